@@ -1,0 +1,31 @@
+package fixed
+
+import "math/bits"
+
+// Rand is a random generator (SplitMix64) small and flat enough to live in a game's state, so
+// that a rollback rewinds it. The zero value is the generator for seed 0. Its sequence never
+// changes between releases, because replays depend on it. It is no source of secrets.
+type Rand struct {
+	state uint64
+}
+
+// NewRand returns the generator for a seed.
+func NewRand(seed uint64) Rand { return Rand{state: seed} }
+
+// Uint64 returns the next 64 random bits.
+func (r *Rand) Uint64() uint64 {
+	r.state += 0x9e3779b97f4a7c15
+	z := r.state
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
+}
+
+// IntN returns a number from 0 to n-1, or 0 if n is not positive.
+func (r *Rand) IntN(n int) int {
+	scaled, _ := bits.Mul64(r.Uint64(), uint64(max(n, 0)))
+	return int(scaled)
+}
+
+// Num returns a number that is at least 0 and less than One.
+func (r *Rand) Num() Num { return Num(r.Uint64() >> (64 - fractionBits)) }

@@ -1,0 +1,34 @@
+// Command backstep is the game and the tools around it.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/backstep/backstep/tools/internal/cli"
+)
+
+// commands is the command line. Each command has a Run(*cli.Env) error method, and a Help method
+// that gives an example.
+type commands struct {
+	cli.Flags
+}
+
+const description = `A rollback-netcode fighting game.
+
+Example:
+
+  backstep demo --net lte`
+
+func run(ctx context.Context, args []string, streams cli.Streams) int {
+	return cli.Run(ctx, "backstep", description, &commands{}, args, streams)
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	status := run(ctx, os.Args[1:], cli.Streams{Out: os.Stdout, Err: os.Stderr})
+	stop()
+	os.Exit(status)
+}

@@ -1,0 +1,119 @@
+// Package cli holds what all of the project's commands do alike: --help, --version, --json, and
+// the exit status.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+	"unicode"
+
+	"github.com/alecthomas/kong"
+)
+
+// Exit statuses.
+const (
+	statusFailed = 1
+	statusUsage  = 2
+)
+
+// Flags are the flags of every command. Embed them in the command line's struct.
+type Flags struct {
+	JSON    bool             `help:"Print one JSON object as the last line of standard output."`
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+func (f *Flags) flags() *Flags { return f }
+
+// CommandLine is a kong grammar that embeds Flags.
+type CommandLine interface{ flags() *Flags }
+
+// Streams are standard output, for results, and standard error, for progress and logs.
+type Streams struct{ Out, Err io.Writer }
+
+// Env is what a command's Run method is given.
+type Env struct {
+	Streams
+	// Context ends when the user interrupts the command.
+	Context context.Context
+	JSON    bool
+}
+
+// Logf writes a line of progress.
+func (e *Env) Logf(format string, args ...any) {
+	fmt.Fprintln(e.Err, Printable(fmt.Sprintf(format, args...)))
+}
+
+// Report writes a command's result: value as JSON under --json, otherwise text.
+func Report[T any](env *Env, value T, text string) error {
+	if env.JSON {
+		return json.NewEncoder(env.Out).Encode(value)
+	}
+	_, err := fmt.Fprintln(env.Out, Printable(strings.TrimSuffix(text, "\n")))
+	return err
+}
+
+// Printable replaces the characters with which someone else's text could drive a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// Usage marks err as bad usage or an unreadable file, which exits with 2. Any other error means
+// that the job failed, and exits with 1.
+func Usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+// Version is the module version that the binary was built from.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// Run parses args into line, runs the chosen command and returns the exit status.
+func Run(ctx context.Context, name, description string, line CommandLine, args []string, streams Streams) int {
+	// kong expects its exit function not to return, and parses on if it does.
+	answered := false
+	parser := kong.Must(line, kong.Name(name), kong.Description(description),
+		kong.Writers(streams.Out, streams.Err), kong.Exit(func(int) { answered = true }),
+		kong.Vars{"version": name + " " + Version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if answered {
+		return 0
+	}
+	env := &Env{Streams: streams, Context: ctx, JSON: line.flags().JSON}
+	if err != nil {
+		env.Logf("%s: %v (see --help)", name, err)
+		return statusUsage
+	}
+	if err = command.Run(env); err == nil {
+		return 0
+	}
+	env.Logf("%s: %v", name, err)
+	if errors.As(err, new(usageError)) {
+		return statusUsage
+	}
+	return statusFailed
+}
