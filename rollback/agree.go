@@ -1,0 +1,135 @@
+package rollback
+
+import "slices"
+
+const (
+	// maxDesyncs is the desync that ends a match. One or two may be a flipped bit or a cheat;
+	// three mean that rebuilding does not help.
+	maxDesyncs = 3
+	// farewellPackets is how often the last packet is sent, since nothing acknowledges it.
+	farewellPackets = 3
+)
+
+func (s *Session) checkAfter(frames Frame) check {
+	return check{frames: frames, chain: uint32(s.timeline.at(frames-1).chain >> 32)}
+}
+
+func (s *Session) takeCheck(p *peer, pkt *packet) {
+	p.desyncs = max(p.desyncs, pkt.desyncs)
+	if pkt.desyncs != s.desyncs {
+		return // made before a repair that we have done, or after one that we have yet to do
+	}
+	p.satisfied = p.satisfied || pkt.satisfied
+	// The oldest check waits its turn. Were it replaced, the one in hand might always be ahead of us.
+	if p.pending.frames <= p.agreed || pkt.check.frames <= s.timeline.confirmed && pkt.check.frames > p.pending.frames {
+		p.pending = pkt.check
+	}
+}
+
+// compareChecks holds each peer's claim against our own confirmed states.
+func (s *Session) compareChecks() {
+	t := s.timeline
+	for _, p := range s.peers {
+		claim := p.pending
+		switch {
+		case s.desyncs == maxDesyncs:
+		case p.desyncs > s.desyncs:
+			s.desync(p)
+		case claim.frames <= p.agreed:
+		case claim.frames < t.settled:
+			p.pending = check{}
+		case claim.frames <= t.confirmed && claim == s.checkAfter(claim.frames):
+			p.agreed = claim.frames
+		case claim.frames <= t.confirmed || t.over():
+			s.desync(p) // the states differ, or the peer has played on past our ending
+		}
+	}
+}
+
+// desync keeps the evidence, then rebuilds from the last agreed state. That cures whatever did not
+// come from the inputs. No state is ever taken from a peer.
+func (s *Session) desync(with *peer) {
+	t := s.timeline
+	s.desyncs++
+	evidence := &Desync{Number: s.desyncs, First: t.settled}
+	for frame := t.settled; frame < t.confirmed; frame++ {
+		evidence.States = append(evidence.States, slices.Clone(t.at(frame).snapshot))
+	}
+	s.events = append(s.events, Event{Kind: Desynced, Peer: with.id, Desync: evidence})
+	for _, p := range s.peers {
+		p.pending, p.satisfied, p.agreed = check{}, false, min(p.agreed, t.settled)
+	}
+	if s.desyncs < maxDesyncs {
+		t.rebuild()
+	}
+}
+
+// settle makes final what every peer has agreed to, and what is too old to keep waiting for.
+func (s *Session) settle() {
+	t := s.timeline
+	upTo := t.confirmed
+	for _, p := range s.peers {
+		upTo = min(upTo, p.agreed)
+	}
+	t.settle(max(upTo, t.confirmed-maxUnsettledFrames), s.config.Record)
+}
+
+// closing reports that no more frames will run, and only the peers' last word is awaited.
+func (s *Session) closing() bool { return s.timeline.over() || s.desyncs == maxDesyncs }
+
+// satisfiedWith reports that a peer has reached the same ending as we have.
+func (s *Session) satisfiedWith(p *peer) bool {
+	if s.desyncs == maxDesyncs {
+		return p.desyncs == maxDesyncs
+	}
+	return s.timeline.over() && p.agreed == s.timeline.end
+}
+
+// conclude ends the match once everyone knows how it ended, or someone is gone. Leaving after the
+// confirmed ending changes nothing, so a loser gains nothing by pulling the cable.
+func (s *Session) conclude() {
+	waiting, deserted := false, s.left
+	for _, p := range s.peers {
+		waiting = waiting || !p.gone && (!p.satisfied || !s.satisfiedWith(p))
+		deserted = deserted || p.gone
+	}
+	switch {
+	case s.closing() && waiting && !s.left:
+	case s.desyncs == maxDesyncs:
+		s.finish(OutcomeDesync, s.timeline.settled)
+	case s.timeline.over():
+		s.finish(OutcomeFinished, s.timeline.confirmed)
+	case deserted:
+		for _, p := range s.peers {
+			if p.gone {
+				s.events = append(s.events, Event{Kind: Disconnected, Peer: p.id})
+			}
+		}
+		s.finish(OutcomeDisconnected, s.timeline.confirmed)
+	}
+}
+
+func (s *Session) finish(outcome Outcome, frames Frame) {
+	t := s.timeline
+	for _, p := range s.peers {
+		for range farewellPackets {
+			s.send(p)
+		}
+	}
+	t.settle(frames, s.config.Record)
+	s.result = Result{Outcome: outcome, Winner: NoPlayer, Frames: frames, Checksum: t.at(frames - 1).checksum}
+	if outcome == OutcomeFinished {
+		s.result.Winner = t.winner
+	}
+	t.cut()
+}
+
+// answerStragglers repeats our last word to the peers that missed it.
+func (s *Session) answerStragglers() {
+	for _, p := range s.peers {
+		if p.straggling && s.result.Outcome != OutcomeDisconnected {
+			s.send(p)
+		}
+		p.straggling = false
+	}
+}

@@ -1,0 +1,99 @@
+package rollback
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+)
+
+// Limits of a session.
+const (
+	MinPlayers = 2
+	MaxPlayers = 4
+	MaxDelay   = 15
+	MaxWindow  = 30
+	// MaxPacketBytes is the size of the largest packet that a session sends or accepts.
+	MaxPacketBytes = 1024
+)
+
+// What a Config's zero fields stand for.
+const (
+	DefaultPeriod  = time.Second / 60
+	DefaultTimeout = 15 * time.Second
+)
+
+// Peer names a machine. The caller chooses the numbers, and they mean nothing to other machines.
+type Peer int
+
+// Local is this machine.
+const Local Peer = 0
+
+// Config sets up a session. Seats, Frames and Period must describe the same match on every
+// machine; each may choose its own Delay and Window.
+type Config struct {
+	// Seats says which machine each player sits at: {Local, 1} on one side of a 1v1 match and
+	// {1, Local} on the other. At least one is Local, and a machine may have several.
+	Seats []Peer
+	// Delay is the number of frames between reading a local input and its taking effect. Each
+	// frame of delay saves the other machines one frame of rollback. 2 suits most links.
+	Delay int
+	// Window is the most frames that may be predicted before the game waits for input. 8 suits
+	// most links; 0 is lockstep, which never rolls back.
+	Window int
+	// Frames, if not 0, ends the match after that many frames.
+	Frames Frame
+	// Period is the length of a frame, from 1 ms to 1 s.
+	Period time.Duration
+	// Timeout is how long a silent peer is waited for.
+	Timeout time.Duration
+	// Send carries a packet to a peer, which passes it to [Session.Receive]. It must not keep the
+	// slice. A match with only local players needs none.
+	Send func(to Peer, packet []byte)
+	// Record, if set, is told each frame once, in order, when nothing can change it any more,
+	// with the checksum of the state after it. It must not keep the slice.
+	Record func(frame Frame, inputs []Input, checksum uint64)
+}
+
+func (c Config) check() error {
+	switch {
+	case len(c.Seats) < MinPlayers || len(c.Seats) > MaxPlayers:
+		return fmt.Errorf("rollback: %d seats: a session takes %d to %d players", len(c.Seats), MinPlayers, MaxPlayers)
+	case !slices.Contains(c.Seats, Local):
+		return errors.New("rollback: no seat is Local")
+	case c.Send == nil && slices.ContainsFunc(c.Seats, func(seat Peer) bool { return seat != Local }):
+		return errors.New("rollback: a session with remote players needs Config.Send")
+	case c.Window < 0 || c.Window > MaxWindow:
+		return fmt.Errorf("rollback: window %d is outside 0 to %d", c.Window, MaxWindow)
+	case c.Frames < 0:
+		return fmt.Errorf("rollback: a match cannot last %d frames", c.Frames)
+	case c.Period < time.Millisecond || c.Period > time.Second:
+		return fmt.Errorf("rollback: period %v is outside 1ms to 1s", c.Period)
+	case c.Timeout < 0:
+		return fmt.Errorf("rollback: timeout %v is negative", c.Timeout)
+	}
+	return checkDelay(c.Delay)
+}
+
+func checkDelay(frames int) error {
+	if frames < 0 || frames > MaxDelay {
+		return fmt.Errorf("rollback: delay %d is outside 0 to %d", frames, MaxDelay)
+	}
+	return nil
+}
+
+// SuggestDelay returns an input delay for a link with this round trip and jitter (the round
+// trip's mean deviation), given the config's Window and Period. It hides about half of the
+// latency, leaves the rest to rollback, and adds more if the window would otherwise run out.
+func (c Config) SuggestDelay(roundTrip, jitter time.Duration) int {
+	period := c.Period
+	if period <= 0 {
+		period = DefaultPeriod
+	}
+	typical := float64(roundTrip/2) / float64(period)
+	worst := float64(roundTrip/2+2*jitter) / float64(period)
+	const spareFrames = 1 // for a lost packet
+	delay := max(math.Round((typical+worst)/4), math.Ceil(worst)+spareFrames-float64(c.Window))
+	return int(min(max(delay, 1), MaxDelay))
+}

@@ -1,0 +1,94 @@
+package rollback
+
+const (
+	// shiftFrames is how far a rollback may move an effect in time and leave it the same effect.
+	shiftFrames = 3
+	// maxEffects bounds the effects held between two calls of Flush. Further ones are dropped.
+	maxEffects = 1024
+)
+
+// Effects plays each of a game's sounds and sparks once, however often its frame is simulated, and
+// withdraws those that a rollback undid. The step calls Emit; the loop calls Flush after each
+// Update. Keep it outside the state, and use one for each match. The zero value is ready.
+//
+// An effect that comes back equal within three frames of where it was is taken for the same one,
+// so leave out of E whatever need not restart it, such as the position of a sound.
+type Effects[E comparable] struct {
+	timeline *timeline
+	held     []effect[E]
+	flushed  Frame // frames that were confirmed at the last Flush
+}
+
+type effect[E comparable] struct {
+	value  E
+	frame  Frame
+	step   uint64
+	played bool
+}
+
+// Emit notes that the frame being stepped has this effect.
+func (e *Effects[E]) Emit(tick *Tick, value E) {
+	e.timeline = tick.timeline
+	noted := effect[E]{value: value, frame: tick.Frame}
+	if e.timeline != nil {
+		if tick.Frame < e.flushed {
+			return // a repair is going over frames that have been heard
+		}
+		noted.step = e.timeline.steps
+	} else if tick.Pass != PassNew {
+		return
+	}
+	if len(e.held) < maxEffects {
+		e.held = append(e.held, noted)
+	}
+}
+
+// Flush calls withdraw for each played effect that no longer happens, then play for each new one.
+// An effect that appeared in a rollback is already some frames old; compare its frame with
+// [Session.Frame] to start it that far in. Withdraw may be nil.
+func (e *Effects[E]) Flush(play, withdraw func(frame Frame, effect E)) {
+	for i := range e.held {
+		if old := e.held[i]; old.played && e.undone(old) && !e.passOn(old) && withdraw != nil {
+			withdraw(old.frame, old.value)
+		}
+	}
+	if e.timeline != nil {
+		e.flushed = e.timeline.confirmed
+	}
+	kept := e.held[:0]
+	for _, held := range e.held {
+		if e.undone(held) {
+			continue
+		}
+		if !held.played {
+			held.played = true
+			play(held.frame, held.value)
+		}
+		if e.timeline != nil && held.frame >= e.flushed {
+			kept = append(kept, held)
+		}
+	}
+	e.held = kept
+}
+
+// undone reports whether the effect's frame has been simulated again since.
+func (e *Effects[E]) undone(held effect[E]) bool {
+	return e.timeline != nil && e.timeline.at(held.frame).step != held.step
+}
+
+// passOn looks for an undone effect's nearest new twin, and marks that as played in its stead.
+func (e *Effects[E]) passOn(old effect[E]) bool {
+	var twin *effect[E]
+	nearest := Frame(shiftFrames + 1)
+	for i := range e.held {
+		other := &e.held[i]
+		shift := max(other.frame-old.frame, old.frame-other.frame)
+		if !other.played && shift < nearest && other.value == old.value && !e.undone(*other) {
+			twin, nearest = other, shift
+		}
+	}
+	if twin != nil {
+		twin.played = true
+	}
+	return twin != nil
+}

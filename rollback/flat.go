@@ -1,0 +1,63 @@
+package rollback
+
+import (
+	"encoding/binary"
+	"errors"
+	"reflect"
+	"unsafe"
+)
+
+// Flat makes a Game of a state and the function that advances it by one frame. Saving, loading
+// and checksums come free, and a desync is reported by field name.
+//
+// The state may hold only booleans, sized integers, arrays and structs; anything else is an error
+// that names the field. Snapshots hold the fields in order, little-endian and without padding, so
+// they are the same on every platform. A state without padding is saved in a single copy.
+func Flat[S any](state *S, step func(state *S, tick *Tick)) (Game, error) {
+	if state == nil || step == nil {
+		return nil, errors.New("rollback: Flat needs a state and a step function")
+	}
+	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
+		return nil, errors.New("rollback: Flat needs a little-endian processor; implement Game instead")
+	}
+	shape, err := layoutOf(reflect.TypeFor[S]())
+	if err != nil {
+		return nil, err
+	}
+	return &flatGame{
+		memory: unsafe.Slice((*byte)(unsafe.Pointer(state)), unsafe.Sizeof(*state)),
+		layout: shape,
+		step:   func(tick *Tick) { step(state, tick) },
+	}, nil
+}
+
+type flatGame struct {
+	memory []byte // the user's state; free of pointers, so it may be copied as bytes
+	layout layout
+	step   func(*Tick)
+}
+
+func (g *flatGame) Step(tick *Tick) { g.step(tick) }
+
+func (g *flatGame) Save(buffer []byte) []byte {
+	for _, span := range g.layout.spans {
+		buffer = append(buffer, g.memory[span.start:span.end]...)
+	}
+	return buffer
+}
+
+func (g *flatGame) Load(snapshot []byte) {
+	for _, span := range g.layout.spans {
+		snapshot = snapshot[copy(g.memory[span.start:span.end], snapshot):]
+	}
+}
+
+// Fingerprint identifies the layout of a flat game's state: its fields' names, types and order.
+// Checksums are comparable only between equal fingerprints. It is 0 for a game that does not come
+// from [Flat].
+func Fingerprint(game Game) uint64 {
+	if flat, ok := game.(*flatGame); ok {
+		return flat.layout.fingerprint
+	}
+	return 0
+}

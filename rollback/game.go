@@ -1,0 +1,76 @@
+package rollback
+
+import "github.com/cespare/xxhash/v2"
+
+// Frame numbers a step of the simulation, from 0. It also counts steps: the state "after n
+// frames" is the one that frame n starts from.
+type Frame int32
+
+// Player numbers a player, from 0.
+type Player int
+
+// NoPlayer is the winner of a match that nobody won.
+const NoPlayer Player = -1
+
+// Input is what one player holds on one frame. The game gives the bits their meaning; low bits
+// are the cheapest to send. Zero is a controller at rest.
+//
+// Report what is held rather than what was just pressed, and find presses in the step: a missing
+// input is predicted by repeating the last one.
+type Input uint64
+
+// Game is a deterministic simulation: the same state and inputs always give the same next state.
+// [Flat] makes one from a struct. Implement it yourself for a state that is not flat.
+type Game interface {
+	// Step simulates one frame.
+	Step(tick *Tick)
+	// Save appends the whole state to buffer and returns the result. Equal states must give equal
+	// bytes on every platform, since these bytes are what is checksummed.
+	Save(buffer []byte) []byte
+	// Load restores a state that Save wrote. It must neither change nor keep the slice.
+	Load(snapshot []byte)
+}
+
+// Pass tells why a frame is being simulated.
+type Pass uint8
+
+const (
+	// PassNew is a frame's first simulation.
+	PassNew Pass = iota
+	// PassResimulated follows a wrong prediction.
+	PassResimulated
+	// PassRebuilt repeats confirmed frames to repair a desync.
+	PassRebuilt
+)
+
+// Tick is what a step is given. It is valid until the step returns.
+//
+// Pass and Confirmed differ between machines. They are for logs and effects, and must never
+// influence the state.
+type Tick struct {
+	Frame Frame
+	// Inputs has one input for each player.
+	Inputs []Input
+	Pass   Pass
+	// Confirmed reports that none of the inputs is a prediction. A frame that was predicted
+	// rightly is confirmed later without another step; see [Session.Confirmed].
+	Confirmed bool
+
+	ended    bool
+	winner   Player
+	timeline *timeline // nil outside a session
+}
+
+// End makes this frame the match's last, unless a rollback undoes it. The winner may be NoPlayer.
+func (t *Tick) End(winner Player) { t.ended, t.winner = true, winner }
+
+// Ended reports what the step passed to End, for code that steps a game without a session.
+func (t *Tick) Ended() (winner Player, ended bool) {
+	if !t.ended {
+		return NoPlayer, false
+	}
+	return t.winner, true
+}
+
+// Checksum returns the checksum of a snapshot that [Game.Save] wrote.
+func Checksum(snapshot []byte) uint64 { return xxhash.Sum64(snapshot) }

@@ -1,0 +1,73 @@
+package rollback
+
+import (
+	"math"
+	"time"
+)
+
+const (
+	// maxPaceChange is the most that time sync speeds up or slows down the game.
+	maxPaceChange = 0.02
+	// paceGain is the change of pace for each frame of gap. More would overshoot on a slow link,
+	// where news of the gap is half a second old.
+	paceGain = 0.02
+	// catchUpFrames is the lost time that is always made up. Peers play through a hitch this short.
+	catchUpFrames = 6
+	// displaySlack is how early or late, in frames, a frame may run so that a display near the
+	// game's rate gets exactly one frame a refresh, whatever the timer's noise.
+	displaySlack = 0.3
+	// displayTolerance is how near that rate must be.
+	displayTolerance = 0.2
+)
+
+// pacer turns time into frames. Its clock reads in frames, with a fraction: frame n is due when
+// it reaches n.
+type pacer struct {
+	period   float64 // nanoseconds
+	clock    float64
+	readAt   time.Duration // when the clock had that reading
+	pace     float64
+	callSpan float64 // the smoothed time between calls of advance, in frames
+}
+
+func newPacer(period time.Duration) pacer {
+	return pacer{period: float64(period), pace: 1, callSpan: 1}
+}
+
+func (p *pacer) frames(span time.Duration) float64 { return float64(span) / p.period }
+
+// clockAt reads the clock at a moment near the last advance.
+func (p *pacer) clockAt(at time.Duration) float64 {
+	return p.clock + min(p.frames(at-p.readAt)*p.pace, catchUpFrames)
+}
+
+// advance moves the clock to now and returns how many frames are due, if next is the first. After
+// a freeze it catches up no further than rejoin, where the peers are waiting.
+func (p *pacer) advance(now time.Duration, next Frame, rejoin float64) int {
+	elapsed := p.frames(max(now-p.readAt, 0))
+	p.readAt = now
+	p.clock = min(p.clock+elapsed*p.pace, max(p.clock+catchUpFrames, rejoin))
+	if elapsed > 0 {
+		p.callSpan += (min(elapsed, 2) - p.callSpan) / 16
+	}
+
+	late := p.clock - float64(next)
+	if math.Abs(p.callSpan-1) < displayTolerance && late >= -displaySlack && late < 1+displaySlack {
+		return 1
+	}
+	return int(max(math.Floor(late)+1, 0))
+}
+
+// skip gives up frames that were due but could not run.
+func (p *pacer) skip(frames int) { p.clock -= float64(frames) }
+
+// steer sets the pace from our lead over the peers. They steer the opposite way by as much.
+func (p *pacer) steer(gapFrames float64) {
+	p.pace = 1 - min(max(gapFrames*paceGain, -maxPaceChange), maxPaceChange)
+}
+
+// dueAt is when a frame will be due.
+func (p *pacer) dueAt(frame Frame) time.Duration {
+	// The extra nanosecond outweighs rounding, so that the frame is never a hair short of due.
+	return p.readAt + time.Duration(math.Ceil((float64(frame)-p.clock)/p.pace*p.period)) + 1
+}

@@ -1,0 +1,217 @@
+package rollback
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+)
+
+const (
+	interruptAfter = 500 * time.Millisecond
+	// checkEveryPackets spaces out checks. The chain covers every frame however rarely it is sent.
+	checkEveryPackets = 8
+)
+
+var (
+	errImpossible    = errors.New("rollback: packet speaks of frames that cannot exist yet")
+	errContradiction = errors.New("rollback: packet changes an input that was already sent")
+)
+
+// peer is another machine.
+type peer struct {
+	id      Peer
+	players []Player
+
+	acked   Frame                     // how many of our inputs it has
+	sent    Frame                     // how many we have sent it
+	sentAt  [ringFrames]time.Duration // when each of those first left
+	heardAt time.Duration
+	inputAt time.Duration // when its newest input arrived
+
+	interrupted bool
+	gone        bool
+	straggling  bool // it spoke after we were done, so it missed our last word
+
+	desyncs   int
+	pending   check // its oldest check that we have not compared, if frames > agreed
+	agreed    Frame
+	satisfied bool // it needs nothing more from us
+
+	sync  timeSync
+	stats PeerStats
+}
+
+func (s *Session) peer(id Peer) *peer {
+	for _, p := range s.peers {
+		if p.id == id {
+			return p
+		}
+	}
+	return nil
+}
+
+// Receive takes a packet from a peer; it has its effect in the next Update. Pass the time at which
+// the packet really arrived if you can: time sync is only as fine as these times.
+//
+// An error means that the packet was counted and dropped. The session carries on.
+func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
+	p := s.peer(from)
+	if p == nil {
+		return fmt.Errorf("rollback: peer %d has no seat", from)
+	}
+	pkt := &s.packet
+	err := pkt.decode(data, len(p.players), s.timeline.known[p.players[0]])
+	if err == nil {
+		err = s.vet(p, pkt)
+	}
+	if err != nil {
+		p.stats.PacketsRejected++
+		return err
+	}
+	p.stats.PacketsReceived++
+	if s.Done() {
+		p.straggling = p.straggling || !pkt.hasCheck || !pkt.satisfied
+		return nil
+	}
+
+	var at time.Duration
+	if s.started {
+		at = arrived.Sub(s.epoch)
+		s.takeTiming(p, pkt, at)
+	}
+	p.heardAt = max(p.heardAt, at)
+	p.acked = max(p.acked, pkt.ack)
+	s.takeInputs(p, pkt, at)
+	if pkt.hasCheck {
+		s.takeCheck(p, pkt)
+	}
+	return nil
+}
+
+// vet refuses what no honest peer could send.
+func (s *Session) vet(p *peer, pkt *packet) error {
+	t := s.timeline
+	known := t.known[p.players[0]]
+	if pkt.start < 0 || pkt.start > known || pkt.ack > p.sent || pkt.hasCheck && pkt.check.frames > p.sent {
+		return errImpossible
+	}
+	for index, player := range p.players {
+		for frame := max(pkt.start, t.settled); frame < min(pkt.start+pkt.count, known); frame++ {
+			if pkt.inputs[index][frame-pkt.start] != t.at(frame).inputs[player] {
+				return errContradiction
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Session) takeTiming(p *peer, pkt *packet, at time.Duration) {
+	// The bounds tie the peer's clock to the inputs that it has really produced.
+	ahead := min(max(float64(pkt.aheadEighths)/eighths, -1), MaxDelay+2)
+	p.sync.observeClocks(s.pacer.clockAt(at), float64(pkt.start+pkt.count)-ahead)
+	if pkt.leadEighths != leadUnknown {
+		p.sync.hint, p.sync.hasHint = float64(pkt.leadEighths)/eighths, true
+	}
+	if pkt.ack > p.acked {
+		echo := at - p.sentAt[(pkt.ack-1)&(ringFrames-1)]
+		p.sync.echo.add(s.pacer.frames(echo))
+		// An echo that spans an outage says nothing of the link's latency.
+		if pkt.heldMillis != heldLong && echo < p.sync.roundTrip+time.Second {
+			p.sync.observeRoundTrip(max(echo-time.Duration(pkt.heldMillis)*time.Millisecond, 1))
+		}
+	}
+}
+
+func (s *Session) takeInputs(p *peer, pkt *packet, at time.Duration) {
+	t := s.timeline
+	// What lies further ahead stays unacknowledged, and so comes again.
+	end := min(pkt.start+pkt.count, t.confirmed+maxAheadFrames)
+	for index, player := range p.players {
+		for t.known[player] < end {
+			t.push(player, pkt.inputs[index][t.known[player]-pkt.start])
+			p.inputAt = at
+		}
+	}
+}
+
+// hasRoomToSend is false only for a peer that sends inputs but will not acknowledge ours.
+func (s *Session) hasRoomToSend() bool {
+	for _, p := range s.peers {
+		if s.localKnown()+MaxDelay >= p.acked+maxAheadFrames {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Session) send(p *peer) {
+	if p.gone {
+		return
+	}
+	t, pkt := s.timeline, &s.packet
+	pkt.start = p.acked
+	pkt.count = fit(t, s.locals, p.acked, s.localKnown()-p.acked)
+	pkt.ack = t.known[p.players[0]]
+	pkt.heldMillis = uint8(min(max((s.now-p.inputAt+time.Millisecond/2)/time.Millisecond, 0), heldLong))
+	pkt.aheadEighths = toEighths(float64(pkt.start+pkt.count) - s.pacer.clock)
+	pkt.leadEighths = leadUnknown
+	if p.sync.lead.samples > 0 {
+		pkt.leadEighths = toEighths(p.sync.lead.value())
+	}
+	pkt.hasCheck = p.stats.PacketsSent%checkEveryPackets == 0 || s.closing() || p.desyncs != s.desyncs
+	pkt.desyncs, pkt.satisfied = s.desyncs, s.satisfiedWith(p)
+	pkt.check = s.checkAfter(t.confirmed)
+
+	for ; p.sent < pkt.start+pkt.count; p.sent++ {
+		p.sentAt[p.sent&(ringFrames-1)] = s.now
+	}
+	s.buffer = pkt.appendTo(s.buffer[:0], t, s.locals)
+	p.stats.PacketsSent++
+	p.stats.BytesSent += int64(len(s.buffer))
+	s.config.Send(p.id, s.buffer)
+}
+
+func toEighths(frames float64) int32 {
+	return int32(min(max(math.Round(frames*eighths), leadUnknown+1), -leadUnknown))
+}
+
+// watchPeers notices silence, and its end.
+func (s *Session) watchPeers() {
+	for _, p := range s.peers {
+		silence := s.now - p.heardAt
+		p.gone = p.gone || silence >= s.config.Timeout
+		switch interrupted := silence >= interruptAfter; {
+		case p.gone || interrupted == p.interrupted:
+		case interrupted:
+			p.interrupted = true
+			s.events = append(s.events, Event{Kind: Interrupted, Peer: p.id})
+		default:
+			p.interrupted = false
+			s.events = append(s.events, Event{Kind: Resumed, Peer: p.id})
+		}
+	}
+}
+
+// Disconnect tells the session that a peer has left, so that it need not wait for the timeout.
+// The next Update ends the match. Disconnecting Local leaves the match ourselves.
+func (s *Session) Disconnect(id Peer) {
+	s.left = s.left || id == Local
+	if p := s.peer(id); p != nil {
+		p.gone = true
+	}
+}
+
+// PeerStats describes the link to a peer. It is zero for a peer that has no seat.
+func (s *Session) PeerStats(id Peer) PeerStats {
+	p := s.peer(id)
+	if p == nil {
+		return PeerStats{}
+	}
+	stats := p.stats
+	stats.RoundTrip, stats.Jitter = p.sync.roundTrip, p.sync.jitter
+	stats.Gap, _ = p.sync.estimate()
+	stats.Imbalanced = s.now-p.sync.balancedAt >= imbalanceTime && !p.interrupted
+	stats.Silence = max(s.now-p.heardAt, 0)
+	return stats
+}

@@ -1,0 +1,235 @@
+package rollback
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"time"
+)
+
+// shrinkPatienceFrames is how long a reduction of delay waits for a repeated input to leave out.
+// Only an analog stick changes on every frame for that long.
+const shrinkPatienceFrames = 30
+
+// Session plays one match. See the package's overview.
+type Session struct {
+	config   Config
+	timeline *timeline
+	pacer    pacer
+	locals   []Player
+	peers    []*peer
+
+	started bool
+	epoch   time.Time     // the first Update; every Duration in the package counts from it
+	now     time.Duration // the latest Update
+
+	sampled     Frame // frames for which the local players have been read
+	shrinkWaits int
+	desyncs     int
+	left        bool
+	result      Result
+
+	stats        Stats
+	firstFrameAt time.Duration
+	events       []Event
+	packet       packet // scratch, both ways
+	buffer       []byte
+}
+
+// NewSession prepares a match from the game's present state, which must be the same on every
+// machine. The match starts with the first Update.
+func NewSession(game Game, config Config) (*Session, error) {
+	config.Period = cmp.Or(config.Period, DefaultPeriod)
+	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
+	if game == nil {
+		return nil, errors.New("rollback: NewSession needs a game")
+	}
+	if err := config.check(); err != nil {
+		return nil, err
+	}
+	s := &Session{
+		config:   config,
+		timeline: newTimeline(game, len(config.Seats), config.Frames),
+		pacer:    newPacer(config.Period),
+		result:   Result{Winner: NoPlayer},
+		stats:    Stats{Delay: config.Delay},
+		events:   make([]Event, 0, MaxPlayers),
+		buffer:   make([]byte, 0, MaxPacketBytes),
+	}
+	for index, seat := range config.Seats {
+		player := Player(index)
+		if seat == Local {
+			s.locals = append(s.locals, player)
+			s.timeline.known[player] = Frame(config.Delay) // those frames are neutral
+		} else if p := s.peer(seat); p != nil {
+			p.players = append(p.players, player)
+		} else {
+			s.peers = append(s.peers, &peer{id: seat, players: []Player{player}})
+		}
+	}
+	return s, nil
+}
+
+// Update brings the match up to now. It corrects wrong predictions, runs the frames that are due
+// (none, one or several) and sends packets. Call it before each draw at any display rate, or
+// whenever [Session.Next] comes.
+//
+// It calls read once a new frame for each local player. Many updates read nothing, so a
+// controller should remember a tap until it has been read.
+//
+// The events are valid until the next Update.
+func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
+	if !s.started {
+		s.started, s.epoch = true, now
+	}
+	s.now = now.Sub(s.epoch)
+	s.events = s.events[:0]
+	if s.Done() {
+		s.answerStragglers()
+		return nil
+	}
+
+	s.correct()
+	s.compareChecks()
+	gap, rejoin := s.measurePeers()
+	due := s.pacer.advance(s.now, s.timeline.current, rejoin)
+	s.pacer.steer(gap)
+	s.run(due, read)
+	s.settle()
+	s.watchPeers()
+	s.conclude()
+	if due > 0 && !s.Done() {
+		for _, p := range s.peers {
+			s.send(p)
+		}
+	}
+	return s.events
+}
+
+func (s *Session) correct() {
+	if depth := s.timeline.correct(); depth > 0 {
+		s.stats.Rollbacks++
+		s.stats.RollbackFrames += depth
+		s.stats.LastRollback = depth
+		s.stats.MaxRollback = max(s.stats.MaxRollback, depth)
+	}
+	s.timeline.confirm()
+}
+
+// measurePeers returns our mean lead over the peers, and the clock to catch up to after a freeze.
+func (s *Session) measurePeers() (gap, rejoin float64) {
+	if len(s.peers) == 0 {
+		return 0, 0
+	}
+	rejoin = math.Inf(1)
+	for _, p := range s.peers {
+		gap += p.sync.update(s.now) / float64(len(s.peers))
+		rejoin = min(rejoin, p.sync.rejoinClock(&s.pacer))
+	}
+	return gap, rejoin
+}
+
+// run simulates the frames that are due, until the window or the match ends.
+func (s *Session) run(due int, read func(Player) Input) {
+	t := s.timeline
+	for ; due > 0 && !s.closing(); due-- {
+		// Reading comes before the window's test: in lockstep the peer is waiting for this input.
+		if s.sampled == t.current && s.hasRoomToSend() {
+			s.sample(read)
+		}
+		playing := t.current < t.end
+		if s.sampled == t.current || t.current-t.allKnown() >= Frame(s.config.Window) {
+			if playing {
+				s.stats.StalledFrames += due
+			}
+			break
+		}
+		if playing {
+			s.timeFrame()
+		}
+		t.advance()
+		t.confirm()
+		s.settle()
+	}
+	s.pacer.skip(due)
+}
+
+func (s *Session) timeFrame() {
+	if s.timeline.current == 0 {
+		s.firstFrameAt = s.now
+	}
+	elapsed := s.now - s.firstFrameAt
+	s.stats.LongestHitch = max(s.stats.LongestHitch, elapsed-s.stats.Elapsed)
+	s.stats.Elapsed = elapsed
+}
+
+// localKnown is the number of frames that have local input.
+func (s *Session) localKnown() Frame { return s.timeline.known[s.locals[0]] }
+
+// sample reads the local players for the current frame. While the delay grows an input is held for
+// longer, and while it shrinks only repeated inputs are left out, so no press is lost.
+func (s *Session) sample(read func(Player) Input) {
+	t := s.timeline
+	var inputs [MaxPlayers]Input
+	repeated := true
+	for _, player := range s.locals {
+		inputs[player] = read(player)
+		repeated = repeated && inputs[player] == t.newest(player)
+	}
+	s.sampled++
+
+	target := s.sampled + Frame(s.config.Delay)
+	if shrinking := s.localKnown() >= target; shrinking && !repeated && s.shrinkWaits < shrinkPatienceFrames {
+		s.shrinkWaits++
+		target = s.localKnown() + 1
+	} else {
+		s.shrinkWaits = 0
+	}
+	for s.localKnown() < target {
+		for _, player := range s.locals {
+			t.push(player, inputs[player])
+		}
+	}
+	s.stats.Delay = int(s.localKnown() - s.sampled)
+}
+
+// SetDelay changes the input delay in mid-match. The peers need not be told.
+func (s *Session) SetDelay(frames int) error {
+	if err := checkDelay(frames); err != nil {
+		return err
+	}
+	s.config.Delay = frames
+	return nil
+}
+
+// Next is when the next frame is due, for a loop that sleeps rather than waits for a display.
+// Before the first Update it is the zero time.
+func (s *Session) Next() time.Time {
+	switch {
+	case !s.started:
+		return time.Time{}
+	case s.Done():
+		return s.epoch.Add(s.now + s.config.Period)
+	}
+	return s.epoch.Add(s.pacer.dueAt(s.timeline.current))
+}
+
+// Frame is the number of frames that the game's state has been through, predicted ones included.
+func (s *Session) Frame() Frame { return min(s.timeline.current, s.timeline.end) }
+
+// Confirmed is the number of frames that were simulated on real inputs alone.
+func (s *Session) Confirmed() Frame { return s.timeline.confirmed }
+
+// Done reports whether the match has ended and the peers know it too, or are gone.
+func (s *Session) Done() bool { return s.result.Outcome != OutcomeNone }
+
+// Result is the end of the match, once it is Done.
+func (s *Session) Result() Result { return s.result }
+
+// Stats describes the session so far.
+func (s *Session) Stats() Stats {
+	stats := s.stats
+	stats.Predicted = int(s.Frame() - s.Confirmed())
+	stats.Desyncs = s.desyncs
+	return stats
+}

@@ -1,0 +1,95 @@
+package rollback
+
+import (
+	"math"
+	"time"
+)
+
+const (
+	// floorBlock is the number of samples in each half of a floor's window.
+	floorBlock = 16
+	// hintMarginFrames allows for a hint that is honest but older than our own measurements.
+	hintMarginFrames = 0.25
+	// A gap, or an excess in the peer's hints, counts as an imbalance when it is this large for
+	// this long. Honest time sync closes any gap that fits in a window of 8 sooner.
+	imbalanceFrames = 1.5
+	imbalanceTime   = 5 * time.Second
+)
+
+// floor is the minimum of the last 16 to 32 samples. Queues and jitter only ever add delay, so the
+// least delayed packet tells the most about the sender's clock.
+type floor struct {
+	older, newer float64
+	samples      int
+}
+
+func (f *floor) add(sample float64) {
+	switch {
+	case f.samples == 0:
+		f.older, f.newer = sample, sample
+	case f.samples%floorBlock == 0:
+		f.older, f.newer = f.newer, sample
+	default:
+		f.newer = min(f.newer, sample)
+	}
+	f.samples++
+}
+
+func (f *floor) value() float64 { return min(f.older, f.newer) }
+
+// timeSync estimates how far our clock is ahead of one peer's.
+//
+// Each side measures its lead: its own clock when a packet arrives, less the sender's clock when
+// it left. That is the gap plus the latency, so half the difference of the two leads is the gap,
+// and both sides reach the same figure with opposite signs.
+//
+// The peer's lead is only a hint. By overstating it a cheat would make us run ahead and take all
+// the rollback. But the two leads add up to the round trip, which we time ourselves from
+// acknowledgements, and the peer's clock is tied to the inputs that it really delivers.
+type timeSync struct {
+	lead      floor // frames
+	echo      floor // frames from sending an input to its acknowledgement
+	hint      float64
+	hasHint   bool
+	peerClock float64 // the latest reading
+
+	roundTrip, jitter time.Duration
+	balancedAt        time.Duration
+}
+
+func (s *timeSync) observeClocks(ours, theirs float64) {
+	s.lead.add(ours - theirs)
+	s.peerClock = max(s.peerClock, theirs)
+}
+
+func (s *timeSync) observeRoundTrip(sample time.Duration) {
+	if s.roundTrip == 0 {
+		s.roundTrip = sample
+	}
+	s.jitter += ((sample - s.roundTrip).Abs() - s.jitter) / 32
+	s.roundTrip += (sample - s.roundTrip) / 32
+}
+
+// estimate returns the gap in frames, and by how much the peer's hint exceeds the believable.
+func (s *timeSync) estimate() (gap, excess float64) {
+	if !s.hasHint || s.lead.samples == 0 || s.echo.samples == 0 {
+		return 0, 0
+	}
+	lead := s.lead.value()
+	believed := min(s.hint, s.echo.value()-lead+hintMarginFrames)
+	return (lead - believed) / 2, s.hint - believed
+}
+
+// update returns the gap, and keeps track of how long things have been out of balance.
+func (s *timeSync) update(now time.Duration) float64 {
+	gap, excess := s.estimate()
+	if math.Abs(gap) < imbalanceFrames && excess < imbalanceFrames {
+		s.balancedAt = now
+	}
+	return gap
+}
+
+// rejoinClock is the reading at which our inputs would reach a stalled peer just as it needs them.
+func (s *timeSync) rejoinClock(pace *pacer) float64 {
+	return s.peerClock - pace.frames(s.roundTrip/2)
+}
