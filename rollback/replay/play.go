@@ -1,0 +1,115 @@
+package replay
+
+import (
+	"fmt"
+
+	"github.com/backstep/backstep/rollback"
+)
+
+const (
+	minBookmarkFrames = 600
+	maxBookmarkBytes  = 64 << 20
+)
+
+// Playback steps a game through a replay, and can go to any frame.
+type Playback struct {
+	replay *Replay
+	game   rollback.Game
+	frame  rollback.Frame
+	tick   rollback.Tick
+	inputs [rollback.MaxPlayers]rollback.Input
+
+	bookmarks [][]byte // the states after 0, spacing, 2×spacing... frames, as far as played
+	spacing   rollback.Frame
+}
+
+// Play starts a playback. The game must be in its first state, as made from the replay's header.
+func (r *Replay) Play(game rollback.Game) *Playback {
+	start := game.Save(nil)
+	affordable := max(maxBookmarkBytes/max(len(start), 1), 1)
+	return &Playback{
+		replay: r, game: game, bookmarks: [][]byte{start},
+		spacing: max(minBookmarkFrames, r.Result.Frames/rollback.Frame(affordable)+1),
+	}
+}
+
+// Frame is the number of frames played.
+func (p *Playback) Frame() rollback.Frame { return p.frame }
+
+// Step plays the next frame. At the end it does nothing and returns false.
+func (p *Playback) Step() bool { return p.step(rollback.PassNew) }
+
+func (p *Playback) step(pass rollback.Pass) bool {
+	if p.frame >= p.replay.Result.Frames {
+		return false
+	}
+	inputs := p.inputs[:len(p.replay.Players)]
+	for player := range inputs {
+		inputs[player] = p.replay.Input(p.frame, rollback.Player(player))
+	}
+	p.tick = rollback.Tick{Frame: p.frame, Inputs: inputs, Pass: pass, Confirmed: true}
+	p.game.Step(&p.tick)
+	if p.frame++; p.frame == rollback.Frame(len(p.bookmarks))*p.spacing {
+		p.bookmarks = append(p.bookmarks, p.game.Save(nil))
+	}
+	return true
+}
+
+// Seek goes to the state after that many frames, or to the nearer end of the replay. The frames on
+// the way are stepped as PassResimulated, so their effects stay silent.
+func (p *Playback) Seek(frames rollback.Frame) {
+	frames = min(max(frames, 0), p.replay.Result.Frames)
+	bookmark := min(frames/p.spacing, rollback.Frame(len(p.bookmarks)-1))
+	if at := bookmark * p.spacing; frames < p.frame || at > p.frame {
+		p.game.Load(p.bookmarks[bookmark])
+		p.frame = at
+	}
+	for p.frame < frames {
+		p.step(rollback.PassResimulated)
+	}
+}
+
+// Verdict is what a simulation of a replay came to.
+type Verdict struct {
+	Frames   rollback.Frame
+	Winner   rollback.Player
+	Checksum uint64
+	// LayoutChanged reports that the game's state is laid out otherwise than when the match was
+	// recorded. Checksums then mean nothing, and only the winner and length were verified.
+	LayoutChanged bool
+}
+
+// Verify simulates the whole replay and checks every checksum, the length and the winner. The game
+// must be in its first state. A failure is an ErrMismatch that says where the two part.
+func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
+	verdict := Verdict{Winner: rollback.NoPlayer, LayoutChanged: rollback.Fingerprint(game) != r.Layout}
+	playback := r.Play(game)
+	snapshot, ended := game.Save(nil), false
+	verdict.Checksum = rollback.Checksum(snapshot)
+	for _, point := range r.checkpoints {
+		for playback.Frame() < point.frames {
+			if ended {
+				return verdict, fmt.Errorf("%w: the match ends after %d frames, but %d are recorded", ErrMismatch, playback.Frame(), r.Result.Frames)
+			}
+			playback.Step()
+			verdict.Winner, ended = playback.tick.Ended()
+		}
+		snapshot = game.Save(snapshot[:0])
+		from := verdict.Frames
+		verdict.Frames, verdict.Checksum = point.frames, rollback.Checksum(snapshot)
+		if !verdict.LayoutChanged && verdict.Checksum != point.checksum {
+			return verdict, fmt.Errorf("%w: the states part between frames %d and %d", ErrMismatch, from, point.frames-1)
+		}
+	}
+	if !r.CutShort() && verdict.Winner != r.Result.Winner {
+		return verdict, fmt.Errorf("%w: %s wins, but the recorded winner is %s", ErrMismatch, describe(verdict.Winner), describe(r.Result.Winner))
+	}
+	return verdict, nil
+}
+
+func describe(winner rollback.Player) string {
+	if winner == rollback.NoPlayer {
+		return "nobody"
+	}
+	return fmt.Sprintf("side %d", winner+1)
+}

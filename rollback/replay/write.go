@@ -1,0 +1,146 @@
+package replay
+
+import (
+	"bytes"
+	"compress/flate"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/backstep/backstep/rollback"
+)
+
+var errFinished = errors.New("replay: already finished")
+
+// Writer records a match as it is played. After a failure it writes nothing more, and Finish
+// returns the error, so a full disk never stops a match.
+type Writer struct {
+	out     io.Writer
+	players int
+	err     error
+	crc     uint32
+	written int
+
+	frames   rollback.Frame
+	block    [blockFrames][rollback.MaxPlayers]rollback.Input
+	held     int // frames in block
+	checksum uint64
+	buffer   []byte
+}
+
+// NewWriter starts a replay. Each write to out is whole chunks, so out needs no buffering.
+func NewWriter(out io.Writer, header Header) (*Writer, error) {
+	if err := header.check(); err != nil {
+		return nil, fmt.Errorf("replay: bad header: %w", err)
+	}
+	text, err := json.Marshal(header)
+	if err != nil {
+		return nil, fmt.Errorf("replay: bad header: %w", err)
+	}
+	if len(text) > maxHeaderBytes || len(header.Data) > MaxDataBytes {
+		return nil, fmt.Errorf("%w: the limits are 64 KiB of header and 8 MiB of data", ErrTooLarge)
+	}
+	data, err := compress(header.Data)
+	if err != nil {
+		return nil, err
+	}
+
+	w := &Writer{out: out, players: len(header.Players)}
+	w.buffer = binary.LittleEndian.AppendUint16([]byte(magic), Version)
+	w.crc = extendCRC(0, w.buffer)
+	w.chunk(chunkHeader, func(out []byte) []byte { return append(out, text...) })
+	w.chunk(chunkData, func(out []byte) []byte { return append(out, data...) })
+	if w.flush(); w.err != nil {
+		return nil, w.err
+	}
+	return w, nil
+}
+
+func compress(data []byte) ([]byte, error) {
+	var packed bytes.Buffer
+	packer, err := flate.NewWriter(&packed, flate.BestCompression)
+	if err != nil {
+		return nil, err
+	}
+	_, err = packer.Write(data)
+	err = errors.Join(err, packer.Close())
+	return packed.Bytes(), err
+}
+
+// Record adds the next frame, with the checksum of the state after it. It fits
+// rollback.Config.Record.
+func (w *Writer) Record(frame rollback.Frame, inputs []rollback.Input, checksum uint64) {
+	switch {
+	case w.err != nil:
+	case frame != w.frames || len(inputs) != w.players:
+		w.err = fmt.Errorf("replay: got frame %d with %d inputs, expected frame %d with %d", frame, len(inputs), w.frames, w.players)
+	case frame == MaxFrames:
+		w.err = fmt.Errorf("%w: only the first %d frames were recorded", ErrTooLarge, MaxFrames)
+	default:
+		copy(w.block[w.held][:], inputs)
+		w.frames, w.held, w.checksum = w.frames+1, w.held+1, checksum
+		if w.held == blockFrames {
+			w.chunk(chunkInputs, w.appendBlock)
+			w.flush()
+		}
+	}
+}
+
+func (w *Writer) appendBlock(out []byte) []byte {
+	out = binary.LittleEndian.AppendUint64(append(out, byte(w.held)), w.checksum)
+	for player := range w.players {
+		for from, to := 0, 0; from < w.held; from = to {
+			for to < w.held && w.block[to][player] == w.block[from][player] {
+				to++
+			}
+			out = binary.AppendUvarint(append(out, byte(to-from)), uint64(w.block[from][player]))
+		}
+	}
+	w.held = 0
+	return out
+}
+
+// Finish writes the last frames and the result. With OutcomeNone it writes the frames alone, and
+// the replay reads as cut short. It does not close the io.Writer.
+func (w *Writer) Finish(result rollback.Result) error {
+	if w.held > 0 {
+		w.chunk(chunkInputs, w.appendBlock)
+	}
+	if result.Outcome != rollback.OutcomeNone && result.Frames == w.frames {
+		w.chunk(chunkEnd, func(out []byte) []byte {
+			out = append(out, byte(result.Outcome), byte(result.Winner+1))
+			out = binary.LittleEndian.AppendUint32(out, uint32(result.Frames))
+			return binary.LittleEndian.AppendUint64(out, result.Checksum)
+		})
+	}
+	w.flush()
+	err := w.err
+	if err == nil && result.Outcome != rollback.OutcomeNone && result.Frames != w.frames {
+		err = fmt.Errorf("replay: the result is of %d frames, but %d were recorded", result.Frames, w.frames)
+	}
+	w.err = errFinished
+	return err
+}
+
+func (w *Writer) chunk(kind byte, appendBody func([]byte) []byte) {
+	start := len(w.buffer)
+	w.buffer = appendBody(append(w.buffer, kind, 0, 0, 0, 0))
+	chunk := w.buffer[start:]
+	size := len(chunk) - chunkHeadBytes
+	chunk[1], chunk[2], chunk[3] = byte(size), byte(size>>8), byte(size>>16)
+	chunk[4] = headCheck(chunk)
+	w.crc = extendCRC(w.crc, chunk)
+	w.buffer = binary.LittleEndian.AppendUint32(w.buffer, w.crc)
+}
+
+func (w *Writer) flush() {
+	if w.written += len(w.buffer); w.err == nil && w.written > MaxFileBytes {
+		w.err = fmt.Errorf("%w: recording stopped at 64 MiB", ErrTooLarge)
+	}
+	if w.err == nil {
+		_, w.err = w.out.Write(w.buffer)
+	}
+	w.buffer = w.buffer[:0]
+}
