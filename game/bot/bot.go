@@ -1,0 +1,126 @@
+// Package bot is computer players that work from any fighter's data.
+//
+// A bot plays through the same inputs as a person. It knows its own fighter's state at once, but
+// sees the opponent only as they were a reaction time ago and never sees their inputs, so whatever
+// is too fast for a person to react to, it has to guess.
+package bot
+
+import (
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+	"github.com/backstep/backstep/rollback/fixed"
+)
+
+// Level is how well a bot plays.
+type Level uint8
+
+// The levels.
+const (
+	Easy Level = iota
+	Normal
+	Hard
+)
+
+func (l Level) String() string { return [...]string{"easy", "normal", "hard"}[min(l, Hard)] }
+
+// skill is what differs between levels. All but the frames are chances in a hundred.
+type skill struct {
+	reactionFrames int32
+	// pauseFrames is the longest that the bot dithers between two ideas.
+	pauseFrames                   int
+	guard, antiAir, punish, combo int
+	tech, motion, flail           int
+}
+
+func (l Level) skill() skill {
+	return [...]skill{
+		{reactionFrames: 28, pauseFrames: 30, guard: 35, antiAir: 20, punish: 20, combo: 25, tech: 10, motion: 30, flail: 20},
+		{reactionFrames: 20, pauseFrames: 12, guard: 70, antiAir: 55, punish: 60, combo: 65, tech: 25, motion: 70, flail: 6},
+		{reactionFrames: 15, pauseFrames: 3, guard: 95, antiAir: 85, punish: 95, combo: 95, tech: 40, motion: 100, flail: 1},
+	}[min(l, Hard)]
+}
+
+// memoryFrames exceeds the slowest reaction.
+const memoryFrames = 32
+
+// Bot plays one side of one match. It is not safe for concurrent use.
+type Bot struct {
+	rules        *roster.System
+	data, theirs *roster.Fighter
+	side         int
+	skill        skill
+	random       fixed.Rand
+
+	// memory holds the opponent as they were on the last frames, by the count of calls.
+	memory [memoryFrames]fight.Fighter
+	calls  int32
+	// me and them are this frame's view: the bot's fighter, and the opponent a reaction ago.
+	me, them *fight.Fighter
+
+	hands hands
+	// mood is redrawn a few times a second. Chances are tested against it, since a chance that
+	// was drawn afresh on every frame would be a certainty.
+	mood int
+	// followed is set once the bot has decided how to follow up its current move.
+	followed bool
+	// punishing is set if the current attack was known to connect before it began.
+	punishing bool
+}
+
+// New returns a bot for side 1 or 2. The same seed and states give the same inputs.
+func New(m *roster.Match, side int, level Level, seed uint64) *Bot {
+	index := min(max(side, 1), 2) - 1
+	// Mixing in the side keeps two bots with one seed from mirroring each other to a draw.
+	mixer := fixed.NewRand(seed)
+	return &Bot{
+		rules: m.System, data: m.Fighters[index], theirs: m.Fighters[1-index], side: index,
+		skill: level.skill(), random: fixed.NewRand(mixer.Uint64() ^ uint64(index)),
+	}
+}
+
+// Input returns what the bot holds on the next frame. Call it once for each new frame. The state
+// may be a prediction that is later rolled back, and the input may land a few frames late.
+func (b *Bot) Input(s *fight.State) fight.Input {
+	b.look(s)
+	if s.Phase != fight.Fighting {
+		b.hands.drop()
+	} else if s.Freeze == 0 && !b.hands.committed() {
+		b.decide()
+	}
+	return b.hands.next(b.me.Toward)
+}
+
+func (b *Bot) look(s *fight.State) {
+	b.memory[b.calls%memoryFrames] = s.Fighters[1-b.side]
+	b.me = &s.Fighters[b.side]
+	b.them = &b.memory[max(b.calls-b.skill.reactionFrames, 0)%memoryFrames]
+	const moodFrames = 40
+	if b.calls%moodFrames == 0 {
+		b.mood = b.random.IntN(100)
+	}
+	b.calls++
+}
+
+func (b *Bot) chance(percent int) bool { return b.random.IntN(100) < percent }
+
+func (b *Bot) inMoodTo(percent int) bool { return b.mood < percent }
+
+func (b *Bot) frames(low, high int) int { return low + b.random.IntN(high-low+1) }
+
+func (b *Bot) decide() {
+	if b.me.Action != fight.Perform || b.me.Outcome == roster.Whiffed {
+		b.followed = false
+	}
+	switch b.me.Action {
+	case fight.Perform:
+		b.followUp()
+	case fight.Jump:
+		b.attackFromAir()
+	case fight.Blockstun, fight.Hitstun, fight.Rise, fight.KnockedDown:
+		b.defend()
+	case fight.Stand, fight.WalkForward, fight.WalkBack, fight.Crouch:
+		if !b.react() && b.hands.idle() {
+			b.playNeutral()
+		}
+	}
+}

@@ -1,0 +1,147 @@
+package bot
+
+import (
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+)
+
+// option is a move that the bot could make now.
+type option struct {
+	command *roster.Command
+	move    *roster.Move
+	// connects says whether blow is expected. Its time includes entering the command.
+	connects bool
+	blow     blow
+}
+
+// attempt enters a command, drawn from those that the bot's fighter can make by the weights that
+// weigh gives. It reports false if all weighed nothing.
+func (b *Bot) attempt(target mover, weigh func(option) int) bool {
+	var chosen *roster.Command
+	total := 0
+	useMotions := b.chance(b.skill.motion)
+	for i := range b.data.Commands {
+		c := &b.data.Commands[i]
+		if !b.available(c) || !b.preferred(c, useMotions) {
+			continue
+		}
+		if weight := weigh(b.consider(c, target)); weight > 0 {
+			if total += weight; b.random.IntN(total) < weight {
+				chosen = c
+			}
+		}
+	}
+	if chosen != nil {
+		b.hands.enter(chosen, &b.rules.Input)
+		b.hands.hold(downBack, 0)
+	}
+	return chosen != nil
+}
+
+// available reports whether a command would work: as a cancel during a move, and otherwise as
+// soon as the fighter is free.
+func (b *Bot) available(c *roster.Command) bool {
+	if b.me.Action == fight.Perform {
+		next := *b.me
+		next.Frame, next.Presses = next.Frame+1, 0
+		return next.Allows(b.data, b.rules, c)
+	}
+	move := &b.data.Moves[c.Move]
+	return c.Air == b.me.Airborne() && !move.FollowUp && b.me.Affords(move)
+}
+
+// preferred picks among the ways into one move: the motion, for its full damage, when the bot has
+// the skill and the charge for it, and otherwise the shortcut.
+func (b *Bot) preferred(c *roster.Command, useMotions bool) bool {
+	ready := func(c *roster.Command) bool { return !c.Charge || b.hands.chargeLeft(c, &b.rules.Input) == 0 }
+	for i := range b.data.Commands {
+		other := &b.data.Commands[i]
+		if other.Move != c.Move || other.Air != c.Air || other.Shortcut() == c.Shortcut() {
+			continue
+		}
+		if c.Shortcut() {
+			return !useMotions || !ready(other)
+		}
+		return useMotions && ready(c)
+	}
+	return true
+}
+
+func (b *Bot) consider(c *roster.Command, target mover) option {
+	o := option{command: c, move: &b.data.Moves[c.Move]}
+	lead := b.hands.lead(c, &b.rules.Input)
+	me := newMover(b.me, b.data)
+	me.move = nil
+	if !me.airborne() {
+		me.facing = b.me.Toward
+	}
+	me.skip(lead)
+	target.skip(lead)
+	if !me.landed {
+		me.move, me.frame = o.move, 0
+		o.blow, o.connects = reach(me, target, 0)
+		o.blow.in += lead
+	}
+	return o
+}
+
+// damage is all that a move can do by itself.
+func damage(move *roster.Move) int {
+	total, counted := int32(0), uint32(0)
+	for i := range move.Hits {
+		if hit := &move.Hits[i]; counted&hit.Bit == 0 {
+			total, counted = total+hit.Damage, counted|hit.Bit
+		}
+	}
+	for i := range move.Projectiles {
+		total += move.Projectiles[i].Damage * move.Projectiles[i].Hits
+	}
+	if move.Throw != nil {
+		total += move.Throw.Damage
+	}
+	const most = 2000 // keeps a sum of squares within 32 bits
+	return int(min(total, most))
+}
+
+// payoff weighs a move that is sure to connect.
+func payoff(move *roster.Move) int {
+	points := damage(move)
+	if len(move.Cancels) > 0 && move.Kind == roster.Normal {
+		points *= 2
+	}
+	return 1 + points*points/16
+}
+
+// risky reports whether a blocked move leaves time to be punished.
+func risky(move *roster.Move) bool {
+	const punishable = 8
+	return len(move.Hits) > 0 && move.Frames+move.Landing-move.Active.First-move.Hits[0].Blockstun >= punishable
+}
+
+// shielded reports whether a move can be started into an attack of some kind.
+func shielded(move *roster.Move, attack roster.Attacks) bool {
+	const soon = 5
+	for _, windows := range [...][]roster.Defence{move.Invincible, move.Armour, move.Counters} {
+		for _, window := range windows {
+			if window.On.First <= soon && window.Against&attack != 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isTech(move *roster.Move) bool { return move.Throw != nil && move.Throw.Techable }
+
+// juggles reports whether a move can hit an opponent who has been launched.
+func juggles(move *roster.Move) bool {
+	return len(move.Hits) > 0 && move.Hits[0].Juggle > 0 || len(move.Projectiles) > 0 && move.Projectiles[0].Juggle > 0
+}
+
+// weightIf is a weight for the options that meet a condition.
+func weightIf(condition bool, weight int) int {
+	if condition {
+		return weight
+	}
+	return 0
+}

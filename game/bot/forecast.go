@@ -1,0 +1,198 @@
+package bot
+
+import (
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+	"github.com/backstep/backstep/rollback/fixed"
+)
+
+// horizonFrames is as far ahead as the bot thinks.
+const horizonFrames = 50
+
+// mover is a guess at where a fighter will be: they keep to their jump or their move, and touch
+// nothing on the way.
+type mover struct {
+	at, velocity roster.Vec
+	facing       int8
+	gravity      fixed.Num
+	body         *roster.Body
+	move         *roster.Move
+	frame        int32
+	// landed is set once a fall has ended.
+	landed bool
+}
+
+func newMover(f *fight.Fighter, data *roster.Fighter) mover {
+	m := mover{at: f.Position, facing: f.Facing, gravity: data.Gravity, body: f.Body(data), move: f.Performing(data), frame: f.Frame}
+	if f.Airborne() {
+		m.velocity = f.Velocity
+	}
+	m.at.X += f.Slide
+	return m
+}
+
+func (m *mover) airborne() bool { return m.at.Y > 0 || m.velocity.Y > 0 }
+
+func (m *mover) step() {
+	m.frame++
+	if !m.airborne() {
+		m.velocity = roster.Vec{}
+	}
+	if m.move != nil {
+		for _, motion := range m.move.Motions {
+			if motion.SetsX && motion.On.Has(m.frame) {
+				m.velocity.X = fixed.Num(m.facing) * motion.Velocity.X
+			}
+			if motion.SetsY && motion.On.Has(m.frame) {
+				m.velocity.Y = motion.Velocity.Y
+			}
+		}
+	}
+	// The bound stands in for the walls, and keeps the wildest data from overflowing.
+	const farthest = 8000 * fixed.One
+	m.at.X = min(max(m.at.X+m.velocity.X, -farthest), farthest)
+	if m.airborne() {
+		m.at.Y = min(m.at.Y+m.velocity.Y, farthest)
+		m.velocity.Y -= m.gravity
+		if m.at.Y <= 0 {
+			m.at.Y, m.velocity, m.move, m.landed = 0, roster.Vec{}, nil, true
+		}
+	}
+}
+
+func (m *mover) skip(frames int32) {
+	if m.move == nil && !m.airborne() {
+		return
+	}
+	for range frames {
+		m.step()
+	}
+}
+
+func (m *mover) hurtBy(box roster.Box) bool {
+	for _, hurt := range m.body.Hurt {
+		if box.Overlaps(hurt.At(m.at, m.facing)) {
+			return true
+		}
+	}
+	return false
+}
+
+// blow is an attack that is expected to connect.
+type blow struct {
+	// in is the frames until it does.
+	in         int32
+	guard      roster.Guard
+	throw      bool
+	projectile bool
+}
+
+// reach follows the attacker's move to its first contact with the target, if it has one. Boxes
+// are taken to be longer by slack.
+func reach(attacker, target mover, slack fixed.Num) (blow, bool) {
+	for in := int32(1); in <= horizonFrames; in++ {
+		attacker.step()
+		target.step()
+		move := attacker.move
+		if move == nil || attacker.frame > move.Active.Last {
+			break
+		}
+		// A fighter who runs into the other stops there.
+		if !attacker.airborne() && !target.airborne() {
+			gap := attacker.body.Push.Right + target.body.Push.Right
+			if past := gap - fixed.Num(attacker.facing)*(target.at.X-attacker.at.X); past > 0 && past < gap {
+				attacker.at.X -= fixed.Num(attacker.facing) * past
+			}
+		}
+		if attacker.frame < move.Active.First {
+			continue
+		}
+		if found, ok := attacker.touches(&target, slack); ok {
+			found.in += in
+			return found, true
+		}
+	}
+	return blow{}, false
+}
+
+// touches tests the present frame of the move. A projectile is followed to its end.
+func (m *mover) touches(target *mover, slack fixed.Num) (blow, bool) {
+	place := func(box roster.Box) roster.Box {
+		box.Right += slack
+		return box.At(m.at, m.facing)
+	}
+	for i := range m.move.Hits {
+		hit := &m.move.Hits[i]
+		for _, box := range hit.Boxes {
+			if hit.On.Has(m.frame) && target.hurtBy(place(box)) {
+				return blow{guard: hit.Guard}, true
+			}
+		}
+	}
+	if throw := m.move.Throw; throw != nil && throw.On.Has(m.frame) && throw.Air == target.airborne() &&
+		place(throw.Box).Overlaps(target.body.Push.At(target.at, target.facing)) {
+		return blow{throw: true}, true
+	}
+	for i := range m.move.Projectiles {
+		if data := &m.move.Projectiles[i]; data.Frame == m.frame {
+			shot := fight.Projectile{
+				Position: roster.Vec{X: m.at.X + fixed.Num(m.facing)*data.At.X, Y: m.at.Y + data.At.Y},
+				Velocity: roster.Vec{X: fixed.Num(m.facing) * data.Velocity.X, Y: data.Velocity.Y},
+				Facing:   m.facing,
+			}
+			return flight(shot, data, *target, 0)
+		}
+	}
+	return blow{}, false
+}
+
+// flight follows a projectile to the target. It has already flown unseen frames more than it shows.
+func flight(shot fight.Projectile, data *roster.Projectile, target mover, unseen int32) (blow, bool) {
+	const longest = 2 * horizonFrames
+	for in := range min(data.Life-shot.Age, longest) {
+		if in >= unseen {
+			if target.hurtBy(data.Box.At(shot.Position, shot.Facing)) {
+				return blow{in: in - unseen, guard: data.Guard, projectile: true}, true
+			}
+			target.skip(1)
+		}
+		shot.Position.X += shot.Velocity.X
+		shot.Position.Y += shot.Velocity.Y
+		shot.Velocity.Y -= data.Gravity
+	}
+	return blow{}, false
+}
+
+// opponent returns where the opponent has probably got to since the bot saw them.
+func (b *Bot) opponent() mover {
+	them := newMover(b.them, b.theirs)
+	if b.them.Action == fight.Launched {
+		them.gravity = b.rules.Combat.Gravity
+	}
+	them.skip(b.unseenFrames())
+	if them.landed {
+		them.body = &b.theirs.Bodies[roster.Standing]
+	}
+	return them
+}
+
+// unseenFrames is how far the opponent has moved on since the bot saw them.
+func (b *Bot) unseenFrames() int32 { return max(b.skill.reactionFrames-b.them.Hitstop, 0) }
+
+// threat returns the attack that the bot can see coming.
+func (b *Bot) threat() (blow, bool) {
+	const caution = 20 * fixed.One
+	me := newMover(b.me, b.data)
+	me.body = &b.data.Bodies[roster.Standing]
+	if found, ok := reach(b.opponent(), me, caution); ok {
+		return found, true
+	}
+	for i := range b.them.Projectiles {
+		if shot := &b.them.Projectiles[i]; shot.Hits > 0 {
+			if found, ok := flight(*shot, shot.Data(b.theirs), me, b.skill.reactionFrames); ok {
+				return found, true
+			}
+		}
+	}
+	return blow{}, false
+}

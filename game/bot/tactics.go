@@ -1,0 +1,248 @@
+package bot
+
+import (
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+	"github.com/backstep/backstep/rollback/fixed"
+)
+
+// Distances between the fighters, in centimetres.
+const (
+	closeRange = 130 * fixed.One
+	jumpRange  = 300 * fixed.One
+)
+
+func (b *Bot) distance(them mover) fixed.Num { return (them.at.X - b.me.Position.X).Abs() }
+
+// react answers what the bot has seen the opponent do, and reports whether there was anything.
+func (b *Bot) react() bool {
+	them := b.opponent()
+	if b.them.Action == fight.Launched {
+		return them.airborne() && b.inMoodTo(b.skill.combo) && b.attempt(them, func(o option) int {
+			return weightIf(o.connects && b.them.Juggle <= 1 && juggles(o.move) && o.blow.in < 12, payoff(o.move))
+		})
+	}
+	if them.airborne() && b.them.Action != fight.Flipping && b.distance(them) < jumpRange && b.antiAir(them) {
+		return true
+	}
+	if threat, ok := b.threat(); ok && b.inMoodTo(b.skill.guard) {
+		return b.evade(threat, them)
+	}
+	if opening := b.opening(them); opening > 0 && b.inMoodTo(b.skill.punish) {
+		b.punishing = b.attempt(them, func(o option) int {
+			return weightIf(o.connects && o.blow.in <= opening && (!o.blow.throw || b.them.Action != fight.Hitstun), payoff(o.move))
+		})
+		return b.punishing
+	}
+	return false
+}
+
+// opening is how much longer the opponent is sure to be unable to block.
+func (b *Bot) opening(them mover) int32 {
+	left := b.them.Duration - b.them.Frame - b.unseenFrames()
+	switch {
+	case b.them.Action == fight.Hitstun, b.them.Action == fight.Land:
+		return left
+	case b.them.Action != fight.Perform:
+		return 0
+	case them.landed:
+		return b.them.Performing(b.theirs).Landing / 2
+	case them.airborne() || them.frame <= them.move.Active.Last:
+		return 0
+	}
+	return left
+}
+
+func (b *Bot) antiAir(them mover) bool {
+	if b.inMoodTo(b.skill.antiAir) && b.attempt(them, func(o option) int {
+		early := them
+		early.skip(o.blow.in)
+		weight := weightIf(o.connects && !o.blow.projectile && early.airborne(), 1)
+		return weight * (1 + weightIf(shielded(o.move, roster.AirStrikes), 30))
+	}) {
+		return true
+	}
+	if !b.inMoodTo(b.skill.guard) {
+		return false
+	}
+	b.hands.hold(back, 2)
+	return true
+}
+
+// evade blocks an attack, or finds a way round it.
+func (b *Bot) evade(threat blow, them mover) bool {
+	const soon, jumpable = 12, 20
+	attack := roster.GroundStrikes
+	if threat.projectile {
+		attack = roster.Projectiles
+	}
+	switch {
+	case threat.throw:
+		b.hands.wait(up, 2)
+	case threat.projectile && threat.in > jumpable+soon:
+		return b.hands.idle() && b.attempt(them, func(o option) int { return weightIf(o.blow.projectile, 1) })
+	case threat.projectile && threat.in == jumpable && b.chance(45):
+		b.hands.wait(upForward, 2)
+	case threat.in == soon/2 && b.chance(30) && b.attempt(them, func(o option) int {
+		return weightIf(shielded(o.move, attack) && (o.connects || len(o.move.Counters) > 0), 1)
+	}):
+	case threat.in > soon:
+		b.hands.hold(forward, 1)
+		if !threat.projectile {
+			b.hands.hold(downBack, 1)
+		}
+	default:
+		b.hands.hold(guardAgainst(threat), int(threat.in)+4)
+	}
+	return true
+}
+
+func guardAgainst(threat blow) roster.Direction {
+	if threat.guard == roster.Overhead {
+		return back
+	}
+	return downBack
+}
+
+// defend keeps blocking through stun, and guesses at what comes after it.
+func (b *Bot) defend() {
+	them, direction := b.opponent(), downBack
+	if threat, ok := b.threat(); ok {
+		direction = guardAgainst(threat)
+	} else if them.airborne() {
+		direction = back
+	}
+	if !b.inMoodTo(b.skill.guard) {
+		direction = neutral
+	}
+	b.hands.hold(direction, b.frames(1, 12))
+
+	const lastMoment = 3
+	if b.me.Action == fight.KnockedDown || b.me.Hitstop > 0 || b.me.Duration-b.me.Frame != lastMoment ||
+		b.distance(them) > closeRange || b.opening(them) > 2*lastMoment {
+		return
+	}
+	switch {
+	case b.chance(15):
+		b.attempt(them, func(o option) int { return weightIf(shielded(o.move, roster.GroundStrikes), 1) })
+	case b.chance(b.skill.tech):
+		// A throw is too fast to see. Pressed late, the tech loses nothing to a strike, whose
+		// blockstun swallows it.
+		b.hands.wait(direction, lastMoment+b.rules.Throw.Immunity+4)
+		b.attempt(them, func(o option) int { return weightIf(isTech(o.move), 1) })
+	}
+}
+
+// followUp cancels a move that has connected.
+func (b *Bot) followUp() {
+	if b.followed || b.me.Outcome == roster.Whiffed {
+		return
+	}
+	b.followed = true
+	if !b.chance(b.skill.combo) {
+		return
+	}
+	// Hitstop is too short to tell a hit from a block, unless the combo began earlier.
+	sure := b.me.Outcome == roster.Landed && (b.punishing || b.them.Action == fight.Hitstun)
+	move, gamble := b.me.Performing(b.data), b.chance(20)
+	if len(move.Hits) == 0 {
+		return
+	}
+	them := b.opponent()
+	them.move = nil
+	them.at.X += fixed.Num(b.me.Toward) * fixed.FromInt(int(move.Hits[0].Pushback))
+	b.attempt(them, func(o option) int {
+		lead := b.hands.lead(o.command, &b.rules.Input)
+		combos := o.connects && !o.blow.throw && lead <= b.me.Hitstop && o.blow.in-lead <= move.Hits[0].Hitstun
+		return weightIf(combos && (sure || gamble || !risky(o.move) && o.move.Cost == 0), payoff(o.move))
+	})
+}
+
+func (b *Bot) attackFromAir() {
+	them := b.opponent()
+	b.hands.hold(neutral, 0)
+	if b.me.Velocity.Y > 0 && !them.airborne() || !b.chance(b.skill.combo/2) {
+		return
+	}
+	b.punishing = false
+	b.attempt(them, func(o option) int {
+		if o.move.Active.First == 0 {
+			return weightIf(b.chance(10), 100)
+		}
+		return weightIf(o.connects && (o.move.Kind == roster.Normal || b.mood%4 == 0), payoff(o.move))
+	})
+}
+
+// playNeutral picks something to do when the opponent has given nothing away.
+func (b *Bot) playNeutral() {
+	them := b.opponent()
+	distance := b.distance(them)
+	b.punishing = false
+	if b.chance(b.skill.flail) {
+		b.attempt(them, func(option) int { return 1 })
+		return
+	}
+	if b.them.Action >= fight.Launched && b.closeIn(distance) {
+		return
+	}
+	if b.chance(55) && b.attempt(them, func(o option) int { return b.appeal(o, distance) }) {
+		b.hands.hold(downBack, b.frames(0, b.skill.pauseFrames))
+		return
+	}
+	switch roll := b.random.IntN(100); {
+	case roll < 9 && distance < jumpRange && distance > closeRange:
+		b.hands.wait(upForward, 2)
+	case roll < 10:
+		b.hands.wait(up, 2)
+	case roll < 22:
+		b.hands.hold(back, b.frames(6, 16))
+	case roll < 45 && b.inMoodTo(b.skill.guard):
+		b.hands.hold(downBack, b.frames(8, 24))
+	case roll < 45:
+		b.hands.hold(neutral, b.frames(1, 1+b.skill.pauseFrames))
+	default:
+		b.hands.hold(forward, b.frames(5, 14))
+	}
+}
+
+// closeIn uses the time that the opponent is down, and reports whether they still are.
+func (b *Bot) closeIn(distance fixed.Num) bool {
+	const meaty = 6
+	left := b.them.Duration - b.them.Frame - b.unseenFrames()
+	if b.them.Action == fight.KnockedDown {
+		left += b.rules.Combat.Rise
+	}
+	if b.them.Duration > 0 && left <= meaty {
+		return false
+	}
+	if distance > closeRange*2/3 {
+		b.hands.hold(forward, 1)
+	} else {
+		b.hands.hold(downBack, 1)
+	}
+	return true
+}
+
+// appeal weighs a move as a guess, with nothing known about what the opponent will do.
+func (b *Bot) appeal(o option, distance fixed.Num) int {
+	const slow = 15
+	switch move := o.move; {
+	case o.command.Charge && b.hands.chargeLeft(o.command, &b.rules.Input) > 0:
+		return weightIf(o.connects && b.chance(10), 2)
+	case move.Active.First == 0:
+		return weightIf(b.chance(12) && (len(move.Counters) == 0 || distance < 2*closeRange), 6)
+	case !o.connects:
+		return 0
+	case o.blow.throw:
+		return 30
+	case move.Cost > 0:
+		return weightIf(b.chance(10), 10)
+	case o.blow.projectile:
+		return weightIf(distance > closeRange && b.chance(50), 12)
+	case risky(move):
+		return weightIf(b.chance(35), 8)
+	case o.blow.in > slow:
+		return 5
+	}
+	return 20
+}

@@ -1,0 +1,79 @@
+package fight
+
+import "github.com/backstep/backstep/game/roster"
+
+// releaseProjectiles puts this frame's projectiles in free slots, while there are any.
+func (p *player) releaseProjectiles(move *roster.Move) {
+	for index := range move.Projectiles {
+		data := &move.Projectiles[index]
+		if data.Frame != p.Frame {
+			continue
+		}
+		for slot := range p.Projectiles {
+			if p.Projectiles[slot].Hits == 0 {
+				p.Projectiles[slot] = Projectile{
+					Position: offset(p.Position, p.Facing, data.At), Velocity: directed(p.Facing, data.Velocity),
+					Hits: data.Hits, Move: uint8(p.Move), Index: uint8(index), Facing: p.Facing, Shortcut: p.Shortcut,
+				}
+				break
+			}
+		}
+	}
+}
+
+func (p *player) flyProjectiles() {
+	for slot := range p.Projectiles {
+		shot := &p.Projectiles[slot]
+		if shot.Hits == 0 {
+			continue
+		}
+		if shot.Hitstop > 0 {
+			shot.Hitstop--
+			continue
+		}
+		data, arena := shot.Data(p.data), &p.rules.Arena
+		shot.Age++
+		shot.Position = offset(shot.Position, 1, shot.Velocity)
+		shot.Velocity.Y -= data.Gravity
+		view := roster.Box{Left: -arena.View / 2, Right: arena.View / 2, Top: 2 * arena.Ceiling}
+		if shot.Age > data.Life || !shot.Box(p.data).Overlaps(view.At(roster.Vec{X: p.state.Camera}, 1)) {
+			*shot = Projectile{}
+		}
+	}
+}
+
+func (p *Projectile) armed() bool { return p.Hits > 0 && p.Hitstop == 0 }
+
+// spend uses up one of the projectile's hits.
+func (p *Projectile) spend(hitstop int32) {
+	p.Hitstop = hitstop
+	if p.Hits--; p.Hits == 0 {
+		*p = Projectile{}
+	}
+}
+
+// clashProjectiles takes a hit from each projectile that touches one of the opponent's.
+func (b *bout) clashProjectiles() {
+	one, two := &b.players[0], &b.players[1]
+	var clashed [2][roster.MaxProjectiles]bool
+	for i := range one.Projectiles {
+		if !one.Projectiles[i].armed() {
+			continue
+		}
+		for j := range two.Projectiles {
+			if two.Projectiles[j].armed() && one.Projectiles[i].Box(one.data).Overlaps(two.Projectiles[j].Box(two.data)) {
+				clashed[0][i], clashed[1][j] = true, true
+			}
+		}
+	}
+	for side := range b.players {
+		p := &b.players[side]
+		for slot := range p.Projectiles {
+			if shot := &p.Projectiles[slot]; clashed[side][slot] {
+				data := shot.Data(p.data)
+				p.emit(Event{Kind: EventClash, Strength: data.Strength, Facing: shot.Facing, Move: shot.Move}, shot.Position)
+				shot.spend(data.Hitstop)
+			}
+		}
+	}
+}

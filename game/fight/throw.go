@@ -1,0 +1,126 @@
+package fight
+
+import (
+	"github.com/backstep/backstep/game/roster"
+	"github.com/backstep/backstep/rollback/fixed"
+)
+
+// catches reports whether a throw takes hold of the victim on this frame.
+func (p *player) catches(throw *roster.Throw, victim *player) bool {
+	switch {
+	case !throw.On.Has(p.Frame), victim.ThrowImmunity > 0, victim.Airborne() != throw.Air:
+		return false
+	case victim.Action == Perform:
+		if victim.defence(victim.move().Invincible, roster.Throws) != nil {
+			return false
+		}
+	case !victim.Free() && victim.Action != Land:
+		return false
+	}
+	return p.Place(throw.Box).Overlaps(victim.Place(victim.Body(victim.data).Push))
+}
+
+// applyGrabs starts a throw. It is not called on a frame with a strike, which always wins.
+func (b *bout) applyGrabs(byOne, byTwo bool) {
+	one, two := &b.players[0], &b.players[1]
+	switch {
+	case byOne && byTwo:
+		b.tech()
+	case byOne:
+		b.grab(one, two)
+	case byTwo:
+		b.grab(two, one)
+	}
+}
+
+func techable(move *roster.Move) bool { return move.Throw != nil && move.Throw.Techable }
+
+func (b *bout) grab(thrower, victim *player) {
+	move, busy := thrower.move(), victim.move()
+	if move.Throw.Techable && busy != nil && techable(busy) && victim.Frame <= busy.Throw.On.Last {
+		b.tech()
+		return
+	}
+	// A move that has barely begun may be the first button of the tech. Any other is punished.
+	canTech := move.Throw.Techable && (busy == nil || victim.Frame <= thrower.rules.Input.Chord)
+
+	thrower.Action, thrower.Frame, thrower.Duration = Throwing, 0, move.Throw.Hold+move.Throw.Recovery
+	thrower.Outcome, thrower.Velocity.X, thrower.Slide = roster.Landed, 0, 0
+	victim.impose(Held, 0)
+	victim.CanTech, victim.Facing = canTech, -thrower.Facing
+	victim.Velocity, victim.Slide, victim.Hitstop = roster.Vec{}, 0, 0
+	thrower.emit(Event{Kind: EventThrow}, victim.Position)
+}
+
+// tech breaks a throw and pushes both fighters apart.
+func (b *bout) tech() {
+	rules := &b.match.System.Throw
+	for i := range b.players {
+		p := &b.players[i]
+		p.impose(Teching, rules.TechRecovery)
+		p.Velocity, p.Hitstop, p.Facing = roster.Vec{}, 0, p.Toward
+		p.Slide, p.Recoils = along(-p.Toward, rules.TechPushback), true
+		p.clearBuffer()
+		p.announce(EventTech)
+	}
+}
+
+// carry plays a frame of a throw, if one is under way.
+func (b *bout) carry() {
+	thrower, victim := &b.players[0], &b.players[1]
+	if thrower.Action == Held {
+		thrower, victim = victim, thrower
+	}
+	if victim.Action != Held {
+		return
+	}
+	wantsTech := func(c *roster.Command) bool { return techable(&victim.data.Moves[c.Move]) }
+	if victim.CanTech && victim.Frame <= b.match.System.Throw.TechWindow && victim.buffered(wantsTech) != nil {
+		b.tech()
+		return
+	}
+	throw := thrower.data.Moves[thrower.Move].Throw
+	place := offset(thrower.Position, thrower.Facing, pathAt(throw, thrower.Frame))
+	if ease := easeFrames - thrower.Frame; ease > 0 {
+		place.X += (victim.Position.X - place.X) / fixed.Num(ease+1) * fixed.Num(ease)
+		place.Y += (victim.Position.Y - place.Y) / fixed.Num(ease+1) * fixed.Num(ease)
+	}
+	victim.Position = roster.Vec{X: b.confine(place.X), Y: min(max(place.Y, 0), b.match.System.Arena.Ceiling)}
+	// A wall in the victim's way moves the thrower instead, who would otherwise take the corner.
+	thrower.Position.X = b.confine(thrower.Position.X + victim.Position.X - place.X)
+	if thrower.Frame >= throw.Hold {
+		thrower.slam(throw, victim)
+	}
+}
+
+// easeFrames is how long a caught fighter takes to get from where they were onto the path.
+const easeFrames = 4
+
+// pathAt returns the victim's place on a frame of the hold, between two of the path's points.
+func pathAt(throw *roster.Throw, frame int32) roster.Vec {
+	last := int32(len(throw.Path) - 1)
+	if frame >= throw.Hold || last == 0 {
+		return throw.Path[last]
+	}
+	leg, part := frame*last/throw.Hold, fixed.Ratio(frame*last%throw.Hold, throw.Hold)
+	from, to := throw.Path[leg], throw.Path[leg+1]
+	return roster.Vec{X: from.X + (to.X - from.X).Mul(part), Y: from.Y + (to.Y - from.Y).Mul(part)}
+}
+
+func (p *player) slam(throw *roster.Throw, victim *player) {
+	p.HitsLanded++
+	p.addMeter(throw.Gain)
+	victim.addMeter(throw.Gain / 2)
+	victim.extendCombo(p.damage(throw.Damage, p.Shortcut, victim.scaling()))
+	victim.launch(Launched, p.Facing, throw.Launch)
+	// Nothing follows a throw.
+	victim.Juggle = p.rules.Combat.JuggleLimit + 1
+	p.emit(Event{Kind: EventSlam, Strength: roster.StrengthHeavy}, victim.Position)
+}
+
+// slipFrom drops a held fighter whose thrower has been interrupted.
+func (p *player) slipFrom(thrower *player) {
+	if p.Action == Held && thrower.Action != Throwing {
+		p.impose(Flipping, 0)
+	}
+}

@@ -1,0 +1,122 @@
+package sheet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// MaxProblems is the most problems that a Report keeps.
+const MaxProblems = 500
+
+// Problem is one mistake in a file.
+type Problem struct {
+	File string
+	// Line is 0 when the mistake is with the file as a whole.
+	Line int
+	// Subject is the top-level table that holds the mistake, if any.
+	Subject string
+	Message string
+}
+
+// Report collects the problems of several files.
+type Report struct{ problems []Problem }
+
+// Add records a problem, unless the same was already said of that line: a table that inherits a
+// mistake does not repeat it.
+func (r *Report) Add(p Problem) {
+	if r.Full() {
+		return
+	}
+	for _, old := range r.problems {
+		if old.Line == p.Line && old.File == p.File && old.Message == p.Message {
+			return
+		}
+	}
+	r.problems = append(r.problems, p)
+}
+
+// Full reports whether further problems are being dropped.
+func (r *Report) Full() bool { return len(r.problems) >= MaxProblems }
+
+// Problems returns the problems by file and line.
+func (r *Report) Problems() []Problem {
+	slices.SortStableFunc(r.problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return r.problems
+}
+
+type file struct {
+	name     string
+	problems *Report
+}
+
+func (f *file) report(line int, subject, message string) {
+	f.problems.Add(Problem{File: f.name, Line: line, Subject: subject, Message: message})
+}
+
+func (f *file) reportf(line int, subject, format string, args ...any) {
+	if !f.problems.Full() {
+		f.report(line, subject, fmt.Sprintf(format, args...))
+	}
+}
+
+const maxQuoted = 40
+
+// Quote makes a user's text short and harmless enough for a message.
+func Quote(text string) string {
+	if len(text) > maxQuoted {
+		text = text[:maxQuoted] + "..."
+	}
+	return strconv.Quote(text)
+}
+
+// Suggest words the fix for an unknown word: the known one nearest to it, or else all of them.
+func Suggest(word string, known []string) string {
+	if near := nearest(word, known); near != "" {
+		return fmt.Sprintf("did you mean %q?", near)
+	}
+	const maxListed = 40
+	if len(known) > maxListed {
+		known = append(known[:maxListed:maxListed], "...")
+	}
+	return "use one of: " + strings.Join(known, ", ")
+}
+
+// nearest returns the known word that word is most likely a slip for, or "".
+func nearest(word string, known []string) string {
+	if len(word) > maxQuoted {
+		return ""
+	}
+	best, limit := "", len(word)/4+2
+	for _, candidate := range known {
+		if d := editDistance(word, candidate); d < limit {
+			best, limit = candidate, d
+		}
+	}
+	return best
+}
+
+// editDistance counts insertions, deletions, replacements and swaps of neighbours.
+func editDistance(a, b string) int {
+	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		older, old, row = old, row, older
+		row[0] = i + 1
+		for j := range len(b) {
+			row[j+1] = min(old[j+1], row[j], old[j]) + 1
+			if a[i] == b[j] {
+				row[j+1] = old[j]
+			} else if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,201 @@
+// Package sheet reads TOML files that designers write by hand.
+//
+// A caller asks a Table for each value with its type, range and default. A mistake is reported
+// with its line and reading goes on with a value in range, so one pass finds every mistake. A key
+// that nobody asked for is a mistake too.
+//
+// Each value that is read is also kept in one spelling, unless it equals its default. That gives
+// a canonical text of the file, which holds exactly what the caller used and reads back the same.
+package sheet
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// Table is a TOML table that is being read.
+type Table struct {
+	file    *file
+	node    *node
+	subject string
+	// absent marks a stand-in for a table that was already reported as missing or malformed.
+	absent   bool
+	asked    []string
+	missing  []string
+	kept     map[string]string
+	children map[string]children
+}
+
+type children struct {
+	tables []*Table
+	list   bool
+}
+
+// Parse returns the top table of a file. If data is not TOML it reports that and returns nil.
+func Parse(report *Report, name string, data []byte) *Table {
+	f := &file{name: name, problems: report}
+	root := parse(f, data)
+	if root == nil {
+		return nil
+	}
+	return newReader(f, root, "")
+}
+
+func newReader(f *file, n *node, subject string) *Table {
+	return &Table{file: f, node: n, subject: subject, kept: map[string]string{}, children: map[string]children{}}
+}
+
+// Failf reports a mistake on the line of key, or of the table if it has no such key.
+func (t *Table) Failf(key, format string, args ...any) {
+	at := t.node
+	if n := t.node.fields[key]; n != nil {
+		at = n
+	}
+	t.failAt(at, format, args...)
+}
+
+func (t *Table) failAt(n *node, format string, args ...any) {
+	if !t.absent {
+		t.file.reportf(n.line, t.subject, format, args...)
+	}
+}
+
+// Has reports whether key is set.
+func (t *Table) Has(key string) bool { return t.get(key) != nil }
+
+// Require reports each of keys that is not set, or is an empty list.
+func (t *Table) Require(keys ...string) {
+	for _, key := range keys {
+		if n := t.get(key); n == nil || n.kind == unstable.Array && len(n.items) == 0 {
+			t.missing = append(t.missing, key)
+		}
+	}
+}
+
+// Keys returns the table's keys in alphabetical order.
+func (t *Table) Keys() []string { return slices.Sorted(maps.Keys(t.node.fields)) }
+
+// Skip accepts key without reading it.
+func (t *Table) Skip(key string) { t.get(key) }
+
+// Abandon gives up on a table that is past a limit: nothing more is said about it.
+func (t *Table) Abandon() { t.absent = true }
+
+func (t *Table) get(key string) *node {
+	if !slices.Contains(t.asked, key) {
+		t.asked = append(t.asked, key)
+	}
+	return t.node.fields[key]
+}
+
+// list returns the items of key. A lone value counts as a list of one.
+func (t *Table) list(key string, limit int) []*node {
+	n := t.get(key)
+	switch {
+	case n == nil:
+		return nil
+	case n.kind != unstable.Array:
+		return []*node{n}
+	case len(n.items) > limit:
+		t.failAt(n, "%s has %d entries; the most is %d", key, len(n.items), limit)
+		return n.items[:limit]
+	}
+	return n.items
+}
+
+func (t *Table) child(key string, n *node) *Table {
+	child := newReader(t.file, n, t.subject)
+	if t.subject == "" {
+		child.subject = key
+	}
+	if n == nil || n.kind != unstable.Table {
+		if n != nil {
+			t.failAt(n, "%s must be a table, such as %[1]s = { ... }", key)
+		}
+		child.node, child.absent = newTable(t.node.line), true
+	}
+	return child
+}
+
+// Table returns the table under key, or an empty one.
+func (t *Table) Table(key string) *Table {
+	child := t.child(key, t.get(key))
+	t.children[key] = children{tables: []*Table{child}}
+	return child
+}
+
+// Tables returns the list of tables under key.
+func (t *Table) Tables(key string, limit int) []*Table {
+	var tables []*Table
+	for _, n := range t.list(key, limit) {
+		tables = append(tables, t.child(key, n))
+	}
+	if len(tables) > 0 {
+		t.children[key] = children{tables: tables, list: true}
+	}
+	return tables
+}
+
+// Inherit makes t start from the values of the table of parent that its key names, if it is set.
+// The canonical text has the merged values and no trace of where they came from.
+func (t *Table) Inherit(key string, parent *Table) {
+	n := t.get(key)
+	if n == nil {
+		return
+	}
+	base := parent.node.fields[n.text]
+	switch {
+	case base == nil || base.kind != unstable.Table:
+		t.failAt(n, "%s names %s, which does not exist; %s", key, Quote(n.text), Suggest(n.text, parent.Keys()))
+	case base.fields[key] != nil:
+		t.failAt(n, "%s names %s, which has a %[1]s of its own; name the original", key, Quote(n.text))
+	default:
+		t.node = overlay(base, t.node)
+	}
+}
+
+// Finish reports unknown and missing keys, here and in every table read from here, and returns
+// the canonical text.
+func (t *Table) Finish() string {
+	return strings.Join(t.finish(), "\n") + "\n"
+}
+
+func (t *Table) finish() (pairs []string) {
+	t.checkKeys()
+	for _, key := range slices.Sorted(maps.Keys(t.children)) {
+		group := t.children[key]
+		var texts []string
+		for _, child := range group.tables {
+			texts = append(texts, "{"+strings.Join(child.finish(), ",")+"}")
+		}
+		if group.list {
+			t.kept[key] = bracket(texts)
+		} else if texts[0] != "{}" {
+			t.kept[key] = texts[0]
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(t.kept)) {
+		pairs = append(pairs, key+"="+t.kept[key])
+	}
+	return pairs
+}
+
+func (t *Table) checkKeys() {
+	for _, key := range t.Keys() {
+		if t.absent || t.file.problems.Full() || slices.Contains(t.asked, key) {
+			continue
+		}
+		t.Failf(key, "unknown key %s; %s", Quote(key), Suggest(key, t.asked))
+		// One slip of the finger is one mistake, not an unknown key and a missing one.
+		meant := nearest(key, t.asked)
+		t.missing = slices.DeleteFunc(t.missing, func(key string) bool { return key == meant })
+	}
+	for _, key := range t.missing {
+		t.Failf(key, "%s is missing; add it", key)
+	}
+}
+
+func bracket(texts []string) string { return "[" + strings.Join(texts, ",") + "]" }

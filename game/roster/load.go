@@ -1,0 +1,144 @@
+package roster
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/backstep/backstep/assets"
+	"github.com/backstep/backstep/game/roster/internal/sheet"
+)
+
+const (
+	systemFile  = "system.toml"
+	stageFile   = "stage.toml"
+	fighterFile = "fighter.toml"
+	movesFile   = "moves.toml"
+)
+
+// Builtin loads the assets that are compiled into the program.
+func Builtin() (*Roster, error) { return Load(assets.FS()) }
+
+// Load reads an assets folder. Mistakes in it come back together in an *InvalidError; any other
+// error means that the folder cannot be read at all.
+func Load(fsys fs.FS) (*Roster, error) {
+	if _, err := fs.ReadDir(fsys, "."); err != nil {
+		return nil, fmt.Errorf("cannot read the assets folder: %w", cause(err))
+	}
+	l := loader{fsys: fsys}
+	l.buildSystem(l.file(".", systemFile))
+	r := &Roster{system: l.system}
+	for _, dir := range l.folders("stages") {
+		r.stages = append(r.stages, l.buildStage(folderName(dir), l.file(dir, stageFile)))
+	}
+	for _, dir := range l.folders("fighters") {
+		r.fighters = append(r.fighters, l.buildFighter(folderName(dir), l.file(dir, fighterFile), l.file(dir, movesFile)))
+	}
+	if err := errorOf(&l.report); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+type loader struct {
+	builder
+	fsys fs.FS
+}
+
+func folderName(dir string) string { return strings.ToLower(path.Base(dir)) }
+
+// cause drops the path from an error, since every message begins with it.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// find returns the path of name in dir whatever its letter case, so that a folder made on Windows
+// loads on Linux.
+func (l *loader) find(dir, name string) string {
+	entries, _ := fs.ReadDir(l.fsys, dir) // opening the path says what is wrong
+	found := name
+	for _, entry := range entries {
+		if entry.Name() == name {
+			return path.Join(dir, name)
+		}
+		if strings.EqualFold(entry.Name(), name) {
+			found = entry.Name()
+		}
+	}
+	return path.Join(dir, found)
+}
+
+func (l *loader) file(dir, name string) file {
+	name = l.find(dir, name)
+	data, err := readFile(l.fsys, name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		l.fail(name, "the file is missing; add it")
+	case err != nil:
+		l.fail(name, "cannot read the file: %v", cause(err))
+	default:
+		return file{name, data}
+	}
+	return file{}
+}
+
+// readFile reads no more than it takes to see that a file is too large.
+func readFile(fsys fs.FS, name string) ([]byte, error) {
+	info, err := fs.Stat(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	f, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
+	return data, errors.Join(err, f.Close())
+}
+
+// folders returns the paths of the folders in a top-level one, by name. Files, and folders that
+// begin with a dot or an underscore (.git, __MACOSX), are passed over.
+func (l *loader) folders(top string) []string {
+	top = l.find(".", top)
+	entries, err := fs.ReadDir(l.fsys, top)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		l.fail(top, "cannot read the folder: %v", cause(err))
+		return nil
+	}
+	var dirs []string
+	for _, entry := range entries {
+		dir := path.Join(top, entry.Name())
+		if strings.ContainsAny(entry.Name()[:1], "._") {
+			continue
+		}
+		if info, err := fs.Stat(l.fsys, dir); err != nil || !info.IsDir() {
+			continue
+		}
+		switch name := folderName(dir); {
+		case !validName(name):
+			l.fail(top, "%s cannot be a folder's name; %s", sheet.Quote(entry.Name()), nameRule)
+		case slices.ContainsFunc(dirs, func(other string) bool { return folderName(other) == name }):
+			l.fail(dir, "another folder has this name in other letter case; rename one")
+		case len(dirs) == maxFolders:
+			l.fail(top, "there are more than %d folders; remove some", maxFolders)
+			return nil
+		default:
+			dirs = append(dirs, dir)
+		}
+	}
+	if len(dirs) == 0 {
+		l.fail(top, "there is nothing here; add at least one folder, such as %s/NAME", top)
+	}
+	slices.SortFunc(dirs, func(a, b string) int { return strings.Compare(folderName(a), folderName(b)) })
+	return dirs
+}

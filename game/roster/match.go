@@ -1,0 +1,102 @@
+package roster
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/backstep/backstep/game/roster/internal/sheet"
+)
+
+// Match is the gameplay data of one match.
+type Match struct {
+	System   *System
+	Stage    *Stage
+	Fighters [2]*Fighter
+}
+
+// An encoded match is text: the line "backstep-match 1 FIGHTER1 FIGHTER2 STAGE", then the
+// canonical TOML of the constants, the stage, and each different fighter's two files, each after
+// a line "---". Defaults are left out, so a later release that adds a key reads it unchanged.
+const (
+	matchMagic    = "backstep-match"
+	matchVersion  = "1"
+	fileSeparator = "---\n"
+
+	// MaxEncodedBytes bounds the result of Match.Encode.
+	MaxEncodedBytes = 6*maxFileBytes + 1024
+)
+
+func (m *Match) distinctFighters() []*Fighter {
+	if m.Fighters[0].Name == m.Fighters[1].Name {
+		return m.Fighters[:1]
+	}
+	return m.Fighters[:]
+}
+
+// Parts returns the hashes of the constants, the stage and each different fighter, in that order.
+func (m *Match) Parts() []Part {
+	used := Roster{system: m.System, stages: []*Stage{m.Stage}, fighters: m.distinctFighters()}
+	return used.Parts()
+}
+
+// Encode returns the data as bytes for DecodeMatch. Equal data gives equal bytes.
+func (m *Match) Encode() []byte {
+	header := strings.Join([]string{matchMagic, matchVersion, m.Fighters[0].Name, m.Fighters[1].Name, m.Stage.Name}, " ")
+	texts := slices.Concat(source{header + "\n"}, m.System.source, m.Stage.source)
+	for _, fighter := range m.distinctFighters() {
+		texts = append(texts, fighter.source...)
+	}
+	return []byte(strings.Join(texts, fileSeparator))
+}
+
+// DecodeMatch reads what Encode wrote in this release or an earlier one. The bytes may come from
+// anyone: they get the same checks and limits as an assets folder.
+func DecodeMatch(data []byte) (*Match, error) {
+	if len(data) > MaxEncodedBytes {
+		return nil, fmt.Errorf("the match data is %d bytes long; the most is %d", len(data), MaxEncodedBytes)
+	}
+	const mostTexts = 7
+	texts := strings.SplitN(string(data), "\n"+fileSeparator, mostTexts)
+	fighters, stage, err := decodeHeader(texts[0])
+	if err != nil {
+		return nil, err
+	}
+	if len(texts) != 3+2*len(fighters) {
+		return nil, errors.New("the match data is damaged: it has the wrong number of files")
+	}
+	next := func(name ...string) file {
+		texts = texts[1:]
+		return file{path.Join(name...), []byte(texts[0])}
+	}
+	var b builder
+	b.buildSystem(next(systemFile))
+	m := &Match{System: b.system, Stage: b.buildStage(stage, next("stages", stage, stageFile))}
+	for side, name := range fighters {
+		m.Fighters[side] = b.buildFighter(name, next("fighters", name, fighterFile), next("fighters", name, movesFile))
+	}
+	if len(fighters) == 1 {
+		m.Fighters[1] = m.Fighters[0]
+	}
+	if err := errorOf(&b.report); err != nil {
+		return nil, fmt.Errorf("the match data is damaged, or from a newer release: %w", err)
+	}
+	return m, nil
+}
+
+// decodeHeader returns the different fighters and the stage.
+func decodeHeader(header string) (fighters []string, stage string, err error) {
+	words := strings.SplitN(header, " ", 5)
+	switch {
+	case len(words) < 2 || words[0] != matchMagic:
+		return nil, "", errors.New("this is not match data")
+	case words[1] != matchVersion:
+		return nil, "", fmt.Errorf("the match data has version %s, and this release reads %s; update Backstep",
+			sheet.Quote(words[1]), matchVersion)
+	case len(words) != 5 || !validName(words[2]) || !validName(words[3]) || !validName(words[4]):
+		return nil, "", errors.New("the match data is damaged: it does not name two fighters and a stage")
+	}
+	return slices.Compact(words[2:4]), words[4], nil
+}

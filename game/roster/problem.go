@@ -1,0 +1,61 @@
+package roster
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/backstep/backstep/game/roster/internal/sheet"
+)
+
+// Problem is one mistake in the data.
+type Problem struct {
+	// File is the path inside the assets folder.
+	File string `json:"file"`
+	// Line is 0 when the mistake is with the file as a whole.
+	Line int `json:"line"`
+	// Subject is the move, or in other files the section, that holds the mistake.
+	Subject string `json:"subject,omitempty"`
+	// Message says what is wrong and how to fix it.
+	Message string `json:"message"`
+}
+
+func (p Problem) String() string {
+	text := p.File
+	if p.Line > 0 {
+		text += fmt.Sprintf(":%d", p.Line)
+	}
+	if p.Subject != "" {
+		text += ": " + p.Subject
+	}
+	return text + ": " + p.Message
+}
+
+// InvalidError lists every mistake in the data, by file and line.
+type InvalidError struct {
+	Problems []Problem
+	// Truncated is set if there were too many to list.
+	Truncated bool
+}
+
+// Error gives one line for each problem.
+func (e *InvalidError) Error() string {
+	lines := make([]string, len(e.Problems))
+	for i, problem := range e.Problems {
+		lines[i] = problem.String()
+	}
+	if e.Truncated {
+		lines = append(lines, fmt.Sprintf("stopped after %d mistakes", len(e.Problems)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func errorOf(report *sheet.Report) error {
+	invalid := &InvalidError{Truncated: report.Full()}
+	for _, problem := range report.Problems() {
+		invalid.Problems = append(invalid.Problems, Problem(problem))
+	}
+	if len(invalid.Problems) == 0 {
+		return nil
+	}
+	return invalid
+}
