@@ -111,6 +111,9 @@ func (b *Bot) decide() {
 	if b.me.Action != fight.Perform || b.me.Outcome == roster.Whiffed {
 		b.followed = false
 	}
+	if b.me.Free() && b.hands.settling > 0 {
+		return
+	}
 	switch b.me.Action {
 	case fight.Perform:
 		b.followUp()

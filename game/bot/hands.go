@@ -8,12 +8,15 @@ import (
 // Directions that the bot holds.
 const (
 	downBack  roster.Direction = 1
+	down      roster.Direction = 2
 	back      roster.Direction = 4
 	neutral   roster.Direction = 5
 	forward   roster.Direction = 6
 	up        roster.Direction = 8
 	upForward roster.Direction = 9
 )
+
+const settleFrames = 4
 
 // grip is one frame on the controller, with forward toward the opponent.
 type grip struct {
@@ -29,6 +32,9 @@ type hands struct {
 	holding    roster.Direction
 	holdFrames int
 	last       grip
+	// settling counts down from the end of a script. Online the input lands late, and until it
+	// does the fighter looks idle.
+	settling int
 	// charges is how long the stick has leaned down and back.
 	charges struct{ down, back int32 }
 }
@@ -84,7 +90,7 @@ func (h *hands) chargeLeft(c *roster.Command, rules *roster.InputRules) int32 {
 	switch c.Motion[0] {
 	case back:
 		held = h.charges.back
-	case downBack + 1:
+	case down:
 		held = h.charges.down
 	}
 	return max(rules.Charge-held, 0)
@@ -103,8 +109,9 @@ func (h *hands) next(toward int8) fight.Input {
 	if h.committed() {
 		h.last = h.script[h.played]
 		h.played++
-	} else if h.holdFrames > 0 {
-		h.holdFrames--
+		h.settling = settleFrames
+	} else {
+		h.holdFrames, h.settling = max(h.holdFrames-1, 0), max(h.settling-1, 0)
 	}
 	in := fight.NewInput(h.last.direction, h.last.buttons, 1)
 	h.charges.down = charged(h.charges.down, in&fight.Down != 0)

@@ -213,8 +213,9 @@ func (f *Fighter) cancels(data *roster.Fighter, into roster.MoveID) bool {
 // completesChord reports whether the current move is only the first half of two buttons that
 // were meant together. Fingers rarely land on the very same frame.
 func (f *Fighter) completesChord(data *roster.Fighter, rules *roster.System, c *roster.Command) bool {
+	begun, meant := &data.Moves[f.Move], &data.Moves[c.Move]
 	return f.Presses > 0 && c.Presses() > int(f.Presses) && f.Frame <= rules.Input.Chord+1 &&
-		f.Outcome == roster.Whiffed && data.Moves[f.Move].Cost == 0
+		f.Outcome == roster.Whiffed && begun.Cost == 0 && meant.Kind >= begun.Kind
 }
 
 func (p *player) startCommand(c *roster.Command) {

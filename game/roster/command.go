@@ -121,7 +121,8 @@ func sortCommands(commands []Command, moves []Move, priorities []int32) {
 	ranks := func(c *Command) []int {
 		move := &moves[c.Move]
 		return []int{
-			int(priorities[c.Move]), count(move.FollowUp), count(move.Kind == Super), c.Presses(), c.difficulty(),
+			int(priorities[c.Move]), count(move.Kind == Super), count(move.FollowUp),
+			count(len(c.Motion) > 1 && c.Buttons != 0), c.Presses(), c.difficulty(),
 			int(move.Cost), -bits.OnesCount16(move.Stances), int(c.Buttons),
 		}
 	}

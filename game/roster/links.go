@@ -18,22 +18,14 @@ func (f *Fighter) checkClashes(readers []moveReader, priorities []int32) {
 	}
 }
 
-// Branches returns the moves that m can change to without an input.
-func (m *Move) Branches() []MoveID {
-	var branches []MoveID
-	add := func(ids ...MoveID) {
-		for _, id := range ids {
-			if id != NoMove {
-				branches = append(branches, id)
-			}
-		}
-	}
-	add(m.Next, m.OnLand)
+// branches returns the moves that m can change to without an input, NoMove among them.
+func (m *Move) branches() []MoveID {
+	branches := m.unaidedBranches()
 	for i := range m.Hits {
-		add(m.Hits[i].OnHit, m.Hits[i].OnBlock)
+		branches = append(branches, m.Hits[i].OnHit)
 	}
 	for _, counter := range m.Counters {
-		add(counter.Then)
+		branches = append(branches, counter.Then)
 	}
 	return branches
 }
@@ -42,8 +34,10 @@ func (m *Move) Branches() []MoveID {
 func (f *Fighter) checkReachable(readers []moveReader) {
 	var branched, cancelled Set
 	for id := range f.Moves {
-		for _, branch := range f.Moves[id].Branches() {
-			branched.Add(int(branch))
+		for _, branch := range f.Moves[id].branches() {
+			if branch != NoMove {
+				branched.Add(int(branch))
+			}
 		}
 		for _, cancel := range f.Moves[id].Cancels {
 			for word := range cancelled {
@@ -62,13 +56,23 @@ func (f *Fighter) checkReachable(readers []moveReader) {
 	}
 }
 
-// checkLoops reports moves that lead back to themselves unaided, which would trap the fighter.
+// unaidedBranches are those that need no input from either player. A loop of on_hit is not among
+// them, since the combo limit ends it.
+func (m *Move) unaidedBranches() []MoveID {
+	branches := []MoveID{m.Next, m.OnLand}
+	for i := range m.Hits {
+		branches = append(branches, m.Hits[i].OnBlock)
+	}
+	return branches
+}
+
+// checkLoops reports moves that lead back to themselves, which would trap a fighter.
 func (f *Fighter) checkLoops(readers []moveReader) {
 	for start := range f.Moves {
 		var seen Set
 		var visit func(id MoveID)
 		visit = func(id MoveID) {
-			for _, next := range [...]MoveID{f.Moves[id].Next, f.Moves[id].OnLand} {
+			for _, next := range f.Moves[id].unaidedBranches() {
 				if next != NoMove && !seen.Has(int(next)) {
 					seen.Add(int(next))
 					visit(next)
@@ -76,7 +80,7 @@ func (f *Fighter) checkLoops(readers []moveReader) {
 			}
 		}
 		if visit(MoveID(start)); seen.Has(start) {
-			readers[start].table.Failf("next", "next and on_land lead back to this move, so it never ends; break the loop")
+			readers[start].table.Failf("next", "next, on_land or on_block lead back to this move, so it never ends; break the loop")
 		}
 	}
 }

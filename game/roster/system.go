@@ -160,12 +160,11 @@ func readGravity(t *sheet.Table) fixed.Num {
 }
 
 func readStage(t *sheet.Table, name string) *Stage {
-	stage := &Stage{
+	return &Stage{
 		Name:  name,
 		Width: readNum(t, "width", between(400, maxStageWidth)),
 		Start: readNum(t, "start", between(1, maxDistance)),
 	}
-	return stage
 }
 
 // checkFit reports a stage that the system's camera cannot work in.

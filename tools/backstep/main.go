@@ -14,6 +14,9 @@ import (
 // that gives an example.
 type commands struct {
 	cli.Flags
+
+	Check  checkCommand  `cmd:"" help:"Check an assets folder for mistakes."`
+	Frames framesCommand `cmd:"" help:"Print a fighter's frame data."`
 }
 
 const description = `A rollback-netcode fighting game.
