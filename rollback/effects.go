@@ -11,19 +11,23 @@ const (
 // withdraws those that a rollback undid. The step calls Emit; the loop calls Flush after each
 // Update. Keep it outside the state, and use one for each match. The zero value is ready.
 //
-// An effect that comes back equal within three frames of where it was is taken for the same one,
-// so leave out of E whatever need not restart it, such as the position of a sound.
+// An effect that comes back within three frames of where it was is not played again.
 type Effects[E comparable] struct {
+	// Same, if set, replaces == in telling whether an effect has come back. Use it to overlook what
+	// need not restart an effect, such as a small change of position.
+	Same func(a, b E) bool
+
 	timeline *timeline
 	held     []effect[E]
 	flushed  Frame // frames that were confirmed at the last Flush
 }
 
 type effect[E comparable] struct {
-	value  E
-	frame  Frame
-	step   uint64
-	played bool
+	value    E
+	frame    Frame
+	step     uint64
+	played   bool
+	playedAt Frame // what play was told, which withdraw is told too
 }
 
 // Emit notes that the frame being stepped has this effect.
@@ -45,11 +49,11 @@ func (e *Effects[E]) Emit(tick *Tick, value E) {
 
 // Flush calls withdraw for each played effect that no longer happens, then play for each new one.
 // An effect that appeared in a rollback is already some frames old; compare its frame with
-// [Session.Frame] to start it that far in. Withdraw may be nil.
+// [Session.Frame] to start it that far in. Withdraw is given just what play was, and may be nil.
 func (e *Effects[E]) Flush(play, withdraw func(frame Frame, effect E)) {
 	for i := range e.held {
 		if old := e.held[i]; old.played && e.undone(old) && !e.passOn(old) && withdraw != nil {
-			withdraw(old.frame, old.value)
+			withdraw(old.playedAt, old.value)
 		}
 	}
 	if e.timeline != nil {
@@ -61,7 +65,7 @@ func (e *Effects[E]) Flush(play, withdraw func(frame Frame, effect E)) {
 			continue
 		}
 		if !held.played {
-			held.played = true
+			held.played, held.playedAt = true, held.frame
 			play(held.frame, held.value)
 		}
 		if e.timeline != nil && held.frame >= e.flushed {
@@ -69,6 +73,13 @@ func (e *Effects[E]) Flush(play, withdraw func(frame Frame, effect E)) {
 		}
 	}
 	e.held = kept
+}
+
+func (e *Effects[E]) same(a, b E) bool {
+	if e.Same != nil {
+		return e.Same(a, b)
+	}
+	return a == b
 }
 
 // undone reports whether the effect's frame has been simulated again since.
@@ -83,12 +94,12 @@ func (e *Effects[E]) passOn(old effect[E]) bool {
 	for i := range e.held {
 		other := &e.held[i]
 		shift := max(other.frame-old.frame, old.frame-other.frame)
-		if !other.played && shift < nearest && other.value == old.value && !e.undone(*other) {
+		if !other.played && shift < nearest && e.same(other.value, old.value) && !e.undone(*other) {
 			twin, nearest = other, shift
 		}
 	}
 	if twin != nil {
-		twin.played = true
+		twin.played, twin.playedAt, twin.value = true, old.playedAt, old.value
 	}
 	return twin != nil
 }

@@ -2,6 +2,7 @@ package rollback_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -18,7 +19,7 @@ func listen(t *testing.T, step func(*world, *rollback.Tick), sound func(*rollbac
 	a, b := tb.pair()
 	b.pad = func(read int) rollback.Input { return map[bool]rollback.Input{true: 1}[read >= 48 && read < 58] }
 
-	var effects rollback.Effects[string]
+	effects := rollback.Effects[string]{Same: strings.EqualFold}
 	var heard []string
 	note := func(verb string) func(rollback.Frame, string) {
 		return func(frame rollback.Frame, name string) {
@@ -53,7 +54,10 @@ func TestHitFoundByRollbackSoundsOnceAndUndoneHitStops(t *testing.T) {
 
 func TestHitMovedSlightlyByRollbackIsNotHeardTwice(t *testing.T) {
 	heard := listen(t, stepWorld, func(tick *rollback.Tick) string {
-		return map[bool]string{true: "jab"}[tick.Frame == 51+rollback.Frame(tick.Inputs[1])]
+		if tick.Frame != 51+rollback.Frame(tick.Inputs[1]) {
+			return ""
+		}
+		return []string{"jab", "JAB"}[tick.Inputs[1]]
 	})
 	assert.Equal(t, []string{"play jab 51"}, heard)
 }

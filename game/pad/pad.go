@@ -1,0 +1,160 @@
+// Package pad reads and writes pad files: a controller's input as text.
+//
+// Each line is a run: a number of frames, then the stick in numpad notation as seen on screen (5 is
+// neutral, 6 is right) and any of the buttons L, M, H and S. A # starts a comment.
+//
+//	12 5
+//	3 2
+//	3 3
+//	2 6L  # a fireball
+package pad
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/backstep/backstep/game/fight"
+)
+
+// Limits of a pad file.
+const (
+	maxFileBytes = 16 << 20
+	maxRunFrames = 10_000_000
+)
+
+// buttonLetters are in the order of their bits, from fight.Light up.
+const buttonLetters = "LMHS"
+
+// Run is an input held for some frames.
+type Run struct {
+	Frames int
+	Input  fight.Input
+}
+
+// Script is a sequence of inputs.
+type Script []Run
+
+// Load reads a pad file of up to 16 MiB. An error names the file and line.
+func Load(path string) (Script, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("%s: a pad file may hold at most 16 MiB", path)
+	}
+	return Parse(path, data)
+}
+
+// Parse reads a pad file's bytes. The name is for errors.
+func Parse(name string, data []byte) (Script, error) {
+	var script Script
+	number := 0
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(decode(data))) {
+		number++
+		line, _, _ = strings.Cut(line, "#")
+		words := strings.Fields(line)
+		if len(words) == 0 {
+			continue
+		}
+		run, err := parseRun(words)
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+		script = append(script, run)
+	}
+	return script, nil
+}
+
+// decode drops byte order marks and the Ctrl-Z of old editors, and reads the UTF-16 that Windows
+// PowerShell makes of redirected output.
+func decode(data []byte) string {
+	text := string(data)
+	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+		if len(data) >= 2 && order.Uint16(data) == 0xFEFF {
+			units := make([]uint16, len(data)/2)
+			for i := range units {
+				units[i] = order.Uint16(data[2*i:])
+			}
+			text = string(utf16.Decode(units))
+		}
+	}
+	return strings.TrimSuffix(strings.ReplaceAll(text, "\ufeff", ""), "\x1a")
+}
+
+func parseRun(words []string) (Run, error) {
+	frames, err := strconv.Atoi(words[0])
+	if err != nil || frames < 1 || frames > maxRunFrames {
+		return Run{}, fmt.Errorf("%.20q is not a number of frames from 1 to %d; a line reads like \"3 6L\"", words[0], maxRunFrames)
+	}
+	held := strings.ToUpper(strings.Join(words[1:], ""))
+	if held == "" || held[0] < '1' || held[0] > '9' {
+		return Run{}, errors.New(`the frames must be followed by the stick, 1 to 9 (5 is neutral), as in "3 5L"`)
+	}
+	run := Run{Frames: frames, Input: stick(held[0])}
+	for _, letter := range held[1:] {
+		button := strings.IndexRune(buttonLetters, letter)
+		if button < 0 {
+			return Run{}, fmt.Errorf("%q is not a button; after the stick's one digit come any of L, M, H and S", letter)
+		}
+		run.Input |= fight.Light << button
+	}
+	return run, nil
+}
+
+func stick(digit byte) fight.Input {
+	rows, columns := [...]fight.Input{fight.Down, 0, fight.Up}, [...]fight.Input{fight.Left, 0, fight.Right}
+	return rows[(digit-'1')/3] | columns[(digit-'1')%3]
+}
+
+// Append adds one frame.
+func (s Script) Append(input fight.Input) Script {
+	if last := len(s) - 1; last >= 0 && s[last].Input == input && s[last].Frames < maxRunFrames {
+		s[last].Frames++
+		return s
+	}
+	return append(s, Run{Frames: 1, Input: input})
+}
+
+// String is the script as a pad file. Opposite directions cancel, as they do in a fight.
+func (s Script) String() string {
+	var text bytes.Buffer
+	for _, run := range s {
+		const facingRight = 1
+		fmt.Fprintf(&text, "%d %d", run.Frames, run.Input.Direction(facingRight))
+		for button := range buttonLetters {
+			if run.Input&(fight.Light<<button) != 0 {
+				text.WriteByte(buttonLetters[button])
+			}
+		}
+		text.WriteByte('\n')
+	}
+	return text.String()
+}
+
+// Reader returns a controller that gives the next frame on each call, and is neutral after the last.
+func (s Script) Reader() func() fight.Input {
+	used := 0
+	return func() fight.Input {
+		for len(s) > 0 && used >= s[0].Frames {
+			s, used = s[1:], 0
+		}
+		if len(s) == 0 {
+			return 0
+		}
+		used++
+		return s[0].Input
+	}
+}

@@ -1,0 +1,115 @@
+// Package profile is a player's folder: their key, their replays and their desync reports.
+package profile
+
+import (
+	"bytes"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/backstep/backstep/netplay"
+)
+
+const (
+	keyFile    = "key.toml"
+	keyVersion = 1
+)
+
+// ErrInUse is Open's error for a profile that another process has open.
+var ErrInUse = errors.New("profile is in use")
+
+// Dir is a profile's folder, which need not exist yet.
+type Dir string
+
+// Locate returns dir, or the default in the user's config folder if dir is empty.
+func Locate(dir string) (Dir, error) {
+	if dir != "" {
+		return Dir(dir), nil
+	}
+	config, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("there is no config folder for a profile: %w", err)
+	}
+	return Dir(filepath.Join(config, "backstep")), nil
+}
+
+// Replays is the folder of recorded matches.
+func (d Dir) Replays() string { return filepath.Join(string(d), "replays") }
+
+// Desyncs is the folder of desync reports.
+func (d Dir) Desyncs() string { return filepath.Join(string(d), "desyncs") }
+
+// Profile is a folder that this process has to itself.
+type Profile struct {
+	Key  netplay.Key
+	lock *flock.Flock
+}
+
+// Open locks the profile, and makes it if it is new. The system frees the lock if the process dies.
+func (d Dir) Open() (*Profile, error) {
+	if err := os.MkdirAll(d.Replays(), 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the profile: %w", err)
+	}
+	lock := flock.New(filepath.Join(string(d), "lock"))
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("cannot lock the profile: %w", err)
+	} else if !locked {
+		return nil, fmt.Errorf("%w: another process has %s open", ErrInUse, d)
+	}
+	key, err := loadKey(filepath.Join(string(d), keyFile))
+	if err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	return &Profile{Key: key, lock: lock}, nil
+}
+
+// Close unlocks the profile.
+func (p *Profile) Close() error { return p.lock.Unlock() }
+
+// loadKey never replaces a file that it cannot read, since that may be the only copy of an identity.
+func loadKey(path string) (netplay.Key, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		key := netplay.NewKey()
+		text := fmt.Sprintf("# This secret is your identity online. Keep it private.\nversion = %d\nsecret = \"%x\"\n", keyVersion, key)
+		return key, writeAtomically(path, []byte(text))
+	}
+	if err != nil {
+		return netplay.Key{}, err
+	}
+	var file struct {
+		Version int    `toml:"version"`
+		Secret  string `toml:"secret"`
+	}
+	parseErr := toml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &file)
+	if file.Version > keyVersion {
+		return netplay.Key{}, fmt.Errorf("%s has version %d, from a newer release; update this program", path, file.Version)
+	}
+	secret, err := hex.DecodeString(file.Secret)
+	if parseErr != nil || err != nil || file.Version < 1 || len(secret) != len(netplay.Key{}) {
+		return netplay.Key{}, fmt.Errorf("%s is damaged; restore it from a backup, or delete it to become a new player", path)
+	}
+	return netplay.Key(secret), nil
+}
+
+// writeAtomically leaves the whole file or none, whenever the machine stops.
+func writeAtomically(path string, data []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package profile_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/netplay"
+)
+
+func Example() {
+	dir, _ := profile.Locate("player2")
+	fmt.Println(filepath.ToSlash(dir.Replays()))
+	// Output: player2/replays
+}
+
+func TestProfileKeepsItsKeyAndHasOneUserAtATime(t *testing.T) {
+	dir := profile.Dir(filepath.Join(t.TempDir(), "new"))
+	first, err := dir.Open()
+	require.NoError(t, err)
+	_, err = dir.Open()
+	require.ErrorIs(t, err, profile.ErrInUse)
+	require.NoError(t, first.Close())
+
+	second, err := dir.Open()
+	require.NoError(t, err)
+	assert.NotZero(t, first.Key)
+	assert.Equal(t, first.Key, second.Key)
+	require.NoError(t, second.Close())
+}
+
+func TestVersion1KeyOpensAndAnUnreadableOneIsKept(t *testing.T) {
+	data, err := os.ReadFile("testdata/v1/key.toml")
+	require.NoError(t, err)
+	golden := string(data)
+	for text, want := range map[string]string{
+		golden: "",
+		"\ufeff" + strings.ReplaceAll(golden, "\n", "\r\n"): "",
+		strings.Replace(golden, "= 1", "= 2", 1):            "from a newer release",
+		strings.Replace(golden, "0102", "01", 1):            "is damaged",
+		golden[:80]:                                         "is damaged",
+	} {
+		dir := t.TempDir()
+		path := filepath.Join(dir, "key.toml")
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		opened, err := profile.Dir(dir).Open()
+		if want == "" {
+			require.NoError(t, err)
+			assert.Equal(t, netplay.Key{1, 2, 3}, opened.Key)
+			require.NoError(t, opened.Close())
+		} else {
+			require.ErrorContains(t, err, want)
+		}
+		after, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.Equal(t, text, string(after))
+	}
+}

@@ -1,0 +1,81 @@
+package netplay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// maxTargets is how many of a host name's addresses are tried.
+const maxTargets = 4
+
+func splitAddress(address string) (host string, port uint16, err error) {
+	host, portText, err := net.SplitHostPort(strings.TrimSpace(address))
+	if err != nil {
+		return "", 0, fmt.Errorf("%w %q: give a host and a port, such as 192.0.2.1:7000, [2001:db8::1]:7000 or example.org:7000", ErrAddress, address)
+	}
+	number, err := strconv.ParseUint(portText, 10, 16)
+	if err != nil {
+		return "", 0, fmt.Errorf("%w %q: the port must be a number up to 65535", ErrAddress, address)
+	}
+	return host, uint16(number), nil
+}
+
+// resolve returns the addresses to dial.
+func resolve(ctx context.Context, address string) ([]netip.AddrPort, error) {
+	host, port, err := splitAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	if port == 0 {
+		return nil, fmt.Errorf("%w %q: give the port that the opponent listens on, not 0", ErrAddress, address)
+	}
+	var hosts []netip.Addr
+	if literal, err := netip.ParseAddr(host); host == "" || literal.IsUnspecified() {
+		// A listener's own ":7000" or "0.0.0.0:7000", pasted, means this machine.
+		hosts = []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}
+	} else if err == nil {
+		hosts = []netip.Addr{literal}
+	} else if hosts, err = net.DefaultResolver.LookupNetIP(ctx, "ip", host); err != nil {
+		return nil, fmt.Errorf("%w %q: cannot find that host; check its spelling and your connection", ErrAddress, address)
+	}
+
+	// One of each family comes first, so that the cap cannot leave out the one that works.
+	other := slices.IndexFunc(hosts, func(ip netip.Addr) bool { return ip.Unmap().Is4() != hosts[0].Unmap().Is4() })
+	if other > 1 {
+		hosts[1], hosts[other] = hosts[other], hosts[1]
+	}
+	var targets []netip.AddrPort
+	for _, ip := range hosts[:min(len(hosts), maxTargets)] {
+		targets = append(targets, netip.AddrPortFrom(ip.Unmap(), port))
+	}
+	return targets, nil
+}
+
+// localFor is the address to dial from. A match on loopback opens no port to the outside.
+func localFor(targets []netip.AddrPort) string {
+	if len(targets) == 1 && targets[0].Addr().IsLoopback() {
+		return netip.AddrPortFrom(targets[0].Addr(), 0).String()
+	}
+	return ":0"
+}
+
+// explainListen turns the system's refusal of an address into advice.
+func explainListen(address string, err error) error {
+	// Windows has its own numbers, which syscall's constants do not match.
+	const windowsInUse, windowsNotAvailable = syscall.Errno(10048), syscall.Errno(10049)
+	var lookup *net.DNSError
+	switch {
+	case errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsInUse):
+		return fmt.Errorf("cannot listen on %s: the port is in use; close the program that has it, or choose another", address)
+	case errors.Is(err, syscall.EADDRNOTAVAIL) || errors.Is(err, windowsNotAvailable) || errors.As(err, &lookup):
+		return fmt.Errorf("%w %q: it is not an address of this machine; leave out the host to listen on all of them", ErrAddress, address)
+	}
+	return fmt.Errorf("cannot listen on %s: %w", address, err)
+}

@@ -1,0 +1,161 @@
+package netplay
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
+)
+
+const (
+	opponent rollback.Peer = 1
+	// awayTimeouts is how many timeouts an opponent gets that answers but does not play.
+	awayTimeouts = 4
+)
+
+// Match is a rollback session on a connection. Call Update until it is Done.
+type Match struct {
+	conn    *Conn
+	number  int
+	id      string
+	game    rollback.Game
+	session *rollback.Session
+	startAt time.Duration
+
+	confirmed  rollback.Frame
+	progressAt time.Duration
+	cause      error // of a disconnection
+	done       bool
+
+	recording *replay.Writer
+	recordErr error
+	onDesync  func(DesyncReport)
+	inquiries []*inquiry
+	inquired  int // how many desyncs the session has reported
+}
+
+// Update brings the match up to now: see rollback.Session.Update. It calls read once for each new
+// frame. The events are valid until the next Update.
+func (m *Match) Update(read func() rollback.Input) []rollback.Event {
+	if m.done || m.cause == nil && m.conn.now() < m.startAt {
+		return nil
+	}
+	evidence := m.collect()
+	now := m.conn.now()
+	m.watchProgress(now)
+	events := m.session.Update(m.conn.epoch.Add(now), func(rollback.Player) rollback.Input { return read() })
+	m.inquire(now, events, evidence)
+
+	if m.session.Done() && len(m.inquiries) == 0 {
+		m.done = true
+		m.conn.leave(m.number)
+		if m.recording != nil {
+			m.recordErr = m.recording.Finish(m.session.Result())
+		}
+	}
+	return events
+}
+
+// collect gives the session what has arrived, and returns the messages about desyncs.
+func (m *Match) collect() (evidence []wire.Message) {
+	c, box := m.conn, &m.conn.mailbox
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for box.inputs.count > 0 {
+		arrived := box.inputs.pop()
+		c.stats.Dropped.count(m.session.Receive(c.epoch.Add(arrived.at), opponent, arrived.packet))
+	}
+	if box.left >= m.number {
+		m.disconnect(fmt.Errorf("%w: the opponent left", ErrDisconnected))
+	} else if c.err != nil {
+		m.disconnect(c.err)
+	}
+	box.running = !m.session.Done()
+	evidence, box.evidence = box.evidence, nil
+	return evidence
+}
+
+func (m *Match) watchProgress(now time.Duration) {
+	if confirmed := m.session.Confirmed(); confirmed > m.confirmed {
+		m.confirmed, m.progressAt = confirmed, now
+	}
+	if waited := now - m.progressAt; waited/awayTimeouts >= m.conn.options.Timeout {
+		m.disconnect(fmt.Errorf("%w: the match has stood still for %v", ErrDisconnected, waited.Round(time.Second)))
+	}
+}
+
+func (m *Match) disconnect(cause error) {
+	if m.cause == nil {
+		m.cause = cause
+		m.session.Disconnect(opponent)
+	}
+}
+
+func (m *Match) sendInputs(_ rollback.Peer, packet []byte) {
+	c := m.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pinger.spokeAt = c.now()
+	c.seal(wire.InputsKind(m.number), packet)
+}
+
+func (m *Match) record(frame rollback.Frame, inputs []rollback.Input, checksum uint64) {
+	if m.recording != nil {
+		m.recording.Record(frame, inputs, checksum)
+	}
+}
+
+// Leave ends the match at once, tells the opponent, and finishes the replay. The connection stays.
+func (m *Match) Leave() {
+	if m.cause == nil {
+		m.cause = fmt.Errorf("%w: you left the match", ErrDisconnected)
+	}
+	m.session.Disconnect(rollback.Local)
+	m.Update(func() rollback.Input { return 0 })
+}
+
+// Next is when the next frame is due. A loop with no display to wait for sleeps until then.
+func (m *Match) Next() time.Time {
+	if next := m.session.Next(); !next.IsZero() {
+		return next
+	}
+	return m.conn.epoch.Add(m.startAt)
+}
+
+// Done reports whether the match is over, and its replay and desync reports complete.
+func (m *Match) Done() bool { return m.done }
+
+// Result is the end of the match, once it is Done.
+func (m *Match) Result() rollback.Result { return m.session.Result() }
+
+// Err says why a match ended in OutcomeDisconnected. It is nil for any other.
+func (m *Match) Err() error {
+	if m.Result().Outcome != rollback.OutcomeDisconnected {
+		return nil
+	}
+	return m.cause
+}
+
+// ReplayErr is why the recording is incomplete, if it is. Such a failure never stops a match.
+func (m *Match) ReplayErr() error { return m.recordErr }
+
+// ID is the same on both sides, and different for every match.
+func (m *Match) ID() string { return m.id }
+
+// Frame is the number of frames that the game's state has been through, predicted ones included.
+func (m *Match) Frame() rollback.Frame { return m.session.Frame() }
+
+// Confirmed is the number of frames that were simulated on real inputs alone.
+func (m *Match) Confirmed() rollback.Frame { return m.session.Confirmed() }
+
+// SetDelay changes the input delay in mid-match.
+func (m *Match) SetDelay(frames int) error { return m.session.SetDelay(frames) }
+
+// Stats describes the rollbacks and pace so far.
+func (m *Match) Stats() rollback.Stats { return m.session.Stats() }
+
+// PeerStats describes the link as the match sees it. Its byte counts leave out encryption; those of
+// [Conn.Stats] do not.
+func (m *Match) PeerStats() rollback.PeerStats { return m.session.PeerStats(opponent) }

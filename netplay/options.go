@@ -1,0 +1,97 @@
+// Package netplay carries a 1v1 rollback match over the internet, directly between two players.
+//
+// One side calls [Listen] and the other [Dial]. Both get a [Conn]: an encrypted connection on one
+// UDP socket, kept alive by goroutines of its own. On it they may [Conn.Exchange] their choices,
+// and then [Conn.Play] one [Match] after another.
+package netplay
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"runtime"
+	"time"
+
+	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/rollback"
+)
+
+// Errors, for errors.Is. The errors returned wrap them with the particulars.
+var (
+	// ErrAddress is an address that cannot be understood or resolved.
+	ErrAddress = errors.New("bad address")
+	// ErrNoAnswer is a Dial that found no listener.
+	ErrNoAnswer = errors.New("no answer")
+	// ErrRefused is an opponent with another game, version or content, or one that will not play.
+	ErrRefused = errors.New("match refused")
+	// ErrDisconnected is an opponent that left or fell silent.
+	ErrDisconnected = errors.New("disconnected")
+)
+
+// Key is a player's secret. It proves to an opponent that they are playing the same player as
+// before; keep it private.
+type Key [32]byte
+
+// NewKey returns a random key.
+func NewKey() (key Key) {
+	_, _ = rand.Read(key[:]) // never fails
+	return key
+}
+
+// Options set up a connection. Only Game is required.
+type Options struct {
+	// Game and Rules name the game and the version of its logic. Both sides' must be equal.
+	Game  string
+	Rules int
+	// Version is the program's release, for desync reports.
+	Version string
+	// Name is shown to the opponent: at most 32 characters.
+	Name string
+	// Key is the player's identity. The zero value stands for a throwaway one.
+	Key Key
+	// Timeout is how long a silent opponent is waited for, by default 15 s. One that still answers
+	// but does not play, as when its window is hidden, gets four times as long.
+	Timeout time.Duration
+	// ListenPacket, if set, opens the socket instead of the system: see netsim.
+	ListenPacket func(address string) (net.PacketConn, error)
+}
+
+func (o Options) complete() (Options, error) {
+	o.Timeout = cmp.Or(o.Timeout, rollback.DefaultTimeout)
+	if o.Key == (Key{}) {
+		o.Key = NewKey()
+	}
+	if o.ListenPacket == nil {
+		o.ListenPacket = func(address string) (net.PacketConn, error) { return net.ListenPacket("udp", address) }
+	}
+	switch {
+	case o.Game == "" || o.Game != wire.CleanText(o.Game, wire.MaxLabelRunes):
+		return o, fmt.Errorf("netplay: Options.Game must be 1 to %d printable characters", wire.MaxLabelRunes)
+	case o.Timeout < 0:
+		return o, fmt.Errorf("netplay: timeout %v is negative", o.Timeout)
+	}
+	return o, CheckName(o.Name)
+}
+
+// CheckName reports why a name would not do for Options.Name.
+func CheckName(name string) error {
+	if name != wire.CleanText(name, wire.MaxNameRunes) {
+		return fmt.Errorf("a name is at most %d characters, and none of them a control character", wire.MaxNameRunes)
+	}
+	return nil
+}
+
+func (o Options) hello() *wire.Hello {
+	return &wire.Hello{Game: o.Game, Rules: o.Rules, Name: o.Name, Version: o.Version, Platform: runtime.GOOS + "/" + runtime.GOARCH}
+}
+
+// Opponent is who is at the other end. Its text is safe to print.
+type Opponent struct {
+	// PublicKey stands for the opponent's Key. The handshake proves it; the rest is their own word.
+	PublicKey [32]byte
+	Name      string
+	Version   string
+	Platform  string
+}

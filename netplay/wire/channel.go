@@ -1,0 +1,83 @@
+package wire
+
+import (
+	"encoding/binary"
+
+	"github.com/flynn/noise"
+)
+
+const (
+	headerBytes = 1 + idBytes + 2
+	tagBytes    = 16
+	// MaxPayloadBytes is the most that a sealed packet carries.
+	MaxPayloadBytes = MaxDatagramBytes - headerBytes - tagBytes
+	// windowPackets is how far a packet may be overtaken and still be accepted.
+	windowPackets = 1024
+)
+
+// Channel seals and opens the packets of one connection. Each direction has its own key, so a
+// packet reflected to its sender does not open. It is not safe for concurrent use.
+type Channel struct {
+	// PeerKey is the public key that the other side proved.
+	PeerKey [keyBytes]byte
+	// Binding is the same on both sides and unique to this connection.
+	Binding [keyBytes]byte
+
+	send, receive noise.Cipher
+	local, remote connID
+	sent          uint64
+	next          uint64 // one past the highest counter opened
+	opened        uint64
+	seen          [windowPackets / 64]uint64 // by counter modulo the window
+}
+
+func newChannel(state *noise.HandshakeState, send, receive *noise.CipherState, local, remote connID) *Channel {
+	return &Channel{
+		PeerKey: [keyBytes]byte(state.PeerStatic()), Binding: [keyBytes]byte(state.ChannelBinding()),
+		send: send.Cipher(), receive: receive.Cipher(), local: local, remote: remote,
+	}
+}
+
+// Seal appends a sealed packet to out.
+func (c *Channel) Seal(out []byte, kind Kind, payload []byte) []byte {
+	out = append(append(out, byte(kind)), c.remote[:]...)
+	out = binary.LittleEndian.AppendUint16(out, uint16(c.sent))
+	c.sent++
+	return c.send.Encrypt(out, c.sent-1, out[len(out)-headerBytes:], payload)
+}
+
+// Open appends a packet's payload to out. Newest reports that no later packet has been opened;
+// only such a packet may move the connection to its source address.
+func (c *Channel) Open(out, datagram []byte) (payload []byte, newest bool, err error) {
+	if !KindOf(datagram).IsSealed() || !addressedTo(datagram, c.local) {
+		return nil, false, ErrForeign
+	}
+	if len(datagram) < headerBytes+tagBytes || len(datagram) > MaxDatagramBytes {
+		return nil, false, ErrDamaged
+	}
+	// The counter is the one with these low bits that lies nearest to the one expected.
+	distance := int64(int16(binary.LittleEndian.Uint16(datagram[1+idBytes:]) - uint16(c.next)))
+	counter := c.next + uint64(distance)
+	if payload, err = c.receive.Decrypt(out, counter, datagram[:headerBytes], datagram[headerBytes:]); err != nil {
+		return nil, false, ErrDamaged
+	}
+
+	word, bit := &c.seen[counter%windowPackets/64], uint64(1)<<(counter%64)
+	if distance < -windowPackets || distance < 0 && *word&bit != 0 {
+		return nil, false, ErrReplayed
+	}
+	for ; c.next <= counter; c.next++ {
+		c.seen[c.next%windowPackets/64] &^= 1 << (c.next % 64)
+	}
+	*word |= bit
+	c.opened++
+	return payload, distance >= 0, nil
+}
+
+// Loss is the share of the other side's packets that have not arrived.
+func (c *Channel) Loss() float64 {
+	if c.next == 0 {
+		return 0
+	}
+	return 1 - float64(c.opened)/float64(c.next)
+}
