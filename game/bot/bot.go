@@ -35,8 +35,8 @@ type skill struct {
 func (l Level) skill() skill {
 	return [...]skill{
 		{reactionFrames: 28, pauseFrames: 30, guard: 35, antiAir: 20, punish: 20, combo: 25, tech: 10, motion: 30, flail: 20},
-		{reactionFrames: 20, pauseFrames: 12, guard: 70, antiAir: 55, punish: 60, combo: 65, tech: 25, motion: 70, flail: 6},
-		{reactionFrames: 15, pauseFrames: 3, guard: 95, antiAir: 85, punish: 95, combo: 95, tech: 40, motion: 100, flail: 1},
+		{reactionFrames: 20, pauseFrames: 12, guard: 70, antiAir: 55, punish: 60, combo: 65, tech: 30, motion: 70, flail: 6},
+		{reactionFrames: 15, pauseFrames: 3, guard: 95, antiAir: 85, punish: 95, combo: 95, tech: 45, motion: 100, flail: 1},
 	}[min(l, Hard)]
 }
 
@@ -65,6 +65,8 @@ type Bot struct {
 	followed bool
 	// punishing is set if the current attack was known to connect before it began.
 	punishing bool
+	// turnLost is set from a blocked attack until the next decision.
+	turnLost bool
 }
 
 // New returns a bot for side 1 or 2. The same seed and states give the same inputs.

@@ -9,6 +9,7 @@ import (
 // Distances between the fighters, in centimetres.
 const (
 	closeRange = 130 * fixed.One
+	pokeRange  = 220 * fixed.One
 	jumpRange  = 300 * fixed.One
 )
 
@@ -122,14 +123,10 @@ func (b *Bot) defend() {
 		b.distance(them) > closeRange || b.opening(them) > 2*lastMoment {
 		return
 	}
-	switch {
-	case b.chance(15):
-		b.attempt(them, func(o option) int { return weightIf(shielded(o.move, roster.GroundStrikes), 1) })
-	case b.chance(b.skill.tech):
-		// A throw is too fast to see. Pressed late, the tech loses nothing to a strike, whose
-		// blockstun swallows it.
-		b.hands.wait(direction, lastMoment+b.rules.Throw.Immunity+4)
-		b.attempt(them, func(o option) int { return weightIf(isTech(o.move), 1) })
+	reversal := func(o option) int { return weightIf(shielded(o.move, roster.GroundStrikes), 1) }
+	if reversed := b.chance(15) && b.attempt(them, reversal); !reversed && direction == downBack && b.chance(b.skill.guard) {
+		b.hands.wait(downBack, lastMoment)
+		b.guard(them, int32(b.frames(8, 16)))
 	}
 }
 
@@ -138,7 +135,7 @@ func (b *Bot) followUp() {
 	if b.followed || b.me.Outcome == roster.Whiffed {
 		return
 	}
-	b.followed = true
+	b.followed, b.turnLost = true, b.me.Outcome == roster.Blocked
 	if !b.chance(b.skill.combo) {
 		return
 	}
@@ -161,7 +158,7 @@ func (b *Bot) followUp() {
 func (b *Bot) attackFromAir() {
 	them := b.opponent()
 	b.hands.hold(neutral, 0)
-	if b.me.Velocity.Y > 0 && !them.airborne() || !b.chance(b.skill.combo/2) {
+	if b.me.Velocity.Y > 0 && !them.airborne() || !b.chance(b.skill.combo/3) {
 		return
 	}
 	b.punishing = false
@@ -169,7 +166,9 @@ func (b *Bot) attackFromAir() {
 		if o.move.Active.First == 0 {
 			return weightIf(b.chance(10), 100)
 		}
-		return weightIf(o.connects && (o.move.Kind == roster.Normal || b.mood%4 == 0), payoff(o.move))
+		// An attack that lands late in the jump leaves time for a combo.
+		deep := o.blow.in <= o.move.Active.First+2
+		return weightIf(o.connects && (deep && o.move.Kind == roster.Normal || b.mood%6 == 0), damage(o.move)+1)
 	})
 }
 
@@ -185,16 +184,20 @@ func (b *Bot) playNeutral() {
 	if b.them.Action >= fight.Launched && b.closeIn(distance) {
 		return
 	}
+	if b.wary(distance) {
+		b.guard(them, int32(b.frames(6, 22)))
+		return
+	}
 	if b.chance(55) && b.attempt(them, func(o option) int { return b.appeal(o, distance) }) {
 		b.hands.hold(downBack, b.frames(0, b.skill.pauseFrames))
 		return
 	}
 	switch roll := b.random.IntN(100); {
-	case roll < 9 && distance < jumpRange && distance > closeRange:
+	case roll < 13 && distance < jumpRange && distance > closeRange:
 		b.hands.wait(upForward, 2)
-	case roll < 10:
+	case roll == 13:
 		b.hands.wait(up, 2)
-	case roll < 22:
+	case roll < 24:
 		b.hands.hold(back, b.frames(6, 16))
 	case roll < 45 && b.inMoodTo(b.skill.guard):
 		b.hands.hold(downBack, b.frames(8, 24))
@@ -202,6 +205,30 @@ func (b *Bot) playNeutral() {
 		b.hands.hold(neutral, b.frames(1, 1+b.skill.pauseFrames))
 	default:
 		b.hands.hold(forward, b.frames(5, 14))
+	}
+}
+
+// wary decides whether to block on a guess, since most attacks are too fast to see. It is
+// likeliest when a blocked move has just handed the opponent the turn.
+func (b *Bot) wary(distance fixed.Num) bool {
+	turnLost := b.turnLost
+	b.turnLost = false
+	switch {
+	case distance > pokeRange:
+		return false
+	case turnLost:
+		return b.chance(b.skill.guard * 3 / 4)
+	}
+	return b.chance(b.skill.guard / 4)
+}
+
+// guard blocks for a time. In throw range it may end with a tech, which also has to be a guess.
+// Pressed late, that loses little to a strike, whose blockstun swallows it.
+func (b *Bot) guard(them mover, frames int32) {
+	b.hands.hold(downBack, int(frames))
+	if b.distance(them) < closeRange && b.chance(b.skill.tech) {
+		b.hands.wait(downBack, min(frames, b.rules.Throw.TechWindow))
+		b.attempt(them, func(o option) int { return weightIf(isTech(o.move), 1) })
 	}
 }
 

@@ -143,6 +143,8 @@ func (p *player) steer() {
 	case isUp(stick):
 		p.enter(Prejump, p.rules.Arena.Prejump)
 		p.JumpDirection = horizontal(stick)
+		// The press of up is spent: it must not also be a double jump.
+		p.clearBuffer()
 		return
 	case isDown(stick):
 		action = Crouch

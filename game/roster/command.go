@@ -45,7 +45,7 @@ func parseCommand(text string) (Command, error) {
 	rest, air := strings.CutPrefix(text, "j.")
 	c := Command{Text: text[:len(text)-len(rest)] + strings.ToUpper(rest), Air: air}
 	if len(rest) > 2 && rest[0] == '[' && rest[2] == ']' {
-		if !strings.Contains("2468", rest[1:2]) {
+		if !strings.ContainsAny(rest[1:2], "2468") {
 			return c, errors.New("only 2, 4, 6 or 8 can be charged")
 		}
 		c.Charge, rest = true, rest[1:2]+rest[3:]

@@ -39,9 +39,9 @@ type InvalidError struct {
 
 // Error gives one line for each problem.
 func (e *InvalidError) Error() string {
-	lines := make([]string, len(e.Problems))
-	for i, problem := range e.Problems {
-		lines[i] = problem.String()
+	var lines []string
+	for _, problem := range e.Problems {
+		lines = append(lines, problem.String())
 	}
 	if e.Truncated {
 		lines = append(lines, fmt.Sprintf("stopped after %d mistakes", len(e.Problems)))

@@ -75,7 +75,7 @@ func parse(f *file, data []byte) *node {
 		if errors.As(err, &syntax) && cap(syntax.Highlight) > 0 {
 			line = p.lineAt(cap(data) - cap(syntax.Highlight))
 		}
-		f.report(line, "", "not valid TOML: "+err.Error()+"; check the quotes, commas and brackets here")
+		f.reportf(line, subject{}, "not valid TOML: %v; check the quotes, commas and brackets here", err)
 		return nil
 	}
 	if p.failed {
@@ -141,12 +141,12 @@ func (p *parser) descend(table *node, keys []string, line int) *node {
 
 func (p *parser) tooDeep(line int) *node {
 	p.failed = true
-	p.file.reportf(line, "", "values are nested more than %d deep; remove the extra brackets or dots", maxDepth)
+	p.file.reportf(line, subject{}, "values are nested more than %d deep; remove the extra brackets or dots", maxDepth)
 	return newTable(line)
 }
 
 func (p *parser) twice(key string, first *node, line int) *node {
-	p.file.reportf(line, "", "%s is already set on line %d; remove or rename one", Quote(key), first.line)
+	p.file.reportf(line, subject{}, "%s is already set on line %d; remove or rename one", Quote(key), first.line)
 	return newTable(line)
 }
 

@@ -24,14 +24,20 @@ type Problem struct {
 // Report collects the problems of several files.
 type Report struct{ problems []Problem }
 
-// Add records a problem, unless the same was already said of that line: a table that inherits a
-// mistake does not repeat it.
-func (r *Report) Add(p Problem) {
+// Add records a problem.
+func (r *Report) Add(p Problem) { r.add(p, false) }
+
+// add says each thing once of a line. Of the tables that share a mistake, it names the original
+// rather than an heir.
+func (r *Report) add(p Problem, heir bool) {
 	if r.Full() {
 		return
 	}
-	for _, old := range r.problems {
+	for i, old := range r.problems {
 		if old.Line == p.Line && old.File == p.File && old.Message == p.Message {
+			if !heir {
+				r.problems[i] = p
+			}
 			return
 		}
 	}
@@ -52,15 +58,37 @@ func (r *Report) Problems() []Problem {
 type file struct {
 	name     string
 	problems *Report
+	// inherited counts the values that tables have copied from others.
+	inherited int
 }
 
-func (f *file) report(line int, subject, message string) {
-	f.problems.Add(Problem{File: f.name, Line: line, Subject: subject, Message: message})
+// maxInherited keeps a small file from unfolding into a huge one.
+const maxInherited = 50000
+
+// afford counts the values in n as inherited, and reports whether that is within the limit.
+func (f *file) afford(n *node) bool {
+	if f.inherited++; f.inherited > maxInherited {
+		return false
+	}
+	for _, item := range n.items {
+		f.afford(item)
+	}
+	for _, field := range n.fields {
+		f.afford(field)
+	}
+	return f.inherited <= maxInherited
 }
 
-func (f *file) reportf(line int, subject, format string, args ...any) {
+// subject is the top-level table that a value is read for.
+type subject struct {
+	name string
+	// heir is set if the table starts from another's values.
+	heir bool
+}
+
+func (f *file) reportf(line int, of subject, format string, args ...any) {
 	if !f.problems.Full() {
-		f.report(line, subject, fmt.Sprintf(format, args...))
+		f.problems.add(Problem{File: f.name, Line: line, Subject: of.name, Message: fmt.Sprintf(format, args...)}, of.heir)
 	}
 }
 

@@ -20,7 +20,7 @@ import (
 type Table struct {
 	file    *file
 	node    *node
-	subject string
+	subject subject
 	// absent marks a stand-in for a table that was already reported as missing or malformed.
 	absent   bool
 	asked    []string
@@ -41,11 +41,11 @@ func Parse(report *Report, name string, data []byte) *Table {
 	if root == nil {
 		return nil
 	}
-	return newReader(f, root, "")
+	return newReader(f, root, subject{})
 }
 
-func newReader(f *file, n *node, subject string) *Table {
-	return &Table{file: f, node: n, subject: subject, kept: map[string]string{}, children: map[string]children{}}
+func newReader(f *file, n *node, of subject) *Table {
+	return &Table{file: f, node: n, subject: of, kept: map[string]string{}, children: map[string]children{}}
 }
 
 // Failf reports a mistake on the line of key, or of the table if it has no such key.
@@ -108,8 +108,8 @@ func (t *Table) list(key string, limit int) []*node {
 
 func (t *Table) child(key string, n *node) *Table {
 	child := newReader(t.file, n, t.subject)
-	if t.subject == "" {
-		child.subject = key
+	if t.subject.name == "" {
+		child.subject.name = key
 	}
 	if n == nil || n.kind != unstable.Table {
 		if n != nil {
@@ -152,8 +152,11 @@ func (t *Table) Inherit(key string, parent *Table) {
 		t.failAt(n, "%s names %s, which does not exist; %s", key, Quote(n.text), Suggest(n.text, parent.Keys()))
 	case base.fields[key] != nil:
 		t.failAt(n, "%s names %s, which has a %[1]s of its own; name the original", key, Quote(n.text))
+	case !t.file.afford(base):
+		t.failAt(n, "%s copies more than %d values in this file; use fewer or smaller originals", key, maxInherited)
+		t.Abandon()
 	default:
-		t.node = overlay(base, t.node)
+		t.node, t.subject.heir = overlay(base, t.node), true
 	}
 }
 
