@@ -96,6 +96,14 @@ func title(m *roster.Match) string { return m.Fighters[0].Name + "_" + m.Fighter
 // mirrored returns s with the sides swapped and the stage turned round.
 func mirrored(s fight.State) fight.State {
 	s.Fighters[0], s.Fighters[1] = s.Fighters[1], s.Fighters[0]
+	for i, e := range s.Events() {
+		s.EventList[i].Side = 3 - e.Side
+	}
+	return flipped(s)
+}
+
+// flipped returns s with the stage turned round.
+func flipped(s fight.State) fight.State {
 	s.Camera = -s.Camera
 	for i := range s.Fighters {
 		f := &s.Fighters[i]
@@ -109,7 +117,7 @@ func mirrored(s fight.State) fight.State {
 		}
 	}
 	for i, e := range s.Events() {
-		e.X, e.Facing, e.Side = -e.X, -e.Facing, 3-e.Side
+		e.X, e.Facing = -e.X, -e.Facing
 		s.EventList[i] = e
 	}
 	return s
@@ -139,6 +147,22 @@ func TestSwappingThePlayersMirrorsEveryFrame(t *testing.T) {
 				require.Positive(t, s.Hits())
 			}
 		})
+	}
+}
+
+// A rule such as "side 1 goes left" survives swapping and mirroring together, but not this.
+func TestLeftAndRightPlayAlike(t *testing.T) {
+	for seed, m := range pairings(t) {
+		s, players := fight.New(m), newMashers(m, uint64(seed))
+		for s.Phase != fight.MatchOver {
+			twin, inputs := flipped(s), mash(&players, &s)
+			s.Step(m, inputs)
+			twin.Step(m, [2]fight.Input{inputs[0].Mirrored(), inputs[1].Mirrored()})
+			// Each round begins with side 1 on the left.
+			if s.Phase != fight.Intro && flipped(s) != twin {
+				require.Equal(t, flipped(s), twin, "%s, frame %d", title(m), s.Frame)
+			}
+		}
 	}
 }
 

@@ -28,6 +28,7 @@ func TestHowAFileIsSavedDoesNotChangeTheHash(t *testing.T) {
 	want := golden(t).load(t).Hash()
 	for name, change := range map[string]func(string) string{
 		"CRLF":        func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"pasted":      func(s string) string { return strings.ReplaceAll(s, " =", "\u00a0=") },
 		"BOM":         func(s string) string { return "\ufeff" + s },
 		"UTF-16":      toUTF16,
 		"upper case":  func(s string) string { return strings.ReplaceAll(strings.ToUpper(s), "TRUE", "true") },

@@ -84,7 +84,8 @@ func parse(f *file, data []byte) *node {
 	return root
 }
 
-// plainUTF8 undoes what editors do to a text file: byte order marks, UTF-16 and line endings.
+// plainUTF8 undoes what editors do to a text file: byte order marks, UTF-16, line endings, and
+// the no-break spaces of text pasted from a web page.
 func plainUTF8(data []byte) []byte {
 	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
 		if len(data) >= 2 && order.Uint16(data) == 0xfeff {
@@ -98,6 +99,7 @@ func plainUTF8(data []byte) []byte {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	data = bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" "))
 	// Only comments can hold anything but ASCII, so their code page does not matter.
 	return bytes.ToValidUTF8(data, []byte("?"))
 }
