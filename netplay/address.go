@@ -15,6 +15,12 @@ import (
 // maxTargets is how many of a host name's addresses are tried.
 const maxTargets = 4
 
+// CheckAddress reports why an address could be neither listened on nor dialled. It looks no name up.
+func CheckAddress(address string) error {
+	_, _, err := splitAddress(address)
+	return err
+}
+
 func splitAddress(address string) (host string, port uint16, err error) {
 	host, portText, err := net.SplitHostPort(strings.TrimSpace(address))
 	if err != nil {

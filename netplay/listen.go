@@ -26,7 +26,7 @@ type Listener struct {
 
 // Listen opens a UDP port, such as ":7000" for every address of this machine, IPv4 and IPv6.
 func Listen(address string, options Options) (*Listener, error) {
-	if _, _, err := splitAddress(address); err != nil {
+	if err := CheckAddress(address); err != nil {
 		return nil, err
 	}
 	c, err := newConn(1, options)

@@ -39,7 +39,7 @@ type Match struct {
 // Update brings the match up to now: see rollback.Session.Update. It calls read once for each new
 // frame. The events are valid until the next Update.
 func (m *Match) Update(read func() rollback.Input) []rollback.Event {
-	if m.done || m.cause == nil && m.conn.now() < m.startAt {
+	if m.done {
 		return nil
 	}
 	evidence := m.collect()
@@ -72,7 +72,7 @@ func (m *Match) collect() (evidence []wire.Message) {
 	} else if c.err != nil {
 		m.disconnect(c.err)
 	}
-	box.running = !m.session.Done()
+	box.running = c.now() >= m.startAt && !m.session.Done()
 	evidence, box.evidence = box.evidence, nil
 	return evidence
 }
@@ -117,12 +117,7 @@ func (m *Match) Leave() {
 }
 
 // Next is when the next frame is due. A loop with no display to wait for sleeps until then.
-func (m *Match) Next() time.Time {
-	if next := m.session.Next(); !next.IsZero() {
-		return next
-	}
-	return m.conn.epoch.Add(m.startAt)
-}
+func (m *Match) Next() time.Time { return m.session.Next() }
 
 // Done reports whether the match is over, and its replay and desync reports complete.
 func (m *Match) Done() bool { return m.done }

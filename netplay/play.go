@@ -145,8 +145,8 @@ func compareOffers(ours, theirs wire.Offer) error {
 	return nil
 }
 
-// prepare makes the session, fixes the start, and opens the recording.
-func (m *Match) prepare(ctx context.Context, config MatchConfig) (err error) {
+// prepare fixes the start, makes the session, and opens the recording.
+func (m *Match) prepare(ctx context.Context, config MatchConfig) error {
 	c := m.conn
 	seats := []rollback.Peer{opponent, opponent}
 	seats[c.Player()] = rollback.Local
@@ -158,11 +158,12 @@ func (m *Match) prepare(ctx context.Context, config MatchConfig) (err error) {
 	if stats := c.Stats(); config.Delay == AutoDelay {
 		session.Delay = session.SuggestDelay(stats.RoundTrip, stats.Jitter)
 	}
-	if m.session, err = rollback.NewSession(m.game, session); err != nil {
-		return err
-	}
 	date, err := m.agreeOnStart(ctx)
 	if err != nil {
+		return err
+	}
+	session.Start = c.epoch.Add(m.startAt)
+	if m.session, err = rollback.NewSession(m.game, session); err != nil {
 		return err
 	}
 	id := sha256.Sum256(binary.LittleEndian.AppendUint32(c.channel.Binding[:], uint32(m.number)))

@@ -46,6 +46,10 @@ type Config struct {
 	Frames Frame
 	// Period is the length of a frame, from 1 ms to 1 s.
 	Period time.Duration
+	// Start, if set, is when frame 0 runs; otherwise it runs in the first Update. Agree on it with
+	// the peers so that none starts with a lead. Updates before it tell them of the neutral frames
+	// that the delay begins with, which they then need not predict.
+	Start time.Time
 	// Timeout is how long a silent peer is waited for.
 	Timeout time.Duration
 	// Send carries a packet to a peer, which passes it to [Session.Receive]. It must not keep the

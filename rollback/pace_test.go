@@ -35,6 +35,15 @@ func TestEarlyStartEvensOutWithinTwoPercentOfPace(t *testing.T) {
 	assert.InEpsilon(t, 3599*period, (a.session.Stats().Elapsed+b.session.Stats().Elapsed)/2, 0.001, "the mean pace is 60 Hz")
 }
 
+func TestNeutralFramesAreKnownBeforeALateSideStarts(t *testing.T) {
+	tb := newTable(t, "rtt=100ms", 1, 600)
+	a, b := tb.pair()
+	b.config.Start = b.clock(6 * period)
+	tb.finish()
+	assert.InDelta(t, 6*period, b.newAt[0], 10)
+	assert.Zero(t, a.session.Stats().StalledFrames, "6 frames of lead and 3 of latency fit in 2 of delay and 8 of window")
+}
+
 func TestClocksOf5994And60HertzNeitherStallNorLoseAPress(t *testing.T) {
 	tb := newTable(t, "rtt=100ms,jitter=10ms,loss=2%", 1, 36000)
 	a, b := tb.pair()

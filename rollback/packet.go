@@ -8,8 +8,8 @@ package rollback
 //	uint16   start, the first frame carried, modulo 65,536
 //	varint   how many of the receiver's inputs the sender has, less start
 //	byte     milliseconds that the sender has had the newest of them; 255 is "long"
-//	varint   start+count less the sender's clock, in eighths of a frame
-//	varint   the sender's lead over the receiver, in eighths of a frame; -1024 is "unknown"
+//	varint   start+count less the sender's clock, in eighths of a frame; -1024 is "unknown"
+//	varint   the sender's lead over the receiver, in the same way
 //	check, if present:
 //	  byte     desyncs so far (low 2 bits); 4 says that the sender needs nothing more
 //	  varint   how many frames the sender has confirmed, less start
@@ -29,9 +29,9 @@ const (
 	flagSatisfied = 0x04
 	desyncsMask   = 0x03
 
-	heldLong    = 255
-	eighths     = 8
-	leadUnknown = -1024
+	heldLong = 255
+	eighths  = 8
+	unknown  = -1024
 
 	maxHeaderBytes = 32
 	maxRunSize     = 1 + binary.MaxVarintLen64

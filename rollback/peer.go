@@ -76,9 +76,10 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	}
 
 	var at time.Duration
-	if s.started {
+	if s.updated {
 		at = arrived.Sub(s.epoch)
-		s.takeTiming(p, pkt, at)
+		s.takeClock(p, pkt, at)
+		s.takeEcho(p, pkt, at)
 	}
 	p.heardAt = max(p.heardAt, at)
 	p.acked = max(p.acked, pkt.ack)
@@ -106,20 +107,28 @@ func (s *Session) vet(p *peer, pkt *packet) error {
 	return nil
 }
 
-func (s *Session) takeTiming(p *peer, pkt *packet, at time.Duration) {
+func (s *Session) takeClock(p *peer, pkt *packet, at time.Duration) {
+	if at < 0 || pkt.aheadEighths == unknown {
+		return // one of the clocks has not started
+	}
 	// The bounds tie the peer's clock to the inputs that it has really produced.
 	ahead := min(max(float64(pkt.aheadEighths)/eighths, -1), MaxDelay+2)
 	p.sync.observeClocks(s.pacer.clockAt(at), float64(pkt.start+pkt.count)-ahead)
-	if pkt.leadEighths != leadUnknown {
+	if pkt.leadEighths != unknown {
 		p.sync.hint, p.sync.hasHint = float64(pkt.leadEighths)/eighths, true
 	}
-	if pkt.ack > p.acked {
-		echo := at - p.sentAt[(pkt.ack-1)&(ringFrames-1)]
-		p.sync.echo.add(s.pacer.frames(echo))
-		// An echo that spans an outage says nothing of the link's latency.
-		if pkt.heldMillis != heldLong && echo < p.sync.roundTrip+time.Second {
-			p.sync.observeRoundTrip(max(echo-time.Duration(pkt.heldMillis)*time.Millisecond, 1))
-		}
+}
+
+// takeEcho times the round trip of the newest input that the packet acknowledges.
+func (s *Session) takeEcho(p *peer, pkt *packet, at time.Duration) {
+	if pkt.ack <= max(p.sent-maxAheadFrames, 0) {
+		return
+	}
+	echo := at - p.sentAt[(pkt.ack-1)&(ringFrames-1)]
+	p.sync.echo.add(s.pacer.frames(echo))
+	// An echo that spans an outage says nothing of the link's latency.
+	if pkt.heldMillis != heldLong && (p.sync.roundTrip == 0 || echo < p.sync.roundTrip+time.Second) {
+		p.sync.observeRoundTrip(max(echo-time.Duration(pkt.heldMillis)*time.Millisecond, 1))
 	}
 }
 
@@ -154,8 +163,10 @@ func (s *Session) send(p *peer) {
 	pkt.count = fit(t, s.locals, p.acked, s.localKnown()-p.acked)
 	pkt.ack = t.known[p.players[0]]
 	pkt.heldMillis = uint8(min(max((s.now-p.inputAt+time.Millisecond/2)/time.Millisecond, 0), heldLong))
-	pkt.aheadEighths = toEighths(float64(pkt.start+pkt.count) - s.pacer.clock)
-	pkt.leadEighths = leadUnknown
+	pkt.aheadEighths, pkt.leadEighths = unknown, unknown
+	if s.now >= 0 {
+		pkt.aheadEighths = toEighths(float64(pkt.start+pkt.count) - s.pacer.clock)
+	}
 	if p.sync.lead.samples > 0 {
 		pkt.leadEighths = toEighths(p.sync.lead.value())
 	}
@@ -173,7 +184,7 @@ func (s *Session) send(p *peer) {
 }
 
 func toEighths(frames float64) int32 {
-	return int32(min(max(math.Round(frames*eighths), leadUnknown+1), -leadUnknown))
+	return int32(min(max(math.Round(frames*eighths), unknown+1), -unknown))
 }
 
 // watchPeers notices silence, and its end.

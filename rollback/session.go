@@ -7,9 +7,13 @@ import (
 	"time"
 )
 
-// shrinkPatienceFrames is how long a reduction of delay waits for a repeated input to leave out.
-// Only an analog stick changes on every frame for that long.
-const shrinkPatienceFrames = 30
+const (
+	// shrinkPatienceFrames is how long a reduction of delay waits for a repeated input to leave out.
+	// Only an analog stick changes on every frame for that long.
+	shrinkPatienceFrames = 30
+	// greetFrames is the time between packets before the start.
+	greetFrames = 6
+)
 
 // Session plays one match. See the package's overview.
 type Session struct {
@@ -19,9 +23,10 @@ type Session struct {
 	locals   []Player
 	peers    []*peer
 
-	started bool
-	epoch   time.Time     // the first Update; every Duration in the package counts from it
+	updated bool
+	epoch   time.Time     // the start; every Duration in the package counts from it
 	now     time.Duration // the latest Update
+	greetAt time.Duration // the next packet before the start
 
 	sampled     Frame // frames for which the local players have been read
 	shrinkWaits int
@@ -37,7 +42,7 @@ type Session struct {
 }
 
 // NewSession prepares a match from the game's present state, which must be the same on every
-// machine. The match starts with the first Update.
+// machine.
 func NewSession(game Game, config Config) (*Session, error) {
 	config.Period = cmp.Or(config.Period, DefaultPeriod)
 	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
@@ -79,14 +84,19 @@ func NewSession(game Game, config Config) (*Session, error) {
 //
 // The events are valid until the next Update.
 func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
-	if !s.started {
-		s.started, s.epoch = true, now
+	if !s.updated {
+		s.updated, s.epoch, s.greetAt = true, cmp.Or(s.config.Start, now), math.MinInt64
 	}
 	s.now = now.Sub(s.epoch)
 	s.events = s.events[:0]
 	if s.Done() {
 		s.answerStragglers()
 		return nil
+	}
+	if s.now < 0 {
+		s.greet()
+		s.conclude()
+		return s.events
 	}
 
 	s.correct()
@@ -104,6 +114,19 @@ func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 		}
 	}
 	return s.events
+}
+
+// greet sends the frames that the delay has filled in, until they are acknowledged.
+func (s *Session) greet() {
+	if s.now < s.greetAt {
+		return
+	}
+	s.greetAt = s.now + greetFrames*s.config.Period
+	for _, p := range s.peers {
+		if p.acked < s.localKnown() {
+			s.send(p)
+		}
+	}
 }
 
 func (s *Session) correct() {
@@ -206,8 +229,10 @@ func (s *Session) SetDelay(frames int) error {
 // Before the first Update it is the zero time.
 func (s *Session) Next() time.Time {
 	switch {
-	case !s.started:
+	case !s.updated:
 		return time.Time{}
+	case s.now < 0 && !s.Done():
+		return s.epoch.Add(min(s.greetAt, 0))
 	case s.Done():
 		return s.epoch.Add(s.now + s.config.Period)
 	}

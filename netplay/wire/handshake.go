@@ -78,10 +78,13 @@ type Dialer struct{ attempt }
 // NewDialer starts a handshake.
 func NewDialer(identity Identity) (*Dialer, error) {
 	d := &Dialer{newAttempt(identity)}
+	return d, d.prepare()
+}
+
+func (d *Dialer) prepare() (err error) {
 	d.init = slices.Concat([]byte{byte(KindInit)}, []byte(magic), []byte{Version}, d.id[:])
-	_, init, err := d.begin()
-	d.init = init
-	return d, err
+	_, d.init, err = d.begin()
+	return err
 }
 
 func (d *Dialer) begin() (state *noise.HandshakeState, init []byte, err error) {

@@ -1,0 +1,67 @@
+package netplay_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"sync"
+	"time"
+
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/rollback"
+)
+
+// Tug is the whole game: each player pulls the rope by holding a button.
+type Tug struct{ Rope int32 }
+
+func (t *Tug) Step(tick *rollback.Tick) {
+	if t.Rope += int32(tick.Inputs[0]&1) - int32(tick.Inputs[1]&1); t.Rope == 10 {
+		tick.End(0)
+	} else if t.Rope == -10 {
+		tick.End(1)
+	}
+}
+
+// play is all of the integration. The host passes listener.Accept as connect, and the guest a
+// function that calls netplay.Dial.
+func play(ctx context.Context, connect func(context.Context) (*netplay.Conn, error), pad func() rollback.Input) (rollback.Result, error) {
+	game, err := rollback.Flat(&Tug{}, (*Tug).Step)
+	if err != nil {
+		return rollback.Result{}, err
+	}
+	conn, err := connect(ctx)
+	if err != nil {
+		return rollback.Result{}, err
+	}
+	defer conn.Close() //nolint:errcheck // the match is over
+	match, err := conn.Play(ctx, game, netplay.MatchConfig{Delay: 2, Window: 8})
+	if err != nil {
+		return rollback.Result{}, err
+	}
+	for ; !match.Done(); time.Sleep(time.Until(match.Next())) {
+		match.Update(pad) // then draw the Tug
+	}
+	return match.Result(), match.Err()
+}
+
+// The smallest online game. Here both players are in one process.
+func Example() {
+	ctx, options := context.Background(), netplay.Options{Game: "tug"}
+	listener, err := netplay.Listen("127.0.0.1:0", options)
+	if err != nil {
+		log.Fatal(err)
+	}
+	var guest sync.WaitGroup
+	guest.Go(func() {
+		dial := func(ctx context.Context) (*netplay.Conn, error) {
+			return netplay.Dial(ctx, listener.Addr().String(), options)
+		}
+		if _, err := play(ctx, dial, func() rollback.Input { return 0 }); err != nil {
+			log.Fatal(err)
+		}
+	})
+	result, err := play(ctx, listener.Accept, func() rollback.Input { return 1 })
+	guest.Wait()
+	fmt.Println("player", result.Winner, "wins after", result.Frames, "frames; error:", err)
+	// Output: player 0 wins after 12 frames; error: <nil>
+}

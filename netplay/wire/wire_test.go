@@ -1,0 +1,242 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/hex"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func Example() {
+	identity, _ := NewIdentity([32]byte{1})
+	dialer, _ := NewDialer(identity)
+	answerer, _ := Answer(identity, dialer.Init())
+	guest, finish, _ := dialer.Complete(answerer.Response())
+	host, _ := answerer.Complete(finish)
+
+	datagram := guest.Seal(nil, InputsKind(1), []byte("jab"))
+	payload, _, err := host.Open(nil, datagram)
+	fmt.Println(len(datagram), string(payload), err)
+	// Output: 25 jab <nil>
+}
+
+// fixedHandshake has no randomness, so that its bytes can be pinned.
+func fixedHandshake(tb testing.TB) (*Dialer, *Answerer) {
+	tb.Helper()
+	fixed := func(fill byte) attempt {
+		identity, err := NewIdentity([32]byte{fill})
+		require.NoError(tb, err)
+		return attempt{identity: identity, ephemeral: [32]byte{1: fill}, id: connID{fill, fill, fill}}
+	}
+	dialer, answerer := &Dialer{fixed(0xD1)}, &Answerer{attempt: fixed(0xA2)}
+	require.NoError(tb, dialer.prepare())
+	answerer.init = dialer.Init()
+	var err error
+	_, answerer.response, err = answerer.begin()
+	require.NoError(tb, err)
+	return dialer, answerer
+}
+
+func connected(tb testing.TB) (guest, host *Channel) {
+	tb.Helper()
+	dialer, answerer := fixedHandshake(tb)
+	guest, finish, err := dialer.Complete(answerer.Response())
+	require.NoError(tb, err)
+	host, err = answerer.Complete(finish)
+	require.NoError(tb, err)
+	return guest, host
+}
+
+func TestVersion1BytesArePinned(t *testing.T) {
+	dialer, answerer := fixedHandshake(t)
+	guest, finish, err := dialer.Complete(answerer.Response())
+	require.NoError(t, err)
+	guest.Seal(nil, KindPing, nil)
+	var got strings.Builder
+	for _, datagram := range [][]byte{
+		dialer.Init(), answerer.Response(), finish, Reject(dialer.Init(), ReasonBusy),
+		guest.Seal(nil, InputsKind(65), []byte("jab")),
+		Ping{Away: true, Sent: time.Millisecond, Answered: time.Second}.Append(nil, KindPong),
+	} {
+		fmt.Fprintln(&got, hex.EncodeToString(datagram))
+	}
+	assert.Equal(t, golden(t, "v1.hex"), got.String())
+}
+
+func TestVersion1MessagesArePinned(t *testing.T) {
+	var got strings.Builder
+	for _, message := range []Message{
+		{Hello: &Hello{Game: "tug", Rules: 1, Name: "Ada", Version: "v1", Platform: "js/wasm"}},
+		{Choice: &Choice{Data: []byte{1}}},
+		{Offer: &Offer{Match: 1, Contents: []Content{{"stage", []byte{2}}}, Layout: 1 << 63, State: 4, Period: 5, Frames: 6}},
+		{Start: &Start{Match: 1, At: 2, Date: 3}},
+		{Sums: &Sums{Match: 1, Desync: 2, First: 3, Checksums: []uint64{4}}},
+		{State: &State{Match: 1, Desync: 2, Snapshot: []byte{3}}},
+		{Leave: &Leave{Match: 1}},
+		{Bye: &Bye{Refusal: "no"}},
+	} {
+		data, err := message.Encode()
+		require.NoError(t, err)
+		parsed, err := ParseMessage(data)
+		require.NoError(t, err)
+		assert.Equal(t, message, parsed)
+		fmt.Fprintf(&got, "%s\n", data)
+	}
+	assert.Equal(t, golden(t, "v1.jsonl"), got.String())
+}
+
+func TestAnyFlippedBitFailsAHandshakeMessageAndSparesTheNextTry(t *testing.T) {
+	dialer, answerer := fixedHandshake(t)
+	flipped := func(datagram []byte, at int) []byte {
+		datagram = slices.Clone(datagram)
+		datagram[at] ^= 1 << (at % 8)
+		return datagram
+	}
+	for at := range answerer.Response() {
+		_, _, err := dialer.Complete(flipped(answerer.Response(), at))
+		require.Error(t, err)
+	}
+	for at := range dialer.Init() {
+		if other, err := Answer(answerer.identity, flipped(dialer.Init(), at)); err == nil {
+			_, _, err = dialer.Complete(other.Response())
+			require.Error(t, err)
+		}
+	}
+	_, finish, err := dialer.Complete(answerer.Response())
+	require.NoError(t, err)
+	for at := range finish {
+		_, err := answerer.Complete(flipped(finish, at))
+		require.Error(t, err)
+	}
+	_, err = answerer.Complete(finish)
+	assert.NoError(t, err)
+}
+
+func TestChannelOpensEachPacketOnceThroughReorderingAndCounterWraps(t *testing.T) {
+	guest, host := connected(t)
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 150 {
+		var batch [][]byte
+		for range windowPackets {
+			batch = append(batch, guest.Seal(nil, KindPing, nil))
+		}
+		random.Shuffle(len(batch), func(i, j int) { batch[i], batch[j] = batch[j], batch[i] })
+		for _, want := range []error{nil, ErrReplayed} {
+			for _, datagram := range batch[:64] {
+				_, _, err := host.Open(nil, datagram)
+				require.ErrorIs(t, err, want)
+			}
+		}
+	}
+	assert.InDelta(t, 15.0/16, host.Loss(), 0.001)
+}
+
+func TestChannelRefusesOldReflectedAndShortPackets(t *testing.T) {
+	guest, host := connected(t)
+	old := guest.Seal(nil, KindPing, nil)
+	overtaken := guest.Seal(nil, KindPing, nil)
+	guest.sent = windowPackets
+	_, newest, err := host.Open(nil, guest.Seal(nil, KindPing, nil))
+	require.NoError(t, err)
+	assert.True(t, newest)
+	_, newest, err = host.Open(nil, overtaken)
+	require.NoError(t, err)
+	assert.False(t, newest)
+	_, _, err = host.Open(nil, old)
+	require.ErrorIs(t, err, ErrReplayed)
+
+	host.remote = host.local // as if the ids were equal, so that only the keys differ
+	_, _, err = host.Open(nil, host.Seal(nil, KindPing, nil))
+	require.ErrorIs(t, err, ErrDamaged)
+	_, _, err = host.Open(nil, old[:5])
+	assert.ErrorIs(t, err, ErrDamaged)
+}
+
+func TestStreamDeliversMessagesOfAnySizeInOrderThroughLoss(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(1, 1))
+		var flying [2][][]byte
+		var streams [2]*Stream
+		for i := range streams {
+			streams[i] = NewStream(func(payload []byte) {
+				if random.IntN(5) > 0 {
+					flying[1-i] = append(flying[1-i], slices.Clone(payload))
+				}
+			})
+		}
+		var sent, got [][]byte
+		for _, size := range []int{0, 1, segmentBytes, MaxMessageBytes, 300} {
+			sent = append(sent, bytes.Repeat([]byte{byte(size), 7}, size)[:size])
+			require.NoError(t, streams[0].Send(sent[len(sent)-1]))
+		}
+		require.ErrorIs(t, streams[0].Send(make([]byte, MaxMessageBytes+1)), ErrMessageSize)
+		for ; streams[0].Busy(); time.Sleep(StreamTick) {
+			streams[0].Tick()
+			for i, stream := range streams {
+				for _, payload := range flying[i] {
+					require.NoError(t, stream.Receive(payload, func(message []byte) { got = append(got, slices.Clone(message)) }))
+				}
+				flying[i] = nil
+			}
+		}
+		assert.True(t, slices.EqualFunc(sent, got, bytes.Equal))
+	})
+}
+
+func TestStreamThatIsNotReadFillsUp(t *testing.T) {
+	stream := NewStream(func([]byte) {})
+	for range 3 {
+		require.NoError(t, stream.Send(make([]byte, MaxMessageBytes)))
+	}
+	assert.ErrorIs(t, stream.Send(make([]byte, MaxMessageBytes)), ErrBacklog)
+}
+
+// FuzzDatagram gives each decoder whatever a stranger, or an opponent who holds the keys, might send.
+func FuzzDatagram(f *testing.F) {
+	dialer, answerer := fixedHandshake(f)
+	guest, host := connected(f)
+	f.Add(dialer.Init())
+	f.Add(answerer.Response())
+	f.Add(guest.Seal(nil, KindPing, []byte{0, 1}))
+	f.Add([]byte(`{"hello":{"game":"a\u001b","name":"b"},"offer":{"contents":[{"name":"c"}]}}`))
+	require.NoError(f, NewStream(func(payload []byte) { f.Add(slices.Clone(payload)) }).Send([]byte(`{"bye":{}}`)))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if other, err := Answer(answerer.identity, data); err == nil {
+			require.LessOrEqual(t, len(other.Response()), len(data))
+		}
+		require.LessOrEqual(t, len(Reject(data, ReasonBusy)), len(data))
+		dialer.Rejection(data)
+		_, _, _ = dialer.Complete(data)
+		_, _ = answerer.Complete(data)
+		_, _, _ = host.Open(nil, data)
+		_, _ = ParsePing(data, KindPong)
+		parse := func(data []byte) {
+			if message, err := ParseMessage(data); err == nil && message.Hello != nil {
+				require.NotContains(t, message.Hello.Name+message.Hello.Game, "\x1b")
+			}
+		}
+		parse(data)
+		stream := NewStream(func([]byte) {})
+		for payload := range slices.Chunk(data, MaxPayloadBytes) {
+			if stream.Receive(payload, parse) != nil {
+				break
+			}
+		}
+	})
+}
+
+func golden(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile("testdata/" + name)
+	require.NoError(t, err)
+	return string(data)
+}
