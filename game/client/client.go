@@ -1,0 +1,82 @@
+// Package client shows a fight in a window, plays its sounds and reads the player's controls.
+//
+// It knows nothing of networks or bots. A Source runs the match at its own pace and says what to
+// show; the picture is a function of the fight's state, so it is right again straight after a
+// rollback. docs/controls.md lists the controls and docs/art-format.md describes the art files.
+//
+// Importing the package needs no display, and neither does Sheet.
+package client
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/backstep/backstep/game/client/internal/window"
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+)
+
+// Source is one player's match. All calls come from the window's goroutine.
+type Source interface {
+	// Update is called once for each drawn frame, at the display's rate. It calls read once for
+	// each new simulation frame: zero, one or several times.
+	Update(read func() fight.Input)
+	// View is called once after each Update. What it points to must not change before the next.
+	View() View
+}
+
+// View is what a Source has to show.
+type View struct {
+	// Match is nil while connecting, when Message is shown on a waiting screen.
+	Match *roster.Match
+	// State may jump after a rollback.
+	State *fight.State
+	// Side is the local player's side, 1 or 2.
+	Side int
+	// Names are the players' names. They may be empty, and need not be trusted.
+	Names [2]string
+	// Caption is a small label for this view.
+	Caption string
+	// Message is a banner, for when something is wrong or awaited and for the final result.
+	Message string
+
+	// Online shows the round trip, and the input delay and rollback depth in frames.
+	Online          bool
+	Ping            time.Duration
+	Delay, Rollback int
+
+	// Played are the effects to start, and Withdrawn those to stop, since the last Update.
+	Played, Withdrawn []Effect
+	// Done ends the match. Its last state and Message stay up for three seconds.
+	Done bool
+}
+
+// Effect is a sound or spark, and the State.Frame that it happened on.
+type Effect struct {
+	Frame int32
+	Event fight.Event
+}
+
+// Options are the settings of a window.
+type Options struct {
+	Title string
+	// Assets is the assets folder to take the art from. Nil means the built-in one.
+	Assets fs.FS
+}
+
+const maxSources = 2
+
+// Run opens a window with one source, or two side by side. The controls feed the first, and only
+// the first is heard. It returns nil when all are done, the window is closed, Escape is pressed or
+// ctx ends. Call it at most once, on the main goroutine.
+func Run(ctx context.Context, options Options, sources ...Source) error {
+	if len(sources) == 0 || len(sources) > maxSources {
+		return fmt.Errorf("a window shows 1 or %d matches, not %d", maxSources, len(sources))
+	}
+	return window.Run(options.Title, len(sources), newShow(ctx, sources))
+}
+
+// HasDisplay reports whether there is a display to open a window on.
+func HasDisplay() bool { return window.Available() }

@@ -1,0 +1,88 @@
+// Package paint turns flat shapes and text into a list of triangles. A window hands the list to
+// the graphics card in a few calls, and Render draws the same list with no display at all.
+//
+// Edges are smoothed by a fringe, one pixel wide, that fades to nothing. That needs no stencil or
+// multisampling, which software drivers are slow at.
+package paint
+
+// Vertex is a corner of a triangle, in pixels. U and V are its place in the glyph atlas.
+type Vertex struct {
+	X, Y, U, V float32
+	Colour
+}
+
+// Batch is a run of triangles that can be drawn in one call.
+type Batch struct {
+	Vertices []Vertex
+	Indices  []uint32
+	// Glyphs is set if the triangles are masked by the atlas.
+	Glyphs bool
+}
+
+// Canvas collects one picture. After the first few it allocates nothing.
+type Canvas struct {
+	// Space maps the coordinates that are drawn in to pixels.
+	Space Space
+
+	atlas   *Atlas
+	batches []Batch
+	batch   *Batch
+	// Scratch for the shape in hand: its points in pixels, their outward normals, and the
+	// corners that are not yet triangulated.
+	points, normals []Vec
+	corners         []uint32
+}
+
+// NewCanvas returns an empty canvas that takes its text from atlas.
+func NewCanvas(atlas *Atlas) *Canvas {
+	c := &Canvas{atlas: atlas}
+	c.Clear()
+	return c
+}
+
+// Clear begins a new picture, in pixels.
+func (c *Canvas) Clear() {
+	c.batches, c.batch, c.Space = c.batches[:0], nil, Scaled(Vec{}, 1, 1)
+}
+
+// Batches returns the picture, back to front. It is valid until the next Clear.
+func (c *Canvas) Batches() []Batch { return c.batches }
+
+// begin makes the current batch one of the given kind, and returns the index of the next vertex.
+func (c *Canvas) begin(glyphs bool) uint32 {
+	if c.batch == nil || c.batch.Glyphs != glyphs {
+		n := len(c.batches)
+		if n == cap(c.batches) {
+			c.batches = append(c.batches, Batch{})
+		}
+		c.batches = c.batches[:n+1]
+		c.batch = &c.batches[n]
+		*c.batch = Batch{c.batch.Vertices[:0], c.batch.Indices[:0], glyphs}
+	}
+	return uint32(len(c.batch.Vertices))
+}
+
+func (c *Canvas) vertex(p Vec, colour Colour) {
+	c.batch.Vertices = append(c.batch.Vertices, Vertex{X: float32(p.X), Y: float32(p.Y), Colour: colour})
+}
+
+func (c *Canvas) triangle(i, j, k uint32) { c.batch.Indices = append(c.batch.Indices, i, j, k) }
+
+// bridge joins two rows of count vertices each with a band of triangles.
+func (c *Canvas) bridge(from, to, count uint32) {
+	for i := range count - 1 {
+		c.batch.Indices = append(c.batch.Indices, from+i, from+i+1, to+i, to+i, from+i+1, to+i+1)
+	}
+}
+
+// Stamp draws shapes that another canvas has already turned into triangles, with that canvas's
+// pixels as coordinates.
+func (c *Canvas) Stamp(shapes *Batch) {
+	base := c.begin(false)
+	for _, v := range shapes.Vertices {
+		c.vertex(c.Space.Place(Vec{float64(v.X), float64(v.Y)}), v.Colour)
+	}
+	for _, index := range shapes.Indices {
+		c.batch.Indices = append(c.batch.Indices, base+index)
+	}
+}

@@ -1,0 +1,120 @@
+package paint
+
+import "math"
+
+// Fill draws the inside of an outline, which need not be convex.
+func (c *Canvas) Fill(colour Colour, outline ...Vec) {
+	if c.load(outline, true) {
+		c.fill(func(Vec) Colour { return colour })
+	}
+}
+
+// Gradient is Fill with a colour that runs from first at the least Y to last at the greatest.
+func (c *Canvas) Gradient(first, last Colour, outline ...Vec) {
+	if !c.load(outline, true) {
+		return
+	}
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, p := range c.points {
+		low, high = min(low, p.Dot(c.Space.Y)), max(high, p.Dot(c.Space.Y))
+	}
+	c.fill(func(p Vec) Colour { return first.Mix(last, Ramp(p.Dot(c.Space.Y), low, high)) })
+}
+
+func (c *Canvas) fill(colourAt func(Vec) Colour) {
+	base, n := c.begin(false), uint32(len(c.points))
+	for i, p := range c.points {
+		c.vertex(p.Step(c.normals[i], -0.5), colourAt(p))
+		c.vertex(p.Step(c.normals[i], 0.5), Colour{})
+		c.bridge(base+2*uint32(i), base+2*((uint32(i)+1)%n), 2)
+	}
+	c.triangulate(base, 2)
+}
+
+// Box returns the outline of a rectangle.
+func Box(x, y, width, height float64) []Vec {
+	return []Vec{{x, y}, {x + width, y}, {x + width, y + height}, {x, y + height}}
+}
+
+// Line draws an open line through points.
+func (c *Canvas) Line(colour Colour, width float64, points ...Vec) {
+	if c.load(points, false) {
+		width *= c.Space.Scale()
+		c.stroke(colour, false, func(int) float64 { return width })
+	}
+}
+
+// Loop draws a closed line through points.
+func (c *Canvas) Loop(colour Colour, width float64, points ...Vec) {
+	if c.load(points, true) {
+		width *= c.Space.Scale()
+		c.stroke(colour, true, func(int) float64 { return width })
+	}
+}
+
+// Flick draws an open line that comes to a point at both ends, as a brush does.
+func (c *Canvas) Flick(colour Colour, width float64, points ...Vec) {
+	if len(points) == 2 {
+		points = []Vec{points[0], points[0].Mix(points[1], 0.5), points[1]}
+	}
+	if c.load(points, false) {
+		width *= c.Space.Scale()
+		last := float64(len(c.points) - 1)
+		c.stroke(colour, false, func(i int) float64 { return width * math.Sin(math.Pi*float64(i)/last) })
+	}
+}
+
+// stroke draws along the loaded points. A line thinner than a pixel is drawn fainter instead.
+func (c *Canvas) stroke(colour Colour, closed bool, pixelsAt func(point int) float64) {
+	base, n := c.begin(false), uint32(len(c.points))
+	for i, p := range c.points {
+		width, normal := pixelsAt(i), c.normals[i]
+		core, solid := max(width-1, 0)/2, colour.Fade(min(width, 1))
+		c.vertex(p.Step(normal, -core-1), Colour{})
+		c.vertex(p.Step(normal, -core), solid)
+		c.vertex(p.Step(normal, core), solid)
+		c.vertex(p.Step(normal, core+1), Colour{})
+		if at := uint32(i); closed || at+1 < n {
+			c.bridge(base+4*at, base+4*((at+1)%n), 4)
+		}
+	}
+}
+
+const maxSides = 64
+
+// oval appends an ellipse with enough sides to look round at the present scale.
+func (c *Canvas) oval(outline []Vec, centre, radii Vec) []Vec {
+	pixels := math.Abs(max(radii.X, radii.Y)) * c.Space.Scale()
+	sides := int(Clamp(4.5*math.Sqrt(pixels), 5, maxSides))
+	turn, at := Along(Vec{}, Heading(360/float64(sides))), Vec{1, 0}
+	for range sides {
+		outline, at = append(outline, Vec{centre.X + at.X*radii.X, centre.Y + at.Y*radii.Y}), turn.Turn(at)
+	}
+	return outline
+}
+
+// Oval fills an ellipse.
+func (c *Canvas) Oval(colour Colour, centre, radii Vec) {
+	c.Fill(colour, c.oval(make([]Vec, 0, maxSides), centre, radii)...)
+}
+
+// Ring draws the edge of an ellipse.
+func (c *Canvas) Ring(colour Colour, width float64, centre, radii Vec) {
+	c.Loop(colour, width, c.oval(make([]Vec, 0, maxSides), centre, radii)...)
+}
+
+// Glow draws an ellipse that fades to nothing at its edge.
+func (c *Canvas) Glow(colour Colour, centre, radii Vec) {
+	const spokes = 16
+	base, middle := c.begin(false), c.Space.Place(centre)
+	c.vertex(middle, colour)
+	for i := range uint32(spokes) {
+		d := Heading(float64(i) * 360 / spokes)
+		reach := c.Space.Turn(Vec{d.X * radii.X, d.Y * radii.Y})
+		c.vertex(middle.Step(reach, 0.45), colour.Fade(0.35))
+		c.vertex(middle.Add(reach), Colour{})
+		this, next := base+1+2*i, base+1+2*((i+1)%spokes)
+		c.triangle(base, this, next)
+		c.bridge(this, next, 2)
+	}
+}

@@ -1,0 +1,131 @@
+// Package window shows scenes in an Ebitengine window. It is the only part of the client that
+// talks to the graphics card.
+package window
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/hajimehoshi/ebiten/v2"
+	"github.com/hajimehoshi/ebiten/v2/inpututil"
+
+	"github.com/backstep/backstep/game/client/internal/paint"
+)
+
+// Content is what a window shows: a row of pictures, each 16 by 9.
+type Content interface {
+	// Update lets time pass, once before each frame is drawn. It returns false to close the window.
+	Update(elapsed time.Duration) bool
+	// Draw paints one of the pictures, in a space that is 1280 wide and 720 high.
+	Draw(pane int, canvas *paint.Canvas)
+}
+
+// Available reports whether the system offers a display to open a window on.
+func Available() bool {
+	switch runtime.GOOS {
+	case "windows", "darwin", "js":
+		return true
+	}
+	// Ebitengine speaks X11 only, which Wayland desktops offer through DISPLAY as well.
+	return os.Getenv("DISPLAY") != ""
+}
+
+// Run shows content until it, or the player, closes the window. Call it on the main goroutine.
+func Run(title string, panes int, content Content) error {
+	if !Available() {
+		return errors.New("cannot open a window: there is no display (DISPLAY is not set)")
+	}
+	atlas, err := paint.NewAtlas()
+	if err != nil {
+		return err
+	}
+	w := &window{content: content, panes: panes, atlas: atlas, canvas: paint.NewCanvas(atlas)}
+	ebiten.SetWindowTitle(title)
+	ebiten.SetWindowSize(firstSize(panes))
+	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
+	ebiten.SetRunnableOnUnfocused(true)
+	ebiten.SetScreenClearedEveryFrame(false) // every pane is painted over
+	ebiten.SetTPS(ebiten.SyncWithFPS)
+	err = ebiten.RunGameWithOptions(w, &ebiten.RunGameOptions{X11ClassName: "Backstep", X11InstanceName: "backstep"})
+	switch {
+	case err == nil:
+		return nil
+	case w.lastUpdate.IsZero():
+		return fmt.Errorf("cannot open a window: %w", err)
+	}
+	return fmt.Errorf("the window failed: %w", err)
+}
+
+func firstSize(panes int) (width, height int) {
+	width = 1280 + 320*(panes-1)
+	if monitor := ebiten.Monitor(); monitor != nil {
+		if screen, _ := monitor.Size(); screen > 0 {
+			width = min(width, screen)
+		}
+	}
+	return width, paneBounds(image.Pt(width, width), 0, panes).Dy()
+}
+
+// paneBounds returns where a pane goes: in a row as large as fits, in the middle of the screen.
+func paneBounds(screen image.Point, pane, panes int) image.Rectangle {
+	const gutter = 4
+	gutters := gutter * (panes - 1)
+	width := max(min((screen.X-gutters)/panes, (screen.Y*16+8)/9), 1)
+	height := max(width*9/16, 1)
+	x, y := (screen.X-gutters-width*panes)/2+pane*(width+gutter), (screen.Y-height)/2
+	return image.Rect(x, y, x+width, y+height)
+}
+
+// window is the ebiten.Game.
+type window struct {
+	content    Content
+	panes      int
+	atlas      *paint.Atlas
+	canvas     *paint.Canvas
+	card       *card
+	lastUpdate time.Time
+}
+
+func (w *window) Update() (err error) {
+	now := time.Now()
+	if w.card == nil {
+		if w.card, err = newCard(); err != nil {
+			return err
+		}
+		w.lastUpdate = now
+	}
+	if inpututil.IsKeyJustPressed(ebiten.KeyF11) {
+		ebiten.SetFullscreen(!ebiten.IsFullscreen())
+	}
+	if ebiten.IsKeyPressed(ebiten.KeyEscape) || !w.content.Update(now.Sub(w.lastUpdate)) {
+		return ebiten.Termination
+	}
+	w.lastUpdate = now
+	return nil
+}
+
+func (w *window) Draw(screen *ebiten.Image) {
+	w.atlas.Recycle()
+	for pane := range w.panes {
+		bounds := paneBounds(screen.Bounds().Size(), pane, w.panes)
+		scale := float64(bounds.Dx()) / 1280
+		w.canvas.Clear()
+		w.canvas.Space = paint.Scaled(paint.V(float64(bounds.Min.X), float64(bounds.Min.Y)), scale, scale)
+		w.content.Draw(pane, w.canvas)
+		w.card.upload(w.atlas)
+		w.card.draw(screen.SubImage(bounds).(*ebiten.Image), w.canvas.Batches())
+	}
+}
+
+// Layout asks for the display's own pixels, so that nothing is scaled afterwards.
+func (*window) Layout(width, height int) (int, int) {
+	scale := 1.0
+	if monitor := ebiten.Monitor(); monitor != nil {
+		scale = monitor.DeviceScaleFactor()
+	}
+	return max(int(float64(width)*scale), 1), max(int(float64(height)*scale), 1)
+}
