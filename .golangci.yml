@@ -31,6 +31,9 @@ linters:
     errcheck:
       # Text for a terminal: there is nowhere left to report a failure.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    thelper:
+      # A test's body passed to a fixture is no helper: its own lines are the ones to report.
+      test: {begin: false}
     nolintlint:
       require-explanation: true
       require-specific: true

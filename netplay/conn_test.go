@@ -225,8 +225,7 @@ func TestChoicesCrossAndKeysIdentify(t *testing.T) {
 			p.connect()
 			p.both(func(side *player) {
 				choices, err := side.conn.Exchange(t.Context(), []byte(side.options.Name))
-				assert.NoError(t, err)
-				assert.Equal(t, [2][]byte{[]byte("host"), []byte("guest")}, choices)
+				assert.Equal(t, [2][]byte{[]byte("host"), []byte("guest")}, choices, err)
 			})
 			assert.Equal(t, "host", p.guest.conn.Opponent().Name)
 			seen[p.guest.conn.Opponent().PublicKey]++

@@ -19,7 +19,7 @@ import (
 	"github.com/backstep/backstep/rollback/replay"
 )
 
-// AutoDelay, as MatchConfig.Delay, picks the delay from the measured round trip and jitter.
+// AutoDelay is the MatchConfig.Delay that is picked from the measured round trip and jitter.
 const AutoDelay = -1
 
 const (

@@ -68,9 +68,9 @@ func (t *Trace) slotAt(index int64) time.Duration {
 // firstSlotFrom is the first slot that is not before at.
 func (t *Trace) firstSlotFrom(at time.Duration) int64 {
 	length := t.slots[len(t.slots)-1]
-	laps := max(at-1, 0) / length
-	index, _ := slices.BinarySearch(t.slots, at-laps*length)
-	return int64(laps)*int64(len(t.slots)) + int64(index)
+	laps := int64(max(at-1, 0) / length)
+	index, _ := slices.BinarySearch(t.slots, at-time.Duration(laps)*length)
+	return laps*int64(len(t.slots)) + int64(index)
 }
 
 // bottleneck is the queue in front of a traced link.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -41,6 +42,8 @@ type Env struct {
 	// Context ends when the user interrupts the command.
 	Context context.Context
 	JSON    bool
+
+	reported bool
 }
 
 // Logf writes a line of progress.
@@ -50,8 +53,12 @@ func (e *Env) Logf(format string, args ...any) {
 
 // Report writes a command's result: value as JSON under --json, otherwise text.
 func Report[T any](env *Env, value T, text string) error {
+	env.reported = true
 	if env.JSON {
 		return json.NewEncoder(env.Out).Encode(value)
+	}
+	if text == "" {
+		return nil
 	}
 	_, err := fmt.Fprintln(env.Out, Printable(strings.TrimSuffix(text, "\n")))
 	return err
@@ -103,17 +110,24 @@ func Run(ctx context.Context, name, description string, line CommandLine, args [
 	if answered {
 		return 0
 	}
-	env := &Env{Streams: streams, Context: ctx, JSON: line.flags().JSON}
+	// The flag is looked for by hand too, because a failed parse sets none.
+	env := &Env{Streams: streams, Context: ctx, JSON: line.flags().JSON || slices.Contains(args, "--json")}
 	if err != nil {
-		env.Logf("%s: %v (see --help)", name, err)
-		return statusUsage
-	}
-	if err = command.Run(env); err == nil {
+		err = Usage(fmt.Errorf("%w (see --help)", err))
+	} else if err = command.Run(env); err == nil {
 		return 0
 	}
 	env.Logf("%s: %v", name, err)
+	if !env.reported {
+		_ = Report(env, failure{err.Error()}, "") // the error is already on standard error
+	}
 	if errors.As(err, new(usageError)) {
 		return statusUsage
 	}
 	return statusFailed
+}
+
+// failure is what --json prints for a command that failed with no result.
+type failure struct {
+	Error string `json:"error"`
 }

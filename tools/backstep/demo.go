@@ -1,0 +1,150 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/backstep/backstep/game/client"
+	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/tools/internal/seat"
+)
+
+type demoCommand struct {
+	Net linkFlag `default:"rtt=120ms,jitter=15ms,loss=5%" placeholder:"LINK" help:"The link between the players (default rtt=120ms,jitter=15ms,loss=5%)."`
+	matchFlags
+}
+
+func (*demoCommand) Help() string {
+	return `Both players run in this process and talk over loopback UDP. You are player 1: a bot plays until
+you touch a key. The flags that pick a fighter, name, pad or recording are player 1's.
+
+` + linkHelp + `
+
+Example:
+
+  backstep demo --net overseas --delay auto`
+}
+
+// sidesResult is the result of a command that plays both sides.
+type sidesResult struct {
+	Sides [2]seat.Result `json:"sides"`
+}
+
+func (r sidesResult) agree() bool {
+	a, b := r.Sides[0], r.Sides[1]
+	return a.Frames == b.Frames && a.Checksum == b.Checksum && a.Winner == b.Winner
+}
+
+func (r sidesResult) String() string { return r.Sides[0].String() + r.Sides[1].String() }
+
+var errDisagree = errors.New("the two sides ended on different states")
+
+func (c *demoCommand) Run(env *cli.Env) error {
+	configs, err := c.seats(env)
+	if err != nil {
+		return cli.Usage(err)
+	}
+	if !c.Headless && !client.HasDisplay() {
+		c.Headless = true
+		env.Logf("there is no display, so the demo runs headless: two bots play one match in real time")
+	}
+	if err := c.link(&configs); err != nil {
+		return err
+	}
+	players := [2]*seat.Seat{seat.Take(env.Context, configs[0]), seat.Take(env.Context, configs[1])}
+	var windowErr error
+	if c.Headless {
+		var second sync.WaitGroup
+		second.Go(func() { players[1].RunHeadless(env.Context) })
+		players[0].RunHeadless(env.Context)
+		second.Wait()
+	} else {
+		windowErr = client.Run(env.Context, windowOptions("Backstep demo", c.Assets), players[0], players[1])
+	}
+
+	var result sidesResult
+	var errs [2]error
+	for side, player := range players {
+		result.Sides[side], errs[side] = player.Finish()
+	}
+	if windowErr != nil {
+		return fmt.Errorf("%w; --headless runs the demo without a window", windowErr)
+	}
+	text := result.String()
+	if err = cmp.Or(errs[0], errs[1]); err == nil && result.agree() {
+		text += "Both sides agree on every frame."
+	} else if err == nil {
+		err = errDisagree
+	} else if errors.Is(errs[0], seat.ErrStopped) && env.Context.Err() == nil {
+		err = nil // closing the demo's window is no failure
+	}
+	return errors.Join(cli.Report(env, result, text), err)
+}
+
+// seats makes player 1 from the flags, and a bot with the next fighter for player 2.
+func (c *demoCommand) seats(env *cli.Env) (configs [2]seat.Config, err error) {
+	c.Name = cmp.Or(c.Name, "Player 1")
+	first, err := c.seat(env, 1)
+	if err != nil {
+		return configs, err
+	}
+	dir, err := profile.Locate(c.Profile)
+	if err != nil {
+		dir = profile.Dir(os.TempDir()) // only a desync report would go there
+	}
+	first.Desyncs, first.Waiting, first.Caption = dir.Desyncs(), "Connecting", "Player 1's screen"
+
+	fighters := first.Roster.Fighters()
+	second := first
+	second.Side, second.Name, second.Caption = 2, "Player 2", "Player 2's screen, across "+cmp.Or(c.Net.text, "loopback")
+	second.Choice.Fighter = fighters[(slices.Index(fighters, first.Choice.Fighter)+1)%len(fighters)]
+	second.Pilot, second.Faults, second.Log = botPilot(c.botSeed()), duel.Faults{}, func(string) {}
+
+	if first.Pilot == nil {
+		first.Pilot, first.TakenOver = botPilot(c.botSeed()), first.Caption
+		first.Caption += ": a bot plays until you press a key"
+	}
+	if c.Record != "" {
+		first.Recording, err = seat.OpenRecording(c.Record)
+	}
+	return [2]seat.Config{first, second}, err
+}
+
+// link has player 1 listen on loopback and player 2 dial, each with a throwaway key.
+func (c *demoCommand) link(configs *[2]seat.Config) error {
+	var options [2]netplay.Options
+	for i, config := range configs {
+		options[i] = c.options(config.Name)
+		options[i].ListenPacket = shapedSocket(c.Net, config.Side)
+	}
+	listener, err := netplay.Listen("127.0.0.1:0", options[0])
+	if err != nil {
+		return err
+	}
+	// Player 1 would listen for ever if the link kept player 2 from getting through.
+	dialling, giveUp := context.WithCancelCause(context.Background())
+	configs[0].Connect = func(ctx context.Context) (*netplay.Conn, error) {
+		defer context.AfterFunc(ctx, func() { giveUp(ctx.Err()) })()
+		conn, err := listener.Accept(dialling)
+		if err != nil {
+			return nil, cmp.Or(context.Cause(dialling), err)
+		}
+		return conn, nil
+	}
+	configs[1].Connect = func(ctx context.Context) (*netplay.Conn, error) {
+		conn, err := netplay.Dial(ctx, listener.Addr().String(), options[1])
+		if err != nil {
+			giveUp(err)
+		}
+		return conn, err
+	}
+	return nil
+}

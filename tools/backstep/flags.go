@@ -1,0 +1,153 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/backstep/backstep/game/bot"
+	"github.com/backstep/backstep/game/client"
+	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/pad"
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/netsim"
+	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
+	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/tools/internal/seat"
+)
+
+const linkHelp = `A LINK is a preset (lan, cable, wifi, lte, overseas), or a list such as
+rtt=150ms,jitter=20ms,loss=5%. The other options are burst=3, dup=1%, corrupt=1%, outage=10s@5s
+and trace=PREFIX.`
+
+// delayFlag is a number of frames, or netplay.AutoDelay.
+type delayFlag int
+
+func (d *delayFlag) UnmarshalText(text []byte) error {
+	frames, err := strconv.Atoi(string(text))
+	if strings.EqualFold(string(text), "auto") {
+		frames = netplay.AutoDelay
+	} else if err != nil || frames < 0 || frames > rollback.MaxDelay {
+		return fmt.Errorf("%q is not auto or a number of frames from 0 to %d", text, rollback.MaxDelay)
+	}
+	*d = delayFlag(frames)
+	return nil
+}
+
+// linkFlag is a link, with the text that it was given as.
+type linkFlag struct {
+	link netsim.Link
+	text string
+}
+
+func (l *linkFlag) UnmarshalText(text []byte) (err error) {
+	l.text = string(text)
+	l.link, err = netsim.ParseLink(l.text)
+	return err
+}
+
+// sessionFlags are those of every command that runs a rollback session.
+type sessionFlags struct {
+	Delay  delayFlag `default:"2" placeholder:"N|auto" help:"Input delay in frames, 0 to 15 (default 2); auto suits it to the link."`
+	Window int       `default:"8" placeholder:"N" help:"The most frames to predict, 0 to 30 (default 8); 0 is lockstep."`
+	Assets string    `placeholder:"DIR" help:"An assets folder to use instead of the built-in one."`
+	Stage  string    `placeholder:"NAME" help:"The stage. Side 1's choice counts."`
+}
+
+func (f *sessionFlags) check(frames, fewest int) error {
+	if f.Window < 0 || f.Window > rollback.MaxWindow {
+		return fmt.Errorf("--window: %d is outside 0 to %d", f.Window, rollback.MaxWindow)
+	}
+	if frames < fewest || frames > replay.MaxFrames {
+		return fmt.Errorf("--frames: %d is outside 1 to %d", frames, replay.MaxFrames)
+	}
+	return nil
+}
+
+// matchFlags are those that demo and play share.
+type matchFlags struct {
+	sessionFlags
+	duel.Faults
+
+	Headless bool          `help:"Open no window. A bot plays, unless --pad is given."`
+	Bot      *uint64       `placeholder:"SEED" xor:"pilot" help:"Let a bot with this seed play."`
+	Pad      string        `placeholder:"FILE" xor:"pilot" help:"Play the inputs in this pad file."`
+	Frames   int           `placeholder:"N" help:"End after this many frames, unless decided earlier."`
+	Record   string        `placeholder:"FILE" help:"Write the replay here."`
+	Fighter  string        `placeholder:"NAME" help:"Your fighter; backstep check lists them."`
+	Name     string        `placeholder:"NAME" help:"Your name, as the opponent sees it."`
+	Profile  string        `placeholder:"DIR" help:"The folder for your key, replays and desync reports. Default: in your config folder."`
+	Timeout  time.Duration `default:"15s" placeholder:"TIME" help:"How long to wait for a silent opponent (default 15s)."`
+}
+
+// seat turns the flags into a player.
+func (f *matchFlags) seat(env *cli.Env, side int) (config seat.Config, err error) {
+	if err := f.check(f.Frames, 0); err != nil {
+		return config, err
+	}
+	if f.Timeout < time.Second {
+		return config, errors.New("--timeout: give at least 1s")
+	}
+	if err := netplay.CheckName(f.Name); err != nil {
+		return config, fmt.Errorf("--name: %w", err)
+	}
+	config = seat.Config{
+		Side: side, Name: f.Name, Faults: f.Faults, Log: func(line string) { env.Logf("%s", line) },
+		Match: netplay.MatchConfig{Delay: int(f.Delay), Window: f.Window, Frames: rollback.Frame(f.Frames)},
+	}
+	if config.Roster, err = readAssets(f.Assets); err != nil {
+		return config, err
+	}
+	fighter := cmp.Or(f.Fighter, config.Roster.Fighters()[0])
+	data, err := config.Roster.Match(fighter, fighter, cmp.Or(f.Stage, config.Roster.Stages()[0]))
+	if err != nil {
+		return config, err
+	}
+	config.Choice = duel.Choice{Fighter: data.Fighters[0].Name, Stage: data.Stage.Name}
+	if f.Pad != "" || f.Bot != nil {
+		config.Pilot, err = newPilot(f.Pad, f.botSeed())
+	}
+	return config, err
+}
+
+func (f *matchFlags) botSeed() uint64 {
+	if f.Bot == nil {
+		return 1
+	}
+	return *f.Bot
+}
+
+func (f *matchFlags) options(name string) netplay.Options {
+	return netplay.Options{Game: fight.GameID, Rules: fight.RulesVersion, Version: cli.Version(), Name: name, Timeout: f.Timeout}
+}
+
+func windowOptions(title, assets string) client.Options {
+	options := client.Options{Title: title}
+	if assets != "" {
+		options.Assets = os.DirFS(assets)
+	}
+	return options
+}
+
+// newPilot plays the pad file, or if there is none, as a bot.
+func newPilot(padFile string, seed uint64) (seat.Pilot, error) {
+	if padFile == "" {
+		return botPilot(seed), nil
+	}
+	script, err := pad.Load(padFile)
+	return func(*duel.Duel, int) func() fight.Input { return script.Reader() }, err
+}
+
+func botPilot(seed uint64) seat.Pilot {
+	return func(d *duel.Duel, side int) func() fight.Input {
+		// The side goes into the seed, or two bots with one seed would mirror each other for ever.
+		player := bot.New(d.Data, side, bot.Normal, seed<<1+uint64(side))
+		return func() fight.Input { return player.Input(&d.State) }
+	}
+}

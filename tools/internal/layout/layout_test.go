@@ -1,0 +1,84 @@
+// Package layout_test keeps the rules on which package may use which.
+package layout_test
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	root   = "../../.."
+	module = "github.com/backstep/backstep/"
+	ebiten = "github.com/hajimehoshi/ebiten"
+	xxhash = "github.com/cespare/xxhash"
+)
+
+// dependencies maps each of the module's packages to all that it links. Ours lose the module prefix.
+func dependencies(t *testing.T) map[string][]string {
+	t.Helper()
+	list := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
+	list.Dir = root
+	out, err := list.Output()
+	require.NoError(t, err)
+	all := map[string][]string{}
+	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "")) {
+		names := strings.Fields(line)
+		all[names[0]] = names[1:]
+	}
+	return all
+}
+
+func under(name string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name+"/", prefix+"/") })
+}
+
+func TestImportRules(t *testing.T) {
+	all := dependencies(t)
+	require.Contains(t, all["netplay"], "rollback")
+	for name, deps := range all {
+		for _, dep := range deps {
+			host, _, _ := strings.Cut(dep, "/")
+			outside := strings.Contains(host, ".") && !under(dep, xxhash)
+			forbidden := under(name, "rollback") && (outside || under(dep, "net", "netplay", "relay", "game")) ||
+				under(name, "netplay", "relay") && under(dep, "game", "assets", "tools") ||
+				under(name, "game/fight") && under(dep, "netplay", "relay") ||
+				under(dep, ebiten) && (!under(name, "game/client", "tools") || under(name, "tools/backstep-relay"))
+			assert.False(t, forbidden, "%s must not use %s", name, dep)
+		}
+	}
+}
+
+func TestRollbackHasNoClockOrGoroutine(t *testing.T) {
+	clock := []string{"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTimer", "NewTicker"}
+	files, checked := token.NewFileSet(), 0
+	require.NoError(t, filepath.WalkDir(filepath.Join(root, "rollback"), func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(files, path, nil, 0)
+		if err != nil {
+			return err
+		}
+		checked++
+		for node := range ast.Preorder(file) {
+			_, forbidden := node.(*ast.GoStmt)
+			if selector, ok := node.(*ast.SelectorExpr); ok {
+				name, _ := selector.X.(*ast.Ident)
+				forbidden = name != nil && name.Name == "time" && slices.Contains(clock, selector.Sel.Name)
+			}
+			assert.False(t, forbidden, "%v", files.Position(node.Pos()))
+		}
+		return nil
+	}))
+	assert.Greater(t, checked, 10)
+}

@@ -1,0 +1,91 @@
+package seat
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/backstep/backstep/rollback"
+)
+
+// OutcomeRefused is the outcome of a match that never started because the sides differ.
+const OutcomeRefused = "refused"
+
+// Result is one side's account of a match. Scripts rely on its JSON fields.
+type Result struct {
+	Outcome        string  `json:"outcome"`
+	MatchID        string  `json:"match_id"`
+	Side           int     `json:"side"`
+	Winner         int     `json:"winner"`
+	Frames         int     `json:"frames"`
+	Seconds        float64 `json:"seconds"`
+	Checksum       string  `json:"checksum"`
+	Path           string  `json:"path"`
+	Delay          int     `json:"delay"`
+	Hits           int     `json:"hits"`
+	Rollbacks      int     `json:"rollbacks"`
+	MeanRollback   float64 `json:"mean_rollback"`
+	MaxRollback    int     `json:"max_rollback"`
+	StalledFrames  int     `json:"stalled_frames"`
+	LongestHitchMS int64   `json:"longest_hitch_ms"`
+	Desyncs        int     `json:"desyncs"`
+	BytesSent      int64   `json:"bytes_sent"`
+	PacketsSent    int     `json:"packets_sent"`
+	PacketsDropped int     `json:"packets_dropped"`
+	PingMS         int64   `json:"ping_ms"`
+	Replay         string  `json:"replay,omitempty"`
+	DesyncReport   string  `json:"desync_report,omitempty"`
+	Error          string  `json:"error,omitempty"`
+}
+
+// NewResult fills in what a session knows.
+func NewResult(side int, end rollback.Result, stats rollback.Stats, peer rollback.PeerStats) Result {
+	result := Result{
+		Outcome: end.Outcome.String(), Side: side, Winner: int(end.Winner) + 1, Frames: int(end.Frames),
+		Checksum: FormatChecksum(end.Checksum), Path: "direct", Delay: stats.Delay,
+		Rollbacks: stats.Rollbacks, MeanRollback: Round(float64(stats.RollbackFrames) / float64(max(stats.Rollbacks, 1))),
+		MaxRollback: stats.MaxRollback, StalledFrames: stats.StalledFrames, Desyncs: stats.Desyncs,
+		LongestHitchMS: millis(stats.LongestHitch), PingMS: millis(peer.RoundTrip),
+	}
+	if end.Frames > 0 {
+		result.Seconds = Round((stats.Elapsed + rollback.DefaultPeriod).Seconds()) // the last frame lasts too
+	}
+	return result
+}
+
+func millis(span time.Duration) int64 { return span.Round(time.Millisecond).Milliseconds() }
+
+// Round keeps the three decimals that a report shows.
+func Round(value float64) float64 { return math.Round(value*1000) / 1000 }
+
+// FormatChecksum is how every command prints one.
+func FormatChecksum(checksum uint64) string { return fmt.Sprintf("%016x", checksum) }
+
+// DescribeWinner puts a side, or 0, in words.
+func DescribeWinner(side int) string {
+	if side == 0 {
+		return "no winner"
+	}
+	return fmt.Sprintf("side %d wins", side)
+}
+
+// String is the result for a person. It is empty for a match that never started.
+func (r Result) String() string {
+	if r.MatchID == "" {
+		return ""
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "Side %d: %s, %s. %d frames in %.2f s, %d hits, checksum %s\n",
+		r.Side, r.Outcome, DescribeWinner(r.Winner), r.Frames, r.Seconds, r.Hits, r.Checksum)
+	fmt.Fprintf(&text, "  delay %d, %d rollbacks (mean %.1f frames, deepest %d), %d stalled frames, longest hitch %d ms\n",
+		r.Delay, r.Rollbacks, r.MeanRollback, r.MaxRollback, r.StalledFrames, r.LongestHitchMS)
+	fmt.Fprintf(&text, "  ping %d ms, sent %d bytes in %d packets, %d desyncs\n", r.PingMS, r.BytesSent, r.PacketsSent, r.Desyncs)
+	if r.Replay != "" {
+		fmt.Fprintf(&text, "  replay: %s\n", r.Replay)
+	}
+	if r.DesyncReport != "" {
+		fmt.Fprintf(&text, "  desync report: %s\n", r.DesyncReport)
+	}
+	return text.String()
+}
