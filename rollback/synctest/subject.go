@@ -1,0 +1,120 @@
+package synctest
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/backstep/backstep/rollback"
+)
+
+// steadySaves is how often Save is repeated before a failure is blamed on anything else. Go gives a
+// small map its usual order up to seven times in eight, so a few tries would prove nothing.
+const steadySaves = 256
+
+type frameInputs [rollback.MaxPlayers]rollback.Input
+
+// ending is what a step passed to Tick.End.
+type ending struct {
+	winner rollback.Player
+	ended  bool
+}
+
+func (e ending) String() string {
+	if !e.ended {
+		return "not called"
+	}
+	if e.winner == rollback.NoPlayer {
+		return "End(NoPlayer)"
+	}
+	return fmt.Sprintf("End(%d)", e.winner)
+}
+
+// subject holds a game to the contract of rollback.Game. The game only ever sees copies of the
+// test's records, so no bug of its own can spoil the evidence.
+type subject struct {
+	game    rollback.Game
+	players int
+	tick    rollback.Tick
+	inputs  frameInputs
+	saved   []byte // what Save last returned
+	lent    []byte // what it returned before this frame's rollbacks, which must outlast them
+	loaded  []byte // what Load was last given
+}
+
+func (s *subject) step(frame rollback.Frame, inputs frameInputs, pass rollback.Pass) ending {
+	s.inputs = inputs
+	s.tick = rollback.Tick{Frame: frame, Inputs: s.inputs[:s.players], Pass: pass, Confirmed: pass == rollback.PassNew}
+	s.game.Step(&s.tick)
+	winner, ended := s.tick.Ended()
+	return ending{winner, ended}
+}
+
+// save returns a snapshot that is valid until the next.
+func (s *subject) save() []byte {
+	s.saved = s.game.Save(s.saved[:0])
+	return s.saved
+}
+
+// checkSave follows the save that gave want. Two buffers can come back as one only if the game
+// returns its own.
+func (s *subject) checkSave(frame rollback.Frame, want []byte) *Error {
+	s.lent, s.saved = s.saved, s.lent
+	if again := s.save(); len(again) > 0 && len(s.lent) > 0 && &again[0] == &s.lent[0] {
+		return &Error{Kind: SaveShares, Frame: frame}
+	}
+	return s.mismatch(SaveVaries, frame, want, s.saved)
+}
+
+func (s *subject) checkLent(frame rollback.Frame, want []byte) *Error {
+	return s.mismatch(SaveShares, frame, want, s.lent)
+}
+
+// load restores the state after a frame, and checks that it has come back whole.
+func (s *subject) load(frame rollback.Frame, snapshot []byte) *Error {
+	s.loaded = append(s.loaded[:0], snapshot...)
+	s.game.Load(s.loaded)
+	if failure := s.mismatch(LoadChanges, frame, snapshot, s.loaded); failure != nil {
+		return failure
+	}
+	return s.mismatch(LoadDiffers, frame, snapshot, s.save())
+}
+
+// checkNotKept follows load. It overwrites the slice, as a session soon would.
+func (s *subject) checkNotKept(frame rollback.Frame, snapshot []byte) *Error {
+	for i := range s.loaded {
+		s.loaded[i] ^= 0xff
+	}
+	failure := s.mismatch(LoadKeeps, frame, snapshot, s.save())
+	copy(s.loaded, snapshot) // a game that is still drawn must not be left with garbage
+	return failure
+}
+
+// compare holds the step just made against the frame's first simulation.
+func (s *subject) compare(kind Kind, frame rollback.Frame, want *record, got ending) *Error {
+	failure := s.mismatch(kind, frame, want.snapshot, s.save())
+	if got == want.ending {
+		return failure
+	}
+	if failure == nil {
+		failure = &Error{Kind: kind, Frame: frame}
+	}
+	failure.Differences = append(failure.Differences, rollback.Difference{Path: "Tick.End", A: want.ending.String(), B: got.String()})
+	return failure
+}
+
+// mismatch is nil for equal snapshots. A Save that varies by chance can trip any comparison, so that
+// is ruled out before the failure is given the kind asked for.
+func (s *subject) mismatch(kind Kind, frame rollback.Frame, want, got []byte) *Error {
+	if bytes.Equal(want, got) {
+		return nil
+	}
+	failure := &Error{Kind: kind, Frame: frame, Differences: rollback.Diff(s.game, want, got)}
+	first := bytes.Clone(s.save())
+	for range steadySaves {
+		if again := s.save(); !bytes.Equal(first, again) {
+			failure.Kind, failure.Differences = SaveVaries, rollback.Diff(s.game, first, again)
+			break
+		}
+	}
+	return failure
+}
