@@ -40,7 +40,7 @@ func Ratio(numerator, denominator int32) Num {
 func (n Num) Int() int { return int(n / One) }
 
 // Float returns n exactly, for drawing. The result must never find its way back into the state.
-func (n Num) Float() float64 { return float64(n) / float64(One) }
+func (n Num) Float() float64 { return float64(n) / float64(One) } //detcheck:ignore exact, and only for drawing
 
 // Abs returns n without its sign.
 func (n Num) Abs() Num { return saturate(max(int64(n), -int64(n))) }
@@ -93,7 +93,7 @@ func Cos(turns Num) Num { return Sin(turns + One/4) }
 
 // String returns n in decimal, with the five places that tell any two Nums apart.
 func (n Num) String() string {
-	text := strconv.FormatFloat(n.Float(), 'f', 5, 64)
+	text := strconv.FormatFloat(n.Float(), 'f', 5, 64) //detcheck:ignore an exact value, only printed
 	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
 }
 

@@ -1,0 +1,8 @@
+package sim
+
+import "time"
+
+func testsMayDoAnything() float64 {
+	count++
+	return time.Since(started).Seconds()
+}
