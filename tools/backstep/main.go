@@ -15,12 +15,13 @@ import (
 type commands struct {
 	cli.Flags
 
-	Demo   demoCommand   `cmd:"" help:"Play one online match against a bot through a bad link, both screens side by side."`
-	Play   playCommand   `cmd:"" help:"Play a direct online match."`
-	Lab    labCommand    `cmd:"" help:"Measure the netcode on a simulated link, in virtual time."`
-	Replay replayCommand `cmd:"" help:"Inspect and verify replays."`
-	Check  checkCommand  `cmd:"" help:"Check an assets folder for mistakes."`
-	Frames framesCommand `cmd:"" help:"Print a fighter's frame data."`
+	Demo     demoCommand     `cmd:"" help:"Play one online match against a bot through a bad link, both screens side by side."`
+	Play     playCommand     `cmd:"" help:"Play a direct online match."`
+	Lab      labCommand      `cmd:"" help:"Measure the netcode on a simulated link, in virtual time."`
+	Synctest synctestCommand `cmd:"" help:"Force a rollback on every frame, to find what would desync."`
+	Replay   replayCommand   `cmd:"" help:"Inspect and verify replays."`
+	Check    checkCommand    `cmd:"" help:"Check an assets folder for mistakes."`
+	Frames   framesCommand   `cmd:"" help:"Print a fighter's frame data."`
 }
 
 const description = `A rollback-netcode fighting game.
