@@ -118,3 +118,23 @@ func TestPlayedSyncTestKeepsPaceAndShowsItsFailure(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, r.test.Report().Checksum, checksum)
 }
+
+func TestPlayedSyncTestDatesEffectsByTheCurrentFight(t *testing.T) {
+	r, err := (&synctestCommand{Play: true, Distance: 1, Failure: filepath.Join(t.TempDir(), "failure.bsr")}).prepare(&cli.Env{})
+	require.NoError(t, err)
+	now, inLaterFights := time.Unix(1000, 0), 0
+	source, err := newSyncSource(r, func() time.Time { return now })
+	require.NoError(t, err)
+	for range 20_000 {
+		source.Update(func() fight.Input { return 0 })
+		now = now.Add(rollback.DefaultPeriod)
+		view := source.View()
+		for _, effect := range view.Played {
+			require.InDelta(t, view.State.Frame, effect.Frame, 1)
+			if view.State.Frame < int32(r.test.Report().Frames) {
+				inLaterFights++
+			}
+		}
+	}
+	assert.Positive(t, inLaterFights)
+}
