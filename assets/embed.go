@@ -7,7 +7,7 @@ import (
 	"io/fs"
 )
 
-//go:embed system.toml fighters stages
+//go:embed art system.toml fighters stages
 var files embed.FS
 
 // FS returns the built-in assets folder.

@@ -13,6 +13,9 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/client/internal/window"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
@@ -75,7 +78,18 @@ func Run(ctx context.Context, options Options, sources ...Source) error {
 	if len(sources) == 0 || len(sources) > maxSources {
 		return fmt.Errorf("a window shows 1 or %d matches, not %d", maxSources, len(sources))
 	}
-	return window.Run(options.Title, len(sources), newShow(ctx, sources))
+	library, err := art.Load(options.Assets)
+	if err != nil {
+		return err
+	}
+	player, mixer := controls.NewPlayer(controls.DefaultBindings()), sound.NewMixer()
+	show := newShow(ctx, library, sources)
+	show.poll, show.panes[0].read, show.panes[0].mixer = player.Poll, player.Read, mixer
+
+	heard, silence := context.WithCancel(ctx)
+	defer silence()
+	go func() { _ = mixer.Sound(heard) }() // with no device, the game is played in silence
+	return window.Run(options.Title, len(sources), show)
 }
 
 // HasDisplay reports whether there is a display to open a window on.

@@ -4,55 +4,110 @@ import (
 	"context"
 	"time"
 
-	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/fight"
 )
 
 // linger is how long a finished match stays on screen.
 const linger = 3 * time.Second
 
-// show is the content of a window: its sources and what each last had to show.
+// show is the content of a window: a pane for each source.
 type show struct {
-	ctx     context.Context
-	player  *controls.Player
-	sources []Source
-	views   []View
-	over    time.Duration
+	ctx context.Context
+	// poll looks at the controls, for the first pane to read.
+	poll  func()
+	panes []pane
+	over  time.Duration
 }
 
-func newShow(ctx context.Context, sources []Source) *show {
-	return &show{ctx: ctx, player: controls.NewPlayer(controls.DefaultBindings()), sources: sources, views: make([]View, len(sources))}
+// pane shows one source, on whichever scene suits it.
+type pane struct {
+	source  Source
+	read    func() fight.Input
+	library *art.Library
+	mixer   *sound.Mixer // nil if the pane is not heard
+
+	labels  scene.Labels
+	waiting scene.Waiting
+	fight   *scene.Fight
+	call    string
+}
+
+func newShow(ctx context.Context, library *art.Library, sources []Source) *show {
+	s := &show{ctx: ctx, poll: func() {}}
+	for _, source := range sources {
+		s.panes = append(s.panes, pane{source: source, library: library, read: func() fight.Input { return 0 }})
+	}
+	return s
 }
 
 func (s *show) Update(elapsed time.Duration) bool {
-	s.player.Poll()
-	read, done := s.player.Read, true
-	for i, source := range s.sources {
-		source.Update(read)
-		s.views[i] = source.View()
-		read, done = func() fight.Input { return 0 }, done && s.views[i].Done
+	s.poll()
+	done := true
+	for i := range s.panes {
+		done = s.panes[i].update(elapsed) && done
 	}
-	if done {
-		s.over += elapsed
+	if s.over += elapsed; !done {
+		s.over = 0
 	}
 	return s.over < linger && s.ctx.Err() == nil
 }
 
 func (s *show) Draw(pane int, c *paint.Canvas) {
-	view := &s.views[pane]
-	c.Gradient(paint.RGB(0x30204a), paint.RGB(0xd07060), paint.Box(-1, -1, 1282, 722)...)
-	c.Text(&paint.Style{Size: 28, Colour: paint.White(), Align: paint.Centre}, paint.V(640, 200), view.Message)
-	if view.Match == nil || view.State == nil {
-		return
+	if p := &s.panes[pane]; p.fight != nil {
+		p.fight.Draw(c, &p.labels)
+	} else {
+		p.waiting.Draw(c, &p.labels)
 	}
-	scale := 1280 / view.Match.System.Arena.View.Float()
-	c.Space = c.Space.Nest(paint.Scaled(paint.V(640-view.State.Camera.Float()*scale, 640), scale, -scale))
-	for i := range view.State.Fighters {
-		f := &view.State.Fighters[i]
-		for _, box := range f.Body(view.Match.Fighters[i]).Hurt {
-			box = f.Place(box)
-			c.Loop(paint.White(), 2, paint.Box(box.Left.Float(), box.Bottom.Float(), (box.Right-box.Left).Float(), (box.Top-box.Bottom).Float())...)
+}
+
+func (p *pane) update(elapsed time.Duration) (done bool) {
+	p.source.Update(p.read)
+	view := p.source.View()
+	p.labels = scene.Labels{
+		Side: view.Side, Names: view.Names, Caption: view.Caption, Message: view.Message,
+		Online: view.Online, Ping: view.Ping, Delay: view.Delay, Rollback: view.Rollback,
+	}
+	if view.Match == nil || view.State == nil {
+		p.fight = nil
+		p.waiting.Update(elapsed)
+		return view.Done
+	}
+	if p.fight == nil || p.fight.Match() != view.Match {
+		p.fight = scene.NewFight(p.library, view.Match, view.State)
+	}
+	p.fight.Update(view.State, elapsed)
+	for _, effect := range view.Withdrawn {
+		p.fight.Withdraw(effect.Frame, effect.Event)
+	}
+	for _, effect := range view.Played {
+		p.fight.Play(effect.Frame, effect.Event)
+	}
+	if p.mixer != nil {
+		p.sound(&view)
+	}
+	return view.Done
+}
+
+func (p *pane) sound(view *View) {
+	for _, effect := range view.Withdrawn {
+		p.mixer.Withdraw(effect.Event)
+	}
+	for _, effect := range view.Played {
+		p.mixer.Play(view.Match, view.State, effect.Event)
+	}
+	// The calls that open a round have no events. No input can change them, so none is withdrawn.
+	call := ""
+	if view.State.Phase == fight.Intro {
+		if call = sound.CueRound; scene.CallsFight(view.Match, view.State) {
+			call = sound.CueFight
 		}
 	}
+	if call != p.call && call != "" {
+		p.mixer.Cue(call)
+	}
+	p.call = call
 }

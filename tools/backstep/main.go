@@ -22,6 +22,7 @@ type commands struct {
 	Replay   replayCommand   `cmd:"" help:"Inspect and verify replays."`
 	Check    checkCommand    `cmd:"" help:"Check an assets folder for mistakes."`
 	Frames   framesCommand   `cmd:"" help:"Print a fighter's frame data."`
+	Sheet    sheetCommand    `cmd:"" help:"Draw every move of a fighter, with its boxes, as a PNG."`
 }
 
 const description = `A rollback-netcode fighting game.

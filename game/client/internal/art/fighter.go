@@ -1,0 +1,227 @@
+package art
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/backstep/backstep/game/client/internal/paint"
+)
+
+// ReferenceHeight is the height that all fighters are drawn at, before they are scaled to their
+// standing hurt box.
+const ReferenceHeight = 172
+
+const (
+	maxPieces = 40 // on one bone
+	maxNamed  = 512
+)
+
+// Bone is a part of the skeleton that pieces are fixed to.
+type Bone uint8
+
+// The bones.
+const (
+	Back Bone = iota
+	Pelvis
+	Torso
+	Collar
+	Mane
+	Head
+	Face
+	Hair
+	UpperArm
+	Forearm
+	Hand
+	Thigh
+	Shin
+	Foot
+	Prop
+	boneCount
+)
+
+func boneNames() []string {
+	return []string{
+		"back", "pelvis", "torso", "collar", "mane", "head", "face", "hair",
+		"upper_arm", "forearm", "hand", "thigh", "shin", "foot", "prop",
+	}
+}
+
+// Technique is how a piece is drawn.
+type Technique uint8
+
+// The techniques: shaded and outlined, flat, a brush stroke, and cloth that trails in the air.
+const (
+	Shape Technique = iota
+	Patch
+	Stroke
+	Ribbon
+)
+
+// Piece is one drawing on a bone.
+type Piece struct {
+	Technique Technique
+	// Path is the outline or stroke. A ribbon has one knot, where it is tied.
+	Path paint.Path
+	// Colour is a name in the palette. Dark takes its shaded tone.
+	Colour string
+	Dark   bool
+	When   Look
+	// Shade is the depth of a shape's shadow, and Open the gap in its outline at the bone's joint.
+	Shade, Open float64
+	// Width is a stroke's or ribbon's. Tip is a ribbon's at its end, and Hang its angle at rest.
+	Width, Tip, Length, Hang float64
+}
+
+// Palette gives colours names. "ink" is for outlines, and "energy" for special moves.
+type Palette map[string]paint.Colour
+
+// Build is a fighter's proportions.
+type Build struct {
+	// Shoulders and Hips are the distances of those joints from the spine, and Neck that of the
+	// head's middle from its top. Prop is the length of what they carry, or 0.
+	Shoulders, Hips, Neck, Prop float64
+	// The rest are scales: the arms' length, the limbs' width, and three sizes.
+	Arms, Girth, Head, Hands, Feet float64
+	// Somersaults is set for a fighter who turns over in a jump forward or back.
+	Somersaults bool
+}
+
+// Fighter is how one fighter looks and moves.
+type Fighter struct {
+	Build Build
+	// Palettes are the usual one, and the one for side 2 of a mirror match.
+	Palettes [2]Palette
+	Pieces   [boneCount][]Piece
+	Poses    map[string]Pose
+	Moves    map[string]Move
+	// Shot is how the fighter's projectiles look.
+	Shot Shot
+}
+
+// Shot is a style of projectile.
+type Shot uint8
+
+// The styles.
+const (
+	Flame Shot = iota
+	Whirl
+	Rubble
+)
+
+type fighterFile struct {
+	Format int
+	Shot   string
+	Build  struct {
+		Shoulders, Hips, Neck, Prop, Arms, Girth, Head, Hands, Feet *float64
+		Somersaults                                                 *bool
+	}
+	Palette, Alternate map[string]string
+	Piece              map[string][]pieceFile
+	Pose               map[string]poseFile
+	Move               map[string]moveFile
+}
+
+type pieceFile struct {
+	Shape, Patch, Stroke, Ribbon string
+	Colour, When                 string
+	Dark                         bool
+	Shade, Width                 *float64
+	Open, Tip, Length, Hang      float64
+}
+
+// readFighter lays a file over the shared art.
+func readFighter(f *file, shared *Fighter) *Fighter {
+	in, ok := decode[fighterFile](f)
+	if !ok {
+		return nil
+	}
+	if max(len(in.Pose), len(in.Move), len(in.Palette), len(in.Alternate)) > maxNamed {
+		f.failLine(1, "there are more than 512 poses, moves or colours; remove some")
+		return nil
+	}
+	a := &Fighter{Build: shared.Build, Pieces: shared.Pieces, Shot: shared.Shot, Poses: map[string]Pose{}, Moves: map[string]Move{}}
+	maps.Copy(a.Poses, shared.Poses)
+	maps.Copy(a.Moves, shared.Moves)
+	if in.Shot != "" {
+		a.Shot = Shot(f.choice("shot", in.Shot, []string{"flame", "whirl", "rubble"}))
+	}
+	a.readBuild(f, &in)
+	a.readPalettes(f, &in, shared)
+	a.readPieces(f, in.Piece)
+	a.readPoses(f, in.Pose)
+	a.readMoves(f, in.Move)
+	return a
+}
+
+func (a *Fighter) readBuild(f *file, in *fighterFile) {
+	set := func(key string, value, with *float64, low, high float64) {
+		override(value, with)
+		*value = f.within("build."+key, *value, low, high)
+	}
+	b := &a.Build
+	set("shoulders", &b.Shoulders, in.Build.Shoulders, 0, 50)
+	set("hips", &b.Hips, in.Build.Hips, 0, 50)
+	set("neck", &b.Neck, in.Build.Neck, 0, 50)
+	set("prop", &b.Prop, in.Build.Prop, 0, 400)
+	set("arms", &b.Arms, in.Build.Arms, 0.25, 4)
+	set("girth", &b.Girth, in.Build.Girth, 0.25, 4)
+	set("head", &b.Head, in.Build.Head, 0.25, 4)
+	set("hands", &b.Hands, in.Build.Hands, 0.25, 4)
+	set("feet", &b.Feet, in.Build.Feet, 0.25, 4)
+	override(&b.Somersaults, in.Build.Somersaults)
+}
+
+func (a *Fighter) readPalettes(f *file, in *fighterFile, shared *Fighter) {
+	for i := range a.Palettes {
+		a.Palettes[i] = Palette{}
+		maps.Copy(a.Palettes[i], shared.Palettes[i])
+	}
+	for name, text := range sorted(in.Palette) {
+		colour := f.colour("palette."+name, text)
+		a.Palettes[0][name], a.Palettes[1][name] = colour, colour
+		// A mirror match must be readable even if nobody chose its colours.
+		if in.Alternate == nil && name != "skin" {
+			a.Palettes[1][name] = paint.Colour{R: colour.B, G: colour.R, B: colour.G, A: colour.A}
+		}
+	}
+	known := slices.Sorted(maps.Keys(a.Palettes[0]))
+	for name, text := range sorted(in.Alternate) {
+		f.choice("alternate."+name, name, known)
+		a.Palettes[1][name] = f.colour("alternate."+name, text)
+	}
+}
+
+func (a *Fighter) readPieces(f *file, bones map[string][]pieceFile) {
+	colours := slices.Sorted(maps.Keys(a.Palettes[0]))
+	for name, list := range sorted(bones) {
+		key := "piece." + name
+		if len(list) > maxPieces {
+			f.fail(key, "there are %d pieces; the most is %d", len(list), maxPieces)
+			continue
+		}
+		pieces := make([]Piece, len(list))
+		for i := range list {
+			f.choice(nth(key, i)+".colour", list[i].Colour, colours)
+			pieces[i] = f.piece(nth(key, i), &list[i])
+		}
+		a.Pieces[f.choice(key, name, boneNames())] = pieces
+	}
+}
+
+func (f *file) piece(key string, in *pieceFile) Piece {
+	p := Piece{
+		Colour: in.Colour, Dark: in.Dark, When: Look(f.choice(key+".when", in.When, lookNames())),
+		Shade: 3, Width: 1, Open: in.Open, Tip: in.Tip, Length: in.Length, Hang: in.Hang,
+	}
+	override(&p.Shade, in.Shade)
+	override(&p.Width, in.Width)
+	names := []string{"shape", "patch", "stroke", "ribbon"}
+	if which := f.oneOf(key, names...); which >= 0 {
+		p.Technique = Technique(which)
+		p.Path = f.path(key+"."+names[which], in.Shape+in.Patch+in.Stroke+in.Ribbon, [...]int{3, 3, 2, 1}[which])
+	}
+	if p.Technique == Ribbon {
+		f.within(key+".length", p.Length, 1, 400)
+	}
+	return p
+}

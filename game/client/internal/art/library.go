@@ -1,0 +1,113 @@
+// Package art reads how fighters and stages look. docs/art-format.md describes the files.
+//
+// Art never reaches the simulation or the content hash, and any of it may be missing: what a
+// fighter's file leaves out comes from the shared one.
+package art
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/backstep/backstep/assets"
+)
+
+const maxFolders = 256
+
+// Library is all the art of an assets folder. It does not change once it is loaded.
+type Library struct {
+	fighters     map[string]*Fighter
+	stages       map[string]*Stage
+	plainFighter *Fighter
+	plainStage   *Stage
+}
+
+// Load reads the art in an assets folder, or the built-in art if fsys is nil. Each line of an error
+// is one mistake, with its file and line.
+func Load(fsys fs.FS) (*Library, error) {
+	if fsys == nil {
+		fsys = assets.FS()
+	}
+	plainFighter, fighterErr := loadShared(fsys, "fighter.toml", func(f *file) *Fighter { return readFighter(f, &Fighter{}) })
+	plainStage, stageErr := loadShared(fsys, "stage.toml", readStage)
+	if err := errors.Join(fighterErr, stageErr); err != nil {
+		return nil, err
+	}
+	fighters, fighterErr := loadFolders(fsys, "fighters", func(f *file) *Fighter { return readFighter(f, plainFighter) })
+	stages, stageErr := loadFolders(fsys, "stages", readStage)
+	if err := errors.Join(fighterErr, stageErr); err != nil {
+		return nil, err
+	}
+	return &Library{fighters, stages, plainFighter, plainStage}, nil
+}
+
+// Fighter returns a fighter's art, or the shared art if they have none.
+func (l *Library) Fighter(name string) *Fighter {
+	if fighter := l.fighters[name]; fighter != nil {
+		return fighter
+	}
+	return l.plainFighter
+}
+
+// Stage returns a stage's art, or the shared art if it has none.
+func (l *Library) Stage(name string) *Stage {
+	if stage := l.stages[name]; stage != nil {
+		return stage
+	}
+	return l.plainStage
+}
+
+// find follows names down from the top whatever their letter case, and returns "" if one is missing.
+func find(fsys fs.FS, names ...string) string {
+	found := "."
+	for _, name := range names {
+		entries, _ := fs.ReadDir(fsys, found) // the roster reports folders that cannot be read
+		match := ""
+		for _, entry := range entries {
+			if entry.Name() == name || match == "" && strings.EqualFold(entry.Name(), name) {
+				match = entry.Name()
+			}
+		}
+		if match == "" {
+			return ""
+		}
+		found = path.Join(found, match)
+	}
+	return found
+}
+
+func load[T Fighter | Stage](fsys fs.FS, name string, read func(*file) *T) (*T, error) {
+	f, err := open(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	value := read(f)
+	return value, f.err()
+}
+
+func loadShared[T Fighter | Stage](fsys fs.FS, name string, read func(*file) *T) (*T, error) {
+	if own := find(fsys, "art", name); own != "" {
+		return load(fsys, own, read)
+	}
+	return load(assets.FS(), path.Join("art", name), read)
+}
+
+func loadFolders[T Fighter | Stage](fsys fs.FS, top string, read func(*file) *T) (map[string]*T, error) {
+	entries, _ := fs.ReadDir(fsys, find(fsys, top)) // with no such folder, everything looks plain
+	loaded := map[string]*T{}
+	var mistakes []error
+	for _, entry := range entries {
+		name := find(fsys, top, entry.Name(), "art.toml")
+		if name == "" || strings.ContainsAny(entry.Name()[:1], "._") {
+			continue
+		}
+		if len(loaded) == maxFolders {
+			return nil, fmt.Errorf("%s: there are more than %d folders; remove some", top, maxFolders)
+		}
+		value, err := load(fsys, name, read)
+		loaded[strings.ToLower(entry.Name())], mistakes = value, append(mistakes, err)
+	}
+	return loaded, errors.Join(mistakes...)
+}

@@ -1,0 +1,188 @@
+package art
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/backstep/backstep/game/client/internal/paint"
+)
+
+// The sides of a body, as the viewer sees it.
+const (
+	Near = iota
+	Far
+)
+
+// Look chooses between drawings of a hand or a face.
+type Look uint8
+
+// The looks. A piece that is for AnyLook is always drawn.
+const (
+	AnyLook Look = iota
+	Fist
+	Open
+	Calm
+	Shout
+	Hurt
+)
+
+func lookNames() []string { return []string{"", "fist", "open", "calm", "shout", "hurt"} }
+
+// Pose places the hips, hands and feet; elbows and knees follow. Places are in centimetres for a
+// fighter of ReferenceHeight who faces right, and angles are in degrees.
+type Pose struct {
+	Hip         paint.Vec
+	Hands, Feet [2]paint.Vec
+	// Lean tips the spine forward, Bend curls it and Nod tips the head.
+	Lean, Bend, Nod float64
+	// Twist brings the near shoulder round, from behind at 0 to in front at 1.
+	Twist float64
+	// Spin turns the whole body backward about the hip.
+	Spin float64
+	// The prop passes through the near hand at PropAngle, with PropReach of it ahead. At a Grip
+	// of 1 the far hand holds it too, GripAt ahead of the near one.
+	PropAngle, PropReach, Grip, GripAt float64
+
+	Grasps [2]Look
+	Face   Look
+}
+
+// Mix returns the pose that is t of the way to q.
+func (p Pose) Mix(q Pose, t float64) Pose {
+	mix := func(a, b float64) float64 { return paint.Mix(a, b, t) }
+	m := Pose{
+		Hip: p.Hip.Mix(q.Hip, t), Lean: mix(p.Lean, q.Lean), Bend: mix(p.Bend, q.Bend), Nod: mix(p.Nod, q.Nod),
+		Twist: mix(p.Twist, q.Twist), Spin: mix(p.Spin, q.Spin),
+		PropAngle: mix(p.PropAngle, q.PropAngle), PropReach: mix(p.PropReach, q.PropReach),
+		Grip: mix(p.Grip, q.Grip), GripAt: mix(p.GripAt, q.GripAt), Grasps: p.Grasps, Face: p.Face,
+	}
+	for side := range m.Hands {
+		m.Hands[side], m.Feet[side] = p.Hands[side].Mix(q.Hands[side], t), p.Feet[side].Mix(q.Feet[side], t)
+	}
+	if t >= 0.5 {
+		m.Grasps, m.Face = q.Grasps, q.Face
+	}
+	return m
+}
+
+// Limb is what a move strikes with.
+type Limb uint8
+
+// The limbs. The whole Body is not aimed.
+const (
+	Body Limb = iota
+	NearHand
+	FarHand
+	BothHands
+	NearFoot
+	FarFoot
+	PropTip
+)
+
+func limbNames() []string {
+	return []string{"body", "near_hand", "far_hand", "both_hands", "near_foot", "far_foot", "prop"}
+}
+
+// Move names the poses of a move's three phases. The move's own data times them.
+type Move struct {
+	Windup, Strike, Recover string
+	Limb                    Limb
+	// Twirl spins the prop by this many degrees a frame until the move's last hit.
+	Twirl float64
+}
+
+type poseFile struct {
+	Like                         string
+	Hip, Prop                    []float64
+	Hands, Feet                  [][]float64
+	Lean, Bend, Nod, Twist, Spin *float64
+	Grip                         *float64
+	Grasp                        []string
+	Face                         string
+}
+
+type moveFile struct {
+	Poses []string
+	Limb  string
+	Twirl float64
+}
+
+// readPoses lays a file's poses over the shared ones, each after the pose that it is like.
+func (a *Fighter) readPoses(f *file, poses map[string]poseFile) {
+	started := map[string]bool{}
+	var read func(name string)
+	read = func(name string) {
+		in, own := poses[name]
+		if !own || started[name] {
+			return
+		}
+		started[name] = true
+		base, shared := a.Poses[name]
+		if in.Like == "" && !shared && name != "stand" {
+			in.Like = "stand"
+		}
+		if in.Like != "" {
+			read(in.Like)
+			var found bool
+			if base, found = a.Poses[in.Like]; !found {
+				f.fail("pose."+name+".like", "%.40q does not exist, or is itself like this pose", in.Like)
+			}
+		}
+		a.Poses[name] = f.pose("pose."+name, &in, base)
+	}
+	for name := range sorted(poses) {
+		read(name)
+	}
+}
+
+func (f *file) pose(key string, in *poseFile, p Pose) Pose {
+	f.vec(key+".hip", in.Hip, &p.Hip)
+	f.numbers(key+".prop", in.Prop, "angle, reach", &p.PropAngle, &p.PropReach)
+	pair := func(key string, count int, read func(side int)) {
+		if count == 2 {
+			read(Near)
+			read(Far)
+		} else if f.lines[key] > 0 {
+			f.fail(key, "write two entries: [near, far]")
+		}
+	}
+	pair(key+".hands", len(in.Hands), func(side int) { f.vec(key+".hands", in.Hands[side], &p.Hands[side]) })
+	pair(key+".feet", len(in.Feet), func(side int) { f.vec(key+".feet", in.Feet[side], &p.Feet[side]) })
+	pair(key+".grasp", len(in.Grasp), func(side int) {
+		p.Grasps[side] = Fist + Look(f.choice(key+".grasp", in.Grasp[side], lookNames()[Fist:Calm]))
+	})
+	if in.Face != "" {
+		p.Face = Calm + Look(f.choice(key+".face", in.Face, lookNames()[Calm:]))
+	}
+	override(&p.Lean, in.Lean)
+	override(&p.Bend, in.Bend)
+	override(&p.Nod, in.Nod)
+	override(&p.Twist, in.Twist)
+	override(&p.Spin, in.Spin)
+	if in.Grip != nil {
+		p.GripAt, p.Grip = *in.Grip, 0
+		if p.GripAt != 0 {
+			p.Grip = 1
+		}
+	}
+	return p
+}
+
+func (a *Fighter) readMoves(f *file, moves map[string]moveFile) {
+	known := slices.Sorted(maps.Keys(a.Poses))
+	for name, in := range sorted(moves) {
+		key := "move." + name
+		if len(in.Poses) < 2 || len(in.Poses) > 3 {
+			f.fail(key+".poses", "write [windup, strike] or [windup, strike, recover]")
+			continue
+		}
+		for _, pose := range in.Poses {
+			f.choice(key+".poses", pose, known)
+		}
+		move := Move{Windup: in.Poses[0], Strike: in.Poses[1], Recover: in.Poses[2%len(in.Poses)], Twirl: in.Twirl}
+		if in.Limb != "" {
+			move.Limb = Limb(f.choice(key+".limb", in.Limb, limbNames()))
+		}
+		a.Moves[name] = move
+	}
+}

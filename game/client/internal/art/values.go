@@ -1,0 +1,102 @@
+package art
+
+import (
+	"encoding/hex"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/backstep/backstep/game/client/internal/paint"
+)
+
+const maxKnots = 200
+
+// sorted goes through a table by key, so that mistakes are listed in the same order every time.
+func sorted[V any](table map[string]V) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) {
+		for _, key := range slices.Sorted(maps.Keys(table)) {
+			if !yield(key, table[key]) {
+				return
+			}
+		}
+	}
+}
+
+func (f *file) colour(key, text string) paint.Colour {
+	rgba, err := hex.DecodeString(strings.TrimPrefix(strings.TrimSpace(text), "#"))
+	if err != nil || len(rgba) != 3 && len(rgba) != 4 {
+		f.fail(key, `%.40q is not a colour; write "#rrggbb" or "#rrggbbaa"`, text)
+		return paint.Colour{}
+	}
+	rgba = append(rgba, 255)
+	return paint.RGB(uint32(rgba[0])<<16 | uint32(rgba[1])<<8 | uint32(rgba[2])).Fade(float64(rgba[3]) / 255)
+}
+
+// path reads points such as "0,0 ~5,9 10,0", where ~ marks one that the line only bends toward.
+func (f *file) path(key, text string, least int) (path paint.Path) {
+	words := strings.Fields(text)
+	if len(words) < least || len(words) > maxKnots {
+		f.fail(key, "there are %d points; use from %d to %d", len(words), least, maxKnots)
+		return nil
+	}
+	for _, word := range words {
+		point, round := strings.CutPrefix(word, "~")
+		first, second, _ := strings.Cut(point, ",")
+		x, xOK := parseNumber(first)
+		y, yOK := parseNumber(second)
+		if !xOK || !yOK {
+			f.fail(key, "%.40q is not a point; write x,y or ~x,y with no space inside", word)
+			return nil
+		}
+		path = append(path, paint.Knot{Vec: paint.V(x, y), Round: round})
+	}
+	return path
+}
+
+// numbers copies a list into its parts. A list that is not set leaves them as they are.
+func (f *file) numbers(key string, list []float64, form string, parts ...*float64) {
+	if list != nil && len(list) != len(parts) {
+		f.fail(key, "write %d numbers: [%s]", len(parts), form)
+		return
+	}
+	for i, n := range list {
+		*parts[i] = n
+	}
+}
+
+func (f *file) vec(key string, list []float64, v *paint.Vec) {
+	f.numbers(key, list, "x, y", &v.X, &v.Y)
+}
+
+// choice returns the place of word in known.
+func (f *file) choice(key, word string, known []string) int {
+	place := slices.Index(known, strings.TrimSpace(word))
+	if place < 0 {
+		f.fail(key, "%.40q does not exist; use one of: %s", word, strings.TrimPrefix(strings.Join(known, ", "), ", "))
+	}
+	return max(place, 0)
+}
+
+// oneOf returns the place of the only one of several keys that is set.
+func (f *file) oneOf(key string, names ...string) int {
+	isSet := func(name string) bool { return f.lines[key+"."+name] > 0 }
+	first := slices.IndexFunc(names, isSet)
+	if first < 0 || slices.ContainsFunc(names[first+1:], isSet) {
+		f.fail(key, "set exactly one of: %s", strings.Join(names, ", "))
+	}
+	return first
+}
+
+func (f *file) within(key string, n, low, high float64) float64 {
+	if n < low || n > high {
+		f.fail(key, "%g is out of range; use a value from %g to %g", n, low, high)
+	}
+	return paint.Clamp(n, low, high)
+}
+
+func override[T any](value, with *T) {
+	if with != nil {
+		*value = *with
+	}
+}

@@ -1,0 +1,127 @@
+package puppet
+
+import (
+	"math"
+
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/roster"
+)
+
+// maxLunge is how far the hips follow a limb that cannot reach on its own.
+const maxLunge = 26
+
+// hitBox returns the box that a move attacks with on a frame, or did last, or will first. Of
+// several at once it is the last, which is where a designer puts the limb's end.
+func hitBox(move *roster.Move, frame int32) (box roster.Box, found bool) {
+	for i := range move.Hits {
+		if hit := &move.Hits[i]; len(hit.Boxes) > 0 && (!found || hit.On.First <= frame) {
+			box, found = hit.Boxes[len(hit.Boxes)-1], true
+		}
+	}
+	if !found && move.Throw != nil {
+		return move.Throw.Box, true
+	}
+	return box, found
+}
+
+// aim changes a pose so that a limb ends at the far edge of a box. What the players see is then
+// what hits, whatever a balance patch does to the box.
+func (p *Puppet) aim(pose art.Pose, which art.Limb, box roster.Box) art.Pose {
+	if which == art.Body {
+		return pose
+	}
+	root, tip := p.tip(&pose, which)
+	target := p.edge(box, tip, tip.Sub(root))
+	if which == art.PropTip {
+		return p.aimProp(pose, target)
+	}
+	length := (upperArmLength+forearmLength)*p.Art.Build.Arms + handLength*p.Art.Build.Hands
+	if which >= art.NearFoot {
+		length = thighLength + shinLength + 0.8*footLength
+	}
+	lunge(&pose, target.Sub(root).Unit().X*paint.Clamp(target.Sub(root).Len()-length, 0, maxLunge))
+	// A hand or foot turns as its limb moves, so its end is brought home in a few steps.
+	for range 4 {
+		_, tip = p.tip(&pose, which)
+		switch miss := target.Sub(tip); which {
+		case art.NearFoot, art.FarFoot:
+			foot := &pose.Feet[which-art.NearFoot]
+			*foot = paint.V(foot.X+miss.X, max(foot.Y+miss.Y/2, 0))
+		case art.BothHands:
+			pose.Hands = [2]paint.Vec{pose.Hands[0].Add(miss), pose.Hands[1].Add(miss)}
+		default:
+			pose.Hands[which-art.NearHand] = pose.Hands[which-art.NearHand].Add(miss)
+		}
+	}
+	return pose
+}
+
+// edge returns the point just inside a box, nearest to tip, on the side that a blow points at.
+func (p *Puppet) edge(box roster.Box, tip, blow paint.Vec) paint.Vec {
+	low, high := Corners(box)
+	low, high = low.Mul(1/p.size), high.Mul(1/p.size)
+	inside := func(n, low, high, margin float64) float64 {
+		margin = min(margin, (high-low)/2)
+		return paint.Clamp(n, low+margin, high-margin)
+	}
+	if math.Abs(blow.X) > 0.5*math.Abs(blow.Y) {
+		return paint.V(inside(math.Copysign(math.Inf(1), blow.X), low.X, high.X, 3), inside(tip.Y, low.Y, high.Y, 7))
+	}
+	return paint.V(inside(tip.X, low.X, high.X, 7), inside(math.Copysign(math.Inf(1), blow.Y), low.Y, high.Y, 5))
+}
+
+func (p *Puppet) aimProp(pose art.Pose, target paint.Vec) art.Pose {
+	const butt = 8
+	lunge(&pose, paint.Clamp(target.Sub(pose.Hands[art.Near]).Len()-(p.Art.Build.Prop-butt), 0, maxLunge))
+	hand, _ := p.tip(&pose, art.PropTip)
+	pose.PropAngle += math.Remainder(target.Sub(hand).Angle()-pose.PropAngle, 360)
+	pose.PropReach = min(target.Sub(hand).Len(), p.Art.Build.Prop)
+	return pose
+}
+
+// lunge carries the body forward, and the feet a part of the way.
+func lunge(pose *art.Pose, distance float64) {
+	pose.Hip.X += distance
+	for side := range pose.Hands {
+		pose.Hands[side].X += distance
+		pose.Feet[side].X += distance * 0.6
+	}
+}
+
+// standIn names the shared move that best suits a move with no art of its own.
+func (p *Puppet) standIn(move *roster.Move) string {
+	box, strikes := hitBox(move, 0)
+	height := (box.Bottom + box.Top).Float() / 2 / p.size
+	switch {
+	case move.Throw != nil && height > 140:
+		return "any_air_grab"
+	case move.Throw != nil:
+		return "any_grab"
+	case !strikes:
+		return standInWithoutHit(move)
+	case move.Posture == roster.Airborne:
+		return "any_air_kick"
+	case height < 40:
+		return "any_low_kick"
+	case height > 150:
+		return "any_uppercut"
+	case move.Posture == roster.Crouching:
+		return "any_low_punch"
+	case height < 90 || box.Right.Float()/p.size > 108:
+		return "any_kick"
+	}
+	return "any_punch"
+}
+
+func standInWithoutHit(move *roster.Move) string {
+	switch {
+	case len(move.Projectiles) > 0:
+		return "any_cast"
+	case len(move.Motions) == 0:
+		return "any_guard"
+	case move.Motions[0].Velocity.X < 0:
+		return "any_backdash"
+	}
+	return "any_dash"
+}

@@ -1,0 +1,148 @@
+package puppet
+
+import (
+	"math"
+
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/fight"
+)
+
+// Animate returns how a fighter looks. It depends on nothing but its arguments. The clock is the
+// time in frames, for what moves by itself, such as breathing.
+func (p *Puppet) Animate(f, opponent *fight.Fighter, clock float64) Frame {
+	switch f.Action {
+	case fight.Perform:
+		return p.perform(f)
+	case fight.Throwing:
+		return Frame{Pose: p.throw(f, opponent)}
+	case fight.Hitstun, fight.Blockstun, fight.Teching:
+		return Frame{Pose: p.reel(f), Exact: true}
+	case fight.Held, fight.Launched, fight.Flipping, fight.KnockedDown, fight.Rise:
+		return Frame{Pose: p.tumble(f), Exact: f.Hitstop > 0}
+	}
+	return Frame{Pose: p.roam(f, clock)}
+}
+
+func (p *Puppet) pose(name string) art.Pose { return p.Art.Poses[name] }
+
+func (p *Puppet) between(from, to string, t float64) art.Pose { return p.pose(from).Mix(p.pose(to), t) }
+
+// progress is how much of an action with a set length has passed.
+func progress(f *fight.Fighter) float64 {
+	return paint.Ramp(float64(f.Frame), 0, float64(f.Duration))
+}
+
+func (p *Puppet) roam(f *fight.Fighter, clock float64) art.Pose {
+	switch f.Action {
+	case fight.WalkForward, fight.WalkBack:
+		return p.walk(f)
+	case fight.Jump:
+		return p.jump(f)
+	case fight.Prejump:
+		return p.between("stand", "crouch", 0.6)
+	case fight.Land:
+		return p.between("crouch", "stand", 0.2+0.6*progress(f)*progress(f))
+	case fight.Crouch:
+		return breathe(p.pose("crouch"), clock, 0.5)
+	case fight.Victory:
+		return breathe(p.between("stand", "victory", paint.Smooth(paint.Ramp(float64(f.Frame), 0, 16))), clock, 0.3)
+	}
+	return breathe(p.pose("stand"), clock, 1)
+}
+
+// breathe bobs the body, with the hands a beat behind.
+func breathe(pose art.Pose, clock, depth float64) art.Pose {
+	beat := clock * 2 * math.Pi / 54
+	pose.Hip.Y += 1.8 * depth * math.Sin(beat)
+	pose.Bend -= 3 * depth * math.Sin(beat-0.5)
+	for side := range pose.Hands {
+		pose.Hands[side].Y += 2.6 * depth * math.Sin(beat-0.7-0.4*float64(side))
+	}
+	return pose
+}
+
+// walk steps by the ground covered and not by time, so that the feet do not slide.
+func (p *Puppet) walk(f *fight.Fighter) art.Pose {
+	const stride = 104
+	pose := p.pose("stand")
+	steps := f.Position.X.Float() * float64(f.Facing) / p.size / stride
+	for side := range pose.Feet {
+		foot := &pose.Feet[side]
+		_, phase := math.Modf(steps + 0.5*float64(side) + 1000)
+		swing := paint.Ramp(phase, 0.5, 1)
+		foot.X = 0.45*foot.X + stride*(0.25-min(phase, 0.5)+0.5*paint.Smooth(swing))
+		foot.Y = 9 * math.Sin(math.Pi*swing)
+	}
+	pose.Hip.Y += 1 - 1.6*math.Cos(4*math.Pi*steps)
+	if pose.Lean += 4; f.Action == fight.WalkBack {
+		pose.Lean -= 10
+	}
+	return pose
+}
+
+func (p *Puppet) jump(f *fight.Fighter) art.Pose {
+	rising := f.Velocity.Y.Float() / p.Data.JumpUp.Float()
+	pose := p.between("jump", "tuck", paint.Ramp(rising, 0.85, 0.4)).Mix(p.pose("fall"), paint.Ramp(rising, -0.3, -0.8))
+	if p.Art.Build.Somersaults {
+		pose.Spin -= 360 * float64(f.JumpDirection) * paint.Smooth(paint.Ramp(rising, 0.75, -0.7))
+	}
+	return pose
+}
+
+func (p *Puppet) reel(f *fight.Fighter) art.Pose {
+	rest, struck := "stand", "hit"
+	switch {
+	case f.Action != fight.Hitstun && f.Crouched:
+		rest, struck = "crouch", "block_low"
+	case f.Action != fight.Hitstun:
+		struck = "block"
+	case f.Crouched:
+		rest, struck = "crouch", "hit_low"
+	case f.Combo%2 == 0: // so that each hit of a combo shows
+		struck = "hit_gut"
+	}
+	return p.between(struck, rest, 0.9*paint.Smooth(paint.Ramp(progress(f), 0.45, 1)))
+}
+
+func (p *Puppet) tumble(f *fight.Fighter) art.Pose {
+	frame := float64(f.Frame)
+	switch f.Action {
+	case fight.Held:
+		return p.between("hit_gut", "carried", paint.Ramp(f.Position.Y.Float(), 10, 90))
+	case fight.Launched:
+		return p.between("hit", "launched", paint.Ramp(frame, -3, 4)).
+			Mix(p.pose("falling"), paint.Ramp(frame, 0, 6)*paint.Ramp(f.Velocity.Y.Float(), 6, -7))
+	case fight.Flipping:
+		pose := p.between("launched", "tuck", paint.Ramp(frame, 3, 9)).Mix(p.pose("fall"), paint.Ramp(frame, 18, 26))
+		pose.Spin += 360 * paint.Smooth(paint.Ramp(frame, 3, 24))
+		return pose
+	case fight.KnockedDown:
+		return p.between("down", "falling", 0.55*math.Sin(math.Pi*paint.Ramp(frame, 2, 13)))
+	}
+	return p.between("down", "rise", paint.Smooth(paint.Ramp(progress(f), 0, 0.5))).
+		Mix(p.pose("stand"), paint.Smooth(paint.Ramp(progress(f), 0.55, 1)))
+}
+
+// throw keeps the thrower's hands on the victim, wherever the move's path takes them.
+func (p *Puppet) throw(f, victim *fight.Fighter) art.Pose {
+	throw := p.Data.Moves[f.Move].Throw
+	if f.Frame >= throw.Hold {
+		toss := "toss"
+		if throw.Launch.X < 0 {
+			toss = "toss_back"
+		}
+		return p.between(toss, "stand", paint.Smooth(paint.Ramp(float64(f.Frame-throw.Hold), float64(throw.Recovery)/2, float64(throw.Recovery))))
+	}
+	at := Point(victim.Position).Sub(Point(f.Position)).Mul(1 / p.size)
+	at.X *= float64(f.Facing)
+	lifted := paint.Ramp(at.Y, 10, 90)
+	pose := p.between("hold", "lift", lifted).Mix(p.pose("toss_back"), paint.Ramp(at.X, 0, -60))
+	for side := range pose.Hands {
+		grip := at.Add(paint.V(paint.Mix(-14, 24*float64(side)-12, lifted), paint.Mix(100+14*float64(side), 30, lifted)))
+		shoulder := p.shoulder(&pose, side)
+		arm := min(grip.Sub(shoulder).Len(), (upperArmLength+forearmLength)*p.Art.Build.Arms)
+		pose.Hands[side] = shoulder.Step(grip.Sub(shoulder).Unit(), arm)
+	}
+	return pose
+}

@@ -1,0 +1,173 @@
+package puppet
+
+import (
+	"math"
+
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/paint"
+)
+
+const (
+	inkWidth = 1.25
+	rimWidth = 1.3
+)
+
+// dresser draws the pieces of one pose.
+type dresser struct {
+	*Puppet
+	canvas *paint.Canvas
+	pose   *art.Pose
+	air    *Air
+	// far darkens the limbs on the other side of the body.
+	far bool
+}
+
+// Draw draws a frame on a canvas that is in centimetres from the fighter's feet, with X forward.
+func (p *Puppet) Draw(c *paint.Canvas, frame *Frame, air *Air) {
+	pose, outside := &frame.Pose, c.Space
+	spin := paint.Along(paint.Vec{}, paint.Heading(pose.Spin))
+	spin.Origin = pose.Hip.Sub(spin.Turn(pose.Hip))
+	c.Space = outside.Nest(paint.Scaled(paint.Vec{}, p.size, p.size)).Nest(spin)
+
+	s, d := p.solve(pose), dresser{Puppet: p, canvas: c, pose: pose, air: air}
+	p.drawSmear(c, frame)
+	p.drawAura(c, frame, air.Clock)
+	d.trunk(art.Back)
+	d.bone(art.Mane, s.head, pose.Face)
+	d.far = true
+	d.arm(&s, art.Far)
+	gripping := p.Art.Build.Prop > 0 && pose.Grip > 0.5
+	if !gripping {
+		d.hand(&s, art.Far, false)
+	}
+	d.leg(&s.legs[art.Far])
+	d.far = false
+	d.trunk(art.Pelvis)
+	d.leg(&s.legs[art.Near])
+	d.bust(s.head)
+	if p.Art.Build.Prop > 0 {
+		d.bone(art.Prop, s.prop, art.AnyLook)
+	}
+	if gripping {
+		d.hand(&s, art.Far, true)
+	}
+	d.arm(&s, art.Near)
+	d.hand(&s, art.Near, p.Art.Build.Prop > 0)
+	c.Space = outside
+}
+
+// DrawPortrait draws the head alone, about 2 high around the canvas's origin, with Y up.
+func (p *Puppet) DrawPortrait(c *paint.Canvas, face art.Look, air *Air) {
+	outside := c.Space
+	c.Space = outside.Nest(paint.Scaled(paint.Vec{}, 1.0/15, 1.0/15))
+	d := dresser{Puppet: p, canvas: c, pose: &art.Pose{Face: face}, air: air}
+	d.face(paint.Along(paint.Vec{}, paint.Heading(-4)))
+	c.Space = outside
+}
+
+func (d *dresser) bust(head paint.Space) {
+	d.trunk(art.Torso)
+	d.trunk(art.Collar)
+	d.face(head)
+}
+
+func (d *dresser) face(head paint.Space) {
+	for _, bone := range [...]art.Bone{art.Head, art.Face, art.Hair} {
+		d.bone(bone, head, d.pose.Face)
+	}
+}
+
+func (d *dresser) arm(s *skeleton, side int) {
+	d.bone(art.UpperArm, s.arms[side].upper, art.AnyLook)
+	d.bone(art.Forearm, s.arms[side].lower, art.AnyLook)
+}
+
+func (d *dresser) hand(s *skeleton, side int, holding bool) {
+	space, grasp := s.arms[side].end, d.pose.Grasps[side]
+	if holding { // the prop passes through the wrist's place, so the palm moves there
+		space.Origin, grasp = space.Place(paint.V(-handLength/2, 0)), art.Fist
+	}
+	d.bone(art.Hand, space, grasp)
+}
+
+func (d *dresser) leg(l *limb) {
+	d.bone(art.Foot, l.end, art.AnyLook)
+	d.bone(art.Thigh, l.upper, art.AnyLook)
+	d.bone(art.Shin, l.lower, art.AnyLook)
+}
+
+func (d *dresser) bone(bone art.Bone, space paint.Space, look art.Look) {
+	d.pieces(bone, look, space.Scale(), space.Place)
+}
+
+func (d *dresser) trunk(bone art.Bone) {
+	d.pieces(bone, art.AnyLook, 1, func(p paint.Vec) paint.Vec { return onSpine(d.pose, p) })
+}
+
+func (d *dresser) pieces(bone art.Bone, look art.Look, scale float64, place func(paint.Vec) paint.Vec) {
+	for i := range d.Art.Pieces[bone] {
+		piece := &d.Art.Pieces[bone][i]
+		if piece.When != art.AnyLook && piece.When != look {
+			continue
+		}
+		d.points = piece.Path.Flatten(d.points[:0], piece.Technique <= art.Patch, scale*d.canvas.Space.Scale())
+		for j, point := range d.points {
+			d.points[j] = place(point)
+		}
+		cel := d.cel(piece)
+		cel.Depth, cel.Joint, cel.Gap = piece.Shade*scale, place(paint.Vec{}), piece.Open*scale
+		switch piece.Technique {
+		case art.Patch:
+			d.canvas.Fill(cel.Lit, d.points...)
+		case art.Stroke:
+			d.canvas.Flick(cel.Lit, piece.Width*scale, d.points...)
+		case art.Ribbon:
+			d.trail(piece, d.points[0], float64(i))
+			fallthrough
+		case art.Shape:
+			d.canvas.Cel(&cel, d.points)
+		}
+	}
+}
+
+func (d *dresser) cel(piece *art.Piece) paint.Cel {
+	// Shadows are cool, which keeps them from looking merely dirty.
+	shadow := paint.Colour{R: 0.66, G: 0.56, B: 0.72, A: 1}
+	lit := d.Palette[piece.Colour]
+	if d.far {
+		lit = lit.Mix(lit.Times(shadow), 0.5)
+	}
+	if piece.Dark {
+		lit = lit.Times(shadow)
+	}
+	flash := func(c paint.Colour) paint.Colour {
+		f := d.air.Flash
+		return paint.Colour{R: f.R + c.R*(1-f.A), G: f.G + c.G*(1-f.A), B: f.B + c.B*(1-f.A), A: c.A}
+	}
+	cel := paint.Cel{
+		Lit: flash(lit), Shade: flash(lit.Times(shadow)), Rim: flash(lit.Mix(d.air.Rim, 0.55)), Ink: d.Palette["ink"],
+		Light: paint.Heading(52 - d.pose.Spin), InkWidth: inkWidth,
+	}
+	if piece.Shade >= 3 && !d.far {
+		cel.RimWidth = rimWidth + inkWidth/2
+	}
+	return cel
+}
+
+// trail makes the outline of a ribbon. It hangs, streams against the fighter's motion and ripples,
+// all from the present moment alone, so a rollback cannot tangle it.
+func (d *dresser) trail(piece *art.Piece, at paint.Vec, seed float64) {
+	const links = 12
+	flow := paint.Heading(piece.Hang).Mul(5).Sub(d.air.Motion)
+	ripple := 12 + min(2*d.air.Motion.Len(), 12)
+	var outline [2*links + 2]paint.Vec
+	for i := range links + 1 {
+		t := float64(i) / links
+		angle := flow.Add(paint.V(0, -1.5*t)).Angle() - d.pose.Spin
+		direction := paint.Heading(angle + ripple*(0.4+1.4*t)*math.Sin(piece.Length/11*t-d.air.Clock*0.16+2.2*seed))
+		half := paint.Mix(piece.Width, piece.Tip, t*t) / 2
+		outline[i], outline[len(outline)-1-i] = at.Step(direction.Perp(), half), at.Step(direction.Perp(), -half)
+		at = at.Step(direction, piece.Length/links)
+	}
+	d.points = append(d.points[:0], outline[:]...)
+}

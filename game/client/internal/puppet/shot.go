@@ -1,0 +1,81 @@
+package puppet
+
+import (
+	"math"
+
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/fight"
+)
+
+// DrawShot draws one of the fighter's projectiles so that it fills its box, on a canvas that is in
+// the stage's centimetres.
+func (p *Puppet) DrawShot(c *paint.Canvas, shot *fight.Projectile, clock float64) {
+	low, high := Corners(shot.Box(p.Data))
+	centre, radii, energy := low.Mix(high, 0.5), high.Sub(low).Mul(0.5), p.Palette["energy"]
+	c.Glow(energy.Fade(0.4).Light(), paint.V(centre.X, 0), paint.V(3*radii.X, 12))
+	outside := c.Space
+	c.Space = outside.Nest(paint.Scaled(centre, radii.X*float64(shot.Facing), radii.Y*1.15))
+	switch p.Art.Shot {
+	case art.Flame:
+		drawComet(c, energy, clock)
+	case art.Whirl:
+		drawWhirl(c, energy, clock)
+	case art.Rubble:
+		drawRubble(c, energy, p.Palette["ink"], clock)
+	}
+	c.Space = outside
+}
+
+// drawComet draws a ball of flame of radius 1 that flies along X.
+func drawComet(c *paint.Canvas, energy paint.Colour, clock float64) {
+	c.Glow(energy.Fade(0.65).Light(), paint.V(-0.4, 0), paint.V(3.2, 2.6))
+	deep := energy.Times(energy).Mix(energy, 0.25)
+	for layer, colour := range [...]paint.Colour{deep, energy, energy.Mix(paint.White(), 0.55), paint.White()} {
+		size := 1.1 - 0.22*float64(layer)
+		lick := func(i int) float64 { return 0.4 * math.Sin(clock*0.55+float64(i)*2.1+float64(layer)) }
+		knot := func(x, y float64, round bool) paint.Knot {
+			return paint.Knot{Vec: paint.V(x*size+0.06*float64(layer), y*size), Round: round}
+		}
+		flame := paint.Path{
+			knot(0.95, 0.9, true), knot(-0.5, 1.15, true), knot(-2.1+lick(0), 0.85+lick(1)/2, false),
+			knot(-1.15, 0.45, false), knot(-2, 0.45, true), knot(-3.3+lick(2), lick(3)/2, false),
+			knot(-2, -0.2, true), knot(-1.3, -0.42, false), knot(-2.4+lick(4), -0.85+lick(5)/2, false),
+			knot(-0.5, -1.15, true), knot(0.95, -0.9, true),
+		}
+		c.Fill(colour, flame.Flatten(make([]paint.Vec, 0, 96), true, c.Space.Scale())...)
+	}
+	for i := range 6 {
+		_, age := math.Modf(clock/16 + paint.Noise(2, i))
+		c.Oval(energy.Mix(paint.White(), 0.4), paint.V(-1.5-3*age, 2.4*paint.Noise(3, i)-1.2), paint.V(0.18, 0.1).Mul(1-age))
+	}
+}
+
+func drawWhirl(c *paint.Canvas, energy paint.Colour, clock float64) {
+	c.Glow(energy.Fade(0.6).Light(), paint.Vec{}, paint.V(2.2, 2.2))
+	c.Oval(energy.Fade(0.45), paint.Vec{}, paint.V(0.95, 0.95))
+	for blade := range 6 {
+		var curl [9]paint.Vec
+		for i := range curl {
+			curl[i] = paint.Heading(-24*clock + 60*float64(blade) + 22*float64(i)).Mul(0.25 + 0.13*float64(i))
+		}
+		c.Flick(energy.Mix(paint.White(), float64(blade%2)), 0.24, curl[:]...)
+	}
+	for i := range 4 {
+		_, age := math.Modf(clock/14 + paint.Noise(4, i))
+		from := paint.V(-0.6-1.4*age, 0.5*float64(i)-0.75)
+		c.Flick(energy.Fade(1-age), 0.12, from, from.Add(paint.V(-1.6, 0)))
+	}
+}
+
+func drawRubble(c *paint.Canvas, energy, ink paint.Colour, clock float64) {
+	c.Glow(energy.Fade(0.7).Light(), paint.V(0, -0.6), paint.V(2.4, 2.2))
+	cel := paint.Cel{
+		Lit: paint.RGB(0xb59a86), Shade: paint.RGB(0x66505a), Rim: energy, Ink: ink,
+		Light: paint.V(1, 0.5), Depth: 0.3, RimWidth: 0.1, InkWidth: 0.06,
+	}
+	for i := range 5 {
+		x, height := 0.55*float64(i)-1.6, (0.6+0.42*float64(i))*(0.85+0.15*math.Sin(clock*0.9+2*float64(i)))
+		c.Cel(&cel, []paint.Vec{{X: x - 0.45, Y: -0.9}, {X: x + 0.4, Y: -0.9}, {X: x + 0.45, Y: height/2 - 0.9}, {X: x + 0.3, Y: height - 0.9}, {X: x - 0.15, Y: 0.6*height - 0.9}})
+	}
+}

@@ -1,0 +1,152 @@
+package scene
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+)
+
+// announcement is a word across the screen, age frames into a showing of length frames.
+type announcement struct {
+	text              string
+	size, age, length float64
+}
+
+// fightCall is the share of a round's intro that passes before "FIGHT!".
+const fightCall = 0.68
+
+// CallsFight reports whether an intro has gone on from the round's number to "FIGHT!".
+func CallsFight(m *roster.Match, state *fight.State) bool {
+	return float64(state.PhaseFrame) >= fightCall*float64(m.System.Round.Intro)
+}
+
+// announce reads what is to be announced from the state alone, so a KO that a rollback undoes
+// leaves the screen at once.
+func announce(m *roster.Match, state *fight.State) announcement {
+	rules, frame := &m.System.Round, float64(state.PhaseFrame)
+	call, verdict := fightCall*float64(rules.Intro), 0.5*float64(rules.Outro)
+	one, two := &state.Fighters[0], &state.Fighters[1]
+	switch {
+	case state.Phase == fight.Intro && frame < call && int32(min(one.Wins, two.Wins)) == rules.Wins-1:
+		return announcement{"FINAL ROUND", 110, frame, call}
+	case state.Phase == fight.Intro && frame < call:
+		return announcement{fmt.Sprintf("ROUND %d", state.Round), 110, frame, call}
+	case state.Phase == fight.Intro:
+		return announcement{"FIGHT!", 170, frame - call, float64(rules.Intro) - call}
+	case state.Phase != fight.RoundOver:
+		return announcement{}
+	case frame < verdict:
+		texts := [...]string{fight.KO: "K.O.", fight.DoubleKO: "DOUBLE K.O.", fight.TimeOut: "TIME"}
+		return announcement{texts[state.Ending], 170, frame, verdict}
+	case one.WonRound == two.WonRound:
+		return announcement{"DRAW", 84, frame - verdict, verdict}
+	}
+	winner := 0
+	if two.WonRound {
+		winner = 1
+	}
+	text := strings.ToUpper(m.Fighters[winner].Name) + " WINS"
+	if state.Fighters[winner].Health == m.Fighters[winner].Health {
+		text = "PERFECT"
+	}
+	return announcement{text, 84, frame - verdict, verdict}
+}
+
+func (s *Fight) drawAnnouncement(c *paint.Canvas, labels *Labels) {
+	if a := announce(s.match, &s.state); a.text != "" && labels.Message == "" {
+		a.draw(c)
+	}
+}
+
+func (a announcement) draw(c *paint.Canvas) {
+	const middle = 250
+	in, out := paint.EaseOut(paint.Ramp(a.age, 0, 9)), paint.Ramp(a.age, a.length-7, a.length)
+	style := blazing(a.size, paint.Centre)
+	style.Size *= min(1, (width-160)/c.Width(style, a.text))
+	wide, tall := (c.Width(style, a.text)+170)*in, 0.62*style.Size*(1-out)
+	c.Fill(ink().Fade(0.8), slab((width-wide)/2, middle-tall/2, wide, tall)...)
+	c.Fill(ember(), slab((width-wide)/2-50, middle+tall/2, wide, tall/9)...)
+	c.Fill(cream(), slab((width-wide)/2+60, middle-tall/2-tall/16, wide, tall/16)...)
+	style.Swell, style.Outline = 0.9*(1-in), 0.05
+	c.Text(style, paint.V(width/2+1400*out*out, middle+0.36*style.Size*(1+style.Swell)), a.text)
+}
+
+// drawBanner shows a message over the scene. A short one at the end of a match is its result.
+func drawBanner(c *paint.Canvas, message string, result bool) {
+	if message = tame(message, 2000, true); message == "" {
+		return
+	}
+	if result && len(message) <= 20 && !strings.Contains(message, "\n") {
+		announcement{strings.ToUpper(message), 110, 60, 120}.draw(c)
+		return
+	}
+	drawNotice(c, message, 176)
+}
+
+func drawNotice(c *paint.Canvas, message string, top float64) {
+	const leading, maxLines = 34, 8
+	style := plain(26, paint.Centre)
+	lines := c.Wrap(style, message, 1000, maxLines)
+	wide := 0.0
+	for _, line := range lines {
+		wide = max(wide, c.Width(style, line)+80)
+	}
+	tall := float64(leading*len(lines) + 24)
+	c.Fill(ink().Fade(0.88), paint.Box((width-wide)/2, top, wide, tall)...)
+	c.Fill(gold(), paint.Box((width-wide)/2, top+tall, wide, 3)...)
+	for i, line := range lines {
+		c.Text(style, paint.V(width/2, top+38+float64(leading*i)), line)
+	}
+}
+
+// drawCurtain hides the cut from one round to the next.
+func (s *Fight) drawCurtain(c *paint.Canvas) {
+	const frames = 10
+	rules, frame, dark := &s.match.System.Round, float64(s.state.PhaseFrame), 0.0
+	last := int32(max(s.state.Fighters[0].Wins, s.state.Fighters[1].Wins)) >= rules.Wins
+	switch {
+	case s.state.Phase == fight.Intro && s.state.Round > 1:
+		dark = paint.Ramp(frame, frames, 0)
+	case s.state.Phase == fight.RoundOver && !last:
+		dark = paint.Ramp(frame, float64(rules.Outro-frames), float64(rules.Outro))
+	}
+	if dark > 0 {
+		cover(c, ink().Fade(dark))
+	}
+}
+
+// drawDrama replaces the stage with rays, during a super's freeze and the slow motion of a KO.
+func (s *Fight) drawDrama(c *paint.Canvas) {
+	for i := range s.actors {
+		f, a := &s.state.Fighters[i], &s.actors[i]
+		centre := s.camera.world().Place(a.place.Add(paint.V(0, 105)))
+		if f.Flashing {
+			drawRays(c, centre, ink(), a.Palette["energy"], paint.Ramp(float64(s.state.Freeze), 0, 5), s.clock)
+			return
+		}
+		if f.Health == 0 && s.state.Phase == fight.RoundOver {
+			slow := float64(s.match.System.Round.SlowKO)
+			drawRays(c, centre, paint.RGB(0x5a0c24), ember(), paint.Ramp(float64(s.state.PhaseFrame), slow, slow/3), s.clock)
+			return
+		}
+	}
+}
+
+func drawRays(c *paint.Canvas, centre paint.Vec, dark, bright paint.Colour, strength, clock float64) {
+	if strength == 0 {
+		return
+	}
+	cover(c, dark.Fade(0.8*strength))
+	c.Glow(bright.Fade(0.75*strength).Light(), centre, paint.V(430, 430))
+	const rays = 30
+	for i := range rays {
+		angle, spread := 360*(float64(i)+paint.Noise(5, i))/rays+0.25*clock, 0.4+1.6*paint.Noise(6, i)
+		_, rush := math.Modf(paint.Noise(7, i) + clock/22)
+		c.Fill(bright.Mix(cream(), paint.Noise(8, i)/2).Fade(0.5*strength*(1-rush)), centre.Step(paint.Heading(angle), 120+260*rush),
+			centre.Step(paint.Heading(angle-spread), 1400), centre.Step(paint.Heading(angle+spread), 1400))
+	}
+}

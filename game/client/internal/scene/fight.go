@@ -1,0 +1,127 @@
+// Package scene draws the client's screens, in a space that is 1280 wide and 720 high. Nothing here
+// touches a window or a clock, so every screen can be drawn and tested with no display.
+package scene
+
+import (
+	"maps"
+	"math"
+	"time"
+
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/puppet"
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+)
+
+const (
+	width  = 1280
+	height = 720
+	// A state that is further than this from the last, in frames, is a seek and not a rollback.
+	longestRollback = 60
+)
+
+// Fight shows one match. All that it keeps between states is easing, which dies away in a moment.
+type Fight struct {
+	match    *roster.Match
+	state    fight.State
+	actors   [2]actor
+	camera   camera
+	backdrop backdrop
+	sparks   []spark
+	// clock is the time in frames. Unlike the state's frame, it never stalls or goes back.
+	clock float64
+}
+
+// NewFight returns the scene for a match, showing state.
+func NewFight(library *art.Library, match *roster.Match, state *fight.State) *Fight {
+	s := &Fight{match: match, backdrop: backdrop{art: library.Stage(match.Stage.Name)}}
+	one, two := library.Fighter(match.Fighters[0].Name), library.Fighter(match.Fighters[1].Name)
+	s.actors[0].Puppet = puppet.New(one, match.Fighters[0], false)
+	// Palettes are compared, since a copied folder makes a mirror match under another name.
+	s.actors[1].Puppet = puppet.New(two, match.Fighters[1], maps.Equal(one.Palettes[0], two.Palettes[0]))
+	s.cut(state)
+	return s
+}
+
+// Match returns the match that the scene is for.
+func (s *Fight) Match() *roster.Match { return s.match }
+
+func (s *Fight) cut(state *fight.State) {
+	s.state, s.sparks = *state, s.sparks[:0]
+	for i := range s.actors {
+		s.actors[i].cut(&state.Fighters[i], &state.Fighters[1-i], s.clock)
+	}
+	s.camera.follow(s.match, s.actors[0].place, s.actors[1].place, 1)
+}
+
+// Update shows a state, some time after the last.
+func (s *Fight) Update(state *fight.State, elapsed time.Duration) {
+	frames := elapsed.Seconds() * fight.FramesPerSecond
+	s.clock += frames
+	steps := math.Abs(float64(state.Frame - s.state.Frame))
+	if state.Round != s.state.Round || steps > longestRollback {
+		s.cut(state)
+		return
+	}
+	for i := range s.actors {
+		f := state.Fighters[i]
+		if f.Action == fight.Victory && state.Phase == fight.MatchOver {
+			f.Frame = math.MaxInt32 // the simulation has stopped, perhaps before the pose was struck
+		}
+		s.actors[i].follow(&f, &s.state.Fighters[i], &state.Fighters[1-i], steps, frames, s.clock)
+	}
+	s.state = *state
+	s.camera.follow(s.match, s.actors[0].place, s.actors[1].place, approach(0.07, frames))
+	s.ageSparks(frames)
+}
+
+// Draw draws the stage, the fighters and the HUD.
+func (s *Fight) Draw(c *paint.Canvas, labels *Labels) {
+	screen := c.Space
+	s.backdrop.draw(c, &s.camera, s.clock, false)
+	s.drawDrama(c)
+	c.Space = screen.Nest(s.camera.world())
+	s.drawActors(c)
+	for i := range s.sparks {
+		s.drawSpark(c, &s.sparks[i])
+	}
+	c.Space = screen
+	s.backdrop.draw(c, &s.camera, s.clock, true)
+	s.drawCurtain(c)
+	s.drawHUD(c, labels)
+	s.drawAnnouncement(c, labels)
+	drawBanner(c, labels.Message, s.state.Phase == fight.MatchOver)
+}
+
+func (s *Fight) drawActors(c *paint.Canvas) {
+	fighters := &s.state.Fighters
+	for i := range s.actors {
+		s.actors[i].drawShadow(c, &fighters[i])
+	}
+	// The attacker goes in front, so that the blow is seen to land.
+	order := [2]int{1, 0}
+	if prominence(&fighters[1]) > prominence(&fighters[0]) {
+		order = [2]int{0, 1}
+	}
+	for _, i := range order {
+		s.actors[i].draw(c, &fighters[i], puppet.Air{Clock: s.clock, Rim: s.backdrop.art.Rim})
+	}
+	for i := range fighters {
+		for slot := range fighters[i].Projectiles {
+			if shot := &fighters[i].Projectiles[slot]; shot.Hits > 0 {
+				s.actors[i].DrawShot(c, shot, s.clock)
+			}
+		}
+	}
+}
+
+func prominence(f *fight.Fighter) int {
+	switch {
+	case f.Action == fight.Perform || f.Action == fight.Throwing:
+		return 2
+	case f.Free() || f.Action == fight.Victory:
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,246 @@
+package scene
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/puppet"
+	"github.com/backstep/backstep/game/fight"
+)
+
+// Labels are what the HUD shows beyond the fight's state. None of the text need be trusted.
+type Labels struct {
+	// Side is the local player's, 1 or 2, or 0 for an onlooker.
+	Side             int
+	Names            [2]string
+	Caption, Message string
+
+	Online          bool
+	Ping            time.Duration
+	Delay, Rollback int
+}
+
+// The health bar, on side 1. Side 2's half of the HUD is the mirror image.
+const (
+	barLeft   = 128
+	barRight  = 584
+	barTop    = 36
+	barHeight = 28
+)
+
+// half draws one side's part of the HUD.
+type half struct {
+	*paint.Canvas
+	*actor
+	fighter *fight.Fighter
+	// outward aligns text to the screen's edge.
+	outward float64
+	clock   float64
+}
+
+func (s *Fight) drawHUD(c *paint.Canvas, labels *Labels) {
+	screen := c.Space
+	for i := range s.actors {
+		h := half{c, &s.actors[i], &s.state.Fighters[i], float64(i), s.clock}
+		c.Space = screen.Nest(paint.Scaled(paint.V(width*h.outward, 0), 1-2*h.outward, 1))
+		h.health()
+		h.portrait()
+		h.rounds(int(s.match.System.Round.Wins))
+		h.meter(float64(s.match.System.Combat.MaxMeter))
+		h.names(labels.Names[i], labels.Side == i+1)
+		h.combo.draw(c, h.outward)
+	}
+	c.Space = screen
+	s.drawTimer(c)
+	if labels.Online {
+		drawLink(c, labels)
+	}
+	drawCaption(c, labels.Caption)
+}
+
+// bar is the part of a slanted bar between two of its Xs.
+func bar(from, to, top, height float64) []paint.Vec { return slab(to, top+height, from-to, -height) }
+
+func (h *half) health() {
+	at := func(health float64) float64 {
+		return paint.Mix(barRight, barLeft, paint.Clamp(health/float64(h.Data.Health), 0, 1))
+	}
+	h.Fill(ink(), bar(barLeft-30, barRight+6, barTop-5, barHeight+10)...)
+	h.Gradient(paint.RGB(0x241a3c), paint.RGB(0x43305e), bar(barLeft, barRight, barTop, barHeight)...)
+	health := float64(h.fighter.Health)
+	edge := at(health)
+	if h.trail > health {
+		h.Fill(ember(), bar(at(h.trail), min(edge+2, barRight), barTop, barHeight)...)
+	}
+	if health > 0 {
+		edge = min(edge, barRight-3)
+		top, foot := paint.RGB(0xffee70), paint.RGB(0xffa21f)
+		if health < float64(h.Data.Health)/4 {
+			pulse := 0.5 + 0.5*math.Sin(h.clock/5)
+			top, foot = paint.RGB(0xffb070).Mix(cream(), pulse), paint.RGB(0xff6a3c)
+		}
+		h.Gradient(top, foot, bar(edge, barRight, barTop, barHeight)...)
+		h.Fill(paint.White().Fade(0.45), bar(edge-3, barRight-3, barTop+3, 4)...)
+	}
+	h.Loop(cream().Fade(0.9), 1.5, bar(barLeft-1, barRight+1, barTop-1, barHeight+2)...)
+}
+
+func (h *half) portrait() {
+	frame, energy := bar(30, 114, 22, 76), h.Palette["energy"]
+	h.Gradient(energy.Mix(ink(), 0.7), energy, frame...)
+	h.Loop(ink(), 7, frame...)
+	h.Loop(cream(), 2, frame...)
+	face := h.frame.Pose.Face
+	if h.fighter.Health == 0 {
+		face = art.Hurt
+	}
+	outside := h.Space
+	h.Space = outside.Nest(paint.Scaled(paint.V(73, 62), 31, -31))
+	h.DrawPortrait(h.Canvas, face, &puppet.Air{Rim: energy})
+	h.Space = outside
+}
+
+func (h *half) rounds(needed int) {
+	for i := range needed {
+		x, y := barRight-16-min(27, 130/float64(needed))*float64(i), 87.0
+		diamond := func(r float64) []paint.Vec {
+			return []paint.Vec{{X: x - r, Y: y}, {X: x, Y: y - r}, {X: x + r, Y: y}, {X: x, Y: y + r}}
+		}
+		h.Fill(ink(), diamond(13)...)
+		if i < int(h.fighter.Wins) {
+			h.Gradient(cream(), gold().Mix(ember(), 0.3), diamond(9.5)...)
+		} else {
+			h.Loop(cream().Fade(0.55), 1.5, diamond(8)...)
+		}
+	}
+}
+
+func (h *half) meter(most float64) {
+	const left, right, top, thick = 40, 300, 678, 16
+	share := paint.Ramp(float64(h.fighter.Meter), 0, most)
+	h.Fill(ink().Fade(0.92), slab(left-5, top-4, right-left+10, thick+8)...)
+	h.Fill(paint.RGB(0x2e2450), slab(left, top, right-left, thick)...)
+	high, low, label := ice(), paint.RGB(0x2a6cf0), heading(18, h.outward)
+	if share == 1 {
+		pulse := 0.5 + 0.5*math.Sin(h.clock/6)
+		high, low = cream(), h.Palette["energy"].Mix(cream(), 0.4*pulse)
+		h.Glow(low.Fade(0.55).Light(), paint.V((left+right)/2, top+thick/2), paint.V(200, 42))
+		label = blazing(26, h.outward)
+	}
+	if share > 0 {
+		h.Gradient(high, low, slab(left, top, max((right-left)*share, 2), thick)...)
+	}
+	for quarter := 1.0; quarter < 4; quarter++ {
+		h.Fill(ink().Fade(0.7), slab(paint.Mix(left, right, quarter/4)-1, top, 2, thick)...)
+	}
+	h.Loop(cream().Fade(0.8), 1.2, slab(left-1, top-1, right-left+2, thick+2)...)
+	h.Text(label, paint.V(left+2, top-8), "SUPER")
+}
+
+func (h *half) names(player string, local bool) {
+	const baseline, end = 97, 500
+	style := heading(27, h.outward)
+	name := h.Shorten(style, strings.ToUpper(h.Data.Name), 200)
+	at := paint.V(barLeft+12, baseline)
+	h.Text(style, at, name)
+	at = paint.V(at.X+h.Width(style, name)+14, baseline-2)
+	if local {
+		h.Fill(ink(), slab(at.X-2, baseline-21, 52, 24)...)
+		h.Fill(ice(), slab(at.X, baseline-19, 48, 20)...)
+		h.Text(&paint.Style{Face: paint.Display, Size: 16, Align: paint.Centre, Colour: ink()}, paint.V(at.X+24, baseline-3), "YOU")
+		at.X += 60
+	}
+	style = plain(19, h.outward)
+	style.Outline, style.Ink = 0.11, ink()
+	h.Text(style, at, h.Shorten(style, tame(player, 64, false), end-at.X))
+}
+
+func (s *Fight) drawTimer(c *paint.Canvas) {
+	badge := []paint.Vec{{X: 594, Y: 20}, {X: 686, Y: 20}, {X: 676, Y: 82}, {X: 640, Y: 100}, {X: 604, Y: 82}}
+	c.Gradient(paint.RGB(0x3a2a5c), ink(), badge...)
+	c.Loop(ink(), 7, badge...)
+	c.Loop(cream(), 2, badge...)
+	seconds := strconv.Itoa(s.state.Seconds())
+	style := heading(min(52, 116/float64(len(seconds))), paint.Centre)
+	if s.state.Seconds() <= 10 {
+		style.Colour, style.Foot = gold(), ember()
+	}
+	c.Text(style, paint.V(width/2-3, 73), seconds)
+}
+
+func drawLink(c *paint.Canvas, labels *Labels) {
+	c.Fill(ink().Fade(0.85), slab(440, 672, 400, 28)...)
+	milliseconds := labels.Ping.Round(time.Millisecond).Milliseconds()
+	bars, colour := 4, paint.RGB(0x62e68c)
+	switch {
+	case milliseconds > 220:
+		bars, colour = 1, ember()
+	case milliseconds > 140:
+		bars, colour = 2, gold()
+	case milliseconds > 70:
+		bars = 3
+	}
+	for i := range 4 {
+		if i == bars {
+			colour = cream().Fade(0.2)
+		}
+		tall := 6 + 4*float64(i)
+		c.Fill(colour, paint.Box(456+6*float64(i), 695-tall, 4, tall)...)
+	}
+	// Each has a place of its own, so that a changing number does not shake the others.
+	style := plain(19, paint.Left)
+	c.Text(style, paint.V(490, 693), fmt.Sprintf("%d ms", milliseconds))
+	c.Text(style, paint.V(592, 693), fmt.Sprintf("delay %d", labels.Delay))
+	c.Text(style, paint.V(708, 693), fmt.Sprintf("rollback %d", labels.Rollback))
+}
+
+func drawCaption(c *paint.Canvas, caption string) {
+	if caption = tame(caption, 200, false); caption == "" {
+		return
+	}
+	style := plain(20, paint.Centre)
+	caption = c.Shorten(style, caption, width-120)
+	wide := c.Width(style, caption) + 36
+	c.Fill(ink().Fade(0.72), slab((width-wide)/2, 112, wide, 30)...)
+	c.Text(style, paint.V(width/2, 134), caption)
+}
+
+// combo is the counter of a side's hits, which stays up for a moment after the last.
+type combo struct {
+	hits, damage int32
+	// sinceHit and sinceEnd are in frames.
+	sinceHit, sinceEnd float64
+}
+
+func (k *combo) follow(victim *fight.Fighter, frames float64) {
+	k.sinceHit += frames
+	k.sinceEnd += frames
+	if victim.Combo < 2 {
+		return
+	}
+	if victim.Combo != k.hits {
+		k.sinceHit = 0
+	}
+	k.hits, k.damage, k.sinceEnd = victim.Combo, victim.ComboDamage, 0
+}
+
+func (k *combo) draw(c *paint.Canvas, outward float64) {
+	gone := paint.Ramp(k.sinceEnd, 45, 57)
+	if k.hits == 0 || gone == 1 {
+		return
+	}
+	x, number := 40-320*gone*gone, blazing(84, paint.Centre)
+	c.Fill(ink().Fade(0.75), slab(x-60, 204, 270, 56)...)
+	c.Fill(ember(), slab(x-65, 260, 266, 4)...)
+	number.Swell = 0.45 * (1 - paint.EaseOut(paint.Ramp(k.sinceHit, 0, 9)))
+	// The number comes before the word on both sides.
+	c.Text(number, paint.V(x+paint.Mix(36, 142, outward), 252), strconv.Itoa(int(k.hits)))
+	words := x + paint.Mix(92, 88, outward)
+	c.Text(heading(30, paint.Left), paint.V(words, 233), "HITS")
+	c.Text(plain(17, paint.Left), paint.V(words, 253), fmt.Sprintf("%d damage", k.damage))
+}

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"image/png"
+	"os"
+
+	"github.com/backstep/backstep/game/client"
+	"github.com/backstep/backstep/tools/internal/cli"
+)
+
+type sheetCommand struct {
+	Fighter string `arg:"" help:"The fighter's name; backstep check lists them."`
+	Out     string `required:"" placeholder:"FILE.png" help:"Where to write the picture."`
+	Assets  string `placeholder:"DIR" help:"An assets folder to use instead of the built-in one."`
+}
+
+func (*sheetCommand) Help() string {
+	return `Shows each move on its last frame of startup, its first active frame and halfway through its
+recovery. Boxes are red to hit, yellow to throw, blue to be hit and white to push. It needs no display.
+
+Example:
+
+  backstep sheet FIGHTER --out sheet.png`
+}
+
+type sheetResult struct {
+	Fighter string `json:"fighter"`
+	Out     string `json:"out"`
+}
+
+func (c *sheetCommand) Run(env *cli.Env) error {
+	content, err := readAssets(c.Assets)
+	if err != nil {
+		return cli.Usage(err)
+	}
+	match, err := content.Match(c.Fighter, c.Fighter, content.Stages()[0])
+	if err != nil {
+		return cli.Usage(err)
+	}
+	picture, err := client.Sheet(windowOptions("", c.Assets).Assets, match.Fighters[0])
+	if err != nil {
+		return cli.Usage(err)
+	}
+	var file bytes.Buffer
+	if err := png.Encode(&file, picture); err != nil {
+		return err
+	}
+	if err := os.WriteFile(c.Out, file.Bytes(), 0o644); err != nil {
+		return cli.Usage(fmt.Errorf("cannot write the sheet: %w", err))
+	}
+	return cli.Report(env, sheetResult{Fighter: match.Fighters[0].Name, Out: c.Out}, "Wrote "+c.Out)
+}
