@@ -27,12 +27,17 @@ func (c *Canvas) Cel(cel *Cel, outline []Vec) {
 
 	scale, light := c.Space.Scale(), c.Space.Turn(cel.Light).Unit()
 	joint, gap := c.Space.Place(cel.Joint), cel.Gap*scale
-	shown := func(i int) float64 { return Ramp(c.points[i].Sub(joint).Len(), gap, gap*1.35) }
+	shown := func(i int) float64 {
+		if gap == 0 {
+			return 1
+		}
+		return Ramp(c.points[i].Sub(joint).Len(), gap, gap*1.35)
+	}
 	c.crescent(cel.Shade, light, cel.Depth*scale, shown)
 	c.crescent(cel.Rim, light.Mul(-1), cel.RimWidth*scale, shown)
-	c.stroke(cel.Ink, true, func(i int) float64 {
+	c.stroke(cel.Ink, true, cel.InkWidth*scale, func(i int) float64 {
 		// A pen presses harder on the side away from the light.
-		return cel.InkWidth * scale * shown(i) * (1 - 0.25*c.normals[i].Unit().Dot(light))
+		return shown(i) * (1 - 0.25*c.normals[i].Unit().Dot(light))
 	})
 }
 

@@ -40,7 +40,7 @@ func Box(x, y, width, height float64) []Vec {
 func (c *Canvas) Line(colour Colour, width float64, points ...Vec) {
 	if c.load(points, false) {
 		width *= c.Space.Scale()
-		c.stroke(colour, false, func(int) float64 { return width })
+		c.stroke(colour, false, width, func(int) float64 { return 1 })
 	}
 }
 
@@ -48,7 +48,7 @@ func (c *Canvas) Line(colour Colour, width float64, points ...Vec) {
 func (c *Canvas) Loop(colour Colour, width float64, points ...Vec) {
 	if c.load(points, true) {
 		width *= c.Space.Scale()
-		c.stroke(colour, true, func(int) float64 { return width })
+		c.stroke(colour, true, width, func(int) float64 { return 1 })
 	}
 }
 
@@ -60,22 +60,34 @@ func (c *Canvas) Flick(colour Colour, width float64, points ...Vec) {
 	if c.load(points, false) {
 		width *= c.Space.Scale()
 		last := float64(len(c.points) - 1)
-		c.stroke(colour, false, func(i int) float64 { return width * math.Sin(math.Pi*float64(i)/last) })
+		c.stroke(colour, false, width, func(i int) float64 { return math.Sin(math.Pi * float64(i) / last) })
 	}
 }
 
-// stroke draws along the loaded points. A line thinner than a pixel is drawn fainter instead.
-func (c *Canvas) stroke(colour Colour, closed bool, pixelsAt func(point int) float64) {
-	base, n := c.begin(false), uint32(len(c.points))
+// stroke draws along the loaded points, with a share of its width in pixels at each. A line thinner
+// than a pixel is drawn fainter instead.
+func (c *Canvas) stroke(colour Colour, closed bool, pixels float64, shareAt func(point int) float64) {
+	// A thin line needs no solid core between its two fringes, which saves a third of its triangles.
+	const thin = 1.8
+	base, n, row := c.begin(false), uint32(len(c.points)), uint32(4)
+	if pixels < thin {
+		row = 3
+	}
 	for i, p := range c.points {
-		width, normal := pixelsAt(i), c.normals[i]
-		core, solid := max(width-1, 0)/2, colour.Fade(min(width, 1))
-		c.vertex(p.Step(normal, -core-1), Colour{})
-		c.vertex(p.Step(normal, -core), solid)
-		c.vertex(p.Step(normal, core), solid)
-		c.vertex(p.Step(normal, core+1), Colour{})
+		width, normal := pixels*shareAt(i), c.normals[i]
+		solid := colour.Fade(min(width, 1))
+		if core := max(width-1, 0) / 2; row == 4 {
+			c.vertex(p.Step(normal, -core-1), Colour{})
+			c.vertex(p.Step(normal, -core), solid)
+			c.vertex(p.Step(normal, core), solid)
+			c.vertex(p.Step(normal, core+1), Colour{})
+		} else {
+			c.vertex(p.Step(normal, -2*core-1), Colour{})
+			c.vertex(p, solid)
+			c.vertex(p.Step(normal, 2*core+1), Colour{})
+		}
 		if at := uint32(i); closed || at+1 < n {
-			c.bridge(base+4*at, base+4*((at+1)%n), 4)
+			c.bridge(base+row*at, base+row*((at+1)%n), row)
 		}
 	}
 }

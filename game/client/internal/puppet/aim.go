@@ -8,8 +8,11 @@ import (
 	"github.com/backstep/backstep/game/roster"
 )
 
-// maxLunge is how far the hips follow a limb that cannot reach on its own.
-const maxLunge = 26
+// The hips follow a limb that cannot reach on its own, and give way to one that would stay bent.
+const (
+	maxLunge   = 26
+	maxRetreat = 16
+)
 
 // hitBox returns the box that a move attacks with on a frame, or did last, or will first. Of
 // several at once it is the last, which is where a designer puts the limb's end.
@@ -40,7 +43,10 @@ func (p *Puppet) aim(pose art.Pose, which art.Limb, box roster.Box) art.Pose {
 	if which >= art.NearFoot {
 		length = thighLength + shinLength + 0.8*footLength
 	}
-	lunge(&pose, target.Sub(root).Unit().X*paint.Clamp(target.Sub(root).Len()-length, 0, maxLunge))
+	if target.Sub(root).Len() < 0.6*length { // no room to strike that way, so strike forward
+		target = p.edge(box, tip, paint.V(1, 0))
+	}
+	lunge(&pose, target.Sub(root).Unit().X*paint.Clamp(target.Sub(root).Len()-length, -maxRetreat, maxLunge))
 	// A hand or foot turns as its limb moves, so its end is brought home in a few steps.
 	for range 4 {
 		_, tip = p.tip(&pose, which)
@@ -66,7 +72,7 @@ func (p *Puppet) edge(box roster.Box, tip, blow paint.Vec) paint.Vec {
 		return paint.Clamp(n, low+margin, high-margin)
 	}
 	if math.Abs(blow.X) > 0.5*math.Abs(blow.Y) {
-		return paint.V(inside(math.Copysign(math.Inf(1), blow.X), low.X, high.X, 3), inside(tip.Y, low.Y, high.Y, 7))
+		return paint.V(inside(math.Copysign(math.Inf(1), blow.X), low.X, high.X, 1.5), inside(tip.Y, low.Y, high.Y, 7))
 	}
 	return paint.V(inside(tip.X, low.X, high.X, 7), inside(math.Copysign(math.Inf(1), blow.Y), low.Y, high.Y, 5))
 }

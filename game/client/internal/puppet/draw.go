@@ -18,6 +18,8 @@ type dresser struct {
 	canvas *paint.Canvas
 	pose   *art.Pose
 	air    *Air
+	// spin maps the solved skeleton to the fighter's own upright space.
+	spin paint.Space
 	// far darkens the limbs on the other side of the body.
 	far bool
 }
@@ -29,7 +31,7 @@ func (p *Puppet) Draw(c *paint.Canvas, frame *Frame, air *Air) {
 	spin.Origin = pose.Hip.Sub(spin.Turn(pose.Hip))
 	c.Space = outside.Nest(paint.Scaled(paint.Vec{}, p.size, p.size)).Nest(spin)
 
-	s, d := p.solve(pose), dresser{Puppet: p, canvas: c, pose: pose, air: air}
+	s, d := p.solve(pose), dresser{Puppet: p, canvas: c, pose: pose, air: air, spin: spin}
 	p.drawSmear(c, frame)
 	p.drawAura(c, frame, air.Clock)
 	d.trunk(art.Back)
@@ -44,7 +46,13 @@ func (p *Puppet) Draw(c *paint.Canvas, frame *Frame, air *Air) {
 	d.far = false
 	d.trunk(art.Pelvis)
 	d.leg(&s.legs[art.Near])
-	d.bust(s.head)
+	d.trunk(art.Torso)
+	d.trunk(art.Collar)
+	// A raised arm goes behind the head, since the face says more.
+	raised := s.arms[art.Near].upper.X.Unit().Y > 0.45
+	if !raised {
+		d.face(s.head)
+	}
 	if p.Art.Build.Prop > 0 {
 		d.bone(art.Prop, s.prop, art.AnyLook)
 	}
@@ -53,6 +61,9 @@ func (p *Puppet) Draw(c *paint.Canvas, frame *Frame, air *Air) {
 	}
 	d.arm(&s, art.Near)
 	d.hand(&s, art.Near, p.Art.Build.Prop > 0)
+	if raised {
+		d.face(s.head)
+	}
 	c.Space = outside
 }
 
@@ -63,12 +74,6 @@ func (p *Puppet) DrawPortrait(c *paint.Canvas, face art.Look, air *Air) {
 	d := dresser{Puppet: p, canvas: c, pose: &art.Pose{Face: face}, air: air}
 	d.face(paint.Along(paint.Vec{}, paint.Heading(-4)))
 	c.Space = outside
-}
-
-func (d *dresser) bust(head paint.Space) {
-	d.trunk(art.Torso)
-	d.trunk(art.Collar)
-	d.face(head)
 }
 
 func (d *dresser) face(head paint.Space) {
@@ -157,7 +162,7 @@ func (d *dresser) cel(piece *art.Piece) paint.Cel {
 // trail makes the outline of a ribbon. It hangs, streams against the fighter's motion and ripples,
 // all from the present moment alone, so a rollback cannot tangle it.
 func (d *dresser) trail(piece *art.Piece, at paint.Vec, seed float64) {
-	const links = 12
+	const links = 10
 	flow := paint.Heading(piece.Hang).Mul(5).Sub(d.air.Motion)
 	ripple := 12 + min(2*d.air.Motion.Len(), 12)
 	var outline [2*links + 2]paint.Vec
@@ -168,6 +173,9 @@ func (d *dresser) trail(piece *art.Piece, at paint.Vec, seed float64) {
 		half := paint.Mix(piece.Width, piece.Tip, t*t) / 2
 		outline[i], outline[len(outline)-1-i] = at.Step(direction.Perp(), half), at.Step(direction.Perp(), -half)
 		at = at.Step(direction, piece.Length/links)
+		if sunk := half - d.spin.Place(at).Y - d.air.Height/d.size; sunk > 0 {
+			at = at.Step(paint.Heading(90-d.pose.Spin), sunk)
+		}
 	}
 	d.points = append(d.points[:0], outline[:]...)
 }

@@ -25,8 +25,12 @@ func (p *Puppet) perform(f *fight.Fighter) Frame {
 	rest := p.pose([...]string{"stand", "crouch", "fall"}[move.Posture])
 	windup, climax := p.pose(look.Windup), Climax(move)
 	frame, first, last := float64(f.Frame), float64(climax.First), float64(climax.Last)
+	if frame < first && move.Freeze > 0 { // the freeze is the time to wind up in
+		windup.Face = art.Shout
+		return Frame{Pose: windup}
+	}
 	if frame < first {
-		return Frame{Pose: rest.Mix(windup, paint.EaseOut(paint.Ramp(frame, 0, 0.7*first))), Exact: f.Flashing}
+		return Frame{Pose: rest.Mix(windup, paint.EaseOut(paint.Ramp(frame, 0, 0.7*first)))}
 	}
 
 	strike := p.pose(look.Strike)

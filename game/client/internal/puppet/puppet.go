@@ -70,6 +70,8 @@ func (f Frame) After(last Frame, part float64) Frame {
 type Air struct {
 	// Clock is the time in frames, which cloth waves by.
 	Clock float64
+	// Height is that of the fighter's feet above the floor.
+	Height float64
 	// Motion is the fighter's speed forward and up, which cloth trails behind.
 	Motion paint.Vec
 	// Rim lights the fighter's back edge. Flash covers them by as much as its alpha.

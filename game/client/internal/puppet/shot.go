@@ -38,10 +38,10 @@ func drawComet(c *paint.Canvas, energy paint.Colour, clock float64) {
 			return paint.Knot{Vec: paint.V(x*size+0.06*float64(layer), y*size), Round: round}
 		}
 		flame := paint.Path{
-			knot(0.95, 0.9, true), knot(-0.5, 1.15, true), knot(-2.1+lick(0), 0.85+lick(1)/2, false),
+			knot(0.95, 0.45, true), knot(0.25, 1.05, true), knot(-0.8, 0.95, true), knot(-2.1+lick(0), 0.85+lick(1)/2, false),
 			knot(-1.15, 0.45, false), knot(-2, 0.45, true), knot(-3.3+lick(2), lick(3)/2, false),
 			knot(-2, -0.2, true), knot(-1.3, -0.42, false), knot(-2.4+lick(4), -0.85+lick(5)/2, false),
-			knot(-0.5, -1.15, true), knot(0.95, -0.9, true),
+			knot(-0.8, -0.95, true), knot(0.25, -1.05, true), knot(0.95, -0.45, true),
 		}
 		c.Fill(colour, flame.Flatten(make([]paint.Vec, 0, 96), true, c.Space.Scale())...)
 	}

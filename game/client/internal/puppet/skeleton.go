@@ -18,6 +18,7 @@ const (
 	shinLength     = 42
 	ankleHeight    = 8
 	footLength     = 19
+	kneeRadius     = 9
 	// A limb stretches by up to this much to get where it is sent, as in a cartoon.
 	maxStretch = 1.3
 )
@@ -80,8 +81,16 @@ func (p *Puppet) leg(pose *art.Pose, side int) limb {
 	foot := pose.Feet[side]
 	leg := p.reach(p.hipJoint(pose, side), foot.Add(paint.V(0, ankleHeight)), thighLength, shinLength, 1, 1)
 	// A foot lies flat on the floor, and points once it has left it.
-	lifted := max(paint.Ramp(math.Abs(foot.Y), 0, 16), paint.Ramp(math.Abs(pose.Spin), 0, 30))
-	pitch := math.Remainder(leg.lower.X.Angle()+42, 360) * lifted
+	tumbling := paint.Ramp(math.Abs(pose.Spin), 0, 30)
+	pitch := math.Remainder(leg.lower.X.Angle()+42, 360) * max(paint.Ramp(foot.Y, 0, 16), tumbling)
+	if foot.Y < footLength {
+		pitch = paint.Mix(max(pitch, -3*foot.Y), pitch, tumbling)
+	}
+	// A knee that would sink into the floor turns toward the viewer instead, and so looks shorter.
+	if knee := leg.lower.Origin; tumbling == 0 && knee.Y < kneeRadius {
+		knee.Y = kneeRadius
+		leg.upper, leg.lower = p.bone(leg.upper.Origin, knee, thighLength), p.bone(knee, leg.end.Origin, shinLength)
+	}
 	leg.end = paint.Along(leg.end.Origin, paint.Heading(pitch).Mul(p.Art.Build.Feet))
 	return leg
 }
@@ -95,11 +104,13 @@ func (p *Puppet) reach(root, target paint.Vec, upper, lower, scale, bend float64
 	along := (a*a - b*b + distance*distance) / (2 * distance)
 	joint := root.Step(direction, along).Step(direction.Perp(), bend*math.Sqrt(max(a*a-along*along, 0)))
 	end := root.Step(direction, distance)
-	bone := func(from, to paint.Vec) paint.Space {
-		x := to.Sub(from).Unit()
-		return paint.Space{Origin: from, X: x.Mul(scale), Y: x.Perp().Mul(p.Art.Build.Girth)}
-	}
-	return limb{bone(root, joint), bone(joint, end), paint.Space{Origin: end}}
+	return limb{p.bone(root, joint, upper), p.bone(joint, end, lower), paint.Space{Origin: end}}
+}
+
+// bone returns the space in which pieces drawn to a length span two joints.
+func (p *Puppet) bone(from, to paint.Vec, length float64) paint.Space {
+	along := to.Sub(from)
+	return paint.Space{Origin: from, X: along.Mul(1 / length), Y: along.Unit().Perp().Mul(p.Art.Build.Girth)}
 }
 
 // tip returns the joint that a striking limb swings from, and its far end.

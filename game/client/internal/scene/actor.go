@@ -72,14 +72,14 @@ func (a *actor) drawShadow(c *paint.Canvas, f *fight.Fighter) {
 
 func (a *actor) draw(c *paint.Canvas, f *fight.Fighter, air puppet.Air) {
 	place, facing := a.place, float64(f.Facing)
-	air.Motion = paint.V(a.motion.X*facing, a.motion.Y)
+	air.Height, air.Motion = place.Y, paint.V(a.motion.X*facing, a.motion.Y)
 	struck := f.Action == fight.Hitstun || f.Action == fight.Launched || f.Action == fight.Flipping
 	if f.Hitstop > 0 && (struck || f.Action == fight.Blockstun) {
 		place.X += float64(f.Hitstop%2*2-1) * min(float64(f.Hitstop), 8) * 0.35
 	}
 	switch move := f.Performing(a.Data); {
 	case struck && f.Hitstop > 0:
-		air.Flash = paint.RGB(0xfff0d8).Fade(0.5 * paint.Ramp(float64(f.Hitstop), 6, 13))
+		air.Flash = paint.RGB(0xfff0d8).Fade(0.5 * paint.Ramp(float64(f.Hitstop), 7, 13))
 	case move != nil && len(move.Armour) > 0 && move.Armour[0].On.Has(f.Frame), f.Flashing:
 		air.Flash = a.Palette["energy"].Fade(0.22).Light()
 	}

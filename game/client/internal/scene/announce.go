@@ -30,18 +30,24 @@ func announce(m *roster.Match, state *fight.State) announcement {
 	rules, frame := &m.System.Round, float64(state.PhaseFrame)
 	call, verdict := fightCall*float64(rules.Intro), 0.5*float64(rules.Outro)
 	one, two := &state.Fighters[0], &state.Fighters[1]
+	for i := range state.Fighters {
+		if move := state.Fighters[i].Performing(m.Fighters[i]); move != nil && state.Fighters[i].Flashing {
+			name := strings.ToUpper(strings.ReplaceAll(move.Name, "_", " "))
+			return announcement{name, 84, float64(move.Freeze - state.Freeze), float64(move.Freeze)}
+		}
+	}
 	switch {
 	case state.Phase == fight.Intro && frame < call && int32(min(one.Wins, two.Wins)) == rules.Wins-1:
 		return announcement{"FINAL ROUND", 110, frame, call}
 	case state.Phase == fight.Intro && frame < call:
 		return announcement{fmt.Sprintf("ROUND %d", state.Round), 110, frame, call}
 	case state.Phase == fight.Intro:
-		return announcement{"FIGHT!", 170, frame - call, float64(rules.Intro) - call}
+		return announcement{"FIGHT!", 150, frame - call, float64(rules.Intro) - call}
 	case state.Phase != fight.RoundOver:
 		return announcement{}
 	case frame < verdict:
 		texts := [...]string{fight.KO: "K.O.", fight.DoubleKO: "DOUBLE K.O.", fight.TimeOut: "TIME"}
-		return announcement{texts[state.Ending], 170, frame, verdict}
+		return announcement{texts[state.Ending], 150, frame, verdict}
 	case one.WonRound == two.WonRound:
 		return announcement{"DRAW", 84, frame - verdict, verdict}
 	}
@@ -63,7 +69,7 @@ func (s *Fight) drawAnnouncement(c *paint.Canvas, labels *Labels) {
 }
 
 func (a announcement) draw(c *paint.Canvas) {
-	const middle = 250
+	const middle = 212
 	in, out := paint.EaseOut(paint.Ramp(a.age, 0, 9)), paint.Ramp(a.age, a.length-7, a.length)
 	style := blazing(a.size, paint.Centre)
 	style.Size *= min(1, (width-160)/c.Width(style, a.text))

@@ -13,12 +13,17 @@ type backdrop struct {
 	// pixels is the scale that the cutouts' edges were smoothed for, in pixels to the centimetre.
 	pixels float64
 	layers [][]cutout
+	points []paint.Vec
 }
 
-// cutout is a part of a layer, in pixels, that can be skipped when it is out of view.
+// cutout is a part of a layer that can be skipped when it is out of view.
 type cutout struct {
 	shapes      paint.Batch
 	left, right float64
+	// The floor keeps its outlines instead, since its shear would smear smoothed edges.
+	mark   *art.Mark
+	points []paint.Vec
+	scale  float64
 }
 
 func (b *backdrop) prepare(pixels float64) {
@@ -41,56 +46,78 @@ func (b *backdrop) prepare(pixels float64) {
 	}
 }
 
-// nearness is the depth of the floor at a height on the screen.
-func (b *backdrop) nearness(y float64) float64 { return 1 - y/b.art.Horizon }
-
 func (b *backdrop) cut(layer *art.Layer, mark *art.Mark, place paint.Space) cutout {
-	c := paint.NewCanvas(nil)
-	c.Space = paint.Scaled(paint.Vec{}, b.pixels, b.pixels)
-	points := mark.Path.Flatten(nil, mark.Form == art.Filled, b.pixels*place.Scale())
-	for i, p := range points {
-		if points[i] = place.Place(p); layer.Floor {
-			points[i].X *= b.nearness(points[i].Y)
-		}
+	part := cutout{left: math.Inf(1), right: math.Inf(-1), mark: mark, scale: place.Scale()}
+	part.points = mark.Path.Flatten(nil, mark.Form == art.Filled, b.pixels*part.scale)
+	margin := mark.Width * part.scale
+	if mark.Form == art.Glow {
+		margin, part.points = math.Abs(mark.Path[1].X)*part.scale, part.points[:1]
 	}
-	switch mark.Form {
-	case art.Filled:
-		c.Gradient(mark.Colour, mark.Top, points...)
-	case art.Line:
-		c.Line(mark.Colour, mark.Width*place.Scale(), points...)
-	case art.Glow:
-		c.Glow(mark.Colour, points[0], mark.Path[1].Mul(place.Scale()))
+	for i, p := range part.points {
+		p = place.Place(p)
+		part.points[i], part.left, part.right = p, min(part.left, p.X-margin), max(part.right, p.X+margin)
 	}
-	part := cutout{left: math.Inf(1), right: math.Inf(-1)}
-	for _, part.shapes = range c.Batches() {
-		for _, v := range part.shapes.Vertices {
-			part.left, part.right = min(part.left, float64(v.X)), max(part.right, float64(v.X))
+	if !layer.Floor {
+		c := paint.NewCanvas(nil)
+		c.Space = paint.Scaled(paint.Vec{}, b.pixels, b.pixels)
+		part.paint(c, part.points)
+		if batches := c.Batches(); len(batches) > 0 {
+			part.shapes = batches[0]
 		}
 	}
 	return part
 }
 
+func (part *cutout) paint(c *paint.Canvas, points []paint.Vec) {
+	switch mark := part.mark; mark.Form {
+	case art.Filled:
+		c.Gradient(mark.Colour, mark.Top, points...)
+	case art.Line:
+		c.Line(mark.Colour, mark.Width*part.scale, points...)
+	case art.Glow:
+		c.Glow(mark.Colour, points[0], mark.Path[1].Mul(part.scale))
+	}
+}
+
 // draw draws the layers behind the fighters, or those in front, on a canvas in screen units.
 func (b *backdrop) draw(c *paint.Canvas, cam *camera, clock float64, front bool) {
-	screen := c.Space
+	screen, unit := c.Space, cam.widest/widestView
 	b.prepare(screen.Scale() * width / widestView)
+	const shaken = 8
+	eye, halfView := cam.at.Mul(1/unit), cam.view/unit/2+shaken
 	for i := range b.art.Layers {
 		layer := &b.art.Layers[i]
 		if front != (layer.Depth > 1) {
 			continue
 		}
-		slide := paint.Scaled(layer.Sway.Mul(math.Sin(2*math.Pi*clock/60/layer.Period)).Step(cam.at, -layer.Depth), 1, 1)
-		if layer.Floor { // each row of the floor slides by its own depth, which is a shear
-			slide.Origin, slide.Y = cam.at.Mul(-1), paint.V(0, 1).Step(cam.at, 1/b.art.Horizon)
+		c.Space = screen.Nest(cam.lens(unit))
+		if layer.Floor {
+			b.drawFloor(c, b.layers[i], eye, halfView)
+			continue
 		}
-		c.Space = screen.Nest(cam.lens(cam.widest / widestView)).Nest(slide).Nest(paint.Scaled(paint.Vec{}, 1/b.pixels, 1/b.pixels))
-		const halfView = widestView/2 + 20
-		left, right := (-slide.Origin.X-halfView)*b.pixels, (-slide.Origin.X+halfView)*b.pixels
+		slide := layer.Sway.Mul(math.Sin(2*math.Pi*clock/60/layer.Period)).Step(eye, -layer.Depth)
+		c.Space = c.Space.Nest(paint.Scaled(slide, 1/b.pixels, 1/b.pixels))
 		for j := range b.layers[i] {
-			if part := &b.layers[i][j]; layer.Floor || part.right > left && part.left < right {
+			if part := &b.layers[i][j]; part.right+slide.X > -halfView && part.left+slide.X < halfView {
 				c.Stamp(&part.shapes)
 			}
 		}
 	}
 	c.Space = screen
+}
+
+// drawFloor gives each row of the floor its own depth, from 1 under the fighters to 0 at the horizon.
+func (b *backdrop) drawFloor(c *paint.Canvas, parts []cutout, eye paint.Vec, halfView float64) {
+	for i := range parts {
+		left, right := math.Inf(1), math.Inf(-1)
+		b.points = b.points[:0]
+		for _, p := range parts[i].points {
+			depth := 1 - p.Y/b.art.Horizon
+			p = paint.V((p.X-eye.X)*depth, p.Y-eye.Y*depth)
+			b.points, left, right = append(b.points, p), min(left, p.X), max(right, p.X)
+		}
+		if right > -halfView && left < halfView || parts[i].mark.Form == art.Glow {
+			parts[i].paint(c, b.points)
+		}
+	}
 }

@@ -28,14 +28,15 @@ type camera struct {
 // follow moves part of the way to the framing that suits two places.
 func (c *camera) follow(m *roster.Match, one, two paint.Vec, part float64) {
 	c.widest = m.System.Arena.View.Float()
-	const room, headroom = 300, 75
+	const room, headroom, beyondWall, belowFeet = 300, 70, 30, 34
 	needed := math.Abs(one.X-two.X) + room
-	c.view = paint.Mix(c.view, paint.Clamp(needed+max(one.Y, two.Y), closest*c.widest, c.widest), part)
+	c.view = paint.Mix(c.view, paint.Clamp(needed+3*max(one.Y, two.Y), closest*c.widest, c.widest), part)
 	// However fast they part, nobody leaves the picture.
 	c.view = paint.Clamp(c.view, min(needed-room/2, c.widest), c.widest)
-	travel := max(m.Stage.Width.Float()-c.view, 0) / 2
+	travel := max(m.Stage.Width.Float()-c.view, 0)/2 + beyondWall
 	c.at.X = paint.Clamp((one.X+two.X)/2, -travel, travel)
-	c.at.Y = paint.Mix(c.at.Y, 0.5*max(one.Y-headroom, two.Y-headroom, 0), min(2.5*part, 1))
+	rise := paint.Clamp(0.5*(max(one.Y, two.Y)-headroom), 0, min(one.Y, two.Y)+belowFeet)
+	c.at.Y = paint.Mix(c.at.Y, rise, min(2.5*part, 1))
 }
 
 // lens maps places measured from the camera, in units of the given size, to the screen.

@@ -81,6 +81,7 @@ func (s *Fight) Draw(c *paint.Canvas, labels *Labels) {
 	screen := c.Space
 	s.backdrop.draw(c, &s.camera, s.clock, false)
 	s.drawDrama(c)
+	s.drawAnnouncement(c, labels) // behind the fighters, so that it never hides a blow
 	c.Space = screen.Nest(s.camera.world())
 	s.drawActors(c)
 	for i := range s.sparks {
@@ -90,7 +91,6 @@ func (s *Fight) Draw(c *paint.Canvas, labels *Labels) {
 	s.backdrop.draw(c, &s.camera, s.clock, true)
 	s.drawCurtain(c)
 	s.drawHUD(c, labels)
-	s.drawAnnouncement(c, labels)
 	drawBanner(c, labels.Message, s.state.Phase == fight.MatchOver)
 }
 

@@ -85,7 +85,7 @@ func (h *half) health() {
 			top, foot = paint.RGB(0xffb070).Mix(cream(), pulse), paint.RGB(0xff6a3c)
 		}
 		h.Gradient(top, foot, bar(edge, barRight, barTop, barHeight)...)
-		h.Fill(paint.White().Fade(0.45), bar(edge-3, barRight-3, barTop+3, 4)...)
+		h.Fill(paint.White().Fade(0.45), bar(edge+3, barRight+3, barTop+3, 4)...)
 	}
 	h.Loop(cream().Fade(0.9), 1.5, bar(barLeft-1, barRight+1, barTop-1, barHeight+2)...)
 }

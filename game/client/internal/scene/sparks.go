@@ -73,7 +73,7 @@ func (k *spark) force() float64 {
 
 func (s *Fight) drawSpark(c *paint.Canvas, k *spark) {
 	outside, at := c.Space, paint.V(float64(k.X), float64(k.Y))
-	size, seed := 0.8+0.22*float64(min(k.Strength, roster.StrengthSpecial)), int(k.frame)
+	size, seed := 0.65+0.15*float64(min(k.Strength, roster.StrengthSpecial)), int(k.frame)
 	colour := paint.RGB(0xffa526)
 	if k.Strength >= roster.StrengthSpecial || k.Kind == fight.EventSuper {
 		colour = s.actors[k.Side-1].Palette["energy"]
@@ -84,7 +84,7 @@ func (s *Fight) drawSpark(c *paint.Canvas, k *spark) {
 		drawBurst(c, colour, k.age/16, seed)
 	case fight.EventCounterHit:
 		drawBurst(c, paint.RGB(0xff3560), k.age/20, seed)
-		drawShout(c, "COUNTER", ember(), paint.V(0, 62), k.age)
+		drawShout(c, "COUNTER", ember(), paint.V(0, 70), k.age)
 	case fight.EventBlock:
 		drawShield(c, ice(), k.age/15, seed)
 	case fight.EventAbsorb:
@@ -116,7 +116,7 @@ func drawBurst(c *paint.Canvas, colour paint.Colour, t float64, seed int) {
 	if t >= 1 {
 		return
 	}
-	c.Glow(colour.Fade(0.7*(1-t)).Light(), paint.Vec{}, paint.V(70, 70))
+	c.Glow(colour.Fade(0.45*(1-t)).Light(), paint.Vec{}, paint.V(70, 70))
 	drawRing(c, cream(), paint.Vec{}, 42, t*1.3)
 	if core := paint.Ramp(t, 0.6, 0.1); core > 0 {
 		var star [18]paint.Vec
@@ -175,7 +175,7 @@ func drawDust(c *paint.Canvas, size, t float64, seed int) {
 func drawShout(c *paint.Canvas, text string, colour paint.Colour, at paint.Vec, age float64) {
 	// Sized in pixels, since glyphs would otherwise be drawn anew for each step of the camera's zoom.
 	outside := c.Space
-	style := heading(8*math.Ceil(outside.Scale()*2), paint.Centre)
+	style := heading(4*math.Ceil(outside.Scale()*3.6), paint.Centre)
 	style.Foot, style.Swell = colour, 0.4*paint.Ramp(age, 5, 0)-paint.Ramp(age, sparkLife-6, sparkLife)
 	c.Space = paint.Scaled(outside.Place(at.Add(paint.V(0, 0.3*age))), 1, 1)
 	c.Text(style, paint.Vec{}, text)

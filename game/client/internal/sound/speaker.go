@@ -2,6 +2,10 @@ package sound
 
 import (
 	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/ebitengine/oto/v3"
@@ -14,6 +18,9 @@ const bufferTime = 20 * time.Millisecond
 // Sound plays the mixer on the default device until ctx ends. It returns sooner, with the reason,
 // if there is no device; the mixer can still be used. A process may call it once.
 func (m *Mixer) Sound(ctx context.Context) error {
+	if runtime.GOOS == "linux" && !linuxHasSound() {
+		return errors.New("there is no sound card or sound server")
+	}
 	device, ready, err := oto.NewContext(&oto.NewContextOptions{
 		SampleRate: sampleRate, ChannelCount: 2, Format: oto.FormatFloat32LE, BufferSize: bufferTime, ApplicationName: "Backstep",
 	})
@@ -37,4 +44,15 @@ func (m *Mixer) Sound(ctx context.Context) error {
 	<-ctx.Done()
 	player.PauseAndStopReading()
 	return nil
+}
+
+// linuxHasSound spares a machine with no sound the screenful of complaints that ALSA would print.
+func linuxHasSound() bool {
+	session := os.Getenv("XDG_RUNTIME_DIR")
+	for _, path := range []string{"/dev/snd", "/run/pulse", filepath.Join(session, "pulse"), filepath.Join(session, "pipewire-0")} {
+		if _, err := os.Stat(path); err == nil {
+			return true
+		}
+	}
+	return os.Getenv("PULSE_SERVER") != ""
 }
