@@ -20,6 +20,7 @@ const (
 	formatVersion = 1
 	maxFileBytes  = 256 << 10
 	maxNumber     = 10000
+	maxKeyBytes   = 200
 	maxMistakes   = 20
 )
 
@@ -29,6 +30,8 @@ type file struct {
 	text     []byte
 	lines    map[string]int
 	mistakes []error
+	// newlines is how many there are in the first counted bytes.
+	newlines, counted int
 }
 
 // open returns a file's text as lower-case UTF-8 with plain line ends.
@@ -113,26 +116,38 @@ func nth(key string, index int) string { return key + "." + strconv.Itoa(index+1
 func (f *file) index() {
 	var parser unstable.Parser
 	table, counts := "", map[string]int{}
+	// A header inside a list of tables belongs to the list's latest item.
+	header := func(node *unstable.Node) string {
+		key := f.indexKey("", node)
+		if list, rest, nested := strings.Cut(key, "."); nested && counts[list] > 0 {
+			inner := nth(list, counts[list]-1) + "." + rest
+			key, f.lines[inner] = inner, f.lines[key]
+		}
+		return key
+	}
 	for parser.Reset(f.text); parser.NextExpression(); {
 		switch node := parser.Expression(); node.Kind {
 		case unstable.KeyValue:
 			f.indexValue(f.indexKey(table, node), node.Value())
 		case unstable.ArrayTable:
-			list := f.indexKey("", node)
+			list := header(node)
 			table = nth(list, counts[list])
 			f.lines[table] = f.lines[list]
 			counts[list]++
 		default:
-			table = f.indexKey("", node)
+			table = header(node)
 		}
 	}
 }
 
 func (f *file) indexKey(key string, node *unstable.Node) string {
 	for parts := node.Key(); parts.Next(); {
+		if len(key) > maxKeyBytes {
+			break
+		}
 		parent := key
 		key = strings.TrimPrefix(key+"."+string(parts.Node().Data), ".")
-		f.lines[key] = 1 + bytes.Count(f.text[:parts.Node().Raw.Offset], []byte("\n"))
+		f.lines[key] = f.lineAt(int(parts.Node().Raw.Offset))
 		if f.lines[parent] == 0 {
 			f.lines[parent] = f.lines[key]
 		}
@@ -140,7 +155,19 @@ func (f *file) indexKey(key string, node *unstable.Node) string {
 	return key
 }
 
+// lineAt counts on from the last offset, since keys come in the order of the file.
+func (f *file) lineAt(offset int) int {
+	if offset > f.counted {
+		f.newlines, f.counted = f.newlines+bytes.Count(f.text[f.counted:offset], []byte("\n")), offset
+	}
+	return f.newlines + 1
+}
+
 func (f *file) indexValue(key string, value *unstable.Node) {
+	if len(key) > maxKeyBytes {
+		f.fail(key, "this is named or nested in more than %d characters; shorten it", maxKeyBytes)
+		return
+	}
 	switch children := value.Children(); value.Kind {
 	case unstable.InlineTable:
 		for children.Next() {

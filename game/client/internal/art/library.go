@@ -30,8 +30,8 @@ func Load(fsys fs.FS) (*Library, error) {
 	if fsys == nil {
 		fsys = assets.FS()
 	}
-	plainFighter, fighterErr := loadShared(fsys, "fighter.toml", func(f *file) *Fighter { return readFighter(f, &Fighter{}) })
-	plainStage, stageErr := loadShared(fsys, "stage.toml", readStage)
+	plainFighter, fighterErr := loadShared(fsys, "fighter.toml", readFighter)
+	plainStage, stageErr := loadShared(fsys, "stage.toml", func(f *file, _ *Stage) *Stage { return readStage(f) })
 	if err := errors.Join(fighterErr, stageErr); err != nil {
 		return nil, err
 	}
@@ -87,11 +87,14 @@ func load[T Fighter | Stage](fsys fs.FS, name string, read func(*file) *T) (*T, 
 	return value, f.err()
 }
 
-func loadShared[T Fighter | Stage](fsys fs.FS, name string, read func(*file) *T) (*T, error) {
-	if own := find(fsys, "art", name); own != "" {
-		return load(fsys, own, read)
+// loadShared lays a folder's shared file over the built-in one, so that nothing which is asked for
+// by name can be missing.
+func loadShared[T Fighter | Stage](fsys fs.FS, name string, read func(f *file, under *T) *T) (*T, error) {
+	builtin, err := load(assets.FS(), path.Join("art", name), func(f *file) *T { return read(f, new(T)) })
+	if own := find(fsys, "art", name); own != "" && err == nil {
+		return load(fsys, own, func(f *file) *T { return read(f, builtin) })
 	}
-	return load(assets.FS(), path.Join("art", name), read)
+	return builtin, err
 }
 
 func loadFolders[T Fighter | Stage](fsys fs.FS, top string, read func(*file) *T) (map[string]*T, error) {

@@ -23,7 +23,7 @@ func (c *Canvas) Cel(cel *Cel, outline []Vec) {
 	for _, p := range c.points {
 		c.vertex(p, cel.Lit)
 	}
-	c.triangulate(base, 1)
+	c.triangulate(base)
 
 	scale, light := c.Space.Scale(), c.Space.Turn(cel.Light).Unit()
 	joint, gap := c.Space.Place(cel.Joint), cel.Gap*scale

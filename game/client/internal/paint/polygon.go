@@ -53,9 +53,9 @@ func (c *Canvas) findNormals(closed bool) {
 	}
 }
 
-// triangulate covers the loaded outline by cutting off ears. Point i is vertex base+i*stride. An
+// triangulate covers the loaded outline by cutting off ears. Point i is vertex base+i. An
 // outline that crosses itself is covered roughly.
-func (c *Canvas) triangulate(base, stride uint32) {
+func (c *Canvas) triangulate(base uint32) {
 	c.corners = c.corners[:0]
 	for i := range uint32(len(c.points)) {
 		c.corners = append(c.corners, i)
@@ -66,7 +66,7 @@ func (c *Canvas) triangulate(base, stride uint32) {
 		at %= n
 		i, j, k := c.corners[(at+n-1)%n], c.corners[at], c.corners[(at+1)%n]
 		if misses++; convex || misses > n || c.isEar(i, j, k) {
-			c.triangle(base+i*stride, base+j*stride, base+k*stride)
+			c.triangle(base+i, base+j, base+k)
 			c.corners, misses = slices.Delete(c.corners, at, at+1), 0
 		}
 	}

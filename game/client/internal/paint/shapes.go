@@ -22,13 +22,21 @@ func (c *Canvas) Gradient(first, last Colour, outline ...Vec) {
 }
 
 func (c *Canvas) fill(colourAt func(Vec) Colour) {
-	base, n := c.begin(false), uint32(len(c.points))
+	base, n := c.begin(false), len(c.points)
 	for i, p := range c.points {
 		c.vertex(p.Step(c.normals[i], -0.5), colourAt(p))
-		c.vertex(p.Step(c.normals[i], 0.5), Colour{})
-		c.bridge(base+2*uint32(i), base+2*((uint32(i)+1)%n), 2)
 	}
-	c.triangulate(base, 2)
+	c.triangulate(base)
+	// Each edge has a fringe of its own. One that was shared would thin out toward a sharp corner.
+	for i, p := range c.points {
+		next, outer := (i+1)%n, c.begin(false)
+		normal := p.Sub(c.points[next]).Unit().Perp()
+		for _, end := range [...]int{i, next} {
+			c.vertex(c.points[end].Step(c.normals[end], 0.5).Step(normal, 1-c.normals[end].Dot(normal)), Colour{})
+		}
+		c.triangle(base+uint32(i), base+uint32(next), outer)
+		c.triangle(outer, base+uint32(next), outer+1)
+	}
 }
 
 // Box returns the outline of a rectangle.

@@ -41,7 +41,7 @@ func (p *Puppet) aim(pose art.Pose, which art.Limb, box roster.Box) art.Pose {
 	}
 	length := (upperArmLength+forearmLength)*p.Art.Build.Arms + handLength*p.Art.Build.Hands
 	if which >= art.NearFoot {
-		length = thighLength + shinLength + 0.8*footLength
+		length = thighLength + shinLength + footLength
 	}
 	if target.Sub(root).Len() < 0.6*length { // no room to strike that way, so strike forward
 		target = p.edge(box, tip, paint.V(1, 0))

@@ -2,13 +2,14 @@ package puppet
 
 import (
 	"math"
+	"slices"
 
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
 )
 
 const (
-	inkWidth = 1.25
+	inkWidth = 1.4
 	rimWidth = 1.3
 )
 
@@ -116,6 +117,9 @@ func (d *dresser) pieces(bone art.Bone, look art.Look, scale float64, place func
 			continue
 		}
 		d.points = piece.Path.Flatten(d.points[:0], piece.Technique <= art.Patch, scale*d.canvas.Space.Scale())
+		if piece.Open > 0 {
+			d.points = splitAtGap(d.points, piece.Open)
+		}
 		for j, point := range d.points {
 			d.points[j] = place(point)
 		}
@@ -133,6 +137,21 @@ func (d *dresser) pieces(bone art.Bone, look art.Look, scale float64, place func
 			d.canvas.Cel(&cel, d.points)
 		}
 	}
+}
+
+// splitAtGap adds a point to each long edge that leaves an open joint. Ink fades from point to
+// point, so the whole edge would be faint without it.
+func splitAtGap(outline []paint.Vec, gap float64) []paint.Vec {
+	for i := len(outline) - 1; i >= 0; i-- {
+		inner, outer := outline[i], outline[(i+1)%len(outline)]
+		if inner.Len() > outer.Len() {
+			inner, outer = outer, inner
+		}
+		if inner.Len() < 1.3*gap && outer.Len() > 2*gap {
+			outline = slices.Insert(outline, i+1, inner.Step(outer.Sub(inner).Unit(), gap))
+		}
+	}
+	return outline
 }
 
 func (d *dresser) cel(piece *art.Piece) paint.Cel {
@@ -170,7 +189,7 @@ func (d *dresser) trail(piece *art.Piece, at paint.Vec, seed float64) {
 		t := float64(i) / links
 		angle := flow.Add(paint.V(0, -1.5*t)).Angle() - d.pose.Spin
 		direction := paint.Heading(angle + ripple*(0.4+1.4*t)*math.Sin(piece.Length/11*t-d.air.Clock*0.16+2.2*seed))
-		half := paint.Mix(piece.Width, piece.Tip, t*t) / 2
+		half := paint.Mix(piece.Width, piece.Tip, t*t) * min(0.3+1.5*t, 0.5)
 		outline[i], outline[len(outline)-1-i] = at.Step(direction.Perp(), half), at.Step(direction.Perp(), -half)
 		at = at.Step(direction, piece.Length/links)
 		if sunk := half - d.spin.Place(at).Y - d.air.Height/d.size; sunk > 0 {

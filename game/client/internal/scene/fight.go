@@ -65,11 +65,7 @@ func (s *Fight) Update(state *fight.State, elapsed time.Duration) {
 		return
 	}
 	for i := range s.actors {
-		f := state.Fighters[i]
-		if f.Action == fight.Victory && state.Phase == fight.MatchOver {
-			f.Frame = math.MaxInt32 // the simulation has stopped, perhaps before the pose was struck
-		}
-		s.actors[i].follow(&f, &s.state.Fighters[i], &state.Fighters[1-i], steps, frames, s.clock)
+		s.actors[i].follow(&state.Fighters[i], &s.state.Fighters[i], &state.Fighters[1-i], steps, frames, s.clock)
 	}
 	s.state = *state
 	s.camera.follow(s.match, s.actors[0].place, s.actors[1].place, approach(0.07, frames))
@@ -83,6 +79,9 @@ func (s *Fight) Draw(c *paint.Canvas, labels *Labels) {
 	s.drawDrama(c)
 	s.drawAnnouncement(c, labels) // behind the fighters, so that it never hides a blow
 	c.Space = screen.Nest(s.camera.world())
+	for i := range s.sparks {
+		s.sparks[i].drawDust(c)
+	}
 	s.drawActors(c)
 	for i := range s.sparks {
 		s.drawSpark(c, &s.sparks[i])

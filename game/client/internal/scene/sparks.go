@@ -101,12 +101,6 @@ func (s *Fight) drawSpark(c *paint.Canvas, k *spark) {
 	case fight.EventSuper:
 		drawRing(c, colour, paint.V(0, 130), 330, k.age/24)
 		drawRing(c, cream(), paint.V(0, 130), 200, k.age/18)
-	case fight.EventKnockdown:
-		drawDust(c, 1.7, k.age/30, seed)
-	case fight.EventJump, fight.EventLand, fight.EventSound:
-		if k.Y == 0 {
-			drawDust(c, 0.9, k.age/20, seed)
-		}
 	}
 	c.Space = outside
 }
@@ -163,11 +157,19 @@ func drawRing(c *paint.Canvas, colour paint.Colour, at paint.Vec, radius, t floa
 	}
 }
 
-func drawDust(c *paint.Canvas, size, t float64, seed int) {
+// drawDust draws what an event raises from the floor, if anything.
+func (k *spark) drawDust(c *paint.Canvas) {
+	size, t, seed := 0.8, k.age/20, int(k.frame)
+	switch {
+	case k.Kind == fight.EventKnockdown:
+		size, t = 1.7, k.age/30
+	case k.Y != 0, k.Kind != fight.EventJump && k.Kind != fight.EventLand && k.Kind != fight.EventSound:
+		return
+	}
 	for i := 0; i < 10 && t < 1; i++ {
 		side, chance := float64(i%2*2-1), paint.Noise(seed, i)
 		radius := size * (5 + 7*paint.Noise(seed, 20+i)) * math.Sqrt(1-t) * paint.Ramp(t, -0.2, 0.2)
-		at := paint.V(side*size*(14+62*chance*paint.EaseOut(t)), 0.6*radius+16*size*t*(1-chance))
+		at := paint.V(float64(k.X)+side*size*(14+62*chance*paint.EaseOut(t)), 0.6*radius+16*size*t*(1-chance))
 		c.Oval(paint.RGB(0xf0dcd4).Fade(0.55*(1-t)), at, paint.V(1.3*radius, radius))
 	}
 }

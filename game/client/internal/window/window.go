@@ -24,19 +24,17 @@ type Content interface {
 	Draw(pane int, canvas *paint.Canvas)
 }
 
-// Available reports whether the system offers a display to open a window on.
+// usesX11 is set on systems that may have no display. Wayland desktops offer X11 as well.
+const usesX11 = runtime.GOOS != "windows" && runtime.GOOS != "darwin" && runtime.GOOS != "js"
+
+// Available reports whether there is a display that answers.
 func Available() bool {
-	switch runtime.GOOS {
-	case "windows", "darwin", "js":
-		return true
-	}
-	// Ebitengine speaks X11 only, which Wayland desktops offer through DISPLAY as well.
-	return os.Getenv("DISPLAY") != ""
+	return !usesX11 || os.Getenv("DISPLAY") != "" && ebiten.Monitor() != nil
 }
 
 // Run shows content until it, or the player, closes the window. Call it on the main goroutine.
 func Run(title string, panes int, content Content) error {
-	if !Available() {
+	if usesX11 && os.Getenv("DISPLAY") == "" {
 		return errors.New("cannot open a window: there is no display (DISPLAY is not set)")
 	}
 	atlas, err := paint.NewAtlas()

@@ -1,0 +1,115 @@
+package scene
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/puppet"
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+	"github.com/backstep/backstep/rollback/fixed"
+)
+
+type bench struct {
+	*Fight
+	live fight.State
+}
+
+func newBench(t *testing.T, one string) *bench {
+	t.Helper()
+	content, err := roster.Builtin()
+	require.NoError(t, err)
+	match, err := content.Match(one, "wren", "harbour")
+	require.NoError(t, err)
+	library, err := art.Load(nil)
+	require.NoError(t, err)
+	b := &bench{live: fight.New(match)}
+	for b.live.Phase == fight.Intro {
+		b.live.Step(match, [2]fight.Input{})
+	}
+	b.Fight = NewFight(library, match, &b.live)
+	return b
+}
+
+func (b *bench) step(in fight.Input, frames int) {
+	for range frames {
+		b.live.Step(b.match, [2]fight.Input{in})
+		b.Update(&b.live, time.Second/fight.FramesPerSecond)
+	}
+}
+
+func (b *bench) lag() float64 {
+	return b.actors[0].place.Sub(puppet.Point(b.live.Fighters[0].Position)).Len()
+}
+
+func TestACorrectionIsEasedOverAFewFrames(t *testing.T) {
+	b := newBench(t, "ash")
+	b.live.Fighters[0].Position.X += fixed.FromInt(40)
+	b.step(0, 1)
+	assert.Greater(t, b.lag(), 15.0)
+	b.step(0, 9)
+	assert.Less(t, b.lag(), 1.0)
+}
+
+func TestOrdinaryMovementIsShownWithNoLag(t *testing.T) {
+	b := newBench(t, "ash")
+	for _, in := range []fight.Input{fight.Left, 0, fight.Right, 0, fight.Right, fight.Up | fight.Left} {
+		for range 4 + 60*int(in&fight.Up) {
+			b.step(in, 1)
+			require.Zero(t, b.lag())
+		}
+	}
+}
+
+func TestOnlyAMirrorMatchUsesTheAlternateColours(t *testing.T) {
+	mirror, mixed := newBench(t, "wren"), newBench(t, "ash")
+	assert.NotEqual(t, mirror.actors[0].Palette, mirror.actors[1].Palette)
+	assert.Equal(t, mirror.actors[0].Palette, mixed.actors[1].Palette)
+}
+
+func TestAWithdrawnEventLosesItsOwnSparkOnly(t *testing.T) {
+	b := newBench(t, "ash")
+	hit, block, now := fight.Event{Kind: fight.EventHit, Side: 1}, fight.Event{Kind: fight.EventBlock, Side: 1}, b.live.Frame
+	b.Play(now-12, hit)
+	b.Play(now-2, hit)
+	b.Withdraw(now-2, block)
+	require.Len(t, b.sparks, 2)
+	b.Withdraw(now-1, hit) // a rollback had moved it by a frame
+	assert.Equal(t, []spark{{hit, now - 12, 12}}, b.sparks)
+}
+
+func TestTheDamageTrailWaitsForTheComboToEnd(t *testing.T) {
+	b := newBench(t, "ash")
+	victim := &b.live.Fighters[1]
+	full := float64(victim.Health)
+	victim.Health, victim.Combo = victim.Health-200, 2
+	b.Update(&b.live, time.Second)
+	assert.InDelta(t, full, b.actors[1].trail, 0)
+	victim.Combo = 0
+	b.Update(&b.live, time.Second)
+	assert.InDelta(t, full-200, b.actors[1].trail, 0)
+}
+
+func TestARoundIsAnnouncedFromStartToFinish(t *testing.T) {
+	match := newBench(t, "ash").match
+	state, calls := fight.New(match), []string{""}
+	for state.Phase != fight.MatchOver {
+		if state.Phase == fight.Fighting && state.Round < 3 {
+			state.Fighters[state.Round-1].Health = 0
+		}
+		if text := announce(match, &state).text; text != "" && text != calls[len(calls)-1] {
+			calls = append(calls, text)
+		}
+		if state.Round == 2 {
+			state.Fighters[0].Health = 1
+		}
+		state.Step(match, [2]fight.Input{})
+	}
+	assert.Equal(t, []string{
+		"ROUND 1", "FIGHT!", "K.O.", "PERFECT", "ROUND 2", "FIGHT!", "K.O.", "ASH WINS", "FINAL ROUND", "FIGHT!", "TIME", "DRAW",
+	}, calls[1:])
+}
