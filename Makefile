@@ -9,7 +9,7 @@ FUZZTIME ?= 1m
 .PHONY: build demo test test-race test-system lint bench fuzz
 
 build:
-	$(GO) build -o bin/ ./tools/backstep
+	$(GO) build -o bin/ ./tools/backstep ./tools/backstep-relay
 
 # For example: make demo ARGS="--net overseas"
 demo: build
@@ -21,7 +21,7 @@ test:
 
 # Needs a C compiler.
 test-race:
-	CGO_ENABLED=1 $(GO) test -race ./netplay/...
+	CGO_ENABLED=1 $(GO) test -race ./netplay/... ./relay/...
 	CGO_ENABLED=1 $(GO) test -race -run 'Demo|TwoProcesses|Interrupted' ./tools/backstep
 
 # Tests behind the system tag have System in their names, so that the others do not run twice.

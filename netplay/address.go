@@ -1,6 +1,7 @@
 package netplay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func resolve(ctx context.Context, address string) ([]netip.AddrPort, error) {
 		return nil, err
 	}
 	if port == 0 {
-		return nil, fmt.Errorf("%w %q: give the port that the opponent listens on, not 0", ErrAddress, address)
+		return nil, fmt.Errorf("%w %q: give the port that is listened on, not 0", ErrAddress, address)
 	}
 	var hosts []netip.Addr
 	if literal, err := netip.ParseAddr(host); host == "" || literal.IsUnspecified() {
@@ -64,12 +65,36 @@ func resolve(ctx context.Context, address string) ([]netip.AddrPort, error) {
 	return targets, nil
 }
 
-// localFor is the address to dial from. A match on loopback opens no port to the outside.
-func localFor(targets []netip.AddrPort) string {
-	if len(targets) == 1 && targets[0].Addr().IsLoopback() {
-		return netip.AddrPortFrom(targets[0].Addr(), 0).String()
+// socketTo resolves an address, and opens a socket that can reach it.
+func socketTo(ctx context.Context, address string, options Options) (net.PacketConn, []net.Addr, error) {
+	lookup, cancel := context.WithTimeout(ctx, dialTime)
+	defer cancel()
+	resolved, err := resolve(lookup, address)
+	if err != nil {
+		return nil, nil, cmp.Or(ctx.Err(), err)
 	}
-	return ":0"
+	local := ":0"
+	if len(resolved) == 1 && resolved[0].Addr().IsLoopback() {
+		local = netip.AddrPortFrom(resolved[0].Addr(), 0).String() // so no firewall asks about a port
+	}
+	socket, err := options.ListenPacket(local)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot open a socket to reach %s: %w", address, err)
+	}
+	var targets []net.Addr
+	for _, target := range resolved {
+		targets = append(targets, net.UDPAddrFromAddrPort(target))
+	}
+	return socket, targets, nil
+}
+
+// udpAddress is invalid for an address that is not UDP.
+func udpAddress(address net.Addr) netip.AddrPort {
+	udp, ok := address.(*net.UDPAddr)
+	if !ok {
+		return netip.AddrPort{}
+	}
+	return netip.AddrPortFrom(udp.AddrPort().Addr().Unmap(), udp.AddrPort().Port())
 }
 
 // explainListen turns the system's refusal of an address into advice.

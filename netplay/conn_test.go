@@ -245,16 +245,26 @@ func TestRefusalReachesTheOpponentAsHarmlessText(t *testing.T) {
 	})
 }
 
-func TestIdleConnectionLivesAndCancelledWaitsReturn(t *testing.T) {
+func TestIdleConnectionLivesUntilAWaitIsGivenUp(t *testing.T) {
 	inBubble(t, "lte", 1, func(t *testing.T, p *pair) {
 		p.connect()
 		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 		defer cancel()
 		_, err := p.host.conn.Exchange(ctx, nil)
 		require.ErrorIs(t, err, context.DeadlineExceeded)
-		require.NoError(t, p.guest.conn.Err())
+		require.EqualError(t, p.guest.conn.Err(), "disconnected: the opponent left")
 		assert.InDelta(t, 90*ms, p.guest.conn.Stats().RoundTrip, float64(15*ms))
 		assert.InDelta(t, 0.02, p.guest.conn.Stats().Loss, 0.015)
+	})
+}
+
+func TestClosingAListenerEndsItsAccept(t *testing.T) {
+	inBubble(t, "", 1, func(t *testing.T, p *pair) {
+		listener, err := netplay.Listen(hostAddress, p.host.options)
+		require.NoError(t, err)
+		time.AfterFunc(second, func() { _ = listener.Close() })
+		_, err = listener.Accept(t.Context())
+		assert.ErrorIs(t, err, net.ErrClosed)
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"net/netip"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
@@ -22,46 +21,57 @@ func Dial(ctx context.Context, address string, options Options) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	lookup, cancel := context.WithTimeout(ctx, dialTime)
-	defer cancel()
-	d := &dialing{conn: c, address: address, nextAt: c.now()}
-	if d.targets, err = resolve(lookup, address); err != nil {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		return nil, err
-	}
-	if d.handshake, err = wire.NewDialer(c.identity); err != nil {
-		return nil, err
-	}
-	socket, err := c.options.ListenPacket(localFor(d.targets))
+	socket, targets, err := socketTo(ctx, address, c.options)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open a socket to reach %s: %w", address, err)
+		return nil, err
 	}
-	d.giveUpAt = c.now() + dialTime
-	c.start(socket, d)
+	c.dialing = newDialing(&c.endpoint, targets, dialTime, c.connected)
+	c.dialing.name = address
+	c.dialing.silence = fmt.Errorf("%w from %s in %v: check the address, that the opponent is listening, and that their router and firewall let that UDP port in",
+		ErrNoAnswer, address, dialTime)
+	c.start(socket)
 	return c.greeted(ctx)
 }
 
 // dialing is the dialer's side of the handshake.
 type dialing struct {
-	conn      *Conn
-	address   string
-	targets   []netip.AddrPort
+	end       *endpoint
+	targets   []net.Addr
+	connected func(*wire.Channel, net.Addr) error
+	name      string   // of the other end, for errors
+	wantKey   [32]byte // if not zero
+	silence   error    // what to fail with if nothing answers
+
 	handshake *wire.Dialer
 	finish    []byte
+	finishTo  net.Addr
 	nextAt    time.Duration
 	giveUpAt  time.Duration
-	rejection error
+	done      bool
+}
+
+func newDialing(end *endpoint, targets []net.Addr, patience time.Duration, connected func(*wire.Channel, net.Addr) error) *dialing {
+	d := &dialing{end: end, targets: targets, connected: connected, giveUpAt: end.now() + patience}
+	var err error
+	if d.handshake, err = wire.NewDialer(end.identity); err != nil {
+		end.err = err
+	}
+	return d
 }
 
 func (d *dialing) receive(datagram []byte, from net.Addr) error {
 	if reason, version, ok := d.handshake.Rejection(datagram); ok {
 		if reason == wire.ReasonBusy {
-			d.rejection = fmt.Errorf("%w: %s already has an opponent", ErrRefused, d.address)
+			d.silence = fmt.Errorf("%w: %s already has an opponent", ErrRefused, d.name)
 		} else if reason == wire.ReasonVersion && version != wire.Version {
-			d.rejection = fmt.Errorf("%w: the protocol version differs (yours is %d, the opponent's %d); the older side must update", ErrRefused, wire.Version, version)
+			d.silence = fmt.Errorf("%w: the protocol version differs (yours is %d, %s's %d); the older side must update",
+				ErrRefused, wire.Version, d.end.far, version)
 		}
+		return nil
+	}
+	if d.finish == nil && d.handshake.TakeCookie(datagram) {
+		d.end.write(d.handshake.Init(), from)
+		d.nextAt = d.end.now() + handshakeRetry
 		return nil
 	}
 	channel, finish, err := d.handshake.Complete(datagram)
@@ -71,30 +81,31 @@ func (d *dialing) receive(datagram []byte, from net.Addr) error {
 	if d.finish != nil {
 		return wire.ErrReplayed
 	}
-	d.finish, d.nextAt = finish, d.conn.now()+handshakeRetry
-	d.conn.write(finish, from)
-	d.conn.establish(channel, from)
-	return nil
+	// Finish gives away who we are, so a wrong key gets none.
+	if d.wantKey != ([32]byte{}) && channel.PeerKey != d.wantKey {
+		d.end.fail(fmt.Errorf("%w: %s has the key %x, not the expected %x", ErrKeyChanged, d.name, channel.PeerKey[:8], d.wantKey[:8]))
+		return wire.ErrDamaged
+	}
+	d.finish, d.finishTo, d.nextAt = finish, from, d.end.now()+handshakeRetry
+	d.end.write(finish, from)
+	return d.connected(channel, from)
 }
 
 func (d *dialing) tick(now time.Duration) (next time.Duration) {
-	c := d.conn
 	switch {
-	case c.heard:
+	case d.done || d.end.heard:
+		d.done = true // for good, even if a later handshake starts the channel anew
 		return never
 	case now < d.nextAt:
 		return d.nextAt
 	case d.finish != nil:
-		c.write(d.finish, c.remote)
+		d.end.write(d.finish, d.finishTo)
 	case now < d.giveUpAt:
 		for _, target := range d.targets {
-			c.write(d.handshake.Init(), net.UDPAddrFromAddrPort(target))
+			d.end.write(d.handshake.Init(), target)
 		}
-	case d.rejection != nil:
-		c.fail(d.rejection)
 	default:
-		c.fail(fmt.Errorf("%w from %s in %v: check the address, that the opponent is listening, and that their router and firewall let that UDP port in",
-			ErrNoAnswer, d.address, dialTime))
+		d.end.fail(d.silence)
 	}
 	d.nextAt = now + handshakeRetry
 	return d.nextAt

@@ -3,9 +3,11 @@ package netplay
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
@@ -20,8 +22,9 @@ const (
 
 // Listener waits for one opponent.
 type Listener struct {
-	conn     *Conn
-	accepted bool
+	conn    *Conn
+	called  atomic.Bool // Accept
+	settled atomic.Bool // the port has been handed over, or closed
 }
 
 // Listen opens a UDP port, such as ":7000" for every address of this machine, IPv4 and IPv6.
@@ -37,7 +40,8 @@ func Listen(address string, options Options) (*Listener, error) {
 	if err != nil {
 		return nil, explainListen(address, err)
 	}
-	c.start(socket, &listening{conn: c})
+	c.listening = &listening{conn: c}
+	c.start(socket)
 	return &Listener{conn: c}, nil
 }
 
@@ -48,20 +52,21 @@ func (l *Listener) Addr() net.Addr { return l.conn.socket.LocalAddr() }
 // connection takes the port over, and later callers are told that it is busy. On an error the port
 // is closed.
 func (l *Listener) Accept(ctx context.Context) (*Conn, error) {
-	if l.accepted {
+	if l.called.Swap(true) {
 		return nil, errors.New("netplay: a Listener accepts one opponent")
 	}
-	l.accepted = true
-	return l.conn.greeted(ctx)
+	conn, err := l.conn.greeted(ctx)
+	if err == nil && l.settled.Swap(true) {
+		return nil, fmt.Errorf("netplay: %w", net.ErrClosed)
+	}
+	return conn, err
 }
 
-// Close frees the port of a listener on which Accept was never called. To stop an Accept, end its
-// context.
+// Close frees the port and ends a waiting Accept. Once Accept has succeeded it does nothing.
 func (l *Listener) Close() error {
-	if l.accepted {
+	if l.settled.Swap(true) {
 		return nil
 	}
-	l.accepted = true
 	return l.conn.Close()
 }
 
@@ -69,11 +74,10 @@ func (l *Listener) Close() error {
 type listening struct {
 	conn     *Conn
 	halfOpen []*wire.Answerer
+	finished *wire.Answerer
 	second   time.Duration // the one in which answers were counted
 	answers  int
 }
-
-func (l *listening) tick(time.Duration) time.Duration { return never }
 
 func (l *listening) receive(datagram []byte, from net.Addr) error {
 	c := l.conn
@@ -91,12 +95,11 @@ func (l *listening) receive(datagram []byte, from net.Addr) error {
 		case errors.Is(err, wire.ErrForeign):
 		case err != nil:
 			return err
-		case c.channel != nil:
+		case answerer == l.finished:
 			return wire.ErrReplayed
 		default:
-			l.halfOpen = []*wire.Answerer{answerer} // to know its repeats from a second caller
-			c.establish(channel, from)
-			return nil
+			l.halfOpen, l.finished = []*wire.Answerer{answerer}, answerer // to know its repeats from a second caller
+			return c.connected(channel, from)
 		}
 	}
 	return wire.ErrForeign
@@ -106,12 +109,12 @@ func (l *listening) answer(init []byte, from net.Addr) error {
 	c := l.conn
 	known := slices.IndexFunc(l.halfOpen, func(a *wire.Answerer) bool { return a.Answers(init) })
 	switch {
-	case known >= 0 && c.channel != nil:
+	case known >= 0 && l.halfOpen[known] == l.finished:
 		return wire.ErrReplayed
 	case known >= 0:
 		c.write(l.halfOpen[known].Response(), from)
 		return nil
-	case c.channel != nil:
+	case c.channel != nil && (c.relay == nil || !c.mailbox.playing):
 		c.write(wire.Reject(init, wire.ReasonBusy), from)
 		return wire.ErrForeign
 	}

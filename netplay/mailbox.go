@@ -16,17 +16,22 @@ const (
 	maxQueuedMessages = 8
 )
 
+var errOpponentLeft = fmt.Errorf("%w: the opponent left", ErrDisconnected)
+
 // mailbox holds what has come from the opponent until the game's goroutine takes it.
 type mailbox struct {
-	hello   *wire.Hello
-	choices [][]byte
-	offer   wire.Offer
-	start   wire.Start
-	left    int // the last match that the opponent left
+	hello    *wire.Hello
+	choices  [][]byte
+	offer    wire.Offer
+	start    wire.Start
+	left     wire.Leave // the last match that the opponent left
+	resume   wire.Resume
+	rejoined bool // the opponent has made a new handshake, and needs a Resume
 
 	match    int  // the latest that we offered, from 1
 	playing  bool // we take its packets
 	running  bool // it has started and has frames to go
+	period   time.Duration
 	inputs   inputQueue
 	evidence []wire.Message // of its desyncs
 }
@@ -64,35 +69,34 @@ func (b *mailbox) takeInputs(kind wire.Kind, packet []byte, at time.Duration) (e
 	return err
 }
 
-func (c *Conn) takeMessage(data []byte) {
-	if c.err != nil {
-		return
-	}
+func (c *Conn) takeMessage(message wire.Message) error {
 	b := &c.mailbox
-	message, err := wire.ParseMessage(data)
 	switch {
-	case err != nil:
 	case message.Hello != nil && b.hello == nil:
 		b.hello = message.Hello
+	case (message.Welcome != nil || message.Denied != nil) && b.hello == nil:
+		c.fail(fmt.Errorf("%w: that address is a relay, not a player; meet there in a room or the queue", ErrNoAnswer))
 	case message.Choice != nil:
 		b.choices = append(b.choices, message.Choice.Data)
 	case message.Offer != nil:
 		b.offer = *message.Offer
 	case message.Start != nil:
 		b.start = *message.Start
-	case message.Leave != nil:
-		b.left = max(b.left, message.Leave.Match)
+	case message.Resume != nil:
+		b.resume = *message.Resume
+	case message.Candidates != nil && c.router != nil:
+		c.router.takeCandidates(message.Candidates)
+	case message.Leave != nil && message.Leave.Match > b.left.Match:
+		b.left = *message.Leave
 	case message.Sums != nil && message.Sums.Match == b.match, message.State != nil && message.State.Match == b.match:
 		b.evidence = append(b.evidence, message)
 	case message.Bye != nil && message.Bye.Refusal != "":
 		c.fail(fmt.Errorf("%w by the opponent: %s", ErrRefused, message.Bye.Refusal))
 	case message.Bye != nil:
-		c.fail(fmt.Errorf("%w: the opponent left", ErrDisconnected))
+		c.fail(errOpponentLeft)
 	}
 	if len(b.choices)+len(b.evidence) > maxQueuedMessages {
-		err = errors.New("too many messages")
+		return errors.New("too many messages")
 	}
-	if err != nil {
-		c.fail(fmt.Errorf("%w: the opponent broke the protocol: %w", ErrDisconnected, err))
-	}
+	return nil
 }

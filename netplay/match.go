@@ -24,11 +24,13 @@ type Match struct {
 	session *rollback.Session
 	startAt time.Duration
 
-	confirmed  rollback.Frame
-	progressAt time.Duration
-	cause      error // of a disconnection
-	done       bool
+	confirmed               rollback.Frame
+	progressAt              time.Duration
+	cause                   error // of a disconnection
+	lastPacket              []byte
+	updating, leaving, done bool
 
+	uplink    *uplink // nil in a direct match
 	recording *replay.Writer
 	recordErr error
 	onDesync  func(DesyncReport)
@@ -39,27 +41,45 @@ type Match struct {
 // Update brings the match up to now: see rollback.Session.Update. It calls read once for each new
 // frame. The events are valid until the next Update.
 func (m *Match) Update(read func() rollback.Input) []rollback.Event {
-	if m.done {
+	if m.done || m.updating {
 		return nil
 	}
-	evidence := m.collect()
+	m.updating = true
+	evidence, rejoined := m.collect()
 	now := m.conn.now()
 	m.watchProgress(now)
 	events := m.session.Update(m.conn.epoch.Add(now), func(rollback.Player) rollback.Input { return read() })
 	m.inquire(now, events, evidence)
-
-	if m.session.Done() && len(m.inquiries) == 0 {
-		m.done = true
-		m.conn.leave(m.number)
-		if m.recording != nil {
-			m.recordErr = m.recording.Finish(m.session.Result())
+	if m.uplink != nil {
+		m.uplink.update(rejoined)
+		if rejoined {
+			m.conn.send(wire.Message{Resume: &wire.Resume{Match: m.number, Inputs: m.uplink.made, Desyncs: m.Stats().Desyncs}})
 		}
+	}
+	m.updating = false
+
+	if m.session.Done() && (len(m.inquiries) == 0 || m.leaving) {
+		m.finish()
+	} else if m.leaving {
+		m.Update(read) // a callback has called Leave
 	}
 	return events
 }
 
-// collect gives the session what has arrived, and returns the messages about desyncs.
-func (m *Match) collect() (evidence []wire.Message) {
+func (m *Match) finish() {
+	m.done = true
+	m.conn.leave(wire.Leave{Match: m.number, Last: m.lastPacket})
+	if m.uplink != nil {
+		m.uplink.end(m.session.Result())
+	}
+	if m.recording != nil {
+		m.recordErr = m.recording.Finish(m.session.Result())
+	}
+}
+
+// collect gives the session what has arrived. It returns the messages about desyncs, and whether
+// the opponent has started again.
+func (m *Match) collect() (evidence []wire.Message, rejoined bool) {
 	c, box := m.conn, &m.conn.mailbox
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -67,14 +87,18 @@ func (m *Match) collect() (evidence []wire.Message) {
 		arrived := box.inputs.pop()
 		c.stats.Dropped.count(m.session.Receive(c.epoch.Add(arrived.at), opponent, arrived.packet))
 	}
-	if box.left >= m.number {
-		m.disconnect(fmt.Errorf("%w: the opponent left", ErrDisconnected))
+	if box.left.Match == m.number && box.left.Last != nil {
+		c.stats.Dropped.count(m.session.Receive(time.Now(), opponent, box.left.Last))
+		box.left.Last = nil
+	}
+	if box.left.Match >= m.number {
+		m.disconnect(errOpponentLeft)
 	} else if c.err != nil {
 		m.disconnect(c.err)
 	}
 	box.running = c.now() >= m.startAt && !m.session.Done()
-	evidence, box.evidence = box.evidence, nil
-	return evidence
+	evidence, rejoined, box.evidence, box.rejoined = box.evidence, box.rejoined, nil, false
+	return evidence, rejoined
 }
 
 func (m *Match) watchProgress(now time.Duration) {
@@ -97,7 +121,9 @@ func (m *Match) sendInputs(_ rollback.Peer, packet []byte) {
 	c := m.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.pinger.spokeAt = c.now()
+	now := c.now()
+	c.pinger.spokeAt, c.pinger.inputsAt = now, now
+	m.lastPacket = append(m.lastPacket[:0], packet...)
 	c.seal(wire.InputsKind(m.number), packet)
 }
 
@@ -105,15 +131,20 @@ func (m *Match) record(frame rollback.Frame, inputs []rollback.Input, checksum u
 	if m.recording != nil {
 		m.recording.Record(frame, inputs, checksum)
 	}
+	if m.uplink != nil {
+		m.uplink.sum(frame+1, checksum)
+	}
 }
 
 // Leave ends the match at once, tells the opponent, and finishes the replay. The connection stays.
+// It may be called from a callback.
 func (m *Match) Leave() {
 	if m.cause == nil {
 		m.cause = fmt.Errorf("%w: you left the match", ErrDisconnected)
 	}
+	m.leaving = true
 	m.session.Disconnect(rollback.Local)
-	m.Update(func() rollback.Input { return 0 })
+	m.Update(nil) // a session that has left reads nothing
 }
 
 // Next is when the next frame is due. A loop with no display to wait for sleeps until then.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
 )
@@ -231,5 +233,45 @@ func TestDifferentLoggingAndSoundChangeNoChecksum(t *testing.T) {
 		p.finish()
 		assert.Greater(t, min(heard, len(log)), 300)
 		assert.Empty(t, p.host.reports)
+	})
+}
+
+func TestLeavingFromACallbackIsLeaving(t *testing.T) {
+	inBubble(t, "rtt=100ms", 1, func(t *testing.T, p *pair) {
+		p.guest.step = func(w *world, tick *rollback.Tick) {
+			if stepWorld(w, tick); tick.Frame == 100 {
+				p.guest.match.Leave()
+			}
+		}
+		p.connect()
+		p.play()
+		for _, side := range p.sides() {
+			assert.Equal(t, rollback.OutcomeDisconnected, side.match.Result().Outcome)
+			assert.NoError(t, side.match.ReplayErr())
+		}
+	})
+}
+
+func TestLoserWhoLeavesWhileTheirLastPacketsAreLostStillLoses(t *testing.T) {
+	inBubble(t, "rtt=100ms", 1, func(_ *testing.T, p *pair) {
+		var ending atomic.Bool
+		p.guest.tap = func(datagram []byte) bool { return !ending.Load() || !wire.KindOf(datagram).IsInputs() }
+		p.guest.between = func() {
+			ending.Store(p.guest.match.Frame() > 292)
+			if p.guest.match.Confirmed() == 300 {
+				p.guest.match.Leave()
+			}
+		}
+		p.connect()
+		p.finish()
+	})
+}
+
+func TestBadMatchConfigFailsWithoutWaitingForTheOpponent(t *testing.T) {
+	inBubble(t, "", 1, func(t *testing.T, p *pair) {
+		p.connect()
+		_, err := p.host.conn.Play(t.Context(), p.host.newGame(), netplay.MatchConfig{Window: 99})
+		require.ErrorContains(t, err, "window 99")
+		p.finish()
 	})
 }

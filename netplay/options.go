@@ -1,8 +1,11 @@
-// Package netplay carries a 1v1 rollback match over the internet, directly between two players.
+// Package netplay carries a 1v1 rollback match over the internet, directly or through a relay.
 //
-// One side calls [Listen] and the other [Dial]. Both get a [Conn]: an encrypted connection on one
-// UDP socket, kept alive by goroutines of its own. On it they may [Conn.Exchange] their choices,
-// and then [Conn.Play] one [Match] after another.
+// Either way both players get a [Conn]: a connection that is encrypted from end to end and kept
+// alive by goroutines of its own. On it they [Conn.Play] one [Match] after another.
+//
+// For a direct match one side calls [Listen] and the other [Dial]. Otherwise both call [DialRelay],
+// meet in a room or the queue, and need no open port: play starts through the relay and goes direct
+// if it can.
 package netplay
 
 import (
@@ -22,10 +25,16 @@ import (
 var (
 	// ErrAddress is an address that cannot be understood or resolved.
 	ErrAddress = errors.New("bad address")
-	// ErrNoAnswer is a Dial that found no listener.
+	// ErrNoAnswer is an address at which nothing answers.
 	ErrNoAnswer = errors.New("no answer")
-	// ErrRefused is an opponent with another game, version or content, or one that will not play.
+	// ErrRefused is an opponent with another game, version or content, or anyone else's refusal.
 	ErrRefused = errors.New("match refused")
+	// ErrKeyChanged is a relay whose key is not the one expected.
+	ErrKeyChanged = errors.New("key changed")
+	// ErrFull is a relay or a room with no space.
+	ErrFull = errors.New("full")
+	// ErrNoRoom is a room to watch that does not exist.
+	ErrNoRoom = errors.New("no such room")
 	// ErrDisconnected is an opponent that left or fell silent.
 	ErrDisconnected = errors.New("disconnected")
 )
@@ -51,8 +60,9 @@ type Options struct {
 	Name string
 	// Key is the player's identity. The zero value stands for a throwaway one.
 	Key Key
-	// Timeout is how long a silent opponent is waited for, by default 15 s. One that still answers
-	// but does not play, as when its window is hidden, gets four times as long.
+	// Timeout is how long a silent opponent is waited for, by default 15 s, or through a relay 33 s,
+	// so that they can rejoin. One that still answers but does not play, as when its window is
+	// hidden, gets four times as long.
 	Timeout time.Duration
 	// ListenPacket, if set, opens the socket instead of the system: see netsim.
 	ListenPacket func(address string) (net.PacketConn, error)

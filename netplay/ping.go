@@ -11,9 +11,9 @@ const (
 	keepaliveTime = 250 * time.Millisecond
 	// A new connection sends a burst of pings, spaced so that they do not all meet the same queue.
 	burstPings   = 8
-	burstSpacing = 25 * time.Millisecond
+	burstSpacing = 20 * time.Millisecond
 	// neededPongs is how many round trips are measured before a match starts.
-	neededPongs = 6
+	neededPongs = 5
 	keptPongs   = 16
 	// awayTime outlasts the second to which browsers throttle a hidden page, so the news is steady.
 	awayTime = 1500 * time.Millisecond
@@ -23,6 +23,7 @@ const (
 type pinger struct {
 	pings             int
 	spokeAt           time.Duration // our last ping or input packet
+	inputsAt          time.Duration // our last input packet
 	pongs             int
 	recent            [keptPongs]echo
 	opponentAwayUntil time.Duration
@@ -72,8 +73,9 @@ func (c *Conn) ping(now time.Duration) (next time.Duration) {
 	}
 	if p.pings == 0 || now-p.spokeAt >= spacing() {
 		p.pings, p.spokeAt = p.pings+1, now
-		// A running match sends inputs on every frame, so a ping in one means that its loop has stopped.
-		c.seal(wire.KindPing, wire.Ping{Away: c.mailbox.running, Sent: now}.Append(nil, wire.KindPing))
+		// A running match sends inputs on every frame, so a gap means that its loop has stopped.
+		away := c.mailbox.running && now-p.inputsAt > 2*c.mailbox.period
+		c.seal(wire.KindPing, wire.Ping{Away: away, Sent: now}.Append(nil, wire.KindPing))
 	}
 	return p.spokeAt + spacing()
 }

@@ -1,7 +1,6 @@
 package netplay
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -23,8 +22,8 @@ import (
 const AutoDelay = -1
 
 const (
-	// The start is set far enough ahead for its message to be lost once and still arrive in time.
-	startLeadTrips = 3
+	// The start is set far enough ahead that its message, if lost once, is at most a little late.
+	startLeadTrips = 2
 	startLeadExtra = 100 * time.Millisecond
 	maxStartLead   = 1500 * time.Millisecond
 	// lastDate is the end of the year 9999, past which a replay's header cannot be written.
@@ -48,7 +47,8 @@ type MatchConfig struct {
 	Period time.Duration
 	// Contents, at most 64, are compared with the opponent's, and a refusal names those that differ.
 	Contents []Content
-	// Replay, if set, is where the match is recorded, with Setup and Data in its header.
+	// Replay, if set, is where the match is recorded, with Setup and Data in its header. A relay gets
+	// those too, for spectators, and takes up to 256 KiB of them compressed.
 	Replay      io.Writer
 	Setup, Data []byte
 	// OnDesync, if set, is called from Update once for each desync.
@@ -57,50 +57,66 @@ type MatchConfig struct {
 
 // Play waits until the opponent calls it too, checks that both will simulate the same thing, and
 // agrees on a moment, a fraction of a second ahead, at which both start. The game must be in its
-// first state. After an ErrRefused the connection may still be used.
+// first state. After an ErrRefused the connection may still be used; if ctx ends first, it is closed.
 func (c *Conn) Play(ctx context.Context, game rollback.Game, config MatchConfig) (*Match, error) {
-	config.Period = cmp.Or(config.Period, rollback.DefaultPeriod)
-	ours, err := newOffer(game, config)
+	m, session, err := c.newMatch(game, config)
 	if err != nil {
 		return nil, err
+	}
+	ours := wire.Offer{
+		Contents: toWire(config.Contents), Layout: rollback.Fingerprint(game), State: rollback.Checksum(game.Save(nil)),
+		Period: session.Period, Frames: int32(config.Frames),
 	}
 	theirs, err := c.tradeOffers(ctx, &ours)
 	if err != nil {
 		return nil, err
 	}
-	m := &Match{conn: c, number: ours.Match, game: game, onDesync: config.OnDesync}
-	if theirs.Frames > 0 && (config.Frames == 0 || rollback.Frame(theirs.Frames) < config.Frames) {
-		config.Frames = rollback.Frame(theirs.Frames)
+	m.number = ours.Match
+	if theirs.Frames > 0 && (ours.Frames == 0 || theirs.Frames < ours.Frames) {
+		session.Frames = rollback.Frame(theirs.Frames)
 	}
 	if err = compareOffers(ours, theirs); err == nil {
-		err = m.prepare(ctx, config)
+		err = m.begin(ctx, config, session)
 	}
 	if err != nil {
-		c.leave(m.number)
+		c.leave(wire.Leave{Match: m.number})
 		return nil, err
 	}
 	return m, nil
 }
 
-func newOffer(game rollback.Game, config MatchConfig) (wire.Offer, error) {
+// newMatch checks the config, and returns a match and the config of the session that it has yet to get.
+func (c *Conn) newMatch(game rollback.Game, config MatchConfig) (*Match, rollback.Config, error) {
+	m := &Match{conn: c, game: game, onDesync: config.OnDesync}
+	session := rollback.Config{
+		Seats: []rollback.Peer{opponent, opponent}, Window: config.Window, Frames: config.Frames,
+		Period:  cmp.Or(config.Period, rollback.DefaultPeriod),
+		Timeout: never, // the connection and watchProgress decide
+		Send:    m.sendInputs, Record: m.record,
+	}
+	session.Seats[c.Player()] = rollback.Local
+	if config.Delay != AutoDelay {
+		session.Delay = config.Delay
+	}
 	if game == nil || len(config.Contents) > wire.MaxContents {
-		return wire.Offer{}, fmt.Errorf("netplay: Play needs a game, and at most %d contents", wire.MaxContents)
+		return nil, session, fmt.Errorf("netplay: a match needs a game, and at most %d contents", wire.MaxContents)
 	}
-	offer := wire.Offer{
-		Layout: rollback.Fingerprint(game), State: rollback.Checksum(game.Save(nil)),
-		Period: config.Period, Frames: int32(config.Frames),
+	return m, session, session.Check()
+}
+
+func toWire(contents []Content) []wire.Content {
+	var list []wire.Content
+	for _, content := range contents {
+		list = append(list, wire.Content{Name: wire.CleanText(content.Name, wire.MaxLabelRunes), Hash: content.Hash[:]})
 	}
-	for _, content := range config.Contents {
-		offer.Contents = append(offer.Contents, wire.Content{Name: wire.CleanText(content.Name, wire.MaxLabelRunes), Hash: content.Hash[:]})
-	}
-	return offer, nil
+	return list
 }
 
 // tradeOffers numbers our offer, sends it and returns the opponent's.
 func (c *Conn) tradeOffers(ctx context.Context, ours *wire.Offer) (theirs wire.Offer, err error) {
 	box := &c.mailbox
 	busy := false
-	if err := c.await(ctx, func() bool { busy = box.playing; return c.pinger.pongs >= neededPongs }); err != nil {
+	if err := c.awaitAnswer(ctx, func() bool { busy = box.playing; return c.pinger.pongs >= neededPongs }); err != nil {
 		return theirs, err
 	}
 	if busy {
@@ -108,15 +124,12 @@ func (c *Conn) tradeOffers(ctx context.Context, ours *wire.Offer) (theirs wire.O
 	}
 	c.mu.Lock()
 	box.match++
-	box.playing, box.inputs.count, box.evidence = true, 0, nil
+	box.playing, box.period, box.inputs.count, box.evidence = true, ours.Period, 0, nil
 	ours.Match = box.match
 	c.post(wire.Message{Offer: ours})
 	c.mu.Unlock()
 
-	// An opponent that withdrew this offer may have made its next already. Its Leave then ends this try.
-	if err = c.await(ctx, func() bool { theirs = box.offer; return theirs.Match >= ours.Match }); err != nil {
-		c.leave(ours.Match)
-	}
+	err = c.awaitAnswer(ctx, func() bool { theirs = box.offer; return theirs.Match == ours.Match })
 	return theirs, err
 }
 
@@ -124,10 +137,7 @@ func compareOffers(ours, theirs wire.Offer) error {
 	var differing []string
 	for _, lists := range [][2][]wire.Content{{ours.Contents, theirs.Contents}, {theirs.Contents, ours.Contents}} {
 		for _, content := range lists[0] {
-			same := func(other wire.Content) bool {
-				return other.Name == content.Name && bytes.Equal(other.Hash, content.Hash)
-			}
-			if !slices.ContainsFunc(lists[1], same) && !slices.Contains(differing, content.Name) {
+			if !content.Among(lists[1]) && !slices.Contains(differing, content.Name) {
 				differing = append(differing, content.Name)
 			}
 		}
@@ -145,40 +155,43 @@ func compareOffers(ours, theirs wire.Offer) error {
 	return nil
 }
 
-// prepare fixes the start, makes the session, and opens the recording.
-func (m *Match) prepare(ctx context.Context, config MatchConfig) error {
+// begin fixes the start, and tells the relay if there is one.
+func (m *Match) begin(ctx context.Context, config MatchConfig, session rollback.Config) error {
 	c := m.conn
-	seats := []rollback.Peer{opponent, opponent}
-	seats[c.Player()] = rollback.Local
-	session := rollback.Config{
-		Seats: seats, Delay: config.Delay, Window: config.Window, Frames: config.Frames, Period: config.Period,
-		Timeout: never, // the connection and watchProgress decide
-		Send:    m.sendInputs, Record: m.record,
-	}
-	if stats := c.Stats(); config.Delay == AutoDelay {
-		session.Delay = session.SuggestDelay(stats.RoundTrip, stats.Jitter)
-	}
 	date, err := m.agreeOnStart(ctx)
 	if err != nil {
 		return err
 	}
-	session.Start = c.epoch.Add(m.startAt)
-	if m.session, err = rollback.NewSession(m.game, session); err != nil {
-		return err
+	var id [sha256.Size]byte
+	c.locked(func() { id = sha256.Sum256(binary.LittleEndian.AppendUint32(c.channel.Binding[:], uint32(m.number))) })
+	header := replay.Header{
+		Game: c.options.Game, Rules: c.options.Rules, Players: make([]string, 2), MatchID: hex.EncodeToString(id[:16]),
+		Started: date, Period: session.Period, Layout: rollback.Fingerprint(m.game), Setup: config.Setup, Data: config.Data,
 	}
-	id := sha256.Sum256(binary.LittleEndian.AppendUint32(c.channel.Binding[:], uint32(m.number)))
-	m.id = hex.EncodeToString(id[:16])
-	if config.Replay == nil {
-		return nil
+	header.Players[c.Player()], header.Players[1-c.Player()] = c.options.Name, c.Opponent().Name
+	if c.relay != nil {
+		if m.uplink, err = c.relay.beginUplink(header, m.number, session.Frames); err != nil {
+			return err
+		}
 	}
+	return m.open(header, config, session)
+}
 
-	names := make([]string, 2)
-	names[c.Player()], names[1-c.Player()] = c.options.Name, c.Opponent().Name
-	m.recording, m.recordErr = replay.NewWriter(config.Replay, replay.Header{
-		Game: c.options.Game, Rules: c.options.Rules, Players: names, MatchID: m.id, Started: date,
-		Period: config.Period, Layout: rollback.Fingerprint(m.game), Setup: config.Setup, Data: config.Data,
-	})
-	return nil
+// open starts the recording and makes the session.
+func (m *Match) open(header replay.Header, config MatchConfig, session rollback.Config) (err error) {
+	m.id, m.progressAt = header.MatchID, m.startAt
+	if config.Replay != nil {
+		m.recording, m.recordErr = replay.NewWriter(config.Replay, header)
+	}
+	if stats := m.conn.Stats(); config.Delay == AutoDelay {
+		session.Delay = session.SuggestDelay(stats.RoundTrip, stats.Jitter)
+	}
+	if m.uplink != nil {
+		session.Journal = m.uplink.add
+	}
+	session.Start = m.conn.epoch.Add(m.startAt)
+	m.session, err = rollback.NewSession(m.game, session)
+	return err
 }
 
 // agreeOnStart has side 1 name a moment on side 2's clock, so that neither starts with a lead.
@@ -193,7 +206,7 @@ func (m *Match) agreeOnStart(ctx context.Context) (date time.Time, err error) {
 		c.post(wire.Message{Start: &start})
 		c.mu.Unlock()
 	} else {
-		if err := c.await(ctx, func() bool { start = box.start; return start.Match == m.number || box.left >= m.number }); err != nil {
+		if err := c.awaitAnswer(ctx, func() bool { start = box.start; return start.Match == m.number || box.left.Match >= m.number }); err != nil {
 			return date, err
 		}
 		if start.Match != m.number {
@@ -201,14 +214,13 @@ func (m *Match) agreeOnStart(ctx context.Context) (date time.Time, err error) {
 		}
 		m.startAt = min(max(start.At, c.now()), c.now()+maxStartLead)
 	}
-	m.progressAt = m.startAt
 	return time.Unix(min(max(start.Date, 0), lastDate), 0).UTC(), nil
 }
 
 // leave ends our part in a match.
-func (c *Conn) leave(match int) {
+func (c *Conn) leave(leave wire.Leave) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.mailbox.playing, c.mailbox.running = false, false
-	c.post(wire.Message{Leave: &wire.Leave{Match: match}})
+	c.post(wire.Message{Leave: &leave})
 }

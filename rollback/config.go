@@ -58,9 +58,14 @@ type Config struct {
 	// Record, if set, is told each frame once, in order, when nothing can change it any more,
 	// with the checksum of the state after it. It must not keep the slice.
 	Record func(frame Frame, inputs []Input, checksum uint64)
+	// Journal, if set, is told each local input, in order, before any packet carries it.
+	Journal func(frame Frame, player Player, input Input)
+	// Resume, if set, continues a match that this machine dropped out of.
+	Resume *Resume
 }
 
-func (c Config) check() error {
+// Check reports what NewSession would find wrong with the config.
+func (c Config) Check() error {
 	switch {
 	case len(c.Seats) < MinPlayers || len(c.Seats) > MaxPlayers:
 		return fmt.Errorf("rollback: %d seats: a session takes %d to %d players", len(c.Seats), MinPlayers, MaxPlayers)
@@ -72,7 +77,7 @@ func (c Config) check() error {
 		return fmt.Errorf("rollback: window %d is outside 0 to %d", c.Window, MaxWindow)
 	case c.Frames < 0:
 		return fmt.Errorf("rollback: a match cannot last %d frames", c.Frames)
-	case c.Period < time.Millisecond || c.Period > time.Second:
+	case c.Period != 0 && c.Period < time.Millisecond || c.Period > time.Second:
 		return fmt.Errorf("rollback: period %v is outside 1ms to 1s", c.Period)
 	case c.Timeout < 0:
 		return fmt.Errorf("rollback: timeout %v is negative", c.Timeout)

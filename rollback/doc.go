@@ -10,5 +10,5 @@
 // lost, repeated or reordered, but the transport must drop damaged and forged ones. Package
 // netplay is such a transport.
 //
-// Nothing here is safe for concurrent use, and callbacks must not call back into the session.
+// Nothing here is safe for concurrent use, and callbacks must not call Update or Receive.
 package rollback

@@ -9,7 +9,7 @@ const (
 
 // Effects plays each of a game's sounds and sparks once, however often its frame is simulated, and
 // withdraws those that a rollback undid. The step calls Emit; the loop calls Flush after each
-// Update. Keep it outside the state, and use one for each match. The zero value is ready.
+// Update. Keep it outside the state. The zero value is ready.
 //
 // An effect that comes back within three frames of where it was is not played again.
 type Effects[E comparable] struct {
@@ -32,11 +32,13 @@ type effect[E comparable] struct {
 
 // Emit notes that the frame being stepped has this effect.
 func (e *Effects[E]) Emit(tick *Tick, value E) {
-	e.timeline = tick.timeline
+	if tick.timeline != e.timeline {
+		e.timeline, e.held, e.flushed = tick.timeline, e.held[:0], 0 // another match
+	}
 	noted := effect[E]{value: value, frame: tick.Frame}
 	if e.timeline != nil {
-		if tick.Frame < e.flushed {
-			return // a repair is going over frames that have been heard
+		if tick.Frame < max(e.flushed, e.timeline.resumed) {
+			return // these frames have been heard
 		}
 		noted.step = e.timeline.steps
 	} else if tick.Pass != PassNew {
@@ -52,8 +54,17 @@ func (e *Effects[E]) Emit(tick *Tick, value E) {
 // [Session.Frame] to start it that far in. Withdraw is given just what play was, and may be nil.
 func (e *Effects[E]) Flush(play, withdraw func(frame Frame, effect E)) {
 	for i := range e.held {
-		if old := e.held[i]; old.played && e.undone(old) && !e.passOn(old) && withdraw != nil {
-			withdraw(old.playedAt, old.value)
+		old := &e.held[i]
+		switch {
+		case !old.played || !e.undone(*old):
+		case e.passOn(*old):
+			old.played = false
+		case old.frame+shiftFrames >= e.timeline.current && !e.timeline.over():
+			// It may yet come back, on a frame that has not been simulated.
+		default:
+			if old.played = false; withdraw != nil {
+				withdraw(old.playedAt, old.value)
+			}
 		}
 	}
 	if e.timeline != nil {
@@ -61,14 +72,12 @@ func (e *Effects[E]) Flush(play, withdraw func(frame Frame, effect E)) {
 	}
 	kept := e.held[:0]
 	for _, held := range e.held {
-		if e.undone(held) {
-			continue
-		}
-		if !held.played {
+		undone := e.undone(held)
+		if !undone && !held.played {
 			held.played, held.playedAt = true, held.frame
 			play(held.frame, held.value)
 		}
-		if e.timeline != nil && held.frame >= e.flushed {
+		if held.played && e.timeline != nil && (undone || held.frame >= e.flushed) {
 			kept = append(kept, held)
 		}
 	}

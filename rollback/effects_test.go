@@ -53,13 +53,27 @@ func TestHitFoundByRollbackSoundsOnceAndUndoneHitStops(t *testing.T) {
 }
 
 func TestHitMovedSlightlyByRollbackIsNotHeardTwice(t *testing.T) {
-	heard := listen(t, stepWorld, func(tick *rollback.Tick) string {
-		if tick.Frame != 51+rollback.Frame(tick.Inputs[1]) {
-			return ""
-		}
-		return []string{"jab", "JAB"}[tick.Inputs[1]]
-	})
-	assert.Equal(t, []string{"play jab 51"}, heard)
+	for shift := rollback.Frame(-1); shift <= 3; shift++ {
+		heard := listen(t, stepWorld, func(tick *rollback.Tick) string {
+			if tick.Frame != 53+shift*rollback.Frame(tick.Inputs[1]) {
+				return ""
+			}
+			return []string{"jab", "JAB"}[tick.Inputs[1]]
+		})
+		assert.Equal(t, []string{"play jab 53"}, heard, "moved by %d", shift)
+	}
+}
+
+func TestEffectsServeOneMatchAfterAnother(t *testing.T) {
+	var effects rollback.Effects[int]
+	heard := 0
+	for range 2 {
+		tb := newTable(t, "", 1, 30, 0, 0)
+		tb.machines[0].step = func(w *world, tick *rollback.Tick) { stepWorld(w, tick); effects.Emit(tick, 1) }
+		tb.machines[0].after = func(time.Duration) { effects.Flush(func(rollback.Frame, int) { heard++ }, nil) }
+		tb.finish()
+	}
+	assert.Equal(t, 60, heard)
 }
 
 func TestEqualEffectsOnEveryFrameEachPlayOnceThroughARepair(t *testing.T) {

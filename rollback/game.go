@@ -39,7 +39,7 @@ const (
 	PassNew Pass = iota
 	// PassResimulated follows a wrong prediction.
 	PassResimulated
-	// PassRebuilt repeats confirmed frames to repair a desync.
+	// PassRebuilt repeats confirmed frames, to repair a desync or to resume a match.
 	PassRebuilt
 )
 

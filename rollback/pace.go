@@ -11,8 +11,9 @@ const (
 	// paceGain is the change of pace for each frame of gap. More would overshoot on a slow link,
 	// where news of the gap is half a second old.
 	paceGain = 0.02
-	// catchUpFrames is the lost time that is always made up. Peers play through a hitch this short.
+	// Lost time is always made up to the longer of these. Peers play through a hitch this short.
 	catchUpFrames = 6
+	catchUpTime   = 100 * time.Millisecond
 	// displaySlack is how early or late, in frames, a frame may run so that a display near the
 	// game's rate gets exactly one frame a refresh, whatever the timer's noise.
 	displaySlack = 0.3
@@ -24,6 +25,7 @@ const (
 // it reaches n.
 type pacer struct {
 	period   float64 // nanoseconds
+	catchUp  float64 // frames
 	clock    float64
 	readAt   time.Duration // when the clock had that reading
 	pace     float64
@@ -31,14 +33,14 @@ type pacer struct {
 }
 
 func newPacer(period time.Duration) pacer {
-	return pacer{period: float64(period), pace: 1, callSpan: 1}
+	return pacer{period: float64(period), catchUp: max(catchUpFrames, float64(catchUpTime)/float64(period)), pace: 1, callSpan: 1}
 }
 
 func (p *pacer) frames(span time.Duration) float64 { return float64(span) / p.period }
 
 // clockAt reads the clock at a moment near the last advance.
 func (p *pacer) clockAt(at time.Duration) float64 {
-	return p.clock + min(p.frames(at-p.readAt)*p.pace, catchUpFrames)
+	return p.clock + min(p.frames(at-p.readAt)*p.pace, p.catchUp)
 }
 
 // advance moves the clock to now and returns how many frames are due, if next is the first. After
@@ -46,7 +48,7 @@ func (p *pacer) clockAt(at time.Duration) float64 {
 func (p *pacer) advance(now time.Duration, next Frame, rejoin float64) int {
 	elapsed := p.frames(max(now-p.readAt, 0))
 	p.readAt = now
-	p.clock = min(p.clock+elapsed*p.pace, max(p.clock+catchUpFrames, rejoin))
+	p.clock = min(p.clock+elapsed*p.pace, max(p.clock+p.catchUp, rejoin))
 	if elapsed > 0 {
 		p.callSpan += (min(elapsed, 2) - p.callSpan) / 16
 	}

@@ -155,3 +155,11 @@ func TestRoundTripAndJitterAreMeasured(t *testing.T) {
 		assert.InDelta(t, 600, stats.PacketsSent, 2)
 	}
 }
+
+func TestFastGameOnASlowDisplayKeepsItsRate(t *testing.T) {
+	tb := newTable(t, "", 1, 2400, 0, 0)
+	m := tb.machines[0]
+	m.config.Period, m.display = second/240, refresh(30, 0, 1)
+	tb.finish()
+	assert.InEpsilon(t, 10*second, m.session.Stats().Elapsed, 0.01)
+}

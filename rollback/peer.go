@@ -26,6 +26,7 @@ type peer struct {
 	acked   Frame                     // how many of our inputs it has
 	sent    Frame                     // how many we have sent it
 	sentAt  [ringFrames]time.Duration // when each of those first left
+	untimed Frame                     // how many an earlier session sent
 	heardAt time.Duration
 	inputAt time.Duration // when its newest input arrived
 
@@ -121,7 +122,7 @@ func (s *Session) takeClock(p *peer, pkt *packet, at time.Duration) {
 
 // takeEcho times the round trip of the newest input that the packet acknowledges.
 func (s *Session) takeEcho(p *peer, pkt *packet, at time.Duration) {
-	if pkt.ack <= max(p.sent-maxAheadFrames, 0) {
+	if pkt.ack <= max(p.sent-maxAheadFrames, p.untimed) {
 		return
 	}
 	echo := at - p.sentAt[(pkt.ack-1)&(ringFrames-1)]
@@ -187,12 +188,16 @@ func toEighths(frames float64) int32 {
 	return int32(min(max(math.Round(frames*eighths), unknown+1), -unknown))
 }
 
-// watchPeers notices silence, and its end.
+// watchPeers notices silence, its end, and timeouts.
 func (s *Session) watchPeers() {
+	if !s.closing() {
+		s.playingAt = s.now
+	}
 	for _, p := range s.peers {
 		silence := s.now - p.heardAt
-		p.gone = p.gone || silence >= s.config.Timeout
-		switch interrupted := silence >= interruptAfter; {
+		// A peer that talks on but never agrees to the ending gets no longer than a silent one.
+		p.gone = p.gone || max(silence, s.now-s.playingAt) >= s.config.Timeout
+		switch interrupted := silence >= max(interruptAfter, 3*s.config.Period); {
 		case p.gone || interrupted == p.interrupted:
 		case interrupted:
 			p.interrupted = true

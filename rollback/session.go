@@ -32,9 +32,11 @@ type Session struct {
 	shrinkWaits int
 	desyncs     int
 	left        bool
+	playingAt   time.Duration // the last Update before the match began closing
 	result      Result
 
 	stats        Stats
+	ranFrame     bool
 	firstFrameAt time.Duration
 	events       []Event
 	packet       packet // scratch, both ways
@@ -49,7 +51,7 @@ func NewSession(game Game, config Config) (*Session, error) {
 	if game == nil {
 		return nil, errors.New("rollback: NewSession needs a game")
 	}
-	if err := config.check(); err != nil {
+	if err := config.Check(); err != nil {
 		return nil, err
 	}
 	s := &Session{
@@ -65,13 +67,16 @@ func NewSession(game Game, config Config) (*Session, error) {
 		player := Player(index)
 		if seat == Local {
 			s.locals = append(s.locals, player)
-			s.timeline.known[player] = Frame(config.Delay) // those frames are neutral
 		} else if p := s.peer(seat); p != nil {
 			p.players = append(p.players, player)
 		} else {
 			s.peers = append(s.peers, &peer{id: seat, players: []Player{player}})
 		}
 	}
+	if config.Resume != nil {
+		return s, s.resume(config.Resume)
+	}
+	s.fillLocal(Frame(config.Delay), [MaxPlayers]Input{})
 	return s, nil
 }
 
@@ -155,7 +160,7 @@ func (s *Session) measurePeers() (gap, rejoin float64) {
 // run simulates the frames that are due, until the window or the match ends.
 func (s *Session) run(due int, read func(Player) Input) {
 	t := s.timeline
-	for ; due > 0 && !s.closing(); due-- {
+	for ; due > 0 && !s.closing() && !s.left; due-- {
 		// Reading comes before the window's test: in lockstep the peer is waiting for this input.
 		if s.sampled == t.current && s.hasRoomToSend() {
 			s.sample(read)
@@ -170,7 +175,7 @@ func (s *Session) run(due int, read func(Player) Input) {
 		if playing {
 			s.timeFrame()
 		}
-		t.advance()
+		t.advance(PassNew)
 		t.confirm()
 		s.settle()
 	}
@@ -178,8 +183,8 @@ func (s *Session) run(due int, read func(Player) Input) {
 }
 
 func (s *Session) timeFrame() {
-	if s.timeline.current == 0 {
-		s.firstFrameAt = s.now
+	if !s.ranFrame {
+		s.ranFrame, s.firstFrameAt = true, s.now
 	}
 	elapsed := s.now - s.firstFrameAt
 	s.stats.LongestHitch = max(s.stats.LongestHitch, elapsed-s.stats.Elapsed)
@@ -208,12 +213,20 @@ func (s *Session) sample(read func(Player) Input) {
 	} else {
 		s.shrinkWaits = 0
 	}
-	for s.localKnown() < target {
+	s.fillLocal(target, inputs)
+	s.stats.Delay = int(s.localKnown() - s.sampled)
+}
+
+// fillLocal has the local players hold these inputs until they have that many frames.
+func (s *Session) fillLocal(frames Frame, inputs [MaxPlayers]Input) {
+	for frame := s.localKnown(); frame < frames; frame++ {
 		for _, player := range s.locals {
-			t.push(player, inputs[player])
+			s.timeline.push(player, inputs[player])
+			if s.config.Journal != nil {
+				s.config.Journal(frame, player, inputs[player])
+			}
 		}
 	}
-	s.stats.Delay = int(s.localKnown() - s.sampled)
 }
 
 // SetDelay changes the input delay in mid-match. The peers need not be told.

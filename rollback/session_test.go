@@ -250,3 +250,43 @@ func TestSuggestedDelayGrowsWithTheLinkAndKeepsItInTheWindow(t *testing.T) {
 		assert.Equal(t, c.want, rollback.Config{Window: c.window}.SuggestDelay(c.roundTrip, c.jitter), "%+v", c)
 	}
 }
+
+func TestPeerThatNeverAgreesToTheEndingIsNotWaitedForForEver(t *testing.T) {
+	tb := newTable(t, "rtt=20ms", 1, 60)
+	a, b := tb.pair()
+	var last []byte
+	b.tamper = func(_ time.Duration, packet []byte) []byte {
+		if packet[0]&0x80 == 0 {
+			last = packet
+		}
+		return last
+	}
+	b.config.Frames, b.config.Timeout = 0, time.Hour
+	tb.runUntil(20 * second)
+	assert.Equal(t, rollback.OutcomeFinished, a.session.Result().Outcome)
+}
+
+func TestResumedSessionPlaysOnFromItsJournal(t *testing.T) {
+	for _, window := range []int{0, 8, 30} {
+		tb := newTable(t, "rtt=100ms,jitter=20ms,loss=10%", 1, 1200)
+		a, b := tb.pair()
+		journals := make([][]rollback.Input, 2)
+		for _, m := range tb.machines {
+			m.config.Window, m.config.Delay = window, 5
+			m.config.Journal = func(frame rollback.Frame, player rollback.Player, input rollback.Input) {
+				require.Len(t, journals[player], int(frame))
+				journals[player] = append(journals[player], input)
+			}
+		}
+		b.step = corruptAt(100)
+		tb.runUntil(10 * second)
+		a.wakeAt = 15 * second
+		tb.runUntil(a.wakeAt - ms)
+
+		a.config.Resume = &rollback.Resume{Inputs: slices.Clone(journals), Desyncs: 1}
+		a.world, a.inputs, a.sums, a.session = world{}, nil, nil, nil
+		tb.finish()
+		assert.Equal(t, journals[0][:1200], b.played(0))
+		assert.Equal(t, 1, a.session.Stats().Desyncs)
+	}
+}

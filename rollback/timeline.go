@@ -11,9 +11,9 @@ const (
 	ringFrames = 256
 	// maxUnsettledFrames is how far back a desync can be repaired from.
 	maxUnsettledFrames = 128
-	// maxAheadFrames bounds inputs in flight. Two honest sides with the largest delay and window
-	// reach 92.
-	maxAheadFrames = 120
+	// maxAheadFrames bounds inputs in flight. Two honest sides reach maxHonestFrames.
+	maxHonestFrames = 2 * (MaxWindow + MaxDelay + 1)
+	maxAheadFrames  = 120
 	// reserveBytes is the most that is set aside for snapshots before they are needed.
 	reserveBytes = 1 << 20
 
@@ -47,6 +47,7 @@ type timeline struct {
 	firstWrong                  Frame             // the earliest frame simulated on a wrong prediction
 	end                         Frame             // the length of the match, as simulated so far
 	winner                      Player
+	resumed                     Frame // the frames that were played before this session
 
 	steps  uint64
 	tick   Tick
@@ -90,9 +91,9 @@ func (t *timeline) push(player Player, input Input) {
 	t.known[player]++
 }
 
-// advance simulates a new frame.
-func (t *timeline) advance() {
-	t.simulate(t.current, PassNew)
+// advance simulates the next frame.
+func (t *timeline) advance(pass Pass) {
+	t.simulate(t.current, pass)
 	t.current++
 }
 

@@ -15,17 +15,15 @@ type Choice struct {
 	Stage   string `json:"stage"`
 }
 
-// Agree trades choices with the opponent and returns the duel that they make. If the opponent picks
-// something that the roster lacks, it refuses the match and closes the connection.
-func Agree(ctx context.Context, conn *netplay.Conn, available *roster.Roster, choice Choice) (*Duel, error) {
-	ours, err := json.Marshal(choice)
-	if err != nil {
-		return nil, err
-	}
-	encoded, err := conn.Exchange(ctx, ours)
-	if err != nil {
-		return nil, err
-	}
+// Encode returns the choice as netplay carries it.
+func (c Choice) Encode() []byte {
+	data, _ := json.Marshal(c) // strings always encode
+	return data
+}
+
+// Agree returns the duel that both players' encoded choices make. If the opponent picked something
+// that the roster lacks, it refuses the match and closes the connection.
+func Agree(conn *netplay.Conn, available *roster.Roster, encoded [2][]byte) (*Duel, error) {
 	var choices [2]Choice
 	for side := range choices {
 		if err := json.Unmarshal(encoded[side], &choices[side]); err != nil {
@@ -41,12 +39,18 @@ func Agree(ctx context.Context, conn *netplay.Conn, available *roster.Roster, ch
 	return New(data, Setup{})
 }
 
+// Contents converts a roster's or a match's parts.
+func Contents(parts []roster.Part) []netplay.Content {
+	contents := make([]netplay.Content, len(parts))
+	for i, part := range parts {
+		contents[i] = netplay.Content(part)
+	}
+	return contents
+}
+
 // Play starts the duel on the connection. It fills in the parts of config that describe the game.
 func (d *Duel) Play(ctx context.Context, conn *netplay.Conn, config netplay.MatchConfig) (*netplay.Match, error) {
-	for _, part := range d.Data.Parts() {
-		config.Contents = append(config.Contents, netplay.Content{Name: part.Name, Hash: part.Hash})
-	}
 	header := d.Header([2]string{})
-	config.Setup, config.Data = header.Setup, header.Data
+	config.Contents, config.Setup, config.Data = Contents(d.Data.Parts()), header.Setup, header.Data
 	return conn.Play(ctx, d.Game, config)
 }

@@ -62,3 +62,19 @@ func TestVersion1KeyOpensAndAnUnreadableOneIsKept(t *testing.T) {
 		assert.Equal(t, text, string(after))
 	}
 }
+
+func TestVersion1RelayKeysOpenAndSurviveAnotherPin(t *testing.T) {
+	dir := profile.Dir(t.TempDir())
+	require.NoError(t, os.CopyFS(string(dir), os.DirFS("testdata/v1")))
+	require.NoError(t, dir.PinRelay(" [::1]:7 ", [32]byte{9}))
+	for address, want := range map[string][32]byte{"Example.ORG:7777": {7}, "[::1]:7": {9}, "example.org:1": {}} {
+		key, err := dir.RelayKey(address)
+		require.NoError(t, err)
+		assert.Equal(t, want, key, address)
+	}
+
+	require.NoError(t, os.WriteFile(dir.Relays(), []byte("version = 1\n[keys\n"), 0o600))
+	require.ErrorContains(t, dir.PinRelay("a:1", [32]byte{1}), "relays.toml:2:")
+	_, err := dir.RelayKey("a:1")
+	assert.ErrorContains(t, err, "relays.toml:2:")
+}

@@ -13,39 +13,52 @@ import (
 
 const (
 	socketQueuePackets = 1024
+	usualTTL           = 64
 	firstFreePort      = 49152
 )
 
-// Network is a set of UDP sockets in memory that reach each other at once and without loss. Put
-// [Shape] on a socket for anything worse. The zero value is ready, and safe for concurrent use.
+// Network is an internet of UDP sockets in memory that reach each other at once and without loss,
+// unless a [Router] is in the way. Put [Shape] on a socket for anything worse. The zero value is
+// ready, and safe for concurrent use.
 type Network struct {
 	mu      sync.Mutex
-	sockets map[netip.AddrPort]*socket
+	public  sockets
+	routers map[netip.Addr]*Router
 }
 
-// ListenPacket opens a socket at an address such as "192.0.2.1:7000". Port 0 picks a free one. The
-// socket has no deadlines.
+// sockets are those of one network: the public one, or a router's LAN.
+type sockets map[netip.AddrPort]*socket
+
+// ListenPacket opens a socket at a public address such as "192.0.2.1:7000". Port 0 picks a free
+// one. The socket has no deadlines.
 func (n *Network) ListenPacket(address string) (net.PacketConn, error) {
+	return n.listen(&n.public, nil, address)
+}
+
+func (n *Network) listen(among *sockets, router *Router, address string) (net.PacketConn, error) {
 	at, err := netip.ParseAddrPort(address)
 	if err != nil {
 		return nil, fmt.Errorf("netsim: %w", err)
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	if *among == nil {
+		*among = sockets{}
+	}
+	home := *among
 	for port := uint16(firstFreePort); at.Port() == 0 && port != 0; port++ {
-		if free := netip.AddrPortFrom(at.Addr(), port); n.sockets[free] == nil {
+		if free := netip.AddrPortFrom(at.Addr(), port); home[free] == nil {
 			at = free
 		}
 	}
-	if n.sockets[at] != nil || at.Port() == 0 {
+	if home[at] != nil || at.Port() == 0 {
 		return nil, fmt.Errorf("netsim: %s: %w", at, syscall.EADDRINUSE)
 	}
-	if n.sockets == nil {
-		n.sockets = map[netip.AddrPort]*socket{}
+	home[at] = &socket{
+		network: n, home: home, router: router, at: at,
+		queue: make(chan datagram, socketQueuePackets), closed: make(chan struct{}),
 	}
-	opened := &socket{network: n, at: at, queue: make(chan datagram, socketQueuePackets), closed: make(chan struct{})}
-	n.sockets[at] = opened
-	return opened, nil
+	return home[at], nil
 }
 
 type datagram struct {
@@ -55,6 +68,8 @@ type datagram struct {
 
 type socket struct {
 	network *Network
+	home    sockets
+	router  *Router // nil for a public socket
 	at      netip.AddrPort
 	queue   chan datagram
 	closed  chan struct{}
@@ -70,31 +85,47 @@ func (s *socket) ReadFrom(buffer []byte) (int, net.Addr, error) {
 }
 
 func (s *socket) WriteTo(payload []byte, to net.Addr) (int, error) {
+	return len(payload), s.WriteToTTL(payload, to, usualTTL)
+}
+
+// WriteToTTL counts a hop for each Router, and one for the internet between them.
+func (s *socket) WriteToTTL(payload []byte, to net.Addr, ttl int) error {
 	target, err := netip.ParseAddrPort(to.String())
 	if err != nil {
-		return 0, fmt.Errorf("netsim: %w", err)
+		return fmt.Errorf("netsim: %w", err)
 	}
-	s.network.mu.Lock()
-	defer s.network.mu.Unlock()
-	if s.network.sockets[s.at] != s {
-		return 0, net.ErrClosed
+	n := s.network
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if s.home[s.at] != s {
+		return net.ErrClosed
 	}
-	if receiver := s.network.sockets[target]; receiver != nil {
+	source, receiver := s.at, s.home[target]
+	if receiver == nil && s.router != nil {
+		source, ttl = s.router.outbound(s.at, target, ttl)
+		if receiver = n.public[target]; ttl <= 1 {
+			return nil
+		}
+	}
+	if router := n.routers[target.Addr()]; receiver == nil && router != nil && router != s.router {
+		receiver = router.inbound(source, target.Port(), ttl-1)
+	}
+	if receiver != nil {
 		select {
-		case receiver.queue <- datagram{from: s.at, payload: slices.Clone(payload)}:
+		case receiver.queue <- datagram{from: source, payload: slices.Clone(payload)}:
 		default:
 		}
 	}
-	return len(payload), nil
+	return nil
 }
 
 func (s *socket) Close() error {
 	s.network.mu.Lock()
 	defer s.network.mu.Unlock()
-	if s.network.sockets[s.at] != s {
+	if s.home[s.at] != s {
 		return net.ErrClosed
 	}
-	delete(s.network.sockets, s.at)
+	delete(s.home, s.at)
 	close(s.closed)
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/backstep/backstep/netplay/internal/hop"
 )
 
 // drainTime is how long Close lets packets in flight arrive, as they would on a real link.
@@ -41,6 +43,11 @@ func (s *shaped) WriteTo(packet []byte, to net.Addr) (int, error) {
 	s.pipe.send(time.Since(s.start), packet, to)
 	s.nudge()
 	return len(packet), nil
+}
+
+// WriteToTTL skips the link: such a packet dies before the link's far end anyway.
+func (s *shaped) WriteToTTL(packet []byte, to net.Addr, ttl int) error {
+	return hop.WriteTo(s.PacketConn, packet, to, ttl)
 }
 
 func (s *shaped) nudge() {

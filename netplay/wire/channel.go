@@ -24,14 +24,14 @@ type Channel struct {
 	Binding [keyBytes]byte
 
 	send, receive noise.Cipher
-	local, remote connID
+	local, remote ID
 	sent          uint64
 	next          uint64 // one past the highest counter opened
 	opened        uint64
 	seen          [windowPackets / 64]uint64 // by counter modulo the window
 }
 
-func newChannel(state *noise.HandshakeState, send, receive *noise.CipherState, local, remote connID) *Channel {
+func newChannel(state *noise.HandshakeState, send, receive *noise.CipherState, local, remote ID) *Channel {
 	return &Channel{
 		PeerKey: [keyBytes]byte(state.PeerStatic()), Binding: [keyBytes]byte(state.ChannelBinding()),
 		send: send.Cipher(), receive: receive.Cipher(), local: local, remote: remote,

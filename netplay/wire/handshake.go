@@ -16,6 +16,8 @@ const (
 	versionAt     = 1 + len(magic)
 	prologueBytes = versionAt + 1 + idBytes
 	keyBytes      = 32
+	// CookieBytes is the size of the proof of address that a relay asks for.
+	CookieBytes = 16
 	// initBytes is more than any answer, so that a forged source address amplifies nothing.
 	initBytes   = 112
 	rejectBytes = 1 + idBytes + 2
@@ -50,17 +52,20 @@ func NewIdentity(secret [keyBytes]byte) (Identity, error) {
 	return Identity{key}, err
 }
 
+// PublicKey is what the other side sees as Channel.PeerKey.
+func (i Identity) PublicKey() [keyBytes]byte { return [keyBytes]byte(i.key.Public) }
+
 // attempt is one side of one handshake. Noise's state does not survive every kind of bad message,
 // so each message is tried on a state made afresh, and a damaged one costs nothing but itself.
 type attempt struct {
 	identity  Identity
 	ephemeral [keyBytes]byte
-	id        connID
+	id        ID
 	init      []byte
 }
 
 func newAttempt(identity Identity) attempt {
-	a := attempt{identity: identity, id: newConnID()}
+	a := attempt{identity: identity, id: newID()}
 	_, _ = rand.Read(a.ephemeral[:]) // never fails
 	return a
 }
@@ -73,11 +78,14 @@ func (a *attempt) state(initiator bool) (*noise.HandshakeState, error) {
 }
 
 // Dialer is the side that starts a handshake.
-type Dialer struct{ attempt }
+type Dialer struct {
+	attempt
+	cookie [CookieBytes]byte
+}
 
 // NewDialer starts a handshake.
 func NewDialer(identity Identity) (*Dialer, error) {
-	d := &Dialer{newAttempt(identity)}
+	d := &Dialer{attempt: newAttempt(identity)}
 	return d, d.prepare()
 }
 
@@ -90,6 +98,7 @@ func (d *Dialer) prepare() (err error) {
 func (d *Dialer) begin() (state *noise.HandshakeState, init []byte, err error) {
 	if state, err = d.state(true); err == nil {
 		padding := make([]byte, initBytes-prologueBytes-keyBytes)
+		copy(padding, d.cookie[:])
 		init, _, _, err = state.WriteMessage(slices.Clone(d.init[:prologueBytes]), padding)
 	}
 	return state, init, err
@@ -116,7 +125,7 @@ func (d *Dialer) Complete(response []byte) (channel *Channel, finish []byte, err
 	if err != nil {
 		return nil, nil, ErrDamaged
 	}
-	return newChannel(state, send, receive, d.id, connID(remote)), finish, nil
+	return newChannel(state, send, receive, d.id, ID(remote)), finish, nil
 }
 
 // Rejection reads a Reject of this handshake. Nothing authenticates it, so it may explain a failure
@@ -126,6 +135,34 @@ func (d *Dialer) Rejection(datagram []byte) (reason Reason, version int, ok bool
 		return 0, 0, false
 	}
 	return Reason(datagram[1+idBytes]), int(datagram[2+idBytes]), true
+}
+
+// TakeCookie reads a Cookie of this handshake, and reports whether Init has changed.
+func (d *Dialer) TakeCookie(datagram []byte) bool {
+	if KindOf(datagram) != KindCookie || len(datagram) != 1+idBytes+CookieBytes || !addressedTo(datagram, d.id) {
+		return false
+	}
+	previous := d.cookie
+	d.cookie = [CookieBytes]byte(datagram[1+idBytes:])
+	return d.cookie != previous && d.prepare() == nil
+}
+
+// CookieOf returns the cookie in an Init of this version.
+func CookieOf(init []byte) (cookie []byte, err error) {
+	switch {
+	case !isInit(init):
+		return nil, ErrForeign
+	case init[versionAt] != Version:
+		return nil, ErrVersion
+	case len(init) != initBytes:
+		return nil, ErrDamaged
+	}
+	return init[prologueBytes+keyBytes:][:CookieBytes], nil
+}
+
+// AskForCookie returns the Cookie for an Init that CookieOf accepted.
+func AskForCookie(init, cookie []byte) []byte {
+	return slices.Concat([]byte{byte(KindCookie)}, init[versionAt+1:prologueBytes], cookie)
 }
 
 func isInit(datagram []byte) bool {
@@ -148,13 +185,8 @@ type Answerer struct {
 
 // Answer takes an Init.
 func Answer(identity Identity, init []byte) (*Answerer, error) {
-	switch {
-	case !isInit(init):
-		return nil, ErrForeign
-	case init[versionAt] != Version:
-		return nil, ErrVersion
-	case len(init) != initBytes:
-		return nil, ErrDamaged
+	if _, err := CookieOf(init); err != nil {
+		return nil, err
 	}
 	a := &Answerer{attempt: newAttempt(identity)}
 	a.init = slices.Clone(init)
@@ -165,7 +197,7 @@ func Answer(identity Identity, init []byte) (*Answerer, error) {
 	return a, nil
 }
 
-func (a *Answerer) dialerID() connID { return connID(a.init[versionAt+1:]) }
+func (a *Answerer) dialerID() ID { return ID(a.init[versionAt+1:]) }
 
 func (a *Answerer) begin() (state *noise.HandshakeState, response []byte, err error) {
 	if state, err = a.state(false); err != nil {
@@ -178,6 +210,9 @@ func (a *Answerer) begin() (state *noise.HandshakeState, response []byte, err er
 	response, _, _, err = state.WriteMessage(append([]byte{byte(KindResponse)}, dialer[:]...), a.id[:])
 	return state, response, err
 }
+
+// ID is what the Finish, and all that follows it, will be addressed to.
+func (a *Answerer) ID() ID { return a.id }
 
 // Answers reports whether init is a repeat of the one that this answers.
 func (a *Answerer) Answers(init []byte) bool { return bytes.Equal(init, a.init) }

@@ -1,7 +1,11 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
+	"net/netip"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -18,21 +22,44 @@ const (
 
 	maxReasonRunes = 400
 	maxChecksums   = 256
-	// maxPlainBytes bounds every message but a State, whose parsing is cheap.
+	// maxPlainBytes bounds every message but a State or a Begin, whose parsing is cheap.
 	maxPlainBytes = 64 << 10
 )
 
-// Message is a control message between two players: a JSON object with one field set. Unknown
+// Message is a control message: a JSON object with one field set. Unknown
 // fields are ignored, so later releases can add some.
 type Message struct {
-	Hello  *Hello  `json:"hello,omitempty"`
-	Choice *Choice `json:"choice,omitempty"`
-	Offer  *Offer  `json:"offer,omitempty"`
-	Start  *Start  `json:"start,omitempty"`
-	Sums   *Sums   `json:"sums,omitempty"`
-	State  *State  `json:"state,omitempty"`
-	Leave  *Leave  `json:"leave,omitempty"`
-	Bye    *Bye    `json:"bye,omitempty"`
+	Hello *Hello `json:"hello,omitempty"`
+	Bye   *Bye   `json:"bye,omitempty"`
+
+	// Between players.
+	Choice     *Choice     `json:"choice,omitempty"`
+	Offer      *Offer      `json:"offer,omitempty"`
+	Start      *Start      `json:"start,omitempty"`
+	Sums       *Sums       `json:"sums,omitempty"`
+	State      *State      `json:"state,omitempty"`
+	Leave      *Leave      `json:"leave,omitempty"`
+	Candidates *Candidates `json:"candidates,omitempty"`
+	Resume     *Resume     `json:"resume,omitempty"`
+
+	// To a relay.
+	Enter *Enter `json:"enter,omitempty"`
+	Queue *Queue `json:"queue,omitempty"`
+	Pick  *Pick  `json:"pick,omitempty"`
+	Fetch *Fetch `json:"fetch,omitempty"`
+	Sum   *Sum   `json:"sum,omitempty"`
+
+	// From a relay.
+	Welcome *Welcome `json:"welcome,omitempty"`
+	Denied  *Denied  `json:"denied,omitempty"`
+	Room    *Room    `json:"room,omitempty"`
+	Go      *Go      `json:"go,omitempty"`
+
+	// To and from a relay.
+	Chat   *Chat   `json:"chat,omitempty"`
+	Begin  *Begin  `json:"begin,omitempty"`
+	Inputs *Inputs `json:"inputs,omitempty"`
+	End    *End    `json:"end,omitempty"`
 }
 
 // Hello opens the stream.
@@ -42,6 +69,17 @@ type Hello struct {
 	Name     string `json:"name,omitempty"`
 	Version  string `json:"version,omitempty"`
 	Platform string `json:"platform"`
+}
+
+// Difference says why two hellos cannot play each other, or is empty. Whose names the other.
+func (h *Hello) Difference(other *Hello, whose string) string {
+	switch {
+	case h.Game != other.Game:
+		return fmt.Sprintf("the game differs (yours is %q, %s %q)", h.Game, whose, other.Game)
+	case h.Rules != other.Rules:
+		return fmt.Sprintf("the rules version differs (yours is %d, %s %d); the older side must update", h.Rules, whose, other.Rules)
+	}
+	return ""
 }
 
 // Choice is something that a player picked, in the game's own encoding.
@@ -63,6 +101,11 @@ type Offer struct {
 type Content struct {
 	Name string `json:"name"`
 	Hash []byte `json:"hash"`
+}
+
+// Among reports whether the list has this very content.
+func (c Content) Among(list []Content) bool {
+	return slices.ContainsFunc(list, func(other Content) bool { return other.Name == c.Name && bytes.Equal(other.Hash, c.Hash) })
 }
 
 // Start is side 1's word on when frame 0 runs.
@@ -90,9 +133,26 @@ type State struct {
 	Snapshot []byte `json:"snapshot"`
 }
 
-// Leave says that the sender is no longer in a match.
+// Leave says that the sender is no longer in a match or, to a relay, in its room or queue.
 type Leave struct {
 	Match int `json:"match"`
+	// Last is the sender's last rollback packet, which may hold the inputs that end the match.
+	Last []byte `json:"last,omitempty"`
+}
+
+// Candidates are addresses at which the sender may be reached directly. With Primed, it has opened
+// its router to the receiver's, and may be probed.
+type Candidates struct {
+	Addresses []netip.AddrPort `json:"addresses,omitempty"`
+	Primed    bool             `json:"primed,omitempty"`
+}
+
+// Resume follows a second handshake in mid-match. It says how many inputs the sender has made, and
+// so how many the receiver must fetch from the relay before it plays on.
+type Resume struct {
+	Match   int   `json:"match"`
+	Inputs  int32 `json:"inputs"`
+	Desyncs int   `json:"desyncs,omitempty"`
 }
 
 // Bye closes the connection. With a Refusal, the sender would not play.
@@ -110,31 +170,69 @@ func ParseMessage(data []byte) (Message, error) {
 		// Lists in a large message would take many times its size in memory.
 		var large struct {
 			State *State `json:"state"`
+			Begin *Begin `json:"begin"`
 		}
-		if json.Unmarshal(data, &large) != nil {
+		err := json.Unmarshal(data, &large)
+		m = Message{State: large.State, Begin: large.Begin}
+		if err != nil || !m.withinLimits() {
 			return Message{}, ErrDamaged
 		}
-		return Message{State: large.State}, nil
+		return m, nil
 	}
-	if json.Unmarshal(data, &m) != nil || m.Choice != nil && len(m.Choice.Data) > MaxChoiceBytes ||
-		m.Offer != nil && len(m.Offer.Contents) > MaxContents || m.Sums != nil && len(m.Sums.Checksums) > maxChecksums {
+	if json.Unmarshal(data, &m) != nil || !m.withinLimits() {
 		return Message{}, ErrDamaged
 	}
-	if hello := m.Hello; hello != nil {
-		hello.Name = CleanText(hello.Name, MaxNameRunes)
-		for _, label := range []*string{&hello.Game, &hello.Version, &hello.Platform} {
-			*label = CleanText(*label, MaxLabelRunes)
+	m.clean()
+	return m, nil
+}
+
+func (m *Message) withinLimits() bool {
+	return (m.Choice == nil || len(m.Choice.Data) <= MaxChoiceBytes) &&
+		(m.Offer == nil || len(m.Offer.Contents) <= MaxContents) &&
+		(m.Sums == nil || len(m.Sums.Checksums) <= maxChecksums) &&
+		(m.Pick == nil || len(m.Pick.Choice) <= MaxChoiceBytes) &&
+		(m.Queue == nil || len(m.Queue.Has) <= MaxQueueContents && len(m.Queue.Needs) <= MaxContents && len(m.Queue.Blocked) <= MaxBlocked) &&
+		(m.Room == nil || m.Room.Side >= 0 && m.Room.Side <= 2) &&
+		(m.Begin == nil || isMatchID(m.Begin.ID) && len(m.Begin.Opening) <= MaxOpeningBytes) &&
+		(m.Inputs == nil || m.Inputs.valid()) && (m.End == nil || m.End.valid())
+}
+
+func (m *Message) clean() {
+	clean := func(maxRunes int, texts ...*string) {
+		for _, text := range texts {
+			*text = CleanText(*text, maxRunes)
 		}
+	}
+	cleanNames := func(contents []Content) {
+		for i := range contents {
+			clean(MaxLabelRunes, &contents[i].Name)
+		}
+	}
+	if m.Hello != nil {
+		clean(MaxNameRunes, &m.Hello.Name)
+		clean(MaxLabelRunes, &m.Hello.Game, &m.Hello.Version, &m.Hello.Platform)
 	}
 	if m.Offer != nil {
-		for i := range m.Offer.Contents {
-			m.Offer.Contents[i].Name = CleanText(m.Offer.Contents[i].Name, MaxLabelRunes)
-		}
+		cleanNames(m.Offer.Contents)
+	}
+	if m.Queue != nil {
+		cleanNames(m.Queue.Has)
+		cleanNames(m.Queue.Needs)
 	}
 	if m.Bye != nil {
-		m.Bye.Refusal = CleanText(m.Bye.Refusal, maxReasonRunes)
+		clean(maxReasonRunes, &m.Bye.Refusal)
 	}
-	return m, nil
+	if m.Denied != nil {
+		clean(maxReasonRunes, &m.Denied.Text)
+	}
+	if m.Chat != nil {
+		clean(MaxNameRunes, &m.Chat.From)
+		clean(MaxChatRunes, &m.Chat.Text)
+	}
+	if room := m.Room; room != nil {
+		clean(maxReasonRunes, &room.Notice)
+		clean(MaxNameRunes, &room.Code, &room.Seats[0].Name, &room.Seats[1].Name)
+	}
 }
 
 // CleanText cuts text to a length, and replaces whatever could drive a terminal, break a log's

@@ -50,3 +50,38 @@ func ParsePing(payload []byte, kind Kind) (Ping, error) {
 	}
 	return ping, nil
 }
+
+const (
+	flagWantRelay = 1
+	probeBytes    = 10
+)
+
+// ScoutPath marks a probe to a relay that only tries a path, and does not ask to move there.
+const ScoutPath = 1
+
+// Probe is the payload of KindProbe and KindEcho: a byte of flags, Path, and Sent in 8 bytes of
+// nanoseconds.
+type Probe struct {
+	// WantRelay asks the receiver to send through the relay as well as directly.
+	WantRelay bool
+	// Between players, Path and Sent mean something only to the sender.
+	Path byte
+	Sent time.Duration
+}
+
+// Append encodes the probe.
+func (p Probe) Append(out []byte) []byte {
+	flags := byte(0)
+	if p.WantRelay {
+		flags = flagWantRelay
+	}
+	return binary.LittleEndian.AppendUint64(append(out, flags, p.Path), uint64(p.Sent))
+}
+
+// ParseProbe decodes a probe or an echo.
+func ParseProbe(payload []byte) (Probe, error) {
+	if len(payload) < probeBytes {
+		return Probe{}, ErrDamaged
+	}
+	return Probe{payload[0]&flagWantRelay != 0, payload[1], time.Duration(binary.LittleEndian.Uint64(payload[2:]))}, nil
+}

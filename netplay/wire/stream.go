@@ -15,7 +15,9 @@ const (
 	// StreamTick is how often a busy stream wants Tick.
 	StreamTick = 10 * time.Millisecond
 
-	segmentBytes      = MaxPayloadBytes - kcp.IKCP_OVERHEAD
+	// streamBytes leaves room for the sealed packet to be sealed again for a relay.
+	streamBytes       = MaxPayloadBytes - headerBytes - tagBytes
+	segmentBytes      = streamBytes - kcp.IKCP_OVERHEAD
 	windowSegments    = 128
 	maxQueuedSegments = 4 * MaxMessageBytes / segmentBytes
 	fastResendAcks    = 2
@@ -23,7 +25,7 @@ const (
 
 // Errors of a Stream.
 var (
-	ErrMessageSize = errors.New("wire: message is larger than 2 MiB")
+	ErrMessageSize = errors.New("wire: message is too large")
 	ErrBacklog     = errors.New("wire: the other side is not taking messages")
 )
 
@@ -35,15 +37,17 @@ var (
 type Stream struct {
 	kcp      *kcp.KCP
 	incoming []byte
+	maxBytes int
 }
 
-// NewStream returns a stream that calls send with the payload of each KindStream packet.
-func NewStream(send func(payload []byte)) *Stream {
+// NewStream returns a stream that calls send with the payload of each KindStream packet, and
+// accepts messages of up to maxBytes.
+func NewStream(maxBytes int, send func(payload []byte)) *Stream {
 	control := kcp.NewKCP(0, func(buffer []byte, size int) { send(buffer[:size]) })
-	control.SetMtu(MaxPayloadBytes)
+	control.SetMtu(streamBytes)
 	control.WndSize(windowSegments, windowSegments)
 	control.NoDelay(1, int(StreamTick/time.Millisecond), fastResendAcks, 1)
-	return &Stream{kcp: control}
+	return &Stream{kcp: control, maxBytes: maxBytes}
 }
 
 // Send queues a message.
@@ -65,6 +69,9 @@ func (s *Stream) Send(message []byte) error {
 // Busy reports that something sent has not been acknowledged. An idle stream needs no ticks.
 func (s *Stream) Busy() bool { return s.kcp.WaitSnd() > 0 }
 
+// Backlog is the number of packets' worth that has not been acknowledged.
+func (s *Stream) Backlog() int { return s.kcp.WaitSnd() }
+
 // Tick sends what is due.
 func (s *Stream) Tick() { s.kcp.Update() }
 
@@ -82,7 +89,7 @@ func (s *Stream) Receive(payload []byte, deliver func(message []byte)) error {
 	}
 	for {
 		size, prefix := binary.Uvarint(s.incoming)
-		if prefix < 0 || size > MaxMessageBytes {
+		if prefix < 0 || size > uint64(s.maxBytes) {
 			return ErrMessageSize
 		}
 		end := prefix + int(size)

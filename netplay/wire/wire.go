@@ -7,10 +7,11 @@
 // The first byte of a datagram is its kind. Numbers are little-endian, and a connection id is
 // three random bytes chosen by the side that will receive it.
 //
-//	Init      0x01 | "BSTP" | version | dialer's id | Noise e | zeros to 112 bytes
+//	Init      0x01 | "BSTP" | version | dialer's id | Noise e | cookie, if any | zeros to 112 bytes
 //	Response  0x02 | dialer's id | Noise e, ee, s, es, with the listener's id as payload
 //	Finish    0x03 | listener's id | Noise s, se
 //	Reject    0x04 | dialer's id | reason | listener's version
+//	Cookie    0x05 | dialer's id | 16 bytes for the next Init
 //	sealed    0x80 and up | receiver's id | low 16 bits of a counter | ciphertext | 16-byte tag
 //
 // The handshake is Noise_XX_25519_ChaChaPoly_BLAKE2s, with Init's first nine bytes as prologue. A
@@ -37,10 +38,19 @@ const (
 	KindResponse Kind = 0x02
 	KindFinish   Kind = 0x03
 	KindReject   Kind = 0x04
+	KindCookie   Kind = 0x05
 
 	KindPing   Kind = 0x80
 	KindPong   Kind = 0x81
 	KindStream Kind = 0x82
+	// A Probe is answered by an echo of itself, on the path that it came by.
+	KindProbe Kind = 0x83
+	KindEcho  Kind = 0x84
+	// KindForward wraps a datagram that a relay carries to or from the opponent.
+	KindForward Kind = 0x85
+	// A relay's challenge is answered by a proof with the same payload.
+	KindChallenge Kind = 0x86
+	KindProof     Kind = 0x87
 	// kindInputs and the 63 kinds after it carry rollback packets.
 	kindInputs Kind = 0xC0
 )
@@ -60,6 +70,9 @@ func InputsKind(match int) Kind { return kindInputs | Kind(match)&^kindInputs }
 // IsInputs reports whether the kind carries the rollback packets of some match.
 func (k Kind) IsInputs() bool { return k >= kindInputs }
 
+// IsHandshake reports whether the kind belongs to the handshake.
+func (k Kind) IsHandshake() bool { return k >= KindInit && k <= KindCookie }
+
 // IsSealed reports whether the kind belongs in a Channel.
 func (k Kind) IsSealed() bool { return k >= KindPing }
 
@@ -72,14 +85,23 @@ var (
 
 const idBytes = 3
 
-// connID lets a connection outlive a change of address. It is no secret and proves nothing.
-type connID [idBytes]byte
+// ID lets a connection outlive a change of address. It is no secret and proves nothing.
+type ID [idBytes]byte
 
-func newConnID() (id connID) {
+// Addressee is the id on any datagram but an Init.
+func Addressee(datagram []byte) (id ID, ok bool) {
+	if len(datagram) <= idBytes {
+		return id, false
+	}
+	return ID(datagram[1:]), true
+}
+
+func newID() (id ID) {
 	_, _ = rand.Read(id[:]) // never fails
 	return id
 }
 
-func addressedTo(datagram []byte, id connID) bool {
-	return len(datagram) > idBytes && connID(datagram[1:]) == id
+func addressedTo(datagram []byte, id ID) bool {
+	addressee, ok := Addressee(datagram)
+	return ok && addressee == id
 }

@@ -35,9 +35,9 @@ func fixedHandshake(tb testing.TB) (*Dialer, *Answerer) {
 	fixed := func(fill byte) attempt {
 		identity, err := NewIdentity([32]byte{fill})
 		require.NoError(tb, err)
-		return attempt{identity: identity, ephemeral: [32]byte{1: fill}, id: connID{fill, fill, fill}}
+		return attempt{identity: identity, ephemeral: [32]byte{1: fill}, id: ID{fill, fill, fill}}
 	}
-	dialer, answerer := &Dialer{fixed(0xD1)}, &Answerer{attempt: fixed(0xA2)}
+	dialer, answerer := &Dialer{attempt: fixed(0xD1)}, &Answerer{attempt: fixed(0xA2)}
 	require.NoError(tb, dialer.prepare())
 	answerer.init = dialer.Init()
 	var err error
@@ -167,7 +167,7 @@ func TestStreamDeliversMessagesOfAnySizeInOrderThroughLoss(t *testing.T) {
 		var flying [2][][]byte
 		var streams [2]*Stream
 		for i := range streams {
-			streams[i] = NewStream(func(payload []byte) {
+			streams[i] = NewStream(MaxMessageBytes, func(payload []byte) {
 				if random.IntN(5) > 0 {
 					flying[1-i] = append(flying[1-i], slices.Clone(payload))
 				}
@@ -193,7 +193,7 @@ func TestStreamDeliversMessagesOfAnySizeInOrderThroughLoss(t *testing.T) {
 }
 
 func TestStreamThatIsNotReadFillsUp(t *testing.T) {
-	stream := NewStream(func([]byte) {})
+	stream := NewStream(MaxMessageBytes, func([]byte) {})
 	for range 3 {
 		require.NoError(t, stream.Send(make([]byte, MaxMessageBytes)))
 	}
@@ -208,7 +208,7 @@ func FuzzDatagram(f *testing.F) {
 	f.Add(answerer.Response())
 	f.Add(guest.Seal(nil, KindPing, []byte{0, 1}))
 	f.Add([]byte(`{"hello":{"game":"a\u001b","name":"b"},"offer":{"contents":[{"name":"c"}]}}`))
-	require.NoError(f, NewStream(func(payload []byte) { f.Add(slices.Clone(payload)) }).Send([]byte(`{"bye":{}}`)))
+	require.NoError(f, NewStream(MaxMessageBytes, func(payload []byte) { f.Add(slices.Clone(payload)) }).Send([]byte(`{"bye":{}}`)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if other, err := Answer(answerer.identity, data); err == nil {
 			require.LessOrEqual(t, len(other.Response()), len(data))
@@ -225,7 +225,7 @@ func FuzzDatagram(f *testing.F) {
 			}
 		}
 		parse(data)
-		stream := NewStream(func([]byte) {})
+		stream := NewStream(MaxMessageBytes, func([]byte) {})
 		for payload := range slices.Chunk(data, MaxPayloadBytes) {
 			if stream.Receive(payload, parse) != nil {
 				break

@@ -82,7 +82,7 @@ type Verdict struct {
 // Verify simulates the whole replay and checks every checksum, the length and the winner. The game
 // must be in its first state. A failure is an ErrMismatch that says where the two part.
 func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
-	verdict := Verdict{Winner: rollback.NoPlayer, LayoutChanged: rollback.Fingerprint(game) != r.Layout}
+	verdict := Verdict{Winner: rollback.NoPlayer, LayoutChanged: r.Layout != 0 && r.Layout != rollback.Fingerprint(game)}
 	playback := r.Play(game)
 	snapshot, ended := game.Save(nil), false
 	verdict.Checksum = rollback.Checksum(snapshot)

@@ -198,7 +198,7 @@ func (c *chunkReader) next() (kind byte, body []byte, err error) {
 		return 0, nil, io.EOF
 	}
 	if c.crc = extendCRC(c.crc, rest[:end]); c.crc != binary.LittleEndian.Uint32(rest[end:]) {
-		if written() <= end {
+		if size := written(); size <= end || size < end+crcBytes && bytes.HasPrefix(binary.LittleEndian.AppendUint32(nil, c.crc), rest[end:size]) {
 			return 0, nil, io.EOF
 		}
 		return 0, nil, errors.New("a chunk fails its checksum")

@@ -3,7 +3,6 @@ package replay_test
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -117,12 +116,11 @@ func TestVersion1FileOpensWhole(t *testing.T) {
 func TestFileCutAnywhereGivesWhatItHasAndSaysSo(t *testing.T) {
 	file, _, sums := recorded(t, 100)
 	lengths := map[rollback.Frame]bool{}
-	for size := range len(file) - 4 {
+	for size := range file {
 		for _, zeros := range []int{0, 4096} {
 			r, err := replay.Read(io.MultiReader(bytes.NewReader(file[:size]), bytes.NewReader(make([]byte, zeros))))
 			if err != nil {
-				// Zeros that begin inside a CRC cannot be told from damage to it.
-				require.True(t, len(lengths) == 0 || zeros > 0 && errors.Is(err, replay.ErrDamaged), "cut at %d: %v", size, err)
+				require.Empty(t, lengths, "cut at %d: %v", size, err)
 				continue
 			}
 			require.True(t, r.CutShort())
@@ -282,4 +280,14 @@ func FuzzRead(f *testing.F) {
 			require.Equal(t, r.Result.Frames, verdict.Frames)
 		}
 	})
+}
+
+func TestCarelessWriterNeitherSkipsChecksumsNorSpoilsTheFile(t *testing.T) {
+	var file bytes.Buffer
+	writer, err := replay.NewWriter(&file, replay.Header{Players: make([]string, 2)})
+	require.NoError(t, err)
+	writer.Record(0, []rollback.Input{1, 1}, 12345)
+	require.ErrorContains(t, writer.Finish(rollback.Result{Outcome: rollback.OutcomeFinished, Winner: 2, Frames: 1}), "numbered 0 to 1")
+	_, err = read(t, file.Bytes()).Verify(newRace(100))
+	assert.ErrorIs(t, err, replay.ErrMismatch)
 }

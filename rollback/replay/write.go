@@ -2,6 +2,7 @@ package replay
 
 import (
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"encoding/binary"
 	"encoding/json"
@@ -108,7 +109,14 @@ func (w *Writer) Finish(result rollback.Result) error {
 	if w.held > 0 {
 		w.chunk(chunkInputs, w.appendBlock)
 	}
-	if result.Outcome != rollback.OutcomeNone && result.Frames == w.frames {
+	var unfit error
+	switch {
+	case result.Outcome == rollback.OutcomeNone:
+	case result.Frames != w.frames:
+		unfit = fmt.Errorf("replay: the result is of %d frames, but %d were recorded", result.Frames, w.frames)
+	case result.Winner < rollback.NoPlayer || int(result.Winner) >= w.players:
+		unfit = fmt.Errorf("replay: the winner is player %d, but the players are numbered 0 to %d", result.Winner, w.players-1)
+	default:
 		w.chunk(chunkEnd, func(out []byte) []byte {
 			out = append(out, byte(result.Outcome), byte(result.Winner+1))
 			out = binary.LittleEndian.AppendUint32(out, uint32(result.Frames))
@@ -116,10 +124,7 @@ func (w *Writer) Finish(result rollback.Result) error {
 		})
 	}
 	w.flush()
-	err := w.err
-	if err == nil && result.Outcome != rollback.OutcomeNone && result.Frames != w.frames {
-		err = fmt.Errorf("replay: the result is of %d frames, but %d were recorded", result.Frames, w.frames)
-	}
+	err := cmp.Or(w.err, unfit)
 	w.err = errFinished
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"slices"
 	"sync"
@@ -13,18 +14,20 @@ import (
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/tools/internal/cli"
 	"github.com/backstep/backstep/tools/internal/seat"
 )
 
 type demoCommand struct {
-	Net linkFlag `default:"rtt=120ms,jitter=15ms,loss=5%" placeholder:"LINK" help:"The link between the players (default rtt=120ms,jitter=15ms,loss=5%)."`
+	Net       linkFlag `default:"rtt=120ms,jitter=15ms,loss=5%" placeholder:"LINK" help:"The link between the players (default rtt=120ms,jitter=15ms,loss=5%)."`
+	RelayOnly bool     `help:"Stay on the relay rather than go direct."`
 	matchFlags
 }
 
 func (*demoCommand) Help() string {
-	return `Both players run in this process and talk over loopback UDP. You are player 1: a bot plays until
-you touch a key. The flags that pick a fighter, name, pad or recording are player 1's.
+	return `Both players and a relay run in this process and talk over loopback UDP. You are player 1: a bot
+plays until you touch a key. The flags that pick a fighter, name, pad or recording are player 1's.
 
 ` + linkHelp + `
 
@@ -56,9 +59,15 @@ func (c *demoCommand) Run(env *cli.Env) error {
 		c.Headless = true
 		env.Logf("there is no display, so the demo runs headless: two bots play one match in real time")
 	}
-	if err := c.link(&configs); err != nil {
+	server, err := c.startRelay(&configs)
+	if err != nil {
 		return err
 	}
+	defer func() {
+		over, cancel := context.WithCancel(env.Context)
+		cancel()
+		_ = server.Shutdown(over) // it has nothing to wait for or to lose
+	}()
 	players := [2]*seat.Seat{seat.Take(env.Context, configs[0]), seat.Take(env.Context, configs[1])}
 	var windowErr error
 	if c.Headless {
@@ -118,33 +127,38 @@ func (c *demoCommand) seats(env *cli.Env) (configs [2]seat.Config, err error) {
 	return [2]seat.Config{first, second}, err
 }
 
-// link has player 1 listen on loopback and player 2 dial, each with a throwaway key.
-func (c *demoCommand) link(configs *[2]seat.Config) error {
-	var options [2]netplay.Options
-	for i, config := range configs {
-		options[i] = c.options(config.Name)
-		options[i].ListenPacket = shapedSocket(c.Net, config.Side)
-	}
-	listener, err := netplay.Listen("127.0.0.1:0", options[0])
+// startRelay runs a relay on loopback, and has the players enter a room there in order, each with a
+// throwaway key.
+func (c *demoCommand) startRelay(configs *[2]seat.Config) (*relay.Server, error) {
+	udp, tcp, err := relay.Listen("127.0.0.1:0")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	// Player 1 would listen for ever if the link kept player 2 from getting through.
-	dialling, giveUp := context.WithCancelCause(context.Background())
-	configs[0].Connect = func(ctx context.Context) (*netplay.Conn, error) {
-		defer context.AfterFunc(ctx, func() { giveUp(ctx.Err()) })()
-		conn, err := listener.Accept(dialling)
-		if err != nil {
-			return nil, cmp.Or(context.Cause(dialling), err)
+	// A WebSocket would get round the link that the demo is there to show.
+	config := netplay.RelayConfig{
+		RelayOnly: c.RelayOnly,
+		DialTCP:   func(context.Context, string) (net.Conn, error) { return nil, errors.ErrUnsupported },
+	}
+	// Either player would wait for ever if the link kept the other out, so they succeed or fail together.
+	var relays [2]*netplay.Relay
+	var connecting sync.Once
+	for side := range configs {
+		configs[side].Relay.Place = func(context.Context, *netplay.Relay) error { return nil }
+		configs[side].Relay.Dial = func(ctx context.Context) (*netplay.Relay, error) {
+			connecting.Do(func() { relays, err = c.enterBoth(ctx, udp.LocalAddr().String(), config, configs) })
+			return relays[side], err
 		}
-		return conn, nil
 	}
-	configs[1].Connect = func(ctx context.Context) (*netplay.Conn, error) {
-		conn, err := netplay.Dial(ctx, listener.Addr().String(), options[1])
-		if err != nil {
-			giveUp(err)
+	return relay.Start(relay.Config{Key: netplay.NewKey()}, udp, tcp)
+}
+
+func (c *demoCommand) enterBoth(ctx context.Context, address string, config netplay.RelayConfig, players *[2]seat.Config) (relays [2]*netplay.Relay, err error) {
+	for side := 0; side < len(relays) && err == nil; side++ {
+		options := c.options(players[side].Name)
+		options.ListenPacket = shapedSocket(c.Net, side+1)
+		if relays[side], err = netplay.DialRelay(ctx, address, options, config); err == nil {
+			err = relays[side].Enter(ctx, "demo")
 		}
-		return conn, err
 	}
-	return nil
+	return relays, err
 }

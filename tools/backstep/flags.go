@@ -83,7 +83,7 @@ type matchFlags struct {
 	Fighter  string        `placeholder:"NAME" help:"Your fighter; backstep check lists them."`
 	Name     string        `placeholder:"NAME" help:"Your name, as the opponent sees it."`
 	Profile  string        `placeholder:"DIR" help:"The folder for your key, replays and desync reports. Default: in your config folder."`
-	Timeout  time.Duration `default:"15s" placeholder:"TIME" help:"How long to wait for a silent opponent (default 15s)."`
+	Timeout  time.Duration `placeholder:"TIME" help:"How long to wait for a silent opponent (default 15s, or 33s through a relay)."`
 }
 
 // seat turns the flags into a player.
@@ -91,7 +91,7 @@ func (f *matchFlags) seat(env *cli.Env, side int) (config seat.Config, err error
 	if err := f.check(f.Frames, 0); err != nil {
 		return config, err
 	}
-	if f.Timeout < time.Second {
+	if f.Timeout != 0 && f.Timeout < time.Second {
 		return config, errors.New("--timeout: give at least 1s")
 	}
 	if err := netplay.CheckName(f.Name); err != nil {

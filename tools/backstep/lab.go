@@ -93,8 +93,11 @@ func (c *labCommand) Run(env *cli.Env) error {
 			err = errors.Join(err, cli.Usage(fmt.Errorf("cannot write the plot: %w", plotErr)))
 		}
 	}
-	text := fmt.Sprintf("%vWithin one frame of each other from %.2f s on; mean gap over the second half %.2f frames",
-		result.sidesResult, result.SettledSeconds, result.GapFrames)
+	text := result.String()
+	if result.Sides[0].Frames > 0 {
+		text += fmt.Sprintf("Within one frame of each other from %.2f s on; mean gap over the second half %.2f frames",
+			result.SettledSeconds, result.GapFrames)
+	}
 	return errors.Join(cli.Report(env, result, text), err)
 }
 

@@ -4,8 +4,6 @@ package main
 import (
 	"context"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/backstep/backstep/tools/internal/cli"
 )
@@ -16,7 +14,8 @@ type commands struct {
 	cli.Flags
 
 	Demo     demoCommand     `cmd:"" help:"Play one online match against a bot through a bad link, both screens side by side."`
-	Play     playCommand     `cmd:"" help:"Play a direct online match."`
+	Play     playCommand     `cmd:"" help:"Play an online match, directly or through a relay."`
+	Watch    watchCommand    `cmd:"" help:"Watch a room of a relay."`
 	Lab      labCommand      `cmd:"" help:"Measure the netcode on a simulated link, in virtual time."`
 	Synctest synctestCommand `cmd:"" help:"Force a rollback on every frame, to find what would desync."`
 	Replay   replayCommand   `cmd:"" help:"Inspect and verify replays."`
@@ -36,8 +35,5 @@ func run(ctx context.Context, args []string, streams cli.Streams) int {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	status := run(ctx, os.Args[1:], cli.Streams{Out: os.Stdout, Err: os.Stderr})
-	stop()
-	os.Exit(status)
+	os.Exit(run(cli.Interruptible(), os.Args[1:], cli.Streams{Out: os.Stdout, Err: os.Stderr}))
 }

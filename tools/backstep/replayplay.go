@@ -74,7 +74,7 @@ func (v *viewer) Update(read func() fight.Input) {
 		}
 	}
 	v.played = v.played[:0]
-	v.duel.Effects.Flush(seat.CollectEffects(&v.played), nil)
+	v.duel.Effects.Flush(seat.CollectEffects(&v.played, v.duel, v.playback.Frame()), nil)
 }
 
 func (v *viewer) View() client.View {

@@ -52,11 +52,7 @@ func (s *syncSource) Update(read func() fight.Input) {
 	s.run.controls[0] = asSent(read)
 	s.pacer.Update(s.now(), func(rollback.Player) rollback.Input { return 0 })
 	s.played = s.played[:0]
-	s.run.duel.Effects.Flush(seat.CollectEffects(&s.played), nil)
-	// State.Frame starts again with each fight, and the test's count does not.
-	for i := range s.played {
-		s.played[i].Frame += s.run.duel.State.Frame - int32(s.run.test.Report().Frames)
-	}
+	s.run.duel.Effects.Flush(seat.CollectEffects(&s.played, s.run.duel, s.run.test.Report().Frames), nil)
 }
 
 func (s *syncSource) View() client.View {

@@ -8,9 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 	"unicode"
 
 	"github.com/alecthomas/kong"
@@ -93,6 +96,14 @@ func Version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
+}
+
+// Interruptible returns a context that ends with the first interrupt or SIGTERM. A second one then
+// ends the process.
+func Interruptible() context.Context {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx
 }
 
 // Run parses args into line, runs the chosen command and returns the exit status.

@@ -1,16 +1,18 @@
 package seat
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strings"
 	"time"
 
+	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/rollback"
 )
 
-// OutcomeRefused is the outcome of a match that never started because the sides differ.
-const OutcomeRefused = "refused"
+// outcomeRefused is that of a match that someone would not start.
+const outcomeRefused = "refused"
 
 // Result is one side's account of a match. Scripts rely on its JSON fields.
 type Result struct {
@@ -34,6 +36,7 @@ type Result struct {
 	PacketsSent    int     `json:"packets_sent"`
 	PacketsDropped int     `json:"packets_dropped"`
 	PingMS         int64   `json:"ping_ms"`
+	OpponentKey    string  `json:"opponent_key,omitempty"`
 	Replay         string  `json:"replay,omitempty"`
 	DesyncReport   string  `json:"desync_report,omitempty"`
 	Error          string  `json:"error,omitempty"`
@@ -43,7 +46,7 @@ type Result struct {
 func NewResult(side int, end rollback.Result, stats rollback.Stats, peer rollback.PeerStats) Result {
 	result := Result{
 		Outcome: end.Outcome.String(), Side: side, Winner: int(end.Winner) + 1, Frames: int(end.Frames),
-		Checksum: FormatChecksum(end.Checksum), Path: "direct", Delay: stats.Delay,
+		Checksum: FormatChecksum(end.Checksum), Path: string(netplay.PathDirect), Delay: stats.Delay,
 		Rollbacks: stats.Rollbacks, MeanRollback: Round(float64(stats.RollbackFrames) / float64(max(stats.Rollbacks, 1))),
 		MaxRollback: stats.MaxRollback, StalledFrames: stats.StalledFrames, Desyncs: stats.Desyncs,
 		LongestHitchMS: millis(stats.LongestHitch), PingMS: millis(peer.RoundTrip),
@@ -52,6 +55,22 @@ func NewResult(side int, end rollback.Result, stats rollback.Stats, peer rollbac
 		result.Seconds = Round((stats.Elapsed + rollback.DefaultPeriod).Seconds()) // the last frame lasts too
 	}
 	return result
+}
+
+func (r *Result) countTraffic(stats netplay.Stats) {
+	dropped := stats.Dropped
+	r.BytesSent, r.PacketsSent = stats.BytesSent, stats.PacketsSent
+	r.PacketsDropped = dropped.Foreign + dropped.Damaged + dropped.Replayed + dropped.Stale + dropped.Overflow
+}
+
+// close completes the result with its recording and its error.
+func (r Result) close(recording *Recording, err error) (Result, error) {
+	var closeErr error
+	r.Replay, closeErr = recording.close()
+	if err = errors.Join(err, closeErr); err != nil {
+		r.Error = err.Error()
+	}
+	return r, err
 }
 
 func millis(span time.Duration) int64 { return span.Round(time.Millisecond).Milliseconds() }
@@ -80,7 +99,7 @@ func (r Result) String() string {
 		r.Side, r.Outcome, DescribeWinner(r.Winner), r.Frames, r.Seconds, r.Hits, r.Checksum)
 	fmt.Fprintf(&text, "  delay %d, %d rollbacks (mean %.1f frames, deepest %d), %d stalled frames, longest hitch %d ms\n",
 		r.Delay, r.Rollbacks, r.MeanRollback, r.MaxRollback, r.StalledFrames, r.LongestHitchMS)
-	fmt.Fprintf(&text, "  ping %d ms, sent %d bytes in %d packets, %d desyncs\n", r.PingMS, r.BytesSent, r.PacketsSent, r.Desyncs)
+	fmt.Fprintf(&text, "  %s path, ping %d ms, sent %d bytes in %d packets, %d desyncs\n", r.Path, r.PingMS, r.BytesSent, r.PacketsSent, r.Desyncs)
 	if r.Replay != "" {
 		fmt.Fprintf(&text, "  replay: %s\n", r.Replay)
 	}

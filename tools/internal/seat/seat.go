@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -22,18 +21,18 @@ import (
 
 const progressFrames = 10 * fight.FramesPerSecond
 
-// ErrStopped is the error of a seat that was finished before its match was.
-var ErrStopped = errors.New("you left before the match's end")
-
 // Pilot plays in a person's stead: it returns a controller for that side of a duel.
 type Pilot func(d *duel.Duel, side int) func() fight.Input
 
 // Config is everything about one player.
 type Config struct {
-	Side    int
-	Name    string
+	// Side is reported if no opponent is ever met. At a relay it is not known before.
+	Side int
+	Name string
+	// Connect makes a direct connection. It is not used if Relay is set.
 	Connect func(context.Context) (*netplay.Conn, error)
-	// Waiting is shown while Connect runs.
+	Relay   ViaRelay
+	// Waiting is shown at first.
 	Waiting string
 	Caption string
 
@@ -56,16 +55,16 @@ type Config struct {
 
 // Seat is one player's match. It is a client.Source. Its methods belong to one goroutine.
 type Seat struct {
+	opening
 	config Config
-	cancel context.CancelFunc
-	ready  chan struct{}
 
-	// Set before ready is closed, and read only after.
+	// Set by the opening, and read only after it.
+	relay *netplay.Relay
 	conn  *netplay.Conn
 	duel  *duel.Duel
 	match *netplay.Match
-	err   error
 
+	path              netplay.Path
 	pilot             func() fight.Input
 	replay            bytes.Buffer // to put beside a desync report
 	report            string
@@ -75,54 +74,21 @@ type Seat struct {
 
 // Take starts connecting. Call Finish in the end, whatever happens.
 func Take(ctx context.Context, config Config) *Seat {
-	s := &Seat{config: config, ready: make(chan struct{})}
-	ctx, s.cancel = context.WithCancel(ctx)
-	go func() {
-		defer close(s.ready)
-		if s.err = s.connect(ctx); errors.Is(s.err, context.Canceled) {
-			s.err = ErrStopped
-		}
-	}()
+	s := &Seat{config: config}
+	s.open(ctx, config.Waiting, s.meet)
 	return s
 }
 
-func (s *Seat) connect(ctx context.Context) (err error) {
-	if s.conn, err = s.config.Connect(ctx); err != nil {
-		return err
+func (s *Seat) side() int {
+	if s.conn == nil {
+		return s.config.Side
 	}
-	if s.duel, err = duel.Agree(ctx, s.conn, s.config.Roster, s.config.Choice); err != nil {
-		return err
-	}
-	s.duel.Effects, s.duel.Faults = duel.NewEffects(), s.config.Faults
-	if s.config.Pilot != nil {
-		s.pilot = s.config.Pilot(s.duel, s.config.Side)
-	}
-	config := s.config.Match
-	config.OnDesync, config.Replay = s.writeReport, &s.replay
-	if s.config.Recording != nil {
-		config.Replay = io.MultiWriter(&s.replay, s.config.Recording)
-	}
-	if s.match, err = s.duel.Play(ctx, s.conn, config); err != nil {
-		return err
-	}
-	data := s.duel.Data
-	s.config.Log(fmt.Sprintf("%s against %s on %s; round trip %v, delay %d", data.Fighters[0].Name, data.Fighters[1].Name,
-		data.Stage.Name, s.conn.Stats().RoundTrip.Round(time.Millisecond), s.match.Stats().Delay))
-	return nil
-}
-
-func (s *Seat) connecting() bool {
-	select {
-	case <-s.ready:
-		return false
-	default:
-		return true
-	}
+	return int(s.conn.Player()) + 1
 }
 
 // Update advances the match, if it has begun.
 func (s *Seat) Update(controls func() fight.Input) {
-	if s.connecting() || s.match == nil {
+	if !s.opened() {
 		return
 	}
 	before := s.match.Frame()
@@ -136,6 +102,11 @@ func (s *Seat) Update(controls func() fight.Input) {
 			s.repairedAt = time.Now()
 		}
 	}
+	if path := s.conn.Stats().Path; path != s.path && !s.match.Done() {
+		if s.path = path; s.relay != nil {
+			s.config.Log("path: " + string(path))
+		}
+	}
 	if frame := s.match.Frame(); frame/progressFrames > before/progressFrames {
 		state := &s.duel.State
 		s.config.Log(fmt.Sprintf("frame %d: round %d, health %d to %d, %d rollbacks",
@@ -143,7 +114,7 @@ func (s *Seat) Update(controls func() fight.Input) {
 	}
 
 	s.played, s.withdrawn = s.played[:0], s.withdrawn[:0]
-	s.duel.Effects.Flush(CollectEffects(&s.played), CollectEffects(&s.withdrawn))
+	s.duel.Effects.Flush(CollectEffects(&s.played, s.duel, s.match.Frame()), CollectEffects(&s.withdrawn, s.duel, s.match.Frame()))
 }
 
 func (s *Seat) read(controls func() fight.Input) fight.Input {
@@ -160,14 +131,14 @@ func (s *Seat) read(controls func() fight.Input) fight.Input {
 // RunHeadless plays in real time until the match or ctx ends.
 func (s *Seat) RunHeadless(ctx context.Context) {
 	<-s.ready
-	for s.match != nil && !s.match.Done() && ctx.Err() == nil {
+	for s.opened() && !s.match.Done() && ctx.Err() == nil {
 		time.Sleep(time.Until(s.match.Next()))
 		s.Update(func() fight.Input { return 0 })
 	}
 }
 
 func (s *Seat) desyncPath(suffix string) string {
-	return filepath.Join(s.config.Desyncs, fmt.Sprintf("%s-side%d%s", s.match.ID(), s.config.Side, suffix))
+	return filepath.Join(s.config.Desyncs, fmt.Sprintf("%s-side%d%s", s.match.ID(), s.side(), suffix))
 }
 
 // writeReport puts the replay so far beside the report, in case the process never gets to Finish.
@@ -191,34 +162,28 @@ func (s *Seat) writeReport(report netplay.DesyncReport) {
 // Finish leaves the match if it still runs, closes everything, and returns the result. The error
 // says why the match did not finish, or was not recorded.
 func (s *Seat) Finish() (Result, error) {
-	s.cancel()
-	<-s.ready
-	result, err := Result{Outcome: rollback.OutcomeDisconnected.String(), Side: s.config.Side, Path: "direct"}, s.err
-	if s.match != nil {
+	result, err := s.abandon()
+	if err == nil {
 		result, err = s.finishMatch()
-	} else if errors.Is(err, netplay.ErrRefused) {
-		result.Outcome = OutcomeRefused
 	}
-	if s.conn != nil {
+	result.Side, result.Path = s.side(), string(s.path)
+	switch {
+	case s.relay != nil:
+		err = errors.Join(err, s.relay.Close())
+		result.countTraffic(s.relay.Stats())
+	case s.conn != nil:
 		err = errors.Join(err, s.conn.Close())
-		stats := s.conn.Stats()
-		dropped := stats.Dropped
-		result.BytesSent, result.PacketsSent = stats.BytesSent, stats.PacketsSent
-		result.PacketsDropped = dropped.Foreign + dropped.Damaged + dropped.Replayed + dropped.Stale + dropped.Overflow
+		result.countTraffic(s.conn.Stats())
 	}
-	var closeErr error
-	result.Replay, closeErr = s.config.Recording.close()
-	if err = errors.Join(err, closeErr); err != nil {
-		result.Error = err.Error()
-	}
-	return result, err
+	return result.close(s.config.Recording, err)
 }
 
 func (s *Seat) finishMatch() (Result, error) {
 	stopped := !s.match.Done()
 	s.match.Leave()
-	result := NewResult(s.config.Side, s.match.Result(), s.match.Stats(), s.match.PeerStats())
+	result := NewResult(s.side(), s.match.Result(), s.match.Stats(), s.match.PeerStats())
 	result.MatchID, result.Hits, result.DesyncReport = s.match.ID(), s.duel.State.Hits(), s.report
+	result.OpponentKey = fmt.Sprintf("%x", s.conn.Opponent().PublicKey)
 
 	err := s.match.Err()
 	if err != nil && stopped {

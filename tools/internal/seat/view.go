@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/game/client"
+	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/rollback"
 )
@@ -17,20 +18,16 @@ const (
 
 // View is what to draw.
 func (s *Seat) View() client.View {
-	view := client.View{Side: s.config.Side, Caption: s.config.Caption}
-	switch {
-	case s.connecting():
-		view.Message = s.config.Waiting
-	case s.match == nil:
-		view.Message, view.Done = s.err.Error(), true
-	default:
-		stats, peer := s.match.Stats(), s.match.PeerStats()
-		view.Match, view.State = s.duel.Data, &s.duel.State
-		view.Names[s.config.Side-1], view.Names[2-s.config.Side] = s.config.Name, s.conn.Opponent().Name
-		view.Online, view.Ping, view.Delay, view.Rollback = true, peer.RoundTrip, stats.Delay, stats.LastRollback
-		view.Played, view.Withdrawn = s.played, s.withdrawn
-		view.Message, view.Done = s.banner(peer), s.match.Done()
+	if !s.opened() {
+		return s.openingView()
 	}
+	stats, peer := s.match.Stats(), s.match.PeerStats()
+	view := client.View{
+		Match: s.duel.Data, State: &s.duel.State, Side: s.side(), Caption: s.config.Caption,
+		Online: true, Ping: peer.RoundTrip, Delay: stats.Delay, Rollback: stats.LastRollback,
+		Played: s.played, Withdrawn: s.withdrawn, Message: s.banner(peer), Done: s.match.Done(),
+	}
+	view.Names[s.side()-1], view.Names[2-s.side()] = s.config.Name, s.conn.Opponent().Name
 	return view
 }
 
@@ -49,7 +46,7 @@ func (s *Seat) banner(peer rollback.PeerStats) string {
 	case s.conn.Stats().OpponentAway && peer.Silence > silenceShown/2:
 		return "Waiting: the opponent's game is paused or hidden"
 	case peer.Silence > silenceShown:
-		return fmt.Sprintf("Waiting for the opponent's connection (%d s)", int(peer.Silence.Seconds()))
+		return fmt.Sprintf("Waiting for the opponent to come back: %d s left", int(s.conn.Stats().Patience.Seconds()))
 	case time.Since(s.repairedAt) < repairShown:
 		return "Repaired a desync"
 	case peer.Imbalanced:
@@ -58,9 +55,10 @@ func (s *Seat) banner(peer rollback.PeerStats) string {
 	return ""
 }
 
-// CollectEffects returns a function for rollback.Effects.Flush that adds to a View's list.
-func CollectEffects(list *[]client.Effect) func(rollback.Frame, fight.Event) {
+// CollectEffects returns a function for rollback.Effects.Flush that adds to a View's list. The duel
+// has been through that many frames; its own count starts again with each fight of an endless one.
+func CollectEffects(list *[]client.Effect, d *duel.Duel, frames rollback.Frame) func(rollback.Frame, fight.Event) {
 	return func(frame rollback.Frame, event fight.Event) {
-		*list = append(*list, client.Effect{Frame: int32(frame) + 1, Event: event}) // State.Frame counts the step
+		*list = append(*list, client.Effect{Frame: d.State.Frame - int32(frames-1-frame), Event: event})
 	}
 }

@@ -1,0 +1,293 @@
+package netplay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/rollback"
+)
+
+const keptChatLines = 100
+
+// Room is where a Relay is: a room with a code, the queue, or a room that the queue made. Its text
+// is safe to print.
+type Room struct {
+	// Code is empty except in a room that was entered by one.
+	Code   string
+	Queued bool
+	// Player is our seat, or rollback.NoPlayer for a spectator and in the queue.
+	Player     rollback.Player
+	Seats      [2]Seat
+	Spectators int
+	// Notice is the relay's latest word on why things are as they are, if any.
+	Notice string
+	// Chat has the last 100 lines.
+	Chat []ChatLine
+}
+
+// Seat is one player in a room.
+type Seat struct {
+	Taken     bool
+	PublicKey [32]byte
+	Name      string
+	// Choice is what they last gave to Choose. It is not to be trusted.
+	Choice []byte
+	Ready  bool
+	// Wins is the running score against the present opponent.
+	Wins int
+}
+
+// ChatLine is from a player, or from a spectator if Player is rollback.NoPlayer.
+type ChatLine struct {
+	From   string
+	Player rollback.Player
+	Text   string
+}
+
+// QueueConfig says whom a player will meet.
+type QueueConfig struct {
+	// Has is all our content, up to 256 parts, and Needs those of them that our choice uses. Two
+	// players meet only if each has what the other needs.
+	Has, Needs []Content
+	// MaxPing, unless 0, bounds the two players' round trips to the relay added together.
+	MaxPing time.Duration
+	// Blocked are up to 256 public keys of players never to meet.
+	Blocked [][32]byte
+}
+
+// place is what we know of our latest request. The relay's answers to earlier ones are ignored.
+type place struct {
+	request   int
+	rejoining bool
+	room      *wire.Room
+	denied    error
+	start     *wire.Go
+	chat      []ChatLine
+	feed      *feed   // the latest match that the relay has begun to send
+	waiting   []*feed // those that Watch has not yet returned
+}
+
+// ask gives up our place, sends the request that build makes, and waits for the answer.
+func (r *Relay) ask(ctx context.Context, fresh place, build func(request int) wire.Message) error {
+	r.locked(func() {
+		fresh.request = r.place.request + 1
+		r.place = fresh
+		r.pair(nil)
+		r.post(build(fresh.request))
+	})
+	return r.awaitPlace(ctx, func() bool { return r.place.room != nil })
+}
+
+// awaitPlace is await, but also ends if the relay takes our place away.
+func (r *Relay) awaitPlace(ctx context.Context, ready func() bool) error {
+	var denied error
+	err := r.await(ctx, func() bool {
+		if ready() {
+			return true
+		}
+		denied = r.place.denied
+		return denied != nil
+	})
+	return errors.Join(err, denied)
+}
+
+// CheckCode reports why a room could not have that code. Letter case, spaces and dashes do not matter.
+func CheckCode(code string) error {
+	_, err := wire.NormalCode(code)
+	return err
+}
+
+// Enter takes a seat in the room with that code, and makes the room if there is none. With an empty
+// code the relay makes up one that is easy to read aloud: see [Relay.Room].
+func (r *Relay) Enter(ctx context.Context, code string) error { return r.enter(ctx, code, false) }
+
+// Spectate enters an existing room without a seat. [Relay.Watch] then gives its matches.
+func (r *Relay) Spectate(ctx context.Context, code string) error { return r.enter(ctx, code, true) }
+
+func (r *Relay) enter(ctx context.Context, code string, watch bool) error {
+	if err := CheckCode(code); err != nil && (code != "" || watch) {
+		return err
+	}
+	return r.ask(ctx, place{}, func(request int) wire.Message {
+		return wire.Message{Enter: &wire.Enter{Request: request, Code: code, Watch: watch}}
+	})
+}
+
+// Queue asks for an opponent of similar rating and low latency; the search widens with time. It
+// returns once we are in the queue. From there on it is like a room: Choose, then Await.
+func (r *Relay) Queue(ctx context.Context, config QueueConfig) error {
+	if len(config.Has) > wire.MaxQueueContents || len(config.Needs) > wire.MaxContents || len(config.Blocked) > wire.MaxBlocked {
+		return fmt.Errorf("netplay: the queue takes up to %d contents, %d of them needed, and %d blocked players",
+			wire.MaxQueueContents, wire.MaxContents, wire.MaxBlocked)
+	}
+	queue := &wire.Queue{Has: toWire(config.Has), Needs: toWire(config.Needs), MaxPing: config.MaxPing}
+	for _, key := range config.Blocked {
+		queue.Blocked = append(queue.Blocked, key[:])
+	}
+	return r.ask(ctx, place{}, func(request int) wire.Message {
+		queue.Request = request
+		return wire.Message{Queue: queue}
+	})
+}
+
+// Exit leaves the room or the queue.
+func (r *Relay) Exit() {
+	r.locked(func() {
+		r.place = place{request: r.place.request + 1, denied: errors.New("netplay: not in a room")}
+		r.pair(nil)
+		r.post(wire.Message{Leave: &wire.Leave{}})
+		r.notify()
+	})
+}
+
+// Choose shows the room our choice, of up to 4 KiB, and whether we are ready. When both players are,
+// Await returns for both and neither is ready any more.
+func (r *Relay) Choose(choice []byte, ready bool) error {
+	if err := checkChoice(choice); err != nil {
+		return err
+	}
+	r.send(wire.Message{Pick: &wire.Pick{Choice: choice, Ready: ready}})
+	return nil
+}
+
+// Say sends a line of up to 200 characters to everyone in the room.
+func (r *Relay) Say(text string) error {
+	if text != wire.CleanText(text, wire.MaxChatRunes) {
+		return fmt.Errorf("a line of chat is at most %d characters, and none of them a control character", wire.MaxChatRunes)
+	}
+	r.send(wire.Message{Chat: &wire.Chat{Text: text}})
+	return nil
+}
+
+// Await waits until there is an opponent and both are ready. It returns the connection to them, on
+// which to call Play at once, and both choices by player. The connection is the same for a rematch,
+// and belongs to the Relay.
+func (r *Relay) Await(ctx context.Context) (conn *Conn, choices [2][]byte, err error) {
+	err = r.awaitPlace(ctx, func() bool {
+		start := r.place.start
+		if start == nil || r.place.room == nil || start.Pairing != r.place.room.Pairing || r.peer == nil {
+			return false
+		}
+		conn, choices, r.place.start = r.peer, start.Choices, nil
+		return true
+	})
+	if err == nil {
+		conn, err = conn.greeted(ctx)
+	}
+	return conn, choices, err
+}
+
+// Room describes where we are. It is cheap enough to call for every frame drawn.
+func (r *Relay) Room() Room {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	known := r.place.room
+	if known == nil {
+		return Room{Player: rollback.NoPlayer}
+	}
+	room := Room{
+		Code: known.Code, Queued: known.Queued, Player: rollback.Player(known.Side - 1),
+		Spectators: known.Spectators, Notice: known.Notice, Chat: slices.Clone(r.place.chat),
+	}
+	for i, seat := range known.Seats {
+		room.Seats[i] = Seat{Taken: len(seat.Key) > 0, Name: seat.Name, Choice: seat.Choice, Ready: seat.Ready, Wins: seat.Wins}
+		copy(room.Seats[i].PublicKey[:], seat.Key)
+	}
+	return room
+}
+
+func (r *Relay) takeMessage(message wire.Message) error {
+	p := &r.place
+	switch {
+	case message.Hello != nil:
+		r.fail(fmt.Errorf("%w: a player is listening at that address, not a relay; connect to them directly", ErrNoAnswer))
+	case message.Welcome != nil:
+		if r.welcome == nil {
+			r.welcome = message.Welcome
+		}
+		r.addresses = r.gatherAddresses(message.Welcome.Address)
+	case message.Denied != nil && message.Denied.Request == 0:
+		r.fail(denial(message.Denied))
+	case message.Denied != nil && message.Denied.Request == p.request:
+		p.denied = denial(message.Denied)
+	case message.Room != nil && message.Room.Request == p.request:
+		if p.room == nil || p.room.Pairing != message.Room.Pairing {
+			r.pair(message.Room)
+		}
+		p.room = message.Room
+	case p.room == nil: // the rest is of a place that we have left
+	case message.Go != nil:
+		p.start = message.Go
+	case message.Chat != nil:
+		line := ChatLine{From: message.Chat.From, Player: rollback.Player(min(max(message.Chat.Side, 0), 2) - 1), Text: message.Chat.Text}
+		p.chat = append(p.chat[max(len(p.chat)-keptChatLines+1, 0):], line)
+	default:
+		return p.takeFeed(message)
+	}
+	return nil
+}
+
+// deniedError has the relay's own words, and is one of the package's errors.
+type deniedError struct {
+	text string
+	kind error
+}
+
+func (e deniedError) Error() string { return e.text }
+func (e deniedError) Unwrap() error { return e.kind }
+
+func denial(denied *wire.Denied) error {
+	switch denied.Cause {
+	case wire.CauseRelayFull, wire.CauseRoomFull:
+		return deniedError{denied.Text, ErrFull}
+	case wire.CauseNoRoom:
+		return deniedError{denied.Text, ErrNoRoom}
+	}
+	return deniedError{denied.Text, ErrRefused}
+}
+
+// pair starts the connection to a room's opponent, if it has one, and retires the last. It connects
+// before anyone is ready, so that a direct path is often there for the first frame.
+func (r *Relay) pair(room *wire.Room) {
+	if room != nil && (room.Pairing == 0 || room.Side == 0) {
+		// The relay may merely have lost the opponent. If a match has gone direct, it plays on.
+		if former := r.peer; former != nil {
+			r.retiring.Go(func() { former.locked(former.deserted) })
+		}
+		return
+	}
+	if former := r.peer; former != nil {
+		r.retiring.Go(func() { _ = former.Close() }) // nobody is left to tell of a failure
+	}
+	r.peer, r.peerSocket = nil, nil
+	if room == nil {
+		return
+	}
+	c := &Conn{side: room.Side, relay: r}
+	if err := c.init("the opponent", r.options, c); err != nil {
+		r.fail(err)
+		return
+	}
+	c.router, c.listening = &router{conn: c, relayOnly: r.config.RelayOnly}, &listening{conn: c}
+	copy(c.router.opponentKey[:], room.Seats[2-room.Side].Key)
+	if room.Side == 2 || r.place.rejoining {
+		c.dialing = newDialing(&c.endpoint, []net.Addr{viaRelay}, r.options.Timeout, c.connected)
+		c.dialing.name, c.dialing.wantKey = "the opponent", c.router.opponentKey
+		c.dialing.silence = fmt.Errorf("%w: the opponent does not answer", ErrDisconnected)
+	}
+	r.place.rejoining = false
+	r.peer, r.peerSocket = c, &peerSocket{relay: r, queue: make(chan datagram, peerQueuePackets), closed: make(chan struct{})}
+	c.start(r.peerSocket)
+}
+
+// deserted ends a connection whose opponent has left the room, unless a match has a direct path.
+func (c *Conn) deserted() {
+	if !c.mailbox.playing || c.channel == nil || !c.router.hasDirect(c.now()) {
+		c.fail(errOpponentLeft)
+	}
+}

@@ -1,0 +1,79 @@
+package netplay
+
+import (
+	"errors"
+	"time"
+
+	"github.com/backstep/backstep/netplay/wire"
+)
+
+var (
+	errStale    = errors.New("packet is of another match")
+	errOverflow = errors.New("packets come faster than they are taken")
+)
+
+// Path is the way that packets go.
+type Path string
+
+// The paths.
+const (
+	PathDirect Path = "direct"
+	// PathRelay is through a relay over UDP, and PathWebSocket through one over TCP.
+	PathRelay     Path = "relay"
+	PathWebSocket Path = "websocket"
+)
+
+// Stats describe a connection since it was opened, handshake included.
+type Stats struct {
+	// RoundTrip and Jitter, its mean deviation, come from pings. Few are sent during a match, which
+	// has figures of its own: see [Match.PeerStats].
+	RoundTrip, Jitter time.Duration
+	// Loss is the share of the opponent's packets that did not arrive whole.
+	Loss float64
+	// BytesSent and BytesReceived count UDP payload.
+	BytesSent, BytesReceived     int64
+	PacketsSent, PacketsReceived int
+	Dropped                      Dropped
+	// OpponentAway reports that the opponent's connection lives but its game loop is not running.
+	OpponentAway bool
+	// Patience is how much longer silence from the other end would be waited out.
+	Patience time.Duration
+	Path     Path
+}
+
+// Dropped counts the packets received and thrown away, by reason.
+type Dropped struct {
+	// Foreign ones are not addressed to this connection: garbage, reflections, other connections'.
+	Foreign int
+	// Damaged ones fail authentication, or make no sense after it.
+	Damaged int
+	// Replayed ones have been seen before.
+	Replayed int
+	// Stale ones belong to another match on this connection.
+	Stale int
+	// Overflow ones met a full queue or a rate limit.
+	Overflow int
+}
+
+func (d *Dropped) count(err error) {
+	switch {
+	case err == nil:
+	case errors.Is(err, wire.ErrForeign), errors.Is(err, wire.ErrVersion):
+		d.Foreign++
+	case errors.Is(err, wire.ErrReplayed):
+		d.Replayed++
+	case errors.Is(err, errStale):
+		d.Stale++
+	case errors.Is(err, errOverflow):
+		d.Overflow++
+	default:
+		d.Damaged++
+	}
+}
+
+// commonStats are those that every endpoint has.
+func (e *endpoint) commonStats() Stats {
+	stats := e.stats
+	stats.Loss, stats.Patience = e.channel.Loss(), max(e.heardAt+e.options.Timeout-e.now(), 0)
+	return stats
+}

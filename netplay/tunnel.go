@@ -1,0 +1,104 @@
+package netplay
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/backstep/backstep/netplay/wire"
+)
+
+const (
+	tunnelQueuePackets = 256
+	tunnelRetry        = time.Second
+)
+
+var errNoTunnel = errors.New("no WebSocket is open")
+
+// tunnel carries a Relay's datagrams over a WebSocket, where UDP does not get through. The Relay's
+// lock guards its fields.
+type tunnel struct {
+	relay   *Relay
+	url     string
+	ctx     context.Context
+	stop    context.CancelFunc // for good
+	hangUp  context.CancelFunc // the present attempt; nil if there is none
+	queue   chan []byte        // nil unless it is open
+	retryAt time.Duration
+}
+
+func (t *tunnel) push(payload []byte) error {
+	if t.queue == nil {
+		return errNoTunnel
+	}
+	select {
+	case t.queue <- slices.Clone(payload):
+		return nil
+	default:
+		return errOverflow
+	}
+}
+
+// want starts an attempt, unless there is one or the last has only just failed.
+func (t *tunnel) want(now time.Duration) {
+	if t.hangUp != nil || now < t.retryAt {
+		return
+	}
+	var ctx context.Context
+	ctx, t.hangUp = context.WithCancel(t.ctx)
+	t.relay.workers.Go(func() {
+		t.run(ctx)
+		t.relay.locked(func() {
+			t.hangUp()
+			t.hangUp, t.queue, t.retryAt = nil, nil, t.relay.now()+tunnelRetry
+		})
+	})
+}
+
+func (t *tunnel) drop() {
+	if t.hangUp != nil {
+		t.hangUp()
+	}
+}
+
+// run ends on any error. The Relay's timeout is what reports a lasting one.
+func (t *tunnel) run(ctx context.Context) {
+	r := t.relay
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	dialing, stopDialing := context.WithTimeout(ctx, dialTime)
+	defer stopDialing()
+	socket, _, err := websocket.Dial(dialing, t.url, dialOptions(r.config)) //nolint:bodyclose // Dial sees to the body
+	if err != nil {
+		return
+	}
+	defer socket.CloseNow() //nolint:errcheck // it is being abandoned
+	socket.SetReadLimit(wire.MaxDatagramBytes)
+
+	queue := make(chan []byte, tunnelQueuePackets)
+	r.locked(func() { t.queue, r.dialing.nextAt = queue, 0 })
+	r.wake()
+	r.workers.Go(func() {
+		defer cancel()
+		for {
+			_, payload, err := socket.Read(ctx)
+			if err != nil {
+				return
+			}
+			r.deliver(payload, viaTunnel)
+		}
+	})
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case payload := <-queue:
+			if socket.Write(ctx, websocket.MessageBinary, payload) != nil {
+				return
+			}
+		}
+	}
+}

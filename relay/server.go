@@ -1,0 +1,267 @@
+package relay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/gate"
+	"github.com/backstep/backstep/relay/internal/lobby"
+	"github.com/backstep/backstep/relay/internal/tape"
+)
+
+const (
+	sweepTicks = 10
+	// farewellTime is how long clients get to hear that the relay is closing.
+	farewellTime = time.Second
+	// maxWaitingRecordings bounds the matches that wait for a slow Config.Record.
+	maxWaitingRecordings = 4096
+	socketBufferBytes    = 4 << 20
+)
+
+// Server is a running relay.
+type Server struct {
+	config Config
+	key    [32]byte
+	udp    net.PacketConn
+	web    *http.Server
+
+	ctx        context.Context // ends when the goroutines must
+	stop       context.CancelFunc
+	workers    sync.WaitGroup
+	recordings chan *tape.Tape
+	recorder   sync.WaitGroup
+	stopping   sync.Once
+
+	mu       sync.Mutex // guards everything below
+	gate     *gate.Gate
+	lobby    *lobby.Lobby
+	draining bool
+	stats    Stats
+	dropped  map[gate.Drop]int64
+}
+
+// Listen opens one port number, such as ":7777", for both UDP and TCP. Port 0 picks a free one.
+func Listen(address string) (net.PacketConn, net.Listener, error) {
+	if err := netplay.CheckAddress(address); err != nil {
+		return nil, nil, err
+	}
+	_, port, _ := net.SplitHostPort(address)
+	const tries = 20 // a port that is free for one protocol may be taken for the other
+	for try := 1; ; try++ {
+		tcp, err := net.Listen("tcp", address)
+		if err != nil {
+			return nil, nil, err
+		}
+		udp, err := net.ListenPacket("udp", tcp.Addr().String())
+		if err == nil {
+			if socket, ok := udp.(*net.UDPConn); ok {
+				_ = socket.SetReadBuffer(socketBufferBytes) // the system's default only makes bursts lossier
+			}
+			return udp, tcp, nil
+		}
+		if err = errors.Join(err, tcp.Close()); port != "0" || try == tries {
+			return nil, nil, err
+		}
+	}
+}
+
+// Start runs a relay on the sockets until Shutdown, which closes them.
+func Start(config Config, udp net.PacketConn, tcp net.Listener) (*Server, error) {
+	if config.Key == (netplay.Key{}) {
+		return nil, errors.New("relay: Config.Key is required")
+	}
+	if err := config.Limits.complete(); err != nil {
+		return nil, err
+	}
+	identity, err := wire.NewIdentity(config.Key)
+	if err != nil {
+		return nil, fmt.Errorf("relay: %w", err)
+	}
+	if config.Log == nil {
+		config.Log = slog.New(slog.DiscardHandler)
+	}
+	if config.Rating == nil {
+		config.Rating = func([32]byte) float64 { return 0 }
+	}
+
+	s := &Server{config: config, key: identity.PublicKey(), udp: udp, recordings: make(chan *tape.Tape, maxWaitingRecordings), dropped: map[gate.Drop]int64{}}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	limits := config.Limits
+	s.lobby = lobby.New(lobby.Config{Rooms: limits.Rooms, Spectators: limits.Spectators, Rating: config.Rating, Closed: s.queueRecording, Log: config.Log})
+	s.gate = gate.New(identity, gate.Limits{
+		Clients: limits.Clients, ClientsPerAddress: limits.ClientsPerAddress,
+		Handshakes: limits.HandshakesPerSecond, Entries: limits.EntriesPerSecond,
+		Packets: limits.PacketsPerSecond, Messages: limits.MessagesPerSecond,
+	}, s.lobby)
+	s.serveWeb(tcp)
+	s.workers.Go(s.readLoop)
+	s.workers.Go(s.tickLoop)
+	s.recorder.Go(s.recordLoop)
+	return s, nil
+}
+
+// udpSender loses what it cannot send, as the network might.
+type udpSender struct{ socket net.PacketConn }
+
+func (u udpSender) Send(datagram []byte, to netip.AddrPort) {
+	if socket, ok := u.socket.(*net.UDPConn); ok {
+		_, _ = socket.WriteToUDPAddrPort(datagram, to) // allocates nothing
+	} else {
+		_, _ = u.socket.WriteTo(datagram, net.UDPAddrFromAddrPort(to))
+	}
+}
+
+func (u udpSender) read(buffer []byte) (size int, from netip.AddrPort, err error) {
+	if socket, ok := u.socket.(*net.UDPConn); ok {
+		size, from, err = socket.ReadFromUDPAddrPort(buffer)
+		return size, netip.AddrPortFrom(from.Addr().Unmap(), from.Port()), err
+	}
+	size, address, err := u.socket.ReadFrom(buffer)
+	if err == nil {
+		from, err = netip.ParseAddrPort(address.String())
+	}
+	return size, from, err
+}
+
+func (s *Server) readLoop() {
+	socket, buffer := &udpSender{s.udp}, make([]byte, wire.MaxDatagramBytes+1)
+	for {
+		// Other errors are about one datagram: some systems report a long one or an ICMP message so.
+		if size, from, err := socket.read(buffer); err == nil {
+			s.receive(buffer[:size], gate.Path{Sender: socket, Address: from})
+		} else if errors.Is(err, net.ErrClosed) || s.ctx.Err() != nil {
+			return
+		}
+	}
+}
+
+// receive reports whether the datagram was a client's.
+func (s *Server) receive(datagram []byte, from gate.Path) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	drop, kind := s.gate.Receive(time.Now(), datagram, from), wire.KindOf(datagram)
+	if drop != "" {
+		s.dropped[drop]++
+	} else if kind == wire.KindForward {
+		s.stats.Forwarded++
+	}
+	return drop == "" && kind.IsSealed()
+}
+
+func (s *Server) tickLoop() {
+	ticker := time.NewTicker(wire.StreamTick)
+	defer ticker.Stop()
+	for tick := 1; ; tick++ {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		s.mu.Lock()
+		if now := time.Now(); tick%sweepTicks == 0 {
+			s.gate.Sweep(now)
+			s.lobby.Sweep(now)
+		}
+		s.gate.Tick()
+		s.mu.Unlock()
+	}
+}
+
+// queueRecording is called with the lock held, and never waits: a slow disk must not delay packets.
+func (s *Server) queueRecording(match *tape.Tape) {
+	if s.config.Record == nil {
+		return
+	}
+	select {
+	case s.recordings <- match:
+	default:
+		s.stats.RecordingsLost++
+	}
+}
+
+func (s *Server) recordLoop() {
+	for match := range s.recordings {
+		file, err := match.Replay()
+		if err == nil {
+			s.config.Record(match.Begin.ID, file)
+			continue
+		}
+		s.config.Log.Warn("match not recorded", "match", match.Begin.ID, "error", err)
+		s.mu.Lock()
+		s.stats.RecordingsLost++
+		s.mu.Unlock()
+	}
+}
+
+// Key is the public key that players pin.
+func (s *Server) Key() [32]byte { return s.key }
+
+// Stats describes the relay now.
+func (s *Server) Stats() Stats {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	stats, counts := s.stats, s.lobby.Counts()
+	stats.Clients, stats.Handshakes = s.gate.Clients(), s.gate.Handshakes()
+	stats.Rooms, stats.Matches, stats.Queued = counts.Rooms, counts.Matches, counts.Queued
+	stats.Dropped = map[string]int64{}
+	for _, reason := range gate.Drops() {
+		stats.Dropped[string(reason)] = s.dropped[reason]
+	}
+	return stats
+}
+
+// Shutdown starts no more matches, and waits until the running ones or ctx end. It then tells the
+// clients, which takes up to a second, records what there is of any match left, and closes the
+// sockets. It returns ctx's error if that cut matches short.
+func (s *Server) Shutdown(ctx context.Context) (err error) {
+	s.stopping.Do(func() {
+		s.mu.Lock()
+		s.draining = true
+		s.lobby.Drain()
+		s.mu.Unlock()
+		err = s.waitUntil(ctx, func() bool { counts := s.lobby.Counts(); return counts.Matches+counts.Watching == 0 })
+
+		s.mu.Lock()
+		s.lobby.CloseMatches()
+		s.gate.CloseAll(wire.CauseDraining, "the relay has shut down")
+		s.mu.Unlock()
+		farewell, cancel := context.WithTimeout(s.ctx, farewellTime)
+		defer cancel()
+		_ = s.waitUntil(farewell, func() bool { return s.gate.Clients() == 0 }) // the rest will time out
+
+		s.mu.Lock()
+		s.stop() // under the lock, so that no WebSocket joins the workers afterwards
+		s.mu.Unlock()
+		err = errors.Join(err, s.udp.Close(), s.web.Close())
+		s.workers.Wait()
+		close(s.recordings)
+		s.recorder.Wait()
+	})
+	return err
+}
+
+// waitUntil calls done with the lock held.
+func (s *Server) waitUntil(ctx context.Context, done func() bool) error {
+	for {
+		s.mu.Lock()
+		isDone := done()
+		s.mu.Unlock()
+		if isDone {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(sweepTicks * wire.StreamTick):
+		}
+	}
+}

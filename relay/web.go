@@ -1,0 +1,162 @@
+package relay
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/gate"
+)
+
+const (
+	requestTime    = 10 * time.Second
+	maxHeaderBytes = 8 << 10
+	// tunnelQueuePackets is what waits for a slow WebSocket. Like UDP, it loses the rest.
+	tunnelQueuePackets = 256
+	// spareConnections lets a client that is over a limit connect to be told so.
+	spareConnections = 16
+)
+
+func (s *Server) serveWeb(tcp net.Listener) {
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /healthz", s.serveHealth)
+	routes.HandleFunc("GET "+wire.SocketPath, s.serveTunnel)
+	s.web = &http.Server{
+		Handler: routes, MaxHeaderBytes: maxHeaderBytes,
+		ReadTimeout: requestTime, WriteTimeout: requestTime, IdleTimeout: requestTime,
+		ErrorLog: slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
+	}
+	limited := &limitedListener{Listener: tcp, limits: s.config.Limits, open: map[netip.Prefix]int{}}
+	s.workers.Go(func() {
+		if err := s.web.Serve(limited); s.ctx.Err() == nil {
+			s.config.Log.Error("the TCP port failed", "error", err)
+		}
+	})
+}
+
+func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
+	s.mu.Lock()
+	draining := s.draining
+	s.mu.Unlock()
+	if draining {
+		http.Error(w, "draining", http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
+}
+
+// tunnel is the sending half of a WebSocket.
+type tunnel chan []byte
+
+func (t tunnel) Send(datagram []byte, _ netip.AddrPort) {
+	select {
+	case t <- slices.Clone(datagram):
+	default:
+	}
+}
+
+func (s *Server) serveTunnel(w http.ResponseWriter, request *http.Request) {
+	s.mu.Lock()
+	serving := s.ctx.Err() == nil
+	if serving {
+		s.workers.Add(1)
+		defer s.workers.Done()
+	}
+	s.mu.Unlock()
+	address, err := netip.ParseAddrPort(request.RemoteAddr)
+	if !serving || err != nil {
+		http.Error(w, "unavailable", http.StatusServiceUnavailable)
+		return
+	}
+	// Any page may connect: there is no cookie to borrow, and the handshake inside proves who it is.
+	socket, err := websocket.Accept(w, request, &websocket.AcceptOptions{OriginPatterns: []string{"*"}})
+	if err != nil {
+		return // Accept has answered
+	}
+	defer socket.CloseNow() //nolint:errcheck // it is being abandoned
+	socket.SetReadLimit(wire.MaxDatagramBytes)
+
+	ctx, cancel := context.WithCancel(s.ctx)
+	defer cancel()
+	out := make(tunnel, tunnelQueuePackets)
+	s.workers.Go(func() {
+		defer cancel()
+		for ctx.Err() == nil {
+			select {
+			case <-ctx.Done():
+			case datagram := <-out:
+				if socket.Write(ctx, websocket.MessageBinary, datagram) != nil {
+					return
+				}
+			}
+		}
+	})
+	// Only a client's own packets keep the socket open.
+	idle := time.AfterFunc(requestTime, cancel)
+	defer idle.Stop()
+	for {
+		_, datagram, err := socket.Read(ctx)
+		if err != nil {
+			return
+		}
+		if s.receive(datagram, gate.Path{Sender: out, Address: address, Stream: true}) {
+			idle.Reset(wire.RejoinTime)
+		}
+	}
+}
+
+// limitedListener closes at once the connections that are beyond the limits.
+type limitedListener struct {
+	net.Listener
+	limits Limits
+
+	mu    sync.Mutex
+	open  map[netip.Prefix]int
+	total int
+}
+
+func (l *limitedListener) Accept() (net.Conn, error) {
+	for {
+		conn, err := l.Listener.Accept()
+		if err != nil {
+			return nil, err
+		}
+		address, _ := netip.ParseAddrPort(conn.RemoteAddr().String()) // all others count as one address
+		source := gate.SourceOf(address.Addr())
+		counted := &countedConn{Conn: conn, release: sync.OnceFunc(func() { l.count(source, -1) })}
+		if l.count(source, 1) {
+			return counted, nil
+		}
+		_ = counted.Close() // it was never used
+	}
+}
+
+// count reports whether the numbers are within the limits afterwards.
+func (l *limitedListener) count(source netip.Prefix, change int) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.total += change
+	if l.open[source] += change; l.open[source] == 0 {
+		delete(l.open, source)
+	}
+	return l.total <= l.limits.Clients+spareConnections && l.open[source] <= l.limits.ClientsPerAddress+spareConnections
+}
+
+type countedConn struct {
+	net.Conn
+	release func()
+}
+
+func (c *countedConn) Close() error {
+	c.release()
+	return c.Conn.Close()
+}

@@ -1,0 +1,58 @@
+package rollback
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Resume is the past of a match whose peers are still waiting. NewSession simulates it at once,
+// from the game's first state, and tells Config.Record of it again.
+type Resume struct {
+	// Inputs has each player's inputs from frame 0. A local player's must be all that
+	// Config.Journal was told, since a peer may have any of them. A remote player's must be at
+	// least all that the earlier session had received.
+	Inputs [][]Input
+	// Desyncs is the number that the match has had.
+	Desyncs int
+}
+
+func (s *Session) resume(past *Resume) error {
+	t := s.timeline
+	if len(past.Inputs) != t.players || past.Desyncs < 0 || past.Desyncs > maxDesyncs {
+		return errors.New("rollback: Resume needs inputs for each seat, and 0 to 3 desyncs")
+	}
+	sent := Frame(len(past.Inputs[s.locals[0]]))
+	t.resumed = sent
+	for player, inputs := range past.Inputs {
+		t.resumed = min(t.resumed, Frame(len(inputs)))
+		if s.config.Seats[player] == Local && Frame(len(inputs)) != sent {
+			return errors.New("rollback: Resume needs as many inputs for each local player")
+		}
+	}
+	if sent-t.resumed > MaxWindow+MaxDelay+1 {
+		return fmt.Errorf("rollback: Resume has %d local inputs but only %d remote ones", sent, t.resumed)
+	}
+
+	feed := func(frames Frame) {
+		for player, inputs := range past.Inputs {
+			for known := &t.known[player]; *known < min(frames, Frame(len(inputs))); {
+				t.push(Player(player), inputs[*known])
+			}
+		}
+	}
+	for t.current < min(t.resumed, t.end) {
+		feed(t.current + 1)
+		t.advance(PassRebuilt)
+		t.confirm()
+		t.settle(t.confirmed, s.config.Record)
+	}
+	feed(t.confirmed + maxAheadFrames)
+
+	s.sampled, s.pacer.clock, s.desyncs = t.current, float64(t.current), past.Desyncs
+	for _, p := range s.peers {
+		// An honest peer has at least this much, and its first packet says how much more.
+		p.acked = max(s.localKnown()-maxHonestFrames, 0)
+		p.sent, p.untimed, p.agreed, p.desyncs = s.localKnown(), s.localKnown(), t.settled, past.Desyncs
+	}
+	return nil
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/backstep/backstep/relay"
+)
+
+// serveAdmin runs until the listener is closed.
+func serveAdmin(listener net.Listener, server *relay.Server) {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		prometheus.CollectorFunc(func(out chan<- prometheus.Metric) { collect(server.Stats(), out) }))
+
+	routes := http.NewServeMux()
+	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	routes.HandleFunc("GET /debug/pprof/", pprof.Index)
+	routes.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	routes.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	_ = (&http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}).Serve(listener) // ends with the process
+}
+
+// collect has no label that a client can influence, so the number of series is fixed.
+func collect(stats relay.Stats, out chan<- prometheus.Metric) {
+	put := func(kind prometheus.ValueType, name, help string, value int64) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("backstep_"+name, help, nil, nil), kind, float64(value))
+	}
+	put(prometheus.GaugeValue, "clients", "Connected clients.", int64(stats.Clients))
+	put(prometheus.GaugeValue, "handshakes", "Handshakes under way.", int64(stats.Handshakes))
+	put(prometheus.GaugeValue, "rooms", "Open rooms.", int64(stats.Rooms))
+	put(prometheus.GaugeValue, "matches", "Running matches.", int64(stats.Matches))
+	put(prometheus.GaugeValue, "queued", "Players in the queue.", int64(stats.Queued))
+	put(prometheus.CounterValue, "forwarded_total", "Datagrams passed between players.", stats.Forwarded)
+	put(prometheus.CounterValue, "recordings_lost_total", "Matches that could not be recorded.", stats.RecordingsLost)
+	dropped := prometheus.NewDesc("backstep_dropped_total", "Datagrams thrown away.", []string{"reason"}, nil)
+	for reason, count := range stats.Dropped {
+		out <- prometheus.MustNewConstMetric(dropped, prometheus.CounterValue, float64(count), reason)
+	}
+}

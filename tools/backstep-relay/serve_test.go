@@ -1,0 +1,185 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
+	"github.com/backstep/backstep/tools/internal/cli"
+)
+
+const asCommand = "BACKSTEP_TEST_AS_COMMAND"
+
+// TestMain lets the test binary stand in for the command.
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+type running struct {
+	command            *exec.Cmd
+	listen, admin, key string
+}
+
+// serve takes its settings from the environment, to show that it can.
+func serve(t *testing.T, data string) running {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), os.Args[0], "serve")
+	command.Env = append(os.Environ(), asCommand+"=1", "BACKSTEP_LISTEN=127.0.0.1:0", "BACKSTEP_ADMIN=127.0.0.1:0", "BACKSTEP_DATA="+data, "BACKSTEP_DRAIN=1s")
+	stderr, err := command.StderrPipe()
+	require.NoError(t, err)
+	require.NoError(t, command.Start())
+	t.Cleanup(func() { _ = command.Wait() })
+	line, err := bufio.NewReader(stderr).ReadString('\n')
+	require.NoError(t, err)
+	found := regexp.MustCompile(`msg=serving listen=(\S+) admin=(\S+) key=(\S+)`).FindStringSubmatch(line)
+	require.NotNil(t, found, line)
+	return running{command, found[1], found[2], found[3]}
+}
+
+func get(t *testing.T, address, path string) (status int, body string) {
+	t.Helper()
+	response, err := http.Get("http://" + address + path)
+	require.NoError(t, err)
+	defer response.Body.Close() //nolint:errcheck // only read
+	data, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return response.StatusCode, string(data)
+}
+
+func counter() (rollback.Game, error) {
+	return rollback.Flat(new(uint64), func(sum *uint64, tick *rollback.Tick) { *sum += uint64(tick.Inputs[0] + tick.Inputs[1]) })
+}
+
+// play stays in a match until ctx ends, and calls underWay once its first seconds are confirmed.
+func play(ctx context.Context, address string, underWay func()) error {
+	defer underWay()
+	relay, err := netplay.DialRelay(ctx, address, netplay.Options{Game: "count"}, netplay.RelayConfig{RelayOnly: true})
+	if err != nil {
+		return err
+	}
+	defer relay.Close() //nolint:errcheck // the relay is gone by then
+	if err := relay.Enter(ctx, "dojo"); err != nil {
+		return err
+	}
+	if err := relay.Choose(nil, true); err != nil {
+		return err
+	}
+	conn, _, err := relay.Await(ctx)
+	if err != nil {
+		return err
+	}
+	game, err := counter()
+	if err != nil {
+		return err
+	}
+	match, err := conn.Play(ctx, game, netplay.MatchConfig{Window: 8})
+	for ; err == nil && ctx.Err() == nil; time.Sleep(time.Until(match.Next())) {
+		if match.Update(func() rollback.Input { return 3 }); match.Confirmed() > 150 {
+			underWay()
+		}
+	}
+	return err
+}
+
+func TestSIGTERMWithAMatchRunningFlushesItsRecordingAndExits(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no SIGTERM")
+	}
+	data := t.TempDir()
+	server := serve(t, data)
+	series := func() []string {
+		_, text := get(t, server.admin, "/metrics")
+		return regexp.MustCompile(`(?m)^backstep_\S+`).FindAllString(text, -1)
+	}
+	idle := series()
+	status, _ := get(t, server.listen, "/healthz")
+	assert.Equal(t, http.StatusOK, status)
+	status, _ = get(t, server.listen, "/metrics")
+	assert.Equal(t, http.StatusNotFound, status, "metrics are for the admin port alone")
+
+	ctx, stop := context.WithCancel(t.Context())
+	var players, underWay sync.WaitGroup
+	defer players.Wait()
+	defer stop()
+	for range 2 {
+		underWay.Add(1)
+		players.Go(func() { assert.NoError(t, play(ctx, server.listen, sync.OnceFunc(underWay.Done))) })
+	}
+	underWay.Wait()
+	_, metrics := get(t, server.admin, "/metrics")
+	assert.Contains(t, metrics, "\nbackstep_matches 1\n")
+	assert.Equal(t, idle, series(), "clients add no series")
+
+	require.NoError(t, server.command.Process.Signal(syscall.SIGTERM))
+	require.NoError(t, server.command.Wait())
+	files, err := filepath.Glob(filepath.Join(data, "replays", "*.bsr"))
+	require.NoError(t, err)
+	require.Len(t, files, 1)
+	file, err := os.ReadFile(files[0])
+	require.NoError(t, err)
+	recording, err := replay.Read(bytes.NewReader(file))
+	require.NoError(t, err)
+	game, err := counter()
+	require.NoError(t, err)
+	verdict, err := recording.Verify(game)
+	require.NoError(t, err)
+	assert.Positive(t, verdict.Frames)
+
+	assert.Equal(t, server.key, serve(t, data).key, "the key outlives a restart")
+}
+
+func TestMistakesNameTheFlag(t *testing.T) {
+	busy := t.TempDir()
+	other := serve(t, busy)
+	for args, c := range map[string]struct {
+		status int
+		want   string
+	}{
+		"--data " + busy:           {2, "its own with --data DIR"},
+		"--listen 7777":            {2, "give a host and a port"},
+		"--max-rooms=-1":           {2, "a limit of -1"},
+		"--listen " + other.listen: {1, "choose another with --listen"},
+		"--admin " + other.admin:   {1, "choose another with --admin"},
+	} {
+		var stderr bytes.Buffer
+		line := append([]string{"serve", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--data", t.TempDir()}, strings.Fields(args)...)
+		assert.Equal(t, c.status, cli.Run(t.Context(), "backstep-relay", "", &commands{}, line, cli.Streams{Out: io.Discard, Err: &stderr}), args)
+		assert.Contains(t, stderr.String(), c.want)
+	}
+}
+
+func TestShelfKeepsTheNewestAndOtherPeoplesFiles(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "0-mine.bsr"), nil, 0o600))
+	for match := range 4 {
+		shelf, err := openShelf(dir, 2, slog.New(slog.DiscardHandler))
+		require.NoError(t, err)
+		shelf.put(fmt.Sprintf("%032d", match), nil)
+	}
+	names, err := filepath.Glob(filepath.Join(dir, "*"))
+	require.NoError(t, err)
+	assert.Regexp(t, `^\S+0-mine.bsr \S+002.bsr \S+003.bsr$`, strings.Join(names, " "))
+}
