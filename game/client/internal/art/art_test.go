@@ -67,7 +67,7 @@ func TestFilesReadTheSameHoweverTheyWereSaved(t *testing.T) {
 	require.NoError(t, err)
 	for _, saved := range []string{
 		"\ufeff" + text, wide, strings.ToUpper(text), "# caf\xe9\n" + text,
-		strings.ReplaceAll(text, "\n", "\r\n\r\n"), strings.ReplaceAll(text, "\n", "\r"),
+		strings.ReplaceAll(text, "\n", "\r\n\r\n"), strings.ReplaceAll(text, "\n", "\r"), strings.ReplaceAll(text, " =", "\u00a0="),
 	} {
 		got, err := loadOne("Fighters/X/ART.toml", saved)
 		require.NoError(t, err)

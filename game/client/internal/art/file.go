@@ -53,7 +53,7 @@ func open(fsys fs.FS, name string) (*file, error) {
 	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToLower(string(data)))
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(strings.ToLower(string(data)))
 	return &file{name: name, text: []byte(text), lines: map[string]int{}}, nil
 }
 
