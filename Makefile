@@ -24,10 +24,12 @@ test-race:
 	CGO_ENABLED=1 $(GO) test -race ./netplay/... ./relay/...
 	CGO_ENABLED=1 $(GO) test -race -run 'Demo|TwoProcesses|Interrupted' ./tools/backstep
 
-# Tests behind the system tag have System in their names, so that the others do not run twice.
+# Only the tests in files with the system tag, so that the others do not run twice.
+SYSTEM_FILES = $(shell grep -rl '^//go:build system' --include '*_test.go' .)
+SYSTEM_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(SYSTEM_FILES) | paste -s -d '|' -)
 test-system:
 	.ci/system-packages
-	$(GO) test -tags system -run System ./...
+	$(GO) test -tags system -p 1 -run '^($(SYSTEM_TESTS))$$' $(sort $(dir $(SYSTEM_FILES)))
 
 lint:
 	$(GO) vet ./...

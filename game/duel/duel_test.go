@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"testing"
 	"time"
 
@@ -147,4 +148,19 @@ func TestReplayThatThisProgramCannotPlaySaysWhy(t *testing.T) {
 
 func TestOppositeDirectionsAreNotSent(t *testing.T) {
 	assert.Equal(t, rollback.Input(fight.Down|fight.Special), duel.Input(fight.Left|fight.Right|fight.Down|fight.Special))
+}
+
+func TestGoldenReplayRunsOnItsOwnDataNotOnPatchedData(t *testing.T) {
+	file, err := goldens.ReadFile("testdata/v1-ash-brick.bsr")
+	require.NoError(t, err)
+	verify(t, file)
+
+	recording, err := replay.Read(bytes.NewReader(file))
+	require.NoError(t, err)
+	patched := recording.Header
+	patched.Data = regexp.MustCompile(`damage ?= ?`).ReplaceAll(patched.Data, []byte("damage = 1"))
+	d, err := duel.FromHeader(patched)
+	require.NoError(t, err)
+	_, err = recording.Verify(d.Game)
+	assert.ErrorIs(t, err, replay.ErrMismatch)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/backstep/backstep/game/client"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/tools/internal/cli"
 )
@@ -31,42 +33,64 @@ type checkResult struct {
 	Stages      []string          `json:"stages,omitempty"`
 	Hashes      map[string]string `json:"hashes,omitempty"`
 	Problems    []roster.Problem  `json:"problems,omitempty"`
+	// ArtProblems stop a window from opening, but not a headless match.
+	ArtProblems []string `json:"art_problems,omitempty"`
 }
 
 func (c *checkCommand) Run(env *cli.Env) error {
 	content, err := readAssets(c.Dir)
-	if invalid, ok := errors.AsType[*roster.InvalidError](err); ok {
-		return reportMistakes(env, invalid)
-	}
-	if err != nil {
+	invalid, isInvalid := errors.AsType[*roster.InvalidError](err)
+	if err != nil && !isInvalid {
 		return cli.Usage(err)
 	}
-	hash := content.Hash()
-	result := checkResult{
-		Valid: true, ContentHash: hex.EncodeToString(hash[:]),
-		Fighters: content.Fighters(), Stages: content.Stages(), Hashes: map[string]string{},
+	var result checkResult
+	if err := client.CheckArt(windowOptions("", c.Dir).Assets); err != nil {
+		for _, line := range strings.Split(err.Error(), "\n") {
+			result.ArtProblems = append(result.ArtProblems, filepath.Clean(c.Dir)+string(filepath.Separator)+line)
+		}
 	}
+	if isInvalid {
+		env.Logf("%v", invalid)
+		result.Problems = invalid.Problems
+		return reportMistakes(env, result)
+	}
+	hash := content.Hash()
+	result.ContentHash, result.Hashes = hex.EncodeToString(hash[:]), map[string]string{}
+	result.Fighters, result.Stages = content.Fighters(), content.Stages()
 	var text strings.Builder
 	for _, part := range content.Parts() {
 		result.Hashes[part.Name] = hex.EncodeToString(part.Hash[:])
 		fmt.Fprintf(&text, "%x  %s\n", part.Hash[:8], part.Name)
 	}
+	if result.Valid = len(result.ArtProblems) == 0; !result.Valid {
+		return reportMistakes(env, result)
+	}
 	fmt.Fprintf(&text, "No mistakes. Content hash %s", result.ContentHash)
 	return cli.Report(env, result, text.String())
 }
 
-// reportMistakes lists them on standard error, as a compiler would, with or without --json.
-func reportMistakes(env *cli.Env, invalid *roster.InvalidError) error {
-	env.Logf("%v", invalid)
-	if env.JSON {
-		if err := cli.Report(env, checkResult{Problems: invalid.Problems}, ""); err != nil {
-			return err
-		}
+// reportMistakes goes with a list on standard error, as a compiler's would, with or without --json.
+func reportMistakes(env *cli.Env, result checkResult) error {
+	for _, problem := range result.ArtProblems {
+		env.Logf("%s", problem)
 	}
-	if len(invalid.Problems) == 1 {
-		return errors.New("found 1 mistake")
+	if err := cli.Report(env, result, ""); err != nil {
+		return err
 	}
-	return fmt.Errorf("found %d mistakes", len(invalid.Problems))
+	if count := len(result.Problems) + len(result.ArtProblems); count > 1 {
+		return fmt.Errorf("found %d mistakes", count)
+	}
+	return errors.New("found 1 mistake")
+}
+
+// readMatch loads the data for a match. An empty name stands for the first that there is.
+func readMatch(dir, fighter1, fighter2, stage string) (*roster.Match, error) {
+	content, err := readAssets(dir)
+	if err != nil {
+		return nil, err
+	}
+	first := content.Fighters()[0]
+	return content.Match(cmp.Or(fighter1, first), cmp.Or(fighter2, first), cmp.Or(stage, content.Stages()[0]))
 }
 
 // readAssets loads the gameplay data in dir, or the built-in data if dir is empty. Problems name

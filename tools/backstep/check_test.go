@@ -106,3 +106,22 @@ func TestTheReferenceNamesEveryKeyOfTheGoldenFiles(t *testing.T) {
 		require.Contains(t, string(page), "`"+key[1]+"`")
 	}
 }
+
+func TestCheckReportsBrokenArtWhichLeavesTheHashAlone(t *testing.T) {
+	dir := copyAssets(t)
+	editFile(t, filepath.Join(dir, "fighters", "ash", "art.toml"), "format = 1", "format = 1\nnonsense = 2")
+	result := checkAsJSON(t, 1, dir)
+	require.Len(t, result.ArtProblems, 1)
+	assert.Contains(t, result.ArtProblems[0], filepath.Join(dir, "fighters")+"/ash/art.toml:")
+	assert.Equal(t, checkAsJSON(t, 0).ContentHash, result.ContentHash)
+}
+
+func TestVersion1ArtOpens(t *testing.T) {
+	dir := copyAssets(t)
+	for golden, place := range map[string]string{"fighter.toml": "fighters/ash/art.toml", "stage.toml": "stages/rooftop/art.toml"} {
+		text, err := os.ReadFile(filepath.Join("testdata", "art-v1", golden))
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(dir, place), text, 0o600))
+	}
+	assert.True(t, checkAsJSON(t, 0, dir).Valid)
+}

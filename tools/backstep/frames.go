@@ -36,11 +36,7 @@ func (c *framesCommand) Run(env *cli.Env) error {
 	if c.CSV && env.JSON {
 		return cli.Usage(errors.New("--csv and --json cannot be used together; choose one"))
 	}
-	content, err := readAssets(c.Assets)
-	if err != nil {
-		return cli.Usage(err)
-	}
-	match, err := content.Match(c.Fighter, c.Fighter, content.Stages()[0])
+	match, err := readMatch(c.Assets, c.Fighter, c.Fighter, "")
 	if err != nil {
 		return cli.Usage(err)
 	}

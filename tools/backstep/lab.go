@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -117,11 +116,6 @@ func (c *labCommand) config() (config lab.Config, err error) {
 			return config, err
 		}
 	}
-	content, err := readAssets(c.Assets)
-	if err != nil {
-		return config, err
-	}
-	first := content.Fighters()[0]
-	config.Data, err = content.Match(cmp.Or(c.Fighter1, first), cmp.Or(c.Fighter2, first), cmp.Or(c.Stage, content.Stages()[0]))
+	config.Data, err = readMatch(c.Assets, c.Fighter1, c.Fighter2, c.Stage)
 	return config, err
 }

@@ -31,11 +31,7 @@ type sheetResult struct {
 }
 
 func (c *sheetCommand) Run(env *cli.Env) error {
-	content, err := readAssets(c.Assets)
-	if err != nil {
-		return cli.Usage(err)
-	}
-	match, err := content.Match(c.Fighter, c.Fighter, content.Stages()[0])
+	match, err := readMatch(c.Assets, c.Fighter, c.Fighter, "")
 	if err != nil {
 		return cli.Usage(err)
 	}

@@ -160,12 +160,7 @@ func (c *synctestCommand) fromReplay(env *cli.Env) (*syncRun, error) {
 }
 
 func (c *synctestCommand) fromFlags() (*syncRun, error) {
-	content, err := readAssets(c.Assets)
-	if err != nil {
-		return nil, err
-	}
-	first := content.Fighters()[0]
-	data, err := content.Match(cmp.Or(c.Fighter1, first), cmp.Or(c.Fighter2, first), cmp.Or(c.Stage, content.Stages()[0]))
+	data, err := readMatch(c.Assets, c.Fighter1, c.Fighter2, c.Stage)
 	if err != nil {
 		return nil, err
 	}
