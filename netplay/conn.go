@@ -36,7 +36,10 @@ func (c *Conn) connected(channel *wire.Channel, remote net.Addr) error {
 	if c.relay != nil && channel.PeerKey != c.router.opponentKey {
 		return wire.ErrDamaged
 	}
-	c.mailbox.rejoined = c.channel != nil
+	if c.mailbox.rejoined = c.channel != nil; c.mailbox.rejoined && !c.mailbox.launched {
+		c.fail(errOpponentLeft)
+		return nil
+	}
 	c.pinger, c.establishedAt = pinger{}, c.now()
 	if c.router != nil {
 		c.router.reset()

@@ -30,6 +30,7 @@ type mailbox struct {
 
 	match    int  // the latest that we offered, from 1
 	playing  bool // we take its packets
+	launched bool // it has a session, and so can take an opponent back
 	running  bool // it has started and has frames to go
 	period   time.Duration
 	inputs   inputQueue

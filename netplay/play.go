@@ -189,6 +189,7 @@ func (m *Match) open(header replay.Header, config MatchConfig, session rollback.
 	if m.uplink != nil {
 		session.Journal = m.uplink.add
 	}
+	m.conn.locked(func() { m.conn.mailbox.launched = true })
 	session.Start = m.conn.epoch.Add(m.startAt)
 	m.session, err = rollback.NewSession(m.game, session)
 	return err
@@ -221,6 +222,6 @@ func (m *Match) agreeOnStart(ctx context.Context) (date time.Time, err error) {
 func (c *Conn) leave(leave wire.Leave) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.mailbox.playing, c.mailbox.running = false, false
+	c.mailbox.playing, c.mailbox.launched, c.mailbox.running = false, false, false
 	c.post(wire.Message{Leave: &leave})
 }

@@ -55,17 +55,26 @@ func (r *Relay) Rejoin(ctx context.Context, game rollback.Game, config MatchConf
 	if !ok || game == nil || rollback.Fingerprint(game) != past.header.Layout {
 		return nil, nil, errors.New("netplay: there is no unfinished match of this game to rejoin")
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, r.options.Timeout, fmt.Errorf("%w: the opponent is no longer waiting", ErrDisconnected))
+	errOver := fmt.Errorf("%w: the opponent is no longer waiting", ErrDisconnected)
+	ctx, cancel := context.WithTimeoutCause(ctx, r.options.Timeout, errOver)
 	defer cancel()
-	conn, m, err := r.rejoin(ctx, game, config, past)
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	theirs := &feed{}
+	go func() {
+		if r.await(ctx, func() bool { return theirs.end != nil }) == nil {
+			giveUp(errOver)
+		}
+	}()
+	conn, m, err := r.rejoin(ctx, game, config, past, theirs)
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
 	return conn, m, err
 }
 
-func (r *Relay) rejoin(ctx context.Context, game rollback.Game, config MatchConfig, past unfinished) (*Conn, *Match, error) {
-	c, theirs, err := r.reconnect(ctx, past)
+func (r *Relay) rejoin(ctx context.Context, game rollback.Game, config MatchConfig, past unfinished, theirs *feed) (*Conn, *Match, error) {
+	c, err := r.reconnect(ctx, past, theirs)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -111,16 +120,14 @@ func (r *Relay) rejoin(ctx context.Context, game rollback.Game, config MatchConf
 
 // reconnect takes our seat again, and makes a new handshake with the opponent. Meanwhile the relay
 // starts sending the opponent's inputs.
-func (r *Relay) reconnect(ctx context.Context, past unfinished) (c *Conn, theirs *feed, err error) {
-	theirs = &feed{}
+func (r *Relay) reconnect(ctx context.Context, past unfinished, theirs *feed) (c *Conn, err error) {
 	if err := r.ask(ctx, place{rejoining: true, feed: theirs}, func(request int) wire.Message {
 		return wire.Message{Fetch: &wire.Fetch{Request: request, Inputs: past.uploaded}}
 	}); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if r.locked(func() { c = r.peer }); c == nil {
-		return nil, nil, errOpponentLeft
+		return nil, errOpponentLeft
 	}
-	c, err = c.greeted(ctx)
-	return c, theirs, err
+	return c.greeted(ctx)
 }

@@ -175,6 +175,9 @@ func (r *Relay) chooseCarrier(now time.Duration) {
 	if silent || r.remote == viaTunnel {
 		r.tunnel.want(now)
 	}
+	if silent && r.tunnel.queue != nil && now-r.tunnel.openedAt > 2*tunnelAfterSilence {
+		r.tunnel.drop() // TCP may never notice that its address has changed
+	}
 	if silent && r.remote != viaTunnel && r.tunnel.queue != nil {
 		r.remote, r.probeAt = viaTunnel, now
 	}

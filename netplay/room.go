@@ -14,6 +14,8 @@ import (
 
 const keptChatLines = 100
 
+var errNoOpponent = fmt.Errorf("%w: the opponent does not answer", ErrDisconnected)
+
 // Room is where a Relay is: a room with a code, the queue, or a room that the queue made. Its text
 // is safe to print.
 type Room struct {
@@ -151,6 +153,16 @@ func (r *Relay) Choose(choice []byte, ready bool) error {
 	if err := checkChoice(choice); err != nil {
 		return err
 	}
+	var peer *Conn
+	var reset wire.Reset
+	r.locked(func() {
+		if r.place.room != nil {
+			peer, reset.Pairing = r.peer, r.place.room.Pairing
+		}
+	})
+	if peer != nil && reset.Pairing != 0 && peer.Err() != nil {
+		r.send(wire.Message{Reset: &reset})
+	}
 	r.send(wire.Message{Pick: &wire.Pick{Choice: choice, Ready: ready}})
 	return nil
 }
@@ -167,17 +179,27 @@ func (r *Relay) Say(text string) error {
 // Await waits until there is an opponent and both are ready. It returns the connection to them, on
 // which to call Play at once, and both choices by player. The connection is the same for a rematch,
 // and belongs to the Relay.
+//
+// If this or Play gives ErrDisconnected while the Relay lives, the opponent has dropped out: Choose
+// and Await again.
 func (r *Relay) Await(ctx context.Context) (conn *Conn, choices [2][]byte, err error) {
-	err = r.awaitPlace(ctx, func() bool {
+	if err := r.awaitPlace(ctx, func() bool {
 		start := r.place.start
-		if start == nil || r.place.room == nil || start.Pairing != r.place.room.Pairing || r.peer == nil {
-			return false
+		if start != nil && start.Pairing == r.place.room.Pairing {
+			conn, choices = r.peer, start.Choices
 		}
-		conn, choices, r.place.start = r.peer, start.Choices, nil
-		return true
-	})
-	if err == nil {
-		conn, err = conn.greeted(ctx)
+		r.place.start = nil
+		return start != nil
+	}); err != nil {
+		return nil, choices, err
+	}
+	if conn == nil {
+		return nil, choices, errOpponentLeft
+	}
+	greeting, cancel := context.WithTimeout(ctx, r.options.Timeout)
+	defer cancel()
+	if conn, err = conn.greeted(greeting); err != nil && ctx.Err() == nil && greeting.Err() != nil {
+		err = errNoOpponent
 	}
 	return conn, choices, err
 }
@@ -215,7 +237,8 @@ func (r *Relay) takeMessage(message wire.Message) error {
 		r.fail(denial(message.Denied))
 	case message.Denied != nil && message.Denied.Request == p.request:
 		p.denied = denial(message.Denied)
-	case message.Room != nil && message.Room.Request == p.request:
+		r.pair(&wire.Room{})
+	case message.Room != nil && message.Room.Request == p.request && p.request > 0:
 		if p.room == nil || p.room.Pairing != message.Room.Pairing {
 			r.pair(message.Room)
 		}
@@ -278,7 +301,7 @@ func (r *Relay) pair(room *wire.Room) {
 	if room.Side == 2 || r.place.rejoining {
 		c.dialing = newDialing(&c.endpoint, []net.Addr{viaRelay}, r.options.Timeout, c.connected)
 		c.dialing.name, c.dialing.wantKey = "the opponent", c.router.opponentKey
-		c.dialing.silence = fmt.Errorf("%w: the opponent does not answer", ErrDisconnected)
+		c.dialing.silence = errNoOpponent
 	}
 	r.place.rejoining = false
 	r.peer, r.peerSocket = c, &peerSocket{relay: r, queue: make(chan datagram, peerQueuePackets), closed: make(chan struct{})}

@@ -21,13 +21,14 @@ var errNoTunnel = errors.New("no WebSocket is open")
 // tunnel carries a Relay's datagrams over a WebSocket, where UDP does not get through. The Relay's
 // lock guards its fields.
 type tunnel struct {
-	relay   *Relay
-	url     string
-	ctx     context.Context
-	stop    context.CancelFunc // for good
-	hangUp  context.CancelFunc // the present attempt; nil if there is none
-	queue   chan []byte        // nil unless it is open
-	retryAt time.Duration
+	relay    *Relay
+	url      string
+	ctx      context.Context
+	stop     context.CancelFunc // for good
+	hangUp   context.CancelFunc // the present attempt; nil if there is none
+	queue    chan []byte        // nil unless it is open
+	openedAt time.Duration
+	retryAt  time.Duration
 }
 
 func (t *tunnel) push(payload []byte) error {
@@ -79,7 +80,7 @@ func (t *tunnel) run(ctx context.Context) {
 	socket.SetReadLimit(wire.MaxDatagramBytes)
 
 	queue := make(chan []byte, tunnelQueuePackets)
-	r.locked(func() { t.queue, r.dialing.nextAt = queue, 0 })
+	r.locked(func() { t.queue, t.openedAt, r.dialing.nextAt = queue, r.now(), 0 })
 	r.wake()
 	r.workers.Go(func() {
 		defer cancel()

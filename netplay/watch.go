@@ -110,7 +110,7 @@ func (b *Broadcast) Update(game rollback.Game) {
 		}
 	}
 	if !b.playing || now.Sub(b.dueAt) > skipTime {
-		b.playing, b.dueAt = complete || have-b.frame >= buffer, now.Add(-b.period/2) // halfway between refreshes
+		b.playing, b.dueAt = complete || have-b.frame >= buffer && int32(have) >= known.begin.Past, now.Add(-b.period/2) // halfway between refreshes
 	}
 	for b.playing && !b.dueAt.After(now) {
 		b.playing = b.frame < have && b.step(game, &known, rollback.PassNew)

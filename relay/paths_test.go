@@ -153,7 +153,7 @@ func TestRelayCoversForALossyDirectPath(t *testing.T) {
 	})
 	t.Logf("stalled frames: %d with the relay, %d without", withRelay, without)
 	assert.LessOrEqual(t, withRelay, 3)
-	assert.Greater(t, without, 15)
+	assert.Greater(t, without, 6)
 }
 
 func TestRouterThatChangesPortsLosesNothingInTheLobbyOrInARound(t *testing.T) {

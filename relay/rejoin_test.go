@@ -29,9 +29,12 @@ func (p *player) killAt(frame rollback.Frame) {
 }
 
 func (p *player) rejoin() {
-	if p.tryDial() != nil {
-		return
+	if p.tryDial() == nil {
+		p.resume()
 	}
+}
+
+func (p *player) resume() {
 	p.match.Replay = &p.replay
 	if p.conn, p.playing, p.err = p.relay.Rejoin(p.w.t.Context(), p.newGame(), p.match); p.err == nil {
 		p.loop()

@@ -107,6 +107,11 @@ type Pick struct {
 	Ready  bool   `json:"ready,omitempty"`
 }
 
+// Reset asks for a new pairing with the same opponent, because the connection of this one has failed.
+type Reset struct {
+	Pairing int `json:"pairing"`
+}
+
 // Go tells both players that both were ready, and with what. Neither is ready afterwards.
 type Go struct {
 	Pairing int       `json:"pairing"`

@@ -46,6 +46,7 @@ type Message struct {
 	Enter *Enter `json:"enter,omitempty"`
 	Queue *Queue `json:"queue,omitempty"`
 	Pick  *Pick  `json:"pick,omitempty"`
+	Reset *Reset `json:"reset,omitempty"`
 	Fetch *Fetch `json:"fetch,omitempty"`
 	Sum   *Sum   `json:"sum,omitempty"`
 

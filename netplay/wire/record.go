@@ -12,6 +12,8 @@ type Begin struct {
 	// Opening is the match's replay before its first frame: the header and the gameplay data.
 	Opening []byte `json:"opening"`
 	Frames  int32  `json:"frames,omitempty"`
+	// Past tells a spectator how many frames have been played already.
+	Past int32 `json:"past,omitempty"`
 }
 
 // Inputs continues one side's inputs. A relay takes them from that side alone, and fills in Side

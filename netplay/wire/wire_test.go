@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"os"
 	"slices"
 	"strings"
@@ -66,6 +67,8 @@ func TestVersion1BytesArePinned(t *testing.T) {
 		dialer.Init(), answerer.Response(), finish, Reject(dialer.Init(), ReasonBusy),
 		guest.Seal(nil, InputsKind(65), []byte("jab")),
 		Ping{Away: true, Sent: time.Millisecond, Answered: time.Second}.Append(nil, KindPong),
+		AskForCookie(dialer.Init(), []byte("0123456789abcdef")),
+		Probe{WantRelay: true, Path: 2, Sent: 3}.Append(nil),
 	} {
 		fmt.Fprintln(&got, hex.EncodeToString(datagram))
 	}
@@ -83,6 +86,22 @@ func TestVersion1MessagesArePinned(t *testing.T) {
 		{State: &State{Match: 1, Desync: 2, Snapshot: []byte{3}}},
 		{Leave: &Leave{Match: 1}},
 		{Bye: &Bye{Refusal: "no"}},
+		{Candidates: &Candidates{Addresses: []netip.AddrPort{netip.MustParseAddrPort("[2001:db8::1]:2")}, Primed: true}},
+		{Resume: &Resume{Match: 1, Inputs: 2, Desyncs: 1}},
+		{Enter: &Enter{Request: 1, Code: "a", Watch: true}},
+		{Queue: &Queue{Request: 1, Has: []Content{{"a", []byte{1}}}, Needs: []Content{{"b", []byte{2}}}, MaxPing: 3, Blocked: [][]byte{{4}}}},
+		{Pick: &Pick{Choice: []byte{1}, Ready: true}},
+		{Reset: &Reset{Pairing: 1}},
+		{Fetch: &Fetch{Request: 1, Inputs: 2}},
+		{Sum: &Sum{Frames: 60, Checksum: 1}},
+		{Welcome: &Welcome{Address: netip.MustParseAddrPort("192.0.2.1:2"), Match: "m", Uploaded: 3}},
+		{Denied: &Denied{Request: 1, Cause: CauseRoomFull, Text: "full"}},
+		{Room: &Room{Request: 1, Code: "A", Queued: true, Side: 2, Pairing: 3, Seats: [2]Seat{{[]byte{4}, "Ada", []byte{5}, true, 6}}, Spectators: 7, Notice: "n"}},
+		{Go: &Go{Pairing: 1, Choices: [2][]byte{{2}, {3}}}},
+		{Chat: &Chat{From: "Ada", Side: 1, Text: "gg"}},
+		{Begin: &Begin{ID: strings.Repeat("ab", 16), Opening: []byte{1}, Frames: 2, Past: 3}},
+		{Inputs: &Inputs{Side: 1, First: 2, Runs: [][2]uint64{{3, 4}}}},
+		{End: &End{Outcome: 1, Winner: 2, Frames: 3, Checksum: 4}},
 	} {
 		data, err := message.Encode()
 		require.NoError(t, err)
@@ -219,6 +238,7 @@ func FuzzDatagram(f *testing.F) {
 		_, _ = answerer.Complete(data)
 		_, _, _ = host.Open(nil, data)
 		_, _ = ParsePing(data, KindPong)
+		_, _ = ParseProbe(data)
 		parse := func(data []byte) {
 			if message, err := ParseMessage(data); err == nil && message.Hello != nil {
 				require.NotContains(t, message.Hello.Name+message.Hello.Game, "\x1b")

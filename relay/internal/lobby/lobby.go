@@ -3,6 +3,7 @@
 package lobby
 
 import (
+	"hash/maphash"
 	"log/slog"
 	"time"
 
@@ -32,6 +33,7 @@ type Config struct {
 // Lobby is a gate.Handler.
 type Lobby struct {
 	config   Config
+	seed     maphash.Seed
 	members  map[*gate.Client]*member
 	byKey    map[[32]byte]*member
 	rooms    map[*room]struct{}
@@ -62,7 +64,7 @@ const spectating = -1
 // New returns an empty lobby.
 func New(config Config) *Lobby {
 	return &Lobby{
-		config: config, members: map[*gate.Client]*member{}, byKey: map[[32]byte]*member{},
+		config: config, seed: maphash.MakeSeed(), members: map[*gate.Client]*member{}, byKey: map[[32]byte]*member{},
 		rooms: map[*room]struct{}{}, byCode: map[string]*room{},
 	}
 }
@@ -84,6 +86,8 @@ func (l *Lobby) Message(client *gate.Client, message wire.Message) {
 		l.pick(m, *message.Pick)
 	case message.Chat != nil && m.room != nil:
 		m.room.say(now, m, message.Chat.Text)
+	case message.Reset != nil && m.room != nil && m.side != spectating:
+		l.reset(m.room, message.Reset.Pairing)
 	case message.Fetch != nil:
 		l.fetch(m, message.Fetch)
 	case m.room != nil && m.side != spectating:

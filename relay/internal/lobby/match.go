@@ -80,16 +80,19 @@ func (l *Lobby) fetch(m *member, fetch *wire.Fetch) {
 func (m *member) pump() {
 	feed := &m.feed
 	if m.side != spectating {
-		if feed.tape != nil && feed.tape.End == nil {
+		if feed.tape != nil && feed.tape.End == nil && !feed.tape.Claimed(1-m.side) {
 			m.pumpSide(1-m.side, feed.wanted)
-		} else {
+		} else if feed.tape != nil {
+			m.client.Send(wire.Message{End: &wire.End{Outcome: rollback.OutcomeDisconnected}}) // in case it is still rejoining
 			*feed = cursor{}
 		}
 		return
 	}
 	if r := m.room; feed.tape == nil && r != nil && r.running() && !m.stale {
 		*feed = cursor{tape: r.tape}
-		m.client.Send(wire.Message{Begin: &r.tape.Begin})
+		begin := r.tape.Begin
+		begin.Past = r.tape.Complete()
+		m.client.Send(wire.Message{Begin: &begin})
 	}
 	if feed.tape == nil {
 		return

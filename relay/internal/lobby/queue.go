@@ -1,9 +1,8 @@
 package lobby
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
+	"hash/maphash"
 	"math"
 	"slices"
 	"time"
@@ -15,6 +14,9 @@ const (
 	searchSpacing = 250 * time.Millisecond
 	// neighbours is how many players on either side in rating each one is compared with.
 	neighbours = 32
+	// maxFailures is how many players one search tries in vain. Packets wait while it runs, so a
+	// crowd that cannot be paired must not make it long.
+	maxFailures = 32
 
 	// What the one who has waited longer will put up with, at first and for each second of waiting.
 	ratingReach  = 100
@@ -30,20 +32,56 @@ const (
 
 // ticket is a wish to play. It outlives a pairing that comes to nothing, and so does its waiting time.
 type ticket struct {
-	wish   *wire.Queue
-	rating float64
-	since  time.Time
+	has     map[uint64]struct{} // by contentID
+	needs   []need
+	blocked map[[32]byte]struct{}
+	maxPing time.Duration
+	rating  float64
+	since   time.Time
+	triedAt time.Time
+}
+
+type need struct {
+	id   uint64
+	name string
+}
+
+func (l *Lobby) contentID(content wire.Content) uint64 {
+	return maphash.Comparable(l.seed, [2]string{content.Name, string(content.Hash)})
 }
 
 func (l *Lobby) enqueue(now time.Time, m *member, wish *wire.Queue) {
-	if l.ask(now, m, wish.Request) {
-		m.ticket = &ticket{wish: wish, rating: l.config.Rating(m.client.Key), since: now}
-		l.queue = append(l.queue, m)
-		m.report()
+	if !l.ask(now, m, wish.Request) {
+		return
 	}
+	t := &ticket{
+		has: map[uint64]struct{}{}, blocked: map[[32]byte]struct{}{},
+		maxPing: wish.MaxPing, rating: l.config.Rating(m.client.Key), since: now,
+	}
+	for _, content := range wish.Has {
+		t.has[l.contentID(content)] = struct{}{}
+	}
+	for _, content := range wish.Needs {
+		t.needs = append(t.needs, need{l.contentID(content), content.Name})
+	}
+	for _, key := range wish.Blocked {
+		if len(key) == len(m.client.Key) {
+			t.blocked[[32]byte(key)] = struct{}{}
+		}
+	}
+	m.ticket, l.queue = t, append(l.queue, m)
+	m.report()
 }
 
-// search pairs whom it can, starting with those who have waited longest.
+// requeue takes a member whose pairing came to nothing out of its seat.
+func (l *Lobby) requeue(m *member, why string) {
+	m.room.seats[m.side], m.room, m.side = nil, nil, spectating
+	m.notice, m.stale = why+", so you are back in the queue.", true
+	l.queue = append(l.queue, m)
+	m.tell()
+}
+
+// search pairs whom it can, starting with those who have waited longest for a turn.
 func (l *Lobby) search(now time.Time) {
 	slices.SortStableFunc(l.queue, func(a, b *member) int {
 		return cmp.Or(cmp.Compare(a.client.Hello.Game, b.client.Hello.Game), cmp.Compare(a.ticket.rating, b.ticket.rating))
@@ -52,17 +90,23 @@ func (l *Lobby) search(now time.Time) {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return l.queue[a].ticket.since.Compare(l.queue[b].ticket.since) })
+	slices.SortStableFunc(order, func(a, b int) int {
+		first, second := l.queue[a].ticket, l.queue[b].ticket
+		return cmp.Or(first.triedAt.Compare(second.triedAt), first.since.Compare(second.since))
+	})
 
+	failures := 0
 	for _, index := range order {
 		m := l.queue[index]
-		if !m.available(now) || len(l.rooms) >= l.config.Rooms {
+		if !m.available(now) || len(l.rooms) >= l.config.Rooms || failures == maxFailures {
 			continue
 		}
 		if partner := m.choose(now, l.queue[max(index-neighbours, 0):min(index+neighbours+1, len(l.queue))]); partner != nil {
 			r := l.newRoom("", m)
 			l.seat(now, r, m)
 			l.seat(now, r, partner)
+		} else {
+			m.ticket.triedAt, failures = now, failures+1
 		}
 	}
 	l.queue = slices.DeleteFunc(l.queue, func(m *member) bool { return m.room != nil })
@@ -98,12 +142,13 @@ func distance(now time.Time, a, b *member) (cost float64, near bool) {
 	ping := a.client.RoundTrip + b.client.RoundTrip
 	ratingCost := math.Abs(a.ticket.rating-b.ticket.rating) / (ratingReach + ratingGrowth*waited)
 	pingCost := ping.Seconds() / (pingReach.Seconds() + pingGrowth.Seconds()*waited)
-	bearable := func(m *member) bool { return m.ticket.wish.MaxPing <= 0 || ping <= m.ticket.wish.MaxPing }
+	bearable := func(m *member) bool { return m.ticket.maxPing <= 0 || ping <= m.ticket.maxPing }
 	return ratingCost + pingCost, ratingCost <= 1 && pingCost <= 1 && bearable(a) && bearable(b)
 }
 
 func (m *member) blocks(other *member) bool {
-	return slices.ContainsFunc(m.ticket.wish.Blocked, func(key []byte) bool { return bytes.Equal(key, other.client.Key[:]) })
+	_, blocked := m.ticket.blocked[other.client.Key]
+	return blocked
 }
 
 // difference says why two players' games cannot meet, or is empty.
@@ -111,10 +156,10 @@ func (m *member) difference(other *member) string {
 	if difference := m.client.Hello.Difference(other.client.Hello, "theirs"); difference != "" {
 		return difference
 	}
-	for _, pair := range [][2]*wire.Queue{{m.ticket.wish, other.ticket.wish}, {other.ticket.wish, m.ticket.wish}} {
-		for _, needed := range pair[0].Needs {
-			if !needed.Among(pair[1].Has) {
-				return fmt.Sprintf("you and they do not have the same %s", needed.Name)
+	for _, pair := range [][2]*ticket{{m.ticket, other.ticket}, {other.ticket, m.ticket}} {
+		for _, needed := range pair[0].needs {
+			if _, has := pair[1].has[needed.id]; !has {
+				return "you and they do not have the same " + needed.name
 			}
 		}
 	}

@@ -77,7 +77,7 @@ func (l *Lobby) enter(now time.Time, m *member, enter *wire.Enter) {
 		r.changed()
 		m.tell()
 		m.pump()
-	case !slices.Contains(r.seats[:], nil):
+	case !slices.Contains(r.seats[:], nil) || r.running(): // a seat is its player's until the match is closed
 		m.deny(wire.CauseRoomFull, fmt.Sprintf("room %s is full: it has two players; you can watch it, or use another code", code))
 	default:
 		l.seat(now, r, m)
@@ -127,7 +127,7 @@ func (l *Lobby) exit(m *member) {
 func (l *Lobby) vacate(r *room, side int) {
 	r.seats[side], r.pairing, r.starting = nil, 0, false
 	other := r.seats[1-side]
-	if other == nil || r.running() && r.tape.Claimed(1-side) {
+	if other == nil || r.running() && (r.tape.Claimed(1-side) || other.recording != r.tape) {
 		l.closeMatch(r)
 	} else if r.running() && r.claimedAt.IsZero() {
 		r.claimedAt = time.Now() // the other's last inputs and word are waited for
@@ -136,11 +136,18 @@ func (l *Lobby) vacate(r *room, side int) {
 		return
 	}
 	other.notice = "Your opponent left."
-	if other.ticket != nil && !r.started {
-		r.seats[1-side], other.room, other.side = nil, nil, spectating
-		other.notice, other.stale = "Your opponent left before the match, so you are back in the queue.", true
-		l.queue = append(l.queue, other)
-		other.tell()
+	if other.ticket != nil && other.recording == nil {
+		l.requeue(other, "Your opponent left before the match")
+	}
+}
+
+// reset gives two players whose connection has failed a new pairing, on which to make another.
+func (l *Lobby) reset(r *room, pairing int) {
+	if r.pairing != 0 && r.pairing == pairing {
+		l.closeMatch(r)
+		l.pairings++
+		r.pairing, r.starting = l.pairings, false
+		r.changed()
 	}
 }
 
@@ -221,14 +228,19 @@ func (l *Lobby) sweepRoom(now time.Time, r *room) {
 		return
 	}
 	// The queue's pairs get on with it, or whoever holds things up makes way.
+	overdue := now.Sub(r.pairedAt) > readyTime
 	for _, m := range r.seats {
-		if m == nil || m.room != r {
-			continue
-		}
-		late := now.Sub(r.pairedAt) > readyTime && !m.pick.Ready
-		if m.client.Silence(now) > pairedSilence || late {
+		if m != nil && m.room == r && (m.client.Silence(now) > pairedSilence || overdue && !r.starting && !m.pick.Ready) {
 			l.exit(m)
 			m.deny(wire.CauseLimit, "you did not start the match in time, and have left the queue")
 		}
+	}
+	// Once both have been ready there is no telling whose fault it is. They are not paired again.
+	if seats := r.seats; overdue && r.starting {
+		for side, m := range seats {
+			m.ticket.blocked[seats[1-side].client.Key] = struct{}{}
+			l.requeue(m, "The match did not start")
+		}
+		delete(l.rooms, r)
 	}
 }

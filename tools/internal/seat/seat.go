@@ -95,7 +95,7 @@ func (s *Seat) Update(controls func() fight.Input) {
 	for _, event := range s.match.Update(func() rollback.Input { return duel.Input(s.read(controls)) }) {
 		switch event.Kind {
 		case rollback.Interrupted:
-			s.config.Log("the opponent has gone quiet; waiting")
+			s.config.Log(fmt.Sprintf("the opponent has gone quiet; waiting up to %v", s.conn.Stats().Patience.Round(time.Second)))
 		case rollback.Resumed:
 			s.config.Log("the opponent is back")
 		case rollback.Desynced:
