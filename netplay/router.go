@@ -34,6 +34,9 @@ const (
 	wishTime = 4 * time.Second
 	// switchMargin keeps two paths of about the same length from taking turns.
 	switchMargin = 10 * time.Millisecond
+	// recentEchoes running must be slow before the relay counts as quicker. One late echo says only
+	// that a machine was busy, and would move the average by more than switchMargin.
+	recentEchoes = 4
 )
 
 // path is one way to the opponent.
@@ -42,6 +45,7 @@ type path struct {
 	address    netip.AddrPort // invalid for the relay
 	open       bool           // it may be probed
 	roundTrip  time.Duration  // 0 until it has worked
+	recent     [recentEchoes]time.Duration
 	echoAt     time.Duration
 	probeAt    time.Duration // the last probe
 	unanswered int
@@ -91,7 +95,7 @@ func (r *router) reset() {
 
 func (r *router) relayIsQuicker(now time.Duration) bool {
 	relay := r.paths[0]
-	return relay.alive(now) && relay.roundTrip+switchMargin < r.direct.roundTrip
+	return relay.alive(now) && relay.roundTrip+switchMargin < slices.Min(r.direct.recent[:])
 }
 
 func (r *router) hasDirect(now time.Duration) bool { return r.direct != nil && r.direct.alive(now) }
@@ -239,7 +243,12 @@ func (r *router) takeProbe(kind wire.Kind, payload []byte, from net.Addr) error 
 func (r *router) takeEcho(p *path, now, roundTrip time.Duration) {
 	if !p.alive(now) {
 		p.roundTrip = roundTrip
+		for i := range p.recent {
+			p.recent[i] = roundTrip
+		}
 	}
+	copy(p.recent[1:], p.recent[:])
+	p.recent[0] = roundTrip
 	p.roundTrip += (roundTrip - p.roundTrip) / 4
 	p.echoAt, p.unanswered = now, 0
 	if p != r.paths[0] && (!r.hasDirect(now) || r.direct.doubtful(now) || p.roundTrip+switchMargin/5 < r.direct.roundTrip) {
