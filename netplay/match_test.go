@@ -49,6 +49,7 @@ func TestPlayerSendsAtMost2200BytesASecondAllIncluded(t *testing.T) {
 		p.finish()
 		require.NoError(t, p.guest.conn.Close())
 		assert.Equal(t, onTheWire, p.guest.conn.Stats().BytesSent)
+		t.Log(onTheWire/30, "B/s")
 		assert.LessOrEqual(t, onTheWire, int64(30*2200))
 	})
 }
@@ -62,6 +63,7 @@ func TestTenSecondOutageResumesWithin300Milliseconds(t *testing.T) {
 			assert.Equal(t, []rollback.EventKind{rollback.Interrupted, rollback.Resumed}, side.events)
 			assert.Greater(t, side.match.Stats().LongestHitch, 9*second)
 			resumed := side.newAt[slices.IndexFunc(side.newAt, back.Before)]
+			t.Log("resumed after", resumed.Sub(back))
 			assert.WithinDuration(t, back, resumed, 300*ms)
 		}
 	})
