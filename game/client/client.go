@@ -1,6 +1,7 @@
 // Package client shows a fight in a window, plays its sounds and reads the player's controls.
 //
-// It knows nothing of networks or bots. A Source runs the match at its own pace and says what to
+// Play is the game with its menus. Run shows a match that is played elsewhere, and knows nothing
+// of networks: a Source runs the match at its own pace and says what to
 // show; the picture is a function of the fight's state, so it is right again straight after a
 // rollback. docs/controls.md lists the controls and docs/art-format.md describes the art files.
 //
@@ -11,13 +12,17 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/client/internal/settings"
 	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/client/internal/window"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -67,6 +72,10 @@ type Options struct {
 	Title string
 	// Assets is the assets folder to take the art from. Nil means the built-in one.
 	Assets fs.FS
+	// Profile is the folder to take the player's settings from. Empty means the default settings.
+	Profile profile.Dir
+	// Log, if set, is told of mistakes in the settings and, by Play, of each screen and match.
+	Log func(line string)
 }
 
 const maxSources = 2
@@ -82,14 +91,50 @@ func Run(ctx context.Context, options Options, sources ...Source) error {
 	if err != nil {
 		return err
 	}
-	player, mixer := controls.NewPlayer(controls.DefaultBindings()), sound.NewMixer()
+	chosen, mixer := options.settings(), sound.NewMixer()
 	show := newShow(ctx, library, sources)
-	show.poll, show.panes[0].read, show.panes[0].mixer = player.Poll, player.Read, mixer
+	for i := range show.panes {
+		show.panes[i].comfort = scene.Comfort{LessShake: chosen.LessShake, LessFlashing: chosen.LessFlashing}
+	}
+	hub, player := controls.NewHub(&chosen.Bindings), new(controls.Player)
+	show.panes[0].read, show.panes[0].mixer = player.Read, mixer
+	show.poll = func(elapsed time.Duration) bool {
+		now := controls.Poll()
+		hub.Update(now, elapsed)
+		player.Sample(hub.Devices)
+		if slices.Contains(now.Struck, controls.FullScreen) {
+			chosen.FullScreen = !chosen.FullScreen
+			window.SetMode(chosen.FullScreen, chosen.Vsync)
+		}
+		return !slices.Contains(now.Struck, controls.Escape)
+	}
+	mixer.SetVolume(chosen.Volume)
+	window.SetMode(chosen.FullScreen, chosen.Vsync)
+	return open(ctx, options.Title, len(sources), show, mixer)
+}
 
+func (o *Options) settings() settings.Settings {
+	if o.Profile == "" {
+		return settings.Default()
+	}
+	chosen, err := settings.Load(o.Profile)
+	if err != nil {
+		o.log(fmt.Sprintf("using the default settings: %v", err))
+	}
+	return chosen
+}
+
+func (o *Options) log(line string) {
+	if o.Log != nil {
+		o.Log(line)
+	}
+}
+
+func open(ctx context.Context, title string, panes int, content window.Content, mixer *sound.Mixer) error {
 	heard, silence := context.WithCancel(ctx)
 	defer silence()
 	go func() { _ = mixer.Sound(heard) }() // with no device, the game is played in silence
-	return window.Run(options.Title, len(sources), show)
+	return window.Run(title, panes, content)
 }
 
 // HasDisplay reports whether there is a display to open a window on.

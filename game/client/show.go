@@ -17,8 +17,8 @@ const linger = 3 * time.Second
 // show is the content of a window: a pane for each source.
 type show struct {
 	ctx context.Context
-	// poll looks at the controls, for the first pane to read.
-	poll  func()
+	// poll looks at the controls, for the first pane to read. It returns false to quit.
+	poll  func(elapsed time.Duration) bool
 	panes []pane
 	over  time.Duration
 }
@@ -33,11 +33,11 @@ type pane struct {
 	labels  scene.Labels
 	waiting scene.Waiting
 	fight   *scene.Fight
-	call    string
+	comfort scene.Comfort
 }
 
 func newShow(ctx context.Context, library *art.Library, sources []Source) *show {
-	s := &show{ctx: ctx, poll: func() {}}
+	s := &show{ctx: ctx, poll: func(time.Duration) bool { return true }}
 	for _, source := range sources {
 		s.panes = append(s.panes, pane{source: source, library: library, read: func() fight.Input { return 0 }})
 	}
@@ -45,7 +45,9 @@ func newShow(ctx context.Context, library *art.Library, sources []Source) *show 
 }
 
 func (s *show) Update(elapsed time.Duration) bool {
-	s.poll()
+	if !s.poll(elapsed) {
+		return false
+	}
 	done := true
 	for i := range s.panes {
 		done = s.panes[i].update(elapsed) && done
@@ -79,6 +81,7 @@ func (p *pane) update(elapsed time.Duration) (done bool) {
 	if p.fight == nil || p.fight.Match() != view.Match {
 		p.fight = scene.NewFight(p.library, view.Match, view.State)
 	}
+	p.fight.Comfort = p.comfort
 	p.fight.Update(view.State, elapsed)
 	for _, effect := range view.Withdrawn {
 		p.fight.Withdraw(effect.Frame, effect.Event)
@@ -99,15 +102,5 @@ func (p *pane) sound(view *View) {
 	for _, effect := range view.Played {
 		p.mixer.Play(view.Match, view.State, effect.Event)
 	}
-	// The calls that open a round have no events. No input can change them, so none is withdrawn.
-	call := ""
-	if view.State.Phase == fight.Intro {
-		if call = sound.CueRound; scene.CallsFight(view.Match, view.State) {
-			call = sound.CueFight
-		}
-	}
-	if call != p.call && call != "" {
-		p.mixer.Cue(call)
-	}
-	p.call = call
+	p.mixer.Announce(view.State, scene.CallsFight(view.Match, view.State))
 }

@@ -17,17 +17,20 @@ import (
 
 	"github.com/backstep/backstep/game/client"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/profile"
 )
 
 // childVariable turns the test binary into a game, since a window needs the main goroutine.
 const childVariable = "BACKSTEP_TEST_WINDOW"
+
+const profileVariable = "BACKSTEP_TEST_PROFILE"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(childVariable) == "" {
 		os.Exit(m.Run())
 	}
 	fmt.Println("display:", client.HasDisplay())
-	if err := client.Run(context.Background(), client.Options{Title: "test"}, &echo{}); err != nil {
+	if err := client.Run(context.Background(), client.Options{Title: "test", Profile: profile.Dir(os.Getenv(profileVariable))}, &echo{}); err != nil {
 		fmt.Println(err)
 		os.Exit(1)
 	}
@@ -84,6 +87,9 @@ func next(t *testing.T, lines *bufio.Scanner) string {
 func TestRealKeyTapsRegisterOnceThroughStallsAndEscapeQuits(t *testing.T) {
 	display := ":" + next(t, start(t, command(t, "", "Xvfb", "-displayfd", "1", "-screen", "0", "640x360x24", "-nolisten", "tcp", "-noreset")))
 	game := command(t, display, os.Args[0])
+	dir := profile.Dir(t.TempDir())
+	require.NoError(t, dir.WriteSettings([]byte("version = 1\nkeyboard.left.heavy = ['q']")))
+	game.Env = append(game.Env, profileVariable+"="+string(dir))
 	lines := start(t, game)
 	require.Equal(t, "display: true", next(t, lines))
 	require.Equal(t, "ready", next(t, lines))
@@ -94,7 +100,7 @@ func TestRealKeyTapsRegisterOnceThroughStallsAndEscapeQuits(t *testing.T) {
 	for _, press := range []struct {
 		key  string
 		want fight.Input
-	}{{"j", fight.Light}, {"j", fight.Light}, {"Left", fight.Left}, {"u", fight.Light | fight.Medium}, {"v", fight.Special}} {
+	}{{"j", fight.Light}, {"j", fight.Light}, {"Left", fight.Left}, {"u", fight.Light | fight.Medium}, {"v", fight.Special}, {"q", fight.Heavy}} {
 		tap(press.key)
 		require.Equal(t, fmt.Sprint(uint8(press.want)), next(t, lines), press.key)
 	}

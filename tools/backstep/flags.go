@@ -14,6 +14,7 @@ import (
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/pad"
+	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/netsim"
 	"github.com/backstep/backstep/rollback"
@@ -128,7 +129,8 @@ func (f *matchFlags) options(name string) netplay.Options {
 }
 
 func windowOptions(title, assets string) client.Options {
-	options := client.Options{Title: title}
+	options := client.Options{Title: title, Log: func(line string) { fmt.Fprintln(os.Stderr, cli.Printable(line)) }}
+	options.Profile, _ = profile.Locate("") // with no config folder, the default settings will do
 	if assets != "" {
 		options.Assets = os.DirFS(assets)
 	}

@@ -13,6 +13,7 @@ import (
 type commands struct {
 	cli.Flags
 
+	Title    titleCommand    `cmd:"" default:"withargs" help:"Open the game at its title screen. This is the default."`
 	Demo     demoCommand     `cmd:"" help:"Play one online match against a bot through a bad link, both screens side by side."`
 	Play     playCommand     `cmd:"" help:"Play an online match, directly or through a relay."`
 	Watch    watchCommand    `cmd:"" help:"Watch a room of a relay."`

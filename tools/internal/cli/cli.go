@@ -114,8 +114,11 @@ func Run(ctx context.Context, name, description string, line CommandLine, args [
 		kong.Writers(streams.Out, streams.Err), kong.Exit(func(int) { answered = true }),
 		kong.Vars{"version": name + " " + Version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
-	if len(args) == 0 {
+	if len(args) == 0 && parser.Model.DefaultCmd == nil {
 		args = []string{"--help"}
+	}
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		parser.Model.DefaultCmd = nil // or it would swallow a mistyped command, and none be suggested
 	}
 	command, err := parser.Parse(args)
 	if answered {

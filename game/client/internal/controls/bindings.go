@@ -1,54 +1,149 @@
 package controls
 
 import (
-	"github.com/hajimehoshi/ebiten/v2"
+	"slices"
+	"strings"
 
 	"github.com/backstep/backstep/game/fight"
 )
 
-// Bindings say what each key and button does.
-type Bindings struct {
-	Keys map[ebiten.Key]fight.Input
-	// Standard is for pads whose layout is known, and Numbered for the rest.
-	Standard map[ebiten.StandardGamepadButton]fight.Input
-	Numbered map[ebiten.GamepadButton]fight.Input
+// Action is what a key or button can be bound to.
+type Action uint8
+
+// The actions. The first eight are in the order of fight.Input's bits.
+const (
+	Up Action = iota
+	Down
+	Left
+	Right
+	Light
+	Medium
+	Heavy
+	Special
+	Throw
+	Super
+	Pause
+	// Actions is how many there are.
+	Actions
+)
+
+func (a Action) String() string {
+	return [...]string{"up", "down", "left", "right", "light", "medium", "heavy", "special", "throw", "super", "pause"}[a]
 }
 
-const (
-	throw = fight.Light | fight.Medium
-	super = fight.Heavy | fight.Special
-)
+func (a Action) input() fight.Input {
+	switch a {
+	case Throw:
+		return fight.Light | fight.Medium
+	case Super:
+		return fight.Heavy | fight.Special
+	case Pause:
+		return 0
+	}
+	return fight.Up << a
+}
+
+// Layout has the controls of each action. Its slices are replaced and never changed, so a copy is safe.
+type Layout [Actions][]Control
+
+func (l *Layout) action(control Control) (Action, bool) {
+	at := slices.IndexFunc(l[:], func(bound []Control) bool { return slices.Contains(bound, control) })
+	return Action(at), at >= 0
+}
+
+func (l *Layout) input(controls []Control) (in fight.Input) {
+	for _, control := range controls {
+		if action, bound := l.action(control); bound {
+			in |= action.input()
+		}
+	}
+	return in
+}
+
+// Release takes a control from its action, which gets spare instead if it would be left with none.
+func (l *Layout) Release(control Control, spare []Control) {
+	if action, bound := l.action(control); bound {
+		if l[action] = without(l[action], control); len(l[action]) == 0 {
+			l[action] = spare
+		}
+	}
+}
+
+func without(controls []Control, control Control) []Control {
+	return slices.DeleteFunc(slices.Clone(controls), func(c Control) bool { return c == control })
+}
+
+// Model names a make of pad. All pads of a model share a layout.
+type Model string
+
+// unmapped ends the model of a pad whose buttons are known only by number. A pad that gains a
+// mapping in a later release thus becomes a new model, and does not inherit names it no longer has.
+const unmapped = "-unmapped"
+
+// Standard reports whether the model's buttons are known by their places.
+func (m Model) Standard() bool { return !strings.HasSuffix(string(m), unmapped) }
+
+// DefaultLayout returns the layout that the model has until it is rebound.
+func (m Model) DefaultLayout() Layout {
+	if m.Standard() {
+		return Layout{
+			{"d-pad up"}, {"d-pad down"}, {"d-pad left"}, {"d-pad right"},
+			{"west"}, {"north"}, {"east", "right bumper"}, {"south"}, {"left bumper"}, {"right trigger"}, {"start"},
+		}
+	}
+	return Layout{
+		{"hat up"}, {"hat down"}, {"hat left"}, {"hat right"},
+		{"button 1"}, {"button 2"}, {"button 3"}, {"button 4"}, {"button 5"}, {"button 6"}, {"button 8", "button 10"},
+	}
+}
+
+// Bindings say what each key and button does.
+type Bindings struct {
+	// Keys are the keyboard's left and right halves. No key is in both.
+	Keys [2]Layout
+	// Pads has the models that were rebound.
+	Pads map[Model]Layout
+}
 
 // DefaultBindings returns the bindings that docs/controls.md lists.
 func DefaultBindings() Bindings {
-	return Bindings{
-		Keys: map[ebiten.Key]fight.Input{
-			ebiten.KeyW: fight.Up, ebiten.KeyS: fight.Down, ebiten.KeyA: fight.Left, ebiten.KeyD: fight.Right,
-			ebiten.KeyJ: fight.Light, ebiten.KeyK: fight.Medium, ebiten.KeyL: fight.Heavy, ebiten.KeyI: fight.Special,
-			ebiten.KeyU: throw, ebiten.KeyO: super,
+	return Bindings{Pads: map[Model]Layout{}, Keys: [2]Layout{
+		{{"w", "space"}, {"s"}, {"a"}, {"d"}, {"z"}, {"x"}, {"c"}, {"v"}, {"f"}, {"g"}, {"tab"}},
+		{{"arrowup"}, {"arrowdown"}, {"arrowleft"}, {"arrowright"}, {"j"}, {"k"}, {"l"}, {"i"}, {"u"}, {"o"}, {"p"}},
+	}}
+}
 
-			ebiten.KeyArrowUp: fight.Up, ebiten.KeyArrowDown: fight.Down,
-			ebiten.KeyArrowLeft: fight.Left, ebiten.KeyArrowRight: fight.Right,
-			ebiten.KeyZ: fight.Light, ebiten.KeyX: fight.Medium, ebiten.KeyC: fight.Heavy, ebiten.KeyV: fight.Special,
-			ebiten.KeyF: throw, ebiten.KeyG: super,
+// Layout returns a device's layout.
+func (b *Bindings) Layout(d *Device) Layout {
+	if d.Keyboard() {
+		return b.Keys[d.half]
+	}
+	if layout, rebound := b.Pads[d.model]; rebound {
+		return layout
+	}
+	return d.model.DefaultLayout()
+}
 
-			ebiten.KeySpace: fight.Up,
-		},
-		Standard: map[ebiten.StandardGamepadButton]fight.Input{
-			ebiten.StandardGamepadButtonLeftTop:          fight.Up,
-			ebiten.StandardGamepadButtonLeftBottom:       fight.Down,
-			ebiten.StandardGamepadButtonLeftLeft:         fight.Left,
-			ebiten.StandardGamepadButtonLeftRight:        fight.Right,
-			ebiten.StandardGamepadButtonRightLeft:        fight.Light,
-			ebiten.StandardGamepadButtonRightTop:         fight.Medium,
-			ebiten.StandardGamepadButtonRightRight:       fight.Heavy,
-			ebiten.StandardGamepadButtonFrontTopRight:    fight.Heavy,
-			ebiten.StandardGamepadButtonRightBottom:      fight.Special,
-			ebiten.StandardGamepadButtonFrontTopLeft:     throw,
-			ebiten.StandardGamepadButtonFrontBottomRight: super,
-		},
-		Numbered: map[ebiten.GamepadButton]fight.Input{
-			0: fight.Light, 1: fight.Medium, 2: fight.Heavy, 3: fight.Special, 4: throw, 5: super,
-		},
+// Bind makes control the only one for an action. An action that loses its last control to this gets
+// the old ones in exchange, so that nobody can lock themselves out of the menus.
+func (b *Bindings) Bind(d *Device, action Action, control Control) {
+	layout := b.Layout(d)
+	spare := without(layout[action], control)
+	layout.Release(control, spare)
+	layout[action] = []Control{control}
+	if d.Keyboard() {
+		b.Keys[d.half] = layout
+		b.Keys[1-d.half].Release(control, spare)
+	} else {
+		b.Pads[d.model] = layout
+	}
+}
+
+// Reset restores a device's defaults. The keyboard's halves go together, since they trade keys.
+func (b *Bindings) Reset(d *Device) {
+	if d.Keyboard() {
+		b.Keys = DefaultBindings().Keys
+	} else {
+		delete(b.Pads, d.model)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"testing"
 
-	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -65,45 +64,6 @@ func TestEveryPressRegistersOnceAtAnyPairOfRates(t *testing.T) {
 		}
 		require.Equal(t, presses, seen)
 	})
-}
-
-func stick(id ebiten.GamepadID, x, y float64, down ...int) []padState {
-	pad := padState{id: id, x: x, y: y, buttons: make([]bool, 16)}
-	for _, button := range down {
-		pad.buttons[button] = true
-	}
-	return []padState{pad}
-}
-
-func TestAStickWithNoMappingPlaysOnAfterItIsPluggedInAgain(t *testing.T) {
-	var p pads
-	bindings := DefaultBindings()
-	assert.Equal(t, fight.Light|fight.Down, p.input(&bindings, stick(0, 0, 0, 0, 14)), "button and hat")
-	assert.Equal(t, fight.Right, p.input(&bindings, stick(0, 1, 0)))
-	assert.Zero(t, p.input(&bindings, nil), "nothing stays held")
-	assert.Equal(t, fight.Special, p.input(&bindings, stick(5, 0, 0, 3)))
-	assert.Equal(t, fight.Up|fight.Left, p.input(&bindings, stick(5, -1, -1)))
-}
-
-func TestAnyButtonCanBeBound(t *testing.T) {
-	var p pads
-	bindings := DefaultBindings()
-	bindings.Numbered[15] = fight.Heavy
-	assert.Equal(t, fight.Heavy, p.input(&bindings, stick(0, 0, 0, 15)))
-}
-
-func TestAnAxisThatRestsAtOneEndIsNotADirection(t *testing.T) {
-	var p pads
-	bindings := DefaultBindings()
-	assert.Zero(t, p.input(&bindings, stick(0, -1, -1)))
-}
-
-func TestAStandardPadGoesByTheButtonsPlaces(t *testing.T) {
-	var p pads
-	bindings := DefaultBindings()
-	pad := stick(0, 1, 0, int(ebiten.StandardGamepadButtonRightLeft), int(ebiten.StandardGamepadButtonLeftBottom))
-	pad[0].standard = true
-	assert.Equal(t, fight.Light|fight.Down|fight.Right, p.input(&bindings, pad))
 }
 
 func TestALeversEightDirectionsAreEquallyWide(t *testing.T) {

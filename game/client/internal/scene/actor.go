@@ -70,15 +70,15 @@ func (a *actor) drawShadow(c *paint.Canvas, f *fight.Fighter) {
 	c.Oval(ink().Fade(0.42*size), centre, paint.V(radius, 7.5).Mul(size))
 }
 
-func (a *actor) draw(c *paint.Canvas, f *fight.Fighter, air puppet.Air) {
+func (a *actor) draw(c *paint.Canvas, f *fight.Fighter, air puppet.Air, comfort Comfort) {
 	place, facing := a.place, float64(f.Facing)
 	air.Height, air.Motion = place.Y, paint.V(a.motion.X*facing, a.motion.Y)
 	struck := f.Action == fight.Hitstun || f.Action == fight.Launched || f.Action == fight.Flipping
-	if f.Hitstop > 0 && (struck || f.Action == fight.Blockstun) {
+	if f.Hitstop > 0 && (struck || f.Action == fight.Blockstun) && !comfort.LessShake {
 		place.X += float64(f.Hitstop%2*2-1) * min(float64(f.Hitstop), 8) * 0.35
 	}
 	switch move := f.Performing(a.Data); {
-	case struck && f.Hitstop > 0:
+	case struck && f.Hitstop > 0 && !comfort.LessFlashing:
 		air.Flash = paint.RGB(0xfff0d8).Fade(0.5 * paint.Ramp(float64(f.Hitstop), 7, 13))
 	case move != nil && len(move.Armour) > 0 && move.Armour[0].On.Has(f.Frame), f.Flashing:
 		air.Flash = a.Palette["energy"].Fade(0.22).Light()

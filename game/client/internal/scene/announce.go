@@ -63,7 +63,7 @@ func announce(m *roster.Match, state *fight.State) announcement {
 }
 
 func (s *Fight) drawAnnouncement(c *paint.Canvas, labels *Labels) {
-	if a := announce(s.match, &s.state); a.text != "" && labels.Message == "" {
+	if a := announce(s.match, &s.state); a.text != "" && labels != nil && labels.Message == "" {
 		a.draw(c)
 	}
 }
@@ -131,27 +131,31 @@ func (s *Fight) drawDrama(c *paint.Canvas) {
 		f, a := &s.state.Fighters[i], &s.actors[i]
 		centre := s.camera.world().Place(a.place.Add(paint.V(0, 105)))
 		if f.Flashing {
-			drawRays(c, centre, ink(), a.Palette["energy"], paint.Ramp(float64(s.state.Freeze), 0, 5), s.clock)
+			s.drawRays(c, centre, ink(), a.Palette["energy"], paint.Ramp(float64(s.state.Freeze), 0, 5))
 			return
 		}
 		if f.Health == 0 && s.state.Phase == fight.RoundOver {
 			slow := float64(s.match.System.Round.SlowKO)
-			drawRays(c, centre, paint.RGB(0x5a0c24), ember(), paint.Ramp(float64(s.state.PhaseFrame), slow, slow/3), s.clock)
+			s.drawRays(c, centre, paint.RGB(0x5a0c24), ember(), paint.Ramp(float64(s.state.PhaseFrame), slow, slow/3))
 			return
 		}
 	}
 }
 
-func drawRays(c *paint.Canvas, centre paint.Vec, dark, bright paint.Colour, strength, clock float64) {
+func (s *Fight) drawRays(c *paint.Canvas, centre paint.Vec, dark, bright paint.Colour, strength float64) {
 	if strength == 0 {
+		return
+	}
+	if s.Comfort.LessFlashing {
+		cover(c, ink().Fade(0.3*strength))
 		return
 	}
 	cover(c, dark.Fade(0.8*strength))
 	c.Glow(bright.Fade(0.75*strength).Light(), centre, paint.V(430, 430))
 	const rays = 30
 	for i := range rays {
-		angle, spread := 360*(float64(i)+paint.Noise(5, i))/rays+0.25*clock, 0.4+1.6*paint.Noise(6, i)
-		_, rush := math.Modf(paint.Noise(7, i) + clock/22)
+		angle, spread := 360*(float64(i)+paint.Noise(5, i))/rays+0.25*s.clock, 0.4+1.6*paint.Noise(6, i)
+		_, rush := math.Modf(paint.Noise(7, i) + s.clock/22)
 		c.Fill(bright.Mix(cream(), paint.Noise(8, i)/2).Fade(0.5*strength*(1-rush)), centre.Step(paint.Heading(angle), 120+260*rush),
 			centre.Step(paint.Heading(angle-spread), 1400), centre.Step(paint.Heading(angle+spread), 1400))
 	}

@@ -21,8 +21,13 @@ const (
 	longestRollback = 60
 )
 
+// Comfort tones the picture down.
+type Comfort struct{ LessShake, LessFlashing bool }
+
 // Fight shows one match. All that it keeps between states is easing, which dies away in a moment.
 type Fight struct {
+	Comfort Comfort
+
 	match    *roster.Match
 	state    fight.State
 	actors   [2]actor
@@ -38,10 +43,14 @@ func NewFight(library *art.Library, match *roster.Match, state *fight.State) *Fi
 	s := &Fight{match: match, backdrop: backdrop{art: library.Stage(match.Stage.Name)}}
 	one, two := library.Fighter(match.Fighters[0].Name), library.Fighter(match.Fighters[1].Name)
 	s.actors[0].Puppet = puppet.New(one, match.Fighters[0], false)
-	// Palettes are compared, since a copied folder makes a mirror match under another name.
-	s.actors[1].Puppet = puppet.New(two, match.Fighters[1], maps.Equal(one.Palettes[0], two.Palettes[0]))
+	s.actors[1].Puppet = puppet.New(two, match.Fighters[1], mirrored(library, match))
 	s.cut(state)
 	return s
+}
+
+// mirrored compares palettes, since a copied folder makes a mirror match under another name.
+func mirrored(library *art.Library, m *roster.Match) bool {
+	return maps.Equal(library.Fighter(m.Fighters[0].Name).Palettes[0], library.Fighter(m.Fighters[1].Name).Palettes[0])
 }
 
 // Match returns the match that the scene is for.
@@ -74,6 +83,15 @@ func (s *Fight) Update(state *fight.State, elapsed time.Duration) {
 
 // Draw draws the stage, the fighters and the HUD.
 func (s *Fight) Draw(c *paint.Canvas, labels *Labels) {
+	s.drawWorld(c, labels)
+	s.drawHUD(c, labels)
+	drawBanner(c, labels.Message, s.state.Phase == fight.MatchOver)
+}
+
+// DrawStill draws the stage and the fighters alone, to go behind a menu.
+func (s *Fight) DrawStill(c *paint.Canvas) { s.drawWorld(c, nil) }
+
+func (s *Fight) drawWorld(c *paint.Canvas, labels *Labels) {
 	screen := c.Space
 	s.backdrop.draw(c, &s.camera, s.clock, false)
 	s.drawDrama(c)
@@ -89,8 +107,6 @@ func (s *Fight) Draw(c *paint.Canvas, labels *Labels) {
 	c.Space = screen
 	s.backdrop.draw(c, &s.camera, s.clock, true)
 	s.drawCurtain(c)
-	s.drawHUD(c, labels)
-	drawBanner(c, labels.Message, s.state.Phase == fight.MatchOver)
 }
 
 func (s *Fight) drawActors(c *paint.Canvas) {
@@ -104,7 +120,7 @@ func (s *Fight) drawActors(c *paint.Canvas) {
 		order = [2]int{0, 1}
 	}
 	for _, i := range order {
-		s.actors[i].draw(c, &fighters[i], puppet.Air{Clock: s.clock, Rim: s.backdrop.art.Rim})
+		s.actors[i].draw(c, &fighters[i], puppet.Air{Clock: s.clock, Rim: s.backdrop.art.Rim}, s.Comfort)
 	}
 	for i := range fighters {
 		for slot := range fighters[i].Projectiles {

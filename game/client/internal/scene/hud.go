@@ -47,6 +47,9 @@ func (s *Fight) drawHUD(c *paint.Canvas, labels *Labels) {
 	screen := c.Space
 	for i := range s.actors {
 		h := half{c, &s.actors[i], &s.state.Fighters[i], float64(i), s.clock}
+		if s.Comfort.LessFlashing {
+			h.clock = 0 // which stills the bars' pulse
+		}
 		c.Space = screen.Nest(paint.Scaled(paint.V(width*h.outward, 0), 1-2*h.outward, 1))
 		h.health()
 		h.portrait()

@@ -56,6 +56,9 @@ func (s *Fight) ageSparks(frames float64) {
 		force = max(force, k.force()*paint.Ramp(k.age, 12, 0))
 	}
 	s.sparks = slices.DeleteFunc(s.sparks, func(k spark) bool { return k.age >= sparkLife })
+	if s.Comfort.LessShake {
+		force = 0
+	}
 	s.camera.shake = paint.V(math.Sin(2.3*s.clock), math.Cos(2.9*s.clock)).Mul(force)
 }
 

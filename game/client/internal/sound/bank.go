@@ -16,8 +16,11 @@ type bank struct {
 
 // Cues that scenes play.
 const (
-	CueRound = "round"
-	CueFight = "fight"
+	CueRound   = "round"
+	CueFight   = "fight"
+	CueMove    = "menu move"
+	CueConfirm = "menu confirm"
+	CueBack    = "menu back"
 )
 
 func newBank() *bank {
@@ -66,6 +69,10 @@ func newCues() map[string][]float32 {
 		"slam":   synthesize(thud(1.4, 0.55)...),
 		CueRound: synthesize(layer{bell, 147, 145, 0, 0, 1.1, 0.6}, layer{tone, 90, 55, 0, 0, 0.3, 0.6}),
 		CueFight: synthesize(layer{bell, 784, 784, 0, 0, 0.3, 0.45}, layer{bell, 784, 784, 0.13, 0, 0.8, 0.5}),
+
+		CueMove:    synthesize(layer{tone, 880, 990, 0, 0, 0.06, 0.3}, layer{hiss, 4000, 3000, 0, 0, 0.02, 0.15}),
+		CueConfirm: synthesize(layer{bell, 659, 659, 0, 0, 0.12, 0.4}, layer{bell, 988, 988, 0.06, 0, 0.3, 0.4}),
+		CueBack:    synthesize(layer{tone, 494, 440, 0, 0, 0.08, 0.35}, layer{tone, 330, 294, 0.06, 0, 0.14, 0.35}),
 	}
 }
 

@@ -25,6 +25,9 @@ type Mixer struct {
 	bank   *bank
 	mutex  sync.Mutex
 	voices []voice
+	gain   float32
+	// call is the cue of the part of a round's intro that is being played.
+	call string
 }
 
 type voice struct {
@@ -36,7 +39,29 @@ type voice struct {
 }
 
 // NewMixer returns a silent mixer.
-func NewMixer() *Mixer { return &Mixer{bank: newBank()} }
+func NewMixer() *Mixer { return &Mixer{bank: newBank(), gain: 1} }
+
+// SetVolume takes a percentage. It is squared, so that the steps sound about even.
+func (m *Mixer) SetVolume(percent int) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.gain = float32(percent*percent) / (100 * 100)
+}
+
+// Announce makes the calls that open a round, which have no events. No input can change them, so
+// none is withdrawn. Call it from one goroutine, with each state that is shown.
+func (m *Mixer) Announce(state *fight.State, callsFight bool) {
+	call := ""
+	if state.Phase == fight.Intro {
+		if call = CueRound; callsFight {
+			call = CueFight
+		}
+	}
+	if call != m.call && call != "" {
+		m.Cue(call)
+	}
+	m.call = call
+}
 
 // Play starts an event's sound, from the side of the view on which it happened. A sound that a
 // rollback turned up is played whole: a blow with its crack cut off is not recognised.
@@ -80,8 +105,8 @@ func (m *Mixer) Read(out []byte) (int, error) {
 			sample := m.voices[i].next()
 			left, right = left+sample*m.voices[i].left, right+sample*m.voices[i].right
 		}
-		binary.LittleEndian.PutUint32(out[at*frameBytes:], limit(left))
-		binary.LittleEndian.PutUint32(out[at*frameBytes+4:], limit(right))
+		binary.LittleEndian.PutUint32(out[at*frameBytes:], m.limit(left))
+		binary.LittleEndian.PutUint32(out[at*frameBytes+4:], m.limit(right))
 	}
 	m.voices = slices.DeleteFunc(m.voices, func(v voice) bool { return len(v.samples) == 0 })
 	return count * frameBytes, nil
@@ -99,6 +124,6 @@ func (v *voice) next() (sample float32) {
 }
 
 // limit keeps many sounds at once from clipping.
-func limit(sample float32) uint32 {
-	return math.Float32bits(float32(math.Tanh(volume * float64(sample))))
+func (m *Mixer) limit(sample float32) uint32 {
+	return math.Float32bits(m.gain * float32(math.Tanh(volume*float64(sample))))
 }

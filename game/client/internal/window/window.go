@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
-	"github.com/hajimehoshi/ebiten/v2/inpututil"
 
 	"github.com/backstep/backstep/game/client/internal/paint"
 )
@@ -58,6 +57,14 @@ func Run(title string, panes int, content Content) error {
 	return fmt.Errorf("the window failed: %w", err)
 }
 
+// SetMode changes how the window is shown, before or while it runs.
+func SetMode(fullScreen, vsync bool) {
+	if Available() {
+		ebiten.SetFullscreen(fullScreen)
+		ebiten.SetVsyncEnabled(vsync)
+	}
+}
+
 func firstSize(panes int) (width, height int) {
 	width = 1280 + 320*(panes-1)
 	if monitor := ebiten.Monitor(); monitor != nil {
@@ -96,10 +103,7 @@ func (w *window) Update() (err error) {
 		}
 		w.lastUpdate = now
 	}
-	if inpututil.IsKeyJustPressed(ebiten.KeyF11) {
-		ebiten.SetFullscreen(!ebiten.IsFullscreen())
-	}
-	if ebiten.IsKeyPressed(ebiten.KeyEscape) || !w.content.Update(now.Sub(w.lastUpdate)) {
+	if !w.content.Update(now.Sub(w.lastUpdate)) {
 		return ebiten.Termination
 	}
 	w.lastUpdate = now

@@ -1,0 +1,78 @@
+package controls
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"strings"
+
+	"github.com/hajimehoshi/ebiten/v2"
+	"github.com/hajimehoshi/ebiten/v2/inpututil"
+)
+
+// Snapshot is every device at one moment.
+type Snapshot struct {
+	// Keys are held. Struck went down since the last snapshot, and may be up again.
+	Keys, Struck []Control
+	Pads         []Pad
+}
+
+// Pad is a pad at one moment.
+type Pad struct {
+	// ID lasts only while the pad is plugged in.
+	ID    int
+	Model Model
+	Name  string
+	Held  []Control
+	// X and Y are the lever.
+	X, Y float64
+}
+
+// Poll looks at the real devices. Call it once in each of the window's updates.
+func Poll() Snapshot {
+	s := Snapshot{Keys: keyControls(inpututil.AppendPressedKeys(nil)), Struck: keyControls(inpututil.AppendJustPressedKeys(nil))}
+	for _, id := range ebiten.AppendGamepadIDs(nil) {
+		s.Pads = append(s.Pads, pollPad(id))
+	}
+	return s
+}
+
+func keyControls(keys []ebiten.Key) (controls []Control) {
+	for _, key := range keys {
+		if !eitherSide(key) {
+			controls = append(controls, keyControl(key))
+		}
+	}
+	return controls
+}
+
+func pollPad(id ebiten.GamepadID) Pad {
+	pad := Pad{ID: int(id), Name: ebiten.GamepadName(id)}
+	// Some platforms give a name and no identifier.
+	pad.Model = Model(cmp.Or(strings.ToLower(ebiten.GamepadSDLID(id)), fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(pad.Name)))))
+	if ebiten.IsStandardGamepadLayoutAvailable(id) {
+		pad.X = ebiten.StandardGamepadAxisValue(id, ebiten.StandardGamepadAxisLeftStickHorizontal)
+		pad.Y = ebiten.StandardGamepadAxisValue(id, ebiten.StandardGamepadAxisLeftStickVertical)
+		for button, control := range standardButtons() {
+			if ebiten.IsStandardGamepadButtonPressed(id, ebiten.StandardGamepadButton(button)) {
+				pad.Held = append(pad.Held, control)
+			}
+		}
+		return pad
+	}
+	pad.Model += unmapped
+	pad.X, pad.Y = ebiten.GamepadAxisValue(id, 0), ebiten.GamepadAxisValue(id, 1)
+	buttons := ebiten.GamepadButtonCount(id)
+	for button := range min(buttons, maxButtons) {
+		if ebiten.IsGamepadButtonPressed(id, ebiten.GamepadButton(button)) {
+			pad.Held = append(pad.Held, numbered(button, buttons))
+		}
+	}
+	for axis := leverAxes; axis < min(ebiten.GamepadAxisCount(id), maxAxes); axis++ {
+		if value := ebiten.GamepadAxisValue(id, axis); math.Abs(value) >= deadZone {
+			pad.Held = append(pad.Held, axisEnd(axis, value))
+		}
+	}
+	return pad
+}

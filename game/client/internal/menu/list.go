@@ -1,0 +1,81 @@
+package menu
+
+import (
+	"math"
+
+	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/client/internal/sound"
+)
+
+// mashFrames is about how long it takes to notice that a fight has stopped.
+const mashFrames = 24
+
+// item is a row of a list. It has choose, turn or both; with only turn, confirming turns it.
+type item struct {
+	label, value, hint string
+	choose             func()
+	turn               func(step int)
+}
+
+// list is a screen of rows. They are made anew for each use, so they cannot go stale.
+type list struct {
+	title string
+	items func(g *Game) []item
+	paint func(g *Game, c *paint.Canvas, rows *scene.List)
+	// leave are the commands that go to the screen below.
+	leave controls.Command
+	// deaf is the frames left for which buttons are taken to be meant for the fight just left.
+	deaf   float64
+	cursor int
+	glide  float64
+}
+
+func wrap(index, count int) int { return (index%count + count) % count }
+
+func (l *list) name() string { return l.title }
+
+func (l *list) update(g *Game) {
+	items := l.items(g)
+	l.glide = paint.Mix(float64(l.cursor), l.glide, math.Pow(0.5, g.frames()))
+	if l.deaf -= g.frames(); l.deaf > 0 && g.common == 0 && !g.command.Has(controls.Halt) {
+		return
+	}
+	l.deaf = 0
+	switch chosen := items[l.cursor]; {
+	case g.command.Has(l.leave) && !g.command.Has(controls.Confirm):
+		g.cue(sound.CueBack)
+		g.pop()
+	case g.command.Has(controls.Confirm) && chosen.choose != nil:
+		g.cue(sound.CueConfirm)
+		l.glide = float64(l.cursor)
+		chosen.choose()
+	case g.command.Has(controls.Confirm):
+		chosen.turn(1)
+		g.cue(sound.CueMove)
+	case g.command.Along() != 0:
+		l.cursor = wrap(l.cursor+g.command.Along(), len(items))
+		g.cue(sound.CueMove)
+	case g.command.Across() != 0 && chosen.turn != nil:
+		chosen.turn(g.command.Across())
+		g.cue(sound.CueMove)
+	}
+}
+
+func (l *list) draw(g *Game, c *paint.Canvas) {
+	items, rows := l.items(g), scene.List{Cursor: l.cursor, Glide: l.glide}
+	for _, it := range items {
+		rows.Rows = append(rows.Rows, scene.Row{Label: it.label, Value: it.value, Turns: it.turn != nil})
+	}
+	if l.paint != nil {
+		l.paint(g, c, &rows)
+	} else {
+		g.gallery.DrawPage(c, l.title, &rows)
+	}
+	back := ""
+	if l.leave != 0 {
+		back = "Back"
+	}
+	scene.DrawFooter(c, items[l.cursor].hint, g.prompts("Choose", back))
+}

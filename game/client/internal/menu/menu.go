@@ -1,0 +1,197 @@
+// Package menu is the game as a player meets it: the screens from the title to the results, and the
+// local matches between them. Devices and time are passed in, so all of it runs with no display.
+package menu
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/backstep/backstep/game/bot"
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/client/internal/settings"
+	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/game/roster"
+)
+
+// Config is what the game needs from outside. Every field must be set.
+type Config struct {
+	Roster  *roster.Roster
+	Art     *art.Library
+	Profile profile.Dir
+	Mixer   *sound.Mixer
+	// SetMode changes how the window is shown.
+	SetMode func(fullScreen, vsync bool)
+	// Now dates replays and seeds bots. It paces nothing.
+	Now func() time.Time
+	Log func(line string)
+}
+
+// screen is one of the game's screens. Only the top one is updated and drawn.
+type screen interface {
+	name() string
+	update(g *Game)
+	draw(g *Game, c *paint.Canvas)
+}
+
+// Game is a stack of screens, and what they share.
+type Game struct {
+	config   Config
+	settings settings.Settings
+	// unread is set if the file could not be read. Were it corrected meanwhile, saving would undo that.
+	unread bool
+	// unsaved is set once the player has been told that the settings cannot be saved.
+	unsaved bool
+	hub     *controls.Hub
+	gallery *scene.Gallery
+	screens []screen
+	// alerts are shown over the screen, one at a time, until each is dismissed.
+	alerts []string
+	setup  setup
+	// bout is the match that is being played, or was last.
+	bout *bout
+
+	// These are the present update's: common comes from Enter and Escape, and command from anyone.
+	elapsed         time.Duration
+	common, command controls.Command
+	// latest is the device that was last used, whose buttons the prompts name.
+	latest *controls.Device
+}
+
+// New returns the game at its title screen.
+func New(config Config) *Game {
+	g := &Game{config: config, gallery: scene.NewGallery(config.Art)}
+	var err error
+	if g.settings, err = settings.Load(config.Profile); err != nil {
+		g.unread = true
+		g.alert(fmt.Sprintf("%v\nThe file is kept as it is. The default settings are used, and no change is saved, until you correct or delete it and start again.", err))
+	}
+	g.hub = controls.NewHub(&g.settings.Bindings)
+	g.latest = g.hub.Devices[1]
+	g.setup = setup{level: bot.Normal, fighters: [2]int{0, 1 % len(config.Roster.Fighters())}}
+	g.apply()
+	return g
+}
+
+// Update takes in the devices and lets time pass. It returns false once the player has quit.
+func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
+	if g.screens == nil {
+		g.push(newTitle())
+	}
+	g.listen(now, elapsed)
+	g.gallery.Update(elapsed)
+	if slices.Contains(now.Struck, controls.FullScreen) {
+		g.settings.FullScreen = !g.settings.FullScreen
+		g.save()
+	}
+	switch {
+	case len(g.alerts) == 0:
+		g.top().update(g)
+	case g.command.Has(controls.Confirm | controls.Back):
+		g.alerts = g.alerts[1:]
+		g.cue(sound.CueBack)
+	}
+	return len(g.screens) > 0
+}
+
+func (g *Game) listen(now controls.Snapshot, elapsed time.Duration) {
+	g.hub.Update(now, elapsed)
+	g.elapsed, g.common = elapsed, now.Command()
+	if g.command = g.common; g.common != 0 && !g.latest.Keyboard() {
+		g.latest = g.hub.Devices[1]
+	}
+	for _, d := range g.hub.Devices {
+		if d.Command != 0 {
+			g.command, g.latest = g.command|d.Command, d
+		}
+	}
+}
+
+// Draw draws the top screen.
+func (g *Game) Draw(c *paint.Canvas) {
+	if len(g.screens) == 0 {
+		return
+	}
+	g.top().draw(g, c)
+	if len(g.alerts) > 0 {
+		scene.DrawAlert(c, g.alerts[0])
+		scene.DrawFooter(c, "", g.prompts("Continue", ""))
+	}
+}
+
+// Close finishes the replay of a match that is still being played.
+func (g *Game) Close() error {
+	if g.bout == nil {
+		return nil
+	}
+	return g.bout.finish(g)
+}
+
+func (g *Game) top() screen { return g.screens[len(g.screens)-1] }
+
+// show replaces all but the first kept screens with next.
+func (g *Game) show(kept int, next ...screen) {
+	if g.screens = append(g.screens[:kept], next...); len(g.screens) > 0 {
+		g.config.Log("screen: " + g.top().name())
+	}
+}
+
+func (g *Game) push(next screen) { g.show(len(g.screens), next) }
+func (g *Game) pop()             { g.show(len(g.screens) - 1) }
+func (g *Game) cue(name string)  { g.config.Mixer.Cue(name) }
+
+// frames is the length of the present update in frames.
+func (g *Game) frames() float64 { return g.elapsed.Seconds() * fight.FramesPerSecond }
+
+func (g *Game) alert(message string) {
+	g.config.Log(message)
+	g.alerts = append(g.alerts, message)
+}
+
+func (g *Game) apply() {
+	g.config.Mixer.SetVolume(g.settings.Volume)
+	g.config.SetMode(g.settings.FullScreen, g.settings.Vsync)
+}
+
+func (g *Game) comfort() scene.Comfort {
+	return scene.Comfort{LessShake: g.settings.LessShake, LessFlashing: g.settings.LessFlashing}
+}
+
+// save puts changed settings into effect, and into the profile.
+func (g *Game) save() {
+	g.apply()
+	if g.unread {
+		return
+	}
+	err := g.settings.Save(g.config.Profile)
+	if err != nil && !g.unsaved {
+		g.alert(fmt.Sprintf("The settings cannot be saved, so changes last only until you quit.\n%v", err))
+	}
+	g.unsaved = err != nil
+}
+
+// prompts names the buttons that confirm and go back. One that does nothing is left out.
+func (g *Game) prompts(confirm, back string) []scene.Prompt {
+	yes, no := scene.Prompt{Control: "ENTER", Does: confirm}, scene.Prompt{Control: "ESC", Does: back}
+	if layout := g.settings.Bindings.Layout(g.latest); g.latest.Standard() {
+		yes.Control, yes.Place, no.Control, no.Place = "SOUTH", paint.V(0, 1), "EAST", paint.V(1, 0)
+	} else if !g.latest.Keyboard() {
+		yes.Control, no.Control = labels(layout[controls.Light]), labels(layout[controls.Medium])
+	}
+	return slices.DeleteFunc([]scene.Prompt{yes, no}, func(p scene.Prompt) bool { return p.Does == "" })
+}
+
+// backed goes to the screen below if that was asked for.
+func (g *Game) backed() bool {
+	if !g.command.Has(controls.Back) {
+		return false
+	}
+	g.cue(sound.CueBack)
+	g.pop()
+	return true
+}

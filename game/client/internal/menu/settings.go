@@ -1,0 +1,109 @@
+package menu
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/client/internal/settings"
+	"github.com/backstep/backstep/game/client/internal/sound"
+)
+
+const (
+	volumeStep = 10
+	// captureTime lets someone with only a pad, whose every button would bind, back out.
+	captureTime = 5 * time.Second
+)
+
+func newSettings() screen {
+	return &list{title: "settings", leave: controls.Back, items: func(g *Game) []item {
+		s := &g.settings
+		return []item{
+			{label: "Controls", hint: "Change the keys, or the buttons of any pad or stick.", choose: func() { g.push(newControls(g)) }},
+			{label: "Volume", value: fmt.Sprintf("%d%%", s.Volume), turn: func(step int) {
+				s.Volume = min(max(s.Volume+volumeStep*step, 0), settings.MaxVolume)
+				g.save()
+			}},
+			g.toggle("Full screen", "F11 switches it on any screen.", &s.FullScreen),
+			g.toggle("Vsync", "Off shows a press sooner, but the picture may tear.", &s.Vsync),
+			g.toggle("Less shake", "Blows shake neither the camera nor the fighters.", &s.LessShake),
+			g.toggle("Less flashing", "No hit flashes, pulsing bars, or rays behind supers and knockouts.", &s.LessFlashing),
+		}
+	}}
+}
+
+func (g *Game) toggle(label, hint string, on *bool) item {
+	value := "off"
+	if *on {
+		value = "on"
+	}
+	return item{label: label, value: value, hint: hint, turn: func(int) { *on = !*on; g.save() }}
+}
+
+func labels(bound []controls.Control) string {
+	var names []string
+	for _, control := range bound {
+		names = append(names, control.Label())
+	}
+	return cmp.Or(strings.Join(names, ", "), "none")
+}
+
+// newControls opens at the device that asked for it.
+func newControls(g *Game) screen {
+	device, bindings := g.latest, &g.settings.Bindings
+	page := &list{title: "controls", leave: controls.Back}
+	page.items = func(g *Game) []item {
+		items := []item{{label: "Device", value: device.Name, hint: "Someone who is alone at the keyboard can use both halves.", turn: func(step int) {
+			plugged := g.hub.Plugged()
+			device = plugged[wrap(slices.Index(plugged, device)+step, len(plugged))]
+		}}}
+		layout := bindings.Layout(device)
+		for action := range controls.Actions {
+			items = append(items, item{
+				label: action.String(), value: labels(layout[action]), hint: "Choose it, then press the new key or button.",
+				choose: func() { g.push(&capture{page, device, action, captureTime}) },
+			})
+		}
+		return append(items, item{label: "Reset to defaults", hint: "On the keyboard this resets both halves.", choose: func() {
+			bindings.Reset(device)
+			g.save()
+		}})
+	}
+	return page
+}
+
+// capture waits for the control that an action is to be bound to.
+type capture struct {
+	under  screen
+	device *controls.Device
+	action controls.Action
+	left   time.Duration
+}
+
+func (*capture) name() string { return "rebinding" }
+
+func (k *capture) update(g *Game) {
+	free := slices.IndexFunc(k.device.Struck, func(c controls.Control) bool { return !c.Reserved() })
+	switch k.left -= g.elapsed; {
+	case free >= 0:
+		g.settings.Bindings.Bind(k.device, k.action, k.device.Struck[free])
+		g.save()
+		g.cue(sound.CueConfirm)
+		g.pop()
+	case k.left <= 0 || g.common.Has(controls.Back):
+		g.cue(sound.CueBack)
+		g.pop()
+	}
+}
+
+func (k *capture) draw(g *Game, c *paint.Canvas) {
+	k.under.draw(g, c)
+	scene.DrawAlert(c, fmt.Sprintf("%s\nPress the key or button for %s.", k.device.Name, strings.ToUpper(k.action.String())))
+	scene.DrawFooter(c, fmt.Sprintf("Wait %.0f s to leave it as it is.", math.Ceil(k.left.Seconds())), []scene.Prompt{{Control: "ESC", Does: "Cancel"}})
+}

@@ -1,0 +1,85 @@
+package menu
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/client/internal/sound"
+)
+
+// devices returns those that play side 1 or 2.
+func (g *Game) devices(side int) []*controls.Device {
+	sides, halves := g.setup.sides, g.hub.Devices[:2]
+	if sides == nil {
+		return g.hub.Devices
+	}
+	return slices.DeleteFunc(slices.Clone(g.hub.Devices), func(d *controls.Device) bool {
+		if d.Keyboard() && sides[d] == 0 { // someone who is alone at the keyboard has all of it
+			return sides[halves[0]] != side && sides[halves[1]] != side
+		}
+		return sides[d] != side
+	})
+}
+
+// sides is the screen on which each device moves itself to a side.
+type sides struct{}
+
+// chooseSides seats pads before the keyboard.
+func (g *Game) chooseSides() {
+	plugged := g.hub.Plugged()
+	order := slices.Concat(plugged[2:], plugged[:2])
+	g.setup.sides = map[*controls.Device]int{order[0]: 1, order[1]: 2}
+	g.push(sides{})
+}
+
+func (sides) name() string { return "sides" }
+
+func (sides) ready(g *Game) bool {
+	plugged := func(d *controls.Device) bool { return d.Plugged }
+	return slices.ContainsFunc(g.devices(1), plugged) && slices.ContainsFunc(g.devices(2), plugged)
+}
+
+func (s sides) update(g *Game) {
+	columns := []int{1, 0, 2}
+	for _, d := range g.hub.Devices {
+		if to := slices.Index(columns, g.setup.sides[d]) + d.Command.Across(); d.Command.Across() != 0 && to >= 0 && to < len(columns) {
+			g.setup.sides[d] = columns[to]
+			g.cue(sound.CueMove)
+		}
+	}
+	if !g.backed() && g.command.Has(controls.Confirm) && s.ready(g) {
+		g.cue(sound.CueConfirm)
+		g.push(newFighterSelect(g))
+	}
+}
+
+func (s sides) draw(g *Game, c *paint.Canvas) {
+	var seats []scene.Seating
+	for _, d := range g.hub.Plugged() {
+		seat := scene.Seating{Name: d.Name, Side: g.setup.sides[d], Detail: "Pad"}
+		if d.Keyboard() {
+			var keys []string
+			layout := g.settings.Bindings.Layout(d)
+			for _, action := range [...]controls.Action{controls.Left, controls.Right, controls.Light, controls.Medium, controls.Heavy, controls.Special} {
+				keys = append(keys, labels(layout[action][:min(len(layout[action]), 1)]))
+			}
+			seat.Detail = strings.Join(keys[:2], " / ") + " and " + strings.Join(keys[2:], " ")
+		}
+		for side := 1; side <= 2; side++ {
+			if seat.Side == 0 && slices.Contains(g.devices(side), d) {
+				seat.Detail = fmt.Sprintf("Also plays for player %d", side)
+			}
+		}
+		seats = append(seats, seat)
+	}
+	g.gallery.DrawSides(c, seats)
+	if s.ready(g) {
+		scene.DrawFooter(c, "Press left or right on a device to move it.", g.prompts("Continue", "Back"))
+	} else {
+		scene.DrawFooter(c, "Each side needs a device. Press left or right on one to move it.", g.prompts("", "Back"))
+	}
+}

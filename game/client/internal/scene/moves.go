@@ -1,0 +1,161 @@
+package scene
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/roster"
+)
+
+// MovesShown is how many lines of a move list fit on the screen.
+const MovesShown = 10
+
+// MoveLine is a move and the ways to start it.
+type MoveLine struct {
+	Move     *roster.Move
+	Commands []roster.Command
+}
+
+// MoveLines lists every move that has an input, with those that a player could not guess first.
+func MoveLines(f *roster.Fighter) (lines []MoveLine) {
+	for id := range f.Moves {
+		line := MoveLine{Move: &f.Moves[id]}
+		for _, shortcut := range [...]bool{false, true} {
+			for _, command := range f.Commands {
+				if int(command.Move) == id && command.Shortcut() == shortcut {
+					line.Commands = append(line.Commands, command)
+				}
+			}
+		}
+		if len(line.Commands) > 0 {
+			lines = append(lines, line)
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b MoveLine) int {
+		return cmp.Or(a.rank()-b.rank(), int(a.Move.Posture)-int(b.Move.Posture), int(a.Commands[0].Buttons)-int(b.Commands[0].Buttons))
+	})
+	return lines
+}
+
+func (l MoveLine) rank() int {
+	motion := l.Commands[0].Motion
+	guessed := len(motion) == 0 || len(motion) == 1 && (motion[0] == 5 || motion[0] == 2)
+	return slices.Index([]bool{
+		l.Move.Kind == roster.Super, l.Move.Kind == roster.Special, l.Move.Throw != nil,
+		l.Move.Kind == roster.Normal && !guessed, l.Move.Kind == roster.Movement, true,
+	}, true)
+}
+
+// note says what is worth knowing about a move.
+func (l MoveLine) note() string {
+	var notes []string
+	add := func(applies bool, note string) {
+		if applies && !strings.Contains(l.Move.Name, note) {
+			notes = append(notes, note)
+		}
+	}
+	move := l.Move
+	add(move.Kind == roster.Super, "super")
+	add(move.FollowUp, "follow-up")
+	add(move.Throw != nil, "throw")
+	add(len(move.Projectiles) > 0, "projectile")
+	add(len(move.Invincible) > 0, "invincible")
+	add(len(move.Armour) > 0, "armour")
+	add(len(move.Counters) > 0, "counter")
+	if len(move.Hits) > 0 {
+		add(move.Hits[0].Guard != roster.High, move.Hits[0].Guard.String())
+	}
+	return strings.Join(notes, ", ")
+}
+
+// DrawMoves draws a side's move list from line first on.
+func (g *Gallery) DrawMoves(c *paint.Canvas, m *roster.Match, side, first int) {
+	const left, top, wide, pitch = 340, 116, 880, 55
+	p, lines := g.pair(m)[side], MoveLines(m.Fighters[side])
+	drawDusk(c, g.seconds)
+	c.Glow(p.Palette["energy"].Fade(0.45).Light(), paint.V(160, 400), paint.V(240, 300))
+	g.drawFigure(c, p, 0, paint.V(150, 610), 2, 0, p.Palette["energy"])
+	drawHeader(c, Display(p.Data.Name)+": moves")
+	for i, line := range lines[first:min(first+MovesShown, len(lines))] {
+		y := top + pitch*float64(i)
+		c.Fill(ink().Fade(0.85), slab(left, y, wide, pitch-6)...)
+		name, note := heading(22, paint.Left), plain(14, paint.Left)
+		if note.Colour = ice(); line.Move.Kind == roster.Super || line.Move.Kind == roster.Special {
+			name.Colour = gold()
+		}
+		baseline := y + 32
+		if line.note() != "" {
+			baseline -= 8
+		}
+		c.Text(name, paint.V(left+22, baseline), c.Shorten(name, Display(line.Move.Name), 260))
+		c.Text(note, paint.V(left+22, y+42), c.Shorten(note, line.note(), 260))
+		pen := notation{c, paint.V(left+300, y+pitch/2-3)}
+		for n, command := range line.Commands {
+			if pen.at.X > left+wide-140 {
+				pen.word("…")
+				break
+			}
+			if n > 0 {
+				pen.at.X = max(pen.at.X, left+660)
+				pen.word("or")
+			}
+			pen.command(&command)
+		}
+	}
+	drawScroll(c, paint.V(left+wide+24, top), pitch*MovesShown-6, first, MovesShown, len(lines))
+}
+
+// notation writes inputs from left to right, for a fighter who faces right.
+type notation struct {
+	*paint.Canvas
+	at paint.Vec
+}
+
+func (n *notation) command(command *roster.Command) {
+	if command.Air {
+		n.word("in the air")
+	}
+	for i, direction := range command.Motion {
+		if i == 0 && command.Charge {
+			n.word("hold")
+		}
+		if i == 1 && command.Charge {
+			n.word("then")
+		}
+		if direction != 5 {
+			n.arrow(direction)
+		}
+	}
+	joint := ""
+	for i, colour := range [...]paint.Colour{ice(), gold(), ember(), paint.RGB(0xc58cff)} {
+		if command.Buttons&(1<<i) == 0 {
+			continue
+		}
+		n.word(joint)
+		if joint = "/"; command.Chord {
+			joint = "+"
+		}
+		n.Oval(colour, n.at.Add(paint.V(15, 0)), paint.V(14, 14))
+		n.Text(inked(18, paint.Centre), n.at.Add(paint.V(14, 6.5)), "LMHS"[i:i+1])
+		n.at.X += 31
+	}
+}
+
+func (n *notation) word(text string) {
+	if style := plain(16, paint.Left); text != "" {
+		n.Text(style, n.at.Add(paint.V(2, 6)), text)
+		n.at.X += n.Width(style, text) + 5
+	}
+}
+
+func (n *notation) arrow(direction roster.Direction) {
+	x, y := float64((direction-1)%3)-1, 1-float64((direction-1)/3)
+	outside := n.Space
+	n.Space = outside.Nest(paint.Along(n.at.Add(paint.V(15, 0)), paint.V(x, y).Mul(1/math.Hypot(x, y))))
+	n.Fill(cream(), paint.V(13, 0), paint.V(0, 11), paint.V(0, 4.5), paint.V(-12, 4.5), paint.V(-12, -4.5), paint.V(0, -4.5), paint.V(0, -11))
+	n.Space = outside
+	n.at.X += 30
+}

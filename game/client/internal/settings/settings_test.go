@@ -1,0 +1,102 @@
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/profile"
+)
+
+func contents(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func holding(t *testing.T, text string) profile.Dir {
+	t.Helper()
+	dir := profile.Dir(t.TempDir())
+	require.NoError(t, os.WriteFile(dir.Settings(), []byte(text), 0o600))
+	return dir
+}
+
+func load(t *testing.T, text string) Settings {
+	t.Helper()
+	s, err := Load(holding(t, text))
+	require.NoError(t, err)
+	return s
+}
+
+func TestVersion1OpensWholeAndIsWrittenAlike(t *testing.T) {
+	golden := contents(t, "testdata/v1.toml")
+	s := load(t, golden)
+	assert.Equal(t, Switches{Volume: 70, FullScreen: true, LessShake: true, LessFlashing: true}, s.Switches)
+	assert.Equal(t, []controls.Control{"digit1"}, s.Bindings.Keys[0][controls.Light])
+	assert.Equal(t, []controls.Control{"axis 3+"}, s.Bindings.Pads["03000000790000000600000010010000-unmapped"][controls.Super])
+
+	dir := profile.Dir(filepath.Join(t.TempDir(), "new"))
+	require.NoError(t, s.Save(dir))
+	assert.Equal(t, golden, contents(t, dir.Settings()))
+}
+
+func TestAFileReadsAlikeHoweverItWasSaved(t *testing.T) {
+	golden := contents(t, "testdata/v1.toml")
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(golden)
+	require.NoError(t, err)
+	for _, text := range []string{"\ufeff" + golden, strings.ReplaceAll(golden, "\n", "\r\n\r\n"), strings.ToUpper(golden), wide} {
+		assert.Equal(t, load(t, golden), load(t, text))
+	}
+}
+
+func TestWhatAFileLeavesOutIsTheDefaultLessTheKeysThatItTook(t *testing.T) {
+	want := Default()
+	want.Bindings.Keys[1][controls.Light], want.Bindings.Keys[0][controls.Up] = []controls.Control{"space"}, []controls.Control{"w"}
+	assert.Equal(t, want, load(t, "version = 1\n[keyboard.right]\nlight = ['space']"))
+}
+
+func TestABrokenFileIsReportedAndNeverOverwritten(t *testing.T) {
+	const head = "version = 1\n"
+	for text, want := range map[string]string{
+		"":                                       "needs the line version = 1",
+		"version = 2\nvolume = [1]":              "from a newer release",
+		head + "volume = ":                       "settings.toml:2:",
+		head + "volume = 'loud'":                 "settings.toml:2: this is the wrong kind of value",
+		head + "volume = 101":                    "101 is outside 0 to 100",
+		head + "volum = 1":                       `settings.toml:2: unknown key "volum"`,
+		head + "[keyboard.middle]":               `unknown key "keyboard.middle"`,
+		head + "keyboard.left.jump = []":         `"jump" is not an action`,
+		head + "keyboard.left.up = ['ww']":       `keyboard.left.up: "ww" is not a key`,
+		head + "keyboard.left.up = ['escape']":   "has a meaning of its own",
+		head + "keyboard.left.up = ['shift']":    "write shiftleft or shiftright",
+		head + "pads.abc.up = ['button 1']":      "is not on this pad",
+		head + "pads.'a b'.up = []":              "is not a pad's identifier",
+		head + strings.Repeat("#", maxFileBytes): "larger than 256 KiB",
+
+		head + "keyboard.left.up = ['q']\nkeyboard.right.up = ['q']": "also in keyboard.left.up",
+	} {
+		dir := holding(t, text)
+		s, err := Load(dir)
+		require.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, dir.Settings())
+		assert.Equal(t, Default(), s)
+		require.Error(t, s.Save(dir))
+		assert.Equal(t, text, contents(t, dir.Settings()))
+	}
+}
+
+func TestSavingKeepsALinkedFileLinked(t *testing.T) {
+	target, dir, s := holding(t, "version = 1"), profile.Dir(t.TempDir()), Default()
+	if err := os.Symlink(target.Settings(), dir.Settings()); err != nil {
+		t.Skip("no links here:", err)
+	}
+	require.NoError(t, s.Save(dir))
+	assert.Contains(t, contents(t, target.Settings()), "volume = 100")
+}

@@ -1,0 +1,21 @@
+package profile
+
+import (
+	"os"
+	"path/filepath"
+)
+
+// Settings is the file of the player's settings, which package client reads.
+func (d Dir) Settings() string { return filepath.Join(string(d), "settings.toml") }
+
+// WriteSettings replaces that file, whole or not at all. If it is a link, the link stays.
+func (d Dir) WriteSettings(data []byte) error {
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
+		return err
+	}
+	path := d.Settings()
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return writeAtomically(path, data)
+}

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/backstep/backstep/game/client"
+	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/tools/internal/cli"
+)
+
+type titleCommand struct {
+	Profile string `placeholder:"DIR" help:"The folder for your settings and replays. Default: in your config folder."`
+	Assets  string `placeholder:"DIR" help:"An assets folder to use instead of the built-in one."`
+}
+
+func (*titleCommand) Help() string {
+	return "This is what backstep does with no command.\n\nExample:\n\n  backstep title --assets my-game"
+}
+
+func (c *titleCommand) Run(env *cli.Env) error {
+	content, err := readAssets(c.Assets)
+	if err != nil {
+		return cli.Usage(err)
+	}
+	options := windowOptions("Backstep", c.Assets)
+	if err := client.CheckArt(options.Assets); err != nil {
+		return cli.Usage(err)
+	}
+	if !client.HasDisplay() {
+		return cli.Usage(errors.New("there is no display to open the game on; --help lists the commands that need none"))
+	}
+	if options.Profile, err = profile.Locate(c.Profile); err != nil {
+		return cli.Usage(fmt.Errorf("%w; name one with --profile", err))
+	}
+	options.Log = func(line string) { env.Logf("%s", line) }
+	if err := client.Play(env.Context, options, content); err != nil {
+		return err
+	}
+	return cli.Report(env, struct {
+		Profile profile.Dir `json:"profile"`
+	}{options.Profile}, "")
+}
