@@ -210,7 +210,7 @@ func TestRejoinEndsAtOnceIfTheOpponentHasStoppedWaiting(t *testing.T) {
 				next.resume()
 			}
 		})
-		assert.ErrorContains(t, next.err, "no longer waiting")
+		require.ErrorContains(t, next.err, "no longer waiting")
 		assert.WithinDuration(t, victim.newAt[299], time.Now(), 3*second)
 	})
 }
