@@ -60,7 +60,7 @@ func (g *Gallery) drawPick(c *paint.Canvas, p *puppet.Puppet, side int, s *Selec
 
 	c.Fill(sideColour(side), slab(-10, 36, 210, 36)...)
 	c.Text(inked(24, outward), paint.V(30, 63), strings.ToUpper(pick.Player))
-	c.Fill(ink().Fade(0.9), paint.V(-2, 548), paint.V(476, 548), paint.V(503, height), paint.V(-2, height))
+	c.Fill(ink().Fade(0.9), paint.V(-2, 548), paint.V(478, 548), paint.V(504, height), paint.V(-2, height))
 	name := blazing(52, outward)
 	name.Size *= min(1, 420/c.Width(name, Display(p.Data.Name)))
 	c.Text(name, paint.V(30, 596), Display(p.Data.Name))
@@ -122,7 +122,7 @@ func (g *Gallery) drawTile(c *paint.Canvas, s *Selection, index int, at paint.Ve
 			inner = 0
 		}
 		corner := func(x, y float64) paint.Vec { return at.Add(paint.V(out*x, y)) }
-		c.Line(sideColour(side), 7, corner(inner, 58), corner(inner, -58), corner(66, -58), corner(66, 58), corner(inner, 58))
+		c.Loop(sideColour(side), 7, corner(inner, -58), corner(66, -58), corner(66, 58), corner(inner, 58))
 		c.Fill(sideColour(side), corner(66, -20), corner(112, -20), corner(124, 0), corner(112, 20), corner(66, 20))
 		c.Text(inked(24, paint.Centre), corner(92, 9), fmt.Sprintf("P%d", side+1))
 	}
