@@ -283,11 +283,13 @@ func TestRealSocketsServeIPv4IPv6AndHostNames(t *testing.T) {
 			address := fmt.Sprint(host, ":", netip.MustParseAddrPort(listener.Addr().String()).Port())
 			var guest sync.WaitGroup
 			guest.Go(func() {
-				dial := func(ctx context.Context) (*netplay.Conn, error) { return netplay.Dial(ctx, address, options) }
-				_, err := play(t.Context(), dial, func() rollback.Input { return 1 })
+				_, err := play(t.Context(), netplay.Dial, address, func() rollback.Input { return 1 })
 				assert.NoError(t, err)
 			})
-			result, err := play(t.Context(), listener.Accept, func() rollback.Input { return 0 })
+			accept := func(ctx context.Context, _ string, _ netplay.Options) (*netplay.Conn, error) {
+				return listener.Accept(ctx)
+			}
+			result, err := play(t.Context(), accept, "", func() rollback.Input { return 0 })
 			guest.Wait()
 			require.NoError(t, err)
 			assert.Equal(t, rollback.Player(1), result.Winner)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net"
 	"sync"
 	"time"
 
@@ -22,14 +23,15 @@ func (t *Tug) Step(tick *rollback.Tick) {
 	}
 }
 
-// play is all of the integration. The host passes listener.Accept as connect, and the guest a
-// function that calls netplay.Dial.
-func play(ctx context.Context, connect func(context.Context) (*netplay.Conn, error), pad func() rollback.Input) (rollback.Result, error) {
+type connector func(ctx context.Context, address string, options netplay.Options) (*netplay.Conn, error)
+
+// play is all of the integration. One player connects with netplay.Host, the other with netplay.Dial.
+func play(ctx context.Context, connect connector, address string, pad func() rollback.Input) (rollback.Result, error) {
 	game, err := rollback.Flat(&Tug{}, (*Tug).Step)
 	if err != nil {
 		return rollback.Result{}, err
 	}
-	conn, err := connect(ctx)
+	conn, err := connect(ctx, address, netplay.Options{Game: "tug"})
 	if err != nil {
 		return rollback.Result{}, err
 	}
@@ -44,23 +46,28 @@ func play(ctx context.Context, connect func(context.Context) (*netplay.Conn, err
 	return match.Result(), match.Err()
 }
 
+// freeAddress finds a port for the example. A real host would pick its own.
+func freeAddress() (string, error) {
+	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return socket.LocalAddr().String(), socket.Close()
+}
+
 // The smallest online game. Here both players are in one process.
 func Example() {
-	ctx, options := context.Background(), netplay.Options{Game: "tug"}
-	listener, err := netplay.Listen("127.0.0.1:0", options)
+	address, err := freeAddress()
 	if err != nil {
 		log.Fatal(err)
 	}
 	var guest sync.WaitGroup
 	guest.Go(func() {
-		dial := func(ctx context.Context) (*netplay.Conn, error) {
-			return netplay.Dial(ctx, listener.Addr().String(), options)
-		}
-		if _, err := play(ctx, dial, func() rollback.Input { return 0 }); err != nil {
+		if _, err := play(context.Background(), netplay.Dial, address, func() rollback.Input { return 0 }); err != nil {
 			log.Fatal(err)
 		}
 	})
-	result, err := play(ctx, listener.Accept, func() rollback.Input { return 1 })
+	result, err := play(context.Background(), netplay.Host, address, func() rollback.Input { return 1 })
 	guest.Wait()
 	fmt.Println("player", result.Winner, "wins after", result.Frames, "frames; error:", err)
 	// Output: player 0 wins after 12 frames; error: <nil>

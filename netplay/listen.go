@@ -45,6 +45,15 @@ func Listen(address string, options Options) (*Listener, error) {
 	return &Listener{conn: c}, nil
 }
 
+// Host is Listen and Accept in one, the counterpart of [Dial].
+func Host(ctx context.Context, address string, options Options) (*Conn, error) {
+	listener, err := Listen(address, options)
+	if err != nil {
+		return nil, err
+	}
+	return listener.Accept(ctx)
+}
+
 // Addr is the address listened on.
 func (l *Listener) Addr() net.Addr { return l.conn.socket.LocalAddr() }
 

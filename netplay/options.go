@@ -3,7 +3,7 @@
 // Either way both players get a [Conn]: a connection that is encrypted from end to end and kept
 // alive by goroutines of its own. On it they [Conn.Play] one [Match] after another.
 //
-// For a direct match one side calls [Listen] and the other [Dial]. Otherwise both call [DialRelay],
+// For a direct match one side calls [Host] and the other [Dial]. Otherwise both call [DialRelay],
 // meet in a room or the queue, and need no open port: play starts through the relay and goes direct
 // if it can.
 package netplay

@@ -44,7 +44,7 @@ func (c *checkCommand) Run(env *cli.Env) error {
 		return cli.Usage(err)
 	}
 	var result checkResult
-	if err := client.CheckArt(windowOptions("", c.Dir).Assets); err != nil {
+	if err := client.CheckArt(artFolder(c.Dir)); err != nil {
 		for _, line := range strings.Split(err.Error(), "\n") {
 			result.ArtProblems = append(result.ArtProblems, filepath.Clean(c.Dir)+string(filepath.Separator)+line)
 		}

@@ -76,7 +76,7 @@ func (c *demoCommand) Run(env *cli.Env) error {
 		players[0].RunHeadless(env.Context)
 		second.Wait()
 	} else {
-		windowErr = client.Run(env.Context, windowOptions("Backstep demo", c.Assets), players[0], players[1])
+		windowErr = client.Run(env.Context, windowOptions("Backstep demo", c.Assets, c.Profile), players[0], players[1])
 	}
 
 	var result sidesResult

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -128,13 +129,19 @@ func (f *matchFlags) options(name string) netplay.Options {
 	return netplay.Options{Game: fight.GameID, Rules: fight.RulesVersion, Version: cli.Version(), Name: name, Timeout: f.Timeout}
 }
 
-func windowOptions(title, assets string) client.Options {
-	options := client.Options{Title: title, Log: func(line string) { fmt.Fprintln(os.Stderr, cli.Printable(line)) }}
-	options.Profile, _ = profile.Locate("") // with no config folder, the default settings will do
-	if assets != "" {
-		options.Assets = os.DirFS(assets)
-	}
+// windowOptions takes the folders as flags give them: empty for the default.
+func windowOptions(title, assets, profileDir string) client.Options {
+	options := client.Options{Title: title, Assets: artFolder(assets), Log: func(line string) { fmt.Fprintln(os.Stderr, cli.Printable(line)) }}
+	options.Profile, _ = profile.Locate(profileDir) // with no config folder, the default settings will do
 	return options
+}
+
+// artFolder is nil for the built-in art.
+func artFolder(assets string) fs.FS {
+	if assets == "" {
+		return nil
+	}
+	return os.DirFS(assets)
 }
 
 // newPilot plays the pad file, or if there is none, as a bot.

@@ -38,7 +38,7 @@ func (c *replayPlayCommand) Run(env *cli.Env) error {
 	d.Effects = duel.NewEffects()
 	v := &viewer{replay: r, duel: d, playback: r.Play(d.Game)}
 	v.playback.Seek(rollback.Frame(c.From))
-	if err := client.Run(env.Context, windowOptions("Backstep replay", c.Assets), v); err != nil {
+	if err := client.Run(env.Context, windowOptions("Backstep replay", c.Assets, ""), v); err != nil {
 		return err
 	}
 	return cli.Report(env, struct {

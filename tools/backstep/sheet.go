@@ -35,7 +35,7 @@ func (c *sheetCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	picture, err := client.Sheet(windowOptions("", c.Assets).Assets, match.Fighters[0])
+	picture, err := client.Sheet(artFolder(c.Assets), match.Fighters[0])
 	if err != nil {
 		return cli.Usage(err)
 	}

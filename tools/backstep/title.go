@@ -23,7 +23,7 @@ func (c *titleCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	options := windowOptions("Backstep", c.Assets)
+	options := windowOptions("Backstep", c.Assets, c.Profile)
 	if err := client.CheckArt(options.Assets); err != nil {
 		return cli.Usage(err)
 	}

@@ -41,7 +41,7 @@ func (c *watchCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	return runSeat(env, seat.Watch(env.Context, config), c.Headless, windowOptions("Backstep", c.Assets))
+	return runSeat(env, seat.Watch(env.Context, config), c.Headless, windowOptions("Backstep", c.Assets, c.Profile))
 }
 
 func (c *watchCommand) prepare(env *cli.Env) (config seat.WatchConfig, err error) {
