@@ -27,6 +27,7 @@ func Play(ctx context.Context, options Options, content *roster.Roster) error {
 	mixer := sound.NewMixer()
 	game := menu.New(menu.Config{
 		Roster: content, Art: library, Profile: options.Profile, Mixer: mixer, SetMode: window.SetMode, Now: time.Now, Log: options.log,
+		Assets: options.Assets,
 	})
 	err = open(ctx, options.Title, 1, menus{ctx, game}, mixer)
 	return errors.Join(err, game.Close())

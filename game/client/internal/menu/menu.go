@@ -4,6 +4,7 @@ package menu
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -19,10 +20,13 @@ import (
 	"github.com/backstep/backstep/game/roster"
 )
 
-// Config is what the game needs from outside. Every field must be set.
+// Config is what the game needs from outside. Every field but Assets must be set.
 type Config struct {
-	Roster  *roster.Roster
-	Art     *art.Library
+	Roster *roster.Roster
+	Art    *art.Library
+	// Assets is the folder that Roster and Art came from, which training reads again when it is
+	// edited. It is nil for the built-in one.
+	Assets  fs.FS
 	Profile profile.Dir
 	Mixer   *sound.Mixer
 	// SetMode changes how the window is shown.

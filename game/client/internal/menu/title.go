@@ -16,6 +16,7 @@ func newTitle() screen {
 				}},
 				{label: "Versus", hint: "Two players on this machine, with pads or one keyboard.", choose: g.chooseSides},
 				{label: "Replays", hint: "Watch the matches that you have played.", choose: g.browseReplays},
+				{label: "Training", hint: "Practise against a dummy, with frame data and a simulated link.", choose: g.chooseTraining},
 				{label: "Settings", hint: "Controls, sound and picture.", choose: func() { g.push(newSettings()) }},
 				{label: "Quit", choose: func() { g.show(0) }},
 			}
