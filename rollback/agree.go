@@ -32,7 +32,7 @@ func (s *Session) compareChecks() {
 	for _, p := range s.peers {
 		claim := p.pending
 		switch {
-		case s.desyncs == maxDesyncs:
+		case s.desyncs == maxDesyncs || s.adopted:
 		case p.desyncs > s.desyncs:
 			s.desync(p)
 		case claim.frames <= p.agreed:
@@ -69,17 +69,21 @@ func (s *Session) settle() {
 	t := s.timeline
 	upTo := t.confirmed
 	for _, p := range s.peers {
-		upTo = min(upTo, p.agreed)
+		if !s.adopted {
+			upTo = min(upTo, p.agreed)
+		}
 	}
 	t.settle(max(upTo, t.confirmed-maxUnsettledFrames), s.config.Record)
 }
 
 // closing reports that no more frames will run, and only the peers' last word is awaited.
-func (s *Session) closing() bool { return s.timeline.over() || s.desyncs == maxDesyncs }
+func (s *Session) closing() bool { return s.timeline.over() || s.outOfRepairs() }
+
+func (s *Session) outOfRepairs() bool { return s.desyncs == maxDesyncs && !s.adopted }
 
 // satisfiedWith reports that a peer has reached the same ending as we have.
 func (s *Session) satisfiedWith(p *peer) bool {
-	if s.desyncs == maxDesyncs {
+	if s.outOfRepairs() {
 		return p.desyncs == maxDesyncs
 	}
 	return s.timeline.over() && p.agreed == s.timeline.end
@@ -94,8 +98,8 @@ func (s *Session) conclude() {
 		deserted = deserted || p.gone
 	}
 	switch {
-	case s.closing() && waiting && !s.left:
-	case s.desyncs == maxDesyncs:
+	case s.closing() && waiting && !s.left && !s.adopted:
+	case s.outOfRepairs():
 		s.finish(OutcomeDesync, s.timeline.settled)
 	case s.timeline.over():
 		s.finish(OutcomeFinished, s.timeline.confirmed)

@@ -72,7 +72,7 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	}
 	p.stats.PacketsReceived++
 	if s.Done() {
-		p.straggling = p.straggling || !pkt.hasCheck || !pkt.satisfied
+		p.straggling = !s.adopted && (p.straggling || !pkt.hasCheck || !pkt.satisfied)
 		return nil
 	}
 
@@ -84,6 +84,9 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	}
 	p.heardAt = max(p.heardAt, at)
 	p.acked = max(p.acked, pkt.ack)
+	if s.adopted {
+		return nil
+	}
 	s.takeInputs(p, pkt, at)
 	if pkt.hasCheck {
 		s.takeCheck(p, pkt)
@@ -97,6 +100,9 @@ func (s *Session) vet(p *peer, pkt *packet) error {
 	known := t.known[p.players[0]]
 	if pkt.start < 0 || pkt.start > known || pkt.ack > p.sent || pkt.hasCheck && pkt.check.frames > p.sent {
 		return errImpossible
+	}
+	if s.adopted {
+		return nil
 	}
 	for index, player := range p.players {
 		for frame := max(pkt.start, t.settled); frame < min(pkt.start+pkt.count, known); frame++ {
@@ -171,7 +177,7 @@ func (s *Session) send(p *peer) {
 	if p.sync.lead.samples > 0 {
 		pkt.leadEighths = toEighths(p.sync.lead.value())
 	}
-	pkt.hasCheck = p.stats.PacketsSent%checkEveryPackets == 0 || s.closing() || p.desyncs != s.desyncs
+	pkt.hasCheck = !s.adopted && (p.stats.PacketsSent%checkEveryPackets == 0 || s.closing() || p.desyncs != s.desyncs)
 	pkt.desyncs, pkt.satisfied = s.desyncs, s.satisfiedWith(p)
 	pkt.check = s.checkAfter(t.confirmed)
 

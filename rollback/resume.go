@@ -1,9 +1,6 @@
 package rollback
 
-import (
-	"errors"
-	"fmt"
-)
+import "errors"
 
 // Resume is the past of a match whose peers are still waiting. NewSession simulates it at once,
 // from the game's first state, and tells Config.Record of it again.
@@ -21,16 +18,12 @@ func (s *Session) resume(past *Resume) error {
 	if len(past.Inputs) != t.players || past.Desyncs < 0 || past.Desyncs > maxDesyncs {
 		return errors.New("rollback: Resume needs inputs for each seat, and 0 to 3 desyncs")
 	}
-	sent := Frame(len(past.Inputs[s.locals[0]]))
-	t.resumed = sent
-	for player, inputs := range past.Inputs {
-		t.resumed = min(t.resumed, Frame(len(inputs)))
-		if s.config.Seats[player] == Local && Frame(len(inputs)) != sent {
-			return errors.New("rollback: Resume needs as many inputs for each local player")
-		}
+	if err := s.keepBacklog(past.Inputs); err != nil {
+		return err
 	}
-	if sent-t.resumed > MaxWindow+MaxDelay+1 {
-		return fmt.Errorf("rollback: Resume has %d local inputs but only %d remote ones", sent, t.resumed)
+	t.resumed = never
+	for _, inputs := range past.Inputs {
+		t.resumed = min(t.resumed, Frame(len(inputs)))
 	}
 
 	feed := func(frames Frame) {

@@ -32,7 +32,9 @@ type Session struct {
 	shrinkWaits int
 	desyncs     int
 	left        bool
-	playingAt   time.Duration // the last Update before the match began closing
+	adopted     bool                // a referee's word has replaced the peers'
+	backlog     [MaxPlayers][]Input // local inputs from frame 0 that were made before a resumption or adoption
+	playingAt   time.Duration       // the last Update before the match began closing
 	result      Result
 
 	stats        Stats
@@ -162,7 +164,7 @@ func (s *Session) run(due int, read func(Player) Input) {
 	t := s.timeline
 	for ; due > 0 && !s.closing() && !s.left; due-- {
 		// Reading comes before the window's test: in lockstep the peer is waiting for this input.
-		if s.sampled == t.current && s.hasRoomToSend() {
+		if s.sampled == t.current && s.hasRoomToSend() && !s.sampleBacklog() {
 			s.sample(read)
 		}
 		playing := t.current < t.end

@@ -1,0 +1,98 @@
+package rollback
+
+import (
+	"errors"
+	"slices"
+)
+
+// Supply gives the session a remote player's inputs, from frame 0, as a referee has them. It takes
+// those that it lacks, so a peer cannot stall it by holding packets back. Once you have begun, call it
+// before every Update, with or without news.
+func (s *Session) Supply(player Player, inputs []Input) {
+	t := s.timeline
+	if player < 0 || int(player) >= t.players || s.config.Seats[player] == Local || s.Done() {
+		return
+	}
+	p := s.peer(s.config.Seats[player])
+	for end := min(Frame(len(inputs)), t.confirmed+maxAheadFrames); t.known[player] < end; {
+		t.push(player, inputs[t.known[player]])
+		p.inputAt, p.heardAt = s.now, max(p.heardAt, s.now)
+	}
+	// What the peer has not acknowledged by now, it can get from the referee too.
+	p.acked = max(p.acked, s.localKnown()-maxHonestFrames)
+}
+
+// Adopt replaces the match so far by a referee's, even if the session is Done. The snapshot is the
+// state after that many frames. Inputs has each player's from frame 0: a remote player's up to there at
+// least, and for a local player all that Config.Journal was told, which stand.
+//
+// From then on remote inputs come by [Session.Supply] alone. The peers' packets only keep time, and
+// nobody's word is needed to end the match. Config.Record goes on from the adopted frame.
+func (s *Session) Adopt(frames Frame, snapshot []byte, inputs [][]Input) error {
+	t := s.timeline
+	if frames < 0 || len(inputs) != t.players || s.left || t.limit > 0 && frames > t.limit ||
+		slices.ContainsFunc(inputs, func(own []Input) bool { return Frame(len(own)) < frames }) {
+		return errors.New("rollback: Adopt needs every seat's inputs up to the state, in a match that we have not left")
+	}
+	if err := s.keepBacklog(inputs); err != nil {
+		return err
+	}
+	t.restart(frames, snapshot, inputs)
+	s.adopted, s.sampled, s.result = true, frames, Result{Winner: NoPlayer}
+	s.pacer.clock, s.playingAt = max(s.pacer.clock, float64(frames)), s.now
+	for _, p := range s.peers {
+		p.gone, p.heardAt = false, s.now
+		p.acked, p.sent, p.untimed = frames, frames, Frame(len(inputs[s.locals[0]]))
+	}
+	return nil
+}
+
+// restart makes the timeline one that has settled that many frames, and simulated no more.
+func (t *timeline) restart(frames Frame, snapshot []byte, inputs [][]Input) {
+	for i := range t.ring {
+		if rec := &t.ring[i]; rec.snapshot != nil {
+			t.spare, rec.snapshot = append(t.spare, rec.snapshot), nil
+		}
+	}
+	last := t.at(frames - 1)
+	last.snapshot, last.checksum, last.inputs = slices.Clone(snapshot), Checksum(snapshot), [MaxPlayers]Input{}
+	for player := range t.players {
+		if t.known[player] = frames; frames > 0 {
+			last.inputs[player] = inputs[player][frames-1]
+		}
+	}
+	t.game.Load(last.snapshot)
+	t.resumed = max(t.confirmed, frames)
+	t.settled, t.confirmed, t.current = frames, frames, frames
+	if t.firstWrong, t.end, t.winner = never, never, NoPlayer; frames == t.limit && frames > 0 {
+		t.end = frames
+	}
+}
+
+// keepBacklog notes the local inputs that were made before now, and so may not be made again.
+func (s *Session) keepBacklog(inputs [][]Input) error {
+	for _, player := range s.locals {
+		if len(inputs[player]) != len(inputs[s.locals[0]]) {
+			return errors.New("rollback: each local player needs as many inputs as the others")
+		}
+	}
+	for _, player := range s.locals {
+		s.backlog[player] = inputs[player]
+	}
+	return nil
+}
+
+// sampleBacklog stands in for reading the controllers while there are such inputs.
+func (s *Session) sampleBacklog() bool {
+	made := Frame(len(s.backlog[s.locals[0]]))
+	if s.localKnown() >= made {
+		return false
+	}
+	s.sampled++
+	for frame := s.localKnown(); frame < min(made, s.sampled+Frame(s.config.Delay)); frame++ {
+		for _, player := range s.locals {
+			s.timeline.push(player, s.backlog[player][frame])
+		}
+	}
+	return true
+}
