@@ -89,27 +89,46 @@ func (s *Session) satisfiedWith(p *peer) bool {
 	return s.timeline.over() && p.agreed == s.timeline.end
 }
 
-// conclude ends the match once everyone knows how it ended, or someone is gone. Leaving after the
+// conclude ends the match once everyone knows how it ended, or we are alone. Leaving after the
 // confirmed ending changes nothing, so a loser gains nothing by pulling the cable.
 func (s *Session) conclude() {
-	waiting, deserted := false, s.left
+	out := s.left || s.dropped
+	waiting, deserted := false, out
 	for _, p := range s.peers {
 		waiting = waiting || !p.gone && (!p.satisfied || !s.satisfiedWith(p))
 		deserted = deserted || p.gone
 	}
 	switch {
-	case s.closing() && waiting && !s.left && !s.adopted:
+	case s.closing() && waiting && !out && !s.adopted:
 	case s.outOfRepairs():
 		s.finish(OutcomeDesync, s.timeline.settled)
-	case s.timeline.over():
+	case s.timeline.over() && (!s.mesh() || s.witnessed()):
 		s.finish(OutcomeFinished, s.timeline.confirmed)
 	case deserted:
-		for _, p := range s.peers {
-			if p.gone {
-				s.events = append(s.events, Event{Kind: Disconnected, Peer: p.id})
-			}
+		s.abandon()
+	}
+}
+
+// abandon ends a match that cannot go on.
+func (s *Session) abandon() {
+	for _, p := range s.peers {
+		if p.gone {
+			s.events = append(s.events, Event{Kind: Disconnected, Peer: p.id})
 		}
+	}
+	if s.dropped {
+		s.events = append(s.events, Event{Kind: Disconnected, Peer: Local})
+	}
+	if !s.mesh() {
 		s.finish(OutcomeDisconnected, s.timeline.confirmed)
+		return
+	}
+	// The others may play on, and only the settled frames are sure to be in their match too.
+	s.finish(OutcomeDisconnected, s.timeline.settled)
+	for _, p := range s.remotes {
+		for range farewellPackets {
+			s.transmit(p, append(s.buffer[:0], noticeLeaving))
+		}
 	}
 }
 
@@ -130,9 +149,16 @@ func (s *Session) finish(outcome Outcome, frames Frame) {
 
 // answerStragglers repeats our last word to the peers that missed it.
 func (s *Session) answerStragglers() {
-	for _, p := range s.peers {
-		if p.straggling && s.result.Outcome != OutcomeDisconnected {
+	if s.result.Outcome != OutcomeDisconnected {
+		s.answerLeavers()
+	}
+	for _, p := range s.remotes {
+		switch {
+		case !p.straggling:
+		case s.result.Outcome != OutcomeDisconnected:
 			s.send(p)
+		case s.mesh():
+			s.transmit(p, append(s.buffer[:0], noticeLeaving))
 		}
 		p.straggling = false
 	}

@@ -10,7 +10,8 @@ const (
 	Interrupted EventKind = iota + 1
 	// Resumed means that an interrupted peer has been heard again.
 	Resumed
-	// Disconnected means that a peer left or timed out, which ends the match.
+	// Disconnected means that a peer left or timed out. The match goes on while another machine
+	// remains; see [Absent]. If the peer is Local, the others have gone on without us.
 	Disconnected
 	// Desynced means that a peer's states differ from ours. The session has already rebuilt its
 	// own from the last agreed one; the third desync ends the match instead.
@@ -45,7 +46,7 @@ const (
 	OutcomeNone Outcome = iota
 	// OutcomeFinished is a match played to its end.
 	OutcomeFinished
-	// OutcomeDisconnected is a match that a player left.
+	// OutcomeDisconnected is a match that this machine left, or was left alone in.
 	OutcomeDisconnected
 	// OutcomeDesync is a match whose machines could not be kept in agreement.
 	OutcomeDesync

@@ -50,6 +50,7 @@ type machine struct {
 	speed   float64                               // of this machine's clock
 	display func(now time.Duration) time.Duration // the next refresh; nil sleeps until Next
 	tamper  func(now time.Duration, packet []byte) []byte
+	cutAt   map[int]time.Duration   // from when its packets to each machine are lost
 	after   func(now time.Duration) // follows each Update
 
 	session  *rollback.Session
@@ -81,7 +82,7 @@ func newTable(t require.TestingT, linkText string, seed uint64, frames rollback.
 	tb := &table{t: t}
 	count := slices.Max(owners) + 1
 	for from := range count {
-		m := &machine{step: stepWorld, pad: masher(seed*8 + uint64(from)), speed: 1}
+		m := &machine{step: stepWorld, pad: masher(seed*8 + uint64(from)), speed: 1, cutAt: map[int]time.Duration{}}
 		m.config = rollback.Config{Delay: 2, Window: 8, Frames: frames}
 		for _, owner := range owners {
 			seat := rollback.Peer(owner + 1)
@@ -107,7 +108,7 @@ func (tb *table) start(index int) {
 		if m.tamper != nil {
 			packet = m.tamper(tb.now, slices.Clone(packet))
 		}
-		if packet != nil {
+		if cutAt, cut := m.cutAt[int(to-1)]; packet != nil && (!cut || tb.now < cutAt) {
 			tb.pipes[index][to-1].Send(tb.now, packet)
 		}
 	}
@@ -184,7 +185,11 @@ func (tb *table) runUntil(limit time.Duration) {
 // run of the inputs.
 func (tb *table) finish() {
 	tb.runUntil(2 * time.Hour)
-	first := tb.machines[0]
+	tb.requireFinished(tb.machines...)
+}
+
+func (tb *table) requireFinished(machines ...*machine) {
+	first := machines[0]
 	var offline world
 	game, err := rollback.Flat(&offline, stepWorld)
 	require.NoError(tb.t, err)
@@ -193,7 +198,7 @@ func (tb *table) finish() {
 		game.Step(&rollback.Tick{Frame: rollback.Frame(frame), Inputs: inputs})
 		sums[frame] = rollback.Checksum(game.Save(nil))
 	}
-	for _, m := range tb.machines {
+	for _, m := range machines {
 		result := m.session.Result()
 		require.Equal(tb.t, rollback.OutcomeFinished, result.Outcome)
 		require.Equal(tb.t, first.session.Result(), result)

@@ -52,12 +52,4 @@ func (g *flatGame) Load(snapshot []byte) {
 	}
 }
 
-// Fingerprint identifies the layout of a flat game's state: its fields' names, types and order.
-// Checksums are comparable only between equal fingerprints. It is 0 for a game that does not come
-// from [Flat].
-func Fingerprint(game Game) uint64 {
-	if flat, ok := game.(*flatGame); ok {
-		return flat.layout.fingerprint
-	}
-	return 0
-}
+func (g *flatGame) Fingerprint() uint64 { return g.layout.fingerprint }

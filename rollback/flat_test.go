@@ -89,3 +89,14 @@ func TestFingerprintFollowsTheLayoutAlone(t *testing.T) {
 	assert.Equal(t, base, fingerprint(flatten(&holder[meters]{})))
 	assert.NotEqual(t, base, fingerprint(flatten(&holder[uint16]{})))
 }
+
+func TestGameWithItsOwnSaveMayGiveAFingerprint(t *testing.T) {
+	flat, err := flatten(&holder[int16]{})
+	require.NoError(t, err)
+	assert.Zero(t, rollback.Fingerprint(struct{ rollback.Game }{flat}))
+	assert.Equal(t, uint64(7), rollback.Fingerprint(seventhFormat{flat}))
+}
+
+type seventhFormat struct{ rollback.Game }
+
+func (seventhFormat) Fingerprint() uint64 { return 7 }

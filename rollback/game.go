@@ -19,6 +19,12 @@ const NoPlayer Player = -1
 // input is predicted by repeating the last one.
 type Input uint64
 
+// Absent is the input of a player who has left a match of three or more machines, on every frame
+// after their last. It is the same on every machine and in a replay, so the step may act on it; one
+// that looks only at lower bits sees a controller at rest. In such a match, a controller that gives
+// this value counts as giving 0.
+const Absent Input = 1 << 63
+
 // Game is a deterministic simulation: the same state and inputs always give the same next state.
 // [Flat] makes one from a struct. Implement it yourself for a state that is not flat.
 type Game interface {
@@ -74,3 +80,19 @@ func (t *Tick) Ended() (winner Player, ended bool) {
 
 // Checksum returns the checksum of a snapshot that [Game.Save] wrote.
 func Checksum(snapshot []byte) uint64 { return xxhash.Sum64(snapshot) }
+
+// Fingerprint identifies the layout of a game's snapshots. Checksums are comparable only between
+// equal fingerprints, so netplay refuses an opponent with another, and an old replay is verified by
+// its winner and length instead.
+//
+// For a [Flat] game it covers the fields' names, types and order. Any other game may have a method
+//
+//	Fingerprint() uint64
+//
+// that gives a number other than 0, and a new one whenever Save's format changes. Without, it is 0.
+func Fingerprint(game Game) uint64 {
+	if own, ok := game.(interface{ Fingerprint() uint64 }); ok {
+		return own.Fingerprint()
+	}
+	return 0
+}

@@ -17,6 +17,13 @@ package rollback
 //	for each of the sender's players, runs that add up to count:
 //	  byte     the run's length
 //	  uvarint  its input XOR the previous run's (0 before the first)
+//	leavers, once a match of three or more machines has any:
+//	  byte     a bit for each player who has left; then for each of them:
+//	  uvarint  how many of their inputs the sender has
+//	  byte     count of those passed on; unless that is 0:
+//	  uvarint  the first frame passed on, then runs as above
+//
+// Such a match also has two notices, each a packet of one byte.
 
 import (
 	"encoding/binary"
@@ -29,12 +36,20 @@ const (
 	flagSatisfied = 0x04
 	desyncsMask   = 0x03
 
+	noticeLeaving = 0x7e // the sender has left
+	noticeDropped = 0x7f // the match has gone on without the receiver
+
 	heldLong = 255
 	eighths  = 8
 	unknown  = -1024
 
 	maxHeaderBytes = 32
 	maxRunSize     = 1 + binary.MaxVarintLen64
+	maxRuns        = (MaxPacketBytes - maxHeaderBytes) / maxRunSize
+	// tailRuns bounds what is passed on of one leaver. There are two at most, as two machines remain.
+	tailRuns = 16
+	// leaversRuns is the room that they take, with their numbers.
+	leaversRuns = 2*tailRuns + 3
 )
 
 var errMalformed = errors.New("rollback: malformed packet")
@@ -52,6 +67,16 @@ type packet struct {
 	check     check
 
 	inputs [MaxPlayers][maxAheadFrames]Input // by the sender's players, in order; decoded only
+
+	leavers playerSet
+	tails   [MaxPlayers]tail // by player
+}
+
+// tail is the end of a leaver's inputs.
+type tail struct {
+	known        Frame
+	start, count Frame
+	inputs       [maxAheadFrames]Input // decoded only
 }
 
 // check is a claim about every state up to a frame.
@@ -60,9 +85,8 @@ type check struct {
 	chain  uint32
 }
 
-// fit returns how many frames of these players' inputs, from start, surely fit in a packet.
-func fit(t *timeline, players []Player, start, count Frame) Frame {
-	room := (MaxPacketBytes - maxHeaderBytes) / maxRunSize
+// fit returns how many frames of these players' inputs, from start, make no more than room runs.
+func fit(t *timeline, players []Player, start, count Frame, room int) Frame {
 	if int(count)*len(players) <= room {
 		return count
 	}
@@ -99,15 +123,32 @@ func (p *packet) appendTo(out []byte, t *timeline, players []Player) []byte {
 		out = binary.LittleEndian.AppendUint32(out, p.check.chain)
 	}
 	for _, player := range players {
-		previous := Input(0)
-		for frame, end := p.start, p.start+p.count; frame < end; {
-			input, from := t.at(frame).inputs[player], frame
-			for frame++; frame < end && t.at(frame).inputs[player] == input; {
-				frame++
+		out = appendRuns(out, t, player, p.start, p.count)
+	}
+	if p.leavers == 0 {
+		return out
+	}
+	out = append(out, byte(p.leavers))
+	for player := range Player(MaxPlayers) {
+		if tail := &p.tails[player]; p.leavers.has(player) {
+			out = append(binary.AppendUvarint(out, uint64(tail.known)), byte(tail.count))
+			if tail.count > 0 {
+				out = appendRuns(binary.AppendUvarint(out, uint64(tail.start)), t, player, tail.start, tail.count)
 			}
-			out = binary.AppendUvarint(append(out, byte(frame-from)), uint64(input^previous))
-			previous = input
 		}
+	}
+	return out
+}
+
+func appendRuns(out []byte, t *timeline, player Player, start, count Frame) []byte {
+	previous := Input(0)
+	for frame, end := start, start+count; frame < end; {
+		input, from := t.at(frame).inputs[player], frame
+		for frame++; frame < end && t.at(frame).inputs[player] == input; {
+			frame++
+		}
+		out = binary.AppendUvarint(append(out, byte(frame-from)), uint64(input^previous))
+		previous = input
 	}
 	return out
 }
@@ -130,27 +171,31 @@ func (p *packet) decode(data []byte, players int, known Frame) error {
 		p.check.frames = p.start + Frame(in.small())
 		p.check.chain = uint32(in.uint16()) | uint32(in.uint16())<<16
 	}
-	if p.count > maxAheadFrames {
-		return errMalformed
-	}
 	for player := range players {
-		input := Input(0)
-		for rest := p.inputs[player][:p.count]; len(rest) > 0; {
-			length := int(in.byte())
-			if length == 0 || length > len(rest) {
-				return errMalformed
-			}
-			input ^= Input(in.uvarint())
-			for i := range length {
-				rest[i] = input
-			}
-			rest = rest[length:]
-		}
+		in.runs(&p.inputs[player], p.count)
+	}
+	if p.leavers = 0; in.at < len(data) {
+		p.decodeLeavers(&in)
 	}
 	if in.failed || in.at != len(data) {
 		return errMalformed
 	}
 	return nil
+}
+
+func (p *packet) decodeLeavers(in *reader) {
+	p.leavers = playerSet(in.byte())
+	in.failed = in.failed || p.leavers == 0
+	for player := range Player(MaxPlayers) {
+		if tail := &p.tails[player]; p.leavers.has(player) {
+			tail.known, tail.start = in.frame(), 0
+			if tail.count = Frame(in.byte()); tail.count > 0 {
+				tail.start = in.frame()
+				in.runs(&tail.inputs, tail.count)
+			}
+			in.failed = in.failed || tail.count > tail.known-tail.start
+		}
+	}
 }
 
 // reader takes numbers from a packet. After a failure it gives zeros.
@@ -179,6 +224,36 @@ func (r *reader) uvarint() uint64 {
 	}
 	r.at += size
 	return value
+}
+
+func (r *reader) frame() Frame {
+	value := r.uvarint()
+	if value > uint64(never) {
+		r.failed = true
+		return 0
+	}
+	return Frame(value)
+}
+
+// runs reads that many inputs.
+func (r *reader) runs(inputs *[maxAheadFrames]Input, count Frame) {
+	if count > maxAheadFrames {
+		r.failed = true
+		return
+	}
+	input := Input(0)
+	for rest := inputs[:count]; len(rest) > 0; {
+		length := int(r.byte())
+		if length == 0 || length > len(rest) {
+			r.failed = true
+			return
+		}
+		input ^= Input(r.uvarint())
+		for i := range length {
+			rest[i] = input
+		}
+		rest = rest[length:]
+	}
 }
 
 // small reads a signed varint that fits in 16 bits.

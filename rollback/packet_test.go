@@ -39,6 +39,8 @@ func TestPacketsThatNoHonestPeerSendsAreCountedAndDropped(t *testing.T) {
 		"01 1400 00 00 00 00 02 00":    "malformed",    // a run past the count
 		"01 1400 00 00 00 00 01 00 00": "malformed",    // a byte too many
 		"7f 1400 00 00 00 00 7f 00":    "malformed",    // too many frames
+		"7e":                           "malformed",    // a notice, between two machines
+		"00 1400 00 00 00 00 04 00 00": "malformed",    // a leaver, likewise
 		"01 0001 00 00 00 00 01 00":    "cannot exist", // a gap before it
 		"01 1400 7e 00 00 00 01 00":    "cannot exist", // acknowledges what was never sent
 		"01 1400 00 00 00 00 01 05":    "changes an input",
@@ -69,10 +71,11 @@ func TestPeerThatNeverAcknowledgesStallsUsRatherThanOverrunOurHistory(t *testing
 
 // FuzzReceive feeds a running session packets, each led by its length, from a peer that may lie.
 func FuzzReceive(f *testing.F) {
-	f.Add([]byte("\x09\x02\x16\x00\x00\x05\x20\x10\x02\x07"))
-	f.Add([]byte("\x0f\x82\x16\x00\x00\x05\x20\x10\x01\x00\xaa\xbb\xcc\xdd\x02\x07"))
-	f.Fuzz(func(t *testing.T, stream []byte) {
-		tb := newTable(t, "rtt=50ms", 1, 200)
+	f.Add([]byte("\x09\x02\x16\x00\x00\x05\x20\x10\x02\x07"), uint8(0))
+	f.Add([]byte("\x0f\x82\x16\x00\x00\x05\x20\x10\x01\x00\xaa\xbb\xcc\xdd\x02\x07"), uint8(0))
+	f.Add([]byte("\x4d\x00\x14\x00\x00\x05\x20\x10\x04\x18\x04\x14\x04\x07\x01\x7e"), uint8(2))
+	f.Fuzz(func(t *testing.T, stream []byte, others uint8) {
+		tb := newTable(t, "rtt=50ms", 1, 200, []int{0, 1, 2, 3}[:2+others%3]...)
 		a, _ := tb.pair()
 		tb.runUntil(20 * period)
 		for len(stream) > 0 {

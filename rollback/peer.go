@@ -34,6 +34,9 @@ type peer struct {
 	gone        bool
 	straggling  bool // it spoke after we were done, so it missed our last word
 
+	leavers playerSet         // the players that it has gone on without
+	has     [MaxPlayers]Frame // how many of their inputs it has
+
 	desyncs   int
 	pending   check // its oldest check that we have not compared, if frames > agreed
 	agreed    Frame
@@ -44,7 +47,7 @@ type peer struct {
 }
 
 func (s *Session) peer(id Peer) *peer {
-	for _, p := range s.peers {
+	for _, p := range s.remotes {
 		if p.id == id {
 			return p
 		}
@@ -61,8 +64,15 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	if p == nil {
 		return fmt.Errorf("rollback: peer %d has no seat", from)
 	}
+	if len(s.remotes) > 1 && s.takeNotice(p, data) {
+		p.stats.PacketsReceived++
+		return nil
+	}
 	pkt := &s.packet
-	err := pkt.decode(data, len(p.players), s.timeline.known[p.players[0]])
+	err := pkt.decode(data, len(p.players), s.timeline.knownOf(p.players))
+	if err == nil && (len(s.remotes) > 1 || pkt.leavers != 0) {
+		err = s.vetLeavers(p, pkt)
+	}
 	if err == nil {
 		err = s.vet(p, pkt)
 	}
@@ -91,13 +101,16 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	if pkt.hasCheck {
 		s.takeCheck(p, pkt)
 	}
+	if pkt.leavers != 0 {
+		s.takeLeavers(p, pkt)
+	}
 	return nil
 }
 
 // vet refuses what no honest peer could send.
 func (s *Session) vet(p *peer, pkt *packet) error {
 	t := s.timeline
-	known := t.known[p.players[0]]
+	known := t.knownOf(p.players)
 	if pkt.start < 0 || pkt.start > known || pkt.ack > p.sent || pkt.hasCheck && pkt.check.frames > p.sent {
 		return errImpossible
 	}
@@ -166,9 +179,14 @@ func (s *Session) send(p *peer) {
 		return
 	}
 	t, pkt := s.timeline, &s.packet
+	runs := maxRuns
+	if pkt.leavers = s.leavers; s.leavers != 0 {
+		s.listLeavers(p, pkt)
+		runs -= leaversRuns
+	}
 	pkt.start = p.acked
-	pkt.count = fit(t, s.locals, p.acked, s.localKnown()-p.acked)
-	pkt.ack = t.known[p.players[0]]
+	pkt.count = fit(t, s.locals, p.acked, s.localKnown()-p.acked, runs)
+	pkt.ack = t.knownOf(p.players)
 	pkt.heldMillis = uint8(min(max((s.now-p.inputAt+time.Millisecond/2)/time.Millisecond, 0), heldLong))
 	pkt.aheadEighths, pkt.leadEighths = unknown, unknown
 	if s.now >= 0 {
@@ -184,10 +202,13 @@ func (s *Session) send(p *peer) {
 	for ; p.sent < pkt.start+pkt.count; p.sent++ {
 		p.sentAt[p.sent&(ringFrames-1)] = s.now
 	}
-	s.buffer = pkt.appendTo(s.buffer[:0], t, s.locals)
+	s.transmit(p, pkt.appendTo(s.buffer[:0], t, s.locals))
+}
+
+func (s *Session) transmit(p *peer, data []byte) {
 	p.stats.PacketsSent++
-	p.stats.BytesSent += int64(len(s.buffer))
-	s.config.Send(p.id, s.buffer)
+	p.stats.BytesSent += int64(len(data))
+	s.config.Send(p.id, data)
 }
 
 func toEighths(frames float64) int32 {
@@ -200,10 +221,8 @@ func (s *Session) watchPeers() {
 		s.playingAt = s.now
 	}
 	for _, p := range s.peers {
-		silence := s.now - p.heardAt
-		// A peer that talks on but never agrees to the ending gets no longer than a silent one.
-		p.gone = p.gone || max(silence, s.now-s.playingAt) >= s.config.Timeout
-		switch interrupted := silence >= max(interruptAfter, 3*s.config.Period); {
+		p.gone = p.gone || s.timedOut(p)
+		switch interrupted := s.now-p.heardAt >= s.interruptTime(); {
 		case p.gone || interrupted == p.interrupted:
 		case interrupted:
 			p.interrupted = true
@@ -216,7 +235,8 @@ func (s *Session) watchPeers() {
 }
 
 // Disconnect tells the session that a peer has left, so that it need not wait for the timeout.
-// The next Update ends the match. Disconnecting Local leaves the match ourselves.
+// The next Update ends the match, unless another machine remains: that is then told, and drops the
+// peer too. Disconnecting Local leaves the match ourselves.
 func (s *Session) Disconnect(id Peer) {
 	s.left = s.left || id == Local
 	if p := s.peer(id); p != nil {

@@ -14,6 +14,9 @@ func (s *Session) Supply(player Player, inputs []Input) {
 		return
 	}
 	p := s.peer(s.config.Seats[player])
+	if p.gone && s.mesh() {
+		return // the survivors have been told how many we have
+	}
 	for end := min(Frame(len(inputs)), t.confirmed+maxAheadFrames); t.known[player] < end; {
 		t.push(player, inputs[t.known[player]])
 		p.inputAt, p.heardAt = s.now, max(p.heardAt, s.now)
@@ -40,6 +43,7 @@ func (s *Session) Adopt(frames Frame, snapshot []byte, inputs [][]Input) error {
 	t.restart(frames, snapshot, inputs)
 	s.adopted, s.sampled, s.result = true, frames, Result{Winner: NoPlayer}
 	s.pacer.clock, s.playingAt = max(s.pacer.clock, float64(frames)), s.now
+	s.peers, s.leavers, s.dropped = slices.Clone(s.remotes), 0, false
 	for _, p := range s.peers {
 		p.gone, p.heardAt = false, s.now
 		p.acked, p.sent, p.untimed = frames, frames, Frame(len(inputs[s.locals[0]]))
@@ -62,7 +66,7 @@ func (t *timeline) restart(frames Frame, snapshot []byte, inputs [][]Input) {
 		}
 	}
 	t.game.Load(last.snapshot)
-	t.resumed = max(t.confirmed, frames)
+	t.resumed, t.absent = max(t.confirmed, frames), 0
 	t.settled, t.confirmed, t.current = frames, frames, frames
 	if t.firstWrong, t.end, t.winner = never, never, NoPlayer; frames == t.limit && frames > 0 {
 		t.end = frames

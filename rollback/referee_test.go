@@ -13,7 +13,7 @@ import (
 
 // journalled has a referee's copy of each machine's own inputs.
 func journalled(tb *table) [][]rollback.Input {
-	copies := make([][]rollback.Input, len(tb.machines))
+	copies := make([][]rollback.Input, len(tb.machines[0].config.Seats))
 	for _, m := range tb.machines {
 		m.config.Journal = func(_ rollback.Frame, player rollback.Player, input rollback.Input) {
 			copies[player] = append(copies[player], input)

@@ -7,7 +7,7 @@ import "errors"
 type Resume struct {
 	// Inputs has each player's inputs from frame 0. A local player's must be all that
 	// Config.Journal was told, since a peer may have any of them. A remote player's must be at
-	// least all that the earlier session had received.
+	// least all that the earlier session had received, and then Absent if Config.Record was told so.
 	Inputs [][]Input
 	// Desyncs is the number that the match has had.
 	Desyncs int
@@ -21,15 +21,24 @@ func (s *Session) resume(past *Resume) error {
 	if err := s.keepBacklog(past.Inputs); err != nil {
 		return err
 	}
+	made := s.resumeLeavers(past.Inputs)
 	t.resumed = never
-	for _, inputs := range past.Inputs {
-		t.resumed = min(t.resumed, Frame(len(inputs)))
+	for player, inputs := range made {
+		if !s.leavers.has(Player(player)) {
+			t.resumed = min(t.resumed, Frame(len(inputs)))
+		}
+	}
+	if len(s.peers) == 0 && s.leavers != 0 {
+		return errors.New("rollback: Resume has every other machine's players Absent, so nobody is waiting")
 	}
 
 	feed := func(frames Frame) {
-		for player, inputs := range past.Inputs {
+		for player, inputs := range made {
 			for known := &t.known[player]; *known < min(frames, Frame(len(inputs))); {
 				t.push(Player(player), inputs[*known])
+			}
+			if s.leavers.has(Player(player)) && int(t.known[player]) == len(inputs) {
+				t.absent |= 1 << player
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -21,7 +22,8 @@ type Session struct {
 	timeline *timeline
 	pacer    pacer
 	locals   []Player
-	peers    []*peer
+	remotes  []*peer // every other machine
+	peers    []*peer // those that the match has not gone on without
 
 	updated bool
 	epoch   time.Time     // the start; every Duration in the package counts from it
@@ -32,6 +34,8 @@ type Session struct {
 	shrinkWaits int
 	desyncs     int
 	left        bool
+	leavers     playerSet           // those that the match has gone on without
+	dropped     bool                // the match has gone on without us
 	adopted     bool                // a referee's word has replaced the peers'
 	backlog     [MaxPlayers][]Input // local inputs from frame 0 that were made before a resumption or adoption
 	playingAt   time.Duration       // the last Update before the match began closing
@@ -72,9 +76,10 @@ func NewSession(game Game, config Config) (*Session, error) {
 		} else if p := s.peer(seat); p != nil {
 			p.players = append(p.players, player)
 		} else {
-			s.peers = append(s.peers, &peer{id: seat, players: []Player{player}})
+			s.remotes = append(s.remotes, &peer{id: seat, players: []Player{player}})
 		}
 	}
+	s.peers = slices.Clone(s.remotes)
 	if config.Resume != nil {
 		return s, s.resume(config.Resume)
 	}
@@ -100,6 +105,7 @@ func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 		s.answerStragglers()
 		return nil
 	}
+	s.regroup()
 	if s.now < 0 {
 		s.greet()
 		s.conclude()
@@ -114,6 +120,7 @@ func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 	s.run(due, read)
 	s.settle()
 	s.watchPeers()
+	s.regroup()
 	s.conclude()
 	if due > 0 && !s.Done() {
 		for _, p := range s.peers {
@@ -203,7 +210,9 @@ func (s *Session) sample(read func(Player) Input) {
 	var inputs [MaxPlayers]Input
 	repeated := true
 	for _, player := range s.locals {
-		inputs[player] = read(player)
+		if inputs[player] = read(player); inputs[player] == Absent && len(s.remotes) > 1 {
+			inputs[player] = 0
+		}
 		repeated = repeated && inputs[player] == t.newest(player)
 	}
 	s.sampled++

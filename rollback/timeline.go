@@ -3,7 +3,6 @@ package rollback
 import (
 	"math"
 	"math/bits"
-	"slices"
 )
 
 const (
@@ -44,6 +43,7 @@ type timeline struct {
 
 	settled, confirmed, current Frame
 	known                       [MaxPlayers]Frame // how many of each player's inputs are real
+	absent                      playerSet         // the players who will have no more
 	firstWrong                  Frame             // the earliest frame simulated on a wrong prediction
 	end                         Frame             // the length of the match, as simulated so far
 	winner                      Player
@@ -72,7 +72,24 @@ func newTimeline(game Game, players int, limit Frame) *timeline {
 func (t *timeline) at(frame Frame) *record { return &t.ring[frame&(ringFrames-1)] }
 
 // allKnown is the number of frames for which every input is real.
-func (t *timeline) allKnown() Frame { return slices.Min(t.known[:t.players]) }
+func (t *timeline) allKnown() Frame {
+	frames := never
+	for player, known := range t.known[:t.players] {
+		if !t.absent.has(Player(player)) {
+			frames = min(frames, known)
+		}
+	}
+	return frames
+}
+
+// knownOf is the number of frames for which these players' inputs are real.
+func (t *timeline) knownOf(players []Player) Frame {
+	frames := never
+	for _, player := range players {
+		frames = min(frames, t.known[player])
+	}
+	return frames
+}
 
 // over reports whether the match has ended on a confirmed frame.
 func (t *timeline) over() bool { return t.confirmed == t.end }
@@ -91,6 +108,14 @@ func (t *timeline) push(player Player, input Input) {
 	t.known[player]++
 }
 
+// endInputs makes a player Absent from the first frame that has no input of theirs.
+func (t *timeline) endInputs(player Player) {
+	t.absent |= 1 << player
+	if t.known[player] < t.current {
+		t.firstWrong = min(t.firstWrong, t.known[player])
+	}
+}
+
 // advance simulates the next frame.
 func (t *timeline) advance(pass Pass) {
 	t.simulate(t.current, pass)
@@ -103,7 +128,11 @@ func (t *timeline) simulate(frame Frame, pass Pass) {
 	rec := t.at(frame)
 	confirmed := true
 	for player := range Player(t.players) {
-		if frame >= t.known[player] {
+		switch {
+		case frame < t.known[player]:
+		case t.absent.has(player):
+			rec.inputs[player] = Absent
+		default:
 			rec.inputs[player], confirmed = t.newest(player), false
 		}
 	}

@@ -46,12 +46,14 @@ type predictor struct {
 
 func (p *predictor) learn(inputs []rollback.Input) {
 	for _, input := range inputs {
-		p.used |= input
+		if input != rollback.Absent {
+			p.used |= input
+		}
 	}
 }
 
 // mispredict returns inputs to hold from frame first to last, of which at least one is not what was
-// really held on the first.
+// really held on the first, unless it picks only players who had already left.
 func (p *predictor) mispredict(first, last rollback.Frame, previous []rollback.Input, actual frameInputs) frameInputs {
 	random := generator(uint64(first), uint64(last))
 	used := max(p.used, 1)
@@ -59,7 +61,7 @@ func (p *predictor) mispredict(first, last rollback.Frame, previous []rollback.I
 	for player, before := range previous {
 		switch flips := rollback.Input(random.Uint64()) & used; {
 		case victims&(1<<player) == 0:
-		case before != actual[player] && random.IntN(2) == 0:
+		case actual[player] == rollback.Absent, before != actual[player] && random.IntN(2) == 0:
 			actual[player] = before // what a session would predict
 		case flips != 0:
 			actual[player] ^= flips
