@@ -54,6 +54,8 @@ type View struct {
 	Online          bool
 	Ping            time.Duration
 	Delay, Rollback int
+	// Rollbacks and Stalls count the rollbacks and stalled frames so far, for the network graph.
+	Rollbacks, Stalls int
 
 	// Played are the effects to start, and Withdrawn those to stop, since the last Update.
 	Played, Withdrawn []Effect

@@ -21,6 +21,15 @@ func (c Choice) Encode() []byte {
 	return data
 }
 
+// Queue asks for an opponent who can play against this choice, and whose own the roster has.
+func (c Choice) Queue(available *roster.Roster) (netplay.QueueConfig, error) {
+	ours, err := available.Match(c.Fighter, c.Fighter, c.Stage)
+	if err != nil {
+		return netplay.QueueConfig{}, err
+	}
+	return netplay.QueueConfig{Has: Contents(available.Parts()), Needs: Contents(ours.Parts())}, nil
+}
+
 // Agree returns the duel that both players' encoded choices make. If the opponent picked something
 // that the roster lacks, it refuses the match and closes the connection.
 func Agree(conn *netplay.Conn, available *roster.Roster, encoded [2][]byte) (*Duel, error) {

@@ -9,8 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/backstep/backstep/netplay"
@@ -42,13 +42,26 @@ func Locate(dir string) (Dir, error) {
 // Replays is the folder of recorded matches.
 func (d Dir) Replays() string { return filepath.Join(string(d), "replays") }
 
+// CreateReplay makes an empty file for a replay, named after the time and never over another.
+func (d Dir) CreateReplay(at time.Time) (*os.File, error) {
+	if err := os.MkdirAll(d.Replays(), 0o700); err != nil {
+		return nil, err
+	}
+	for ; ; at = at.Add(time.Second) {
+		file, err := os.OpenFile(filepath.Join(d.Replays(), at.Format("2006-01-02-150405.bsr")), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+		if !errors.Is(err, fs.ErrExist) {
+			return file, err
+		}
+	}
+}
+
 // Desyncs is the folder of desync reports.
 func (d Dir) Desyncs() string { return filepath.Join(string(d), "desyncs") }
 
 // Profile is a folder that this process has to itself.
 type Profile struct {
-	Key  netplay.Key
-	lock *flock.Flock
+	Key    netplay.Key
+	unlock func() error
 }
 
 // Open locks the profile, and makes it if it is new. The system frees the lock if the process dies.
@@ -56,21 +69,21 @@ func (d Dir) Open() (*Profile, error) {
 	if err := os.MkdirAll(d.Replays(), 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the profile: %w", err)
 	}
-	lock := flock.New(filepath.Join(string(d), "lock"))
-	if locked, err := lock.TryLock(); err != nil {
+	locked, unlock, err := d.tryLock()
+	if err != nil {
 		return nil, fmt.Errorf("cannot lock the profile: %w", err)
 	} else if !locked {
 		return nil, fmt.Errorf("%w: another process has %s open", ErrInUse, d)
 	}
 	key, err := loadKey(filepath.Join(string(d), keyFile))
 	if err != nil {
-		return nil, errors.Join(err, lock.Unlock())
+		return nil, errors.Join(err, unlock())
 	}
-	return &Profile{Key: key, lock: lock}, nil
+	return &Profile{Key: key, unlock: unlock}, nil
 }
 
 // Close unlocks the profile.
-func (p *Profile) Close() error { return p.lock.Unlock() }
+func (p *Profile) Close() error { return p.unlock() }
 
 // loadKey never replaces a file that it cannot read, since that may be the only copy of an identity.
 func loadKey(path string) (netplay.Key, error) {

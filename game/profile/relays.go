@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -22,12 +24,24 @@ func (d Dir) Journal() string { return filepath.Join(string(d), "journal") }
 func (d Dir) Relays() string { return filepath.Join(string(d), "relays.toml") }
 
 type relaysFile struct {
-	Version int               `toml:"version"`
-	Keys    map[string]string `toml:"keys"`
+	Version int                 `toml:"version"`
+	Keys    map[string]string   `toml:"keys"`
+	Others  map[string][]string `toml:"others,omitempty"`
+}
+
+func normal(address string) string { return strings.ToLower(strings.TrimSpace(address)) }
+
+// byNormalAddress lets a file that was typed write its addresses in any case.
+func byNormalAddress[V string | []string](table map[string]V) map[string]V {
+	normalised := map[string]V{}
+	for address, value := range table {
+		normalised[normal(address)] = value
+	}
+	return normalised
 }
 
 func (d Dir) readRelays() (relaysFile, error) {
-	file := relaysFile{Version: relaysVersion, Keys: map[string]string{}}
+	file := relaysFile{Version: relaysVersion, Keys: map[string]string{}, Others: map[string][]string{}}
 	data, err := os.ReadFile(d.Relays())
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, nil
@@ -46,32 +60,57 @@ func (d Dir) readRelays() (relaysFile, error) {
 	if err != nil {
 		return file, fmt.Errorf("%s: %w", d.Relays(), err)
 	}
+	file.Keys, file.Others = byNormalAddress(file.Keys), byNormalAddress(file.Others)
 	return file, nil
 }
 
 // RelayKey returns the key pinned for an address, or zero if there is none.
 func (d Dir) RelayKey(address string) (key [32]byte, err error) {
 	file, err := d.readRelays()
-	for pinned, text := range file.Keys {
-		if err != nil || !strings.EqualFold(pinned, strings.TrimSpace(address)) {
-			continue
-		}
-		decoded, err := hex.DecodeString(strings.TrimSpace(text))
-		if err != nil || len(decoded) != len(key) {
-			return key, fmt.Errorf("%s: the key of %s is not 64 hex digits; correct it, or delete its line", d.Relays(), pinned)
-		}
-		return [32]byte(decoded), nil
+	text, pinned := file.Keys[normal(address)]
+	if err != nil || !pinned {
+		return key, err
 	}
-	return key, err
+	decoded, err := hex.DecodeString(strings.TrimSpace(text))
+	if err != nil || len(decoded) != len(key) {
+		return key, fmt.Errorf("%s: the key of %s is not 64 hex digits; correct it, or delete its line", d.Relays(), normal(address))
+	}
+	return [32]byte(decoded), nil
 }
 
-// PinRelay remembers a relay's key.
-func (d Dir) PinRelay(address string, key [32]byte) error {
+// OtherRelays returns the other addresses that a relay's service was last known to have.
+func (d Dir) OtherRelays(address string) ([]string, error) {
+	file, err := d.readRelays()
+	return file.Others[normal(address)], err
+}
+
+// KnownRelays returns the addresses that have a pinned key, in order.
+func (d Dir) KnownRelays() ([]string, error) {
+	file, err := d.readRelays()
+	return slices.Sorted(maps.Keys(file.Keys)), err
+}
+
+// PinRelay remembers a relay's key, and the other addresses of its service.
+func (d Dir) PinRelay(address string, key [32]byte, others ...string) error {
+	return d.editRelay(address, func(file *relaysFile) {
+		if file.Keys[normal(address)] = hex.EncodeToString(key[:]); len(others) > 0 {
+			file.Others[normal(address)] = others
+		}
+	})
+}
+
+// ForgetRelay undoes PinRelay, so that any key is accepted at that address.
+func (d Dir) ForgetRelay(address string) error { return d.editRelay(address, func(*relaysFile) {}) }
+
+// editRelay writes the file anew, with only what add says of that address.
+func (d Dir) editRelay(address string, add func(*relaysFile)) error {
 	file, err := d.readRelays()
 	if err != nil {
 		return err
 	}
-	file.Keys[strings.ToLower(strings.TrimSpace(address))] = hex.EncodeToString(key[:])
+	delete(file.Keys, normal(address))
+	delete(file.Others, normal(address))
+	add(&file)
 	data, err := toml.Marshal(file)
 	if err == nil {
 		err = os.MkdirAll(string(d), 0o700)

@@ -67,7 +67,7 @@ func (c *playCommand) Run(env *cli.Env) error {
 	if c.Record != "" {
 		config.Recording, err = seat.OpenRecording(c.Record)
 	} else {
-		config.Recording, err = seat.NewRecording(dir.Replays(), time.Now())
+		config.Recording, err = seat.NewRecording(dir, time.Now())
 	}
 	if err != nil {
 		return cli.Usage(err)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/tools/internal/seat"
@@ -50,8 +50,8 @@ func (f *relayFlags) place(config seat.Config) (func(context.Context, *netplay.R
 }
 
 func (f *relayFlags) queue(config seat.Config) (netplay.QueueConfig, error) {
-	queue := netplay.QueueConfig{Has: duel.Contents(config.Roster.Parts()), MaxPing: f.MaxPing}
-	if f.MaxPing < 0 {
+	queue, err := config.Choice.Queue(config.Roster)
+	if queue.MaxPing = f.MaxPing; f.MaxPing < 0 {
 		return queue, errors.New("--max-ping: give a time such as 120ms")
 	}
 	for _, text := range f.Block {
@@ -61,26 +61,16 @@ func (f *relayFlags) queue(config seat.Config) (netplay.QueueConfig, error) {
 		}
 		queue.Blocked = append(queue.Blocked, [32]byte(key))
 	}
-	ours, err := config.Roster.Match(config.Choice.Fighter, config.Choice.Fighter, config.Choice.Stage)
-	if err == nil {
-		queue.Needs = duel.Contents(ours.Parts())
-	}
 	return queue, err
 }
 
 // pinnedDialer connects to a relay, which must have the key that it had on this profile's first use.
 func pinnedDialer(dir profile.Dir, address string) (func(context.Context, netplay.Options, netplay.RelayConfig) (*netplay.Relay, error), error) {
-	pinned, err := dir.RelayKey(address)
+	_, err := dir.RelayKey(address) // a damaged file is known before any window opens
 	return func(ctx context.Context, options netplay.Options, config netplay.RelayConfig) (*netplay.Relay, error) {
-		config.Key = pinned
-		relay, err := netplay.DialRelay(ctx, address, options, config)
+		relay, err := online.Dial(ctx, dir, address, options, config)
 		if errors.Is(err, netplay.ErrKeyChanged) {
-			return nil, fmt.Errorf("%w. Someone may be posing as it; if its operator did change the key, delete its line in %s", err, dir.Relays())
-		}
-		if err == nil && pinned != relay.Key() {
-			if err := dir.PinRelay(address, relay.Key()); err != nil {
-				return nil, errors.Join(fmt.Errorf("cannot remember the relay's key: %w", err), relay.Close())
-			}
+			err = fmt.Errorf("%w. Someone may be posing as it; if its operator did change the key, delete its line in %s", err, dir.Relays())
 		}
 		return relay, err
 	}, err

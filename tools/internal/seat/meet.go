@@ -3,11 +3,9 @@ package seat
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"time"
 
-	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/netplay"
 )
 
@@ -28,7 +26,7 @@ func (s *Seat) meet(ctx context.Context) (err error) {
 	if s.conn, err = s.config.Connect(ctx); err != nil {
 		return err
 	}
-	choices, err := s.conn.Exchange(ctx, s.config.Choice.Encode())
+	choices, err := s.awaitOpponent(ctx, online.Direct(s.conn, s.config.Name))
 	if err != nil {
 		return err
 	}
@@ -39,16 +37,12 @@ func (s *Seat) meetAtRelay(ctx context.Context) (err error) {
 	if s.relay, err = s.config.Relay.Dial(ctx); err != nil {
 		return err
 	}
-	if header, ok := s.relay.Unfinished(); ok {
+	if _, ok := s.relay.Unfinished(); ok {
 		s.announce("Rejoining your match")
-		if s.duel, err = duel.FromHeader(header); err != nil {
-			return fmt.Errorf("cannot rejoin your match: %w", err)
-		}
-		if s.conn, s.match, err = s.relay.Rejoin(ctx, s.duel.Game, s.matchConfig()); err != nil {
+		if s.match, err = online.Rejoin(ctx, s.relay, s.matchConfig()); err != nil {
 			return err
 		}
 		s.started()
-		s.config.Log(fmt.Sprintf("rejoined at frame %d", s.match.Frame()))
 		return nil
 	}
 
@@ -56,7 +50,7 @@ func (s *Seat) meetAtRelay(ctx context.Context) (err error) {
 		return err
 	}
 	for {
-		choices, err := s.awaitOpponent(ctx)
+		choices, err := s.awaitOpponent(ctx, s.relay)
 		if err == nil {
 			err = s.play(ctx, choices)
 		}
@@ -67,39 +61,26 @@ func (s *Seat) meetAtRelay(ctx context.Context) (err error) {
 	}
 }
 
-func (s *Seat) awaitOpponent(ctx context.Context) (choices [2][]byte, err error) {
-	if err := s.relay.Choose(s.config.Choice.Encode(), true); err != nil {
+func (s *Seat) awaitOpponent(ctx context.Context, venue online.Venue) (choices [2][]byte, err error) {
+	if err := venue.Choose(s.config.Choice.Encode(), true); err != nil {
 		return choices, err
 	}
 	met := make(chan struct{})
 	go func() {
 		defer close(met)
-		s.conn, choices, err = s.relay.Await(ctx)
+		var conn *netplay.Conn
+		if conn, choices, err = venue.Await(ctx); conn != nil {
+			s.conn = conn
+		}
 	}()
 	for {
-		s.announce(describeWait(s.relay.Room()))
+		s.announce(online.DescribeWait(venue.Room()))
 		select {
 		case <-met:
 			return choices, err
 		case <-time.After(noticeSpacing):
 		}
 	}
-}
-
-func describeWait(room netplay.Room) string {
-	text := "Waiting for an opponent"
-	switch {
-	case room.Queued:
-		text += " in the queue"
-	case room.Seats[0].Taken && room.Seats[1].Taken:
-		text = "Waiting for your opponent to be ready"
-	case room.Code != "":
-		text += " in room " + room.Code
-	}
-	if room.Notice != "" {
-		text += ". " + room.Notice
-	}
-	return text
 }
 
 // announce shows and logs what is being waited for, if it is news.
@@ -110,30 +91,23 @@ func (s *Seat) announce(text string) {
 }
 
 func (s *Seat) play(ctx context.Context, choices [2][]byte) (err error) {
-	if s.duel, err = duel.Agree(s.conn, s.config.Roster, choices); err != nil {
-		return err
-	}
-	if s.match, err = s.duel.Play(ctx, s.conn, s.matchConfig()); err == nil {
+	if s.match, err = online.Play(ctx, s.conn, s.config.Roster, choices, s.matchConfig()); err == nil {
 		s.started()
 	}
 	return err
 }
 
-func (s *Seat) matchConfig() netplay.MatchConfig {
-	config := s.config.Match
-	config.OnDesync, config.Replay = s.writeReport, &s.replay
+func (s *Seat) matchConfig() online.Config {
+	config := online.Config{MatchConfig: s.config.Match, Desyncs: s.config.Desyncs, Log: s.config.Log}
 	if s.config.Recording != nil {
-		config.Replay = io.MultiWriter(&s.replay, s.config.Recording)
+		config.Replay = s.config.Recording
 	}
 	return config
 }
 
 func (s *Seat) started() {
-	s.duel.Effects, s.duel.Faults = duel.NewEffects(), s.config.Faults
+	s.conn, s.match.Duel.Faults = s.match.Conn, s.config.Faults
 	if s.config.Pilot != nil {
-		s.pilot = s.config.Pilot(s.duel, s.side())
+		s.pilot = s.config.Pilot(s.match.Duel, s.side())
 	}
-	data := s.duel.Data
-	s.config.Log(fmt.Sprintf("%s against %s on %s; round trip %v, delay %d", data.Fighters[0].Name, data.Fighters[1].Name,
-		data.Stage.Name, s.conn.Stats().RoundTrip.Round(time.Millisecond), s.match.Stats().Delay))
 }

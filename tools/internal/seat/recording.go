@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
+
+	"github.com/backstep/backstep/game/profile"
 )
 
 // ReplayExtension ends the names of the replays that the commands name themselves.
@@ -33,14 +34,13 @@ func OpenRecording(path string) (*Recording, error) {
 	return &Recording{file: file, created: created}, nil
 }
 
-// NewRecording prepares to record in a folder, under the time and never over another file.
-func NewRecording(dir string, now time.Time) (*Recording, error) {
-	for ; ; now = now.Add(time.Second) {
-		path := filepath.Join(dir, now.Format("2006-01-02-150405")+ReplayExtension)
-		if _, err := os.Lstat(path); err != nil {
-			return OpenRecording(path)
-		}
+// NewRecording prepares to record among a profile's replays.
+func NewRecording(dir profile.Dir, now time.Time) (*Recording, error) {
+	file, err := dir.CreateReplay(now)
+	if err != nil {
+		return nil, fmt.Errorf("cannot record: %w", err)
 	}
+	return &Recording{file: file, created: true}, nil
 }
 
 func (r *Recording) Write(data []byte) (int, error) {

@@ -3,17 +3,15 @@
 package seat
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/backstep/backstep/game/client"
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/rollback"
@@ -61,14 +59,10 @@ type Seat struct {
 	// Set by the opening, and read only after it.
 	relay *netplay.Relay
 	conn  *netplay.Conn
-	duel  *duel.Duel
-	match *netplay.Match
+	match *online.Match
 
 	path              netplay.Path
 	pilot             func() fight.Input
-	replay            bytes.Buffer // to put beside a desync report
-	report            string
-	repairedAt        time.Time
 	played, withdrawn []client.Effect
 }
 
@@ -92,29 +86,20 @@ func (s *Seat) Update(controls func() fight.Input) {
 		return
 	}
 	before := s.match.Frame()
-	for _, event := range s.match.Update(func() rollback.Input { return duel.Input(s.read(controls)) }) {
-		switch event.Kind {
-		case rollback.Interrupted:
-			s.config.Log(fmt.Sprintf("the opponent has gone quiet; waiting up to %v", s.conn.Stats().Patience.Round(time.Second)))
-		case rollback.Resumed:
-			s.config.Log("the opponent is back")
-		case rollback.Desynced:
-			s.repairedAt = time.Now()
-		}
-	}
+	s.match.Update(func() fight.Input { return s.read(controls) })
 	if path := s.conn.Stats().Path; path != s.path && !s.match.Done() {
 		if s.path = path; s.relay != nil {
 			s.config.Log("path: " + string(path))
 		}
 	}
 	if frame := s.match.Frame(); frame/progressFrames > before/progressFrames {
-		state := &s.duel.State
+		state := &s.match.Duel.State
 		s.config.Log(fmt.Sprintf("frame %d: round %d, health %d to %d, %d rollbacks",
 			frame, state.Round, state.Fighters[0].Health, state.Fighters[1].Health, s.match.Stats().Rollbacks))
 	}
 
 	s.played, s.withdrawn = s.played[:0], s.withdrawn[:0]
-	s.duel.Effects.Flush(CollectEffects(&s.played, s.duel, s.match.Frame()), CollectEffects(&s.withdrawn, s.duel, s.match.Frame()))
+	s.match.Duel.Effects.Flush(CollectEffects(&s.played, s.match.Duel, s.match.Frame()), CollectEffects(&s.withdrawn, s.match.Duel, s.match.Frame()))
 }
 
 func (s *Seat) read(controls func() fight.Input) fight.Input {
@@ -134,28 +119,6 @@ func (s *Seat) RunHeadless(ctx context.Context) {
 	for s.opened() && !s.match.Done() && ctx.Err() == nil {
 		time.Sleep(time.Until(s.match.Next()))
 		s.Update(func() fight.Input { return 0 })
-	}
-}
-
-func (s *Seat) desyncPath(suffix string) string {
-	return filepath.Join(s.config.Desyncs, fmt.Sprintf("%s-side%d%s", s.match.ID(), s.side(), suffix))
-}
-
-// writeReport puts the replay so far beside the report, in case the process never gets to Finish.
-func (s *Seat) writeReport(report netplay.DesyncReport) {
-	path, replayPath := s.desyncPath(fmt.Sprintf("-%d.txt", report.Number)), s.desyncPath(ReplayExtension)
-	text := fmt.Sprintf("%v\nThe match's replay is %s, beside this file.\n", report, filepath.Base(replayPath))
-	err := os.MkdirAll(s.config.Desyncs, 0o700)
-	if err == nil {
-		err = errors.Join(os.WriteFile(path, []byte(text), 0o644), os.WriteFile(replayPath, s.replay.Bytes(), 0o644))
-	}
-	if err != nil {
-		s.config.Log(fmt.Sprintf("cannot write the desync report: %v\n%v", err, report))
-		return
-	}
-	s.config.Log(fmt.Sprintf("desync after frame %d; report: %s", report.Frame, path))
-	if s.report == "" {
-		s.report = path
 	}
 }
 
@@ -180,9 +143,9 @@ func (s *Seat) Finish() (Result, error) {
 
 func (s *Seat) finishMatch() (Result, error) {
 	stopped := !s.match.Done()
-	s.match.Leave()
+	unsaved := s.match.Finish()
 	result := NewResult(s.side(), s.match.Result(), s.match.Stats(), s.match.PeerStats())
-	result.MatchID, result.Hits, result.DesyncReport = s.match.ID(), s.duel.State.Hits(), s.report
+	result.MatchID, result.Hits, result.DesyncReport = s.match.ID(), s.match.Duel.State.Hits(), s.match.Report()
 	result.OpponentKey = fmt.Sprintf("%x", s.conn.Opponent().PublicKey)
 
 	err := s.match.Err()
@@ -192,11 +155,5 @@ func (s *Seat) finishMatch() (Result, error) {
 	if s.match.Result().Outcome == rollback.OutcomeDesync {
 		err = fmt.Errorf("the two sides' states differed three times, so the match has no winner; see the reports in %s", s.config.Desyncs)
 	}
-	if replayErr := s.match.ReplayErr(); replayErr != nil {
-		err = errors.Join(err, fmt.Errorf("the replay is incomplete: %w", replayErr))
-	}
-	if s.report != "" {
-		err = errors.Join(err, os.WriteFile(s.desyncPath(ReplayExtension), s.replay.Bytes(), 0o644))
-	}
-	return result, err
+	return result, errors.Join(err, unsaved)
 }

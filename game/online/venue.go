@@ -1,0 +1,54 @@
+package online
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/netplay"
+)
+
+// Venue is where two players are between matches: a netplay.Relay, whose methods these are, or what
+// Direct returns.
+type Venue interface {
+	Room() netplay.Room
+	Choose(choice []byte, ready bool) error
+	Say(text string) error
+	Await(ctx context.Context) (*netplay.Conn, [2][]byte, error)
+	Err() error
+	Close() error
+}
+
+// Dial connects to a relay, which must have the key that it had when the profile first used it.
+func Dial(ctx context.Context, dir profile.Dir, address string, options netplay.Options, config netplay.RelayConfig) (relay *netplay.Relay, err error) {
+	if config.Key, err = dir.RelayKey(address); err != nil {
+		return nil, err
+	}
+	if relay, err = netplay.DialRelay(ctx, address, options, config); err != nil {
+		return nil, err
+	}
+	if config.Key != relay.Key() {
+		if err := dir.PinRelay(address, relay.Key()); err != nil {
+			return nil, errors.Join(fmt.Errorf("cannot remember the relay's key: %w", err), relay.Close())
+		}
+	}
+	return relay, nil
+}
+
+// DescribeWait says what a player who is ready is waiting for.
+func DescribeWait(room netplay.Room) string {
+	text := "Waiting for an opponent"
+	switch {
+	case room.Queued:
+		text += " in the queue"
+	case room.Seats[0].Taken && room.Seats[1].Taken:
+		text = "Waiting for your opponent to be ready"
+	case room.Code != "":
+		text += " in room " + room.Code
+	}
+	if room.Notice != "" {
+		text += ". " + room.Notice
+	}
+	return text
+}
