@@ -35,7 +35,10 @@ func (s *spectacle) present(g *Game, frames rollback.Frame, elapsed time.Duratio
 	s.duel.Effects.Flush(func(frame rollback.Frame, event fight.Event) {
 		s.picture.Play(state.Frame-int32(frames-1-frame), event)
 		g.config.Mixer.Play(s.duel.Data, state, event)
-	}, nil)
+	}, func(frame rollback.Frame, event fight.Event) {
+		s.picture.Withdraw(state.Frame-int32(frames-1-frame), event)
+		g.config.Mixer.Withdraw(event)
+	})
 	g.config.Mixer.Announce(state, scene.CallsFight(s.duel.Data, state))
 }
 

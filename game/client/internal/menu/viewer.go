@@ -5,8 +5,11 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/dojo"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
@@ -16,12 +19,19 @@ const (
 	seekFrames         = 3 * fight.FramesPerSecond
 	slowest, fastest   = 0.25, 4
 	longestViewerFrame = 200 * time.Millisecond
+	// maxTakenFrames bounds the inputs that are copied for a takeover. A match is far shorter.
+	maxTakenFrames = 60 * 60 * fight.FramesPerSecond
 )
 
 // viewer is the screen that plays a replay.
 type viewer struct {
 	spectacle
+	overlays
+	replay   *replay.Replay
 	playback *replay.Playback
+	gauges   *dojo.Gauges
+	// measured is the side, from 0, whose figures the frame meter shows.
+	measured int
 	length   rollback.Frame
 	paused   bool
 	speed    float64
@@ -29,13 +39,27 @@ type viewer struct {
 	owed float64
 }
 
+func newViewer(g *Game, r *replay.Replay, d *duel.Duel) (*viewer, error) {
+	game, gauges, err := dojo.Observe(d)
+	if err != nil {
+		return nil, err
+	}
+	return &viewer{
+		spectacle: newSpectacle(g, d, [2]string(r.Players)), replay: r, playback: r.Play(game), gauges: gauges, length: r.Result.Frames, speed: 1,
+	}, nil
+}
+
 func (g *Game) watch(path string) {
+	var v *viewer
 	r, d, err := readReplay(path)
+	if err == nil {
+		v, err = newViewer(g, r, d)
+	}
 	if err != nil {
 		g.alert(fmt.Sprintf("%s: %v", path, err))
 		return
 	}
-	g.push(&viewer{spectacle: newSpectacle(g, d, [2]string(r.Players)), playback: r.Play(d.Game), length: r.Result.Frames, speed: 1})
+	g.push(v)
 }
 
 func clockTime(frames rollback.Frame) string {
@@ -47,6 +71,11 @@ func (*viewer) name() string { return "replay" }
 
 func (v *viewer) update(g *Game) {
 	if g.backed() {
+		return
+	}
+	if g.command.Has(controls.Halt) {
+		g.cue(sound.CueConfirm)
+		g.push(v.menu())
 		return
 	}
 	before := v.playback.Frame()
@@ -64,9 +93,9 @@ func (v *viewer) update(g *Game) {
 
 func (v *viewer) obey(command controls.Command) {
 	switch frame, way := v.playback.Frame(), rollback.Frame(command.Across()); {
-	case command.Has(controls.Confirm | controls.Halt):
+	case command.Has(controls.Confirm):
 		if v.paused = !v.paused; !v.paused && frame == v.length {
-			v.playback.Seek(0)
+			v.seek(0)
 		}
 	case command.Has(controls.GoUp):
 		v.speed = min(2*v.speed, fastest)
@@ -75,20 +104,79 @@ func (v *viewer) obey(command controls.Command) {
 	case v.paused && way > 0:
 		v.playback.Step()
 	case v.paused && way < 0:
-		v.playback.Seek(frame - 1)
+		v.seek(frame - 1)
 	case way != 0:
-		v.playback.Seek(frame + way*seekFrames)
+		v.seek(frame + way*seekFrames)
 	}
+}
+
+// seek cuts, since easing or sparks would be those of another moment.
+func (v *viewer) seek(frame rollback.Frame) {
+	v.playback.Seek(frame)
+	v.picture.Cut(&v.duel.State)
+}
+
+func (v *viewer) menu() screen {
+	return v.sideMenu("replay menu", func(g *Game) []item {
+		var rows []item
+		names := make([]string, 2)
+		for side, fighter := range v.duel.Data.Fighters {
+			names[side] = fmt.Sprintf("%d: %s", side+1, scene.Display(fighter.Name))
+			rows = append(rows, item{
+				label: "Take over " + names[side], hint: "Play on from this frame. The other side does what it did.",
+				choose: func() { v.takeOver(g, side+1) },
+			})
+		}
+		frame := v.playback.Frame()
+		rows = append(rows, item{
+			label: "Time", value: clockTime(frame), hint: "Left and right seek by a second.",
+			turn: func(step int) { v.seek(frame + rollback.Frame(step)*fight.FramesPerSecond) },
+		})
+		return append(append(rows, v.items()...),
+			ordinal("Figures of", "Whose startup, advantage and damage the frame meter gives.", &v.measured, names...),
+			item{label: "Leave the replay", choose: func() { g.show(len(g.screens) - 2) }},
+		)
+	})
+}
+
+// takeOver replaces the viewer's menu with a fight in which the player has side 1 or 2.
+func (v *viewer) takeOver(g *Game, side int) {
+	if v.duel.State.Phase == fight.MatchOver {
+		g.alert("The match is over on this frame. Seek back, and take over from there.")
+		return
+	}
+	from := v.playback.Frame()
+	script := make([]fight.Input, min(v.length-from, maxTakenFrames))
+	for i := range script {
+		script[i] = fight.Input(v.replay.Input(from+rollback.Frame(i), rollback.Player(2-side)))
+	}
+	d, err := dojo.TakeOver(v.duel.Data, &v.duel.State, side, script, uint64(g.config.Now().UnixNano()))
+	if err != nil {
+		g.alert(err.Error())
+		return
+	}
+	t := &training{dojo: d, overlays: v.overlays, takenOver: true, ready: readyTime}
+	t.enter(g, v.labels.Names)
+	v.paused = true
+	g.show(len(g.screens)-1, t)
+	g.config.Log(fmt.Sprintf("takeover: side %d from frame %d", side, from))
 }
 
 func (v *viewer) draw(g *Game, c *paint.Canvas) {
 	frame := v.playback.Frame()
-	pace, hint, confirm := fmt.Sprintf("%g×", v.speed), "Left and right seek. Up and down change the speed.", "Pause"
+	pace, hint, confirm := fmt.Sprintf("%g×", v.speed), "← → seek   ↑ ↓ speed", "pause"
 	if v.paused {
-		pace, hint, confirm = fmt.Sprintf("frame %d", frame), "Left and right step by a frame.", "Play"
+		pace, hint, confirm = fmt.Sprintf("frame %d", frame), "← → step", "play"
+	}
+	prompts := g.prompts(confirm, "back")
+	hint = fmt.Sprintf("%s   %s %s   %s take over, boxes   %s back", hint, prompts[0].Control, confirm, g.pauseLabel(), prompts[1].Control)
+	if v.labels.Boxes, v.labels.Caption = v.boxes, ""; v.meter { // which is where the hint would be
+		if v.paused {
+			v.labels.Caption = hint
+		}
+		hint = ""
 	}
 	v.picture.Draw(c, &v.labels)
-	prompts := g.prompts(confirm, "Back")
-	hint = fmt.Sprintf("%s  %s: %s. %s: back.", hint, prompts[0].Control, confirm, prompts[1].Control)
+	v.overlays.draw(c, v.gauges, v.measured+1)
 	scene.DrawSeekBar(c, paint.Ramp(float64(frame), 0, float64(v.length)), clockTime(frame)+" / "+clockTime(v.length), pace, hint)
 }

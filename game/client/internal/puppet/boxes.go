@@ -1,19 +1,21 @@
 package puppet
 
 import (
+	"slices"
+
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 )
 
 // DrawBoxes draws where a fighter pushes (white), can be hit (blue), hits (red) and throws (yellow),
-// on a canvas that is in the stage's centimetres.
+// on a canvas that is in the stage's centimetres. A fighter whom no strike can touch has no blue.
 func DrawBoxes(c *paint.Canvas, f *fight.Fighter, data *roster.Fighter) {
-	push, hurt, hit, throw := paint.White().Fade(0.4), paint.RGB(0x2060ff).Fade(0.7), paint.RGB(0xff2030), paint.RGB(0xffe020)
+	push, hurt, hit, throw := paint.White().Fade(0.6), paint.RGB(0x38a0ff), paint.RGB(0xff2030), paint.RGB(0xffe020)
 	outline := func(colour paint.Colour, box roster.Box) {
 		low, high := Corners(box)
 		corners := paint.Box(low.X, low.Y, high.X-low.X, high.Y-low.Y)
-		c.Fill(colour.Fade(0.08), corners...)
+		c.Fill(colour.Fade(0.16), corners...)
 		c.Loop(colour, 1, corners...)
 	}
 	draw := func(colour paint.Colour, shown bool, boxes ...roster.Box) {
@@ -24,7 +26,8 @@ func DrawBoxes(c *paint.Canvas, f *fight.Fighter, data *roster.Fighter) {
 		}
 	}
 	draw(push, true, f.Body(data).Push)
-	draw(hurt, true, f.Body(data).Hurt...)
+	exposed := exposed(f, data)
+	draw(hurt, exposed, f.Body(data).Hurt...)
 	for i := range f.Projectiles {
 		if shot := &f.Projectiles[i]; shot.Hits > 0 {
 			outline(hit, shot.Box(data))
@@ -35,7 +38,7 @@ func DrawBoxes(c *paint.Canvas, f *fight.Fighter, data *roster.Fighter) {
 		return
 	}
 	for _, limb := range move.Limbs {
-		draw(hurt, limb.On.Has(f.Frame), limb.Box)
+		draw(hurt, exposed && limb.On.Has(f.Frame), limb.Box)
 	}
 	for i := range move.Hits {
 		draw(hit, move.Hits[i].On.Has(f.Frame), move.Hits[i].Boxes...)
@@ -43,4 +46,17 @@ func DrawBoxes(c *paint.Canvas, f *fight.Fighter, data *roster.Fighter) {
 	if move.Throw != nil {
 		draw(throw, move.Throw.On.Has(f.Frame), move.Throw.Box)
 	}
+}
+
+func exposed(f *fight.Fighter, data *roster.Fighter) bool {
+	switch f.Action {
+	case fight.Held, fight.Teching, fight.Flipping, fight.KnockedDown, fight.Rise:
+		return false
+	case fight.Perform:
+		const strikes = roster.GroundStrikes | roster.AirStrikes
+		return !slices.ContainsFunc(data.Moves[f.Move].Invincible, func(window roster.Defence) bool {
+			return window.On.Has(f.Frame) && window.Against&strikes == strikes
+		})
+	}
+	return true
 }

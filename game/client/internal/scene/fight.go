@@ -44,7 +44,7 @@ func NewFight(library *art.Library, match *roster.Match, state *fight.State) *Fi
 	one, two := library.Fighter(match.Fighters[0].Name), library.Fighter(match.Fighters[1].Name)
 	s.actors[0].Puppet = puppet.New(one, match.Fighters[0], false)
 	s.actors[1].Puppet = puppet.New(two, match.Fighters[1], mirrored(library, match))
-	s.cut(state)
+	s.Cut(state)
 	return s
 }
 
@@ -56,7 +56,8 @@ func mirrored(library *art.Library, m *roster.Match) bool {
 // Match returns the match that the scene is for.
 func (s *Fight) Match() *roster.Match { return s.match }
 
-func (s *Fight) cut(state *fight.State) {
+// Cut shows a state that does not follow from the last, with no easing.
+func (s *Fight) Cut(state *fight.State) {
 	s.state, s.sparks = *state, s.sparks[:0]
 	for i := range s.actors {
 		s.actors[i].cut(&state.Fighters[i], &state.Fighters[1-i], s.clock)
@@ -70,7 +71,7 @@ func (s *Fight) Update(state *fight.State, elapsed time.Duration) {
 	s.clock += frames
 	steps := math.Abs(float64(state.Frame - s.state.Frame))
 	if state.Round != s.state.Round || steps > longestRollback {
-		s.cut(state)
+		s.Cut(state)
 		return
 	}
 	for i := range s.actors {
@@ -103,6 +104,11 @@ func (s *Fight) drawWorld(c *paint.Canvas, labels *Labels) {
 	s.drawActors(c)
 	for i := range s.sparks {
 		s.drawSpark(c, &s.sparks[i])
+	}
+	for i := range s.actors {
+		if labels != nil && labels.Boxes {
+			puppet.DrawBoxes(c, &s.state.Fighters[i], s.match.Fighters[i])
+		}
 	}
 	c.Space = screen
 	s.backdrop.draw(c, &s.camera, s.clock, true)

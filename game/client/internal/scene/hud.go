@@ -23,6 +23,11 @@ type Labels struct {
 	Online          bool
 	Ping            time.Duration
 	Delay, Rollback int
+
+	// Boxes shows the fighters' boxes, and Endless that the clock does not run.
+	Boxes, Endless bool
+	// Crowded moves what describes the link to the top, to leave the foot to a frame meter.
+	Crowded bool
 }
 
 // The health bar, on side 1. Side 2's half of the HUD is the mirror image.
@@ -59,11 +64,18 @@ func (s *Fight) drawHUD(c *paint.Canvas, labels *Labels) {
 		h.combo.draw(c, h.outward)
 	}
 	c.Space = screen
-	s.drawTimer(c)
+	s.drawTimer(c, labels.Endless)
+	linkRise, captionDrop := 0.0, 0.0
+	if labels.Online && labels.Crowded {
+		linkRise, captionDrop = 560, 34
+	}
 	if labels.Online {
+		c.Space = screen.Nest(paint.Scaled(paint.V(0, -linkRise), 1, 1))
 		drawLink(c, labels)
 	}
+	c.Space = screen.Nest(paint.Scaled(paint.V(0, captionDrop), 1, 1))
 	drawCaption(c, labels.Caption)
+	c.Space = screen
 }
 
 // bar is the part of a slanted bar between two of its Xs.
@@ -163,11 +175,20 @@ func (h *half) names(player string, local bool) {
 	h.Text(style, at, h.Shorten(style, tame(player, 64, false), end-at.X))
 }
 
-func (s *Fight) drawTimer(c *paint.Canvas) {
+func (s *Fight) drawTimer(c *paint.Canvas, endless bool) {
 	badge := []paint.Vec{{X: 594, Y: 20}, {X: 686, Y: 20}, {X: 676, Y: 82}, {X: 640, Y: 100}, {X: 604, Y: 82}}
 	c.Gradient(paint.RGB(0x3a2a5c), ink(), badge...)
 	c.Loop(ink(), 7, badge...)
 	c.Loop(cream(), 2, badge...)
+	if endless {
+		var loop [32]paint.Vec
+		for i := range loop {
+			turn := paint.Heading(360 * float64(i) / float64(len(loop)))
+			loop[i] = paint.V(width/2+27*turn.X, 54+23*turn.X*turn.Y)
+		}
+		c.Loop(cream(), 6, loop[:]...)
+		return
+	}
 	seconds := strconv.Itoa(s.state.Seconds())
 	style := heading(min(52, 116/float64(len(seconds))), paint.Centre)
 	if s.state.Seconds() <= 10 {

@@ -129,15 +129,21 @@ func (n *notation) command(command *roster.Command) {
 			n.arrow(direction)
 		}
 	}
+	if command.Chord {
+		n.buttons(command.Buttons, "+")
+	} else {
+		n.buttons(command.Buttons, "/")
+	}
+}
+
+func (n *notation) buttons(buttons roster.Buttons, between string) {
 	joint := ""
 	for i, colour := range [...]paint.Colour{ice(), gold(), ember(), paint.RGB(0xc58cff)} {
-		if command.Buttons&(1<<i) == 0 {
+		if buttons&(1<<i) == 0 {
 			continue
 		}
 		n.word(joint)
-		if joint = "/"; command.Chord {
-			joint = "+"
-		}
+		joint = between
 		n.Oval(colour, n.at.Add(paint.V(15, 0)), paint.V(14, 14))
 		n.Text(inked(18, paint.Centre), n.at.Add(paint.V(14, 6.5)), "LMHS"[i:i+1])
 		n.at.X += 31

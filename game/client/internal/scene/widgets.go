@@ -160,16 +160,19 @@ func DrawPause(c *paint.Canvas, list *List) {
 	list.draw(c, paint.V(484, 220), 380, 58, -17.4, 7)
 }
 
-// DrawSeekBar draws how far a replay has played, between the fight's two meters.
+// DrawSeekBar draws how far a replay has played, between the fight's two meters, under a hint if
+// there is one.
 func DrawSeekBar(c *paint.Canvas, share float64, time, pace, hint string) {
-	const left, wide, y = 480, 320, 672
-	c.Fill(ink().Fade(0.9), slab(336, 652, 608, 64)...)
+	const left, wide, y = 452, 388, 707
+	c.Fill(ink().Fade(0.9), slab(330, 696, 620, 22)...)
 	c.Fill(cream().Fade(0.2), slab(left, y-3, wide, 6)...)
 	c.Fill(gold(), slab(left, y-3, wide*share, 6)...)
-	c.Oval(cream(), paint.V(left+wide*share, y), paint.V(8, 8))
-	c.Text(plain(17, paint.Right), paint.V(left-18, y+6), time)
-	c.Text(plain(17, paint.Left), paint.V(left+wide+18, y+6), pace)
-	style := plain(15, paint.Centre)
-	style.Colour = gold()
-	c.Text(style, paint.V(width/2, 704), c.Shorten(style, hint, 580))
+	c.Oval(cream(), paint.V(left+wide*share, y), paint.V(7, 7))
+	c.Text(plain(15, paint.Right), paint.V(left-16, y+5), time)
+	c.Text(plain(15, paint.Left), paint.V(left+wide+16, y+5), pace)
+	if style := plain(15, paint.Centre); hint != "" {
+		style.Colour = gold()
+		c.Fill(ink().Fade(0.75), slab(337, 672, 620, 22)...)
+		c.Text(style, paint.V(width/2+6, 688), c.Shorten(style, hint, 600))
+	}
 }

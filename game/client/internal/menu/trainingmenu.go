@@ -1,0 +1,220 @@
+package menu
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/dojo"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/netplay/netsim"
+)
+
+// pick is a row that turns a value through choices, which are shown by name.
+func pick[T comparable](label, hint string, value *T, choices []T, name func(T) string) item {
+	return item{label: label, hint: hint, value: name(*value), turn: func(step int) {
+		*value = choices[wrap(slices.Index(choices, *value)+step, len(choices))]
+	}}
+}
+
+// ordinal is a row for a value that counts from 0, with a name for each.
+func ordinal[T ~uint8 | ~int](label, hint string, value *T, names ...string) item {
+	return item{label: label, hint: hint, value: names[*value], turn: func(step int) { *value = T(wrap(int(*value)+step, len(names))) }}
+}
+
+func either(label, hint string, value *bool, no, yes string) item {
+	return pick(label, hint, value, []bool{false, true}, func(set bool) string { return map[bool]string{false: no, true: yes}[set] })
+}
+
+// then has a row do something more after it is turned.
+func (it item) then(more func()) item {
+	turn := it.turn
+	it.turn = func(step int) { turn(step); more() }
+	return it
+}
+
+func (o *overlays) items() []item {
+	return []item{
+		either("Boxes", "Red hits, yellow throws, blue can be hit and white pushes.", &o.boxes, "Off", "On"),
+		either("Inputs", "Both sides' last inputs, and the frames that each was held.", &o.inputs, "Off", "On"),
+		either("Frame meter", "Green is startup, red active, blue recovery, yellow stun. A white top is invincible.", &o.meter, "Off", "On"),
+	}
+}
+
+// sideMenu is a list beside a fight.
+func (s *spectacle) sideMenu(title string, items func(g *Game) []item) *list {
+	return &list{title: title, leave: controls.Back | controls.Halt, items: items, paint: func(_ *Game, c *paint.Canvas, rows *scene.List) {
+		s.picture.DrawStill(c)
+		scene.DrawSideMenu(c, title, rows)
+	}}
+}
+
+// page is a row that opens a list of options, each of which takes effect as it is turned.
+func (t *training) page(g *Game, label, title, hint string, items func() []item) item {
+	return item{label: label, hint: hint, choose: func() {
+		g.push(t.sideMenu(title, func(g *Game) []item {
+			rows := items()
+			for i, row := range rows {
+				rows[i] = row.then(func() { t.check(g, t.dojo.Restart()) })
+			}
+			return rows
+		}))
+	}}
+}
+
+func (t *training) menu() screen {
+	menu := t.sideMenu(t.name()+" menu", func(g *Game) []item {
+		act := func(label, hint string, do func(*Game)) item {
+			return item{label: label, hint: hint, choose: func() { g.pop(); do(g) }}
+		}
+		freeze := "Freeze"
+		if t.frozen {
+			freeze = "Unfreeze"
+		}
+		return append([]item{
+			{label: "Resume", hint: t.folderHint(), choose: g.pop},
+			t.page(g, "Dummy", "dummy", "What the dummy does, and when it blocks, techs and reverses.", t.dummyItems),
+			act("Record the dummy", "Play as the dummy for up to 20 seconds. It then repeats that.", t.record),
+			t.page(g, "Link", "link", "Practise across a simulated connection, with real rollbacks.", t.linkItems),
+			t.page(g, "Screen and rules", "screen and rules", "Boxes, inputs, the frame meter, speed, health and where to start.", func() []item { return t.ruleItems(g) }),
+			act("Load position", "Go back to the saved position.", t.load),
+			act("Save position", "Keep this very frame to come back to.", t.save),
+			act(freeze, "Stop time, to step through a move.", t.freeze),
+			act("Step a frame", "Freeze, and play one frame.", t.step),
+			{label: "Move list", choose: func() { g.push(&moves{match: t.duel.Data, side: t.dojo.Side() - 1}) }},
+			{label: "Settings", choose: func() { g.push(newSettings()) }},
+		}, t.exits(g)...)
+	})
+	menu.deaf = mashFrames
+	return menu
+}
+
+func (t *training) exits(g *Game) []item {
+	if t.takenOver {
+		return []item{{label: "Back to the replay", choose: func() { g.show(len(g.screens) - 2) }}}
+	}
+	return []item{
+		{label: "Change fighters", choose: func() { g.show(1, newDummySelect(g, t)) }},
+		{label: "Title screen", choose: func() { g.show(1) }},
+	}
+}
+
+func (t *training) dummyItems() []item {
+	d := t.dojo
+	conducts := [...]string{"Stands", "Crouches", "Jumps", "Walks about", "Easy bot", "Normal bot", "Hard bot", "Recording", "The replay"}
+	reversals := append([]string{""}, dojo.Reversals(t.duel.Data.Fighters[2-d.Side()])...)
+	return []item{
+		pick("Does", "What the dummy does when it is left alone.", &d.Conduct, d.Conducts(), func(c dojo.Conduct) string { return conducts[c] }),
+		ordinal("Blocks", "After a hit: whatever it blocks was not a true combo.", &d.Block, "Never", "Always", "At random", "After a hit"),
+		ordinal("Techs throws", "Command throws cannot be broken.", &d.Tech, "Never", "Always", "At random"),
+		pick("Reversal", "A move that the dummy makes on its first free frame.", &d.Reversal, reversals, func(name string) string {
+			if name == "" {
+				return "None"
+			}
+			return scene.Display(name)
+		}),
+		ordinal("Reverses", "When the reversal is made.", &d.Occasion, "Any stun", "Wake-up", "After block"),
+	}
+}
+
+func (t *training) ruleItems(g *Game) []item {
+	rows := append(t.items(),
+		ordinal("Speed", "Slows the whole fight down.", &t.slowdown, "Full", "Half", "Quarter"),
+		either("Health", "Refills: no clock and no knockout. Normal: the match is played to its end.", &t.dojo.Endless, "Normal", "Refills"),
+		either("Super meter", "Whether the meter has to be earned.", &t.dojo.FullMeter, "Normal", "Full"),
+	)
+	if t.takenOver {
+		return rows
+	}
+	return append(rows, ordinal("Start", "Puts both fighters there, and saves that position.", &t.spot, "Middle", "Swapped", "In attack", "Cornered").then(func() {
+		t.check(g, t.dojo.Place(t.spot))
+		t.picture.Cut(&t.duel.State)
+	}))
+}
+
+// dial is a row for a number from 0 to most.
+func dial[T ~int64 | ~float64](label, hint, shown string, value *T, step, most T) item {
+	return item{label: label, hint: hint, value: shown, turn: func(way int) { *value = min(max(*value+T(way)*step, 0), most) }}
+}
+
+func presetLink(name string) netsim.Link {
+	path, _ := netsim.ParseLink(name) // its own presets
+	return path
+}
+
+func (t *training) linkItems() []item {
+	const ms, off = time.Millisecond, "off"
+	link, path := &t.dojo.Link, &t.dojo.Link.Path
+	presets, preset := []string{off, "lan", "cable", "wifi", "lte", "overseas"}, off
+	if link.On {
+		preset = "custom"
+		for _, name := range presets[1:] {
+			if p := presetLink(name); p.RoundTrip == path.RoundTrip && p.Jitter == path.Jitter && p.Loss == path.Loss {
+				preset = name
+			}
+		}
+	}
+	rows := []item{
+		pick("Link", "The dummy plays on a second machine. Have it move, and you will see rollbacks.", &preset, presets, scene.Display).then(func() {
+			if link.On = preset != off; link.On {
+				*path = presetLink(preset)
+			}
+		}),
+	}
+	if !link.On {
+		return rows
+	}
+	return append(rows,
+		dial("Round trip", "The ping.", fmt.Sprintf("%d ms", path.RoundTrip/ms), &path.RoundTrip, 10*ms, 400*ms),
+		dial("Jitter", "How much earlier or later each packet may arrive.", fmt.Sprintf("%d ms", path.Jitter/ms), &path.Jitter, 2*ms, 60*ms),
+		dial("Loss", "The share of packets that never arrive.", fmt.Sprintf("%.1f%%", 100*path.Loss), &path.Loss, 0.01, 0.3),
+		pick("Delay", "Each frame of input delay saves a frame of rollback.", &link.Delay, []int{dojo.AutoDelay, 0, 1, 2, 3, 4, 5, 6, 7, 8}, func(frames int) string {
+			if frames == dojo.AutoDelay {
+				return fmt.Sprintf("Auto: %d", link.Suggested())
+			}
+			return fmt.Sprint(frames)
+		}),
+	)
+}
+
+// dummySelect is the fighter select on the way to training.
+type dummySelect struct {
+	*fighterSelect
+	earlier *training
+}
+
+func (g *Game) chooseTraining() { g.push(newDummySelect(g, nil)) }
+
+func newDummySelect(g *Game, earlier *training) screen {
+	g.setup.sides = nil
+	s := dummySelect{newFighterSelect(g).(*fighterSelect), earlier}
+	s.Picks[1].Player = "Dummy"
+	return s
+}
+
+func (s dummySelect) update(g *Game) {
+	depth := len(g.screens)
+	// The stage select that follows would start a match, so training's takes its place.
+	if s.fighterSelect.update(g); len(g.screens) > depth {
+		g.screens[depth] = &list{
+			title: g.top().name(), leave: controls.Back,
+			items: func(g *Game) []item {
+				row := ordinal("Stage", "Left and right change it. Choose to start training.", &g.setup.stage, g.config.Roster.Stages()...)
+				row.value, row.choose = scene.Display(row.value), func() { g.train(s.earlier) }
+				return []item{row}
+			},
+			paint: func(g *Game, c *paint.Canvas, rows *scene.List) { g.gallery.DrawStageSelect(c, g.match(), rows) },
+		}
+	}
+}
+
+func (s dummySelect) draw(g *Game, c *paint.Canvas) {
+	g.gallery.DrawFighterSelect(c, g.match(), &s.Selection)
+	hint := "Choose your fighter."
+	if s.Picks[0].Locked {
+		hint = "Now choose the dummy."
+	}
+	scene.DrawFooter(c, hint, g.prompts("Choose", "Back"))
+}
