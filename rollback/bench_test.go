@@ -1,18 +1,29 @@
 package rollback_test
 
 import (
+	"io"
+	"runtime"
+	"slices"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
 )
 
-type kibibyte struct{ Cells [256]uint32 }
+// cells is a state of 1 KiB and then some.
+type cells[Rest any] struct {
+	Rest  Rest
+	Cells [256]uint32
+}
 
-func stepKibibyte(state *kibibyte, tick *rollback.Tick) {
+type kibibyteOnly = struct{}
+
+func (state *cells[Rest]) step(tick *rollback.Tick) {
 	state.Cells[tick.Frame&255] += uint32(tick.Inputs[0] ^ tick.Inputs[1]<<1)
 }
 
@@ -22,30 +33,36 @@ type duo struct {
 	reads    [2]func(rollback.Player) rollback.Input
 	effects  [2]rollback.Effects[rollback.Input]
 	flying   [2][4][]byte // by sender, and by frame modulo 4
+	start    time.Time    // with a monotonic reading, as a game's times have
 	frame    int
 	heard    int
 }
 
-func newDuo(tb testing.TB, withEffects bool) *duo {
+// newDuo's sides, if whole, also emit effects and record replays.
+func newDuo[Rest any](tb testing.TB, whole bool) *duo {
 	tb.Helper()
-	d := &duo{}
+	d := &duo{start: time.Now()}
 	for side := range 2 {
-		step := stepKibibyte
-		if withEffects {
-			step = func(state *kibibyte, tick *rollback.Tick) {
-				stepKibibyte(state, tick)
+		step := (*cells[Rest]).step
+		var record func(rollback.Frame, []rollback.Input, uint64)
+		if whole {
+			step = func(state *cells[Rest], tick *rollback.Tick) {
+				state.step(tick)
 				d.effects[side].Emit(tick, tick.Inputs[1-side])
 			}
+			writer, err := replay.NewWriter(io.Discard, replay.Header{Players: make([]string, 2)})
+			require.NoError(tb, err)
+			record = writer.Record
 		}
 		for slot := range d.flying[side] {
 			d.flying[side][slot] = make([]byte, 0, rollback.MaxPacketBytes)
 		}
-		game, err := rollback.Flat(&kibibyte{}, step)
+		game, err := rollback.Flat(&cells[Rest]{}, step)
 		require.NoError(tb, err)
 		seats := []rollback.Peer{1, 1}
 		seats[side] = rollback.Local
 		d.sessions[side], err = rollback.NewSession(game, rollback.Config{
-			Seats: seats, Delay: 2, Window: 8,
+			Seats: seats, Delay: 2, Window: 8, Record: record,
 			Send: func(_ rollback.Peer, packet []byte) {
 				d.flying[side][d.frame&3] = append(d.flying[side][d.frame&3][:0], packet...)
 			},
@@ -58,7 +75,7 @@ func newDuo(tb testing.TB, withEffects bool) *duo {
 }
 
 func (d *duo) play() {
-	now := time.Unix(0, int64(d.frame)*int64(period))
+	now := d.start.Add(time.Duration(d.frame) * period)
 	for side, session := range d.sessions {
 		if packet := d.flying[1-side][(d.frame+1)&3]; len(packet) > 0 {
 			if err := session.Receive(now, 1, packet); err != nil {
@@ -70,38 +87,86 @@ func (d *duo) play() {
 	d.frame++
 }
 
-func TestSteadyPlayAllocatesNothing(t *testing.T) {
-	d := newDuo(t, true)
+func (d *duo) playAndListen(frames int) {
 	hear := func(rollback.Frame, rollback.Input) { d.heard++ }
+	for range frames {
+		d.play()
+		d.effects[0].Flush(hear, hear)
+		d.effects[1].Flush(hear, hear)
+	}
+}
+
+func TestSteadyPlayAllocatesNothing(t *testing.T) {
+	d := newDuo[kibibyteOnly](t, true)
 	// One run of many frames, because AllocsPerRun rounds its average down.
-	allocations := testing.AllocsPerRun(1, func() {
-		for range 3000 {
-			d.play()
-			d.effects[0].Flush(hear, hear)
-			d.effects[1].Flush(hear, hear)
-		}
-	})
-	assert.Zero(t, allocations)
+	assert.Zero(t, testing.AllocsPerRun(1, func() { d.playAndListen(3000) }))
 	assert.Greater(t, d.sessions[0].Stats().Rollbacks, 500)
 	assert.Greater(t, d.heard, 12000)
 }
 
-// BenchmarkFrame is the library's cost for one side: a 1 KiB state, 100 ms round trip, delay 2,
-// window 8, and inputs that change every 4 to 12 frames.
-func BenchmarkFrame(b *testing.B) {
-	d := newDuo(b, false)
-	b.ReportAllocs()
-	for b.Loop() {
-		d.play()
-	}
-	b.ReportMetric(float64(b.Elapsed())/float64(d.sessions[0].Frame()+d.sessions[1].Frame()), "ns/frame")
+func liveBytes() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // pools outlive the first
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
 }
 
-// BenchmarkFloor is the least that any library does for a frame: one copy and one checksum.
-func BenchmarkFloor(b *testing.B) {
-	state, snapshot := make([]byte, 1024), make([]byte, 1024)
-	for b.Loop() {
-		copy(snapshot, state)
-		state[0] += byte(rollback.Checksum(snapshot))
+func TestMemoryIsFlatOverAnHour(t *testing.T) {
+	const minute = 60 * 60
+	empty := liveBytes()
+	d := newDuo[kibibyteOnly](t, true)
+	d.playAndListen(minute)
+	early := liveBytes()
+	d.playAndListen(59 * minute)
+	late := liveBytes()
+	t.Logf("a session holds %d bytes after a minute, and %d after an hour", (early-empty)/2, (late-empty)/2)
+	assert.Less(t, late-early, int64(32<<10), "a byte kept on each frame would make 400 KiB")
+	assert.InDelta(t, 60*minute, int(d.sessions[0].Confirmed()), 10)
+}
+
+// BenchmarkFrame is the library's cost for one side: 100 ms round trip, delay 2, window 8, and
+// inputs that change every 4 to 12 frames.
+func BenchmarkFrame(b *testing.B) {
+	b.Run("1KiB", benchmarkFrame[kibibyteOnly])
+	b.Run("4KiB", benchmarkFrame[[3 << 10]byte])
+	b.Run("16KiB", benchmarkFrame[[15 << 10]byte])
+	b.Run("64KiB", benchmarkFrame[[63 << 10]byte])
+	b.Run("256KiB", benchmarkFrame[[255 << 10]byte])
+	b.Run("1MiB", benchmarkFrame[[1023 << 10]byte])
+}
+
+// benchmarkFrame takes turns with the floor, the least that any library does for a frame: one copy
+// and one checksum. It reports the median turn, which the machine's other work hardly touches.
+func benchmarkFrame[Rest any](b *testing.B) {
+	const turnFrames, keptTurns = 24, 1 << 14 // a turn spans three rollbacks and three checks
+	d := newDuo[Rest](b, false)
+	size := int(unsafe.Sizeof(cells[Rest]{}))
+	state, snapshot := make([]byte, size), make([]byte, size)
+	frames, floors := make([]time.Duration, keptTurns), make([]time.Duration, keptTurns)
+	d.playAndListen(10 * turnFrames) // large snapshots are allocated when first needed
+	b.ReportAllocs()
+	for turn := 0; b.Loop(); turn++ {
+		start := time.Now()
+		for range turnFrames {
+			d.play()
+		}
+		frames[turn%keptTurns] = time.Since(start)
+		for range 2 * turnFrames {
+			copy(snapshot, state)
+			state[0] += byte(rollback.Checksum(snapshot))
+		}
+		floors[turn%keptTurns] = time.Since(start) - frames[turn%keptTurns]
 	}
+	median := func(turns []time.Duration) float64 {
+		turns = turns[:min(b.N, keptTurns)]
+		slices.Sort(turns)
+		return float64(turns[len(turns)/2]) / (2 * turnFrames)
+	}
+	frame, floor := median(frames), median(floors)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(frame, "ns/frame")
+	b.ReportMetric(floor, "ns/floor")
+	b.ReportMetric(frame/floor, "floors")
+	b.ReportMetric(frame/float64(size>>10), "ns/KiB")
 }
