@@ -1,10 +1,13 @@
 package client
 
 import (
+	"fmt"
 	"image"
 	"io/fs"
+	"strings"
 
 	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/puppet"
 	"github.com/backstep/backstep/game/client/internal/sheet"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -24,4 +27,31 @@ func Sheet(assets fs.FS, fighter *roster.Fighter) (image.Image, error) {
 func CheckArt(assets fs.FS) error {
 	_, err := art.Load(assets)
 	return err
+}
+
+// ReviewArt is CheckArt, with a warning for each fighter of content whose sheet of sprites lacks a tag
+// for some action or move. Content may be nil.
+func ReviewArt(assets fs.FS, content *roster.Roster) (warnings []string, err error) {
+	library, err := art.Load(assets)
+	if err != nil || content == nil {
+		return nil, err
+	}
+	for _, name := range content.Fighters() {
+		match, _ := content.Match(name, name, content.Stages()[0]) // its own names
+		look := library.Fighter(name)
+		if missing := puppet.New(look, match.Fighters[0], false).MissingTags(); len(missing) > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s: other frames stand in for these; add a tag for each: %s", look.Sprites.File, strings.Join(missing, ", ")))
+		}
+	}
+	return warnings, nil
+}
+
+// Bake draws a fighter's skeleton, height pixels tall, as the files of an Aseprite sheet, by name. In
+// the fighter's folder they take the skeleton's place. Assets may be nil, as for Sheet.
+func Bake(assets fs.FS, fighter *roster.Fighter, height int) (map[string][]byte, error) {
+	library, err := art.Load(assets)
+	if err != nil {
+		return nil, err
+	}
+	return sheet.Bake(library.Fighter(fighter.Name), fighter, height)
 }

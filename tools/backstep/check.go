@@ -35,6 +35,8 @@ type checkResult struct {
 	Problems    []roster.Problem  `json:"problems,omitempty"`
 	// ArtProblems stop a window from opening, but not a headless match.
 	ArtProblems []string `json:"art_problems,omitempty"`
+	// ArtWarnings stop nothing.
+	ArtWarnings []string `json:"art_warnings,omitempty"`
 }
 
 func (c *checkCommand) Run(env *cli.Env) error {
@@ -44,10 +46,16 @@ func (c *checkCommand) Run(env *cli.Env) error {
 		return cli.Usage(err)
 	}
 	var result checkResult
-	if err := client.CheckArt(artFolder(c.Dir)); err != nil {
-		for _, line := range strings.Split(err.Error(), "\n") {
-			result.ArtProblems = append(result.ArtProblems, filepath.Clean(c.Dir)+string(filepath.Separator)+line)
+	folder := filepath.Clean(c.Dir) + string(filepath.Separator)
+	warnings, err := client.ReviewArt(artFolder(c.Dir), content)
+	if err != nil {
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			result.ArtProblems = append(result.ArtProblems, folder+line)
 		}
+	}
+	for _, line := range warnings {
+		result.ArtWarnings = append(result.ArtWarnings, folder+line)
+		env.Logf("warning: %s", folder+line)
 	}
 	if isInvalid {
 		env.Logf("%v", invalid)

@@ -23,6 +23,7 @@ type commands struct {
 	Check    checkCommand    `cmd:"" help:"Check an assets folder for mistakes."`
 	Frames   framesCommand   `cmd:"" help:"Print a fighter's frame data."`
 	Sheet    sheetCommand    `cmd:"" help:"Draw every move of a fighter, with its boxes, as a PNG."`
+	Bake     bakeCommand     `cmd:"" help:"Turn a fighter's skeleton into an Aseprite sheet, to paint over."`
 }
 
 const description = `A rollback-netcode fighting game.

@@ -96,6 +96,8 @@ type Fighter struct {
 	Moves    map[string]Move
 	// Shot is how the fighter's projectiles look.
 	Shot Shot
+	// Sprites, if set, are drawn in place of the skeleton.
+	Sprites *Sprites
 }
 
 // Shot is a style of projectile.

@@ -34,8 +34,7 @@ type file struct {
 	newlines, counted int
 }
 
-// open returns a file's text as lower-case UTF-8 with plain line ends.
-func open(fsys fs.FS, name string) (*file, error) {
+func readBytes(fsys fs.FS, name string, limit int) ([]byte, error) {
 	if info, err := fs.Stat(fsys, name); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s: it is not a regular file", name)
 	}
@@ -43,12 +42,21 @@ func open(fsys fs.FS, name string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(in, maxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(in, int64(limit)+1))
 	if err = errors.Join(err, in.Close()); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("%s: the file is larger than %d KiB; shorten it", name, maxFileBytes>>10)
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s: the file is larger than %d KiB; shorten it", name, limit>>10)
+	}
+	return data, nil
+}
+
+// open returns a file's text as lower-case UTF-8 with plain line ends.
+func open(fsys fs.FS, name string, limit int) (*file, error) {
+	data, err := readBytes(fsys, name, limit)
+	if err != nil {
+		return nil, err
 	}
 	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)

@@ -5,8 +5,10 @@
 package art
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"image"
 	"io/fs"
 	"path"
 	"strings"
@@ -22,11 +24,15 @@ type Library struct {
 	stages       map[string]*Stage
 	plainFighter *Fighter
 	plainStage   *Stage
+	images       map[digest]*image.RGBA
 }
 
 // Load reads the art in an assets folder, or the built-in art if fsys is nil. Each line of an error
 // is one mistake, with its file and line.
-func Load(fsys fs.FS) (*Library, error) {
+func Load(fsys fs.FS) (*Library, error) { return new(Library).Reload(fsys) }
+
+// Reload is Load, but shares the images that have not changed with l, since they are slow to decode.
+func (l *Library) Reload(fsys fs.FS) (*Library, error) {
 	if fsys == nil {
 		fsys = assets.FS()
 	}
@@ -37,10 +43,16 @@ func Load(fsys fs.FS) (*Library, error) {
 	}
 	fighters, fighterErr := loadFolders(fsys, "fighters", func(f *file) *Fighter { return readFighter(f, plainFighter) })
 	stages, stageErr := loadFolders(fsys, "stages", readStage)
-	if err := errors.Join(fighterErr, stageErr); err != nil {
+	images := &gallery{earlier: l.images, used: map[digest]*image.RGBA{}, pixelsLeft: maxLibraryPixels}
+	sprites, spritesErr := loadSprites(fsys, images)
+	if err := errors.Join(fighterErr, spritesErr, stageErr); err != nil {
 		return nil, err
 	}
-	return &Library{fighters, stages, plainFighter, plainStage}, nil
+	for name, own := range sprites {
+		fighter := *cmp.Or(fighters[name], plainFighter)
+		fighter.Sprites, fighters[name] = own, &fighter
+	}
+	return &Library{fighters, stages, plainFighter, plainStage, images.used}, nil
 }
 
 // Fighter returns a fighter's art, or the shared art if they have none.
@@ -79,7 +91,7 @@ func find(fsys fs.FS, names ...string) string {
 }
 
 func load[T Fighter | Stage](fsys fs.FS, name string, read func(*file) *T) (*T, error) {
-	f, err := open(fsys, name)
+	f, err := open(fsys, name, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}

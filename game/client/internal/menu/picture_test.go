@@ -54,7 +54,7 @@ func TestTrainingsScreensPaintAllOfTheWindow(t *testing.T) {
 	h.look("training menu", "training menu")
 	for _, page := range []string{"Dummy", "Link", "Screen and rules"} {
 		h.choose(page)
-		h.look(strings.ToLower(page), "training "+page)
+		h.look(strings.ToLower(strings.Replace(page, "and", "&", 1)), "training "+page)
 		h.back()
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -89,7 +88,7 @@ func (t *training) reload(g *Game) {
 		return
 	}
 	content, dataErr := roster.Load(t.folder.files)
-	library, artErr := art.Load(t.folder.files)
+	library, artErr := g.config.Art.Reload(t.folder.files)
 	old, data := t.duel.Data, t.duel.Data
 	if dataErr == nil {
 		data, dataErr = content.Match(old.Fighters[0].Name, old.Fighters[1].Name, old.Stage.Name)

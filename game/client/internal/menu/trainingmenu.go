@@ -78,7 +78,7 @@ func (t *training) menu() screen {
 			t.page(g, "Dummy", "dummy", "What the dummy does, and when it blocks, techs and reverses.", t.dummyItems),
 			act("Record the dummy", "Play as the dummy for up to 20 seconds. It then repeats that.", t.record),
 			t.page(g, "Link", "link", "Practise across a simulated connection, with real rollbacks.", t.linkItems),
-			t.page(g, "Screen and rules", "screen and rules", "Boxes, inputs, the frame meter, speed, health and where to start.", func() []item { return t.ruleItems(g) }),
+			t.page(g, "Screen and rules", "screen & rules", "Boxes, inputs, the frame meter, speed, health and where to start.", func() []item { return t.ruleItems(g) }),
 			act("Load position", "Go back to the saved position.", t.load),
 			act("Save position", "Keep this very frame to come back to.", t.save),
 			act(freeze, "Stop time, to step through a move.", t.freeze),

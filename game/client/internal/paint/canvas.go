@@ -5,7 +5,7 @@
 // multisampling, which software drivers are slow at.
 package paint
 
-// Vertex is a corner of a triangle, in pixels. U and V are its place in the glyph atlas.
+// Vertex is a corner of a triangle, in pixels. U and V are its place in the glyph atlas or a picture.
 type Vertex struct {
 	X, Y, U, V float32
 	Colour
@@ -17,6 +17,8 @@ type Batch struct {
 	Indices  []uint32
 	// Glyphs is set if the triangles are masked by the atlas.
 	Glyphs bool
+	// Picture, if set, is what the triangles show, multiplied by their colours.
+	Picture *Picture
 }
 
 // Canvas collects one picture. After the first few it allocates nothing.
@@ -49,15 +51,17 @@ func (c *Canvas) Clear() {
 func (c *Canvas) Batches() []Batch { return c.batches }
 
 // begin makes the current batch one of the given kind, and returns the index of the next vertex.
-func (c *Canvas) begin(glyphs bool) uint32 {
-	if c.batch == nil || c.batch.Glyphs != glyphs {
+func (c *Canvas) begin(glyphs bool) uint32 { return c.beginWith(glyphs, nil) }
+
+func (c *Canvas) beginWith(glyphs bool, picture *Picture) uint32 {
+	if c.batch == nil || c.batch.Glyphs != glyphs || c.batch.Picture != picture {
 		n := len(c.batches)
 		if n == cap(c.batches) {
 			c.batches = append(c.batches, Batch{})
 		}
 		c.batches = c.batches[:n+1]
 		c.batch = &c.batches[n]
-		*c.batch = Batch{c.batch.Vertices[:0], c.batch.Indices[:0], glyphs}
+		*c.batch = Batch{c.batch.Vertices[:0], c.batch.Indices[:0], glyphs, picture}
 	}
 	return uint32(len(c.batch.Vertices))
 }

@@ -14,7 +14,7 @@ func (c *Canvas) Render(onto *image.RGBA) {
 		}
 		for i := 0; i < len(batch.Indices); i += 3 {
 			at := batch.Indices[i:]
-			renderTriangle(onto, mask, [3]Vertex{batch.Vertices[at[0]], batch.Vertices[at[1]], batch.Vertices[at[2]]})
+			renderTriangle(onto, mask, batch.Picture, [3]Vertex{batch.Vertices[at[0]], batch.Vertices[at[1]], batch.Vertices[at[2]]})
 		}
 	}
 }
@@ -33,7 +33,7 @@ func covers(distance int64, a, b gridPoint) bool {
 	return distance > 0 || distance == 0 && (a.y > b.y || a.y == b.y && a.x < b.x)
 }
 
-func renderTriangle(onto *image.RGBA, mask *image.Alpha, v [3]Vertex) {
+func renderTriangle(onto *image.RGBA, mask *image.Alpha, picture *Picture, v [3]Vertex) {
 	var p [3]gridPoint
 	var bounds image.Rectangle
 	for i := range v {
@@ -51,7 +51,7 @@ func renderTriangle(onto *image.RGBA, mask *image.Alpha, v [3]Vertex) {
 			centre := gridPoint{int64(x)*subpixels + subpixels/2, int64(y)*subpixels + subpixels/2}
 			a, b, d := side(p[1], p[2], centre), side(p[2], p[0], centre), side(p[0], p[1], centre)
 			if covers(a, p[1], p[2]) && covers(b, p[2], p[0]) && covers(d, p[0], p[1]) {
-				colour := sample(mask, &v, float32(b)/float32(whole), float32(d)/float32(whole))
+				colour := sample(mask, picture, &v, float32(b)/float32(whole), float32(d)/float32(whole))
 				blend(onto.Pix[onto.PixOffset(x, y):], colour)
 			}
 		}
@@ -59,9 +59,12 @@ func renderTriangle(onto *image.RGBA, mask *image.Alpha, v [3]Vertex) {
 }
 
 // sample returns the colour that is s of the way to the second corner and t to the third.
-func sample(mask *image.Alpha, v *[3]Vertex, s, t float32) Colour {
+func sample(mask *image.Alpha, picture *Picture, v *[3]Vertex, s, t float32) Colour {
 	at := func(a, b, c float32) float32 { return a + (b-a)*s + (c-a)*t }
 	colour := Colour{at(v[0].R, v[1].R, v[2].R), at(v[0].G, v[1].G, v[2].G), at(v[0].B, v[1].B, v[2].B), at(v[0].A, v[1].A, v[2].A)}
+	if picture != nil {
+		return picture.at(float64(at(v[0].U, v[1].U, v[2].U)), float64(at(v[0].V, v[1].V, v[2].V))).Times(colour)
+	}
 	if mask == nil {
 		return colour
 	}

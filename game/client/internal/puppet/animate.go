@@ -8,9 +8,24 @@ import (
 	"github.com/backstep/backstep/game/fight"
 )
 
+const (
+	// BreathFrames is the length of the loop of a fighter who stands still.
+	BreathFrames = 54
+	stride       = 104
+)
+
+// Height is that of the fighter's standing hurt box, in centimetres.
+func (p *Puppet) Height() float64 { return p.size * art.ReferenceHeight }
+
+// Stride is the ground that one loop of the walk covers, in centimetres.
+func (p *Puppet) Stride() float64 { return p.size * stride }
+
 // Animate returns how a fighter looks. It depends on nothing but its arguments. The clock is the
 // time in frames, for what moves by itself, such as breathing.
 func (p *Puppet) Animate(f, opponent *fight.Fighter, clock float64) Frame {
+	if p.Art.Sprites != nil {
+		return Frame{Pose: art.Pose{Face: face(f)}, Exact: true, sprite: p.sprite(f, clock)}
+	}
 	switch f.Action {
 	case fight.Perform:
 		return p.perform(f)
@@ -53,7 +68,7 @@ func (p *Puppet) roam(f *fight.Fighter, clock float64) art.Pose {
 
 // breathe bobs the body, with the hands a beat behind.
 func breathe(pose art.Pose, clock, depth float64) art.Pose {
-	beat := clock * 2 * math.Pi / 54
+	beat := clock * 2 * math.Pi / BreathFrames
 	pose.Hip.Y += 1.8 * depth * math.Sin(beat)
 	pose.Bend -= 3 * depth * math.Sin(beat-0.5)
 	for side := range pose.Hands {
@@ -64,7 +79,6 @@ func breathe(pose art.Pose, clock, depth float64) art.Pose {
 
 // walk steps by the ground covered and not by time, so that the feet do not slide.
 func (p *Puppet) walk(f *fight.Fighter) art.Pose {
-	const stride = 104
 	pose := p.pose("stand")
 	steps := f.Position.X.Float() * float64(f.Facing) / p.size / stride
 	for side := range pose.Feet {

@@ -15,7 +15,11 @@ func DrawBoxes(c *paint.Canvas, f *fight.Fighter, data *roster.Fighter) {
 	outline := func(colour paint.Colour, box roster.Box) {
 		low, high := Corners(box)
 		corners := paint.Box(low.X, low.Y, high.X-low.X, high.Y-low.Y)
-		c.Fill(colour.Fade(0.16), corners...)
+		inside := colour.Fade(0.06)
+		if colour == hit || colour == throw {
+			inside = colour.Fade(0.2)
+		}
+		c.Fill(inside, corners...)
 		c.Loop(colour, 1, corners...)
 	}
 	draw := func(colour paint.Colour, shown bool, boxes ...roster.Box) {

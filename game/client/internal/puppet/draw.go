@@ -27,6 +27,10 @@ type dresser struct {
 
 // Draw draws a frame on a canvas that is in centimetres from the fighter's feet, with X forward.
 func (p *Puppet) Draw(c *paint.Canvas, frame *Frame, air *Air) {
+	if frame.sprite != nil {
+		p.drawSprite(c, frame.sprite, air)
+		return
+	}
 	pose, outside := &frame.Pose, c.Space
 	spin := paint.Along(paint.Vec{}, paint.Heading(pose.Spin))
 	spin.Origin = pose.Hip.Sub(spin.Turn(pose.Hip))
@@ -70,6 +74,10 @@ func (p *Puppet) Draw(c *paint.Canvas, frame *Frame, air *Air) {
 
 // DrawPortrait draws the head alone, about 2 high around the canvas's origin, with Y up.
 func (p *Puppet) DrawPortrait(c *paint.Canvas, face art.Look, air *Air) {
+	if p.Art.Sprites != nil {
+		p.drawSpritePortrait(c, face)
+		return
+	}
 	outside := c.Space
 	c.Space = outside.Nest(paint.Scaled(paint.Vec{}, 1.0/15, 1.0/15))
 	d := dresser{Puppet: p, canvas: c, pose: &art.Pose{Face: face}, air: air}

@@ -1,7 +1,7 @@
 // Package puppet draws a fighter: it picks a pose from the fight's state, aims the striking limb at
 // the hit box, solves the skeleton and dresses it in the fighter's art.
 //
-// Scenes use only Animate, Draw and DrawPortrait, so a fighter made of sprites needs only those.
+// A fighter with a sheet of sprites is shown through the same Animate, Draw and DrawPortrait.
 package puppet
 
 import (
@@ -22,11 +22,13 @@ type Puppet struct {
 	// moves has an entry for each of Data.Moves.
 	moves  []art.Move
 	points []paint.Vec
+	// alternate is set for side 2 of a mirror match.
+	alternate bool
 }
 
 // New returns a fighter's puppet, in their alternate colours if asked.
 func New(look *art.Fighter, data *roster.Fighter, alternate bool) *Puppet {
-	p := &Puppet{Art: look, Data: data, Palette: look.Palettes[0]}
+	p := &Puppet{Art: look, Data: data, Palette: look.Palettes[0], alternate: alternate}
 	if alternate {
 		p.Palette = look.Palettes[1]
 	}
@@ -50,6 +52,8 @@ type Frame struct {
 	// Exact is set if the pose must be shown as it is, because it strikes or has been struck.
 	Exact bool
 	smear smear
+	// sprite, if set, is drawn in place of the pose.
+	sprite *art.Sprite
 }
 
 // After returns the frame with its pose only part of the way from the one that was shown last,

@@ -48,9 +48,13 @@ func NewFight(library *art.Library, match *roster.Match, state *fight.State) *Fi
 	return s
 }
 
-// mirrored compares palettes, since a copied folder makes a mirror match under another name.
+// mirrored compares palettes or sprites, since a copied folder makes a mirror match under another name.
 func mirrored(library *art.Library, m *roster.Match) bool {
-	return maps.Equal(library.Fighter(m.Fighters[0].Name).Palettes[0], library.Fighter(m.Fighters[1].Name).Palettes[0])
+	one, two := library.Fighter(m.Fighters[0].Name), library.Fighter(m.Fighters[1].Name)
+	if one.Sprites != nil && two.Sprites != nil {
+		return one.Sprites.Sum == two.Sprites.Sum
+	}
+	return maps.Equal(one.Palettes[0], two.Palettes[0])
 }
 
 // Match returns the match that the scene is for.

@@ -66,8 +66,8 @@ func drawCounts(c *paint.Canvas, cells []dojo.Cell, top float64) {
 	style := heading(13, paint.Right)
 	style.Outline = 0.14
 	runs(cells, func(a, b dojo.Cell) bool { return a.Stage == b.Stage }, func(from, to int) {
-		// The first stretch of a full meter has lost its beginning.
-		if whole := from > 0 || len(cells) < dojo.MeterFrames; whole && cells[from].Stage != dojo.Free {
+		// The first stretch of a full meter has lost its beginning, and one cell has no room for a number.
+		if whole := from > 0 || len(cells) < dojo.MeterFrames; whole && to-from > 1 && cells[from].Stage != dojo.Free {
 			c.Text(style, paint.V(meterLeft+cellPitch*float64(to)-1, top+12), strconv.Itoa(to-from))
 		}
 	})
@@ -159,8 +159,7 @@ func DrawMistakes(c *paint.Canvas, heading, mistakes string) {
 
 // DrawSideMenu draws a menu beside a fight, which stays in view.
 func DrawSideMenu(c *paint.Canvas, title string, list *List) {
-	const shown = 12
-	drawWing(c, 570)
-	c.Text(blazing(54, paint.Left), paint.V(110, 84), strings.ToUpper(title))
-	list.draw(c, paint.V(104, 118), 470, 45, -6.75, shown)
+	drawWing(c, 600)
+	c.Text(blazing(50, paint.Left), paint.V(186, 80), strings.ToUpper(title))
+	list.draw(c, paint.V(176, 112), 456, 42, -12.6, PageRows)
 }
