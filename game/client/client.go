@@ -77,7 +77,10 @@ type Options struct {
 	// Profile is the folder to take the player's settings from. Empty means the default settings.
 	Profile profile.Dir
 	// Log, if set, is told of mistakes in the settings and, by Play, of each screen and match.
+	// It may be called from several goroutines at once.
 	Log func(line string)
+	// Version is the program's release, which Play gives to opponents and relays.
+	Version string
 }
 
 const maxSources = 2
@@ -108,6 +111,7 @@ func Run(ctx context.Context, options Options, sources ...Source) error {
 			chosen.FullScreen = !chosen.FullScreen
 			window.SetMode(chosen.FullScreen, chosen.Vsync)
 		}
+		show.graphed = show.graphed != slices.Contains(now.Struck, controls.Graph)
 		return !slices.Contains(now.Struck, controls.Escape)
 	}
 	mixer.SetVolume(chosen.Volume)

@@ -21,6 +21,8 @@ type show struct {
 	poll  func(elapsed time.Duration) bool
 	panes []pane
 	over  time.Duration
+	// graphed shows the network graph of each match that is online.
+	graphed bool
 }
 
 // pane shows one source, on whichever scene suits it.
@@ -34,6 +36,7 @@ type pane struct {
 	waiting scene.Waiting
 	fight   *scene.Fight
 	comfort scene.Comfort
+	graph   scene.NetGraph
 }
 
 func newShow(ctx context.Context, library *art.Library, sources []Source) *show {
@@ -60,7 +63,9 @@ func (s *show) Update(elapsed time.Duration) bool {
 
 func (s *show) Draw(pane int, c *paint.Canvas) {
 	if p := &s.panes[pane]; p.fight != nil {
-		p.fight.Draw(c, &p.labels)
+		if p.fight.Draw(c, &p.labels); s.graphed && p.labels.Online {
+			p.graph.Draw(c, "Network")
+		}
 	} else {
 		p.waiting.Draw(c, &p.labels)
 	}
@@ -81,6 +86,7 @@ func (p *pane) update(elapsed time.Duration) (done bool) {
 	if p.fight == nil || p.fight.Match() != view.Match {
 		p.fight = scene.NewFight(p.library, view.Match, view.State)
 	}
+	p.graph.Add(scene.NetSample{Ping: view.Ping, Depth: view.Rollback, Rollbacks: view.Rollbacks, Stalls: view.Stalls}, elapsed)
 	p.fight.Comfort = p.comfort
 	p.fight.Update(view.State, elapsed)
 	for _, effect := range view.Withdrawn {

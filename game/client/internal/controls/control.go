@@ -16,6 +16,7 @@ const (
 	Enter      Control = "enter"
 	Escape     Control = "escape"
 	FullScreen Control = "f11"
+	Graph      Control = "f3"
 )
 
 const (
@@ -28,7 +29,7 @@ const (
 )
 
 // Reserved reports whether the control has a meaning of its own.
-func (c Control) Reserved() bool { return c == Enter || c == Escape || c == FullScreen }
+func (c Control) Reserved() bool { return c == Enter || c == Escape || c == FullScreen || c == Graph }
 
 // Label is the control's name on screen.
 func (c Control) Label() string {

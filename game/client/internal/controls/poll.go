@@ -15,7 +15,9 @@ import (
 type Snapshot struct {
 	// Keys are held. Struck went down since the last snapshot, and may be up again.
 	Keys, Struck []Control
-	Pads         []Pad
+	// Typed is the text since then, in the keyboard's own layout.
+	Typed []rune
+	Pads  []Pad
 }
 
 // Pad is a pad at one moment.
@@ -32,6 +34,7 @@ type Pad struct {
 // Poll looks at the real devices. Call it once in each of the window's updates.
 func Poll() Snapshot {
 	s := Snapshot{Keys: keyControls(inpututil.AppendPressedKeys(nil)), Struck: keyControls(inpututil.AppendJustPressedKeys(nil))}
+	s.Typed = ebiten.AppendInputChars(nil)
 	for _, id := range ebiten.AppendGamepadIDs(nil) {
 		s.Pads = append(s.Pads, pollPad(id))
 	}

@@ -34,6 +34,9 @@ type couch struct {
 	running bool
 	// mode is full screen and vsync, as the window was last told.
 	mode [2]bool
+	// typed is for the next frame, and between, if set, follows each.
+	typed   []rune
+	between func()
 }
 
 func newCouch(t *testing.T) *couch {
@@ -41,25 +44,32 @@ func newCouch(t *testing.T) *couch {
 	return couchAt(t, profile.Dir(t.TempDir()))
 }
 
-func couchAt(t *testing.T, dir profile.Dir) *couch {
+func couchAt(t *testing.T, dir profile.Dir, changes ...func(*Config)) *couch {
 	t.Helper()
 	content, err := roster.Builtin()
 	require.NoError(t, err)
 	library, err := art.Load(nil)
 	require.NoError(t, err)
 	c := &couch{t: t}
-	c.Game = New(Config{
+	config := Config{
 		Roster: content, Art: library, Profile: dir, Mixer: sound.NewMixer(), Log: func(string) {},
 		SetMode: func(fullScreen, vsync bool) { c.mode = [2]bool{fullScreen, vsync} },
 		Now:     func() time.Time { return time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC) },
-	})
+	}
+	for _, change := range changes {
+		change(&config)
+	}
+	c.Game = New(config)
 	t.Cleanup(func() { require.NoError(t, c.Close()) })
 	c.wait(1)
 	return c
 }
 
 func (c *couch) frame(held, struck []controls.Control) {
-	c.running = c.Update(controls.Snapshot{Keys: held, Struck: struck, Pads: slices.Clone(c.pads)}, rollback.DefaultPeriod)
+	c.running = c.Update(controls.Snapshot{Keys: held, Struck: struck, Typed: c.typed, Pads: slices.Clone(c.pads)}, rollback.DefaultPeriod)
+	if c.typed = nil; c.between != nil {
+		c.between()
+	}
 }
 
 func (c *couch) wait(frames int) {
@@ -94,7 +104,7 @@ func (c *couch) buttons(pad int, buttons ...controls.Control) {
 
 func (c *couch) at(name string) {
 	c.t.Helper()
-	require.Equal(c.t, name, c.top().name())
+	require.Equal(c.t, name, c.top().name(), c.alerts)
 }
 
 // await lets up to ten minutes pass.

@@ -1,6 +1,7 @@
 package menu
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
@@ -24,8 +25,10 @@ type list struct {
 	title string
 	items func(g *Game) []item
 	paint func(g *Game, c *paint.Canvas, rows *scene.List)
-	// leave are the commands that go to the screen below.
-	leave controls.Command
+	// leave are the commands that go to the screen below, or if it is set, call back.
+	leave     controls.Command
+	back      func()
+	backLabel string
 	// deaf is the frames left for which buttons are taken to be meant for the fight just left.
 	deaf   float64
 	cursor int
@@ -36,8 +39,23 @@ func wrap(index, count int) int { return (index%count + count) % count }
 
 func (l *list) name() string { return l.title }
 
-func (l *list) update(g *Game) {
+// rows keeps the cursor on one of them, since their number may change.
+func (l *list) rows(g *Game) []item {
 	items := l.items(g)
+	l.cursor = min(l.cursor, len(items)-1)
+	return items
+}
+
+func (l *list) goBack(g *Game) {
+	if l.back != nil {
+		l.back()
+	} else {
+		g.pop()
+	}
+}
+
+func (l *list) update(g *Game) {
+	items := l.rows(g)
 	l.glide = paint.Mix(float64(l.cursor), l.glide, math.Pow(0.5, g.frames()))
 	if l.deaf -= g.frames(); l.deaf > 0 && g.common == 0 && !g.command.Has(controls.Halt) {
 		return
@@ -46,7 +64,7 @@ func (l *list) update(g *Game) {
 	switch chosen := items[l.cursor]; {
 	case g.command.Has(l.leave) && !g.command.Has(controls.Confirm):
 		g.cue(sound.CueBack)
-		g.pop()
+		l.goBack(g)
 	case g.command.Has(controls.Confirm) && chosen.choose != nil:
 		g.cue(sound.CueConfirm)
 		l.glide = float64(l.cursor)
@@ -64,9 +82,10 @@ func (l *list) update(g *Game) {
 }
 
 func (l *list) draw(g *Game, c *paint.Canvas) {
-	items, rows := l.items(g), scene.List{Cursor: l.cursor, Glide: l.glide}
+	items := l.rows(g)
+	rows := scene.List{Cursor: l.cursor, Glide: l.glide}
 	for _, it := range items {
-		rows.Rows = append(rows.Rows, scene.Row{Label: it.label, Value: it.value, Turns: it.turn != nil})
+		rows.Rows = append(rows.Rows, scene.Row{Label: it.label, Value: it.value, Turns: it.turn != nil && it.value != ""})
 	}
 	if l.paint != nil {
 		l.paint(g, c, &rows)
@@ -75,7 +94,18 @@ func (l *list) draw(g *Game, c *paint.Canvas) {
 	}
 	back := ""
 	if l.leave != 0 {
-		back = "Back"
+		back = cmp.Or(l.backLabel, "Back")
 	}
 	scene.DrawFooter(c, items[l.cursor].hint, g.prompts("Choose", back))
+}
+
+// question puts a choice over the top screen. Going back gives no answer.
+func (g *Game) question(name, message string, answers ...item) {
+	under := g.top()
+	g.push(&list{title: name, leave: controls.Back, items: func(*Game) []item { return answers },
+		paint: func(g *Game, c *paint.Canvas, rows *scene.List) {
+			under.draw(g, c)
+			scene.DrawQuestion(c, message, rows)
+		},
+	})
 }

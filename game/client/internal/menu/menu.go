@@ -1,5 +1,5 @@
 // Package menu is the game as a player meets it: the screens from the title to the results, and the
-// local matches between them. Devices and time are passed in, so all of it runs with no display.
+// matches between them. Devices and time are passed in, so all of it runs with no display.
 package menu
 
 import (
@@ -20,7 +20,7 @@ import (
 	"github.com/backstep/backstep/game/roster"
 )
 
-// Config is what the game needs from outside. Every field but Assets must be set.
+// Config is what the game needs from outside. Every field but Assets and Online must be set.
 type Config struct {
 	Roster *roster.Roster
 	Art    *art.Library
@@ -33,7 +33,9 @@ type Config struct {
 	SetMode func(fullScreen, vsync bool)
 	// Now dates replays and seeds bots. It paces nothing.
 	Now func() time.Time
-	Log func(line string)
+	// Log is called from several goroutines.
+	Log    func(line string)
+	Online Online
 }
 
 // screen is one of the game's screens. Only the top one is updated and drawn.
@@ -59,8 +61,14 @@ type Game struct {
 	setup  setup
 	// bout is the match that is being played, or was last.
 	bout *bout
+	// hall is the visit online, if there is one, and left is closed once the last has been cleared away.
+	hall *hall
+	left <-chan struct{}
+	// unfinished is set while there may be a match to rejoin, and graphed while the network graph is on.
+	unfinished, graphed bool
 
 	// These are the present update's: common comes from Enter and Escape, and command from anyone.
+	now             controls.Snapshot
 	elapsed         time.Duration
 	common, command controls.Command
 	// latest is the device that was last used, whose buttons the prompts name.
@@ -85,7 +93,7 @@ func New(config Config) *Game {
 // Update takes in the devices and lets time pass. It returns false once the player has quit.
 func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 	if g.screens == nil {
-		g.push(newTitle())
+		g.open()
 	}
 	g.listen(now, elapsed)
 	g.gallery.Update(elapsed)
@@ -93,7 +101,12 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 		g.settings.FullScreen = !g.settings.FullScreen
 		g.save()
 	}
+	shown := g.top()
+	if g.hall != nil {
+		g.hall.update(g)
+	}
 	switch {
+	case g.top() != shown: // what was pressed was not meant for this screen
 	case len(g.alerts) == 0:
 		g.top().update(g)
 	case g.command.Has(controls.Confirm | controls.Back):
@@ -105,7 +118,7 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 
 func (g *Game) listen(now controls.Snapshot, elapsed time.Duration) {
 	g.hub.Update(now, elapsed)
-	g.elapsed, g.common = elapsed, now.Command()
+	g.now, g.elapsed, g.common = now, elapsed, now.Command()
 	if g.command = g.common; g.common != 0 && !g.latest.Keyboard() {
 		g.latest = g.hub.Devices[1]
 	}
@@ -128,8 +141,11 @@ func (g *Game) Draw(c *paint.Canvas) {
 	}
 }
 
-// Close finishes the replay of a match that is still being played.
+// Close leaves any match that is still being played, and finishes its replay.
 func (g *Game) Close() error {
+	if g.leaveHall(); g.left != nil {
+		<-g.left
+	}
 	if g.bout == nil {
 		return nil
 	}

@@ -40,7 +40,7 @@ func TestAPadAloneGoesFromTheTitleToARematchAndQuits(t *testing.T) {
 	assert.Len(t, names, 2, "two matches that start in one second are both kept")
 	assert.Equal(t, rollback.OutcomeDisconnected, c.lastReplay().Result.Outcome)
 
-	c.buttons(0, "d-pad up")
+	c.buttons(0, "east")
 	c.keys("enter")
 	assert.False(t, c.running)
 }
@@ -117,6 +117,8 @@ func TestBackUndoesTheChoicesOneByOne(t *testing.T) {
 	c := newCouch(t)
 	c.keys("enter enter escape s")
 	assert.Equal(t, [2]int{1, 1}, c.setup.fighters, "side 1 is choosing again")
+	c.keys("escape")
+	c.at("title")
 	c.keys("escape escape")
 	c.at("title")
 	assert.True(t, c.running)
@@ -154,7 +156,7 @@ func TestAReplayPausesStepsSeeksAndEndsAsItsMatchDid(t *testing.T) {
 	c.wait(600)
 	c.keys("escape")
 	c.wait(mashFrames)
-	c.keys("w enter s s enter enter enter")
+	c.keys("w enter w w enter enter enter")
 	v := c.top().(*viewer)
 	moved := func(keys string, frames int) int {
 		before := v.playback.Frame()
@@ -173,7 +175,7 @@ func TestAReplayPausesStepsSeeksAndEndsAsItsMatchDid(t *testing.T) {
 
 func TestADamagedReplayIsListedAndSaysWhy(t *testing.T) {
 	c := newCouch(t)
-	c.keys("s s enter")
+	c.keys("w w enter")
 	require.Len(t, c.alerts, 1)
 	assert.Contains(t, c.alerts[0], "no replays yet")
 	require.NoError(t, os.MkdirAll(c.config.Profile.Replays(), 0o700))

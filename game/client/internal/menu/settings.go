@@ -38,12 +38,15 @@ func newSettings() screen {
 	}}
 }
 
-func (g *Game) toggle(label, hint string, on *bool) item {
-	value := "off"
-	if *on {
-		value = "on"
+func onOrOff(on bool) string {
+	if on {
+		return "on"
 	}
-	return item{label: label, value: value, hint: hint, turn: func(int) { *on = !*on; g.save() }}
+	return "off"
+}
+
+func (g *Game) toggle(label, hint string, on *bool) item {
+	return item{label: label, value: onOrOff(*on), hint: hint, turn: func(int) { *on = !*on; g.save() }}
 }
 
 func labels(bound []controls.Control) string {

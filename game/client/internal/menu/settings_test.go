@@ -14,7 +14,7 @@ import (
 	"github.com/backstep/backstep/game/profile"
 )
 
-const toSettings = "w w enter "
+const toSettings = "w enter "
 
 func TestSettingsTakeEffectAtOnceAndOutliveTheProcess(t *testing.T) {
 	c := newCouch(t)
@@ -35,7 +35,7 @@ func TestMenusSoundUnlessTheVolumeIsZero(t *testing.T) {
 		return slices.ContainsFunc(samples, func(b byte) bool { return b&0x7f != 0 }) // -0 is silent too
 	}
 	assert.False(t, heard(""))
-	for _, key := range []string{"w w", "enter", "escape"} {
+	for _, key := range []string{"w", "enter", "escape"} {
 		assert.True(t, heard(key), key)
 	}
 	assert.False(t, heard("enter s a a a a a a a a a a s"))
@@ -44,7 +44,7 @@ func TestMenusSoundUnlessTheVolumeIsZero(t *testing.T) {
 func TestAStickWithNoMappingRebindsItselfToAnyButtonOrTrigger(t *testing.T) {
 	c := newCouch(t)
 	c.plug(0, "abc-unmapped")
-	c.buttons(0, "hat up", "hat up", "button 1", "button 1")
+	c.buttons(0, "hat up", "button 1", "button 1")
 	c.buttons(0, "hat up", "hat up", "hat up", "button 1", "axis 5+", "hat up", "button 1", "button 27")
 	c.at("controls")
 

@@ -1,26 +1,53 @@
 package menu
 
 import (
+	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/lobby"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
 )
 
-func newTitle() screen {
-	return &list{
-		title: "title",
-		items: func(g *Game) []item {
-			return []item{
-				{label: "Fight a bot", hint: "One player against the computer.", choose: func() {
-					g.setup.sides = nil
-					g.push(newFighterSelect(g))
-				}},
-				{label: "Versus", hint: "Two players on this machine, with pads or one keyboard.", choose: g.chooseSides},
-				{label: "Replays", hint: "Watch the matches that you have played.", choose: g.browseReplays},
-				{label: "Training", hint: "Practise against a dummy, with frame data and a simulated link.", choose: g.chooseTraining},
-				{label: "Settings", hint: "Controls, sound and picture.", choose: func() { g.push(newSettings()) }},
-				{label: "Quit", choose: func() { g.show(0) }},
-			}
-		},
+// onlineRow is the place of Online on the title screen.
+const onlineRow = 2
+
+// open shows the first screen.
+func (g *Game) open() {
+	title := &list{
+		title: "title", items: titleItems,
 		paint: func(g *Game, c *paint.Canvas, rows *scene.List) { g.gallery.DrawTitle(c, g.match(), rows) },
+	}
+	page := g.config.Online.Page
+	if page == nil {
+		title.leave, title.backLabel, title.back = controls.Back, "Quit", func() {
+			g.question("quitting", "Quit the game?", item{label: "Quit", choose: func() { g.show(0) }}, item{label: "Stay", choose: g.pop})
+		}
+	}
+	if g.unfinished = g.relayAddress() != "" && lobby.Unfinished(g.config.Profile); g.unfinished {
+		title.cursor = onlineRow
+	}
+	if g.push(title); page != nil && page.Room != "" {
+		g.goOnline()
+		g.visit(lobby.Room, page.Relay, page.Room)
+	}
+}
+
+func titleItems(g *Game) []item {
+	online := item{label: "Online", hint: "Rooms, the ranked queue, direct matches and spectating.", choose: g.goOnline}
+	if g.unfinished {
+		online = item{label: "Rejoin match", hint: "You dropped out of a match. Your opponent waits for half a minute.", choose: func() {
+			g.goOnline()
+			g.visit(lobby.Rejoin, g.relayAddress(), "")
+		}}
+	}
+	return []item{
+		{label: "Fight a bot", hint: "One player against the computer.", choose: func() {
+			g.setup.sides = nil
+			g.push(newFighterSelect(g))
+		}},
+		{label: "Versus", hint: "Two players on this machine, with pads or one keyboard.", choose: g.chooseSides},
+		online,
+		{label: "Training", hint: "Practise against a dummy, with frame data and a simulated link.", choose: g.chooseTraining},
+		{label: "Replays", hint: "Watch the matches that you have played.", choose: g.browseReplays},
+		{label: "Settings", hint: "Controls, sound and picture.", choose: func() { g.push(newSettings()) }},
 	}
 }

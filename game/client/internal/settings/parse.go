@@ -20,6 +20,7 @@ type table map[string][]string
 type file struct {
 	Version int `toml:"version"`
 	Switches
+	Online   Online                      `toml:"online"`
 	Keyboard struct{ Left, Right table } `toml:"keyboard"`
 	Pads     map[string]table            `toml:"pads"`
 }
@@ -29,8 +30,9 @@ func parse(path string, data []byte) (Settings, error) {
 	if err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", path, err)
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "", "\x1a", "").Replace(strings.ToLower(string(data)))
-	f := file{Switches: Default().Switches}
+	typed := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "", "\x1a", "").Replace(string(data))
+	text := strings.ToLower(typed)
+	f := file{Switches: Default().Switches, Online: defaultOnline()}
 	// The version is read by itself, since a newer file may have keys of any shape.
 	var head struct{ Version int }
 	if err := toml.Unmarshal([]byte(text), &head); err != nil {
@@ -41,6 +43,10 @@ func parse(path string, data []byte) (Settings, error) {
 	}
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
 		return Settings{}, locate(path, err)
+	}
+	// A name and a URL keep their capitals.
+	if cased := (struct{ Online Online }{f.Online}); toml.Unmarshal([]byte(typed), &cased) == nil {
+		f.Online = cased.Online
 	}
 	s, err := f.settings()
 	if err != nil {
@@ -66,12 +72,15 @@ func locate(path string, err error) error {
 }
 
 func (f *file) settings() (Settings, error) {
-	s := Settings{f.Switches, controls.DefaultBindings()}
+	s := Settings{f.Switches, controls.DefaultBindings(), f.Online}
 	if f.Version < 1 {
 		return s, fmt.Errorf("it needs the line version = %d at its top", version)
 	}
 	if f.Volume < 0 || f.Volume > MaxVolume {
 		return s, fmt.Errorf("volume: %d is outside 0 to %d", f.Volume, MaxVolume)
+	}
+	if err := f.Online.check(); err != nil {
+		return s, err
 	}
 	keys := binder{controls.ParseKey, []*controls.Layout{&s.Bindings.Keys[0], &s.Bindings.Keys[1]}, map[controls.Control]string{}}
 	for half, names := range [...]table{f.Keyboard.Left, f.Keyboard.Right} {

@@ -27,6 +27,7 @@ const (
 type Settings struct {
 	Switches
 	Bindings controls.Bindings
+	Online   Online
 }
 
 // Switches are the settings besides the bindings.
@@ -40,7 +41,7 @@ type Switches struct {
 
 // Default returns the settings of a new player.
 func Default() Settings {
-	return Settings{Switches{Volume: MaxVolume, Vsync: true}, controls.DefaultBindings()}
+	return Settings{Switches{Volume: MaxVolume, Vsync: true}, controls.DefaultBindings(), defaultOnline()}
 }
 
 // Load reads a profile's settings. With no file, and along with an error, it returns the defaults.
@@ -86,6 +87,7 @@ func (s *Settings) encode() []byte {
 	text := fmt.Appendf(nil, "# Backstep's settings. The game writes this file anew when you change one.\nversion = %d\n\n", version)
 	text = fmt.Appendf(text, "volume = %d\nfull_screen = %t\nvsync = %t\nless_shake = %t\nless_flashing = %t\n",
 		s.Volume, s.FullScreen, s.Vsync, s.LessShake, s.LessFlashing)
+	text = s.Online.append(text)
 	for half, name := range halves() {
 		text = appendLayout(text, "keyboard."+name, s.Bindings.Keys[half])
 	}

@@ -1,0 +1,211 @@
+package menu
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/lobby"
+	"github.com/backstep/backstep/game/client/internal/settings"
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/wire"
+)
+
+const (
+	defaultRelayPort = 7777
+	maxAddressRunes  = 260
+	// onlineDepth is how many screens there are up to the online menu.
+	onlineDepth = 2
+)
+
+// Online is how the game reaches other players. The zero value is the real network, from a desktop.
+type Online struct {
+	// Options and Relay are what the player's name, key and settings are added to.
+	Options netplay.Options
+	Relay   netplay.RelayConfig
+	// Page is set in a browser, which has neither direct matches nor anything to quit to.
+	Page *Page
+}
+
+// Page is the web page that the game runs in.
+type Page struct {
+	// Relay served the page. Room, unless empty, is entered at the start.
+	Relay, Room string
+	// ShowRoom is given the code of each room that is entered, and an empty one when it is left.
+	ShowRoom func(code string)
+}
+
+// playerName gives a new player a name, so that a room link needs no typing.
+func (g *Game) playerName() string {
+	if o := &g.settings.Online; o.Name == "" {
+		o.Name = fmt.Sprintf("Player %04d", g.config.Now().UnixMilli()%10_000)
+		g.save()
+	}
+	return g.settings.Online.Name
+}
+
+func (g *Game) relayAddress() string {
+	if page := g.config.Online.Page; page != nil {
+		return page.Relay
+	}
+	return g.settings.Online.Relay
+}
+
+// goOnline opens the online menu, straight above the title screen.
+func (g *Game) goOnline() {
+	g.playerName()
+	g.show(1, &list{title: "online", leave: controls.Back, items: func(g *Game) []item {
+		if g.config.Online.Page != nil {
+			return append(g.relayItems(), g.nameItem())
+		}
+		return append(append(g.relayItems(), g.directItems()...), g.nameItem(),
+			item{label: "Relay", value: cmp.Or(g.relayAddress(), "none yet"), hint: "The server at which players meet.", choose: g.chooseRelay},
+			g.toggle("Hide my address", "Keeps every packet on the relay, which may add some lag.", &g.settings.Online.RelayOnly))
+	}})
+}
+
+func (g *Game) nameItem() item {
+	return item{label: "Name", value: g.playerName(), hint: "What other players see.", choose: func() {
+		g.ask(&entry{title: "your name", text: []rune(g.playerName()), limit: wire.MaxNameRunes, done: func(name string) error {
+			if name == "" {
+				return errors.New("a name needs at least one character")
+			}
+			g.settings.Online.Name = name
+			g.save()
+			return nil
+		}})
+	}}
+}
+
+func (g *Game) relayItems() []item {
+	atRelay := func(label, hint string, next func()) item {
+		return item{label: label, hint: hint, choose: func() {
+			if g.relayAddress() == "" {
+				g.askRelay(next)
+			} else {
+				next()
+			}
+		}}
+	}
+	byCode := func(purpose lobby.Purpose) func() {
+		return func() {
+			o := &g.settings.Online
+			g.ask(&entry{title: "room code", hint: "Capitals, spaces and dashes do not matter.", text: []rune(o.Room), limit: 2 * wire.MaxCodeRunes,
+				done: func(code string) error {
+					if err := netplay.CheckCode(code); err != nil {
+						return err
+					}
+					g.visit(purpose, g.relayAddress(), code)
+					return nil
+				}})
+		}
+	}
+	return []item{
+		atRelay("Make a room", "Get a code to give to a friend.", func() { g.visit(lobby.Room, g.relayAddress(), "") }),
+		atRelay("Enter a room", "Take a seat in a friend's room. Any code that you both know will do.", byCode(lobby.Room)),
+		atRelay("Ranked queue", "The relay finds an opponent near your rating.", func() { g.visit(lobby.Queue, g.relayAddress(), "") }),
+		atRelay("Watch a room", "See its matches, and join in its chat.", byCode(lobby.Spectate)),
+	}
+}
+
+func (g *Game) directItems() []item {
+	o := &g.settings.Online
+	host := func(text string) error {
+		port, err := strconv.ParseUint(text, 10, 16)
+		if err != nil || port == 0 {
+			return errors.New("a port is a number from 1 to 65535")
+		}
+		o.Port = int(port)
+		g.visit(lobby.Host, fmt.Sprintf(":%d", port), "")
+		return nil
+	}
+	join := func(text string) error {
+		address, err := withPort(text, settings.DefaultPort)
+		if err == nil {
+			o.Host = address
+			g.visit(lobby.Join, address, "")
+		}
+		return err
+	}
+	return []item{
+		{label: "Host a direct match", hint: "With no relay. Your friend must be able to reach your UDP port.", choose: func() {
+			g.ask(&entry{title: "UDP port", hint: "From outside your network, your router must forward it.", text: []rune(strconv.Itoa(o.Port)), limit: 5, done: host})
+		}},
+		{label: "Join a direct match", hint: "Connect to a friend who hosts.", choose: func() {
+			g.ask(&entry{title: "host's address", hint: "Such as 192.168.1.20, or example.org:7000.", text: []rune(o.Host), limit: maxAddressRunes, done: join})
+		}},
+	}
+}
+
+// withPort checks an address, and gives it the usual port if it has none.
+func withPort(address string, port int) (string, error) {
+	if address == "" || strings.ContainsAny(address, " /") {
+		return "", errors.New("give a host's name or number, such as example.org or 192.0.2.1:" + strconv.Itoa(port))
+	}
+	bare := strings.TrimSuffix(strings.TrimPrefix(address, "["), "]")
+	if _, err := netip.ParseAddr(bare); err == nil || !strings.Contains(address, ":") {
+		address = net.JoinHostPort(bare, strconv.Itoa(port))
+	}
+	return address, netplay.CheckAddress(address)
+}
+
+func (g *Game) askRelay(next func()) {
+	g.ask(&entry{title: "relay's address", hint: "Ask whoever runs it. It looks like example.org:7777.", limit: maxAddressRunes,
+		done: func(address string) (err error) {
+			if !strings.HasPrefix(address, "ws://") && !strings.HasPrefix(address, "wss://") {
+				address, err = withPort(address, defaultRelayPort)
+			}
+			if err == nil {
+				g.useRelay(address)
+				next()
+			}
+			return err
+		}})
+}
+
+func (g *Game) useRelay(address string) {
+	g.settings.Online.Relay = address
+	g.save()
+	g.show(onlineDepth)
+}
+
+func (g *Game) chooseRelay() {
+	known, err := g.config.Profile.KnownRelays()
+	if err != nil {
+		g.alert(err.Error())
+		return
+	}
+	another := func() { g.askRelay(func() {}) }
+	if len(known) == 0 {
+		another()
+		return
+	}
+	var items []item
+	for _, address := range known {
+		it := item{label: address, hint: "You have used it before, and its key is pinned.", choose: func() { g.useRelay(address) }}
+		if strings.EqualFold(address, g.relayAddress()) {
+			it.value = "in use"
+		}
+		items = append(items, it)
+	}
+	items = append(items, item{label: "Another relay", hint: "Write its address.", choose: another})
+	g.push(&list{title: "relays", leave: controls.Back, items: func(*Game) []item { return items }})
+}
+
+// askToTrust is the only way past a changed key, and starts on the answer that is safe.
+func (g *Game) askToTrust(v *lobby.Visit) {
+	message := fmt.Sprintf("The relay at %s does not have the key that it had when you first used it.\n"+
+		"Someone may be posing as it. Go on only if its operator says that the key has changed.", v.Address)
+	g.question("changed key", message, item{label: "Stay away", choose: g.pop}, item{label: "Trust the new key", choose: func() {
+		if err := g.config.Profile.ForgetRelay(v.Address); err != nil {
+			g.alert(err.Error())
+		} else {
+			g.visit(v.Purpose, v.Address, v.Code)
+		}
+	}})
+}

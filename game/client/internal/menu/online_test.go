@@ -1,0 +1,416 @@
+package menu
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/game/client/internal/lobby"
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/relay"
+	"github.com/backstep/backstep/rollback"
+)
+
+// show checks whichever screen is up.
+func (p *player) show(file string) {
+	p.t.Helper()
+	p.look(p.top().name(), "online-"+file)
+}
+
+// savedResult is that in the last online match's replay, once it has been verified.
+func (p *player) savedResult() rollback.Result {
+	p.t.Helper()
+	r, d, err := readReplay(p.hall.Match.Replay)
+	require.NoError(p.t, err)
+	_, err = r.Verify(d.Game)
+	require.NoError(p.t, err)
+	return r.Result
+}
+
+func (p *player) hears(from, text string) {
+	p.t.Helper()
+	p.until(text, func() bool { return p.hall.heard.From == from && p.hall.heard.Text == text })
+}
+
+func (p *player) hasScore(one, two int) {
+	p.t.Helper()
+	p.until("the score", func() bool { return p.hall.room.Seats[0].Wins == one && p.hall.room.Seats[1].Wins == two })
+}
+
+func TestAKeyboardAndAPadMeetInARoomChatPlayAndPlayAgain(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		ann, bo := w.arrive(), w.arrive()
+		ann.choose("Online")
+		ann.choose("Name")
+		ann.write(" Ann Ü ")
+		ann.show("menu")
+		ann.enter("Make a room", relayHost)
+		ann.show("alone")
+
+		bo.hand = bo.padHand()
+		bo.choose("Online")
+		bo.choose("Name")
+		bo.spell("bo")
+		bo.choose("Enter a room")
+		bo.spell(relayHost)
+		bo.show("keyboard")
+		bo.spell(strings.ToLower(ann.hall.room.Code))
+		bo.await("lobby")
+		bo.choose("Fighter")
+		bo.choose("Chat")
+		bo.spell("hi there")
+		ann.hears("bo", "hi there")
+		ann.choose("Chat")
+		long := strings.Repeat("wasd and z are only letters here. ", 5) + "<b>"
+		ann.write(long)
+		bo.hears("Ann Ü", long)
+
+		ann.choose("Ready")
+		bo.sees("Your opponent is ready")
+		bo.show("lobby")
+		bo.choose("Ready")
+		ann.await("offer")
+		ann.wait(120)
+		ann.show("offer")
+		link, delay, _ := ann.hall.Link()
+		assert.InDelta(t, 80, link.RoundTrip.Milliseconds(), 15)
+		assert.Equal(t, netplay.PathDirect, link.Path)
+		ann.choose("Accept")
+		ann.sees("Waiting for your opponent to accept")
+		bo.choose("Accept")
+		ann.await("online fight")
+		assert.Equal(t, delay, ann.hall.Match.Stats().Delay)
+		assert.Equal(t, "brick", ann.hall.Match.Duel.Data.Fighters[1].Name)
+		ann.beat("d")
+		bo.await("online results")
+		bo.hasScore(1, 0)
+		bo.show("results")
+		assert.Equal(t, rollback.Player(0), ann.savedResult().Winner)
+		assert.Equal(t, ann.savedResult(), bo.savedResult())
+
+		ann.choose("Rematch")
+		assert.Equal(t, "Your opponent wants a rematch.", bo.reach("Rematch").hint)
+		bo.confirm()
+		bo.await("online fight")
+		bo.keys("f3")
+		bo.beat("a")
+		ann.await("online results")
+		ann.choose("Lobby")
+		ann.hasScore(1, 1)
+		ann.show("after")
+		names, err := replayNames(ann.config.Profile.Replays())
+		require.NoError(t, err)
+		assert.Len(t, names, 2)
+	})
+}
+
+func TestTheNameRelayAndFighterAreRemembered(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		first := w.arrive()
+		first.choose("Online")
+		first.choose("Name")
+		first.write("McAnn 'A'")
+		first.enter("Make a room", relayHost)
+		first.choose("Fighter")
+		first.choose("Leave")
+
+		again := w.arriveWith(first.config.Profile)
+		again.choose("Online")
+		again.choose("Relay")
+		again.show("relays")
+		assert.Equal(t, "in use", again.reach(relayHost).value)
+		again.confirm()
+		again.choose("Make a room")
+		again.await("lobby")
+		assert.False(t, again.hall.Guest)
+		assert.Equal(t, []string{"McAnn 'A'", "brick"}, []string{again.hall.room.Seats[0].Name, again.hall.Choice.Fighter})
+	})
+}
+
+func TestADirectMatchHasALobbyAndItsHostOutlastsAGuest(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		host, guest := w.named("Ann"), w.named("Bo")
+		host.enter("Host", "")
+		host.sees("UDP port 7000")
+		host.show("hosting")
+		guest.enter("Join", host.host)
+		guest.choose("Chat")
+		guest.write("no relay")
+		host.hears("Bo", "no relay")
+		guest.choose("Ready")
+		guest.choose("Not ready")
+		host.choose("Stage")
+		host.choose("Ready")
+		guest.sees("Your opponent is ready")
+		assert.Equal(t, "ROOFTOP", guest.reach("Stage").value)
+		guest.choose("Ready")
+		guest.await("online fight")
+		guest.beat("a")
+		host.await("online results")
+		host.hasScore(0, 1)
+		assert.Equal(t, host.savedResult(), guest.savedResult())
+
+		guest.choose("Leave")
+		host.wait(120)
+		host.choose("Lobby")
+		host.sees("The opponent left")
+		guest.enter("Join", "")
+		host.until("a guest", host.hall.Opposed)
+		host.choose("Leave")
+		guest.isTold("The opponent left")
+		guest.at("online")
+	})
+}
+
+func TestTheQueueNeverOffersADeclinedOpponentAgain(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		ann, bo, cy := w.named("Ann"), w.named("Bo"), w.named("Cy")
+		for _, p := range []*player{ann, bo, cy} {
+			p.choose("Ranked")
+			p.await("lobby")
+		}
+		ann.choose("Search")
+		ann.sees("in the queue")
+		ann.show("queue")
+		bo.choose("Search")
+		bo.await("offer")
+		bo.choose("Accept")
+		ann.choose("Decline")
+		bo.await("lobby")
+		bo.wait(600)
+		assert.True(t, bo.hall.room.Queued && ann.hall.room.Queued)
+		bo.choose("Stop searching")
+
+		cy.choose("Search")
+		accept(ann, cy)
+		ann.await("online results")
+		cy.choose("Rematch")
+		ann.choose("Leave")
+		cy.until("the queue", func() bool { return cy.hall.room.Queued })
+	})
+}
+
+func TestAnOfferThatNobodyAnswersEndsTheSearch(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		ann, bo := w.named("Ann"), w.named("Bo")
+		for _, p := range []*player{ann, bo} {
+			p.choose("Ranked")
+			p.await("lobby")
+			p.choose("Search")
+		}
+		bo.await("offer")
+		bo.choose("Accept")
+		ann.sees("You did not accept in time")
+		bo.until("the queue", func() bool { return bo.hall.room.Queued && bo.hall.Ready })
+		assert.False(t, ann.hall.room.Queued)
+	})
+}
+
+func TestADeclinedOrCalledOffMatchLeavesTheRoomUsable(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		ann, bo := w.inRoom()
+		for _, turnDown := range []func(){
+			func() { bo.choose("Decline"); ann.sees("they declined it") },
+			func() { ann.back(); ann.sees("you called the match off"); bo.await("lobby") },
+		} {
+			ann.choose("Ready")
+			bo.choose("Ready")
+			ann.await("offer")
+			ann.choose("Accept")
+			turnDown()
+		}
+		fightFirst(ann, bo)
+		names, err := replayNames(ann.config.Profile.Replays())
+		require.NoError(t, err)
+		assert.Len(t, names, 1, "a match that never began leaves no file")
+	})
+}
+
+func TestAnEditedFighterIsRefusedByNameAndAnotherMayBeChosen(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		ann, bo := w.inRoom(func(config *Config) { config.Roster = briefRoster(t, "health = 1234") })
+		ann.choose("Ready")
+		bo.choose("Ready")
+		for _, p := range []*player{ann, bo} {
+			p.await("offer")
+			p.choose("Accept")
+		}
+		for _, p := range []*player{ann, bo} {
+			p.sees("different data for fighter ash")
+			p.show("refused")
+			p.choose("Fighter")
+			p.choose("Ready")
+		}
+		ann.await("online fight")
+	})
+}
+
+func TestASpectatorChatsAndSeesEachMatchEndAsItsPlayersDo(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		cy := w.named("Cy")
+		cy.choose("Watch")
+		cy.write("dojo")
+		cy.isTold("There is no room DOJO")
+		ann, bo := w.inRoom()
+		cy.enter("Watch", "dojo")
+		cy.choose("Chat")
+		cy.write("go on")
+		ann.hears("Cy", "go on")
+		cy.show("spectator")
+		fightFirst(ann, bo)
+		ann.beat("d")
+		cy.await("online results")
+		assert.Equal(t, ann.savedResult(), cy.hall.Broadcast.Result())
+		ann.choose("Rematch")
+		bo.choose("Rematch")
+		cy.await("watching")
+	})
+}
+
+func TestAThrottledGameKeepsItsConnectionAndItsOpponentIsToldWhy(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		ann, bo := w.inRoom()
+		fightFirst(ann, bo)
+		ann.keys("f3")
+		ann.wait(120)
+		for range 20 {
+			bo.frozen = true
+			ann.wait(fight.FramesPerSecond)
+			require.Contains(t, ann.hall.contest.labels.Message, "paused or hidden")
+			bo.wait(1)
+		}
+		bo.frozen = false
+		ann.wait(40)
+		ann.show("graph")
+		ann.await("online results")
+		assert.Equal(t, rollback.OutcomeFinished, ann.savedResult().Outcome)
+	})
+}
+
+func TestAMatchGoesOnUnderItsMenuUntilItIsForfeited(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		ann, bo := w.inRoom()
+		fightFirst(ann, bo)
+		ann.pause()
+		ann.choose("Net graph")
+		ann.show("match-menu")
+		ann.choose("Forfeit")
+		ann.choose("Forfeit")
+		bo.await("online results")
+		ann.await("online results")
+		bo.show("forfeit")
+		r, _, err := readReplay(bo.hall.Match.Replay)
+		require.NoError(t, err)
+		assert.Greater(t, r.Result.Frames, rollback.Frame(3*mashFrames))
+		for frame := range r.Result.Frames {
+			require.Zero(t, r.Input(frame, 0), "a menu's keys are not the fighter's")
+		}
+		ann.choose("Rematch")
+		bo.choose("Rematch")
+		ann.await("online fight")
+	})
+}
+
+func TestAGameThatCrashedOffersToRejoinItsMatch(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		ann, bo := w.inRoom()
+		fightFirst(ann, bo)
+		bo.wait(100)
+		// A copy of the profile is what a crash would leave: everything but the lock.
+		dir := filepath.Join(t.TempDir(), "copy")
+		require.NoError(t, os.CopyFS(dir, os.DirFS(string(bo.config.Profile))))
+		bo.frozen = true
+		bo.offline.Store(true)
+		ann.seesBanner("Waiting for the opponent to come back")
+		ann.show("waiting")
+
+		again := w.arriveWith(profile.Dir(dir))
+		again.show("rejoin")
+		again.confirm()
+		again.await("online fight")
+		again.await("online results")
+		ann.await("online results")
+		assert.Equal(t, rollback.OutcomeFinished, again.savedResult().Outcome)
+		assert.Equal(t, ann.savedResult(), again.savedResult())
+		assert.Equal(t, lobby.Room, again.hall.Purpose)
+	})
+}
+
+func TestARelayWithAnotherKeyIsUsedOnlyOnceThePlayerTrustsIt(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		ann := w.named("Ann")
+		ann.enter("Enter a room", "dojo")
+		ann.choose("Leave")
+		ann.wait(60)
+		w.stopRelay()
+		w.startRelay(relay.Config{Key: netplay.Key{2}})
+		for _, answer := range []string{"Stay away", "Trust"} {
+			ann.choose("Make a room")
+			ann.await("changed key")
+			ann.show("key")
+			ann.choose(answer)
+		}
+		ann.await("lobby")
+	})
+}
+
+func TestMistakesInAnAddressOrCodeAreExplained(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		ann := w.arrive()
+		ann.choose("Online")
+		ann.choose("Enter a room")
+		ann.write("192.0.2.9:x")
+		assert.Contains(t, ann.top().(*entry).problem, "the port must be a number")
+		ann.keys("backspace backspace enter")
+		ann.write("no!")
+		assert.Contains(t, ann.top().(*entry).problem, "letters from A to Z and digits")
+		ann.keys("backspace enter")
+		ann.show("connecting")
+		ann.isTold("No answer from a relay at 192.0.2.9:7777")
+		ann.choose("Make a room")
+		ann.back()
+		ann.at("online")
+	})
+}
+
+func TestASecondWindowOnOneProfilePlaysAsAGuest(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		first := w.named("Ann")
+		first.enter("Enter a room", "dojo")
+		second := w.arriveWith(first.config.Profile)
+		second.choose("Online")
+		second.enter("Enter a room", "")
+		second.isTold("you play as a guest")
+		fightFirst(first, second)
+	})
+}
+
+func TestARoomLinkNeedsNoKeyAtAll(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		var shown []string
+		friend := w.arrive(func(config *Config) {
+			config.Online.Page = &Page{Relay: relayHost + ":7777", Room: "dojo", ShowRoom: func(code string) { shown = append(shown, code) }}
+		})
+		friend.await("lobby")
+		assert.Regexp(t, `^Player \d{4}$`, friend.hall.room.Seats[0].Name)
+		friend.keys("escape escape escape escape")
+		friend.at("title")
+		assert.Equal(t, []string{"DOJO", ""}, shown)
+	})
+}
+
+func TestAnAddressGetsTheUsualPort(t *testing.T) {
+	for typed, want := range map[string]string{
+		"example.org": "example.org:7", "example.org:1": "example.org:1", "::1": "[::1]:7", "[::1]": "[::1]:7", "[::1]:1": "[::1]:1",
+	} {
+		address, err := withPort(typed, 7)
+		require.NoError(t, err)
+		assert.Equal(t, want, address)
+	}
+}

@@ -1,0 +1,204 @@
+package scene
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/roster"
+)
+
+// Lobby is where players wait between online matches. None of its text need be trusted.
+type Lobby struct {
+	Title, Status string
+	// Troubled shows the status as a warning.
+	Troubled bool
+	Seats    [2]Seat
+	// Link is about the connection, and Invitation about how a friend gets here.
+	Link       []Reading
+	Invitation string
+	Chat       []Remark
+	// ChatScroll is how many of the newest remarks are out of view.
+	ChatScroll int
+}
+
+// Seat is one player in a lobby.
+type Seat struct {
+	Taken, Local, Ready bool
+	Name                string
+	// Fighter is nil if it is not known.
+	Fighter *roster.Fighter
+	Wins    int
+}
+
+// Reading is a named figure. Its Grade is from 1 for good to 3 for poor, or 0 for neither.
+type Reading struct {
+	Name, Value string
+	Grade       int
+}
+
+// Remark is a line of chat, by side 1 or 2, or 0 for a spectator.
+type Remark struct {
+	From, Text string
+	Side       int
+}
+
+func gradeColour(grade int) paint.Colour {
+	return [...]paint.Colour{cream(), paint.RGB(0x62e68c), gold(), ember()}[grade]
+}
+
+func faint(size, align float64) *paint.Style {
+	style := plain(size, align)
+	style.Colour = cream().Fade(0.6)
+	return style
+}
+
+// DrawLobby draws a lobby and its menu.
+func (g *Gallery) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
+	drawDusk(c, g.seconds)
+	screen := c.Space
+	for side := range l.Seats {
+		c.Space = screen.Nest(paint.Scaled(paint.V(width*float64(side), 0), float64(1-2*side), 1))
+		g.drawSeat(c, l, side)
+	}
+	c.Space = screen
+	drawHeader(c, tame(l.Title, 60, false))
+	if one, two := &l.Seats[0], &l.Seats[1]; one.Taken && two.Taken {
+		c.Text(blazing(76, paint.Centre), paint.V(width/2, 172), fmt.Sprintf("%d – %d", one.Wins, two.Wins))
+	} else {
+		c.Text(blazing(76, paint.Centre), paint.V(width/2, 172), "VS")
+	}
+	drawReadings(c, paint.V(484, 194), 312, l.Link)
+
+	style := plain(21, paint.Centre)
+	c.Fill(ink(), paint.Box(-2, 374, width+4, 38)...)
+	if l.Troubled {
+		style.Colour = gold()
+		c.Fill(ember().Fade(0.35), paint.Box(-2, 374, width+4, 38)...)
+	}
+	status := tame(l.Status, 400, false)
+	style.Size *= paint.Clamp((width-60)/c.Width(style, status), 0.7, 1)
+	c.Text(style, paint.V(width/2, 400), c.Shorten(style, status, width-50))
+	list.draw(c, paint.V(44, 426), 480, min(48, 246/float64(len(list.Rows))), 0, len(list.Rows))
+	drawChat(c, l)
+}
+
+// drawSeat draws as if on side 1. The canvas is mirrored for side 2.
+func (g *Gallery) drawSeat(c *paint.Canvas, l *Lobby, side int) {
+	seat, outward, energy := &l.Seats[side], float64(side), paint.RGB(0x6a5a96)
+	card := []paint.Vec{{X: -2, Y: -2}, {X: 400, Y: -2}, {X: 458, Y: 376}, {X: -2, Y: 376}}
+	if seat.Fighter == nil {
+		c.Gradient(ink().Fade(0.8), energy.Mix(ink(), 0.55), card...)
+		mark := heading(190, paint.Centre)
+		mark.Colour, mark.Outline = cream().Fade(0.12), 0
+		c.Text(mark, paint.V(230, 260), "?")
+	} else {
+		p, cheer := g.puppet(seat.Fighter, side == 1 && l.Seats[0].Fighter == seat.Fighter), 0.0
+		if energy = p.Palette["energy"]; seat.Ready {
+			cheer = 60
+		}
+		c.Gradient(energy.Mix(ink(), 0.88), energy.Mix(ink(), 0.35), card...)
+		c.Glow(energy.Fade(0.45).Light(), paint.V(250, 230), paint.V(190, 190))
+		g.drawFigure(c, p, 0, paint.V(270, 358), 1.35, cheer, energy)
+		name := blazing(44, outward)
+		name.Size *= min(1, 240/c.Width(name, Display(seat.Fighter.Name)))
+		c.Text(name, paint.V(26, 356), Display(seat.Fighter.Name))
+	}
+	c.Line(ink(), 14, card[1:3]...)
+	c.Line(sideColour(side), 6, card[1:3]...)
+
+	style, name := inked(24, outward), "Open seat"
+	if seat.Taken {
+		name = tame(seat.Name, 64, false)
+	}
+	name = c.Shorten(style, name, 280)
+	c.Fill(sideColour(side), slab(-10, 24, c.Width(style, name)+62, 36)...)
+	c.Text(style, paint.V(26, 51), name)
+	y := 66.0
+	tag := func(shown bool, colour paint.Colour, text string) {
+		if style := inked(19, outward); shown {
+			c.Fill(colour, slab(-10, y, c.Width(style, text)+56, 28)...)
+			c.Text(style, paint.V(26, y+21), text)
+			y += 34
+		}
+	}
+	tag(seat.Local, cream(), "YOU")
+	tag(seat.Ready, gold(), "READY")
+}
+
+const readingPitch = 34
+
+func drawReadings(c *paint.Canvas, at paint.Vec, wide float64, readings []Reading) {
+	for i, reading := range readings {
+		y, value := at.Y+readingPitch*float64(i), heading(21, paint.Right)
+		value.Colour, value.Outline = gradeColour(reading.Grade), 0
+		c.Fill(ink().Fade(0.85), slab(at.X, y, wide, readingPitch-4)...)
+		c.Text(plain(18, paint.Left), paint.V(at.X+16, y+21), reading.Name)
+		c.Text(value, paint.V(at.X+wide-18, y+22), strings.ToUpper(reading.Value))
+	}
+}
+
+func drawChat(c *paint.Canvas, l *Lobby) {
+	const left, wide, bottom, leading = 572, 678, 664, 25
+	top := 426.0
+	c.Fill(ink().Fade(0.72), paint.Box(left, top, wide, bottom-top)...)
+	if invitation := tame(l.Invitation, 400, false); invitation != "" {
+		style := plain(19, paint.Left)
+		style.Colour = gold()
+		style.Size *= paint.Clamp((wide-112)/c.Width(style, invitation), 0.65, 1)
+		c.Fill(ink(), paint.Box(left, top, wide, 32)...)
+		c.Text(heading(17, paint.Left), paint.V(left+16, top+22), "INVITE")
+		c.Text(style, paint.V(left+96, top+22), c.Shorten(style, invitation, wide-106))
+		top += 32
+	}
+	if len(l.Chat) == 0 {
+		c.Text(faint(18, paint.Centre), paint.V(left+wide/2, (top+bottom)/2+6), "Nobody has said anything yet")
+	}
+	y, text := bottom-12.0, plain(19, paint.Left)
+	for i := len(l.Chat) - 1 - l.ChatScroll; i >= 0; i-- {
+		remark, who := &l.Chat[i], heading(19, paint.Left)
+		who.Colour, who.Outline = [...]paint.Colour{cream().Fade(0.6), ember(), ice()}[remark.Side], 0
+		from := c.Shorten(who, tame(remark.From, 64, false), 170)
+		indent := 28 + c.Width(who, from)
+		lines := c.Wrap(text, tame(remark.Text, 200, false), wide-indent-16, 7)
+		if y -= leading * float64(len(lines)); y < top-2 {
+			break
+		}
+		c.Text(who, paint.V(left+16, y+leading), from)
+		for n, line := range lines {
+			c.Text(text, paint.V(left+indent, y+leading*float64(n+1)), line)
+		}
+	}
+}
+
+// DrawReport adds to the results of an online match: a line on how it ended, and figures.
+func DrawReport(c *paint.Canvas, note string, readings []Reading) {
+	rows := (len(readings) + 1) / 2
+	top := 664 - readingPitch*float64(rows)
+	drawReadings(c, paint.V(600, top), 320, readings[:rows])
+	drawReadings(c, paint.V(934, top), 320, readings[rows:])
+	style := plain(21, paint.Centre)
+	lines := c.Wrap(style, tame(note, 600, false), 510, 5)
+	if len(lines) > 0 {
+		tall := 28*float64(len(lines)) + 20
+		c.Fill(ink().Fade(0.9), paint.Box(706, 24, 550, tall)...)
+		c.Fill(gold(), paint.Box(706, 24+tall, 550, 3)...)
+	}
+	for i, line := range lines {
+		c.Text(style, paint.V(981, 55+28*float64(i)), line)
+	}
+}
+
+// DrawOverFight draws a menu beside a fight that goes on.
+func DrawOverFight(c *paint.Canvas, title string, list *List) {
+	drawWing(c, 500)
+	c.Text(blazing(60, paint.Left), paint.V(70, 190), strings.ToUpper(title))
+	list.draw(c, paint.V(70, 240), 420, 54, -16.2, 7)
+}
+
+// DrawQuestion draws a message and its answers over a dimmed screen.
+func DrawQuestion(c *paint.Canvas, message string, list *List) {
+	cover(c, ink().Fade(0.88))
+	drawNotice(c, tame(message, 2000, true), 200)
+	list.draw(c, paint.V(410, 430), 460, 58, 0, 4)
+}

@@ -1,0 +1,50 @@
+package settings
+
+import (
+	"fmt"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/rollback"
+)
+
+// DefaultPort is the one that a direct match is hosted on.
+const DefaultPort = 7000
+
+// Online is what the online menus remember.
+type Online struct {
+	Name    string `toml:"name"`
+	Fighter string `toml:"fighter"`
+	Relay   string `toml:"relay"`
+	// Room and Host are those last entered and joined.
+	Room string `toml:"room"`
+	Host string `toml:"host"`
+	Port int    `toml:"port"`
+	// Delay is in frames, or netplay.AutoDelay.
+	Delay     int  `toml:"delay"`
+	RelayOnly bool `toml:"relay_only"`
+}
+
+func defaultOnline() Online { return Online{Port: DefaultPort, Delay: netplay.AutoDelay} }
+
+func (o *Online) check() error {
+	if err := netplay.CheckName(o.Name); err != nil {
+		return fmt.Errorf("online.name: %w", err)
+	}
+	if o.Port < 1 || o.Port > 65535 {
+		return fmt.Errorf("online.port: %d is outside 1 to 65535", o.Port)
+	}
+	if o.Delay < netplay.AutoDelay || o.Delay > rollback.MaxDelay {
+		return fmt.Errorf("online.delay: %d is not 0 to %d frames, or -1 for automatic", o.Delay, rollback.MaxDelay)
+	}
+	return nil
+}
+
+func (o *Online) append(text []byte) []byte {
+	if *o == defaultOnline() {
+		return text
+	}
+	table, _ := toml.Marshal(o) // strings, numbers and booleans always encode
+	return append(append(text, "\n[online]\n"...), table...)
+}
