@@ -4,7 +4,12 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"net/url"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -13,9 +18,62 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/relay/internal/pgtest"
+	"github.com/backstep/backstep/relay/internal/store/storetest"
 )
 
-func TestPostgreSQL(t *testing.T) { runRules(t, pgtest.New(t).Database) }
+func TestPostgreSQL(t *testing.T) {
+	server := pgtest.New(t)
+	runRules(t, server.Database)
+	t.Run("pagesGoByIndex", func(t *testing.T) { pagesGoByIndex(t, server.URL) })
+}
+
+// pagesGoByIndex counts the rows that each query visits.
+func pagesGoByIndex(t *testing.T, source string) {
+	const matches = 10000
+	s := opened(t, source)
+	storetest.Fill(t, source, matches)
+	counts := regexp.MustCompile(`(?:actual rows=|Rows Removed by Filter: )(\d+)`)
+	for name, query := range pageQueries(matches) {
+		plan := strings.Join(must(list(s.reader(t.Context()), scanValue[string], `EXPLAIN (ANALYZE, TIMING OFF) `+query.text, query.args...))(t), "\n")
+		found := counts.FindAllStringSubmatch(plan, -1)
+		require.NotEmpty(t, found, plan)
+		for _, count := range found {
+			assert.LessOrEqual(t, must(strconv.Atoi(count[1]))(t), 100, "%s:\n%s", name, plan)
+		}
+	}
+}
+
+// BenchmarkLoadOfAMatch is all that a queue match of two minutes asks of PostgreSQL.
+func BenchmarkLoadOfAMatch(b *testing.B) {
+	server := pgtest.New(b)
+	s, ctx := opened(b, server.URL), b.Context()
+	storetest.Fill(b, server.URL, 10000)
+	file := must(os.ReadFile("../../../game/duel/testdata/v1-ash-brick.bsr"))(b)
+	must(s.Heartbeat(ctx, Relay{Name: "a"}, time.Hour))(b)
+	const sizes = `SELECT pg_current_wal_insert_lsn() - '0/0', pg_database_size(current_database())`
+	var log, disk [2]float64
+	require.NoError(b, s.reader(ctx).row(sizes).Scan(&log[0], &disk[0]))
+	for number := 0; b.Loop(); number++ {
+		match := win(number, 2*number%997, (2*number+1)%1009+1000)
+		match.ID, match.Replay, match.Health = storetest.ID(20000+number), file, make([][2]uint8, MaxHealthSamples)
+		for _, player := range match.Players {
+			must(s.Standing(ctx, game, player.Key))(b)
+			require.NoError(b, s.Enqueue(ctx, Ticket{fmt.Sprintf("%x", player.Key), player.Key, "a", file[:500]}))
+		}
+		require.NoError(b, s.Pair(ctx, 64, inOrder))
+		must(s.Notices(ctx, "a"))(b)
+		must(s.ClaimRoom(ctx, match.ID, "a"))(b)
+		require.NoError(b, s.Begin(ctx, match))
+		for range 4 {
+			require.NoError(b, s.Touch(ctx, []string{match.ID}))
+		}
+		must(s.Finish(ctx, match))(b)
+		require.NoError(b, s.ReleaseRoom(ctx, match.ID, "a"))
+	}
+	require.NoError(b, s.reader(ctx).row(sizes).Scan(&log[1], &disk[1]))
+	b.ReportMetric((log[1]-log[0])/float64(b.N), "WAL-B/match")
+	b.ReportMetric((disk[1]-disk[0])/float64(b.N), "disk-B/match")
+}
 
 func TestListeningOutlivesARestartOfPostgreSQL(t *testing.T) {
 	server := pgtest.New(t)

@@ -26,7 +26,7 @@ func rules() []func(*testing.T, string) {
 		anyTextCanBeStored, replaysShareTheirData, abandonedMatchesAreClosedButCanStillEnd, pruningKeepsRatings,
 		onlyRefereedQueueMatchesAreRated, repeatedPairingsStopCounting, aThrowawayIsWorthLittle, idlenessMakesARatingProvisional,
 		conductRecordsBlameAndFades, concurrentResultsAreRatedOnce, bansComeAndGo,
-		aNewerDatabaseIsRefused, simultaneousFirstStartsAgree,
+		aNewerDatabaseIsRefused, simultaneousFirstStartsAgree, theGoldenFileCopiesThereAndBack, aCopyIsOfOneMoment,
 		leasesEnd, aRoomHasOneOwner, aMatchMovesOnlyFromARelayThatIsLeaving, deadRelaysAreSweptAway,
 		theQueueOffersOldestFirst, eachTicketIsPairedOnce,
 	}

@@ -1,0 +1,110 @@
+package store
+
+import (
+	"context"
+	"math"
+	"time"
+)
+
+// The queries here go by index from a cursor, so each costs the same however much is stored and
+// however deep the page.
+
+// MaxRank is the lowest place that Rank counts to.
+const MaxRank = 1000
+
+// Filter picks matches. The zero value picks all, from the newest.
+type Filter struct {
+	// Live picks only live matches, and Over only the others.
+	Live, Over bool
+	Player     *[32]byte
+	// Before and BeforeID are the start and the id of the previous page's last match.
+	Before   time.Time
+	BeforeID string
+}
+
+func (f Filter) query(limit int) (string, []any) {
+	const order = ` ORDER BY started DESC, id DESC LIMIT $3`
+	args := []any{micros(f.Before), f.BeforeID, limit}
+	if f.BeforeID == "" {
+		args[0] = int64(math.MaxInt64)
+	}
+	query := `SELECT ` + recordColumns + ` FROM matches WHERE (started, id) < ($1, $2)`
+	if f.Live {
+		query += ` AND verdict = 'live'`
+	}
+	if f.Over {
+		query += ` AND verdict <> 'live'`
+	}
+	if f.Player == nil {
+		return query + order, args
+	}
+	return `SELECT * FROM (` + query + ` AND key1 = $4` + order + `) AS side1 UNION ALL
+		SELECT * FROM (` + query + ` AND key2 = $4 AND key1 <> $4` + order + `) AS side2` + order, append(args, f.Player[:])
+}
+
+// Matches returns a page of matches, newest first, without their health.
+func (s *Store) Matches(ctx context.Context, filter Filter, limit int) ([]Record, error) {
+	query, args := filter.query(limit)
+	return list(s.reader(ctx), scanRecord, query, args...)
+}
+
+// CountOver returns the number of matches that are not live. It reads them all, so no page uses it.
+func (s *Store) CountOver(ctx context.Context) (int, error) {
+	return scanValue[int](s.reader(ctx).row(`SELECT count(*) FROM matches WHERE verdict <> 'live'`))
+}
+
+// Rung is where an entry stands in its ladder. The zero value is above the top.
+type Rung struct {
+	Tier   int
+	Rating float64
+	Key    [32]byte
+}
+
+// Rung returns the cursor for the entries below this one.
+func (e *Entry) Rung() Rung { return Rung{e.tier, e.Rating, e.Key} }
+
+const (
+	// Within a tier the cursor is a range of the index. Across tiers SQLite would not see that.
+	ladderQuery = `SELECT ` + entryColumns + ` FROM standings WHERE game = $1 AND tier = $2 AND (rating, player) < ($3, $4)
+		ORDER BY rating DESC, player DESC LIMIT $5`
+	rankQuery = `SELECT count(*) FROM (SELECT 1 FROM standings WHERE game = $1 AND tier = 2 AND (rating, player) > ($2, $3)
+		ORDER BY rating, player LIMIT $4) AS above`
+	entriesQuery = `SELECT ` + entryColumns + ` FROM standings WHERE player = $1 ORDER BY game LIMIT 32`
+)
+
+// Ladder returns a page of a game's rated players: the settled by rating, and then the provisional.
+func (s *Store) Ladder(ctx context.Context, game string, below Rung, limit int) (entries []Entry, err error) {
+	if below.Tier != tierSettled && below.Tier != tierProvisional {
+		below = Rung{Tier: tierSettled, Rating: math.MaxFloat64}
+	}
+	for ; below.Tier > 0 && len(entries) < limit; below = (Rung{Tier: below.Tier - 1, Rating: math.MaxFloat64}) {
+		more, err := list(s.reader(ctx), scanEntry, ladderQuery, clean(game), below.Tier, below.Rating, below.Key[:], limit-len(entries))
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, more...)
+	}
+	return entries, nil
+}
+
+// Rank returns a player's place on the ladder, or 0 if they are provisional or below MaxRank.
+func (s *Store) Rank(ctx context.Context, entry Entry) (int, error) {
+	if entry.tier != tierSettled {
+		return 0, nil
+	}
+	above, err := scanValue[int](s.reader(ctx).row(rankQuery, entry.Game, entry.Rating, entry.Key[:], MaxRank))
+	if err != nil || above == MaxRank {
+		return 0, err
+	}
+	return above + 1, nil
+}
+
+// Entries returns a player's standing in each game in which they have one.
+func (s *Store) Entries(ctx context.Context, key [32]byte) ([]Entry, error) {
+	return list(s.reader(ctx), scanEntry, entriesQuery, key[:])
+}
+
+// Games returns the games that have a ladder.
+func (s *Store) Games(ctx context.Context) ([]string, error) {
+	return list(s.reader(ctx), scanValue[string], `SELECT game FROM ladders ORDER BY game LIMIT 32`)
+}
