@@ -1,0 +1,96 @@
+//go:build system
+
+package site
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var screenshots = flag.String("screenshots", "", "a folder for a picture of each page")
+
+func chromium(t *testing.T) context.Context {
+	t.Helper()
+	path, err := exec.LookPath("chromium")
+	require.NoError(t, err, "run .ci/system-packages")
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(time.Minute), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return ctx
+}
+
+func evaluate[T any](ctx context.Context, t *testing.T, script string) T {
+	t.Helper()
+	value, err := chromedp.Run(ctx, chromedp.Evaluate[T](script))
+	require.NoError(t, err, script)
+	return value
+}
+
+func TestPagesInChromium(t *testing.T) {
+	server := httptest.NewServer(New(season(t), Config{Playable: true}))
+	defer server.Close()
+	ctx := chromium(t)
+	visit := func(path string) { require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(server.URL+path))) }
+	texts := func(selector string) []string {
+		return evaluate[[]string](ctx, t, fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent)`, selector))
+	}
+	click := func(selector string) {
+		response, err := chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS(selector)))
+		require.NoError(t, err, selector)
+		require.EqualValues(t, http.StatusOK, response.Status, selector)
+	}
+
+	for _, width := range []int64{1280, 360} {
+		require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(width, 800)))
+		for i, path := range append(pagePaths(), "/nowhere") {
+			visit(path)
+			assert.Empty(t, texts("script, img, [onerror], [style]"), path)
+			assert.Equal(t, "rgb(23, 15, 43)", evaluate[string](ctx, t, `getComputedStyle(document.body).backgroundColor`), "the policy lets the styles in")
+			assert.LessOrEqual(t, evaluate[int64](ctx, t, `document.documentElement.scrollWidth`), width, "%s scrolls sideways", path)
+			assert.Empty(t, evaluate[[]string](ctx, t, `performance.getEntriesByType("resource")
+				.filter(r => !r.name.startsWith(location.origin) || r.responseStatus != 200).map(r => r.name)`), path)
+			if *screenshots != "" {
+				picture, err := chromedp.Run(ctx, chromedp.FullScreenshot(100))
+				require.NoError(t, err)
+				require.NoError(t, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%d-%02d.png", width, i)), picture, 0o644))
+			}
+		}
+	}
+
+	visit("/")
+	click(`nav a[href="/matches"]`)
+	assert.Len(t, texts(".bout"), pageMatches)
+	click(`a[href="/matches/` + id(hostileMatch) + `"]`)
+	assert.Equal(t, []string{scriptName, markup}, texts(".fighter .name"))
+	assert.Equal(t, []string{scriptName + " vs " + markup + " · Backstep"}, texts("title"))
+	assert.Equal(t, []string{markup}, texts(".reason bdi"))
+	assert.Equal(t, []bool{true, true}, evaluate[[]bool](ctx, t, `[...document.querySelectorAll("polyline")].map(e => e.getBoundingClientRect().width > 200)`))
+	click(".fighter.side1 a")
+	assert.Equal(t, []string{scriptName}, texts("h1"))
+	assert.False(t, evaluate[bool](ctx, t, `document.head.append(Object.assign(document.createElement("script"), {text: "window.ran = true"})), !!window.ran`),
+		"the policy would stop a script that did get in")
+
+	visit("/players/" + keyText(0))
+	first := texts(".bout")
+	click(`a[rel="next"]`)
+	assert.NotEqual(t, first, texts(".bout"))
+	assert.Equal(t, []string{"Mika"}, texts("h1"))
+}

@@ -1,0 +1,76 @@
+package site
+
+import (
+	"bytes"
+	"net/http"
+
+	"github.com/backstep/backstep/relay/internal/store"
+)
+
+const (
+	pageMatches = 25
+	pagePlayers = 50
+	homeLive    = 4
+	homeRows    = 8
+)
+
+func page[T any](s *site, name string, read func(*http.Request) (T, error)) answerer {
+	return func(r *http.Request) (document, error) {
+		value, err := read(r)
+		if err != nil {
+			return document{}, err
+		}
+		var body bytes.Buffer
+		err = s.templates.ExecuteTemplate(&body, name+".html", value)
+		return document{contentType: "text/html; charset=utf-8", body: body.Bytes()}, err
+	}
+}
+
+type homePage struct {
+	Live, Recent matchList
+	Ladder       ladderList
+}
+
+func (s *site) home(r *http.Request) (home homePage, err error) {
+	if home.Live, err = s.readMatches(r.Context(), store.Filter{Live: true}, "", homeLive); err != nil {
+		return home, err
+	}
+	if home.Recent, err = s.readMatches(r.Context(), store.Filter{Over: true}, "", homeRows); err != nil {
+		return home, err
+	}
+	home.Ladder, err = s.readLadder(r.Context(), "", "", homeRows)
+	return home, err
+}
+
+type matchesPage struct {
+	matchList
+	Live bool
+}
+
+func (s *site) live(r *http.Request) (matchesPage, error) {
+	list, err := s.readMatches(r.Context(), store.Filter{Live: true}, r.URL.Query().Get("after"), pageMatches)
+	return matchesPage{list, true}, err
+}
+
+func (s *site) history(r *http.Request) (matchesPage, error) {
+	list, err := s.readMatches(r.Context(), store.Filter{Over: true}, r.URL.Query().Get("after"), pageMatches)
+	return matchesPage{list, false}, err
+}
+
+func (s *site) ladder(r *http.Request) (ladderList, error) {
+	return s.readLadder(r.Context(), r.URL.Query().Get("game"), r.URL.Query().Get("after"), pagePlayers)
+}
+
+type playerPage struct {
+	playerDetail
+	matchList
+}
+
+func (s *site) player(r *http.Request) (playerPage, error) {
+	player, err := s.readPlayer(r)
+	if err != nil {
+		return playerPage{}, err
+	}
+	list, err := s.readMatches(r.Context(), store.Filter{Player: &player.Key}, r.URL.Query().Get("after"), pageMatches)
+	return playerPage{player, list}, err
+}

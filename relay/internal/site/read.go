@@ -1,0 +1,152 @@
+package site
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/backstep/backstep/relay/internal/store"
+)
+
+// This file reads what both the pages and the API show.
+
+const (
+	noMatch   = "There is no such match. The relay may have deleted it for its age."
+	noPlayer  = "No player with that key has played here."
+	badCursor = "That is not a place in the list. Start again from the first page."
+)
+
+func parseKey(text string) ([32]byte, bool) {
+	key, err := hex.DecodeString(text)
+	if err != nil || len(key) != 32 {
+		return [32]byte{}, false
+	}
+	return [32]byte(key), true
+}
+
+type matchList struct {
+	Matches []store.Record
+	// Next is the cursor of the next page, if there is one.
+	Next string
+}
+
+func (s *site) readMatches(ctx context.Context, filter store.Filter, cursor string, limit int) (list matchList, err error) {
+	if cursor != "" {
+		started, id, _ := strings.Cut(cursor, "_")
+		micros, err := strconv.ParseInt(started, 10, 64)
+		if err != nil || !store.IsID(id) {
+			return list, badRequest(badCursor)
+		}
+		filter.Before, filter.BeforeID = time.UnixMicro(micros), id
+	}
+	if list.Matches, err = s.store.Matches(ctx, filter, limit+1); len(list.Matches) > limit {
+		last := list.Matches[limit-1]
+		list.Matches, list.Next = list.Matches[:limit], fmt.Sprintf("%d_%s", last.Started.UnixMicro(), last.ID)
+	}
+	return list, err
+}
+
+type matchDetail struct {
+	store.Record
+	Recorded bool
+}
+
+func (s *site) match(r *http.Request) (matchDetail, error) {
+	record, recorded, err := s.store.Detail(r.Context(), r.PathValue("id"))
+	return matchDetail{record, recorded}, orMissing(err, noMatch)
+}
+
+type ranked struct {
+	store.Entry
+	// Rank is 0 where it is not known.
+	Rank int
+}
+
+type ladderList struct {
+	Game    string
+	Games   []string
+	Players []ranked
+	Next    string
+}
+
+// parseRung reads a ladder's cursor. It carries the rank, since counting would cost more with depth.
+func parseRung(cursor string) (rank int, rung store.Rung, err error) {
+	if cursor == "" {
+		return 0, rung, nil
+	}
+	var key string
+	_, err = fmt.Sscanf(strings.ReplaceAll(cursor, "_", " "), "%d %d %g %s", &rank, &rung.Tier, &rung.Rating, &key)
+	var isKey bool
+	if rung.Key, isKey = parseKey(key); err != nil || !isKey || rank < 0 || rank > 1<<30 || math.IsNaN(rung.Rating) {
+		return 0, rung, badRequest(badCursor)
+	}
+	return rank, rung, nil
+}
+
+// readLadder reads the first game's, if game is empty.
+func (s *site) readLadder(ctx context.Context, game, cursor string, limit int) (ladderList, error) {
+	rank, rung, err := parseRung(cursor)
+	if err != nil {
+		return ladderList{}, err
+	}
+	list := ladderList{Game: game}
+	if list.Games, err = s.store.Games(ctx); err != nil {
+		return list, err
+	}
+	if game == "" && len(list.Games) > 0 {
+		list.Game = list.Games[0]
+	}
+	entries, err := s.store.Ladder(ctx, list.Game, rung, limit+1)
+	if len(entries) > limit {
+		entries, rung = entries[:limit], entries[limit-1].Rung()
+		list.Next = fmt.Sprintf("%d_%d_%s_%x", rank+limit, rung.Tier, strconv.FormatFloat(rung.Rating, 'f', -1, 64), rung.Key)
+	}
+	for i, entry := range entries {
+		list.Players = append(list.Players, ranked{entry, rank + i + 1})
+	}
+	return list, err
+}
+
+type playerDetail struct {
+	store.Player
+	Standings []ranked
+}
+
+func (s *site) readPlayer(r *http.Request) (player playerDetail, err error) {
+	key, isKey := parseKey(r.PathValue("key"))
+	if !isKey {
+		return player, orMissing(store.ErrNotFound, noPlayer)
+	}
+	entries, err := s.store.Entries(r.Context(), key)
+	if err != nil {
+		return player, err
+	}
+	for _, entry := range entries {
+		rank, err := s.store.Rank(r.Context(), entry)
+		if err != nil {
+			return player, err
+		}
+		player.Standings, player.Player = append(player.Standings, ranked{entry, rank}), store.Player{Key: key, Name: entry.Name}
+	}
+	latest, err := s.store.Matches(r.Context(), store.Filter{Player: &key}, 1)
+	switch {
+	case len(latest) > 0:
+		player.Player = latest[0].Players[sideOf(&latest[0], key)]
+	case len(entries) == 0 && err == nil:
+		err = orMissing(store.ErrNotFound, noPlayer)
+	}
+	return player, err
+}
+
+// sideOf is an index into Players.
+func sideOf(match *store.Record, key [32]byte) int {
+	if match.Players[0].Key == key {
+		return 0
+	}
+	return 1
+}
