@@ -10,7 +10,13 @@ import (
 type commands struct {
 	cli.Flags
 
-	Serve serveCommand `cmd:"" help:"Run the relay."`
+	Serve   serveCommand   `cmd:"" help:"Run the relay."`
+	Ban     banCommand     `cmd:"" help:"Keep a player or some addresses out."`
+	Unban   unbanCommand   `cmd:"" help:"Lift a ban."`
+	Bans    bansCommand    `cmd:"" help:"List the bans."`
+	Backup  backupCommand  `cmd:"" help:"Copy the database and the key to a new folder."`
+	Verify  verifyCommand  `cmd:"" help:"Simulate the stored matches again, and check their results."`
+	Migrate migrateCommand `cmd:"" help:"Move a data folder into PostgreSQL."`
 }
 
 const description = `The server at which Backstep's players meet.
