@@ -121,7 +121,7 @@ func (v *Visit) Search() {
 	}
 	v.Phase, v.Ready, wish.Blocked = Waiting, false, v.declined
 	v.tell()
-	v.Ready = true
+	v.Ready, v.queuedAt = true, time.Now()
 	v.place(func(ctx context.Context) error { return v.relay.Queue(ctx, wish) })
 }
 

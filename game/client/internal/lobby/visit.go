@@ -104,6 +104,7 @@ type Visit struct {
 	conn      *netplay.Conn
 	offer     [2][]byte
 	offeredAt time.Time
+	queuedAt  time.Time
 	declined  [][32]byte
 	// placed is set while we have a room or a place in the queue.
 	placed bool
@@ -285,6 +286,8 @@ func (v *Visit) Status() string {
 		return fmt.Sprintf("Waiting for an opponent on UDP port %d", v.listener.Addr().(*net.UDPAddr).Port)
 	case v.Purpose == Queue && !v.Ready && !v.Opposed():
 		return "Choose your fighter, then search. " + room.Notice
+	case room.Queued && room.Notice == "":
+		return fmt.Sprintf("Looking for an opponent in the queue: %v", time.Since(v.queuedAt).Truncate(time.Second))
 	case v.Ready || !v.Opposed():
 		return online.DescribeWait(room)
 	case room.Seats[1-room.Player].Ready:

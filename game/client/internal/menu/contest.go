@@ -105,6 +105,10 @@ func (k *contest) update(g *Game) {
 
 func (k *contest) draw(g *Game, c *paint.Canvas) {
 	k.picture.Draw(c, &k.labels)
+	k.drawGraph(g, c)
+}
+
+func (k *contest) drawGraph(g *Game, c *paint.Canvas) {
 	if m := k.match; m != nil && g.graphed {
 		k.graph.Draw(c, fmt.Sprintf("%s path, jitter %d ms, loss %.1f%%", m.Link.Path, m.PeerStats().Jitter.Milliseconds(), 100*m.Link.Loss))
 	}
@@ -113,8 +117,9 @@ func (k *contest) draw(g *Game, c *paint.Canvas) {
 func (k *contest) menu() screen {
 	return &list{title: "match menu", leave: controls.Back | controls.Halt, deaf: mashFrames, items: k.items,
 		paint: func(g *Game, c *paint.Canvas, rows *scene.List) {
-			k.draw(g, c)
-			scene.DrawOverFight(c, "No pausing", rows)
+			k.picture.Draw(c, &k.labels)
+			scene.DrawOverFight(c, rows)
+			k.drawGraph(g, c)
 		},
 	}
 }
@@ -128,9 +133,10 @@ func (k *contest) items(g *Game) []item {
 	return []item{
 		resume,
 		{label: "Net graph", value: onOrOff(g.graphed), hint: "F3 switches it during the match.", turn: func(int) { g.graphed = !g.graphed }},
-		{label: "Input delay", value: frameCount(delay), hint: "More delay means shorter rollbacks.", turn: func(step int) {
+		{label: "Delay", value: frameCount(delay), hint: "More input delay means shorter rollbacks.", turn: func(step int) {
 			_ = k.match.SetDelay(delay + step) // beyond either end it stays as it is
 		}},
+		{label: "Move list", choose: func() { g.push(&moves{match: k.duel.Data, side: k.labels.Side - 1}) }},
 		{label: "Settings", choose: func() { g.push(newSettings()) }},
 		{label: "Forfeit", hint: "You lose the match, and go back to the lobby.", choose: func() {
 			g.question("forfeiting", "Give up this match?", item{label: "Play on", choose: func() { g.pop(); g.pop() }}, item{label: "Forfeit", choose: k.match.Leave})
@@ -149,6 +155,7 @@ func (k *contest) results(g *Game) screen {
 	}
 	outcome, note := k.outcome()
 	g.config.Log(fmt.Sprintf("result: %s. %s", outcome.Headline, note))
+	report := &scene.Report{Note: note, Readings: k.readings()}
 	// The relay's score comes a moment after the match's end, and goes when either player does.
 	score := &outcome.Figures[len(outcome.Figures)-1]
 	items := func(g *Game) []item {
@@ -160,7 +167,7 @@ func (k *contest) results(g *Game) screen {
 	return &list{title: "online results", leave: controls.Back, deaf: mashFrames, items: items,
 		paint: func(g *Game, c *paint.Canvas, rows *scene.List) {
 			g.gallery.DrawResults(c, k.duel.Data, outcome, rows)
-			scene.DrawReport(c, note, k.readings())
+			scene.DrawReport(c, report)
 		},
 	}
 }

@@ -187,7 +187,9 @@ func (e *entry) press(g *Game, key string) {
 
 func (e *entry) draw(g *Game, c *paint.Canvas) {
 	e.under.draw(g, c)
-	g.gallery.DrawEntry(c, &scene.Entry{Title: e.title, Text: string(e.text), Selected: e.selected, Keys: e.keys(), Row: e.row, Column: e.column})
+	g.gallery.DrawEntry(c, &scene.Entry{
+		Title: e.title, Text: string(e.text), Selected: e.selected, Keys: e.keys(), Row: e.row, Column: e.column, Raised: g.hall != nil,
+	})
 	prompts := g.prompts("Done", "Cancel")
 	if key, _ := e.chosen(); key.Label != keyDone {
 		prompts[0].Does = "Press"

@@ -179,6 +179,8 @@ func (h *hall) items(g *Game) []item {
 		first = item{label: "Stop searching", hint: "The search widens as you wait.", choose: toggle}
 	case alone:
 		first = item{label: "Search", hint: "You see the connection before you accept an opponent.", choose: toggle}
+	case h.Purpose == lobby.Host && !h.Opposed():
+		first.hint, first.choose = "Once your friend is here, you see the connection and can get ready.", func() {}
 	case h.Ready || h.Phase == lobby.Starting:
 		first = item{label: "Not ready after all", choose: func() { h.back(g) }}
 	}

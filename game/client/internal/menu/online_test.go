@@ -67,6 +67,7 @@ func TestAKeyboardAndAPadMeetInARoomChatPlayAndPlayAgain(t *testing.T) {
 		bo.spell("hi there")
 		ann.hears("bo", "hi there")
 		ann.choose("Chat")
+		ann.show("chat")
 		long := strings.Repeat("wasd and z are only letters here. ", 5) + "<b>"
 		ann.write(long)
 		bo.hears("Ann Ü", long)

@@ -25,12 +25,18 @@ type Entry struct {
 	Keys     [][]Key
 	// Row and Column are the cursor's place.
 	Row, Column int
+	// Raised keeps the lower part of the screen in view.
+	Raised bool
 }
 
-// DrawEntry draws an entry over the top of a screen, whose lower part stays in view.
+// DrawEntry draws an entry over a screen.
 func (g *Gallery) DrawEntry(c *paint.Canvas, e *Entry) {
 	const left, wide, top, pitch = 250, 780, 164, 48
-	cover(c, ink().Fade(0.35))
+	if screen := c.Space; !e.Raised {
+		cover(c, paint.RGB(0x2a1240).Fade(0.9))
+		c.Space = screen.Nest(paint.Scaled(paint.V(0, 120), 1, 1))
+		defer func() { c.Space = screen }()
+	}
 	c.Fill(ink(), paint.Box(left-30, 16, wide+60, 398)...)
 	c.Fill(ember(), paint.Box(left-30, 410, wide+60, 4)...)
 	c.Text(blazing(38, paint.Left), paint.V(left, 68), strings.ToUpper(e.Title))

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/backstep/backstep/game/client/internal/paint"
@@ -62,7 +63,10 @@ func (g *Gallery) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
 		g.drawSeat(c, l, side)
 	}
 	c.Space = screen
-	drawHeader(c, tame(l.Title, 60, false))
+	title, name := blazing(44, paint.Centre), strings.ToUpper(tame(l.Title, 60, false))
+	title.Size *= paint.Clamp(440/c.Width(title, name), 0.4, 1)
+	c.Text(title, paint.V(width/2, 66), c.Shorten(title, name, 450))
+	c.Fill(ember(), slab(470, 82, 340, 4)...)
 	if one, two := &l.Seats[0], &l.Seats[1]; one.Taken && two.Taken {
 		c.Text(blazing(76, paint.Centre), paint.V(width/2, 172), fmt.Sprintf("%d – %d", one.Wins, two.Wins))
 	} else {
@@ -86,11 +90,13 @@ func (g *Gallery) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
 // drawSeat draws as if on side 1. The canvas is mirrored for side 2.
 func (g *Gallery) drawSeat(c *paint.Canvas, l *Lobby, side int) {
 	seat, outward, energy := &l.Seats[side], float64(side), paint.RGB(0x6a5a96)
-	card := []paint.Vec{{X: -2, Y: -2}, {X: 400, Y: -2}, {X: 458, Y: 376}, {X: -2, Y: 376}}
+	card := []paint.Vec{{X: -2, Y: -2}, {X: 385, Y: -2}, {X: 458, Y: 376}, {X: -2, Y: 376}}
 	if seat.Fighter == nil {
 		c.Gradient(ink().Fade(0.8), energy.Mix(ink(), 0.55), card...)
 		mark := heading(190, paint.Centre)
-		mark.Colour, mark.Outline = cream().Fade(0.12), 0
+		if mark.Colour, mark.Outline = cream().Fade(0.12), 0; !seat.Taken && l.Seats[1-side].Ready {
+			mark.Colour = cream().Fade(0.25 + 0.13*math.Sin(3*g.seconds))
+		}
 		c.Text(mark, paint.V(230, 260), "?")
 	} else {
 		p, cheer := g.puppet(seat.Fighter, side == 1 && l.Seats[0].Fighter == seat.Fighter), 0.0
@@ -171,14 +177,36 @@ func drawChat(c *paint.Canvas, l *Lobby) {
 	}
 }
 
-// DrawReport adds to the results of an online match: a line on how it ended, and figures.
-func DrawReport(c *paint.Canvas, note string, readings []Reading) {
-	rows := (len(readings) + 1) / 2
-	top := 664 - readingPitch*float64(rows)
-	drawReadings(c, paint.V(600, top), 320, readings[:rows])
-	drawReadings(c, paint.V(934, top), 320, readings[rows:])
+// Report is what an online match adds to its results.
+type Report struct {
+	// Note is on how it ended, if that was not as usual.
+	Note string
+	// Rating and Change are empty unless it was rated.
+	Rating, Change string
+	Readings       []Reading
+}
+
+// DrawReport draws over DrawResults.
+func DrawReport(c *paint.Canvas, r *Report) {
+	rows := (len(r.Readings) + 1) / 2
+	top := 672 - readingPitch*float64(rows)
+	if rows > 0 {
+		c.Gradient(paint.RGB(0x3a2a5c).Fade(0.94), paint.RGB(0x2a1d48), slab(572, top-10, 740, 688-top)...)
+	}
+	drawReadings(c, paint.V(596, top), 320, r.Readings[:rows])
+	drawReadings(c, paint.V(934, top), 320, r.Readings[rows:])
+	if r.Rating != "" {
+		change := heading(34, paint.Right)
+		if change.Colour = gradeColour(1); !strings.HasPrefix(r.Change, "+") {
+			change.Colour = ember()
+		}
+		c.Fill(ink().Fade(0.92), slab(1030, top-104, 280, 86)...)
+		c.Text(plain(18, paint.Left), paint.V(1056, top-80), "Your rating")
+		c.Text(blazing(46, paint.Left), paint.V(1048, top-34), r.Rating)
+		c.Text(change, paint.V(1266, top-36), r.Change)
+	}
 	style := plain(21, paint.Centre)
-	lines := c.Wrap(style, tame(note, 600, false), 510, 5)
+	lines := c.Wrap(style, tame(r.Note, 600, false), 510, 5)
 	if len(lines) > 0 {
 		tall := 28*float64(len(lines)) + 20
 		c.Fill(ink().Fade(0.9), paint.Box(706, 24, 550, tall)...)
@@ -190,15 +218,24 @@ func DrawReport(c *paint.Canvas, note string, readings []Reading) {
 }
 
 // DrawOverFight draws a menu beside a fight that goes on.
-func DrawOverFight(c *paint.Canvas, title string, list *List) {
-	drawWing(c, 500)
-	c.Text(blazing(60, paint.Left), paint.V(70, 190), strings.ToUpper(title))
-	list.draw(c, paint.V(70, 240), 420, 54, -16.2, 7)
+func DrawOverFight(c *paint.Canvas, list *List) {
+	drawWing(c, 470)
+	c.Text(blazing(52, paint.Left), paint.V(104, 170), "STILL LIVE")
+	list.draw(c, paint.V(100, 204), 370, 50, -15, 7)
 }
 
 // DrawQuestion draws a message and its answers over a dimmed screen.
 func DrawQuestion(c *paint.Canvas, message string, list *List) {
-	cover(c, ink().Fade(0.88))
-	drawNotice(c, tame(message, 2000, true), 200)
-	list.draw(c, paint.V(410, 430), 460, 58, 0, 4)
+	const leading = 36
+	style := plain(27, paint.Centre)
+	lines := c.Wrap(style, tame(message, 2000, true), 1100, 6)
+	tall := leading*float64(len(lines)) + 58*float64(len(list.Rows)) + 90
+	top := (676 - tall) / 2
+	cover(c, ink().Fade(0.65))
+	c.Fill(ember(), paint.Box(-2, top-4, width+4, tall+8)...)
+	c.Fill(ink(), paint.Box(-2, top, width+4, tall)...)
+	for i, line := range lines {
+		c.Text(style, paint.V(width/2, top+58+leading*float64(i)), line)
+	}
+	list.draw(c, paint.V(410, top+62+leading*float64(len(lines))), 460, 58, 0, len(list.Rows))
 }
