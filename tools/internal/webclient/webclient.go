@@ -29,8 +29,8 @@ const (
 	maxBytes = 256 << 20
 	// downloadTime replaces the server's own limit, which suits small answers.
 	downloadTime = 10 * time.Minute
-	// policy lets the page run only its own code, and talk only to relays.
-	policy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' ws: wss:; img-src 'self' data:"
+	// policy lets the page run only its own code, whose sound worklet is a blob, and talk only to relays.
+	policy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval' blob:; connect-src 'self' ws: wss:; img-src 'self' data:"
 )
 
 type file struct {

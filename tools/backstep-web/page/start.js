@@ -1,0 +1,60 @@
+// Downloads the game behind a loading bar, and runs it.
+"use strict";
+
+(() => {
+  const [cover, bar, status] = ["cover", "bar", "status"].map((id) => document.getElementById(id));
+
+  function explain(text) {
+    status.textContent = text;
+    bar.hidden = true;
+    cover.hidden = false;
+  }
+
+  // Two tabs with one key would push each other off the relay. Web Locks would need HTTPS.
+  function otherTabHasProfile() {
+    const answerMillis = 500;
+    const tabs = new BroadcastChannel("backstep");
+    return new Promise((resolve) => {
+      tabs.onmessage = ({ data }) => data === "mine" && resolve(true);
+      tabs.postMessage("whose");
+      setTimeout(resolve, answerMillis, false);
+    }).then((taken) => {
+      tabs.onmessage = ({ data }) => !taken && data === "whose" && tabs.postMessage("mine");
+      return taken;
+    });
+  }
+
+  async function download() {
+    const answer = await fetch("backstep.wasm");
+    if (!answer.ok) {
+      throw new Error(`the server answered ${answer.status}`);
+    }
+    const counter = new TransformStream({
+      transform(chunk, onward) {
+        bar.value += chunk.length;
+        status.textContent = bar.position < 1 ? `Loading: ${Math.floor(100 * bar.position)}%` : "Starting";
+        onward.enqueue(chunk);
+      },
+    });
+    return new Response(answer.body.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
+  }
+
+  async function run() {
+    if (!globalThis.WebAssembly || !document.createElement("canvas").getContext("webgl2")) {
+      return explain("The game needs WebAssembly and WebGL 2. Switch them on, or try another browser.");
+    }
+    const go = new Go();
+    const [{ instance }, taken] = await Promise.all([WebAssembly.instantiateStreaming(download(), go.importObject), otherTabHasProfile()]);
+    if (taken) {
+      go.env.BACKSTEP_OTHER_TAB = "1";
+    }
+    // Following another room's link from here changes only the fragment, which loads nothing.
+    addEventListener("hashchange", () => location.reload());
+    const stopped = go.run(instance);
+    requestAnimationFrame(() => requestAnimationFrame(() => (cover.hidden = !go.exited)));
+    await stopped;
+    explain("The game has stopped. Reload the page to start it again; the browser's console says why.");
+  }
+
+  run().catch((error) => explain(`The game could not be loaded: ${error.message}. Reload the page to try again.`));
+})();
