@@ -25,16 +25,21 @@ func (c *Canvas) Sprite(picture *Picture, part image.Rectangle, tint Colour) {
 	c.bridge(base, base+2, 2)
 }
 
-func (p *Picture) pixel(x, y float64) Colour {
-	c := p.RGBAAt(int(math.Floor(x)), int(math.Floor(y)))
+func (p *Picture) pixel(x, y int) Colour {
+	c := p.RGBAAt(x, y)
 	return Colour{float32(c.R) / 255, float32(c.G) / 255, float32(c.B) / 255, float32(c.A) / 255}
 }
 
 func (p *Picture) at(x, y float64) Colour {
-	if !p.Smooth {
-		return p.pixel(x, y)
+	if p.Smooth {
+		return between(x, y, p.pixel)
 	}
-	x, y = x-0.5, y-0.5
-	row := func(y float64) Colour { return p.pixel(x, y).Mix(p.pixel(x+1, y), x-math.Floor(x)) }
-	return row(y).Mix(row(y+1), y-math.Floor(y))
+	return p.pixel(int(x), int(y))
+}
+
+// between blends the four pixels around a place, as a graphics card does.
+func between(x, y float64, pixel func(x, y int) Colour) Colour {
+	left, top := math.Floor(x-0.5), math.Floor(y-0.5)
+	row := func(y int) Colour { return pixel(int(left), y).Mix(pixel(int(left)+1, y), x-0.5-left) }
+	return row(int(top)).Mix(row(int(top)+1), y-0.5-top)
 }

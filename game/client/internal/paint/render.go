@@ -68,7 +68,9 @@ func sample(mask *image.Alpha, picture *Picture, v *[3]Vertex, s, t float32) Col
 	if mask == nil {
 		return colour
 	}
-	return colour.Fade(float64(mask.AlphaAt(int(at(v[0].U, v[1].U, v[2].U)), int(at(v[0].V, v[1].V, v[2].V))).A) / 255)
+	return between(float64(at(v[0].U, v[1].U, v[2].U)), float64(at(v[0].V, v[1].V, v[2].V)), func(x, y int) Colour {
+		return colour.Fade(float64(mask.AlphaAt(x, y).A) / 255)
+	})
 }
 
 func blend(pixel []uint8, c Colour) {

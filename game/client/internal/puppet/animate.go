@@ -34,7 +34,7 @@ func (p *Puppet) Animate(f, opponent *fight.Fighter, clock float64) Frame {
 	case fight.Hitstun, fight.Blockstun, fight.Teching:
 		return Frame{Pose: p.reel(f), Exact: true}
 	case fight.Held, fight.Launched, fight.Flipping, fight.KnockedDown, fight.Rise:
-		return Frame{Pose: p.tumble(f), Exact: f.Hitstop > 0}
+		return Frame{Pose: p.tumble(f, opponent), Exact: f.Hitstop > 0}
 	}
 	return Frame{Pose: p.roam(f, clock)}
 }
@@ -119,12 +119,15 @@ func (p *Puppet) reel(f *fight.Fighter) art.Pose {
 	return p.between(struck, rest, 0.9*paint.Smooth(paint.Ramp(progress(f), 0.45, 1)))
 }
 
-func (p *Puppet) tumble(f *fight.Fighter) art.Pose {
+func (p *Puppet) tumble(f, opponent *fight.Fighter) art.Pose {
 	frame := float64(f.Frame)
 	switch f.Action {
 	case fight.Held:
 		return p.between("hit_gut", "carried", paint.Ramp(f.Position.Y.Float(), 10, 90))
 	case fight.Launched:
+		if opponent.Action == fight.Throwing { // who is thrown was already off their feet
+			return p.between("carried", "falling", paint.Ramp(frame, 0, 12))
+		}
 		return p.between("hit", "launched", paint.Ramp(frame, -3, 4)).
 			Mix(p.pose("falling"), paint.Ramp(frame, 0, 6)*paint.Ramp(f.Velocity.Y.Float(), 6, -7))
 	case fight.Flipping:
@@ -134,8 +137,18 @@ func (p *Puppet) tumble(f *fight.Fighter) art.Pose {
 	case fight.KnockedDown:
 		return p.between("down", "falling", 0.55*math.Sin(math.Pi*paint.Ramp(frame, 2, 13)))
 	}
-	return p.between("down", "rise", paint.Smooth(paint.Ramp(progress(f), 0, 0.5))).
+	return aboveFloor(p.between("down", "rise", paint.Smooth(paint.Ramp(progress(f), 0, 0.5)))).
 		Mix(p.pose("stand"), paint.Smooth(paint.Ramp(progress(f), 0.55, 1)))
+}
+
+// aboveFloor lifts the hands and feet that a pose's spin would put through the floor.
+func aboveFloor(pose art.Pose) art.Pose {
+	const clearance = 6
+	up := paint.Heading(90 - pose.Spin)
+	for _, end := range [...]*paint.Vec{&pose.Feet[art.Near], &pose.Feet[art.Far], &pose.Hands[art.Near], &pose.Hands[art.Far]} {
+		*end = end.Step(up, max(clearance*paint.Ramp(pose.Spin, 0, 30)-pose.Hip.Y-end.Sub(pose.Hip).Dot(up), 0))
+	}
+	return pose
 }
 
 // throw keeps the thrower's hands on the victim, wherever the move's path takes them.

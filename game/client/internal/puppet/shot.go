@@ -18,7 +18,7 @@ func (p *Puppet) DrawShot(c *paint.Canvas, shot *fight.Projectile, clock float64
 	c.Space = outside.Nest(paint.Scaled(centre, radii.X*float64(shot.Facing), radii.Y*1.15))
 	switch p.Art.Shot {
 	case art.Flame:
-		drawComet(c, energy, clock)
+		drawComet(c, energy, clock, paint.Mix(0.3, 1, paint.Ramp(float64(shot.Age)*shot.Velocity.X.Abs().Float(), 0, 2.5*radii.X)))
 	case art.Whirl:
 		drawWhirl(c, energy, clock)
 	case art.Rubble:
@@ -27,27 +27,37 @@ func (p *Puppet) DrawShot(c *paint.Canvas, shot *fight.Projectile, clock float64
 	c.Space = outside
 }
 
-// drawComet draws a ball of flame of radius 1 that flies along X.
-func drawComet(c *paint.Canvas, energy paint.Colour, clock float64) {
+// drawComet draws a ball of flame of radius 1 that flies along X, with a share of its tail. One that has
+// just been thrown has little, which would hide the thrower.
+func drawComet(c *paint.Canvas, energy paint.Colour, clock, tail float64) {
 	c.Glow(energy.Fade(0.65).Light(), paint.V(-0.4, 0), paint.V(3.2, 2.6))
 	deep := energy.Times(energy).Mix(energy, 0.25)
 	for layer, colour := range [...]paint.Colour{deep, energy, energy.Mix(paint.White(), 0.55), paint.White()} {
 		size := 1.1 - 0.22*float64(layer)
 		lick := func(i int) float64 { return 0.4 * math.Sin(clock*0.55+float64(i)*2.1+float64(layer)) }
 		knot := func(x, y float64, round bool) paint.Knot {
+			if x < -0.8 {
+				x = paint.Mix(-0.8, x, tail)
+			}
 			return paint.Knot{Vec: paint.V(x*size+0.06*float64(layer), y*size), Round: round}
 		}
 		flame := paint.Path{
-			knot(0.95, 0.45, true), knot(0.25, 1.05, true), knot(-0.8, 0.95, true), knot(-2.1+lick(0), 0.85+lick(1)/2, false),
-			knot(-1.15, 0.45, false), knot(-2, 0.45, true), knot(-3.3+lick(2), lick(3)/2, false),
-			knot(-2, -0.2, true), knot(-1.3, -0.42, false), knot(-2.4+lick(4), -0.85+lick(5)/2, false),
-			knot(-0.8, -0.95, true), knot(0.25, -1.05, true), knot(0.95, -0.45, true),
+			knot(0.95, 0.45, true), knot(0.25, 1.05, true), knot(-0.7, 0.9, true), knot(-1.55+lick(0)/2, 1.05+lick(1)/3, false),
+			knot(-1.3, 0.72, true), knot(-0.95, 0.6, false), knot(-1.7, 0.4, true), knot(-2.3+lick(1), 0.62+lick(2)/3, false),
+			knot(-1.85, 0.2, true), knot(-1.45, 0.16, false), knot(-2, -0.05, true), knot(-2.5+lick(2), lick(3)/4-0.05, false),
+			knot(-1.9, -0.42, true), knot(-1.3, -0.32, false), knot(-1.7, -0.55, true), knot(-2.2+lick(4), -0.68+lick(5)/3, false),
+			knot(-1.5, -0.85, true), knot(-0.9, -0.66, false), knot(-1.3+lick(5)/2, -1.02, false),
+			knot(-0.6, -0.95, true), knot(0.25, -1.05, true), knot(0.95, -0.45, true),
 		}
-		c.Fill(colour, flame.Flatten(make([]paint.Vec, 0, 96), true, c.Space.Scale())...)
+		outline := flame.Flatten(make([]paint.Vec, 0, 160), true, c.Space.Scale())
+		if layer == 0 {
+			c.Loop(deep.Times(paint.RGB(0x902848)), 0.09, outline...)
+		}
+		c.Fill(colour, outline...)
 	}
 	for i := range 6 {
 		_, age := math.Modf(clock/16 + paint.Noise(2, i))
-		c.Oval(energy.Mix(paint.White(), 0.4), paint.V(-1.5-3*age, 2.4*paint.Noise(3, i)-1.2), paint.V(0.18, 0.1).Mul(1-age))
+		c.Oval(energy.Mix(paint.White(), 0.4), paint.V(tail*(-1.5-3*age), 2.4*paint.Noise(3, i)-1.2), paint.V(0.16, 0.05).Mul(1-age))
 	}
 }
 

@@ -66,7 +66,7 @@ func (p *Puppet) drawAura(c *paint.Canvas, frame *Frame, clock float64) {
 		return
 	}
 	root, tip := p.tip(&frame.Pose, trail.limb)
-	radius := 17.0
+	radius := 21.0
 	if trail.limb == art.Body {
 		tip = onSpine(&frame.Pose, paint.V(16, 34))
 		root, radius = tip.Sub(paint.V(1, 0)), 40
@@ -74,6 +74,6 @@ func (p *Puppet) drawAura(c *paint.Canvas, frame *Frame, clock float64) {
 	direction := tip.Sub(root).Unit()
 	outside := c.Space
 	c.Space = outside.Nest(paint.Along(tip.Step(direction, -8), direction.Mul(radius*trail.aura)))
-	drawComet(c, p.Palette["energy"], clock)
+	drawComet(c, p.Palette["energy"], clock, 1)
 	c.Space = outside
 }

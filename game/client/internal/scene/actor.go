@@ -3,6 +3,7 @@ package scene
 import (
 	"math"
 
+	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/puppet"
 	"github.com/backstep/backstep/game/fight"
@@ -61,13 +62,22 @@ func correction(f, was *fight.Fighter, steps float64) paint.Vec {
 	return moved.Unit().Mul(excess)
 }
 
-func (a *actor) drawShadow(c *paint.Canvas, f *fight.Fighter) {
+func (a *actor) drawShadow(c *paint.Canvas, f *fight.Fighter, eye float64) {
 	size, centre := 1-0.5*paint.Ramp(a.place.Y, 0, 250), paint.V(a.place.X, 0)
 	radius := 1.9 * a.Data.Bodies[0].Push.Right.Float()
 	if f.Action == fight.KnockedDown {
 		radius *= 1.7
 	}
-	c.Oval(ink().Fade(0.42*size), centre, paint.V(radius, 7.5).Mul(size))
+	c.Oval(ink().Fade(0.3*size), centre, paint.V(radius, 7.5).Mul(size))
+	// The sky is behind the fighters, so each leg that is down throws a shadow toward the viewer.
+	pose := &a.frame.Pose
+	for _, foot := range pose.Feet {
+		if down := paint.Ramp(a.place.Y+foot.Y, 30, 4) * paint.Ramp(math.Abs(pose.Spin), 20, 0); down > 0 {
+			x := a.place.X + (foot.X+6)*float64(f.Facing)*a.Height()/art.ReferenceHeight
+			far := paint.Mix(x, a.place.X, 0.55) + 0.35*(a.place.X-eye)
+			c.Gradient(paint.Colour{}, ink().Fade(0.42*down), paint.V(x-12, 0), paint.V(x+12, 0), paint.V(far+26, -44), paint.V(far-26, -44))
+		}
+	}
 }
 
 func (a *actor) draw(c *paint.Canvas, f *fight.Fighter, air puppet.Air, comfort Comfort) {
@@ -79,7 +89,7 @@ func (a *actor) draw(c *paint.Canvas, f *fight.Fighter, air puppet.Air, comfort 
 	}
 	switch move := f.Performing(a.Data); {
 	case struck && f.Hitstop > 0 && !comfort.LessFlashing:
-		air.Flash = paint.RGB(0xfff0d8).Fade(0.5 * paint.Ramp(float64(f.Hitstop), 7, 13))
+		air.Flash = paint.RGB(0xffa860).Fade(0.36 * paint.Ramp(float64(f.Hitstop), 6, 13)).Light()
 	case move != nil && len(move.Armour) > 0 && move.Armour[0].On.Has(f.Frame), f.Flashing:
 		air.Flash = a.Palette["energy"].Fade(0.22).Light()
 	}

@@ -5,7 +5,9 @@ import (
 	"math"
 	"strings"
 
+	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/puppet"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -30,12 +32,6 @@ func announce(m *roster.Match, state *fight.State) announcement {
 	rules, frame := &m.System.Round, float64(state.PhaseFrame)
 	call, verdict := fightCall*float64(rules.Intro), 0.5*float64(rules.Outro)
 	one, two := &state.Fighters[0], &state.Fighters[1]
-	for i := range state.Fighters {
-		if move := state.Fighters[i].Performing(m.Fighters[i]); move != nil && state.Fighters[i].Flashing {
-			name := strings.ToUpper(strings.ReplaceAll(move.Name, "_", " "))
-			return announcement{name, 84, float64(move.Freeze - state.Freeze), float64(move.Freeze)}
-		}
-	}
 	switch {
 	case state.Phase == fight.Intro && frame < call && int32(min(one.Wins, two.Wins)) == rules.Wins-1:
 		return announcement{"FINAL ROUND", 110, frame, call}
@@ -63,9 +59,43 @@ func announce(m *roster.Match, state *fight.State) announcement {
 }
 
 func (s *Fight) drawAnnouncement(c *paint.Canvas, labels *Labels) {
-	if a := announce(s.match, &s.state); a.text != "" && labels != nil && labels.Message == "" {
+	if labels == nil || labels.Message != "" {
+		return
+	}
+	if a := announce(s.match, &s.state); a.text != "" {
 		a.draw(c)
 	}
+	for i := range s.actors {
+		f := &s.state.Fighters[i]
+		if move := f.Performing(s.actors[i].Data); move != nil && f.Flashing {
+			cut := announcement{Display(move.Name), 76, float64(move.Freeze - s.state.Freeze), float64(move.Freeze)}
+			cut.drawCutIn(c, &s.actors[i], float64(f.Facing))
+			return
+		}
+	}
+}
+
+// drawCutIn sweeps a super's name across the screen, behind the face of the fighter who makes it.
+func (a announcement) drawCutIn(c *paint.Canvas, by *actor, facing float64) {
+	const middle, half = 182, 58
+	in, out := paint.EaseOut(paint.Ramp(a.age, 0, 8)), paint.Ramp(a.age, a.length-6, a.length)
+	screen, energy, tall := c.Space, by.Palette["energy"], half*(1-out)
+	c.Space = screen.Nest(paint.Scaled(paint.V(width/2-facing*width*(1-in), middle), facing, 1))
+	band := func(from, to float64) []paint.Vec { return paint.Box(-width/2-4, from, width+8, to-from) }
+	c.Fill(cream(), band(-tall*1.07, tall*1.07)...)
+	c.Gradient(energy.Times(paint.RGB(0x583060)), energy.Times(paint.RGB(0xe0b0c0)), band(-tall, tall)...)
+	for i := range 16 {
+		_, along := math.Modf(paint.Noise(9, i) + a.age/14)
+		from := paint.V(paint.Mix(width/2, -width, along), tall*(1.8*paint.Noise(10, i)-0.9))
+		c.Flick(energy.Mix(cream(), 0.6).Fade(0.6), 2+5*paint.Noise(11, i), from, from.Add(paint.V(420, 0)))
+	}
+	drift := 1400*out*out + a.age
+	style := heading(a.size, paint.Centre)
+	style.Size *= min(1, 520/c.Width(style, a.text))
+	c.Text(style, paint.V(260+drift, 0.36*style.Size), a.text)
+	c.Space = c.Space.Nest(paint.Scaled(paint.V(-150+drift, 4), 70, -70))
+	by.DrawPortrait(c, art.Shout, &puppet.Air{Rim: energy})
+	c.Space = screen
 }
 
 func (a announcement) draw(c *paint.Canvas) {

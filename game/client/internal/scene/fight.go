@@ -122,7 +122,7 @@ func (s *Fight) drawWorld(c *paint.Canvas, labels *Labels) {
 func (s *Fight) drawActors(c *paint.Canvas) {
 	fighters := &s.state.Fighters
 	for i := range s.actors {
-		s.actors[i].drawShadow(c, &fighters[i])
+		s.actors[i].drawShadow(c, &fighters[i], s.camera.at.X)
 	}
 	// The attacker goes in front, so that the blow is seen to land.
 	order := [2]int{1, 0}

@@ -50,6 +50,7 @@ type half struct {
 
 func (s *Fight) drawHUD(c *paint.Canvas, labels *Labels) {
 	screen := c.Space
+	c.Gradient(ink().Fade(0.5), paint.Colour{}, paint.Box(-2, -2, width+4, 130)...)
 	for i := range s.actors {
 		h := half{c, &s.actors[i], &s.state.Fighters[i], float64(i), s.clock}
 		if s.Comfort.LessFlashing {

@@ -84,8 +84,12 @@ func (s *Fight) drawSpark(c *paint.Canvas, k *spark) {
 	c.Space = outside.Nest(paint.Scaled(at, size*float64(k.Facing), size))
 	switch k.Kind {
 	case fight.EventHit, fight.EventClash:
+		if k.Strength >= roster.StrengthHeavy {
+			drawSlash(c, colour, k.age/14, seed)
+		}
 		drawBurst(c, colour, k.age/16, seed)
 	case fight.EventCounterHit:
+		drawSlash(c, paint.RGB(0xff3560), k.age/16, seed)
 		drawBurst(c, paint.RGB(0xff3560), k.age/20, seed)
 		drawShout(c, "COUNTER", ember(), paint.V(0, 70), k.age)
 	case fight.EventBlock:
@@ -93,6 +97,8 @@ func (s *Fight) drawSpark(c *paint.Canvas, k *spark) {
 	case fight.EventAbsorb:
 		drawShield(c, gold(), k.age/15, seed)
 	case fight.EventSlam:
+		drawShockwave(c, cream(), k.age/22)
+		c.Space = c.Space.Nest(paint.Scaled(paint.V(0, 22), 1, 1))
 		drawBurst(c, colour, k.age/18, seed)
 	case fight.EventTech:
 		drawRing(c, ice(), paint.V(36, 130), 70, k.age/16)
@@ -115,20 +121,38 @@ func drawBurst(c *paint.Canvas, colour paint.Colour, t float64, seed int) {
 	}
 	c.Glow(colour.Fade(0.45*(1-t)).Light(), paint.Vec{}, paint.V(70, 70))
 	drawRing(c, cream(), paint.Vec{}, 42, t*1.3)
-	if core := paint.Ramp(t, 0.6, 0.1); core > 0 {
+	if core := paint.Ramp(t, 0.7, 0.15); core > 0 {
 		var star [18]paint.Vec
-		for layer, fill := range [...]paint.Colour{colour, paint.White()} {
+		// The dark edge keeps the star readable against a bright sky or a pale fighter.
+		for layer, fill := range [...]paint.Colour{colour.Times(paint.RGB(0xc8385c)), colour, paint.White()} {
+			size := [...]float64{1.2, 1, 0.62}[layer]
 			for i := range star {
-				reach := 10 * core
+				reach := 13 * core
 				if i%2 == 0 {
-					reach = (20 + 26*paint.Noise(seed, i)) * (0.8 + t) * math.Sqrt(core)
+					reach = (20 + 25*paint.Noise(seed, i)) * (0.85 + 0.7*t) * math.Sqrt(core)
 				}
-				star[i] = paint.Heading(20 * (float64(i) + paint.Noise(seed, 99))).Mul(reach * (1 - 0.38*float64(layer)))
+				star[i] = paint.Heading(20 * (float64(i) + paint.Noise(seed, 99))).Mul(reach * size)
 			}
 			c.Fill(fill, star[:]...)
 		}
 	}
 	drawShards(c, colour, 0, t, seed)
+}
+
+// drawSlash draws the long streak that marks a heavy blow.
+func drawSlash(c *paint.Canvas, colour paint.Colour, t float64, seed int) {
+	if t < 1 {
+		reach := paint.Heading(38 + 30*paint.Noise(seed, 98)).Mul(70 + 70*paint.EaseOut(t))
+		c.Flick(colour, 11*(1-t), reach.Mul(-1), reach)
+		c.Flick(paint.White(), 5*(1-t), reach.Mul(-0.9), reach.Mul(0.9))
+	}
+}
+
+// drawShockwave draws a ring that spreads along the floor.
+func drawShockwave(c *paint.Canvas, colour paint.Colour, t float64) {
+	if t < 1 {
+		c.Ring(colour.Fade(1-t), 6*(1-t), paint.Vec{}, paint.V(150, 20).Mul(0.3+0.7*paint.EaseOut(t)))
+	}
 }
 
 func drawShards(c *paint.Canvas, colour paint.Colour, toward, t float64, seed int) {

@@ -35,13 +35,13 @@ func Draw(look *art.Fighter, data *roster.Fighter) (*image.RGBA, error) {
 	cells := append(actionCells(data), moveCells(data)...)
 	picture := image.NewRGBA(image.Rect(0, 0, columns*cellWidth, (len(cells)+columns-1)/columns*cellHeight))
 	c := paint.NewCanvas(atlas)
-	c.Fill(paint.RGB(0x8f93ad), paint.Box(-1, -1, float64(picture.Rect.Dx()+2), float64(picture.Rect.Dy()+2))...)
+	c.Fill(paint.RGB(0x575b7a), paint.Box(-1, -1, float64(picture.Rect.Dx()+2), float64(picture.Rect.Dy()+2))...)
 	c.Render(picture)
 	for i := range cells {
 		c.Clear()
 		c.Space.Origin = paint.V(float64(i%columns*cellWidth), float64(i/columns*cellHeight))
 		if i%3 == 0 {
-			c.Line(paint.RGB(0x5b5f7c), 2, paint.V(0, 0), paint.V(0, cellHeight))
+			c.Line(paint.RGB(0x363953), 2, paint.V(0, 0), paint.V(0, cellHeight))
 		}
 		cells[i].draw(c, puppet.New(look, data, cells[i].alternate))
 		c.Render(picture)
