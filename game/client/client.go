@@ -76,7 +76,7 @@ type Options struct {
 	Assets fs.FS
 	// Profile is the folder to take the player's settings from. Empty means the default settings.
 	Profile profile.Dir
-	// Log, if set, is told of mistakes in the settings and, by Play, of each screen and match.
+	// Log, if set, is told of mistakes in the settings, of a lack of sound and, by Play, of each screen and match.
 	// It may be called from several goroutines at once.
 	Log func(line string)
 	// Version is the program's release, which Play gives to opponents and relays.
@@ -116,7 +116,7 @@ func Run(ctx context.Context, options Options, sources ...Source) error {
 	}
 	mixer.SetVolume(chosen.Volume)
 	window.SetMode(chosen.FullScreen, chosen.Vsync)
-	return open(ctx, options.Title, len(sources), show, mixer)
+	return options.open(ctx, len(sources), show, mixer)
 }
 
 func (o *Options) settings() settings.Settings {
@@ -136,11 +136,16 @@ func (o *Options) log(line string) {
 	}
 }
 
-func open(ctx context.Context, title string, panes int, content window.Content, mixer *sound.Mixer) error {
+func (o *Options) open(ctx context.Context, panes int, content window.Content, mixer *sound.Mixer) error {
 	heard, silence := context.WithCancel(ctx)
 	defer silence()
-	go func() { _ = mixer.Sound(heard) }() // with no device, the game is played in silence
-	return window.Run(title, panes, content)
+	displayed := window.Available() // with no window, the sound is not what to complain of
+	go func() {
+		if err := mixer.Sound(heard); err != nil && displayed {
+			o.log(fmt.Sprintf("playing in silence: %v", err))
+		}
+	}()
+	return window.Run(o.Title, panes, content)
 }
 
 // HasDisplay reports whether there is a display to open a window on.

@@ -33,7 +33,7 @@ func Play(ctx context.Context, options Options, content *roster.Roster) error {
 		Roster: content, Art: library, Profile: options.Profile, Mixer: mixer, SetMode: window.SetMode, Now: time.Now, Log: options.log,
 		Assets: options.Assets, Online: menu.Online{Options: netplay.Options{Version: options.Version}, Page: page()},
 	})
-	err = open(ctx, options.Title, 1, menus{ctx, game}, mixer)
+	err = options.open(ctx, 1, menus{ctx, game}, mixer)
 	return errors.Join(err, game.Close())
 }
 

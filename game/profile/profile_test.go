@@ -78,3 +78,22 @@ func TestVersion1RelayKeysOpenAndSurviveAnotherPin(t *testing.T) {
 	_, err := dir.RelayKey("a:1")
 	assert.ErrorContains(t, err, "relays.toml:2:")
 }
+
+func TestVersion1OtherAddressesOpenAndGoWithTheirRelay(t *testing.T) {
+	golden, err := os.ReadFile("testdata/v1/relays-with-others.toml")
+	require.NoError(t, err)
+	dir := profile.Dir(t.TempDir())
+	require.NoError(t, os.WriteFile(dir.Relays(), golden, 0o600))
+	require.NoError(t, dir.PinRelay("b:1", [32]byte{9}, "c:1"))
+	others, err := dir.OtherRelays("EXAMPLE.org:7777")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"eu.example.org:7777", "192.0.2.1:7777"}, others)
+	known, err := dir.KnownRelays()
+	require.NoError(t, err)
+	assert.Equal(t, []string{"b:1", "example.org:7777"}, known)
+
+	require.NoError(t, dir.ForgetRelay("B:1"))
+	after, err := os.ReadFile(dir.Relays())
+	require.NoError(t, err)
+	assert.Equal(t, string(golden), string(after))
+}

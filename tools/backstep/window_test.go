@@ -34,7 +34,12 @@ func newScreen(t *testing.T) screen {
 
 func (s screen) press(t *testing.T, key string) {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), "xdotool", "mousemove", "640", "200", "key", key)
+	s.xdotool(t, "key", key)
+}
+
+func (s screen) xdotool(t *testing.T, args ...string) {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), "xdotool", append([]string{"mousemove", "640", "200"}, args...)...)
 	command.Env = append(os.Environ(), "DISPLAY="+s.display)
 	out, err := command.CombinedOutput()
 	require.NoError(t, err, "%s", out)

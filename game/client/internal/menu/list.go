@@ -75,6 +75,7 @@ func (l *list) update(g *Game) {
 	case g.command.Along() != 0:
 		l.cursor = wrap(l.cursor+g.command.Along(), len(items))
 		g.cue(sound.CueMove)
+		g.config.Log("row: " + items[l.cursor].label)
 	case g.command.Across() != 0 && chosen.turn != nil:
 		chosen.turn(g.command.Across())
 		g.cue(sound.CueMove)

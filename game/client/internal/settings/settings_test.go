@@ -47,6 +47,17 @@ func TestVersion1OpensWholeAndIsWrittenAlike(t *testing.T) {
 	assert.Equal(t, golden, contents(t, dir.Settings()))
 }
 
+func TestVersion1OnlineTableOpensWholeAndKeepsItsCapitals(t *testing.T) {
+	golden := contents(t, "testdata/v1-online.toml")
+	s := load(t, golden)
+	want := Online{Name: `Zoë "Z" O'Neil`, Fighter: "wren", Relay: "example.org:7777", Room: "DOJO", Host: "[::1]:7000", Port: 7001, Delay: 3, RelayOnly: true}
+	assert.Equal(t, want, s.Online)
+	assert.Equal(t, want, load(t, strings.NewReplacer("[online]", "[ONLINE]", "name =", "NAME =", "\n", "\r\n").Replace(golden)).Online)
+	dir := profile.Dir(t.TempDir())
+	require.NoError(t, s.Save(dir))
+	assert.Equal(t, golden, contents(t, dir.Settings()))
+}
+
 func TestAFileReadsAlikeHoweverItWasSaved(t *testing.T) {
 	golden := contents(t, "testdata/v1.toml")
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(golden)
@@ -70,6 +81,9 @@ func TestABrokenFileIsReportedAndNeverOverwritten(t *testing.T) {
 		head + "volume = ":                       "settings.toml:2:",
 		head + "volume = 'loud'":                 "settings.toml:2: this is the wrong kind of value",
 		head + "volume = 101":                    "101 is outside 0 to 100",
+		head + "online.port = 0":                 "online.port: 0 is outside",
+		head + "online.delay = 16":               "online.delay: 16 is not",
+		head + `online.name = "a\tb"`:            "online.name: a name is at most",
 		head + "volum = 1":                       `settings.toml:2: unknown key "volum"`,
 		head + "[keyboard.middle]":               `unknown key "keyboard.middle"`,
 		head + "keyboard.left.jump = []":         `"jump" is not an action`,
