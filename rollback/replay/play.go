@@ -1,7 +1,9 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/backstep/backstep/rollback"
 )
@@ -9,6 +11,8 @@ import (
 const (
 	minBookmarkFrames = 600
 	maxBookmarkBytes  = 64 << 20
+	// longestCatchUp is the longest gap between two calls of Update that is no pause.
+	longestCatchUp = 250 * time.Millisecond
 )
 
 // Playback steps a game through a replay, and can go to any frame.
@@ -18,6 +22,7 @@ type Playback struct {
 	frame  rollback.Frame
 	tick   rollback.Tick
 	inputs [rollback.MaxPlayers]rollback.Input
+	dueAt  time.Time // the next frame, for Update
 
 	bookmarks [][]byte // the states after 0, spacing, 2×spacing... frames, as far as played
 	spacing   rollback.Frame
@@ -38,6 +43,19 @@ func (p *Playback) Frame() rollback.Frame { return p.frame }
 
 // Step plays the next frame. At the end it does nothing and returns false.
 func (p *Playback) Step() bool { return p.step(rollback.PassNew) }
+
+// Update plays the frames that are due at the match's own speed, and reports whether any remain. Call
+// it before each draw. To pause, stop calling it: a gap of over a quarter of a second is not made up.
+func (p *Playback) Update(now time.Time) bool {
+	period := cmp.Or(p.replay.Period, rollback.DefaultPeriod)
+	if now.Sub(p.dueAt) > longestCatchUp {
+		p.dueAt = now.Add(-period / 2) // halfway between refreshes, clear of timer noise
+	}
+	for !p.dueAt.After(now) && p.Step() {
+		p.dueAt = p.dueAt.Add(period)
+	}
+	return p.frame < p.replay.Result.Frames
+}
 
 func (p *Playback) step(pass rollback.Pass) bool {
 	if p.frame >= p.replay.Result.Frames {

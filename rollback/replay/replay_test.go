@@ -291,3 +291,25 @@ func TestCarelessWriterNeitherSkipsChecksumsNorSpoilsTheFile(t *testing.T) {
 	_, err = read(t, file.Bytes()).Verify(newRace(100))
 	assert.ErrorIs(t, err, replay.ErrMismatch)
 }
+
+func TestPlaybackKeepsTheMatchsSpeedAtAnyDisplayRateAndPauses(t *testing.T) {
+	file, err := os.ReadFile("testdata/v1.bsr") // 50 frames a second
+	require.NoError(t, err)
+	recording, err := replay.Read(bytes.NewReader(file))
+	require.NoError(t, err)
+	for _, hertz := range []time.Duration{10, 50, 240} {
+		playback, now := recording.Play(newRace(100)), time.Unix(0, 0)
+		for range hertz + 1 {
+			require.True(t, playback.Update(now))
+			now = now.Add(time.Second / hertz)
+		}
+		assert.Equal(t, rollback.Frame(51), playback.Frame())
+		now = now.Add(time.Minute)
+		playback.Update(now)
+		assert.Equal(t, rollback.Frame(52), playback.Frame())
+		for playback.Update(now) {
+			now = now.Add(time.Second / hertz)
+		}
+		assert.Equal(t, recording.Result.Frames, playback.Frame())
+	}
+}
