@@ -2,10 +2,12 @@
 package layout_test
 
 import (
+	"bytes"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -81,4 +83,40 @@ func TestRollbackHasNoClockOrGoroutine(t *testing.T) {
 		return nil
 	}))
 	assert.Greater(t, checked, 10)
+}
+
+// Go compiles only what is imported, so a game that uses the library pays for neither.
+func TestLibraryLinksNeitherEbitengineNorADatabase(t *testing.T) {
+	heavy := func(dep string) bool {
+		return under(dep, ebiten, "github.com/ebitengine", "modernc.org", "github.com/jackc", "database/sql")
+	}
+	all := dependencies(t)
+	require.True(t, slices.ContainsFunc(all["tools/backstep"], heavy) && slices.ContainsFunc(all["relay"], heavy), "the names are out of date")
+	for name, deps := range all {
+		if under(name, "rollback", "netplay") {
+			assert.Empty(t, slices.DeleteFunc(deps, func(dep string) bool { return !heavy(dep) }), "what %s links", name)
+		}
+	}
+}
+
+// The example stands for a user's game, which could import nothing of this module but the library.
+func TestExampleUsesOnlyThePublicLibraryAndStaysShort(t *testing.T) {
+	lines := 0
+	require.NoError(t, filepath.WalkDir(filepath.Join(root, "tools/example"), func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		files := token.NewFileSet()
+		file, err := parser.ParseFile(files, path, nil, parser.ImportsOnly)
+		require.NoError(t, err)
+		text, err := os.ReadFile(path)
+		lines += bytes.Count(text, []byte("\n"))
+		for _, spec := range file.Imports {
+			if name, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ours {
+				assert.True(t, under(name, "rollback", "netplay", "relay", "tools/example") && !under(name, "netplay/wire"), "%s imports %s", path, name)
+			}
+		}
+		return err
+	}))
+	assert.Less(t, lines, 400)
 }
