@@ -139,6 +139,7 @@ func BenchmarkFrame(b *testing.B) {
 // benchmarkFrame takes turns with the floor, the least that any library does for a frame: one copy
 // and one checksum. It reports the median turn, which the machine's other work hardly touches.
 func benchmarkFrame[Rest any](b *testing.B) {
+	b.Helper()
 	const turnFrames, keptTurns = 24, 1 << 14 // a turn spans three rollbacks and three checks
 	d := newDuo[Rest](b, false)
 	size := int(unsafe.Sizeof(cells[Rest]{}))

@@ -37,14 +37,15 @@ func (g *game) show(ctx context.Context, you rollback.Player, update updater) er
 }
 
 func (w *window) Update() error {
-	held, done := rollback.Input(0), false
+	held := rollback.Input(0)
 	for bit, key := range []ebiten.Key{ebiten.KeyLeft, ebiten.KeyRight, ebiten.KeyUp, ebiten.KeyDown, ebiten.KeySpace} {
 		if ebiten.IsKeyPressed(key) {
 			held |= 1 << bit
 		}
 	}
 	w.pending |= held
-	w.frame, done = w.update(func() (input rollback.Input) { input, w.pending = w.pending|held, 0; return input })
+	frame, done := w.update(func() (input rollback.Input) { input, w.pending = w.pending|held, 0; return input })
+	w.frame = frame
 	w.splashes.Flush(func(frame rollback.Frame, splash sumo.Splash) { w.showing[splash] = frame },
 		func(_ rollback.Frame, splash sumo.Splash) { delete(w.showing, splash) })
 	if done || w.ctx.Err() != nil {
