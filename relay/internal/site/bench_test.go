@@ -3,7 +3,9 @@ package site
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/time/rate"
@@ -30,6 +32,7 @@ func visits(matches int) []visit {
 	}
 }
 
+// benchmarkPages asks the two sizes by turns, so that a busy machine slows both alike.
 func benchmarkPages(b *testing.B, empty func(testing.TB) string) {
 	b.Helper()
 	sizes := []int{10_000, 100_000}
@@ -41,20 +44,28 @@ func benchmarkPages(b *testing.B, empty func(testing.TB) string) {
 		storetest.Fill(b, source, matches)
 		sites = append(sites, s)
 	}
-	for index := range visits(0) {
-		for size, matches := range sizes {
-			visit := visits(matches)[index]
-			b.Run(fmt.Sprintf("%s/%d", visit.name, matches), func(b *testing.B) {
-				var bytes int
-				for b.Loop() {
-					response := get(sites[size], visit.path)
-					require.Equal(b, http.StatusOK, response.Code)
-					bytes = response.Body.Len()
+	for index, named := range visits(0) {
+		paths := [2]string{visits(sizes[0])[index].path, visits(sizes[1])[index].path}
+		b.Run(named.name, func(b *testing.B) {
+			var times [2][]time.Duration
+			for b.Loop() {
+				for size, path := range paths {
+					start := time.Now()
+					require.Equal(b, http.StatusOK, get(sites[size], path).Code)
+					times[size] = append(times[size], time.Since(start))
 				}
-				b.ReportMetric(float64(bytes), "page-B")
-			})
-		}
+			}
+			few, many := medianMicros(times[0]), medianMicros(times[1])
+			b.ReportMetric(few, "µs-at-10k")
+			b.ReportMetric(many, "µs-at-100k")
+			b.ReportMetric(many/few, "ratio")
+		})
 	}
+}
+
+func medianMicros(times []time.Duration) float64 {
+	slices.Sort(times)
+	return float64(times[len(times)/2]) / float64(time.Microsecond)
 }
 
 func BenchmarkPages(b *testing.B) { benchmarkPages(b, emptyFile) }

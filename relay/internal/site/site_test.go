@@ -255,11 +255,11 @@ func TestWithoutItsDatabaseTheSiteSaysSo(t *testing.T) {
 func TestRequestsTakeTurnsAndAreGivenUpInTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, entered, statuses := newSite(nil, Config{}), make(chan struct{}, 10), make(chan int)
-		stuck := func(r *http.Request) (document, error) {
+		stuck := api(func(r *http.Request) (int, error) {
 			entered <- struct{}{}
 			<-r.Context().Done()
-			return document{}, r.Context().Err()
-		}
+			return 0, r.Context().Err()
+		})
 		start := time.Now()
 		for range 10 {
 			go func() {

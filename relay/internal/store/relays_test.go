@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -147,25 +148,25 @@ func eachTicketIsPairedOnce(t *testing.T, source string) {
 	}
 	var mu sync.Mutex
 	tickets, pairings := map[string]int{}, map[string]int{}
-	work := func(relay int) {
-		assert.NoError(t, stores[relay].Pair(t.Context(), 7, inOrder))
+	work := func(relay int) error {
+		pairErr := stores[relay].Pair(t.Context(), 7, inOrder)
 		notices, err := stores[relay].Notices(t.Context(), fmt.Sprint(relay))
-		assert.NoError(t, err)
 		mu.Lock()
 		defer mu.Unlock()
 		for _, notice := range notices {
 			tickets[notice.TicketID]++
 			pairings[string(notice.Data)] += 1 + notice.Side
 		}
+		return errors.Join(pairErr, err)
 	}
 	together(2*relays, func(index int) {
 		for player := index; player < players; player += 2 * relays {
-			assert.NoError(t, stores[index%relays].Enqueue(t.Context(), ticket(player, fmt.Sprint(index%relays))))
-			work(index % relays)
+			err := stores[index%relays].Enqueue(t.Context(), ticket(player, fmt.Sprint(index%relays)))
+			assert.NoError(t, errors.Join(err, work(index%relays)))
 		}
 	})
 	for round := range players / 2 {
-		work(round % relays)
+		require.NoError(t, work(round%relays))
 	}
 	assert.Len(t, pairings, players/2)
 	for player := range players {

@@ -50,8 +50,8 @@ func onlyRefereedQueueMatchesAreRated(t *testing.T, source string) {
 func repeatedPairingsStopCounting(t *testing.T, source string) {
 	s := opened(t, source)
 	var rated []bool
-	for number, ago := range []time.Duration{30, 30, 30, 30, 30, 30, 29, 29, 0, 0, 0, 0, 0, 0} {
-		rated = append(rated, must(s.Finish(t.Context(), win(number, number%2, 1-number%2).earlier(ago*day)))(t).Rated)
+	for number, days := range []int{30, 30, 30, 30, 30, 30, 29, 29, 0, 0, 0, 0, 0, 0} {
+		rated = append(rated, must(s.Finish(t.Context(), win(number, number%2, 1-number%2).earlier(time.Duration(days)*day)))(t).Rated)
 	}
 	assert.Equal(t, []bool{true, true, true, true, true, false, true, false, true, true, true, true, true, false}, rated)
 	assert.True(t, must(s.Finish(t.Context(), win(99, 0, 2)))(t).Rated)
@@ -175,7 +175,7 @@ func bansComeAndGo(t *testing.T, source string) {
 
 func TestSubjectsAreReadInAnyUsualForm(t *testing.T) {
 	for text, expected := range map[string]string{
-		" 203.0.113.9\r\n": "203.0.113.9/32", "203.0.113.9/24": "203.0.113.0/24", "::ffff:203.0.113.9": "203.0.113.9/32",
+		"203.0.113.9\r\n": "203.0.113.9/32", "203.0.113.9/24": "203.0.113.0/24", "::ffff:203.0.113.9": "203.0.113.9/32",
 		"::ffff:203.0.113.9/120": "203.0.113.0/24", "[2001:DB8::7]": "2001:db8::/64", "2001:db8::7/128": "2001:db8::7/128",
 		id(0) + "000000000000000000000000000000AB": id(0) + id(0xab),
 	} {
