@@ -81,11 +81,14 @@ func socketTo(ctx context.Context, address string, options Options) (net.PacketC
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot open a socket to reach %s: %w", address, err)
 	}
-	var targets []net.Addr
+	return socket, udpTargets(resolved), nil
+}
+
+func udpTargets(resolved []netip.AddrPort) (targets []net.Addr) {
 	for _, target := range resolved {
 		targets = append(targets, net.UDPAddrFromAddrPort(target))
 	}
-	return socket, targets, nil
+	return targets
 }
 
 // udpAddress is invalid for an address that is not UDP.

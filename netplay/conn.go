@@ -74,6 +74,8 @@ func (c *Conn) receive(datagram []byte, from net.Addr) error {
 		return c.takePing(kind, payload)
 	case (kind == wire.KindProbe || kind == wire.KindEcho) && c.router != nil:
 		return c.router.takeProbe(kind, payload, from)
+	case kind == wire.KindSeal:
+		return c.mailbox.takeSeal(payload)
 	case kind == wire.KindStream:
 		return c.takeStream(payload)
 	}
@@ -104,6 +106,14 @@ func (c *Conn) carry(datagram []byte) {
 	} else {
 		c.write(datagram, c.remote)
 	}
+}
+
+func (c *Conn) sendSealed(kind wire.Kind, payload []byte) {
+	c.locked(func() {
+		if c.channel != nil {
+			c.seal(kind, payload)
+		}
+	})
 }
 
 func (c *Conn) tick(now time.Duration) (next time.Duration) {
@@ -157,6 +167,9 @@ func (c *Conn) Opponent() Opponent {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	hello := c.mailbox.hello
+	if hello == nil { // we have rejoined by way of the referee
+		return Opponent{PublicKey: c.router.opponentKey, Name: c.router.opponentName}
+	}
 	return Opponent{PublicKey: c.channel.PeerKey, Name: hello.Name, Version: hello.Version, Platform: hello.Platform}
 }
 

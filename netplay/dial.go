@@ -41,6 +41,8 @@ type dialing struct {
 	name      string   // of the other end, for errors
 	wantKey   [32]byte // if not zero
 	silence   error    // what to fail with if nothing answers
+	// skipsImpostors makes a wrong key count as no answer, where another may yet come.
+	skipsImpostors bool
 
 	handshake *wire.Dialer
 	finish    []byte
@@ -83,7 +85,9 @@ func (d *dialing) receive(datagram []byte, from net.Addr) error {
 	}
 	// Finish gives away who we are, so a wrong key gets none.
 	if d.wantKey != ([32]byte{}) && channel.PeerKey != d.wantKey {
-		d.end.fail(fmt.Errorf("%w: %s has the key %x, not the expected %x", ErrKeyChanged, d.name, channel.PeerKey[:8], d.wantKey[:8]))
+		if !d.skipsImpostors {
+			d.end.fail(fmt.Errorf("%w: %s has the key %x, not the expected %x", ErrKeyChanged, d.name, channel.PeerKey[:8], d.wantKey[:8]))
+		}
 		return wire.ErrDamaged
 	}
 	d.finish, d.finishTo, d.nextAt = finish, from, d.end.now()+handshakeRetry
@@ -93,7 +97,7 @@ func (d *dialing) receive(datagram []byte, from net.Addr) error {
 
 func (d *dialing) tick(now time.Duration) (next time.Duration) {
 	switch {
-	case d.done || d.end.heard:
+	case d.done || d.finish != nil && d.end.heard:
 		d.done = true // for good, even if a later handshake starts the channel anew
 		return never
 	case now < d.nextAt:

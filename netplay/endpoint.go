@@ -38,12 +38,13 @@ type role interface {
 // endpoint is our end of a secure channel and its stream: a socket, a goroutine that reads it, and
 // one that keeps time.
 type endpoint struct {
-	far      string // "the opponent" or "the relay"
-	options  Options
-	identity wire.Identity
-	epoch    time.Time // every Duration in the package counts from its endpoint's
-	socket   net.PacketConn
-	role     role
+	far        string // "the opponent" or "the relay"
+	options    Options
+	identity   wire.Identity
+	signingKey []byte    // only a relay is told it
+	epoch      time.Time // every Duration in the package counts from its endpoint's
+	socket     net.PacketConn
+	role       role
 
 	workers   sync.WaitGroup
 	wakeTimer chan struct{}
@@ -86,7 +87,9 @@ func (e *endpoint) start(socket net.PacketConn) {
 func (e *endpoint) establish(channel *wire.Channel, remote net.Addr) {
 	e.channel, e.remote, e.heard, e.heardAt = channel, remote, false, e.now()
 	e.stream = wire.NewStream(wire.MaxMessageBytes, func(payload []byte) { e.seal(wire.KindStream, payload) })
-	e.post(wire.Message{Hello: e.options.hello()})
+	hello := e.options.hello()
+	hello.SigningKey = e.signingKey
+	e.post(wire.Message{Hello: hello})
 }
 
 func (e *endpoint) readLoop() {

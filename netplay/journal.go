@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
@@ -13,7 +14,9 @@ import (
 )
 
 const (
-	journalVersion  = 1
+	journalVersion = 1
+	// journalLife is well over the time for which a relay keeps a seat.
+	journalLife     = 5 * time.Minute
 	maxJournalBytes = wire.MaxRelayMessageBytes + replay.MaxFrames*binary.MaxVarintLen64
 )
 
@@ -28,9 +31,10 @@ type journal struct {
 }
 
 type journalHead struct {
-	Version int `json:"version"`
-	Match   int `json:"match"`
-	wire.Begin
+	Version int        `json:"version"`
+	Began   wire.Began `json:"began"`
+	Opening []byte     `json:"opening"`
+	Frames  int32      `json:"frames,omitempty"`
 }
 
 // createJournal writes the file anew, whole or not at all.
@@ -72,16 +76,19 @@ func (j *journal) discard() {
 	}
 }
 
-// readJournal returns a journal of that match, if there is one.
-func readJournal(path, matchID string) (head journalHead, inputs []rollback.Input, ok bool) {
+// readJournal returns the journal, if there is a recent one.
+func readJournal(path string) (head journalHead, inputs []rollback.Input, ok bool) {
 	file, err := os.Open(path)
 	if err != nil {
 		return head, nil, false
 	}
 	defer file.Close() //nolint:errcheck // only read
+	if info, err := file.Stat(); err != nil || time.Since(info.ModTime()) > journalLife {
+		return head, nil, false
+	}
 	data, err := io.ReadAll(io.LimitReader(file, maxJournalBytes))
 	line, rest, _ := bytes.Cut(data, []byte("\n"))
-	if err != nil || json.Unmarshal(line, &head) != nil || head.Version != journalVersion || head.ID != matchID || matchID == "" {
+	if err != nil || json.Unmarshal(line, &head) != nil || head.Version != journalVersion || head.Began.ID == "" {
 		return head, nil, false
 	}
 	for {

@@ -20,13 +20,12 @@ var errOpponentLeft = fmt.Errorf("%w: the opponent left", ErrDisconnected)
 
 // mailbox holds what has come from the opponent until the game's goroutine takes it.
 type mailbox struct {
-	hello    *wire.Hello
-	choices  [][]byte
-	offer    wire.Offer
-	start    wire.Start
-	left     wire.Leave // the last match that the opponent left
-	resume   wire.Resume
-	rejoined bool // the opponent has made a new handshake, and needs a Resume
+	hello   *wire.Hello
+	choices [][]byte
+	offer   wire.Offer
+	start   wire.Start
+	left    wire.Leave // the last match that the opponent left
+	resume  wire.Resume
 
 	match    int  // the latest that we offered, from 1
 	playing  bool // we take its packets
@@ -34,7 +33,7 @@ type mailbox struct {
 	running  bool // it has started and has frames to go
 	period   time.Duration
 	inputs   inputQueue
-	evidence []wire.Message // of its desyncs
+	mail
 }
 
 // inputQueue is a ring whose buffers are used again.
@@ -67,6 +66,14 @@ func (b *mailbox) takeInputs(kind wire.Kind, packet []byte, at time.Duration) (e
 	slot := &q.slots[(q.first+q.count)%maxQueuedInputs]
 	slot.at, slot.packet = at, append(slot.packet[:0], packet...)
 	q.count++
+	return err
+}
+
+func (b *mailbox) takeSeal(payload []byte) error {
+	seal, err := wire.ParseSeal(payload)
+	if err == nil && b.playing && len(b.seals) < maxWaitingSeals {
+		b.seals = append(b.seals, seal)
+	}
 	return err
 }
 

@@ -13,6 +13,8 @@ const (
 	opponent rollback.Peer = 1
 	// awayTimeouts is how many timeouts an opponent gets that answers but does not play.
 	awayTimeouts = 4
+	// maxDesyncs is the session's.
+	maxDesyncs = 3
 )
 
 // Match is a rollback session on a connection. Call Update until it is Done.
@@ -25,13 +27,14 @@ type Match struct {
 	startAt time.Duration
 
 	confirmed               rollback.Frame
-	progressAt              time.Duration
+	progressAt, packetAt    time.Duration
+	result                  rollback.Result
 	cause                   error // of a disconnection
 	lastPacket              []byte
 	updating, leaving, done bool
 
-	uplink    *uplink // nil in a direct match
-	recording *replay.Writer
+	counsel   *counsel       // nil in a direct match
+	recording *replay.Writer // in a direct match
 	recordErr error
 	onDesync  func(DesyncReport)
 	inquiries []*inquiry
@@ -45,20 +48,25 @@ func (m *Match) Update(read func() rollback.Input) []rollback.Event {
 		return nil
 	}
 	m.updating = true
-	evidence, rejoined := m.collect()
+	if m.counsel != nil {
+		m.hear()
+	}
+	mail := m.collect()
 	now := m.conn.now()
 	m.watchProgress(now)
-	events := m.session.Update(m.conn.epoch.Add(now), func(rollback.Player) rollback.Input { return read() })
-	m.inquire(now, events, evidence)
-	if m.uplink != nil {
-		m.uplink.update(rejoined)
-		if rejoined {
-			m.conn.send(wire.Message{Resume: &wire.Resume{Match: m.number, Inputs: m.uplink.made, Desyncs: m.Stats().Desyncs}})
+	var events []rollback.Event
+	if m.cause != nil || m.counsel == nil || !m.counsel.halted {
+		events = m.session.Update(m.conn.epoch.Add(now), func(rollback.Player) rollback.Input { return read() })
+	}
+	m.inquire(now, events, mail.evidence)
+	if m.counsel != nil {
+		if m.plead(events, mail.seals, mail.rejoined); mail.rejoined {
+			m.conn.send(wire.Message{Resume: &wire.Resume{Match: m.number, Inputs: int32(len(m.counsel.inputs)), Desyncs: m.Stats().Desyncs}})
 		}
 	}
 	m.updating = false
 
-	if m.session.Done() && (len(m.inquiries) == 0 || m.leaving) {
+	if m.session.Done() && (m.leaving || len(m.inquiries) == 0 && (m.cause != nil || !m.counsel.presiding())) {
 		m.finish()
 	} else if m.leaving {
 		m.Update(read) // a callback has called Leave
@@ -67,38 +75,49 @@ func (m *Match) Update(read func() rollback.Input) []rollback.Event {
 }
 
 func (m *Match) finish() {
-	m.done = true
+	m.done, m.result = true, m.session.Result()
 	m.conn.leave(wire.Leave{Match: m.number, Last: m.lastPacket})
-	if m.uplink != nil {
-		m.uplink.end(m.session.Result())
+	recorded := m.result
+	if m.counsel != nil {
+		m.result, recorded = m.counsel.conclude(m.result)
+		m.recording = m.counsel.witness.recording
 	}
 	if m.recording != nil {
-		m.recordErr = m.recording.Finish(m.session.Result())
+		m.recordErr = m.recording.Finish(recorded)
 	}
 }
 
-// collect gives the session what has arrived. It returns the messages about desyncs, and whether
-// the opponent has started again.
-func (m *Match) collect() (evidence []wire.Message, rejoined bool) {
+// mail is what has come from the opponent besides inputs.
+type mail struct {
+	evidence []wire.Message // of desyncs
+	seals    []wire.Seal
+	rejoined bool // the opponent has started again
+}
+
+// collect gives the session the packets that have arrived, and returns the rest.
+func (m *Match) collect() (rest mail) {
 	c, box := m.conn, &m.conn.mailbox
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for box.inputs.count > 0 {
 		arrived := box.inputs.pop()
 		c.stats.Dropped.count(m.session.Receive(c.epoch.Add(arrived.at), opponent, arrived.packet))
+		m.packetAt = arrived.at
 	}
 	if box.left.Match == m.number && box.left.Last != nil {
 		c.stats.Dropped.count(m.session.Receive(time.Now(), opponent, box.left.Last))
 		box.left.Last = nil
 	}
-	if box.left.Match >= m.number {
+	switch {
+	case m.counsel.presiding(): // were we to stop on the opponent's word, we would be the one who quit
+	case box.left.Match >= m.number:
 		m.disconnect(errOpponentLeft)
-	} else if c.err != nil {
+	case c.err != nil:
 		m.disconnect(c.err)
 	}
 	box.running = c.now() >= m.startAt && !m.session.Done()
-	evidence, rejoined, box.evidence, box.rejoined = box.evidence, box.rejoined, nil, false
-	return evidence, rejoined
+	rest, box.mail = box.mail, mail{}
+	return rest
 }
 
 func (m *Match) watchProgress(now time.Duration) {
@@ -124,20 +143,22 @@ func (m *Match) sendInputs(_ rollback.Peer, packet []byte) {
 	now := c.now()
 	c.pinger.spokeAt, c.pinger.inputsAt = now, now
 	m.lastPacket = append(m.lastPacket[:0], packet...)
-	c.seal(wire.InputsKind(m.number), packet)
+	if c.channel != nil {
+		c.seal(wire.InputsKind(m.number), packet)
+	}
 }
 
 func (m *Match) record(frame rollback.Frame, inputs []rollback.Input, checksum uint64) {
 	if m.recording != nil {
 		m.recording.Record(frame, inputs, checksum)
 	}
-	if m.uplink != nil {
-		m.uplink.sum(frame+1, checksum)
+	if m.counsel != nil {
+		m.counsel.settle(frame+1, checksum)
 	}
 }
 
 // Leave ends the match at once, tells the opponent, and finishes the replay. The connection stays.
-// It may be called from a callback.
+// In a refereed match that has not been decided it is a forfeit. It may be called from a callback.
 func (m *Match) Leave() {
 	if m.cause == nil {
 		m.cause = fmt.Errorf("%w: you left the match", ErrDisconnected)
@@ -148,13 +169,19 @@ func (m *Match) Leave() {
 }
 
 // Next is when the next frame is due. A loop with no display to wait for sleeps until then.
-func (m *Match) Next() time.Time { return m.session.Next() }
+func (m *Match) Next() time.Time {
+	if m.counsel != nil && m.counsel.halted {
+		return time.Now().Add(m.counsel.period)
+	}
+	return m.session.Next()
+}
 
-// Done reports whether the match is over, and its replay and desync reports complete.
+// Done reports whether the match is over, and its replay and desync reports complete. A refereed match
+// is over when the referee says so, or the relay is lost.
 func (m *Match) Done() bool { return m.done }
 
-// Result is the end of the match, once it is Done.
-func (m *Match) Result() rollback.Result { return m.session.Result() }
+// Result is the end of the match, once it is Done. Its Outcome and Winner follow any Verdict.
+func (m *Match) Result() rollback.Result { return m.result }
 
 // Err says why a match ended in OutcomeDisconnected. It is nil for any other.
 func (m *Match) Err() error {

@@ -33,6 +33,8 @@ var (
 	ErrKeyChanged = errors.New("key changed")
 	// ErrFull is a relay or a room with no space.
 	ErrFull = errors.New("full")
+	// ErrUnavailable is a relay that cannot seat anyone for now, since its database is away.
+	ErrUnavailable = fmt.Errorf("%w for now", ErrRefused)
 	// ErrNoRoom is a room to watch that does not exist.
 	ErrNoRoom = errors.New("no such room")
 	// ErrDisconnected is an opponent that left or fell silent.

@@ -26,6 +26,8 @@ const (
 	startLeadTrips = 2
 	startLeadExtra = 100 * time.Millisecond
 	maxStartLead   = 1500 * time.Millisecond
+	// startTime is how long side 2 waits to be told of a start that the relay has already seen to.
+	startTime = 2 * time.Second
 	// lastDate is the end of the year 9999, past which a replay's header cannot be written.
 	lastDate = 253402300799
 )
@@ -75,8 +77,10 @@ func (c *Conn) Play(ctx context.Context, game rollback.Game, config MatchConfig)
 	if theirs.Frames > 0 && (ours.Frames == 0 || theirs.Frames < ours.Frames) {
 		session.Frames = rollback.Frame(theirs.Frames)
 	}
-	if err = compareOffers(ours, theirs); err == nil {
-		err = m.begin(ctx, config, session)
+	if err = compareOffers(ours, theirs); err == nil && c.relay != nil {
+		err = m.beginAtRelay(ctx, config, session, ours, theirs)
+	} else if err == nil {
+		err = m.beginDirectly(ctx, config, session)
 	}
 	if err != nil {
 		c.leave(wire.Leave{Match: m.number})
@@ -87,7 +91,7 @@ func (c *Conn) Play(ctx context.Context, game rollback.Game, config MatchConfig)
 
 // newMatch checks the config, and returns a match and the config of the session that it has yet to get.
 func (c *Conn) newMatch(game rollback.Game, config MatchConfig) (*Match, rollback.Config, error) {
-	m := &Match{conn: c, game: game, onDesync: config.OnDesync}
+	m := &Match{conn: c, game: game, onDesync: config.OnDesync, result: rollback.Result{Winner: rollback.NoPlayer}}
 	session := rollback.Config{
 		Seats: []rollback.Peer{opponent, opponent}, Window: config.Window, Frames: config.Frames,
 		Period:  cmp.Or(config.Period, rollback.DefaultPeriod),
@@ -124,7 +128,7 @@ func (c *Conn) tradeOffers(ctx context.Context, ours *wire.Offer) (theirs wire.O
 	}
 	c.mu.Lock()
 	box.match++
-	box.playing, box.period, box.inputs.count, box.evidence = true, ours.Period, 0, nil
+	box.playing, box.period, box.inputs.count, box.mail = true, ours.Period, 0, mail{}
 	ours.Match = box.match
 	c.post(wire.Message{Offer: ours})
 	c.mu.Unlock()
@@ -155,26 +159,59 @@ func compareOffers(ours, theirs wire.Offer) error {
 	return nil
 }
 
-// begin fixes the start, and tells the relay if there is one.
-func (m *Match) begin(ctx context.Context, config MatchConfig, session rollback.Config) error {
+// header describes the match for a replay, but for its id and date.
+func (m *Match) header(config MatchConfig, period time.Duration) replay.Header {
 	c := m.conn
-	date, err := m.agreeOnStart(ctx)
+	header := replay.Header{
+		Game: c.options.Game, Rules: c.options.Rules, Players: make([]string, 2),
+		Period: period, Layout: rollback.Fingerprint(m.game), Setup: config.Setup, Data: config.Data,
+	}
+	header.Players[c.Player()], header.Players[1-c.Player()] = c.options.Name, c.Opponent().Name
+	return header
+}
+
+func (m *Match) beginDirectly(ctx context.Context, config MatchConfig, session rollback.Config) error {
+	c, header := m.conn, m.header(config, session.Period)
+	date, err := m.agreeOnStart(ctx, c.awaitAnswer)
 	if err != nil {
 		return err
 	}
 	var id [sha256.Size]byte
 	c.locked(func() { id = sha256.Sum256(binary.LittleEndian.AppendUint32(c.channel.Binding[:], uint32(m.number))) })
-	header := replay.Header{
-		Game: c.options.Game, Rules: c.options.Rules, Players: make([]string, 2), MatchID: hex.EncodeToString(id[:16]),
-		Started: date, Period: session.Period, Layout: rollback.Fingerprint(m.game), Setup: config.Setup, Data: config.Data,
-	}
-	header.Players[c.Player()], header.Players[1-c.Player()] = c.options.Name, c.Opponent().Name
-	if c.relay != nil {
-		if m.uplink, err = c.relay.beginUplink(header, m.number, session.Frames); err != nil {
-			return err
-		}
-	}
+	header.MatchID, header.Started = hex.EncodeToString(id[:16]), date
 	return m.open(header, config, session)
+}
+
+func (m *Match) beginAtRelay(ctx context.Context, config MatchConfig, session rollback.Config, ours, theirs wire.Offer) error {
+	c, header := m.conn, m.header(config, session.Period)
+	// Otherwise one player could cut short, as draws, the ranked matches that go badly.
+	if (ours.Frames > 0) != (theirs.Frames > 0) && c.relay.Room().Code == "" {
+		return fmt.Errorf("%w: only one of you limits the match's frames; in the queue both must, or neither", ErrRefused)
+	}
+	d, began, err := c.relay.begin(ctx, c, header, wire.Begin{Match: m.number, State: ours.State, Frames: int32(session.Frames)})
+	if err != nil {
+		if ctx.Err() != nil {
+			_ = c.Close() // as awaitAnswer would
+		}
+		return err
+	}
+	m.retain(d, session.Period)
+	m.counsel.follow(began)
+	m.counsel.journal = createJournal(c.relay.config.Journal, journalHead{Began: *began, Opening: d.opening, Frames: int32(session.Frames)})
+
+	// The match has begun for the referee, so it does for us whatever the opponent says.
+	waiting, cancel := context.WithTimeout(ctx, startTime)
+	defer cancel()
+	if _, err := m.agreeOnStart(waiting, c.await); err != nil {
+		m.startAt = c.now()
+	}
+	header.MatchID, header.Started = began.ID, dateOf(began.Date)
+	return m.open(header, config, session)
+}
+
+// retain sets the match up to be played through a relay.
+func (m *Match) retain(d *docket, period time.Duration) {
+	m.counsel = &counsel{uplink: &uplink{relay: m.conn.relay, docket: d}, witness: newWitness(m.game, 1-m.conn.Player()), period: period}
 }
 
 // open starts the recording and makes the session.
@@ -186,17 +223,20 @@ func (m *Match) open(header replay.Header, config MatchConfig, session rollback.
 	if stats := m.conn.Stats(); config.Delay == AutoDelay {
 		session.Delay = session.SuggestDelay(stats.RoundTrip, stats.Jitter)
 	}
-	if m.uplink != nil {
-		session.Journal = m.uplink.add
+	game := m.game
+	if c := m.counsel; c != nil {
+		game, session.Journal, c.witness.recording, m.recording = c.witness, c.add, m.recording, nil
 	}
 	m.conn.locked(func() { m.conn.mailbox.launched = true })
 	session.Start = m.conn.epoch.Add(m.startAt)
-	m.session, err = rollback.NewSession(m.game, session)
+	m.session, err = rollback.NewSession(game, session)
 	return err
 }
 
+func dateOf(seconds int64) time.Time { return time.Unix(min(max(seconds, 0), lastDate), 0).UTC() }
+
 // agreeOnStart has side 1 name a moment on side 2's clock, so that neither starts with a lead.
-func (m *Match) agreeOnStart(ctx context.Context) (date time.Time, err error) {
+func (m *Match) agreeOnStart(ctx context.Context, await func(context.Context, func() bool) error) (date time.Time, err error) {
 	c, box := m.conn, &m.conn.mailbox
 	var start wire.Start
 	if c.side == 1 {
@@ -207,7 +247,7 @@ func (m *Match) agreeOnStart(ctx context.Context) (date time.Time, err error) {
 		c.post(wire.Message{Start: &start})
 		c.mu.Unlock()
 	} else {
-		if err := c.awaitAnswer(ctx, func() bool { start = box.start; return start.Match == m.number || box.left.Match >= m.number }); err != nil {
+		if err := await(ctx, func() bool { start = box.start; return start.Match == m.number || box.left.Match >= m.number }); err != nil {
 			return date, err
 		}
 		if start.Match != m.number {
@@ -215,7 +255,7 @@ func (m *Match) agreeOnStart(ctx context.Context) (date time.Time, err error) {
 		}
 		m.startAt = min(max(start.At, c.now()), c.now()+maxStartLead)
 	}
-	return time.Unix(min(max(start.Date, 0), lastDate), 0).UTC(), nil
+	return dateOf(start.Date), nil
 }
 
 // leave ends our part in a match.

@@ -5,129 +5,157 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
 )
 
-// resentSumFrames is how far back a player who rejoins gives the relay checksums again.
-const resentSumFrames = 4 * wire.SumFrames
+const (
+	// resentSumFrames is how far back a player who rejoins gives the relay checksums again.
+	resentSumFrames = 4 * wire.SumFrames
+	// resumeTime is how long the opponent gets to take us back, before the referee is asked instead.
+	resumeTime = 4 * time.Second
+	// returnTime lets a relay of a service make sure that another has died.
+	returnTime = 10 * time.Second
+)
+
+var errOver = fmt.Errorf("%w: the opponent is no longer waiting", ErrDisconnected)
 
 // unfinished is a match that an earlier process of ours dropped out of.
 type unfinished struct {
-	head     journalHead
-	header   replay.Header
-	inputs   []rollback.Input
-	uploaded int32
+	head   journalHead
+	header replay.Header
+	inputs []rollback.Input
 }
 
-func (r *Relay) unfinished() (past unfinished, ok bool) {
-	var matchID string
+// reclaim asks for our seat in the journal's match, if there is one.
+func (r *Relay) reclaim(ctx context.Context) {
+	head, inputs, ok := readJournal(r.config.Journal)
+	if !ok {
+		return
+	}
+	header, err := openingHeader(head.Opening, head.Began.ID, head.Began.Date)
+	if err != nil {
+		return
+	}
+	d := &docket{number: head.Began.Match, opening: head.Opening, began: &head.Began, fresh: true}
+	ctx, cancel := context.WithTimeout(ctx, returnTime)
+	defer cancel()
+	err = r.ask(ctx, place{rejoining: true, match: d}, func(request int) wire.Message { return wire.Message{Return: d.ticket(request)} })
 	r.locked(func() {
-		if r.place.request == 0 {
-			matchID, past.uploaded = r.welcome.Match, r.welcome.Uploaded
+		if err == nil && d.attached && int(d.began.Uploaded) <= len(inputs) {
+			r.place.past = &unfinished{head, header, inputs}
 		}
 	})
-	if past.head, past.inputs, ok = readJournal(r.config.Journal, matchID); !ok {
-		return past, false
+}
+
+// openingHeader reads what a Begin holds, and adds what the relay chose.
+func openingHeader(opening []byte, matchID string, date int64) (replay.Header, error) {
+	file, err := replay.Read(bytes.NewReader(opening))
+	if err != nil {
+		return replay.Header{}, err
 	}
-	opening, err := replay.Read(bytes.NewReader(past.head.Opening))
-	if err != nil || past.uploaded < 0 || int(past.uploaded) > len(past.inputs) {
-		return past, false
+	if len(file.Players) != 2 {
+		return replay.Header{}, errors.New("it does not have two players")
 	}
-	past.header = opening.Header
-	return past, true
+	file.MatchID, file.Started = matchID, dateOf(date)
+	return file.Header, nil
 }
 
 // Unfinished reports whether this player dropped out of a match that is still waiting for them, and
 // describes it. Ask before entering a room or the queue, either of which gives the match up.
 func (r *Relay) Unfinished() (replay.Header, bool) {
-	past, ok := r.unfinished()
-	return past.header, ok
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.place.past == nil || !r.place.match.running() {
+		return replay.Header{}, false
+	}
+	return r.place.past.header, true
 }
 
 // Rejoin continues the Unfinished match. The game must be in its first state, as made from that
 // header; of the config, Frames, Period, Contents, Setup and Data are not used. Our inputs come from
 // the journal and the opponent's from the relay: the opponent says only how many there are.
 func (r *Relay) Rejoin(ctx context.Context, game rollback.Game, config MatchConfig) (*Conn, *Match, error) {
-	past, ok := r.unfinished()
-	if !ok || game == nil || rollback.Fingerprint(game) != past.header.Layout {
+	var p place
+	var c *Conn
+	r.locked(func() { p, c, r.place.past = r.place, r.peer, nil })
+	if p.past == nil || game == nil || rollback.Fingerprint(game) != p.past.header.Layout {
 		return nil, nil, errors.New("netplay: there is no unfinished match of this game to rejoin")
 	}
-	errOver := fmt.Errorf("%w: the opponent is no longer waiting", ErrDisconnected)
-	ctx, cancel := context.WithTimeoutCause(ctx, r.options.Timeout, errOver)
-	defer cancel()
-	ctx, giveUp := context.WithCancelCause(ctx)
-	defer giveUp(nil)
-	theirs := &feed{}
-	go func() {
-		if r.await(ctx, func() bool { return theirs.end != nil }) == nil {
-			giveUp(errOver)
-		}
-	}()
-	conn, m, err := r.rejoin(ctx, game, config, past, theirs)
-	if err != nil && ctx.Err() != nil {
-		err = context.Cause(ctx)
+	if c == nil {
+		return nil, nil, errOver
 	}
-	return conn, m, err
-}
-
-func (r *Relay) rejoin(ctx context.Context, game rollback.Game, config MatchConfig, past unfinished, theirs *feed) (*Conn, *Match, error) {
-	c, err := r.reconnect(ctx, past, theirs)
-	if err != nil {
-		return nil, nil, err
-	}
-	config.Frames, config.Period = rollback.Frame(past.head.Frames), past.header.Period
+	config.Frames, config.Period = rollback.Frame(p.past.head.Frames), p.past.header.Period
 	m, session, err := c.newMatch(game, config)
 	if err != nil {
 		return nil, nil, err
 	}
-	m.uplink = &uplink{relay: r, made: past.uploaded, pending: wire.Inputs{First: past.uploaded}}
-	m.uplink.sumsFrom = rollback.Frame(past.uploaded) - resentSumFrames
-	for _, input := range past.inputs[past.uploaded:] {
-		m.uplink.queue(input)
-	}
-	m.uplink.flush()
+	m.number = p.match.number
+	m.retain(p.match, session.Period)
+	counsel := m.counsel
+	counsel.inputs = p.past.inputs
+	r.locked(func() { counsel.follow(p.match.began) })
+	counsel.sumsFrom = rollback.Frame(counsel.uploaded) - resentSumFrames
+	counsel.flush()
 
-	var word wire.Resume
-	c.send(wire.Message{Resume: &wire.Resume{Match: past.head.Match, Inputs: m.uplink.made}})
-	if err := c.await(ctx, func() bool { word = c.mailbox.resume; return word.Match == past.head.Match }); err != nil {
+	if session.Resume, err = m.fetchPast(ctx); err != nil {
 		return nil, nil, err
 	}
-	session.Resume = &rollback.Resume{Inputs: make([][]rollback.Input, 2), Desyncs: word.Desyncs}
-	session.Resume.Inputs[c.Player()] = past.inputs
-	r.locked(func() { r.post(wire.Message{Fetch: &wire.Fetch{Request: r.place.request, Inputs: word.Inputs}}) })
-	if err := r.awaitPlace(ctx, func() bool {
-		session.Resume.Inputs[1-c.Player()] = theirs.inputs[1-c.Player()]
-		return len(theirs.inputs[1-c.Player()]) >= int(word.Inputs)
-	}); err != nil {
-		return nil, nil, err
-	}
-
 	c.locked(func() {
 		box := &c.mailbox
-		box.match, box.playing, box.period = past.head.Match, true, session.Period
+		box.match, box.playing, box.period = m.number, true, session.Period
 	})
-	m.number, m.startAt, m.inquired = past.head.Match, c.now(), word.Desyncs
-	m.uplink.journal = createJournal(r.config.Journal, past.head, past.inputs...)
-	if err := m.open(past.header, config, session); err != nil {
-		m.uplink.journal.discard()
+	m.startAt, m.inquired = c.now(), session.Resume.Desyncs
+	counsel.journal = createJournal(r.config.Journal, p.past.head, p.past.inputs...)
+	if err := m.open(p.past.header, config, session); err != nil {
+		counsel.close()
 		return nil, nil, err
 	}
+	counsel.seals.covered = m.Confirmed()
 	return c, m, nil
 }
 
-// reconnect takes our seat again, and makes a new handshake with the opponent. Meanwhile the relay
-// starts sending the opponent's inputs.
-func (r *Relay) reconnect(ctx context.Context, past unfinished, theirs *feed) (c *Conn, err error) {
-	if err := r.ask(ctx, place{rejoining: true, feed: theirs}, func(request int) wire.Message {
-		return wire.Message{Fetch: &wire.Fetch{Request: request, Inputs: past.uploaded}}
-	}); err != nil {
-		return nil, err
+// fetchPast asks the opponent how many inputs they have made, and waits for the relay's copy of them.
+// An opponent who will not say cannot keep us out of a refereed match.
+func (m *Match) fetchPast(ctx context.Context) (*rollback.Resume, error) {
+	c, counsel, r := m.conn, m.counsel, m.counsel.relay
+	patience := r.options.Timeout
+	if counsel.began.Refereed {
+		patience = resumeTime
 	}
-	if r.locked(func() { c = r.peer }); c == nil {
-		return nil, errOpponentLeft
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	go func() {
+		_ = r.await(waiting, func() bool { return counsel.docket.closed }) // either way the wait is over
+		cancel()
+	}()
+
+	var word wire.Resume
+	err := c.await(waiting, func() bool { return c.mailbox.hello != nil })
+	if err == nil {
+		c.send(wire.Message{Resume: &wire.Resume{Match: m.number, Inputs: int32(len(counsel.inputs))}})
+		err = c.await(waiting, func() bool { word = c.mailbox.resume; return word.Match == m.number })
 	}
-	return c.greeted(ctx)
+	if err == nil {
+		err = r.await(waiting, func() bool { return len(counsel.docket.theirs) >= int(word.Inputs) || counsel.docket.ruling != nil })
+	}
+
+	past := &rollback.Resume{Inputs: [][]rollback.Input{counsel.inputs, counsel.inputs}, Desyncs: min(max(word.Desyncs, 0), maxDesyncs)}
+	closed := false
+	r.locked(func() {
+		past.Inputs[1-c.Player()], closed, counsel.docket.fresh = counsel.docket.theirs, counsel.docket.closed || r.err != nil, false
+	})
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case closed || err != nil && !counsel.began.Refereed:
+		return nil, errOver
+	case err != nil:
+		counsel.appeal = &wire.Appeal{}
+		counsel.tell(wire.Message{Appeal: counsel.appeal})
+	}
+	return past, nil
 }

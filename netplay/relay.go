@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -31,6 +32,8 @@ type RelayConfig struct {
 	// Key, unless zero, is the public key that the relay must have. Keep [Relay.Key] from the first
 	// connection and give it here ever after.
 	Key [32]byte
+	// Others are tried if the relay does not answer. Keep them from [Relay.Others], with the Key.
+	Others []string
 	// RelayOnly keeps every packet on the relay, so that opponents never learn our address.
 	RelayOnly bool
 	// Journal is a file in which a running match's inputs are kept, so that another process with
@@ -40,20 +43,28 @@ type RelayConfig struct {
 	DialTCP func(ctx context.Context, address string) (net.Conn, error)
 }
 
-// Relay is a connection to a relay. It is in at most one room, or the queue, at a time. Its methods
+// Relay is a connection to a relay. It is in at most one room, or the queue, at a time. It keeps its
+// place if the relay starts anew, and moves between the relays of a service as they ask. Its methods
 // may be called from any goroutine.
 type Relay struct {
 	endpoint
 	config     RelayConfig
+	origin     url.URL // what was dialled, if that was a WebSocket
 	udp        net.PacketConn
 	onLoopback bool
+	silence    error
 	retiring   sync.WaitGroup // connections to former opponents, being closed
+
+	stations []*station
+	current  *station
+	service  []string // the current relay first
+	search   *search
 
 	dialing   *dialing
 	tunnel    *tunnel
 	probeAt   time.Duration
 	scoutAt   time.Duration
-	welcome   *wire.Welcome
+	welcomed  bool
 	addresses []netip.AddrPort
 
 	place      place
@@ -62,55 +73,87 @@ type Relay struct {
 }
 
 // DialRelay connects to a relay at a host and port, over UDP or, if that does not get through, a
-// WebSocket. It keeps trying for 5 s.
+// WebSocket. With a ws:// or wss:// address, and in a browser, it uses the WebSocket alone. It keeps
+// trying for 5 s, and a little longer for each of RelayConfig.Others.
 func DialRelay(ctx context.Context, address string, options Options, config RelayConfig) (*Relay, error) {
 	r := &Relay{config: config}
 	options.Timeout = cmp.Or(options.Timeout, wire.RejoinTime)
 	if err := r.init("the relay", options, r); err != nil {
 		return nil, err
 	}
-	udp, targets, err := socketTo(ctx, address, r.options)
+	first, err := r.locate(ctx, strings.TrimSpace(address))
 	if err != nil {
 		return nil, err
 	}
-	r.udp = udp
-	r.onLoopback = slices.ContainsFunc(targets, func(target net.Addr) bool { return udpAddress(target).Addr().IsLoopback() })
-	host := strings.TrimSpace(address)
-	if r.onLoopback && strings.HasPrefix(host, ":") {
-		host = targets[0].String()
-	}
-	r.tunnel = &tunnel{relay: r, url: (&url.URL{Scheme: "ws", Host: host, Path: wire.SocketPath}).String()}
+	r.signingKey, r.tunnel = r.identity.SigningKey(), &tunnel{relay: r}
 	r.tunnel.ctx, r.tunnel.stop = context.WithCancel(context.Background())
-
-	r.dialing = newDialing(&r.endpoint, append(targets, viaTunnel), dialTime, r.connected)
-	r.dialing.name, r.dialing.wantKey = "the relay at "+address, config.Key
-	r.dialing.silence = fmt.Errorf("%w from a relay at %s in %v, over UDP or WebSocket: check the address, and that the relay is running",
-		ErrNoAnswer, address, dialTime)
-	r.tunnel.retryAt = r.now() + tunnelAfterDial
-	r.start(linkSocket{udp, r.tunnel})
+	others := config.Others[:min(len(config.Others), wire.MaxRelays)]
+	patience := dialTime + time.Duration(len(others))*attemptTime
+	r.silence = fmt.Errorf("%w from a relay at %s in %v, over UDP or WebSocket: check the address, and that the relay is running",
+		ErrNoAnswer, address, patience)
+	r.locked(func() {
+		r.stations = []*station{first}
+		for _, other := range others {
+			if CheckAddress(other) == nil {
+				r.station(other)
+			}
+		}
+		r.seek(first, patience, nil)
+	})
+	r.start(linkSocket{r.udp, r.tunnel})
 
 	// Another player's Listener completes the handshake too, but never welcomes us.
-	welcoming, cancel := context.WithTimeout(ctx, 2*dialTime)
+	welcoming, cancel := context.WithTimeout(ctx, patience+dialTime)
 	defer cancel()
-	if err := r.await(welcoming, func() bool { return r.welcome != nil }); err != nil {
+	if err := r.await(welcoming, func() bool { return r.welcomed }); err != nil {
 		_ = r.Close() // the first error is the one that matters
 		if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
-			err = r.dialing.silence
+			err = r.silence
 		}
 		return nil, err
 	}
+	r.reclaim(ctx)
+	measuring, stop := context.WithTimeout(ctx, measureTime)
+	defer stop()
+	_ = r.await(measuring, func() bool { return r.measured() || r.place.past != nil }) // those that answer later count too
 	return r, nil
 }
 
-func (r *Relay) connected(channel *wire.Channel, from net.Addr) error {
-	r.establish(channel, from)
-	return nil
+// locate opens the socket, and returns the relay that the player named.
+func (r *Relay) locate(ctx context.Context, address string) (first *station, err error) {
+	if runtime.GOOS == "js" && !strings.Contains(address, "://") {
+		address = "ws://" + address
+	}
+	if strings.Contains(address, "://") {
+		origin, err := url.Parse(address)
+		if err != nil || origin.Scheme != "ws" && origin.Scheme != "wss" || origin.Host == "" {
+			return nil, fmt.Errorf("%w %q: give a host and a port, or a ws:// or wss:// address", ErrAddress, address)
+		}
+		if strings.Trim(origin.Path, "/") == "" {
+			origin.Path = wire.SocketPath
+		}
+		r.origin, r.udp, r.config.RelayOnly = *origin, noUDP(), true
+		return &station{address: origin.Host, url: origin.String()}, nil
+	}
+	first = &station{address: address}
+	if r.udp, first.targets, err = socketTo(ctx, address, r.options); err != nil {
+		return nil, err
+	}
+	r.onLoopback = slices.ContainsFunc(first.targets, func(target net.Addr) bool { return udpAddress(target).Addr().IsLoopback() })
+	if r.onLoopback && strings.HasPrefix(address, ":") {
+		first.address = first.targets[0].String()
+	}
+	first.url = r.socketURL(first.address)
+	return first, nil
 }
 
 func (r *Relay) carry(datagram []byte) { r.write(datagram, r.remote) }
 
 func (r *Relay) receive(datagram []byte, from net.Addr) error {
 	kind := wire.KindOf(datagram)
+	if kind == wire.KindCookie && r.takeTrip(datagram) {
+		return nil
+	}
 	if kind.IsHandshake() {
 		return r.dialing.receive(datagram, from)
 	}
@@ -120,6 +163,8 @@ func (r *Relay) receive(datagram []byte, from net.Addr) error {
 		return r.peerSocket.push(datagram, from)
 	case err != nil:
 		return err
+	case r.search != nil && r.search.move != nil:
+		return errStale
 	case from != viaTunnel && r.remote == viaTunnel && kind == wire.KindEcho:
 		r.remote, r.probeAt = from, 0 // UDP works after all
 		r.wake()
@@ -127,7 +172,10 @@ func (r *Relay) receive(datagram []byte, from net.Addr) error {
 		r.tunnel.drop() // the relay sends by UDP, so any WebSocket is spare
 	}
 
+	r.stayConnected()
 	switch kind {
+	case wire.KindLive:
+		return r.takeLive(payload)
 	case wire.KindForward:
 		if r.peerSocket == nil {
 			return errStale
@@ -148,22 +196,21 @@ func (r *Relay) receive(datagram []byte, from net.Addr) error {
 }
 
 func (r *Relay) tick(now time.Duration) (next time.Duration) {
-	next = r.dialing.tick(now)
-	if r.channel == nil {
-		r.tunnel.want(now)
+	next = min(r.keepConnected(now), r.measure(now))
+	if r.channel == nil || r.search != nil && r.search.move != nil {
 		return next
 	}
 	r.chooseCarrier(now)
-	if now >= r.probeAt {
+	worried := now-r.heardAt >= worrySilence+r.stats.RoundTrip
+	if now >= r.probeAt || worried && r.probeAt-now <= linkKeepalive-worrySpacing {
 		r.probeAt = now + linkKeepalive
 		r.seal(wire.KindProbe, wire.Probe{Sent: now}.Append(nil))
 	}
+	next = min(next, max(now+worrySpacing, r.heardAt+worrySilence+r.stats.RoundTrip))
 	if r.remote == viaTunnel && now >= r.scoutAt {
 		r.scoutAt = now + scoutSpacing
-		for _, target := range r.dialing.targets {
-			if target != viaTunnel {
-				r.write(r.sealFor(wire.KindProbe, wire.Probe{Path: wire.ScoutPath, Sent: now}.Append(nil)), target)
-			}
+		for _, target := range r.current.targets {
+			r.write(r.sealFor(wire.KindProbe, wire.Probe{Path: wire.ScoutPath, Sent: now}.Append(nil)), target)
 		}
 	}
 	return min(next, r.probeAt)
@@ -178,13 +225,16 @@ func (r *Relay) chooseCarrier(now time.Duration) {
 	if silent && r.tunnel.queue != nil && now-r.tunnel.openedAt > 2*tunnelAfterSilence {
 		r.tunnel.drop() // TCP may never notice that its address has changed
 	}
-	if silent && r.remote != viaTunnel && r.tunnel.queue != nil {
+	if silent && r.remote != viaTunnel && r.tunnel.queue != nil && r.tunnel.url == r.current.url {
 		r.remote, r.probeAt = viaTunnel, now
 	}
 }
 
 // Key is the relay's public key.
-func (r *Relay) Key() [32]byte { return r.channel.PeerKey }
+func (r *Relay) Key() (key [32]byte) {
+	r.locked(func() { key = r.config.Key })
+	return key
+}
 
 // Err is why the connection to the relay has ended, or nil while it lives. A match that has gone
 // direct outlives it.
@@ -195,6 +245,7 @@ func (r *Relay) Stats() Stats {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	stats := r.commonStats()
+	stats.Reconnecting = r.search != nil && r.err == nil
 	if stats.Path = PathRelay; r.remote == viaTunnel {
 		stats.Path = PathWebSocket
 	}
@@ -204,7 +255,10 @@ func (r *Relay) Stats() Stats {
 // Close leaves the relay, and closes the connection to any opponent.
 func (r *Relay) Close() error {
 	var peer *Conn
-	r.locked(func() { peer, r.place = r.peer, place{request: -1} })
+	r.locked(func() {
+		r.place.match.close()
+		peer, r.place = r.peer, place{request: -1, denied: net.ErrClosed}
+	})
 	var err error
 	if peer != nil {
 		err = peer.Close()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
 	"time"
 
@@ -65,6 +64,11 @@ type QueueConfig struct {
 // place is what we know of our latest request. The relay's answers to earlier ones are ignored.
 type place struct {
 	request   int
+	enter     *wire.Enter // or queue: what to ask again after reconnecting
+	queue     *wire.Queue
+	pick      *wire.Pick
+	match     *docket // the latest that we played here
+	past      *unfinished
 	rejoining bool
 	room      *wire.Room
 	denied    error
@@ -78,6 +82,7 @@ type place struct {
 func (r *Relay) ask(ctx context.Context, fresh place, build func(request int) wire.Message) error {
 	r.locked(func() {
 		fresh.request = r.place.request + 1
+		r.place.match.close()
 		r.place = fresh
 		r.pair(nil)
 		r.post(build(fresh.request))
@@ -115,8 +120,10 @@ func (r *Relay) enter(ctx context.Context, code string, watch bool) error {
 	if err := CheckCode(code); err != nil && (code != "" || watch) {
 		return err
 	}
-	return r.ask(ctx, place{}, func(request int) wire.Message {
-		return wire.Message{Enter: &wire.Enter{Request: request, Code: code, Watch: watch}}
+	enter := &wire.Enter{Code: code, Watch: watch}
+	return r.ask(ctx, place{enter: enter}, func(request int) wire.Message {
+		enter.Request, enter.Trips = request, r.trips()
+		return wire.Message{Enter: enter}
 	})
 }
 
@@ -131,8 +138,8 @@ func (r *Relay) Queue(ctx context.Context, config QueueConfig) error {
 	for _, key := range config.Blocked {
 		queue.Blocked = append(queue.Blocked, key[:])
 	}
-	return r.ask(ctx, place{}, func(request int) wire.Message {
-		queue.Request = request
+	return r.ask(ctx, place{queue: queue}, func(request int) wire.Message {
+		queue.Request, queue.Trips = request, r.trips()
 		return wire.Message{Queue: queue}
 	})
 }
@@ -140,6 +147,7 @@ func (r *Relay) Queue(ctx context.Context, config QueueConfig) error {
 // Exit leaves the room or the queue.
 func (r *Relay) Exit() {
 	r.locked(func() {
+		r.place.match.close()
 		r.place = place{request: r.place.request + 1, denied: errors.New("netplay: not in a room")}
 		r.pair(nil)
 		r.post(wire.Message{Leave: &wire.Leave{}})
@@ -163,7 +171,10 @@ func (r *Relay) Choose(choice []byte, ready bool) error {
 	if peer != nil && reset.Pairing != 0 && peer.Err() != nil {
 		r.send(wire.Message{Reset: &reset})
 	}
-	r.send(wire.Message{Pick: &wire.Pick{Choice: choice, Ready: ready}})
+	r.locked(func() {
+		r.place.pick = &wire.Pick{Choice: slices.Clone(choice), Ready: ready}
+		r.post(wire.Message{Pick: r.place.pick})
+	})
 	return nil
 }
 
@@ -221,96 +232,4 @@ func (r *Relay) Room() Room {
 		copy(room.Seats[i].PublicKey[:], seat.Key)
 	}
 	return room
-}
-
-func (r *Relay) takeMessage(message wire.Message) error {
-	p := &r.place
-	switch {
-	case message.Hello != nil:
-		r.fail(fmt.Errorf("%w: a player is listening at that address, not a relay; connect to them directly", ErrNoAnswer))
-	case message.Welcome != nil:
-		if r.welcome == nil {
-			r.welcome = message.Welcome
-		}
-		r.addresses = r.gatherAddresses(message.Welcome.Address)
-	case message.Denied != nil && message.Denied.Request == 0:
-		r.fail(denial(message.Denied))
-	case message.Denied != nil && message.Denied.Request == p.request:
-		p.denied = denial(message.Denied)
-		r.pair(&wire.Room{})
-	case message.Room != nil && message.Room.Request == p.request && p.request > 0:
-		if p.room == nil || p.room.Pairing != message.Room.Pairing {
-			r.pair(message.Room)
-		}
-		p.room = message.Room
-	case p.room == nil: // the rest is of a place that we have left
-	case message.Go != nil:
-		p.start = message.Go
-	case message.Chat != nil:
-		line := ChatLine{From: message.Chat.From, Player: rollback.Player(min(max(message.Chat.Side, 0), 2) - 1), Text: message.Chat.Text}
-		p.chat = append(p.chat[max(len(p.chat)-keptChatLines+1, 0):], line)
-	default:
-		return p.takeFeed(message)
-	}
-	return nil
-}
-
-// deniedError has the relay's own words, and is one of the package's errors.
-type deniedError struct {
-	text string
-	kind error
-}
-
-func (e deniedError) Error() string { return e.text }
-func (e deniedError) Unwrap() error { return e.kind }
-
-func denial(denied *wire.Denied) error {
-	switch denied.Cause {
-	case wire.CauseRelayFull, wire.CauseRoomFull:
-		return deniedError{denied.Text, ErrFull}
-	case wire.CauseNoRoom:
-		return deniedError{denied.Text, ErrNoRoom}
-	}
-	return deniedError{denied.Text, ErrRefused}
-}
-
-// pair starts the connection to a room's opponent, if it has one, and retires the last. It connects
-// before anyone is ready, so that a direct path is often there for the first frame.
-func (r *Relay) pair(room *wire.Room) {
-	if room != nil && (room.Pairing == 0 || room.Side == 0) {
-		// The relay may merely have lost the opponent. If a match has gone direct, it plays on.
-		if former := r.peer; former != nil {
-			r.retiring.Go(func() { former.locked(former.deserted) })
-		}
-		return
-	}
-	if former := r.peer; former != nil {
-		r.retiring.Go(func() { _ = former.Close() }) // nobody is left to tell of a failure
-	}
-	r.peer, r.peerSocket = nil, nil
-	if room == nil {
-		return
-	}
-	c := &Conn{side: room.Side, relay: r}
-	if err := c.init("the opponent", r.options, c); err != nil {
-		r.fail(err)
-		return
-	}
-	c.router, c.listening = &router{conn: c, relayOnly: r.config.RelayOnly}, &listening{conn: c}
-	copy(c.router.opponentKey[:], room.Seats[2-room.Side].Key)
-	if room.Side == 2 || r.place.rejoining {
-		c.dialing = newDialing(&c.endpoint, []net.Addr{viaRelay}, r.options.Timeout, c.connected)
-		c.dialing.name, c.dialing.wantKey = "the opponent", c.router.opponentKey
-		c.dialing.silence = errNoOpponent
-	}
-	r.place.rejoining = false
-	r.peer, r.peerSocket = c, &peerSocket{relay: r, queue: make(chan datagram, peerQueuePackets), closed: make(chan struct{})}
-	c.start(r.peerSocket)
-}
-
-// deserted ends a connection whose opponent has left the room, unless a match has a direct path.
-func (c *Conn) deserted() {
-	if !c.mailbox.playing || c.channel == nil || !c.router.hasDirect(c.now()) {
-		c.fail(errOpponentLeft)
-	}
 }

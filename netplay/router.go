@@ -73,9 +73,10 @@ func (p *path) spacing(now time.Duration) time.Duration {
 // play starts there while direct paths are probed. The quickest live one then carries every packet,
 // and the relay carries them too whenever that path is in doubt.
 type router struct {
-	conn        *Conn
-	opponentKey [32]byte
-	relayOnly   bool
+	conn         *Conn
+	opponentKey  [32]byte
+	opponentName string
+	relayOnly    bool
 
 	paths     []*path // the relay first
 	added     int
@@ -89,7 +90,7 @@ type router struct {
 }
 
 func (r *router) reset() {
-	*r = router{conn: r.conn, opponentKey: r.opponentKey, relayOnly: r.relayOnly, added: r.added / 2}
+	*r = router{conn: r.conn, opponentKey: r.opponentKey, opponentName: r.opponentName, relayOnly: r.relayOnly, added: r.added / 2}
 	r.paths = []*path{{to: viaRelay, open: true, probeAt: -coldSpacing}}
 }
 

@@ -77,7 +77,7 @@ func (s *peerSocket) Close() error {
 	return nil
 }
 
-func (s *peerSocket) LocalAddr() net.Addr              { return s.relay.socket.LocalAddr() }
+func (s *peerSocket) LocalAddr() net.Addr              { return viaRelay }
 func (s *peerSocket) SetDeadline(time.Time) error      { return errors.ErrUnsupported }
 func (s *peerSocket) SetReadDeadline(time.Time) error  { return errors.ErrUnsupported }
 func (s *peerSocket) SetWriteDeadline(time.Time) error { return errors.ErrUnsupported }
@@ -99,6 +99,11 @@ func (s linkSocket) Close() error {
 	s.tunnel.stop()
 	return s.PacketConn.Close()
 }
+
+// noUDP stands in for the socket of a Relay that has only its WebSocket.
+func noUDP() net.PacketConn { return &peerSocket{closed: make(chan struct{})} }
+
+func (r *Relay) hasUDP() bool { return r.origin.Scheme == "" }
 
 // prime opens our router to an address without reaching it. Where the system cannot do that, the
 // probes that follow still get through most routers.

@@ -39,6 +39,8 @@ type Stats struct {
 	// Patience is how much longer silence from the other end would be waited out.
 	Patience time.Duration
 	Path     Path
+	// Reconnecting reports that a Relay is looking for its relay, or is on its way to another.
+	Reconnecting bool
 }
 
 // Dropped counts the packets received and thrown away, by reason.
@@ -74,6 +76,8 @@ func (d *Dropped) count(err error) {
 // commonStats are those that every endpoint has.
 func (e *endpoint) commonStats() Stats {
 	stats := e.stats
-	stats.Loss, stats.Patience = e.channel.Loss(), max(e.heardAt+e.options.Timeout-e.now(), 0)
+	if stats.Patience = max(e.heardAt+e.options.Timeout-e.now(), 0); e.channel != nil {
+		stats.Loss = e.channel.Loss()
+	}
 	return stats
 }

@@ -13,7 +13,7 @@ import (
 
 const (
 	tunnelQueuePackets = 256
-	tunnelRetry        = time.Second
+	tunnelRetry        = 500 * time.Millisecond
 )
 
 var errNoTunnel = errors.New("no WebSocket is open")
@@ -50,13 +50,25 @@ func (t *tunnel) want(now time.Duration) {
 	}
 	var ctx context.Context
 	ctx, t.hangUp = context.WithCancel(t.ctx)
+	url := t.url
 	t.relay.workers.Go(func() {
-		t.run(ctx)
+		t.run(ctx, url)
 		t.relay.locked(func() {
 			t.hangUp()
-			t.hangUp, t.queue, t.retryAt = nil, nil, t.relay.now()+tunnelRetry
+			if t.hangUp, t.queue = nil, nil; url == t.url {
+				t.retryAt = t.relay.now() + tunnelRetry
+			}
 		})
+		t.relay.wake()
 	})
+}
+
+// aim drops any WebSocket to another relay.
+func (t *tunnel) aim(url string) {
+	if url != t.url {
+		t.url, t.retryAt, t.queue = url, 0, nil
+		t.drop()
+	}
 }
 
 func (t *tunnel) drop() {
@@ -66,13 +78,13 @@ func (t *tunnel) drop() {
 }
 
 // run ends on any error. The Relay's timeout is what reports a lasting one.
-func (t *tunnel) run(ctx context.Context) {
+func (t *tunnel) run(ctx context.Context, url string) {
 	r := t.relay
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	dialing, stopDialing := context.WithTimeout(ctx, dialTime)
 	defer stopDialing()
-	socket, _, err := websocket.Dial(dialing, t.url, dialOptions(r.config)) //nolint:bodyclose // Dial sees to the body
+	socket, _, err := websocket.Dial(dialing, url, dialOptions(r.config)) //nolint:bodyclose // Dial sees to the body
 	if err != nil {
 		return
 	}
@@ -80,7 +92,11 @@ func (t *tunnel) run(ctx context.Context) {
 	socket.SetReadLimit(wire.MaxDatagramBytes)
 
 	queue := make(chan []byte, tunnelQueuePackets)
-	r.locked(func() { t.queue, t.openedAt, r.dialing.nextAt = queue, r.now(), 0 })
+	r.locked(func() {
+		if url == t.url {
+			t.queue, t.openedAt, r.probeAt, r.dialing.nextAt = queue, r.now(), 0, 0
+		}
+	})
 	r.wake()
 	r.workers.Go(func() {
 		defer cancel()

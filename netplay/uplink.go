@@ -1,52 +1,42 @@
 package netplay
 
 import (
-	"bytes"
-	"fmt"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
-	"github.com/backstep/backstep/rollback/replay"
 )
 
 const uploadSpacing = 200 * time.Millisecond
 
 // uplink keeps a match's inputs in the journal, and gives the relay its copy of them. A direct path
-// bypasses the relay, which would otherwise have nothing for spectators or a player who rejoins.
+// bypasses the relay, which would otherwise have nothing to referee, show or rejoin from.
 type uplink struct {
-	relay    *Relay
-	journal  *journal
-	made     int32 // inputs so far
-	pending  wire.Inputs
+	relay   *Relay
+	docket  *docket
+	journal *journal
+	// began is the one that uploaded counts from. A relay that has started anew sends another.
+	began    *wire.Began
+	inputs   []rollback.Input
+	uploaded int
 	uploadAt time.Duration
-	sumsFrom rollback.Frame
-}
-
-func (r *Relay) beginUplink(header replay.Header, number int, frames rollback.Frame) (*uplink, error) {
-	var opening bytes.Buffer
-	if _, err := replay.NewWriter(&opening, header); err != nil {
-		return nil, err
-	}
-	if opening.Len() > wire.MaxOpeningBytes {
-		return nil, fmt.Errorf("netplay: the gameplay data is %d bytes compressed, and a relay takes %d", opening.Len(), wire.MaxOpeningBytes)
-	}
-	begin := wire.Begin{ID: header.MatchID, Opening: opening.Bytes(), Frames: int32(frames)}
-	r.send(wire.Message{Begin: &begin})
-	return &uplink{relay: r, journal: createJournal(r.config.Journal, journalHead{Begin: begin, Match: number})}, nil
+	rushed   int
+	live     []byte
 }
 
 // add is the session's Journal.
 func (u *uplink) add(_ rollback.Frame, _ rollback.Player, input rollback.Input) {
 	u.journal.add(input)
-	u.queue(input)
+	u.inputs = append(u.inputs, input)
 }
 
-func (u *uplink) queue(input rollback.Input) {
-	u.pending.Add(1, input)
-	if u.made++; u.made-u.pending.First == wire.MaxInputsFrames {
-		u.flush()
+// follow reports whether the relay has taken the match up anew, and so may have lost what we said.
+func (u *uplink) follow(began *wire.Began) bool {
+	if began == u.began {
+		return false
 	}
+	u.began, u.uploaded, u.uploadAt = began, min(int(began.Uploaded), len(u.inputs)), 0
+	return true
 }
 
 func (u *uplink) update(urgent bool) {
@@ -56,26 +46,41 @@ func (u *uplink) update(urgent bool) {
 }
 
 func (u *uplink) flush() {
-	if len(u.pending.Runs) > 0 {
-		u.relay.send(wire.Message{Inputs: &u.pending})
-		u.pending = wire.Inputs{First: u.made, Runs: u.pending.Runs[:0]}
+	for u.uploaded < len(u.inputs) && u.tell(wire.Message{Inputs: wire.NewInputs(u.inputs, u.uploaded)}) {
+		u.uploaded = min(u.uploaded+wire.MaxInputsFrames, len(u.inputs))
 		u.uploadAt = u.relay.now() + uploadSpacing
 	}
 }
 
-// sum gives the relay the checksums that its recording needs.
-func (u *uplink) sum(frames rollback.Frame, checksum uint64) {
-	if frames%wire.SumFrames != 0 || frames < u.sumsFrom {
+func (u *uplink) tell(message wire.Message) bool { return u.relay.tell(u.docket, u.began, message) }
+
+// rush sends the newest inputs outside the stream, for an opponent who takes them from the relay alone.
+func (u *uplink) rush() {
+	if u.rushed == len(u.inputs) {
 		return
 	}
-	if int32(frames) > u.pending.First {
-		u.flush()
-	}
-	u.relay.send(wire.Message{Sum: &wire.Sum{Frames: int32(frames), Checksum: checksum}})
+	u.rushed = len(u.inputs)
+	u.live = wire.NewInputs(u.inputs, max(len(u.inputs)-wire.LiveFrames, 0)).AppendLive(u.live[:0], u.began.ID)
+	u.relay.locked(func() {
+		if u.relay.err == nil {
+			u.relay.seal(wire.KindLive, u.live)
+		}
+	})
 }
 
-func (u *uplink) end(result rollback.Result) {
+func (u *uplink) sum(sum wire.Sum) {
+	if int(sum.Frames) > u.uploaded {
+		u.flush()
+	}
+	u.tell(wire.Message{Sum: &sum})
+}
+
+func (u *uplink) claim(result rollback.Result) {
 	u.flush()
-	u.relay.send(wire.Message{End: wire.NewEnd(result)})
+	u.tell(wire.Message{End: wire.NewEnd(result)})
+}
+
+func (u *uplink) close() {
 	u.journal.discard()
+	u.relay.locked(u.docket.close)
 }

@@ -1,7 +1,6 @@
 package netplay
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -33,17 +32,21 @@ type feed struct {
 
 func (p *place) takeFeed(message wire.Message) error {
 	switch in := message.Inputs; {
+	case message.Begin != nil && p.feed != nil && p.feed.begin.ID == message.Begin.ID: // from a relay that has taken it over
 	case message.Begin != nil:
+		if p.feed != nil && p.feed.end == nil { // its relay has died, and it was not taken up again
+			p.feed.end = &wire.End{Outcome: rollback.OutcomeDisconnected}
+		}
 		p.feed = &feed{begin: *message.Begin}
 		p.waiting = append(p.waiting[max(len(p.waiting)-maxWaitingFeeds+1, 0):], p.feed)
 	case p.feed == nil:
 	case message.End != nil:
 		p.feed.end = message.End
 	case in != nil:
-		if in.Side == 0 || int(in.First) != len(p.feed.inputs[in.Side-1]) || in.First > replay.MaxFrames {
+		if in.Side == 0 || int(in.First) > len(p.feed.inputs[in.Side-1]) {
 			return errors.New("inputs out of order")
 		}
-		p.feed.inputs[in.Side-1] = in.AppendTo(p.feed.inputs[in.Side-1])
+		p.feed.inputs[in.Side-1] = in.Extend(p.feed.inputs[in.Side-1])
 	}
 	return nil
 }
@@ -77,14 +80,11 @@ func (r *Relay) Watch(ctx context.Context) (*Broadcast, error) {
 	}); err != nil {
 		return nil, err
 	}
-	opening, err := replay.Read(bytes.NewReader(b.feed.begin.Opening))
-	if err == nil && len(opening.Players) != 2 {
-		err = errors.New("it does not have two players")
-	}
+	header, err := openingHeader(b.feed.begin.Opening, b.feed.begin.ID, b.feed.begin.Date)
 	if err != nil {
 		return nil, fmt.Errorf("netplay: the match cannot be watched: %w", err)
 	}
-	b.Header, b.period = opening.Header, max(cmp.Or(opening.Period, rollback.DefaultPeriod), time.Millisecond)
+	b.Header, b.period = header, max(cmp.Or(header.Period, rollback.DefaultPeriod), time.Millisecond)
 	return b, nil
 }
 
@@ -146,6 +146,9 @@ func (b *Broadcast) conclude(game rollback.Game, end *wire.End, lost error) {
 	}
 	if b.err != nil {
 		b.result.Winner = rollback.NoPlayer
+	}
+	if end != nil && end.Outcome != rollback.OutcomeFinished {
+		b.result.Winner = end.Result().Winner // by the referee's verdict
 	}
 }
 

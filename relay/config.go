@@ -1,16 +1,22 @@
 // Package relay is a server at which the players of any game meet, and which carries their packets
 // when they cannot reach each other. Package netplay is its client.
 //
-// It knows nothing of the game. It cannot read what the players send each other, but each gives it
-// a copy of their own inputs, which serves spectators, players who rejoin, and its recordings.
+// It cannot read what the players send each other, but each gives it a copy of their own inputs. From
+// those it records every match, serves spectators and players who rejoin, and, for a [Game] that is
+// plugged into it, simulates the match and gives the verdict.
 package relay
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
+	"slices"
+	"time"
 
 	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/wire"
 )
 
 // Config sets up a relay. Only Key is required.
@@ -20,13 +26,51 @@ type Config struct {
 	Limits Limits
 	// Log gets a line for each match's start and end. Nil discards them.
 	Log *slog.Logger
-	// Rating, if set, gives the rating by which the queue pairs a player, on Elo's scale. It must not
-	// block. Without it all players are equal.
+	// Games are refereed. A match of any other is only recorded, and its result is the players' word.
+	Games []Game
+
+	// Archive, if set, keeps matches, ratings and bans, and gives the relay its web pages. Retention is
+	// how long it keeps a match; 0 is for ever.
+	Archive   *Archive
+	Retention time.Duration
+	// Address, if set, makes this one of several relays that share the Archive and the Key, and work as
+	// one service. It is the host and port at which players reach this one. Region names it on web pages.
+	Address, Region string
+
+	// Play, if set, serves /play/ with that prefix stripped: a game for browsers.
+	Play http.Handler
+	// Rating, if set, replaces the Archive's in pairing the queue. It is on Elo's scale, and must not block.
 	Rating func(publicKey [32]byte) float64
-	// Record, if set, is given each match's replay, on a goroutine of its own so that it may be slow.
-	// The id is 32 hex digits, chosen by the players. The result and checksums are their word too.
+	// Record, if set, is given each match's replay, on a goroutine that no packet waits for. The id is 32
+	// hex digits.
 	Record func(matchID string, replay []byte)
 }
+
+func (c *Config) complete() error {
+	if c.Log == nil {
+		c.Log = slog.New(slog.DiscardHandler)
+	}
+	switch {
+	case c.Key == (netplay.Key{}):
+		return errors.New("relay: Config.Key is required")
+	case slices.ContainsFunc(c.Games, func(game Game) bool { return game.Open == nil }):
+		return errors.New("relay: a Game needs Open")
+	case c.Retention != 0 && c.Retention < minRetention:
+		return fmt.Errorf("relay: a retention of %v is too short; give at least %v, or 0 to keep everything", c.Retention, minRetention)
+	case c.Region != wire.CleanText(c.Region, wire.MaxNameRunes):
+		return fmt.Errorf("relay: a region is at most %d characters, and none of them a control character", wire.MaxNameRunes)
+	case c.Address != "" && c.Archive == nil:
+		return errors.New("relay: Config.Address needs an Archive")
+	case c.Address != "":
+		if err := netplay.CheckAddress(c.Address); err != nil {
+			return err
+		}
+	}
+	return c.Limits.complete()
+}
+
+// minRetention outlasts a match's ticket, with which its players could otherwise have it rated again.
+const minRetention = 24 * time.Hour
 
 // Limits bound what strangers can use. A zero field stands for its default. An address is an IPv4
 // address or an IPv6 /64, and the defaults let a LAN party of 256 share one.
@@ -83,7 +127,13 @@ type Stats struct {
 	Forwarded int64
 	// Dropped counts datagrams thrown away, by reason. Every reason is always present.
 	Dropped map[string]int64
-	// RecordingsLost counts matches that never reached Config.Record: it was too slow, or the players'
-	// data was unusable.
+	// Verdicts counts the matches that have ended, by kind. Every kind is always present.
+	Verdicts map[string]int64
+	// RecordingsLost counts matches whose replay or result could not be kept.
 	RecordingsLost int64
+	// ArchiveErr is set while the database is away, full or slow. ArchiveWaiting counts the writes that
+	// wait for it, and ArchiveFailures the tries that have failed.
+	ArchiveErr      error
+	ArchiveWaiting  int
+	ArchiveFailures int64
 }

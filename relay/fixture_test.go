@@ -7,17 +7,15 @@ import (
 	"net"
 	"net/netip"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
-	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/netsim"
-	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/fixed"
 	"github.com/backstep/backstep/rollback/replay"
@@ -51,42 +49,6 @@ func newGame(onNew func(), lastFrame rollback.Frame) rollback.Game {
 	return game
 }
 
-// internet is a relay and a network, all in memory and in virtual time.
-type internet struct {
-	t       *testing.T
-	network netsim.Network
-	tcp     pipeListener
-	server  *relay.Server
-	players []*player
-
-	mu         sync.Mutex
-	recordings map[string][]byte
-}
-
-// inBubble runs a test in virtual time. A goroutine left behind, the relay's or a client's, fails it.
-func inBubble(t *testing.T, config relay.Config, test func(*testing.T, *internet)) {
-	t.Helper()
-	synctest.Test(t, func(t *testing.T) {
-		w := &internet{t: t, recordings: map[string][]byte{}}
-		w.tcp = pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
-		config.Key = netplay.Key{1}
-		config.Record = func(id string, file []byte) {
-			w.mu.Lock()
-			defer w.mu.Unlock()
-			w.recordings[id] = file
-		}
-		udp, err := w.network.ListenPacket(relayAddress)
-		require.NoError(t, err)
-		w.server, err = relay.Start(config, udp, &w.tcp)
-		require.NoError(t, err)
-		defer func() {
-			each(w.players, (*player).close)
-			_ = w.server.Shutdown(context.Background())
-		}()
-		test(t, w)
-	})
-}
-
 func each(players []*player, do func(*player)) {
 	var group sync.WaitGroup
 	for _, p := range players {
@@ -95,18 +57,14 @@ func each(players []*player, do func(*player)) {
 	group.Wait()
 }
 
-// recording waits a moment for the relay's replay of a match.
-func (w *internet) recording(id string) []byte {
-	time.Sleep(2 * second)
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.recordings[id]
-}
-
 // pipeListener is the relay's TCP port.
 type pipeListener struct {
 	conns  chan net.Conn
 	closed chan struct{}
+	killed atomic.Bool
+
+	mu   sync.Mutex
+	open []net.Conn
 }
 
 type pipeEnd struct {
@@ -125,11 +83,23 @@ func (l *pipeListener) Accept() (net.Conn, error) {
 	}
 }
 
+func (l *pipeListener) kill() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.killed.Store(true)
+	for _, conn := range l.open {
+		_ = conn.Close()
+	}
+}
+
 func (l *pipeListener) Close() error   { close(l.closed); return nil }
 func (l *pipeListener) Addr() net.Addr { return &net.TCPAddr{} }
 
 func (l *pipeListener) dial(from netip.Addr) (net.Conn, error) {
 	near, far := net.Pipe()
+	l.mu.Lock()
+	l.open = append(l.open, far)
+	l.mu.Unlock()
 	select {
 	case l.conns <- pipeEnd{far, &net.TCPAddr{IP: from.AsSlice(), Port: 40000}}:
 		return near, nil
@@ -147,12 +117,17 @@ type player struct {
 	last    rollback.Frame // the frame on which side 2 wins
 	// Each link is the round trip between two such players, by that way.
 	relayedLink, directLink string
-	between                 func() // follows each Update
+	between                 func()               // follows each Update
+	home                    string               // the relay that it dials
+	links                   map[string]string    // to some relays, instead of relayedLink
+	game                    func() rollback.Game // instead of world
+	pad                     func(read int) rollback.Input
 
-	address           netip.Addr
-	router            *netsim.Router
-	cutDirect, silent atomic.Bool
-	sentDirect        atomic.Int64
+	address                 netip.Addr
+	router                  *netsim.Router
+	cutDirect, silent, deaf atomic.Bool
+	sentDirect              atomic.Int64
+	id                      atomic.Pointer[string] // of the match that it plays
 
 	relay   *netplay.Relay
 	conn    *netplay.Conn
@@ -166,7 +141,7 @@ type player struct {
 func (w *internet) player(nat netsim.NAT) *player {
 	number := len(w.players) + 1
 	p := &player{
-		w: w, last: winningFrame, relayedLink: "rtt=100ms", directLink: "rtt=60ms",
+		w: w, home: relayAddress, last: winningFrame, relayedLink: "rtt=100ms", directLink: "rtt=60ms",
 		match:   netplay.MatchConfig{Delay: 2, Window: 8, Frames: 240},
 		address: netip.AddrFrom4([4]byte{198, 18, byte(number >> 8), byte(number)}),
 	}
@@ -176,10 +151,10 @@ func (w *internet) player(nat netsim.NAT) *player {
 	p.options = netplay.Options{Game: "test", Rules: 1, Name: fmt.Sprint("p", number), Key: netplay.NewKey()}
 	p.options.ListenPacket = func(string) (net.PacketConn, error) { return p.openSocket(number) }
 	p.config.DialTCP = func(_ context.Context, address string) (net.Conn, error) {
-		if address != relayAddress || p.silent.Load() {
+		if p.silent.Load() || p.deaf.Load() {
 			return nil, net.ErrClosed
 		}
-		return w.tcp.dial(p.address)
+		return w.dialTCP(address, p.address)
 	}
 	w.players = append(w.players, p)
 	return p
@@ -191,6 +166,7 @@ func (w *internet) pair(a, b netsim.NAT) []*player { return []*player{w.player(a
 type twoLinks struct {
 	net.PacketConn // the relayed one
 	direct         net.PacketConn
+	special        map[string]net.PacketConn
 	player         *player
 }
 
@@ -201,13 +177,23 @@ func (keptOpen) Close() error { return nil }
 func (s twoLinks) WriteTo(datagram []byte, to net.Addr) (int, error) {
 	switch {
 	case s.player.silent.Load():
-	case to.String() == relayAddress:
+	case s.special[to.String()] != nil:
+		return s.special[to.String()].WriteTo(datagram, to)
+	case strings.HasPrefix(to.String(), "192.0.2."):
 		return s.PacketConn.WriteTo(datagram, to)
 	case !s.player.cutDirect.Load():
 		s.player.sentDirect.Add(1)
 		return s.direct.WriteTo(datagram, to)
 	}
 	return len(datagram), nil
+}
+
+func (s twoLinks) ReadFrom(buffer []byte) (size int, from net.Addr, err error) {
+	for {
+		if size, from, err = s.PacketConn.ReadFrom(buffer); err != nil || !s.player.deaf.Load() {
+			return size, from, err
+		}
+	}
 }
 
 func (s twoLinks) WriteToTTL(datagram []byte, to net.Addr, ttl int) error {
@@ -217,6 +203,9 @@ func (s twoLinks) WriteToTTL(datagram []byte, to net.Addr, ttl int) error {
 }
 
 func (s twoLinks) Close() error {
+	for _, socket := range s.special {
+		_ = socket.Close()
+	}
 	_ = s.direct.Close()
 	return s.PacketConn.Close()
 }
@@ -237,11 +226,15 @@ func (p *player) openSocket(number int) (socket net.PacketConn, err error) {
 		}
 		return netsim.Shape(socket, netsim.NewPipe(link, direction, uint64(number)))
 	}
-	return twoLinks{shape(socket, p.relayedLink, netsim.Up), shape(keptOpen{socket}, p.directLink, netsim.Down), p}, nil
+	special := map[string]net.PacketConn{}
+	for address, link := range p.links {
+		special[address] = shape(keptOpen{socket}, link, netsim.Up)
+	}
+	return twoLinks{shape(socket, p.relayedLink, netsim.Up), shape(keptOpen{socket}, p.directLink, netsim.Down), special, p}, nil
 }
 
 func (p *player) tryDial() error {
-	p.relay, p.err = netplay.DialRelay(p.w.t.Context(), relayAddress, p.options, p.config)
+	p.relay, p.err = netplay.DialRelay(p.w.t.Context(), p.home, p.options, p.config)
 	return p.err
 }
 
@@ -265,7 +258,23 @@ func enter(code string, players []*player) []*player {
 }
 
 func (p *player) newGame() rollback.Game {
-	return newGame(func() { p.newAt = append(p.newAt, time.Now()) }, p.last)
+	if p.match.Setup = fmt.Append(nil, p.last); p.game != nil {
+		return p.game()
+	}
+	return newGame(func() { p.noteFrame(rollback.PassNew) }, p.last)
+}
+
+func (p *player) noteFrame(pass rollback.Pass) {
+	if pass == rollback.PassNew {
+		p.newAt = append(p.newAt, time.Now())
+	}
+}
+
+func (p *player) start() {
+	game := p.newGame()
+	p.replay.Reset()
+	p.match.Replay = &p.replay
+	p.playing, p.err = p.conn.Play(p.w.t.Context(), game, p.match)
 }
 
 // play gets ready, and runs one match to its end.
@@ -277,9 +286,7 @@ func (p *player) play() {
 	if p.conn, _, p.err = p.relay.Await(ctx); p.err != nil {
 		return
 	}
-	p.replay.Reset()
-	p.match.Replay = &p.replay
-	if p.playing, p.err = p.conn.Play(ctx, p.newGame(), p.match); p.err == nil {
+	if p.start(); p.err == nil {
 		p.loop()
 	}
 }
@@ -287,12 +294,16 @@ func (p *player) play() {
 // loop changes its input about eight times a second. It stops, as if killed, if the player goes silent.
 func (p *player) loop() {
 	random, input := fixed.NewRand(uint64(p.address.As4()[3])+uint64(p.playing.Frame())), rollback.Input(0)
-	for !p.playing.Done() && !p.silent.Load() {
+	reads := 0
+	for p.id.Store(new(p.playing.ID())); !p.playing.Done() && !p.silent.Load(); {
 		time.Sleep(time.Until(p.playing.Next()))
 		if path := p.conn.Stats().Path; len(p.paths) == 0 || path != p.path() {
 			p.paths = append(p.paths, path)
 		}
 		p.playing.Update(func() rollback.Input {
+			if reads++; p.pad != nil {
+				return p.pad(reads - 1)
+			}
 			if random.IntN(15) < 2 {
 				input = rollback.Input(random.IntN(256))
 			}

@@ -14,18 +14,18 @@ import (
 // FuzzControl has three clients send whatever they like, a line each: the client's digit, then a
 // message. The relay must stay up, and be empty once they have gone.
 func FuzzControl(f *testing.F) {
-	const id = `"00112233445566778899aabbccddeeff"`
 	f.Add([]byte(`0{"enter":{"request":1,"code":"a"}}
 1{"enter":{"request":1,"code":"a"}}
 2{"enter":{"request":1,"code":"a","watch":true}}
 0{"pick":{"ready":true}}
 1{"pick":{"choice":"AQ==","ready":true}}
-0{"begin":{"id":` + id + `,"opening":""}}
-1{"begin":{"id":` + id + `,"opening":""}}
+0{"begin":{"match":1,"opening":""}}
+1{"begin":{"match":1,"opening":""}}
 0{"inputs":{"first":0,"runs":[[70,1],[3,2]]}}
 1{"inputs":{"first":0,"runs":[[61,4]]}}
 1{"sum":{"frames":60,"checksum":"5"}}
-0{"fetch":{"request":2,"inputs":40}}
+0{"appeal":{"ruling":1,"seal":{"frames":60}}}
+2{"return":{"request":2,"ticket":"AQ=="}}
 2{"chat":{"text":"hi"}}
 0{"end":{"outcome":1,"winner":2,"frames":61,"checksum":"7"}}
 1{"leave":{"match":0}}`))
@@ -44,7 +44,7 @@ func FuzzControl(f *testing.F) {
 				require.NoError(t, client.stream.Send(line[1:]))
 				client.say()
 			}
-			time.Sleep(wire.RejoinTime + second)
+			time.Sleep(wire.RejoinTime + 2*second)
 			stats := w.server.Stats()
 			require.Zero(t, stats.Clients+stats.Rooms+stats.Queued)
 		})

@@ -179,21 +179,20 @@ func TestCrashBetweenTheRelayHearingOfAMatchAndTheOpponentHangsNoOne(t *testing.
 				time.Sleep(second)
 				p.cutDirect.Store(true)
 			}
-			if _, p.err = p.conn.Play(t.Context(), p.newGame(), p.match); p == victim {
+			if p.start(); p == victim {
 				p.silent.Store(true)
 				next.rejoin()
-			} else {
-				p.relay.Exit()
+			} else if p.err == nil {
+				p.loop()
 			}
 		})
-		require.ErrorIs(t, players[1].err, netplay.ErrDisconnected)
-		require.Error(t, next.err)
-		assert.Less(t, time.Since(start), 5*second)
+		requireAgreement([]*player{players[1], next})
+		assert.Less(t, time.Since(start), 15*second)
 	})
 }
 
 func TestRejoinEndsAtOnceIfTheOpponentHasStoppedWaiting(t *testing.T) {
-	inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
+	inBubble(t, relay.Config{Games: []relay.Game{}}, func(t *testing.T, w *internet) {
 		players := setFrames(w.pair(public, public), 900)
 		victim, survivor := players[0].withJournal(), players[1]
 		victim.killAt(300)

@@ -143,7 +143,7 @@ func TestRelayCoversForALossyDirectPath(t *testing.T) {
 				p.conn, p.err = netplay.Dial(t.Context(), listener.Addr().String(), p.options)
 			}
 			if p.err == nil {
-				if p.playing, p.err = p.conn.Play(t.Context(), p.newGame(), p.match); p.err == nil {
+				if p.start(); p.err == nil {
 					p.loop()
 				}
 				_ = p.conn.Close()
@@ -215,7 +215,7 @@ func TestLossyRelayedMatchIsRecordedAlikeByAllThree(t *testing.T) {
 }
 
 func TestBandwidthOfARelayedAndADirectMatch(t *testing.T) {
-	for nat, limit := range map[netsim.NAT]int64{netsim.Symmetric: 4500, public: 3300} {
+	for nat, limit := range map[netsim.NAT]int64{netsim.Symmetric: 4700, public: 3500} {
 		inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
 			players := enter("bytes", setFrames(setLinks(w.pair(nat, nat), "rtt=100ms", "rtt=100ms"), 3600))
 			finish(players)

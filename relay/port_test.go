@@ -3,7 +3,6 @@ package relay_test
 import (
 	"bytes"
 	"context"
-	"encoding/hex"
 	"fmt"
 	"log/slog"
 	"net"
@@ -189,12 +188,18 @@ func TestControlCharactersReachNeitherTheLogNorOtherPlayers(t *testing.T) {
 		polite.options.Game, polite.options.Rules = "a\ufffdb", 0
 		require.NoError(t, enter("dojo", []*player{polite})[0].relay.Choose(nil, true))
 		rude.say(wire.Message{Chat: &wire.Chat{From: "admin", Text: "a\nb" + strings.Repeat("y", 300)}})
-		rude.say(wire.Message{Begin: &wire.Begin{ID: hex.EncodeToString(make([]byte, 16))}})
 
 		line := polite.relay.Room().Chat[0]
 		assert.Equal(t, "\ufffd[2J\ufffd"+strings.Repeat("x", 27), line.From)
 		assert.Equal(t, "a\ufffdb"+strings.Repeat("y", 197), line.Text)
 
+		polite.relay.Exit()
+		for _, client := range []*rawClient{w.rawClient(wire.Hello{Game: game}), rude} {
+			if client != rude {
+				client.say(wire.Message{Enter: &wire.Enter{Request: 1, Code: "dojo"}})
+			}
+			client.say(wire.Message{Begin: &wire.Begin{}})
+		}
 		rude.say(wire.Message{Inputs: &wire.Inputs{Runs: [][2]uint64{{2000, 1}}}})
 		require.Len(t, rude.denials, 1)
 		assert.Contains(t, rude.denials[0].Text, "more inputs than the match has had time for")

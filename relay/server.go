@@ -1,10 +1,13 @@
 package relay
 
 import (
+	"cmp"
 	"context"
+	"crypto/hkdf"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"log/slog"
+	"maps"
 	"net"
 	"net/http"
 	"net/netip"
@@ -13,18 +16,21 @@ import (
 
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/clerk"
 	"github.com/backstep/backstep/relay/internal/gate"
 	"github.com/backstep/backstep/relay/internal/lobby"
-	"github.com/backstep/backstep/relay/internal/tape"
+	"github.com/backstep/backstep/relay/internal/referee"
+	"github.com/backstep/backstep/relay/internal/service"
+	"github.com/backstep/backstep/relay/internal/store"
 )
 
 const (
-	sweepTicks = 10
+	sweepTicks = int(referee.SweepSpacing / wire.StreamTick)
 	// farewellTime is how long clients get to hear that the relay is closing.
 	farewellTime = time.Second
-	// maxWaitingRecordings bounds the matches that wait for a slow Config.Record.
-	maxWaitingRecordings = 4096
-	socketBufferBytes    = 4 << 20
+	// flushTime is how long results get to reach the database after that.
+	flushTime         = 5 * time.Second
+	socketBufferBytes = 4 << 20
 )
 
 // Server is a running relay.
@@ -37,13 +43,15 @@ type Server struct {
 	ctx        context.Context // ends when the goroutines must
 	stop       context.CancelFunc
 	workers    sync.WaitGroup
-	recordings chan *tape.Tape
+	recordings chan recording
+	clerk      *clerk.Clerk // nil with no archive
 	recorder   sync.WaitGroup
 	stopping   sync.Once
 
 	mu       sync.Mutex // guards everything below
 	gate     *gate.Gate
 	lobby    *lobby.Lobby
+	service  *service.Service // nil with no archive
 	draining bool
 	stats    Stats
 	dropped  map[gate.Drop]int64
@@ -76,37 +84,78 @@ func Listen(address string) (net.PacketConn, net.Listener, error) {
 
 // Start runs a relay on the sockets until Shutdown, which closes them.
 func Start(config Config, udp net.PacketConn, tcp net.Listener) (*Server, error) {
-	if config.Key == (netplay.Key{}) {
-		return nil, errors.New("relay: Config.Key is required")
-	}
-	if err := config.Limits.complete(); err != nil {
+	if err := config.complete(); err != nil {
 		return nil, err
 	}
 	identity, err := wire.NewIdentity(config.Key)
 	if err != nil {
 		return nil, fmt.Errorf("relay: %w", err)
 	}
-	if config.Log == nil {
-		config.Log = slog.New(slog.DiscardHandler)
-	}
-	if config.Rating == nil {
-		config.Rating = func([32]byte) float64 { return 0 }
+	secret, err := hkdf.Key(sha256.New, config.Key[:], nil, "backstep relay tickets", sha256.Size)
+	if err != nil {
+		return nil, fmt.Errorf("relay: %w", err)
 	}
 
-	s := &Server{config: config, key: identity.PublicKey(), udp: udp, recordings: make(chan *tape.Tape, maxWaitingRecordings), dropped: map[gate.Drop]int64{}}
-	s.ctx, s.stop = context.WithCancel(context.Background())
+	s := &Server{config: config, key: identity.PublicKey(), udp: udp, recordings: make(chan recording, maxWaitingRecordings), dropped: map[gate.Drop]int64{}}
+	s.stats.Verdicts = map[string]int64{wire.VerdictValid: 0, wire.VerdictForfeit: 0, wire.VerdictDesync: 0, wire.VerdictUnverified: 0}
+	if config.Archive != nil {
+		s.service = service.New(service.Config{
+			Store: config.Archive.store, Lock: &s.mu, Log: config.Log,
+			Self: store.Relay{Name: config.name(), Address: config.Address, Region: config.Region},
+		})
+	}
 	limits := config.Limits
-	s.lobby = lobby.New(lobby.Config{Rooms: limits.Rooms, Spectators: limits.Spectators, Rating: config.Rating, Closed: s.queueRecording, Log: config.Log})
+	s.lobby = lobby.New(lobby.Config{
+		Rooms: limits.Rooms, Spectators: limits.Spectators, Secret: [32]byte(secret),
+		Opener: s.opener, Books: books{s}, Service: s.service, Log: config.Log,
+	})
 	s.gate = gate.New(identity, gate.Limits{
 		Clients: limits.Clients, ClientsPerAddress: limits.ClientsPerAddress,
 		Handshakes: limits.HandshakesPerSecond, Entries: limits.EntriesPerSecond,
 		Packets: limits.PacketsPerSecond, Messages: limits.MessagesPerSecond,
 	}, s.lobby)
+	if err := s.openArchive(); err != nil {
+		return nil, fmt.Errorf("relay: cannot join the service: %w", err)
+	}
+
+	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.serveWeb(tcp)
 	s.workers.Go(s.readLoop)
 	s.workers.Go(s.tickLoop)
 	s.recorder.Go(s.recordLoop)
 	return s, nil
+}
+
+// name is the relay's in the archive. Pages show it, so it does not give the address away.
+func (c *Config) name() string {
+	if c.Address == "" {
+		return c.Region
+	}
+	digest := sha256.Sum256(append(c.Key[:], c.Address...))
+	return fmt.Sprintf("%s-%x", cmp.Or(c.Region, "relay"), digest[:4])
+}
+
+func (s *Server) openArchive() error {
+	if s.service == nil {
+		return nil
+	}
+	if err := s.service.Start(s.lobby); err != nil {
+		return err
+	}
+	s.clerk = clerk.New(s.config.Archive.store, clerk.Config{
+		Relay: s.config.name(), Retention: s.config.Retention, Log: s.config.Log,
+		Serving: func() (ids []string) {
+			s.locked(func() { ids = s.lobby.Serving() })
+			return ids
+		},
+	})
+	return nil
+}
+
+func (s *Server) locked(do func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	do()
 }
 
 // udpSender loses what it cannot send, as the network might.
@@ -176,32 +225,6 @@ func (s *Server) tickLoop() {
 	}
 }
 
-// queueRecording is called with the lock held, and never waits: a slow disk must not delay packets.
-func (s *Server) queueRecording(match *tape.Tape) {
-	if s.config.Record == nil {
-		return
-	}
-	select {
-	case s.recordings <- match:
-	default:
-		s.stats.RecordingsLost++
-	}
-}
-
-func (s *Server) recordLoop() {
-	for match := range s.recordings {
-		file, err := match.Replay()
-		if err == nil {
-			s.config.Record(match.Begin.ID, file)
-			continue
-		}
-		s.config.Log.Warn("match not recorded", "match", match.Begin.ID, "error", err)
-		s.mu.Lock()
-		s.stats.RecordingsLost++
-		s.mu.Unlock()
-	}
-}
-
 // Key is the public key that players pin.
 func (s *Server) Key() [32]byte { return s.key }
 
@@ -216,19 +239,26 @@ func (s *Server) Stats() Stats {
 	for _, reason := range gate.Drops() {
 		stats.Dropped[string(reason)] = s.dropped[reason]
 	}
+	stats.Verdicts = maps.Clone(stats.Verdicts)
+	if s.clerk != nil {
+		health := s.clerk.Health()
+		stats.ArchiveErr, stats.ArchiveWaiting, stats.ArchiveFailures = cmp.Or(health.Err, s.service.Err()), health.Waiting, health.Failures
+		stats.RecordingsLost += health.Lost
+	}
 	return stats
 }
 
-// Shutdown starts no more matches, and waits until the running ones or ctx end. It then tells the
-// clients, which takes up to a second, records what there is of any match left, and closes the
-// sockets. It returns ctx's error if that cut matches short.
+// Shutdown starts no more matches, and waits until ctx or the running ones end; in a service it hands
+// them to other relays instead. It then tells the clients, which takes up to a second, closes the
+// sockets, and gives what there is of any match left five seconds to be stored. It returns ctx's error
+// if that cut matches short. It does not close the Archive.
 func (s *Server) Shutdown(ctx context.Context) (err error) {
 	s.stopping.Do(func() {
 		s.mu.Lock()
 		s.draining = true
 		s.lobby.Drain()
 		s.mu.Unlock()
-		err = s.waitUntil(ctx, func() bool { counts := s.lobby.Counts(); return counts.Matches+counts.Watching == 0 })
+		err = s.waitUntil(ctx, func() bool { counts := s.lobby.Counts(); return counts.Matches+counts.Untold == 0 })
 
 		s.mu.Lock()
 		s.lobby.CloseMatches()
@@ -245,6 +275,12 @@ func (s *Server) Shutdown(ctx context.Context) (err error) {
 		s.workers.Wait()
 		close(s.recordings)
 		s.recorder.Wait()
+		if s.clerk != nil {
+			flush, cancel := context.WithTimeout(context.Background(), flushTime)
+			defer cancel()
+			err = errors.Join(err, s.clerk.Close(flush))
+			s.service.Stop()
+		}
 	})
 	return err
 }
@@ -261,7 +297,7 @@ func (s *Server) waitUntil(ctx context.Context, done func() bool) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(sweepTicks * wire.StreamTick):
+		case <-time.After(referee.SweepSpacing):
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/gate"
+	"github.com/backstep/backstep/relay/internal/site"
 )
 
 const (
@@ -30,12 +31,24 @@ func (s *Server) serveWeb(tcp net.Listener) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /healthz", s.serveHealth)
 	routes.HandleFunc("GET "+wire.SocketPath, s.serveTunnel)
+	if s.config.Play != nil {
+		routes.Handle("GET /play/", http.StripPrefix("/play", s.config.Play))
+	}
+	if s.config.Archive != nil {
+		routes.Handle("/", site.New(s.config.Archive.store, site.Config{Log: s.config.Log, Playable: s.config.Play != nil}))
+	}
 	s.web = &http.Server{
 		Handler: routes, MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout: requestTime, WriteTimeout: requestTime, IdleTimeout: requestTime,
 		ErrorLog: slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
 	}
-	limited := &limitedListener{Listener: tcp, limits: s.config.Limits, open: map[netip.Prefix]int{}}
+	s.Serve(tcp)
+}
+
+// Serve takes web pages' requests and WebSockets on one more port, such as one with TLS. Call it before
+// Shutdown, which closes the listener.
+func (s *Server) Serve(listener net.Listener) {
+	limited := &limitedListener{Listener: listener, limits: s.config.Limits, open: map[netip.Prefix]int{}}
 	s.workers.Go(func() {
 		if err := s.web.Serve(limited); s.ctx.Err() == nil {
 			s.config.Log.Error("the TCP port failed", "error", err)
@@ -44,14 +57,18 @@ func (s *Server) serveWeb(tcp net.Listener) {
 }
 
 func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
-	s.mu.Lock()
-	draining := s.draining
-	s.mu.Unlock()
-	if draining {
+	var draining, degraded bool
+	s.locked(func() {
+		draining, degraded = s.draining, s.clerk != nil && (s.clerk.Health().Err != nil || s.service.Err() != nil)
+	})
+	switch {
+	case draining:
 		http.Error(w, "draining", http.StatusServiceUnavailable)
-		return
+	case degraded: // matches go on, so a supervisor must not restart it
+		fmt.Fprintln(w, "degraded: the database is away, full or slow")
+	default:
+		fmt.Fprintln(w, "ok")
 	}
-	fmt.Fprintln(w, "ok")
 }
 
 // tunnel is the sending half of a WebSocket.

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"crypto/ed25519"
 	"crypto/hkdf"
 	"crypto/rand"
 	"crypto/sha256"
@@ -39,17 +40,24 @@ func suite() noise.CipherSuite {
 	return noise.NewCipherSuite(noise.DH25519, noise.CipherChaChaPoly, noise.HashBLAKE2s)
 }
 
-// Identity is a long-term key pair.
-type Identity struct{ key noise.DHKey }
+// Identity is a long-term key pair for handshakes, and another for seals.
+type Identity struct {
+	key    noise.DHKey
+	signer ed25519.PrivateKey
+}
 
-// NewIdentity derives the key pair from a secret, from which keys for other uses can come too.
+// NewIdentity derives both from a secret, from which keys for other uses can come too.
 func NewIdentity(secret [keyBytes]byte) (Identity, error) {
 	private, err := hkdf.Key(sha256.New, secret[:], nil, "backstep noise static key", keyBytes)
 	if err != nil {
 		return Identity{}, err
 	}
+	seed, err := hkdf.Key(sha256.New, secret[:], nil, "backstep signing key", ed25519.SeedSize)
+	if err != nil {
+		return Identity{}, err
+	}
 	key, err := noise.DH25519.GenerateKeypair(bytes.NewReader(private))
-	return Identity{key}, err
+	return Identity{key, ed25519.NewKeyFromSeed(seed)}, err
 }
 
 // PublicKey is what the other side sees as Channel.PeerKey.

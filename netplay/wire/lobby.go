@@ -16,8 +16,8 @@ const (
 	MaxBlocked       = 256
 	MaxQueueContents = 256
 	MaxOpeningBytes  = 256 << 10
-	// MaxRelayMessageBytes has room for the largest Begin.
-	MaxRelayMessageBytes = MaxOpeningBytes/3*4 + 1024
+	// MaxRelayMessageBytes has room for the largest Return.
+	MaxRelayMessageBytes = (MaxOpeningBytes+maxTicketBytes)/3*4 + 1024
 )
 
 // SocketPath is where a relay takes WebSockets. Each binary message is one datagram.
@@ -31,10 +31,6 @@ const RejoinTime = 33 * time.Second
 type Welcome struct {
 	// Address is where the relay sees the client's UDP socket. It is absent over WebSocket.
 	Address netip.AddrPort `json:"address,omitzero"`
-	// Match is the id of a running match in which this key has a seat, and Uploaded how many of its
-	// inputs the relay has.
-	Match    string `json:"match,omitempty"`
-	Uploaded int32  `json:"uploaded,omitempty"`
 }
 
 // Enter leaves any room or queue, and asks for a place in a room. An empty code makes a new one.
@@ -43,6 +39,11 @@ type Enter struct {
 	Request int    `json:"request"`
 	Code    string `json:"code,omitempty"`
 	Watch   bool   `json:"watch,omitempty"`
+	Trips   Trips  `json:"trips,omitempty"`
+	// Again says that the client was in this room before it reconnected, and Side in which seat. Such
+	// a room is not moved, and a spectator waits a little for it to be made again.
+	Again bool `json:"again,omitempty"`
+	Side  int  `json:"side,omitempty"`
 }
 
 // Queue leaves any room or queue, and asks for an opponent. Two players meet only if each Has what
@@ -53,6 +54,9 @@ type Queue struct {
 	Needs   []Content     `json:"needs,omitempty"`
 	MaxPing time.Duration `json:"max_ping_ns,omitempty"`
 	Blocked [][]byte      `json:"blocked,omitempty"`
+	Trips   Trips         `json:"trips,omitempty"`
+	// Invitation is that of a Move: an opponent has been found already.
+	Invitation []byte `json:"invitation,omitempty"`
 }
 
 // Cause is why a relay denies something.
@@ -60,14 +64,16 @@ type Cause string
 
 // The causes.
 const (
-	CauseRelayFull Cause = "relay_full"
-	CauseRoomFull  Cause = "room_full"
-	CauseNoRoom    Cause = "no_room"
-	CauseMismatch  Cause = "mismatch"
-	CauseLimit     Cause = "limit"
-	CauseDraining  Cause = "draining"
-	CauseReplaced  Cause = "replaced"
-	CauseProtocol  Cause = "protocol"
+	CauseRelayFull   Cause = "relay_full"
+	CauseRoomFull    Cause = "room_full"
+	CauseNoRoom      Cause = "no_room"
+	CauseMismatch    Cause = "mismatch"
+	CauseLimit       Cause = "limit"
+	CauseDraining    Cause = "draining"
+	CauseReplaced    Cause = "replaced"
+	CauseProtocol    Cause = "protocol"
+	CauseBanned      Cause = "banned"
+	CauseUnavailable Cause = "unavailable"
 )
 
 // Denied refuses a request, or ends the place that it gave. With Request 0 it ends the connection.

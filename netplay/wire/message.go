@@ -22,7 +22,7 @@ const (
 
 	maxReasonRunes = 400
 	maxChecksums   = 256
-	// maxPlainBytes bounds every message but a State or a Begin, whose parsing is cheap.
+	// maxPlainBytes bounds every message but a State, Begin, Return or Ruling, whose parsing is cheap.
 	maxPlainBytes = 64 << 10
 )
 
@@ -43,18 +43,26 @@ type Message struct {
 	Resume     *Resume     `json:"resume,omitempty"`
 
 	// To a relay.
-	Enter *Enter `json:"enter,omitempty"`
-	Queue *Queue `json:"queue,omitempty"`
-	Pick  *Pick  `json:"pick,omitempty"`
-	Reset *Reset `json:"reset,omitempty"`
-	Fetch *Fetch `json:"fetch,omitempty"`
-	Sum   *Sum   `json:"sum,omitempty"`
+	Enter  *Enter  `json:"enter,omitempty"`
+	Queue  *Queue  `json:"queue,omitempty"`
+	Pick   *Pick   `json:"pick,omitempty"`
+	Reset  *Reset  `json:"reset,omitempty"`
+	Return *Return `json:"return,omitempty"`
+	Appeal *Appeal `json:"appeal,omitempty"`
+	Sum    *Sum    `json:"sum,omitempty"`
 
 	// From a relay.
-	Welcome *Welcome `json:"welcome,omitempty"`
-	Denied  *Denied  `json:"denied,omitempty"`
-	Room    *Room    `json:"room,omitempty"`
-	Go      *Go      `json:"go,omitempty"`
+	Welcome   *Welcome   `json:"welcome,omitempty"`
+	Denied    *Denied    `json:"denied,omitempty"`
+	Room      *Room      `json:"room,omitempty"`
+	Go        *Go        `json:"go,omitempty"`
+	Service   *Service   `json:"service,omitempty"`
+	Move      *Move      `json:"move,omitempty"`
+	Began     *Began     `json:"began,omitempty"`
+	Agreed    *Agreed    `json:"agreed,omitempty"`
+	Ruling    *Ruling    `json:"ruling,omitempty"`
+	Dismissed *Dismissed `json:"dismissed,omitempty"`
+	Verdict   *Verdict   `json:"verdict,omitempty"`
 
 	// To and from a relay.
 	Chat   *Chat   `json:"chat,omitempty"`
@@ -70,6 +78,8 @@ type Hello struct {
 	Name     string `json:"name,omitempty"`
 	Version  string `json:"version,omitempty"`
 	Platform string `json:"platform"`
+	// SigningKey is for a relay, which passes it to opponents.
+	SigningKey []byte `json:"signing_key,omitempty"`
 }
 
 // Difference says why two hellos cannot play each other, or is empty. Whose names the other.
@@ -170,11 +180,13 @@ func ParseMessage(data []byte) (Message, error) {
 	if len(data) > maxPlainBytes {
 		// Lists in a large message would take many times its size in memory.
 		var large struct {
-			State *State `json:"state"`
-			Begin *Begin `json:"begin"`
+			State  *State  `json:"state"`
+			Begin  *Begin  `json:"begin"`
+			Return *Return `json:"return"`
+			Ruling *Ruling `json:"ruling"`
 		}
 		err := json.Unmarshal(data, &large)
-		m = Message{State: large.State, Begin: large.Begin}
+		m = Message{State: large.State, Begin: large.Begin, Return: large.Return, Ruling: large.Ruling}
 		if err != nil || !m.withinLimits() {
 			return Message{}, ErrDamaged
 		}
@@ -193,8 +205,20 @@ func (m *Message) withinLimits() bool {
 		(m.Sums == nil || len(m.Sums.Checksums) <= maxChecksums) &&
 		(m.Pick == nil || len(m.Pick.Choice) <= MaxChoiceBytes) &&
 		(m.Queue == nil || len(m.Queue.Has) <= MaxQueueContents && len(m.Queue.Needs) <= MaxContents && len(m.Queue.Blocked) <= MaxBlocked) &&
-		(m.Room == nil || m.Room.Side >= 0 && m.Room.Side <= 2) &&
-		(m.Begin == nil || isMatchID(m.Begin.ID) && len(m.Begin.Opening) <= MaxOpeningBytes) &&
+		(m.Hello == nil || len(m.Hello.SigningKey) <= keyBytes) &&
+		(m.Enter == nil || isSide(m.Enter.Side) && len(m.Enter.Trips) <= MaxRelays) &&
+		(m.Queue == nil || len(m.Queue.Trips) <= MaxRelays) &&
+		(m.Service == nil || len(m.Service.Others) < MaxRelays) &&
+		(m.Move == nil || isSide(m.Move.Side) && len(m.Move.Invitation) <= maxTicketBytes) &&
+		(m.Room == nil || isSide(m.Room.Side)) && m.matchWithinLimits()
+}
+
+func (m *Message) matchWithinLimits() bool {
+	return (m.Begin == nil || (m.Begin.ID == "" || isMatchID(m.Begin.ID)) && len(m.Begin.Opening) <= MaxOpeningBytes && m.Begin.Frames >= 0) &&
+		(m.Began == nil || (m.Began.Refusal != "" || isMatchID(m.Began.ID)) && len(m.Began.Ticket) <= maxTicketBytes && m.Began.Uploaded >= 0) &&
+		(m.Return == nil || len(m.Return.Opening) <= MaxOpeningBytes && m.Return.Ruling >= 0 && m.Return.Ruling <= MaxRulings) &&
+		(m.Ruling == nil || m.Ruling.Base >= 0 && m.Ruling.Base <= m.Ruling.Frames) &&
+		(m.Verdict == nil || m.Verdict.End.valid() && isSide(m.Verdict.Blame)) &&
 		(m.Inputs == nil || m.Inputs.valid()) && (m.End == nil || m.End.valid())
 }
 
@@ -225,6 +249,21 @@ func (m *Message) clean() {
 	}
 	if m.Denied != nil {
 		clean(maxReasonRunes, &m.Denied.Text)
+	}
+	if m.Began != nil {
+		clean(maxReasonRunes, &m.Began.Refusal)
+	}
+	if m.Verdict != nil {
+		clean(maxReasonRunes, &m.Verdict.Kind, &m.Verdict.Reason)
+	}
+	if m.Move != nil {
+		clean(MaxAddressRunes, &m.Move.Address)
+	}
+	if service := m.Service; service != nil {
+		clean(MaxAddressRunes, &service.Self)
+		for i := range service.Others {
+			clean(MaxAddressRunes, &service.Others[i])
+		}
 	}
 	if m.Chat != nil {
 		clean(MaxNameRunes, &m.Chat.From)

@@ -1,22 +1,32 @@
 package wire
 
-import "github.com/backstep/backstep/rollback"
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
+)
 
 // MaxInputsFrames is the most frames in one Inputs, which keeps it under the size of a message.
 const MaxInputsFrames = 2000
 
-// Begin tells a relay that a match starts, and tells a spectator what it is.
+// Begin says what a player is about to play. The match begins once both have said the same. To a
+// spectator it says what has begun.
 type Begin struct {
-	// ID is 32 hex digits.
-	ID string `json:"id"`
-	// Opening is the match's replay before its first frame: the header and the gameplay data.
+	// Match is the Offer's number, and State its checksum of the first state.
+	Match int    `json:"match,omitempty"`
+	State uint64 `json:"state,string,omitempty"`
+	// Opening is the match's replay before its first frame, with neither an id nor a date.
 	Opening []byte `json:"opening"`
 	Frames  int32  `json:"frames,omitempty"`
-	// Past tells a spectator how many frames have been played already.
-	Past int32 `json:"past,omitempty"`
+	// A spectator gets those two, and how many frames have been played already.
+	ID   string `json:"id,omitempty"`
+	Date int64  `json:"date,omitempty"`
+	Past int32  `json:"past,omitempty"`
 }
 
-// Inputs continues one side's inputs. A relay takes them from that side alone, and fills in Side
+// Inputs continues one side's inputs; any that the receiver has already stand. A relay takes them from that side alone, and fills in Side
 // when it passes them on.
 type Inputs struct {
 	Side  int   `json:"side,omitempty"`
@@ -34,14 +44,70 @@ func (in *Inputs) Add(frames int, input rollback.Input) {
 	in.Runs = append(in.Runs, [2]uint64{uint64(frames), uint64(input)})
 }
 
-// AppendTo appends an input for each frame.
-func (in *Inputs) AppendTo(inputs []rollback.Input) []rollback.Input {
+// NewInputs returns the inputs from a frame on, as many as fit in a message.
+func NewInputs(inputs []rollback.Input, first int) *Inputs {
+	in := &Inputs{First: int32(first)}
+	for _, input := range inputs[first:min(len(inputs), first+MaxInputsFrames)] {
+		in.Add(1, input)
+	}
+	return in
+}
+
+// Extend appends the frames that a list from frame 0 lacks. It adds none if they would leave a gap.
+func (in *Inputs) Extend(inputs []rollback.Input) []rollback.Input {
+	end := int(in.First)
+	if end > len(inputs) {
+		return inputs
+	}
 	for _, run := range in.Runs {
-		for range run[0] {
+		for end += int(run[0]); len(inputs) < end; {
 			inputs = append(inputs, rollback.Input(run[1]))
 		}
 	}
 	return inputs
+}
+
+// LiveFrames is how many of a side's newest inputs a KindLive packet repeats. Nothing acknowledges
+// them; the stream makes up for a longer loss.
+const LiveFrames = 30
+
+// liveTagBytes of a match's id tell its packets from the last one's.
+const liveTagBytes = 4
+
+// AppendLive encodes the inputs as the payload of KindLive: the first 4 characters of the match's id,
+// then as uvarints First, and each run's length and input.
+func (in *Inputs) AppendLive(out []byte, matchID string) []byte {
+	out = binary.AppendUvarint(append(out, matchID[:liveTagBytes]...), uint64(in.First))
+	for _, run := range in.Runs {
+		out = binary.AppendUvarint(binary.AppendUvarint(out, run[0]), run[1])
+	}
+	return out
+}
+
+// ParseLive decodes such a payload.
+func ParseLive(payload []byte, matchID string) (*Inputs, error) {
+	if len(payload) < liveTagBytes || string(payload[:liveTagBytes]) != matchID[:liveTagBytes] {
+		return nil, ErrForeign
+	}
+	var numbers []uint64
+	for payload = payload[liveTagBytes:]; len(payload) > 0; {
+		number, size := binary.Uvarint(payload)
+		if size <= 0 {
+			return nil, ErrDamaged
+		}
+		numbers, payload = append(numbers, number), payload[size:]
+	}
+	if len(numbers)%2 == 0 || numbers[0] > replay.MaxFrames {
+		return nil, ErrDamaged
+	}
+	in := &Inputs{First: int32(numbers[0])}
+	for run := range slices.Chunk(numbers[1:], 2) {
+		in.Runs = append(in.Runs, [2]uint64(run))
+	}
+	if !in.valid() {
+		return nil, ErrDamaged
+	}
+	return in, nil
 }
 
 func (in *Inputs) valid() bool {
@@ -51,24 +117,28 @@ func (in *Inputs) valid() bool {
 			return false
 		}
 	}
-	return in.Side >= 0 && in.Side <= 2
+	return isSide(in.Side) && in.First >= 0 && in.First <= replay.MaxFrames
 }
 
 // SumFrames is the spacing of Sums, and that of the checksums in a replay.
 const SumFrames = 60
 
-// Sum is a player's checksum after a multiple of SumFrames frames.
+// Sum is a player's checksum after a multiple of SumFrames frames, after the last, or before the
+// repair of a desync.
 type Sum struct {
 	Frames   int32  `json:"frames"`
 	Checksum uint64 `json:"checksum,string"`
+	// Seen is the first SeenBytes of the digest of the opponent's inputs that led to it.
+	Seen []byte `json:"seen,omitempty"`
+	// Ruling is the last that the player had adopted.
+	Ruling int `json:"ruling,omitempty"`
+	// Repaired marks a state that the player has since rebuilt from the one after Since frames.
+	Repaired bool  `json:"repaired,omitempty"`
+	Since    int32 `json:"since,omitempty"`
 }
 
-// Fetch asks a relay for the opponent's inputs, up to that many, in order to rejoin. Like
-// Enter, it is answered with a Room.
-type Fetch struct {
-	Request int   `json:"request"`
-	Inputs  int32 `json:"inputs"`
-}
+// SeenBytes is enough, since a player could lie about Seen anyway.
+const SeenBytes = 9
 
 // End is how a match ended, in a player's view or, passed on to a spectator, the relay's.
 type End struct {
@@ -90,5 +160,8 @@ func (e End) Result() rollback.Result {
 }
 
 func (e End) valid() bool {
-	return e.Outcome >= rollback.OutcomeFinished && e.Outcome <= rollback.OutcomeDesync && e.Winner >= 0 && e.Winner <= 2 && e.Frames >= 0
+	return e.Outcome >= rollback.OutcomeFinished && e.Outcome <= rollback.OutcomeDesync && isSide(e.Winner) && e.Frames >= 0
 }
+
+// isSide allows 0, for none.
+func isSide(side int) bool { return side >= 0 && side <= 2 }

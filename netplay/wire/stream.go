@@ -97,7 +97,9 @@ func (s *Stream) Receive(payload []byte, deliver func(message []byte)) error {
 			return nil
 		}
 		deliver(s.incoming[prefix:end])
-		s.incoming = s.incoming[end:]
+		if s.incoming = s.incoming[end:]; len(s.incoming) == 0 && end > segmentBytes {
+			s.incoming = nil // or what is left of a large buffer would keep all of it alive
+		}
 	}
 }
 

@@ -51,6 +51,9 @@ const (
 	// A relay's challenge is answered by a proof with the same payload.
 	KindChallenge Kind = 0x86
 	KindProof     Kind = 0x87
+	KindSeal      Kind = 0x88
+	// KindLive carries a side's newest inputs to or from a relay, after a Ruling.
+	KindLive Kind = 0x89
 	// kindInputs and the 63 kinds after it carry rollback packets.
 	kindInputs Kind = 0xC0
 )

@@ -15,6 +15,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/rollback"
 )
 
 func Example() {
@@ -69,16 +71,53 @@ func TestVersion1BytesArePinned(t *testing.T) {
 		Ping{Away: true, Sent: time.Millisecond, Answered: time.Second}.Append(nil, KindPong),
 		AskForCookie(dialer.Init(), []byte("0123456789abcdef")),
 		Probe{WantRelay: true, Path: 2, Sent: 3}.Append(nil),
+		fixedSeal(dialer.identity).Append(nil),
+		(&Inputs{First: 300, Runs: [][2]uint64{{2, 129}}}).AppendLive(nil, strings.Repeat("ab", 16)),
 	} {
 		fmt.Fprintln(&got, hex.EncodeToString(datagram))
 	}
 	assert.Equal(t, golden(t, "v1.hex"), got.String())
 }
 
+func fixedSeal(identity Identity) *Seal {
+	seal := &Seal{Frames: 2, Digest: new(Digester).Digest([]rollback.Input{1, 2})}
+	seal.Sign(identity, "match", 1)
+	return seal
+}
+
+func TestASealHoldsOnlyForItsSignerMatchSideAndInputs(t *testing.T) {
+	dialer, answerer := fixedHandshake(t)
+	seal, key := fixedSeal(dialer.identity), dialer.identity.SigningKey()
+	assert.True(t, seal.Verify(key, "match", 1))
+	assert.False(t, seal.Verify(answerer.identity.SigningKey(), "match", 1))
+	assert.False(t, seal.Verify(nil, "match", 1))
+	assert.False(t, seal.Verify(key, "other", 1))
+	assert.False(t, seal.Verify(key, "match", 2))
+	seal.Digest = new(Digester).Digest([]rollback.Input{1, 3})
+	assert.False(t, seal.Verify(key, "match", 1))
+}
+
+func TestADeltaIsSmallAndGivesTheStateBack(t *testing.T) {
+	base := make([]byte, 4000)
+	for i := range base {
+		base[i] = byte(i * i >> 3)
+	}
+	for _, size := range []int{0, 3000, 4010} {
+		state := slices.Concat(base, base)[:size]
+		delta := Delta(base, state)
+		assert.Less(t, len(delta), 100)
+		back, err := ApplyDelta(base, delta)
+		require.NoError(t, err)
+		assert.Equal(t, state, back)
+	}
+	_, err := ApplyDelta(nil, Delta(nil, make([]byte, MaxStateBytes+1)))
+	assert.ErrorIs(t, err, ErrDamaged)
+}
+
 func TestVersion1MessagesArePinned(t *testing.T) {
 	var got strings.Builder
 	for _, message := range []Message{
-		{Hello: &Hello{Game: "tug", Rules: 1, Name: "Ada", Version: "v1", Platform: "js/wasm"}},
+		{Hello: &Hello{Game: "tug", Rules: 1, Name: "Ada", Version: "v1", Platform: "js/wasm", SigningKey: []byte{1}}},
 		{Choice: &Choice{Data: []byte{1}}},
 		{Offer: &Offer{Match: 1, Contents: []Content{{"stage", []byte{2}}}, Layout: 1 << 63, State: 4, Period: 5, Frames: 6}},
 		{Start: &Start{Match: 1, At: 2, Date: 3}},
@@ -88,18 +127,27 @@ func TestVersion1MessagesArePinned(t *testing.T) {
 		{Bye: &Bye{Refusal: "no"}},
 		{Candidates: &Candidates{Addresses: []netip.AddrPort{netip.MustParseAddrPort("[2001:db8::1]:2")}, Primed: true}},
 		{Resume: &Resume{Match: 1, Inputs: 2, Desyncs: 1}},
-		{Enter: &Enter{Request: 1, Code: "a", Watch: true}},
-		{Queue: &Queue{Request: 1, Has: []Content{{"a", []byte{1}}}, Needs: []Content{{"b", []byte{2}}}, MaxPing: 3, Blocked: [][]byte{{4}}}},
+		{Enter: &Enter{Request: 1, Code: "a", Watch: true, Trips: Trips{"a:1": 2}, Again: true, Side: 1}},
+		{Queue: &Queue{Request: 1, Has: []Content{{"a", []byte{1}}}, Needs: []Content{{"b", []byte{2}}}, MaxPing: 3, Blocked: [][]byte{{4}}, Trips: Trips{"a:1": 5}, Invitation: []byte{6}}},
 		{Pick: &Pick{Choice: []byte{1}, Ready: true}},
 		{Reset: &Reset{Pairing: 1}},
-		{Fetch: &Fetch{Request: 1, Inputs: 2}},
-		{Sum: &Sum{Frames: 60, Checksum: 1}},
-		{Welcome: &Welcome{Address: netip.MustParseAddrPort("192.0.2.1:2"), Match: "m", Uploaded: 3}},
+		{Return: &Return{Request: 1, Ticket: []byte{2}, Opening: []byte{3}, Fresh: true, Agreed: 300, Ruling: 4}},
+		{Appeal: &Appeal{Ruling: 1, Seal: &Seal{Frames: 60, Digest: []byte{2}, Signature: []byte{3}}}},
+		{Service: &Service{Self: "a:1", Others: []string{"b:2"}}},
+		{Move: &Move{Address: "b:2", Side: 1, Invitation: []byte{2}}},
+		{Began: &Began{Match: 1, ID: strings.Repeat("ab", 16), Date: 2, Refereed: true, Opponent: []byte{3}, Ticket: []byte{4}, Uploaded: 5}},
+		{Began: &Began{Match: 1, Refusal: "no"}},
+		{Agreed: &Agreed{Frames: 300}},
+		{Ruling: &Ruling{Number: 1, Frames: 302, Final: true, Base: 300, Delta: []byte{3}, Checksum: 4, Sums: []byte{5}}},
+		{Dismissed: &Dismissed{}},
+		{Verdict: &Verdict{ID: "m", Kind: VerdictForfeit, End: End{2, 1, 3, 4}, Blame: 2, Reason: "r", Rated: true, Rating: 1510.5, Change: 10.5}},
+		{Sum: &Sum{Frames: 60, Checksum: 1, Seen: []byte{2}, Ruling: 3, Repaired: true, Since: 4}},
+		{Welcome: &Welcome{Address: netip.MustParseAddrPort("192.0.2.1:2")}},
 		{Denied: &Denied{Request: 1, Cause: CauseRoomFull, Text: "full"}},
 		{Room: &Room{Request: 1, Code: "A", Queued: true, Side: 2, Pairing: 3, Seats: [2]Seat{{[]byte{4}, "Ada", []byte{5}, true, 6}}, Spectators: 7, Notice: "n"}},
 		{Go: &Go{Pairing: 1, Choices: [2][]byte{{2}, {3}}}},
 		{Chat: &Chat{From: "Ada", Side: 1, Text: "gg"}},
-		{Begin: &Begin{ID: strings.Repeat("ab", 16), Opening: []byte{1}, Frames: 2, Past: 3}},
+		{Begin: &Begin{Match: 1, State: 5, Date: 4, ID: strings.Repeat("ab", 16), Opening: []byte{1}, Frames: 2, Past: 3}},
 		{Inputs: &Inputs{Side: 1, First: 2, Runs: [][2]uint64{{3, 4}}}},
 		{End: &End{Outcome: 1, Winner: 2, Frames: 3, Checksum: 4}},
 	} {

@@ -39,8 +39,19 @@ func collect(stats relay.Stats, out chan<- prometheus.Metric) {
 	put(prometheus.GaugeValue, "queued", "Players in the queue.", int64(stats.Queued))
 	put(prometheus.CounterValue, "forwarded_total", "Datagrams passed between players.", stats.Forwarded)
 	put(prometheus.CounterValue, "recordings_lost_total", "Matches that could not be recorded.", stats.RecordingsLost)
-	dropped := prometheus.NewDesc("backstep_dropped_total", "Datagrams thrown away.", []string{"reason"}, nil)
-	for reason, count := range stats.Dropped {
-		out <- prometheus.MustNewConstMetric(dropped, prometheus.CounterValue, float64(count), reason)
+	failing := int64(0)
+	if stats.ArchiveErr != nil {
+		failing = 1
 	}
+	put(prometheus.GaugeValue, "store_failing", "1 while the database is away, full or slow.", failing)
+	put(prometheus.GaugeValue, "store_waiting", "Writes that wait for the database.", int64(stats.ArchiveWaiting))
+	put(prometheus.CounterValue, "store_failures_total", "Tries at a write that failed.", stats.ArchiveFailures)
+	putEach := func(name, help, label string, counts map[string]int64) {
+		description := prometheus.NewDesc("backstep_"+name, help, []string{label}, nil)
+		for value, count := range counts {
+			out <- prometheus.MustNewConstMetric(description, prometheus.CounterValue, float64(count), value)
+		}
+	}
+	putEach("dropped_total", "Datagrams thrown away.", "reason", stats.Dropped)
+	putEach("verdicts_total", "Matches that have ended.", "verdict", stats.Verdicts)
 }

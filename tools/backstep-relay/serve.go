@@ -2,24 +2,39 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"time"
 
 	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/tools/internal/official"
+	"github.com/backstep/backstep/tools/internal/webclient"
 )
 
 type serveCommand struct {
-	Listen string        `env:"BACKSTEP_LISTEN" default:":7777" placeholder:"ADDR" help:"The public port, for both UDP and TCP (default :7777)."`
-	Admin  string        `env:"BACKSTEP_ADMIN" default:"127.0.0.1:7778" placeholder:"ADDR" help:"Where metrics and profiles are served (default 127.0.0.1:7778)."`
-	Data   string        `env:"BACKSTEP_DATA" default:"backstep-relay-data" placeholder:"DIR" help:"The folder for the relay's key and replays (default backstep-relay-data)."`
-	Keep   int           `env:"BACKSTEP_KEEP" default:"10000" placeholder:"N" help:"How many replays to keep (default 10000); 0 records none."`
-	Drain  time.Duration `env:"BACKSTEP_DRAIN" default:"25s" placeholder:"TIME" help:"How long running matches get after SIGTERM (default 25s)."`
+	Listen string `env:"BACKSTEP_LISTEN" default:":7777" placeholder:"ADDR" help:"The public port, for both UDP and TCP (default :7777)."`
+	Admin  string `env:"BACKSTEP_ADMIN" default:"127.0.0.1:7778" placeholder:"ADDR" help:"Where metrics and profiles are served (default 127.0.0.1:7778)."`
+	dataFlags
+	KeepDays  int           `env:"BACKSTEP_KEEP_DAYS" default:"90" placeholder:"N" help:"How long matches are kept (default 90); 0 is for ever. Ratings stay."`
+	Assets    string        `env:"BACKSTEP_ASSETS" placeholder:"DIR" help:"The content that ranked matches use, instead of the built-in one."`
+	Web       string        `env:"BACKSTEP_WEB" placeholder:"DIR" help:"The game's browser build, to serve at /play/."`
+	LogFormat string        `env:"BACKSTEP_LOG_FORMAT" default:"text" enum:"text,json" help:"The log's form: text or json."`
+	Drain     time.Duration `env:"BACKSTEP_DRAIN" default:"25s" placeholder:"TIME" help:"How long running matches get after SIGTERM (default 25s)."`
+
+	Region    string `env:"BACKSTEP_REGION" group:"Several relays, with --db" placeholder:"NAME" help:"Where this one is, for web pages."`
+	Advertise string `env:"BACKSTEP_ADVERTISE" group:"Several relays, with --db" placeholder:"ADDR" help:"The host and port at which players reach this one (default: --listen's, or else the machine's name)."`
+
+	TLS     string `name:"tls" env:"BACKSTEP_TLS" group:"TLS for browsers" and:"tls" placeholder:"ADDR" help:"A second TCP port, such as :443, for the pages and WebSockets."`
+	TLSCert string `name:"tls-cert" env:"BACKSTEP_TLS_CERT" group:"TLS for browsers" and:"tls" placeholder:"FILE" help:"Its certificate chain, read again every hour."`
+	TLSKey  string `name:"tls-key" env:"BACKSTEP_TLS_KEY" group:"TLS for browsers" and:"tls" placeholder:"FILE" help:"The certificate's key."`
 
 	MaxClients           int `env:"BACKSTEP_MAX_CLIENTS" group:"Limits" placeholder:"4096" help:"Connections."`
 	MaxClientsPerAddress int `env:"BACKSTEP_MAX_CLIENTS_PER_ADDRESS" group:"Limits" placeholder:"256" help:"Connections from one address."`
@@ -32,7 +47,7 @@ type serveCommand struct {
 }
 
 func (*serveCommand) Help() string {
-	return `Runs until SIGTERM or an interrupt, and then lets running matches finish. A second signal ends it at once.
+	return `Runs until SIGTERM or an interrupt, and then lets running matches finish or, with --db, hands them to another relay. A second signal ends it at once.
 
 Example:
 
@@ -46,62 +61,148 @@ type serveResult struct {
 }
 
 func (c *serveCommand) Run(env *cli.Env) error {
-	log := slog.New(slog.NewTextHandler(env.Err, nil))
-	if c.Keep < 0 || c.Drain < 0 {
-		return cli.Usage(errors.New("--keep and --drain cannot be negative"))
+	config, err := c.configure(env)
+	if err != nil {
+		return cli.Usage(err)
 	}
-	dir := profile.Dir(c.Data)
-	data, err := dir.Open()
+	data, err := profile.Dir(c.Data).Open()
 	if errors.Is(err, profile.ErrInUse) {
 		err = fmt.Errorf("another process is using %s; give this relay its own with --data DIR", c.Data)
 	}
 	if err != nil {
 		return cli.Usage(err)
 	}
-	defer data.Close() //nolint:errcheck // the lock goes with the process
+	defer data.Close()                           //nolint:errcheck // the lock goes with the process
+	_ = os.Remove(profile.Dir(c.Data).Replays()) // a player's folder, which goes only if it is empty
 
-	config := relay.Config{Key: data.Key, Log: log, Limits: relay.Limits{
-		Clients: c.MaxClients, ClientsPerAddress: c.MaxClientsPerAddress, Rooms: c.MaxRooms, Spectators: c.MaxSpectators,
-		HandshakesPerSecond: c.HandshakeRate, EntriesPerSecond: c.EntryRate, PacketsPerSecond: c.PacketRate, MessagesPerSecond: c.MessageRate,
-	}}
-	if c.Keep > 0 {
-		shelf, err := openShelf(dir.Replays(), c.Keep, log)
-		if err != nil {
-			return cli.Usage(err)
-		}
-		config.Record = shelf.put
+	if config.Archive, err = c.createArchive(env.Context); err != nil {
+		return err
 	}
-	return c.serve(env, config)
+	if config.Key = data.Key; c.DB != "" {
+		config.Key, err = config.Archive.ShareKey(env.Context, data.Key)
+	}
+	if err == nil {
+		err = c.serve(env, config)
+	}
+	return errors.Join(err, config.Archive.Close())
+}
+
+// configure reads the flags that need neither the data folder nor a port.
+func (c *serveCommand) configure(env *cli.Env) (config relay.Config, err error) {
+	const maxDays = 100 * 365
+	switch {
+	case c.KeepDays < 0 || c.KeepDays > maxDays || c.Drain < 0:
+		return config, fmt.Errorf("--keep-days is 0 to %d, and --drain cannot be negative", maxDays)
+	case c.Advertise != "" && c.DB == "":
+		return config, errors.New("--advertise is for one of several relays, and goes with --db")
+	}
+	config = relay.Config{
+		Log: slog.New(slog.NewTextHandler(env.Err, nil)), Retention: time.Duration(c.KeepDays) * 24 * time.Hour, Region: c.Region,
+		Limits: relay.Limits{
+			Clients: c.MaxClients, ClientsPerAddress: c.MaxClientsPerAddress, Rooms: c.MaxRooms, Spectators: c.MaxSpectators,
+			HandshakesPerSecond: c.HandshakeRate, EntriesPerSecond: c.EntryRate, PacketsPerSecond: c.PacketRate, MessagesPerSecond: c.MessageRate,
+		},
+	}
+	if c.LogFormat == "json" {
+		config.Log = slog.New(slog.NewJSONHandler(env.Err, nil))
+	}
+	content, err := readContent(c.Assets)
+	if err != nil {
+		return config, err
+	}
+	if config.Games = official.Games(content); c.Web != "" {
+		if config.Play, err = webclient.Handler(os.DirFS(c.Web)); err != nil {
+			return config, fmt.Errorf("--web %s: %w", c.Web, err)
+		}
+	}
+	return config, errors.Join(netplay.CheckAddress(c.Listen), netplay.CheckAddress(c.Admin))
+}
+
+func readContent(dir string) (*roster.Roster, error) {
+	if dir == "" {
+		return roster.Builtin()
+	}
+	content, err := roster.Load(os.DirFS(dir))
+	if err != nil {
+		return nil, fmt.Errorf("--assets %s: %w", dir, err)
+	}
+	return content, nil
+}
+
+// advertised is where the other relays send players.
+func (c *serveCommand) advertised(listening net.Addr) (string, error) {
+	if c.Advertise != "" || c.DB == "" {
+		return c.Advertise, nil
+	}
+	host, port, _ := net.SplitHostPort(listening.String())
+	if !net.ParseIP(host).IsUnspecified() {
+		return listening.String(), nil
+	}
+	name, err := os.Hostname()
+	if err != nil {
+		return "", fmt.Errorf("%w; give this relay's public address with --advertise", err)
+	}
+	return net.JoinHostPort(name, port), nil
+}
+
+func (c *serveCommand) listenTLS(log *slog.Logger) (net.Listener, error) {
+	source := &certificate{certFile: c.TLSCert, keyFile: c.TLSKey, log: log}
+	if _, err := source.get(nil); err != nil {
+		return nil, cli.Usage(err)
+	}
+	listener, err := tls.Listen("tcp", c.TLS, &tls.Config{GetCertificate: source.get, MinVersion: tls.VersionTLS12})
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another with --tls", err)
+	}
+	return listener, nil
 }
 
 func (c *serveCommand) serve(env *cli.Env, config relay.Config) error {
-	if err := errors.Join(netplay.CheckAddress(c.Listen), netplay.CheckAddress(c.Admin)); err != nil {
-		return cli.Usage(err)
-	}
 	admin, err := net.Listen("tcp", c.Admin)
 	if err != nil {
 		return fmt.Errorf("%w; choose another with --admin", err)
 	}
 	defer admin.Close() //nolint:errcheck // the process is ending
+	var secure net.Listener
+	if c.TLS != "" {
+		if secure, err = c.listenTLS(config.Log); err != nil {
+			return err
+		}
+	}
 	udp, tcp, err := relay.Listen(c.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another with --listen", err)
+	}
+	if config.Address, err = c.advertised(tcp.Addr()); err != nil {
+		return cli.Usage(err)
 	}
 	server, err := relay.Start(config, udp, tcp)
 	if err != nil {
 		return cli.Usage(err)
 	}
 	go serveAdmin(admin, server)
-	config.Log.Info("serving", "listen", tcp.Addr().String(), "admin", admin.Addr().String(), "key", fmt.Sprintf("%x", server.Key()))
+	log := config.Log.With("listen", tcp.Addr().String(), "admin", admin.Addr().String(), "key", fmt.Sprintf("%x", server.Key()))
+	if secure != nil {
+		server.Serve(secure)
+		log = log.With("tls", secure.Addr().String())
+	}
+	if config.Address != "" {
+		log = log.With("advertise", config.Address)
+	}
+	log.Info("serving")
+	return c.drain(env, server, config.Log)
+}
 
+// drain waits for the signal to stop.
+func (c *serveCommand) drain(env *cli.Env, server *relay.Server, log *slog.Logger) error {
 	<-env.Context.Done()
-	config.Log.Info("draining", "matches", server.Stats().Matches, "deadline", c.Drain.String())
+	log.Info("draining", "matches", server.Stats().Matches, "deadline", c.Drain.String())
 	deadline, cancel := context.WithTimeout(context.Background(), c.Drain)
 	defer cancel()
-	err = server.Shutdown(deadline)
+	err := server.Shutdown(deadline)
 	stats := server.Stats()
 	result := serveResult{stats.Forwarded, stats.RecordingsLost, errors.Is(err, context.DeadlineExceeded)}
-	config.Log.Info("stopped", "matches_cut_short", result.CutShort)
+	log.Info("stopped", "matches_cut_short", result.CutShort)
 	if result.CutShort {
 		err = nil // keeping to the deadline is the job
 	}

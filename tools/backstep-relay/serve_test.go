@@ -4,13 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
@@ -135,12 +132,10 @@ func TestSIGTERMWithAMatchRunningFlushesItsRecordingAndExits(t *testing.T) {
 
 	require.NoError(t, server.command.Process.Signal(syscall.SIGTERM))
 	require.NoError(t, server.command.Wait())
-	files, err := filepath.Glob(filepath.Join(data, "replays", "*.bsr"))
-	require.NoError(t, err)
-	require.Len(t, files, 1)
-	file, err := os.ReadFile(files[0])
-	require.NoError(t, err)
-	recording, err := replay.Read(bytes.NewReader(file))
+	restarted := serve(t, data)
+	_, list := get(t, restarted.listen, "/api/matches")
+	_, file := get(t, restarted.listen, "/api/matches/"+regexp.MustCompile(`[0-9a-f]{32}`).FindString(list)+"/replay")
+	recording, err := replay.Read(strings.NewReader(file))
 	require.NoError(t, err)
 	game, err := counter()
 	require.NoError(t, err)
@@ -148,7 +143,7 @@ func TestSIGTERMWithAMatchRunningFlushesItsRecordingAndExits(t *testing.T) {
 	require.NoError(t, err)
 	assert.Positive(t, verdict.Frames)
 
-	assert.Equal(t, server.key, serve(t, data).key, "the key outlives a restart")
+	assert.Equal(t, server.key, restarted.key, "the key outlives a restart")
 }
 
 func TestMistakesNameTheFlag(t *testing.T) {
@@ -169,17 +164,4 @@ func TestMistakesNameTheFlag(t *testing.T) {
 		assert.Equal(t, c.status, cli.Run(t.Context(), "backstep-relay", "", &commands{}, line, cli.Streams{Out: io.Discard, Err: &stderr}), args)
 		assert.Contains(t, stderr.String(), c.want)
 	}
-}
-
-func TestShelfKeepsTheNewestAndOtherPeoplesFiles(t *testing.T) {
-	dir := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "0-mine.bsr"), nil, 0o600))
-	for match := range 4 {
-		shelf, err := openShelf(dir, 2, slog.New(slog.DiscardHandler))
-		require.NoError(t, err)
-		shelf.put(fmt.Sprintf("%032d", match), nil)
-	}
-	names, err := filepath.Glob(filepath.Join(dir, "*"))
-	require.NoError(t, err)
-	assert.Regexp(t, `^\S+0-mine.bsr \S+002.bsr \S+003.bsr$`, strings.Join(names, " "))
 }

@@ -47,12 +47,12 @@ type Client struct {
 	origin  *source
 	path    Path
 
-	since, heardAt time.Time
-	closing        bool
-	closingSince   time.Time // set by the sweep that first sees it
-	packets        *rate.Limiter
-	messages       *rate.Limiter
-	challenge      challenge
+	since, heardAt   time.Time
+	closing, saidBye bool
+	closingSince     time.Time // set by the sweep that first sees it
+	packets          *rate.Limiter
+	messages         *rate.Limiter
+	challenge        challenge
 }
 
 // challenge proves that the client receives on a path, and times the round trip.
@@ -94,6 +94,10 @@ func (c *Client) receive(now time.Time, datagram []byte, from Path) Drop {
 	switch wire.KindOf(datagram) {
 	case wire.KindForward:
 		if c.closing || c.Hello == nil || !c.gate.handler.Forward(c, payload) {
+			return DropUnpaired
+		}
+	case wire.KindLive:
+		if c.closing || c.Hello == nil || !c.gate.handler.Live(c, payload) {
 			return DropUnpaired
 		}
 	case wire.KindProbe:
@@ -166,7 +170,7 @@ func (c *Client) takeMessage(now time.Time, data []byte) {
 	case !c.messages.AllowN(now, 1):
 		c.Close(wire.CauseLimit, fmt.Sprintf("the relay takes %d messages a second", g.limits.Messages))
 	case message.Bye != nil:
-		c.closing = true
+		c.closing, c.saidBye = true, true
 	case c.Hello != nil:
 		if message.Hello == nil {
 			g.handler.Message(c, message)
@@ -225,6 +229,12 @@ func (c *Client) Address() netip.AddrPort {
 	return c.path.Address
 }
 
+// Source is the address that the client is heard from, by either way.
+func (c *Client) Source() netip.Addr { return c.path.Address.Addr() }
+
+// SaidBye reports that the client meant to go.
+func (c *Client) SaidBye() bool { return c.saidBye }
+
 // Silence is the time since the client's last packet.
 func (c *Client) Silence(now time.Time) time.Duration { return now.Sub(c.heardAt) }
 
@@ -239,6 +249,15 @@ func (c *Client) Congested() bool { return c.stream.Backlog() >= congestedPacket
 
 // Forward passes on a datagram from the opponent.
 func (c *Client) Forward(datagram []byte) { c.seal(wire.KindForward, datagram, c.path) }
+
+// Live sends the opponent's newest inputs.
+func (c *Client) Live(payload []byte) { c.seal(wire.KindLive, payload, c.path) }
+
+// Move ends the connection, and says where to make another.
+func (c *Client) Move(move wire.Move) {
+	c.Send(wire.Message{Move: &move})
+	c.closing = true
+}
 
 // Send queues a message. A client that lets too many pile up is closed.
 func (c *Client) Send(message wire.Message) {

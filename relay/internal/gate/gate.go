@@ -78,6 +78,8 @@ type Handler interface {
 	Message(from *Client, message wire.Message)
 	// Forward reports whether the client has an opponent to take the datagram.
 	Forward(from *Client, datagram []byte) bool
+	// Live reports whether the payload has inputs of the client's match.
+	Live(from *Client, payload []byte) bool
 	// Gone is called once for each client that said hello.
 	Gone(client *Client)
 }

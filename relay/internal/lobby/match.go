@@ -1,124 +1,240 @@
 package lobby
 
 import (
+	"bytes"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
-	"github.com/backstep/backstep/relay/internal/tape"
+	"github.com/backstep/backstep/relay/internal/gate"
+	"github.com/backstep/backstep/relay/internal/referee"
+	"github.com/backstep/backstep/relay/internal/store"
 	"github.com/backstep/backstep/rollback"
 )
 
-// cursor is how far a member has been sent a tape. Nothing is queued for it beyond what it can take,
-// so a spectator who stops reading costs the same as one who is not there.
-type cursor struct {
-	tape *tape.Tape
-	sent [2]int32
-	// wanted is how many of the opponent's inputs a player who rejoins has asked for.
-	wanted int32
+const (
+	// proposalLife is less than a player waits for the answer to its Begin.
+	proposalLife = 10 * time.Second
+	// storingTime is how long a verdict waits to be stored and rated, before it is told without.
+	storingTime = 1500 * time.Millisecond
+	// endingLife is as long as a player's journal is good.
+	endingLife = 5 * time.Minute
+)
+
+type proposal struct {
+	*wire.Begin
+	at time.Time
 }
 
-// record takes a seated player's word about its own side of the match.
-func (l *Lobby) record(now time.Time, m *member, message wire.Message) {
-	r := m.room
-	if message.Begin != nil {
-		if r.starting {
-			l.closeMatch(r)
-			r.tape, r.starting, r.started = &tape.Tape{Begin: *message.Begin, Since: now}, false, true
-			l.config.Log.Info("match began", "match", message.Begin.ID, "game", r.hello.Game)
-		}
-		m.recording = r.tape
+// ending is a closed match's verdict.
+type ending struct {
+	verdict wire.Verdict
+	outcome store.Outcome
+	at      time.Time
+	players [2]*member // until they are told
+}
+
+func (e *ending) message(side int) wire.Message {
+	verdict := e.verdict
+	verdict.Rated, verdict.Rating, verdict.Change = e.outcome.Rated, e.outcome.Rating[side], e.outcome.Change[side]
+	return wire.Message{Verdict: &verdict}
+}
+
+func (l *Lobby) begin(now time.Time, m *member, begin *wire.Begin) {
+	if r := m.room; r.running() {
+		r.match.Resign(m.side)
+	}
+	m.room.begins[m.side] = proposal{begin, now}
+	l.beginIfAgreed(now, m.room)
+}
+
+func (l *Lobby) beginIfAgreed(now time.Time, r *room) {
+	a, b := r.begins[0], r.begins[1]
+	if a.Begin == nil || b.Begin == nil || a.Match != b.Match || a.at.Sub(b.at).Abs() > proposalLife || r.running() || r.pairing == 0 {
 		return
 	}
-	if !r.running() || m.recording != r.tape {
+	r.begins = [2]proposal{}
+	if a.State != b.State || a.Frames != b.Frames || !bytes.Equal(a.Opening, b.Opening) {
+		for _, m := range r.seats {
+			m.client.Send(wire.Message{Began: &wire.Began{Match: a.Match, Refusal: "you and the opponent gave the relay different accounts of the match"}})
+		}
 		return
 	}
-	switch {
-	case message.Inputs != nil:
-		if err := r.tape.Append(now, m.side, message.Inputs); err != nil {
-			m.client.Close(wire.CauseProtocol, err.Error())
-		}
-	case message.Sum != nil:
-		r.tape.Sum(m.side, message.Sum)
-	case message.End != nil:
-		r.tape.Claim(m.side, message.End)
-		if r.claimedAt.IsZero() {
-			r.claimedAt = now
-		}
-		if other := r.seats[1-m.side]; r.tape.Claimed(1-m.side) || other == nil || other.recording != r.tape {
-			l.closeMatch(r)
+	var id [16]byte
+	_, _ = rand.Read(id[:]) // never fails
+	digest := sha256.Sum256(a.Opening)
+	terms := referee.Terms{
+		ID: hex.EncodeToString(id[:]), Date: now.Unix(), Number: a.Match, Pairing: r.pairing, Code: r.code,
+		Game: r.hello.Game, Rules: r.hello.Rules, Opening: digest[:], State: a.State, Frames: a.Frames,
+	}
+	for side, m := range r.seats {
+		terms.Parties[side] = referee.Party{Key: m.client.Key[:], SigningKey: m.client.Hello.SigningKey, Name: m.client.Hello.Name, Wins: r.wins[side]}
+	}
+	l.open(r, terms, a.Opening)
+	l.config.Log.Info("match began", "match", terms.ID, "game", terms.Game, "queued", r.code == "")
+	for _, m := range r.seats {
+		l.attach(m, wire.Return{})
+	}
+}
+
+func (l *Lobby) open(r *room, terms referee.Terms, opening []byte) {
+	r.match, r.listed, r.starting, r.started = referee.New(terms, opening, l.config.Opener(terms.Game, terms.Rules)), false, false, true
+	l.byMatch[terms.ID] = r
+	for side, party := range terms.Parties {
+		// An old ticket must not take its other player out of a newer match.
+		if key := [32]byte(party.Key); l.held[key] == nil || r.seats[side] != nil {
+			l.held[key] = r
 		}
 	}
 }
 
-func (l *Lobby) closeMatch(r *room) {
-	if !r.running() {
+// attach tells a seated player of its match.
+func (l *Lobby) attach(m *member, back wire.Return) {
+	match := m.room.match
+	match.Seat(m.side, back)
+	m.playing, m.feed = match, cursor{}
+	m.client.Send(wire.Message{Began: &wire.Began{
+		Match: match.Terms.Number, ID: match.Terms.ID, Date: match.Terms.Date, Refereed: match.Refereed(),
+		Opponent: match.Terms.Parties[1-m.side].SigningKey, Ticket: seal(l, forMatch, match.Terms), Uploaded: match.Tape.Frames(m.side),
+	}})
+}
+
+// Live takes a player's newest inputs, and passes them on at once.
+func (l *Lobby) Live(client *gate.Client, payload []byte) bool {
+	m := l.members[client]
+	if m == nil || m.playing == nil || m.playing.Verdict != nil {
+		return false
+	}
+	match, had := m.playing, m.playing.Tape.Frames(m.side)
+	inputs, err := wire.ParseLive(payload, match.Terms.ID)
+	if err != nil || match.Message(time.Now(), m.side, wire.Message{Inputs: inputs}) != nil {
+		return false
+	}
+	if other, frames := m.opponent(), match.Tape.Frames(m.side); other != nil && other.playing == match && frames > had {
+		newest, _ := match.Tape.Slice(m.side, max(frames-wire.LiveFrames, 0), frames)
+		other.client.Live(newest.AppendLive(nil, match.Terms.ID))
+	}
+	return true
+}
+
+func (l *Lobby) sweepMatch(now time.Time, r *room) {
+	for side, begin := range r.begins {
+		if begin.Begin != nil && now.Sub(begin.at) > proposalLife {
+			r.begins[side] = proposal{}
+		}
+	}
+	match := r.match
+	if match == nil {
 		return
 	}
-	r.tape.Close()
-	end := r.tape.End
-	if r.claimedAt = (time.Time{}); end.Outcome == rollback.OutcomeFinished && end.Winner > 0 && r.started {
+	var heard [2]bool
+	for side, m := range r.seats {
+		heard[side] = m != nil && m.client.Silence(now) < 2*referee.SweepSpacing
+	}
+	if match.Sweep(heard); match.Facts != nil && !r.listed {
+		r.listed = true
+		l.config.Books.Began(match)
+	}
+	for side, m := range r.seats {
+		for _, message := range match.Take(side) {
+			if m != nil && m.playing == match {
+				m.pump()
+				m.client.Send(message)
+			}
+		}
+	}
+	if match.Verdict != nil {
+		l.closeMatch(now, r)
+	} else {
+		l.checkOwner(now, r)
+	}
+}
+
+// forget frees a room of its match.
+func (l *Lobby) forget(r *room) {
+	delete(l.byMatch, r.match.Terms.ID)
+	for _, party := range r.match.Terms.Parties {
+		if key := [32]byte(party.Key); l.held[key] == r {
+			delete(l.held, key)
+		}
+	}
+	r.match = nil
+}
+
+func (l *Lobby) closeMatch(now time.Time, r *room) {
+	match, verdict := r.match, r.match.Verdict
+	l.forget(r)
+	if match.Failure != nil {
+		l.config.Log.Error("the referee was dismissed", "match", verdict.ID, "error", match.Failure)
+	}
+	l.config.Log.Info("match ended", "match", verdict.ID, "verdict", verdict.Kind, "winner", verdict.End.Winner,
+		"blame", verdict.Blame, "frames", verdict.End.Frames, "reason", verdict.Reason)
+
+	e := &ending{verdict: *verdict, at: now, players: r.seats}
+	l.ended[verdict.ID], l.telling[e] = e, struct{}{}
+	if match.Disowned {
+		l.tellVerdict(e)
+	} else {
+		l.config.Books.Ended(match, func(outcome store.Outcome) {
+			e.outcome = outcome
+			l.tellVerdict(e)
+		})
+	}
+
+	if end := verdict.End; end.Winner > 0 && (end.Outcome == rollback.OutcomeFinished || verdict.Blame > 0) {
 		r.wins[end.Winner-1]++
 	}
-	l.config.Log.Info("match ended", "match", r.tape.Begin.ID, "outcome", end.Outcome.String(), "winner", end.Winner, "frames", end.Frames)
-	l.config.Closed(r.tape)
-	r.changed()
-}
-
-// fetch serves a player who rejoins.
-func (l *Lobby) fetch(m *member, fetch *wire.Fetch) {
-	m.request = fetch.Request
-	if m.room == nil || m.side == spectating || !m.room.rejoinable() {
-		m.deny(wire.CauseNoRoom, "the match is over")
-		return
-	}
-	m.recording, m.feed.tape, m.feed.wanted = m.room.tape, m.room.tape, fetch.Inputs
-	m.report()
-	m.pump()
-}
-
-// pump sends what the member has not yet had of its tape.
-func (m *member) pump() {
-	feed := &m.feed
-	if m.side != spectating {
-		if feed.tape != nil && feed.tape.End == nil && !feed.tape.Claimed(1-m.side) {
-			m.pumpSide(1-m.side, feed.wanted)
-		} else if feed.tape != nil {
-			m.client.Send(wire.Message{End: &wire.End{Outcome: rollback.OutcomeDisconnected}}) // in case it is still rejoining
-			*feed = cursor{}
+	for side, m := range r.seats {
+		if m == nil {
+			l.vacate(r, side)
 		}
+	}
+	if r.wantsReset && r.pairing != 0 {
+		r.renew()
+	}
+	r.changed()
+	l.startIfReady(r)
+	l.beginIfAgreed(now, r)
+	l.tidy(r)
+}
+
+func (l *Lobby) tellVerdict(e *ending) {
+	for side, m := range e.players {
+		if m != nil {
+			m.client.Send(e.message(side))
+		}
+	}
+	e.players = [2]*member{}
+	delete(l.telling, e)
+}
+
+func (l *Lobby) sweepEndings(now time.Time) {
+	for e := range l.telling {
+		if now.Sub(e.at) > storingTime {
+			l.tellVerdict(e)
+		}
+	}
+	if l.sweeps%banSweeps != 0 {
 		return
 	}
-	if r := m.room; feed.tape == nil && r != nil && r.running() && !m.stale {
-		*feed = cursor{tape: r.tape}
-		begin := r.tape.Begin
-		begin.Past = r.tape.Complete()
-		m.client.Send(wire.Message{Begin: &begin})
-	}
-	if feed.tape == nil {
-		return
-	}
-	// A frame goes out only with both inputs, so a spectator can tell a player nothing new.
-	complete := feed.tape.Complete()
-	m.pumpSide(0, complete)
-	m.pumpSide(1, complete)
-	if feed.tape.End != nil && min(feed.sent[0], feed.sent[1]) >= complete {
-		m.client.Send(wire.Message{End: feed.tape.End})
-		*feed = cursor{}
+	for id, e := range l.ended {
+		if now.Sub(e.at) > endingLife {
+			delete(l.ended, id)
+		}
 	}
 }
 
-func (m *member) pumpSide(side int, upTo int32) {
-	feed := &m.feed
-	for feed.sent[side] < min(upTo, feed.tape.Frames(side)) && !m.client.Congested() && !m.client.Closing() {
-		var inputs *wire.Inputs
-		inputs, feed.sent[side] = feed.tape.Slice(side, feed.sent[side], upTo)
-		m.client.Send(wire.Message{Inputs: inputs})
-	}
-}
-
-// CloseMatches ends every running match where it stands.
+// CloseMatches ends every running match where it stands. Its players are not told, since those who
+// have a direct path can play on.
 func (l *Lobby) CloseMatches() {
-	for r := range l.rooms {
-		l.closeMatch(r)
+	for _, r := range l.byMatch {
+		match := r.match
+		match.Cut()
+		l.closeMatch(time.Now(), r)
+		if e := l.ended[match.Terms.ID]; match.Verdict.Kind == wire.VerdictUnverified {
+			e.players = [2]*member{}
+		}
 	}
 }

@@ -2,166 +2,186 @@ package lobby
 
 import (
 	"cmp"
-	"hash/maphash"
-	"math"
+	"context"
+	"crypto/rand"
+	"encoding/json"
 	"slices"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/queue"
+	"github.com/backstep/backstep/relay/internal/service"
+	"github.com/backstep/backstep/relay/internal/store"
 )
 
 const (
-	searchSpacing = 250 * time.Millisecond
-	// neighbours is how many players on either side in rating each one is compared with.
-	neighbours = 32
 	// maxFailures is how many players one search tries in vain. Packets wait while it runs, so a
 	// crowd that cannot be paired must not make it long.
 	maxFailures = 32
 
-	// What the one who has waited longer will put up with, at first and for each second of waiting.
-	ratingReach  = 100
-	ratingGrowth = 20
-	pingReach    = 120 * time.Millisecond
-	pingGrowth   = 20 * time.Millisecond
-
 	// A player this long silent is not paired, and one that has been paired loses its place.
 	queuedSilence = 1500 * time.Millisecond
 	pairedSilence = 5 * time.Second
-	readyTime     = 30 * time.Second
+	// arrivalTime is how long a paired player has to come from another relay.
+	arrivalTime = 10 * time.Second
+	readyTime   = 30 * time.Second
 )
 
-// ticket is a wish to play. It outlives a pairing that comes to nothing, and so does its waiting time.
-type ticket struct {
-	has     map[uint64]struct{} // by contentID
-	needs   []need
-	blocked map[[32]byte]struct{}
-	maxPing time.Duration
-	rating  float64
-	since   time.Time
-	triedAt time.Time
+// summons is what a player carries to the relay that it was paired for.
+type summons struct {
+	service.Invitation
+	Key   []byte    `json:"key"`
+	Since time.Time `json:"since"`
+	Sent  time.Time `json:"sent"`
 }
 
-type need struct {
-	id   uint64
-	name string
-}
-
-func (l *Lobby) contentID(content wire.Content) uint64 {
-	return maphash.Comparable(l.seed, [2]string{content.Name, string(content.Hash)})
+func (l *Lobby) reach(m *member) queue.Reach {
+	return queue.Reach{Home: l.service.Address(), Trip: m.client.RoundTrip, Trips: m.trips}
 }
 
 func (l *Lobby) enqueue(now time.Time, m *member, wish *wire.Queue) {
-	if !l.ask(now, m, wish.Request) {
+	if !l.ask(now, m, wish.Request, wish.Trips) {
 		return
 	}
-	t := &ticket{
-		has: map[uint64]struct{}{}, blocked: map[[32]byte]struct{}{},
-		maxPing: wish.MaxPing, rating: l.config.Rating(m.client.Key), since: now,
-	}
-	for _, content := range wish.Has {
-		t.has[l.contentID(content)] = struct{}{}
-	}
-	for _, content := range wish.Needs {
-		t.needs = append(t.needs, need{l.contentID(content), content.Name})
-	}
-	for _, key := range wish.Blocked {
-		if len(key) == len(m.client.Key) {
-			t.blocked[[32]byte(key)] = struct{}{}
+	ticket, moves := queue.NewTicket(now, m.client.Key, m.client.Hello, wish), m.moves
+	l.config.Books.Standing(ticket.Game, m.client.Key, func(standing store.Standing, err error) {
+		if m.moves != moves {
+			return
 		}
+		if err != nil {
+			m.deny(wire.CauseUnavailable, unavailableText)
+			return
+		}
+		m.ticket, ticket.Rating, ticket.Conduct = ticket, standing.Rating, standing.Conduct
+		if call, ok := unseal[summons](l, forQueue, wish.Invitation); ok && slices.Equal(call.Key, m.client.Key[:]) && now.Sub(call.Sent).Abs() < readyTime {
+			ticket.Since = call.Since
+			l.meet(m, call.Invitation)
+		} else {
+			l.wait(m)
+		}
+	})
+}
+
+// wait puts a member with a ticket in the queue.
+func (l *Lobby) wait(m *member) {
+	delete(l.queue, m.ticketID)
+	m.ticketID, m.ticket.Reach = rand.Text(), l.reach(m)
+	l.queue[m.ticketID] = m
+	if m.report(); !l.service.Shared() {
+		return
 	}
-	m.ticket, l.queue = t, append(l.queue, m)
-	m.report()
+	row := store.Ticket{ID: m.ticketID, Key: m.client.Key, Relay: l.service.Name()}
+	row.Data, _ = json.Marshal(m.ticket) // the store's ratings are finite
+	l.service.Do(string(row.Key[:]), func(ctx context.Context, db *store.Store) error { return db.Enqueue(ctx, row) }, func(err error) {
+		if err != nil && m.ticketID == row.ID {
+			l.exit(m)
+			m.deny(wire.CauseUnavailable, unavailableText)
+		}
+	})
+}
+
+func (l *Lobby) dequeue(m *member) {
+	id := m.ticketID
+	delete(l.queue, id)
+	if m.ticketID = ""; id != "" && l.service.Shared() {
+		l.service.Do(string(m.client.Key[:]), func(ctx context.Context, db *store.Store) error { return db.Dequeue(ctx, id) },
+			func(error) {}) // whoever is paired with it goes back into the queue
+	}
 }
 
 // requeue takes a member whose pairing came to nothing out of its seat.
 func (l *Lobby) requeue(m *member, why string) {
-	m.room.seats[m.side], m.room, m.side = nil, nil, spectating
-	m.notice, m.stale = why+", so you are back in the queue.", true
-	l.queue = append(l.queue, m)
-	m.tell()
+	r := m.room
+	r.seats[m.side], m.room, m.side = nil, nil, spectating
+	m.notice = why + ", so you are back in the queue."
+	l.wait(m)
+	l.tidy(r)
 }
 
-// search pairs whom it can, starting with those who have waited longest for a turn.
+// search is for a relay on its own.
 func (l *Lobby) search(now time.Time) {
-	slices.SortStableFunc(l.queue, func(a, b *member) int {
-		return cmp.Or(cmp.Compare(a.client.Hello.Game, b.client.Hello.Game), cmp.Compare(a.ticket.rating, b.ticket.rating))
-	})
-	order := make([]int, len(l.queue))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int {
-		first, second := l.queue[a].ticket, l.queue[b].ticket
-		return cmp.Or(first.triedAt.Compare(second.triedAt), first.since.Compare(second.since))
-	})
-
-	failures := 0
-	for _, index := range order {
-		m := l.queue[index]
-		if !m.available(now) || len(l.rooms) >= l.config.Rooms || failures == maxFailures {
-			continue
-		}
-		if partner := m.choose(now, l.queue[max(index-neighbours, 0):min(index+neighbours+1, len(l.queue))]); partner != nil {
-			r := l.newRoom("", m)
-			l.seat(now, r, m)
-			l.seat(now, r, partner)
-		} else {
-			m.ticket.triedAt, failures = now, failures+1
+	var tickets []*queue.Ticket
+	holders := map[*queue.Ticket]string{}
+	for id, m := range l.queue {
+		if m.client.RoundTrip > 0 && m.client.Silence(now) < queuedSilence && !m.client.Closing() {
+			m.ticket.Reach, m.ticket.Notice = queue.Reach{Trip: m.client.RoundTrip}, ""
+			tickets, holders[m.ticket] = append(tickets, m.ticket), id
 		}
 	}
-	l.queue = slices.DeleteFunc(l.queue, func(m *member) bool { return m.room != nil })
-}
-
-func (m *member) available(now time.Time) bool {
-	return m.room == nil && m.client.RoundTrip > 0 && m.client.Silence(now) < queuedSilence && !m.client.Closing()
-}
-
-// choose returns the nearest acceptable partner. Failing that, it says who could not be one.
-func (m *member) choose(now time.Time, others []*member) (best *member) {
-	lowest := math.Inf(1)
-	for _, other := range others {
-		if other == m || !other.available(now) || other.client.Hello.Game != m.client.Hello.Game {
-			continue
-		}
-		cost, near := distance(now, m, other)
-		if !near || cost >= lowest || m.blocks(other) || other.blocks(m) {
-			continue
-		}
-		if difference := m.difference(other); difference == "" {
-			best, lowest = other, cost
-		} else if m.notice == "" {
-			m.notice, m.stale = "Another player is waiting, but "+difference+".", true
+	slices.SortFunc(tickets, func(a, b *queue.Ticket) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Player, b.Player)) })
+	for _, pair := range queue.Search(now, tickets, []string{""}, l.config.Rooms-len(l.rooms), maxFailures) {
+		id := rand.Text()
+		for side, ticket := range pair.Tickets {
+			l.Paired(holders[ticket], service.Invitation{ID: id, Side: side})
 		}
 	}
-	return best
-}
-
-// distance estimates the latency as that through the relay, which is all that is known beforehand.
-func distance(now time.Time, a, b *member) (cost float64, near bool) {
-	waited := max(now.Sub(a.ticket.since), now.Sub(b.ticket.since)).Seconds()
-	ping := a.client.RoundTrip + b.client.RoundTrip
-	ratingCost := math.Abs(a.ticket.rating-b.ticket.rating) / (ratingReach + ratingGrowth*waited)
-	pingCost := ping.Seconds() / (pingReach.Seconds() + pingGrowth.Seconds()*waited)
-	bearable := func(m *member) bool { return m.ticket.maxPing <= 0 || ping <= m.ticket.maxPing }
-	return ratingCost + pingCost, ratingCost <= 1 && pingCost <= 1 && bearable(a) && bearable(b)
-}
-
-func (m *member) blocks(other *member) bool {
-	_, blocked := m.ticket.blocked[other.client.Key]
-	return blocked
-}
-
-// difference says why two players' games cannot meet, or is empty.
-func (m *member) difference(other *member) string {
-	if difference := m.client.Hello.Difference(other.client.Hello, "theirs"); difference != "" {
-		return difference
+	for ticket, id := range holders {
+		l.Noted(id, ticket.Notice)
 	}
-	for _, pair := range [][2]*ticket{{m.ticket, other.ticket}, {other.ticket, m.ticket}} {
-		for _, needed := range pair[0].needs {
-			if _, has := pair[1].has[needed.id]; !has {
-				return "you and they do not have the same " + needed.name
-			}
+}
+
+// Waiting reports whether anyone is in the queue.
+func (l *Lobby) Waiting() bool { return len(l.queue) > 0 }
+
+// Noted tells a waiting player why someone else would not do.
+func (l *Lobby) Noted(ticketID, notice string) {
+	if m := l.queue[ticketID]; m != nil && m.notice == "" && notice != "" {
+		m.notice, m.stale = notice, true
+	}
+}
+
+// Paired takes a player out of the queue, to wherever its opponent will be.
+func (l *Lobby) Paired(ticketID string, invitation service.Invitation) {
+	m := l.queue[ticketID]
+	if m == nil {
+		return
+	}
+	delete(l.queue, ticketID)
+	if m.ticketID = ""; invitation.Place == l.service.Address() {
+		l.meet(m, invitation)
+	} else {
+		l.move(m, wire.Move{Address: invitation.Place, Invitation: seal(l, forQueue, summons{invitation, m.client.Key[:], m.ticket.Since, time.Now()})})
+	}
+}
+
+func (l *Lobby) meet(m *member, invitation service.Invitation) {
+	r, side := l.invited[invitation.ID], invitation.Side&1
+	if r == nil && len(l.rooms) < l.config.Rooms {
+		r = l.newRoom("", m)
+		r.invitation, l.invited[invitation.ID] = invitation.ID, r
+	}
+	if r == nil || r.seats[side] != nil || r.started {
+		l.wait(m)
+		return
+	}
+	if r.take(side, m); r.seats[1-side] != nil {
+		l.pair(r)
+	} else if l.service.Shared() {
+		m.report()
+	}
+}
+
+// sweepPairing has the queue's pairs get on with it, or whoever holds things up make way.
+func (l *Lobby) sweepPairing(now time.Time, r *room) {
+	if r.code != "" || r.started {
+		return
+	}
+	waited := now.Sub(r.pairedAt)
+	for _, m := range r.seats {
+		switch {
+		case m == nil || m.room != r:
+		case m.client.Silence(now) > pairedSilence || waited > readyTime && !r.starting && !m.pick.Ready:
+			l.exit(m)
+			m.deny(wire.CauseLimit, "you did not start the match in time, and have left the queue")
+		case r.pairing == 0 && waited > arrivalTime:
+			l.requeue(m, "Your opponent did not arrive")
 		}
 	}
-	return ""
+	// Once both have been ready there is no telling whose fault it is. They are not paired again.
+	if seats := r.seats; waited > readyTime && r.starting {
+		for side, m := range seats {
+			m.ticket.Blocked = append(m.ticket.Blocked, seats[1-side].ticket.Player)
+			l.requeue(m, "The match did not start")
+		}
+	}
 }

@@ -1,158 +1,142 @@
 package lobby
 
 import (
-	"crypto/rand"
-	"fmt"
+	"bytes"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
-	"github.com/backstep/backstep/relay/internal/tape"
-)
-
-const (
-	// codeAlphabet has no vowel, so a code spells nothing, and one of each group that looks or sounds
-	// alike. Its 16 letters divide a byte evenly, and seven of them give 268 million codes.
-	codeAlphabet = "BFHJKLMRWXYZ3479"
-	codeLength   = 7
+	"github.com/backstep/backstep/relay/internal/referee"
 )
 
 type room struct {
 	code       string // empty if the queue made it
+	invitation string // if it did
 	hello      *wire.Hello
+	// A seat is nil while its player is away, even if a running match holds it.
 	seats      [2]*member
 	spectators []*member
 	pairing    int
 	pairedAt   time.Time // or when both were last ready
 	wins       [2]int
+	moving     bool // to another relay
+	wantsReset bool
 
-	starting  bool // both were ready, and the match has not begun
-	started   bool // this pairing has begun a match
-	tape      *tape.Tape
-	claimedAt time.Time // when a player first said that the match had ended
+	starting bool // both were ready, and the match has not begun
+	started  bool // this pairing has begun a match
+	begins   [2]proposal
+	match    *referee.Case // the one that is running
+	listed   bool          // the books know of it
 }
 
-func (r *room) running() bool { return r.tape != nil && r.tape.End == nil }
+func (r *room) running() bool { return r.match != nil }
 
-func (r *room) rejoinable() bool { return r.running() && !r.tape.Claimed(0) && !r.tape.Claimed(1) }
+// sideOf is the member's in the running match.
+func (r *room) sideOf(m *member) int {
+	return slices.IndexFunc(r.match.Terms.Parties[:], func(party referee.Party) bool { return bytes.Equal(party.Key, m.client.Key[:]) })
+}
 
 func (r *room) everyone() []*member {
 	return slices.DeleteFunc(slices.Concat(r.seats[:], r.spectators), func(m *member) bool { return m == nil })
 }
 
-func newCode() string {
-	code := make([]byte, codeLength)
-	_, _ = rand.Read(code) // never fails
-	for i, random := range code {
-		code[i] = codeAlphabet[int(random)%len(codeAlphabet)]
-	}
-	return string(code)
-}
-
-func (l *Lobby) enter(now time.Time, m *member, enter *wire.Enter) {
-	if !l.ask(now, m, enter.Request) {
-		return
-	}
-	code, err := wire.NormalCode(enter.Code)
-	for enter.Code == "" && (err != nil || l.byCode[code] != nil) {
-		code, err = newCode(), nil
-	}
-	r := l.byCode[code]
-	switch {
-	case err != nil:
-		m.deny(wire.CauseNoRoom, err.Error())
-	case r == nil && enter.Watch:
-		m.deny(wire.CauseNoRoom, fmt.Sprintf("there is no room %s on this relay; check the code", code))
-	case r == nil && len(l.rooms) >= l.config.Rooms:
-		m.deny(wire.CauseRelayFull, "the relay is full: it has no space for another room; try again later, or use another")
-	case r == nil:
-		l.byCode[code] = l.newRoom(code, m)
-		l.seat(now, l.byCode[code], m)
-	case m.client.Hello.Difference(r.hello, "") != "":
-		m.deny(wire.CauseMismatch, fmt.Sprintf("you cannot enter room %s: %s", code, m.client.Hello.Difference(r.hello, "the room's")))
-	case enter.Watch && len(r.spectators) >= l.config.Spectators:
-		m.deny(wire.CauseRoomFull, fmt.Sprintf("room %s is full: it takes %d spectators", code, l.config.Spectators))
-	case enter.Watch:
-		m.room, r.spectators = r, append(r.spectators, m)
-		r.changed()
-		m.tell()
-		m.pump()
-	case !slices.Contains(r.seats[:], nil) || r.running(): // a seat is its player's until the match is closed
-		m.deny(wire.CauseRoomFull, fmt.Sprintf("room %s is full: it has two players; you can watch it, or use another code", code))
-	default:
-		l.seat(now, r, m)
-	}
-}
-
 func (l *Lobby) newRoom(code string, founder *member) *room {
-	r := &room{code: code, hello: founder.client.Hello}
-	l.rooms[r] = struct{}{}
+	r := &room{code: code, hello: founder.client.Hello, pairedAt: time.Now()}
+	if l.rooms[r] = struct{}{}; code != "" && l.byCode[code] == nil {
+		l.byCode[code] = r
+	}
 	return r
 }
 
-func (l *Lobby) seat(now time.Time, r *room, m *member) {
-	m.room, m.side = r, slices.Index(r.seats[:], nil)
-	r.seats[m.side] = m
-	if other := r.seats[1-m.side]; other != nil {
-		l.pairings++
-		r.pairing, r.pairedAt, r.wins, r.started = l.pairings, now, [2]int{}, false
-		m.notice, other.notice = "", ""
+// tidy removes a room that is of no more use.
+func (l *Lobby) tidy(r *room) {
+	if r.running() || len(r.everyone()) > 0 {
+		return
 	}
+	delete(l.rooms, r)
+	if l.invited[r.invitation] == r {
+		delete(l.invited, r.invitation)
+	}
+	if l.byCode[r.code] == r {
+		delete(l.byCode, r.code)
+		l.release(r.code)
+	}
+}
+
+func (r *room) take(side int, m *member) { m.room, m.side, r.seats[side] = r, side, m }
+
+// pair has two seated players connect to each other.
+func (l *Lobby) pair(r *room) {
+	r.renew()
+	r.wins, r.started, r.seats[0].notice, r.seats[1].notice = [2]int{}, false, "", ""
 	r.changed()
 	l.startIfReady(r)
+}
+
+// renew draws the pairing at random, so that it differs from that of a relay which the players had before.
+func (r *room) renew() {
+	r.pairing, r.pairedAt, r.starting, r.wantsReset, r.begins = 1+rand.IntN(math.MaxInt32-1), time.Now(), false, false, [2]proposal{}
+}
+
+// giveUp takes a member out of wherever it is, and out of any match that holds a seat for it.
+func (l *Lobby) giveUp(m *member) {
+	if r := l.held[m.client.Key]; r != nil {
+		if side := r.sideOf(m); !r.match.Resigned(side) || r.seats[side] == m {
+			if r.match.Resign(side); r.seats[side] != m {
+				l.vacate(r, side)
+				r.changed()
+			}
+		}
+	}
+	l.exit(m)
 }
 
 // exit takes a member out of its room or the queue.
 func (l *Lobby) exit(m *member) {
 	r, side := m.room, m.side
-	m.room, m.side, m.feed, m.recording, m.stale = nil, spectating, cursor{}, nil, false
-	if m.ticket != nil {
-		m.ticket, l.queue = nil, slices.DeleteFunc(l.queue, func(other *member) bool { return other == m })
-	}
-	if r == nil {
+	l.dequeue(m)
+	m.room, m.side, m.ticket, m.feed, m.playing, m.retry, m.stale = nil, spectating, nil, cursor{}, nil, nil, false
+	if m.moves++; r == nil {
 		return
 	}
 	if side == spectating {
 		r.spectators = slices.DeleteFunc(r.spectators, func(other *member) bool { return other == m })
-	} else {
+	} else if r.seats[side] = nil; !r.running() || r.match.Resigned(side) {
 		l.vacate(r, side)
 	}
-	if r.seats == [2]*member{} && len(r.spectators) == 0 {
-		delete(l.rooms, r)
-		delete(l.byCode, r.code)
-	}
+	l.tidy(r)
 	r.changed()
 }
 
+// vacate follows a player's leaving for good.
 func (l *Lobby) vacate(r *room, side int) {
-	r.seats[side], r.pairing, r.starting = nil, 0, false
-	other := r.seats[1-side]
-	if other == nil || r.running() && (r.tape.Claimed(1-side) || other.recording != r.tape) {
-		l.closeMatch(r)
-	} else if r.running() && r.claimedAt.IsZero() {
-		r.claimedAt = time.Now() // the other's last inputs and word are waited for
-	}
-	if other == nil {
-		return
-	}
-	other.notice = "Your opponent left."
-	if other.ticket != nil && other.recording == nil {
+	r.pairing, r.starting, r.begins = 0, false, [2]proposal{}
+	if other := r.seats[1-side]; other != nil && other.ticket != nil && !r.started {
 		l.requeue(other, "Your opponent left before the match")
+	} else if other != nil {
+		other.notice = "Your opponent left."
 	}
 }
 
 // reset gives two players whose connection has failed a new pairing, on which to make another.
-func (l *Lobby) reset(r *room, pairing int) {
-	if r.pairing != 0 && r.pairing == pairing {
-		l.closeMatch(r)
-		l.pairings++
-		r.pairing, r.starting = l.pairings, false
+func (l *Lobby) reset(m *member, pairing int) {
+	r := m.room
+	switch {
+	case r.pairing == 0 || r.pairing != pairing:
+	case r.running():
+		r.match.Resign(m.side)
+		r.wantsReset = true
+	default:
+		r.renew()
 		r.changed()
 	}
 }
 
 func (l *Lobby) pick(m *member, pick wire.Pick) {
-	if m.pick = pick; m.room != nil && m.side != spectating {
+	if m.pick = pick; m.seated() {
+		m.room.begins[m.side] = proposal{}
 		m.room.changed()
 		l.startIfReady(m.room)
 	}
@@ -160,17 +144,13 @@ func (l *Lobby) pick(m *member, pick wire.Pick) {
 
 func (l *Lobby) startIfReady(r *room) {
 	a, b := r.seats[0], r.seats[1]
-	if a == nil || b == nil || !a.pick.Ready || !b.pick.Ready {
+	if r.pairing == 0 || r.running() || r.moving || l.draining || !a.pick.Ready || !b.pick.Ready {
 		return
 	}
-	a.pick.Ready, b.pick.Ready, r.starting, r.pairedAt = false, false, !l.draining, time.Now()
+	a.pick.Ready, b.pick.Ready, r.starting, r.pairedAt = false, false, true, time.Now()
 	for _, m := range r.seats {
 		m.report() // even to a congested client, since Go means nothing without it
-		if l.draining {
-			m.deny(wire.CauseDraining, drainingText)
-		} else {
-			m.client.Send(wire.Message{Go: &wire.Go{Pairing: r.pairing, Choices: [2][]byte{a.pick.Choice, b.pick.Choice}}})
-		}
+		m.client.Send(wire.Message{Go: &wire.Go{Pairing: r.pairing, Choices: [2][]byte{a.pick.Choice, b.pick.Choice}}})
 	}
 }
 
@@ -192,15 +172,15 @@ func (m *member) tell() {
 
 func (m *member) report() {
 	m.stale = false
-	state := &wire.Room{Request: m.request, Side: m.side + 1, Notice: m.notice, Queued: m.room == nil}
-	if r := m.room; r != nil {
-		state.Code, state.Pairing, state.Spectators = r.code, r.pairing, len(r.spectators)
+	state, r := &wire.Room{Request: m.request, Notice: m.notice, Queued: true}, m.room
+	if r != nil && (r.code != "" || r.pairing != 0 || r.started) {
+		state.Queued, state.Side, state.Code, state.Pairing, state.Spectators = false, m.side+1, r.code, r.pairing, len(r.spectators)
 		for side, player := range r.seats {
-			if player != nil {
-				state.Seats[side] = wire.Seat{
-					Key: player.client.Key[:], Name: player.client.Hello.Name,
-					Choice: player.pick.Choice, Ready: player.pick.Ready, Wins: r.wins[side],
-				}
+			if seat := &state.Seats[side]; player != nil {
+				*seat = wire.Seat{Key: player.client.Key[:], Name: player.client.Hello.Name, Choice: player.pick.Choice, Ready: player.pick.Ready, Wins: r.wins[side]}
+			} else if r.running() && r.pairing != 0 {
+				party := r.match.Terms.Parties[side]
+				*seat = wire.Seat{Key: party.Key, Name: party.Name, Wins: r.wins[side]}
 			}
 		}
 	}
@@ -217,30 +197,5 @@ func (r *room) say(now time.Time, from *member, text string) {
 		if !m.client.Congested() {
 			m.client.Send(wire.Message{Chat: line})
 		}
-	}
-}
-
-func (l *Lobby) sweepRoom(now time.Time, r *room) {
-	if r.running() && !r.claimedAt.IsZero() && now.Sub(r.claimedAt) > wire.RejoinTime {
-		l.closeMatch(r)
-	}
-	if r.code != "" || r.started {
-		return
-	}
-	// The queue's pairs get on with it, or whoever holds things up makes way.
-	overdue := now.Sub(r.pairedAt) > readyTime
-	for _, m := range r.seats {
-		if m != nil && m.room == r && (m.client.Silence(now) > pairedSilence || overdue && !r.starting && !m.pick.Ready) {
-			l.exit(m)
-			m.deny(wire.CauseLimit, "you did not start the match in time, and have left the queue")
-		}
-	}
-	// Once both have been ready there is no telling whose fault it is. They are not paired again.
-	if seats := r.seats; overdue && r.starting {
-		for side, m := range seats {
-			m.ticket.blocked[seats[1-side].client.Key] = struct{}{}
-			l.requeue(m, "The match did not start")
-		}
-		delete(l.rooms, r)
 	}
 }

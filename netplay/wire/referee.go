@@ -1,0 +1,120 @@
+package wire
+
+import (
+	"bytes"
+	"compress/flate"
+	"crypto/subtle"
+	"io"
+)
+
+const (
+	// AgreedFrames is the spacing of Agreed.
+	AgreedFrames = 5 * SumFrames
+	// MaxRulings is far more than a match can have.
+	MaxRulings = 1 << 10
+
+	maxTicketBytes = 4 << 10
+)
+
+// Began tells a player that the relay has their match: after both players' Begins, and after a Return.
+type Began struct {
+	// Match is the Begin's number. With a Refusal there is no match, and nothing else is set.
+	Match   int    `json:"match"`
+	Refusal string `json:"refusal,omitempty"`
+	ID      string `json:"id,omitempty"`
+	// Date is for the replay, in seconds since 1970.
+	Date     int64 `json:"date,omitempty"`
+	Refereed bool  `json:"refereed,omitempty"`
+	// Opponent is the key that their seals are checked with.
+	Opponent []byte `json:"opponent,omitempty"`
+	// Ticket means something only to the relays that share this one's key.
+	Ticket []byte `json:"ticket,omitempty"`
+	// Uploaded is how many of the player's inputs the relay has.
+	Uploaded int32 `json:"uploaded,omitempty"`
+}
+
+// Return asks for a seat in a match again, after the player or the relay has started anew. It is
+// answered with a Began and a Room, or with a Denied, which may follow a Verdict.
+type Return struct {
+	Request int    `json:"request"`
+	Ticket  []byte `json:"ticket"`
+	Opening []byte `json:"opening"`
+	// Fresh says that the player has lost the opponent's inputs.
+	Fresh bool `json:"fresh,omitempty"`
+	// Agreed and Ruling are the last of each that the player has taken.
+	Agreed int32 `json:"agreed,omitempty"`
+	Ruling int   `json:"ruling,omitempty"`
+}
+
+// Agreed says that the referee has the player's state after that many frames.
+type Agreed struct {
+	Frames int32 `json:"frames"`
+}
+
+// Appeal asks the referee for a Ruling or, with the number of one, answers it.
+type Appeal struct {
+	Ruling int `json:"ruling,omitempty"`
+	// Seal is the opponent's, and covers inputs that the relay has otherwise.
+	Seal *Seal `json:"seal,omitempty"`
+}
+
+// Ruling has a player adopt the referee's state, and take inputs from the relay alone.
+type Ruling struct {
+	// Number rises with each ruling to this player.
+	Number int   `json:"number"`
+	Frames int32 `json:"frames"`
+	// Final says that the match ends there.
+	Final bool `json:"final,omitempty"`
+	// Delta gives the state after Frames from the one after Base, which is 0 or the last Agreed.
+	Base     int32  `json:"base"`
+	Delta    []byte `json:"delta"`
+	Checksum uint64 `json:"checksum,string"`
+	// Sums has 8 bytes for each multiple of SumFrames after Base, for the player's replay.
+	Sums []byte `json:"sums,omitempty"`
+}
+
+// Dismissed says that the referee has failed. The match goes on without one.
+type Dismissed struct{}
+
+// The kinds of Verdict.
+const (
+	VerdictValid      = "valid"
+	VerdictForfeit    = "forfeit"
+	VerdictDesync     = "desync"
+	VerdictUnverified = "unverified"
+)
+
+// Verdict is the relay's last word on a match.
+type Verdict struct {
+	ID   string `json:"id"`
+	Kind string `json:"kind"`
+	End  End    `json:"end"`
+	// Blame is a side, or 0.
+	Blame  int    `json:"blame,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Rating is the receiver's afterwards.
+	Rated  bool    `json:"rated,omitempty"`
+	Rating float64 `json:"rating,omitempty"`
+	Change float64 `json:"change,omitempty"`
+}
+
+// Delta is the state XORed with the base, as far as both go, and compressed with DEFLATE.
+func Delta(base, state []byte) []byte {
+	mixed := bytes.Clone(state)
+	subtle.XORBytes(mixed, mixed, base)
+	var packed bytes.Buffer
+	packer, _ := flate.NewWriter(&packed, flate.BestSpeed) // the level is valid
+	_, _ = packer.Write(mixed)                             // a buffer takes everything
+	_ = packer.Close()
+	return packed.Bytes()
+}
+
+// ApplyDelta is the inverse of Delta.
+func ApplyDelta(base, delta []byte) ([]byte, error) {
+	state, err := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(delta)), MaxStateBytes+1))
+	if err != nil || len(state) > MaxStateBytes {
+		return nil, ErrDamaged
+	}
+	subtle.XORBytes(state, state, base)
+	return state, nil
+}

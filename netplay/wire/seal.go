@@ -1,0 +1,71 @@
+package wire
+
+import (
+	"crypto/ed25519"
+	"crypto/sha256"
+	"encoding/binary"
+	"hash"
+
+	"github.com/backstep/backstep/rollback"
+)
+
+// Digester hashes a side's inputs, 8 bytes each, with SHA-256. The zero value is ready.
+type Digester struct {
+	hash   hash.Hash
+	frames int
+}
+
+// Digest returns the hash of the inputs, which start at frame 0. It goes on from the last call if
+// there are no fewer of them, so they must not have changed.
+func (d *Digester) Digest(inputs []rollback.Input) []byte {
+	if d.hash == nil || len(inputs) < d.frames {
+		d.hash, d.frames = sha256.New(), 0
+	}
+	var word [8]byte
+	for _, input := range inputs[d.frames:] {
+		binary.LittleEndian.PutUint64(word[:], uint64(input))
+		d.hash.Write(word[:])
+	}
+	d.frames = len(inputs)
+	return d.hash.Sum(nil)
+}
+
+// Seal is a player's signature on all their inputs up to a frame. Between the players it is the
+// payload of KindSeal: Frames in 4 bytes, then Signature. The receiver works out the digest.
+type Seal struct {
+	Frames    int32  `json:"frames"`
+	Digest    []byte `json:"digest"`
+	Signature []byte `json:"signature"`
+}
+
+func (s *Seal) statement(matchID string, side int) []byte {
+	text := append([]byte("backstep seal "+matchID), byte(side))
+	return append(binary.LittleEndian.AppendUint32(text, uint32(s.Frames)), s.Digest...)
+}
+
+// SigningKey is the public key that the identity's seals are checked with.
+func (i Identity) SigningKey() []byte { return i.signer[ed25519.SeedSize:] }
+
+// Sign fills in the signature, as side 1 or 2.
+func (s *Seal) Sign(identity Identity, matchID string, side int) {
+	s.Signature = ed25519.Sign(identity.signer, s.statement(matchID, side))
+}
+
+// Verify reports whether the holder of the key signed the seal as that side of that match.
+func (s *Seal) Verify(key []byte, matchID string, side int) bool {
+	return len(key) == ed25519.PublicKeySize && ed25519.Verify(key, s.statement(matchID, side), s.Signature)
+}
+
+// Append encodes the seal as a payload.
+func (s *Seal) Append(out []byte) []byte {
+	return append(binary.LittleEndian.AppendUint32(out, uint32(s.Frames)), s.Signature...)
+}
+
+// ParseSeal decodes a payload.
+func ParseSeal(payload []byte) (Seal, error) {
+	if len(payload) < 4+ed25519.SignatureSize {
+		return Seal{}, ErrDamaged
+	}
+	signature := [ed25519.SignatureSize]byte(payload[4:])
+	return Seal{Frames: int32(binary.LittleEndian.Uint32(payload)), Signature: signature[:]}, nil
+}

@@ -1,0 +1,40 @@
+package relay
+
+import (
+	"github.com/backstep/backstep/relay/internal/referee"
+	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
+)
+
+// Game plugs a game into the referee. It is trusted code, but if it panics, or takes five seconds over
+// a step, that costs only one match its verdict.
+type Game struct {
+	// Name and Rules are those of the players' netplay.Options.
+	Name  string
+	Rules int
+	// Open returns a match in its first state. The header is what both players sent, and is not to be
+	// trusted. Matches are opened and stepped concurrently.
+	Open func(header replay.Header) (Simulation, error)
+}
+
+// Simulation is one match of a Game. Only Game is required.
+type Simulation struct {
+	Game rollback.Game
+	// Modded marks a match with content that is not the relay's own. It is refereed, but never rated.
+	Modded bool
+	// Characters and Health are for the web pages. Health runs from 0 to 1, and is called between steps.
+	Characters [2]string
+	Health     func() [2]float64
+}
+
+func (s *Server) opener(name string, rules int) referee.Opener {
+	for _, game := range s.config.Games {
+		if game.Name == name && game.Rules == rules {
+			return func(header replay.Header) (referee.Simulation, error) {
+				simulation, err := game.Open(header)
+				return referee.Simulation(simulation), err
+			}
+		}
+	}
+	return nil
+}
