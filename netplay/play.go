@@ -44,7 +44,8 @@ type MatchConfig struct {
 	Delay int
 	// Window is 0 to 30 frames. 8 suits most links; 0 is lockstep.
 	Window int
-	// Frames ends the match at the latest; if both sides give one, the lower counts.
+	// Frames ends the match at the latest; if both sides give one, the lower counts. If only one
+	// does, the match is not rated.
 	Frames rollback.Frame
 	Period time.Duration
 	// Contents, at most 64, are compared with the opponent's, and a refusal names those that differ.
@@ -78,7 +79,7 @@ func (c *Conn) Play(ctx context.Context, game rollback.Game, config MatchConfig)
 		session.Frames = rollback.Frame(theirs.Frames)
 	}
 	if err = compareOffers(ours, theirs); err == nil && c.relay != nil {
-		err = m.beginAtRelay(ctx, config, session, ours, theirs)
+		err = m.beginAtRelay(ctx, config, session, ours)
 	} else if err == nil {
 		err = m.beginDirectly(ctx, config, session)
 	}
@@ -182,13 +183,9 @@ func (m *Match) beginDirectly(ctx context.Context, config MatchConfig, session r
 	return m.open(header, config, session)
 }
 
-func (m *Match) beginAtRelay(ctx context.Context, config MatchConfig, session rollback.Config, ours, theirs wire.Offer) error {
+func (m *Match) beginAtRelay(ctx context.Context, config MatchConfig, session rollback.Config, ours wire.Offer) error {
 	c, header := m.conn, m.header(config, session.Period)
-	// Otherwise one player could cut short, as draws, the ranked matches that go badly.
-	if (ours.Frames > 0) != (theirs.Frames > 0) && c.relay.Room().Code == "" {
-		return fmt.Errorf("%w: only one of you limits the match's frames; in the queue both must, or neither", ErrRefused)
-	}
-	d, began, err := c.relay.begin(ctx, c, header, wire.Begin{Match: m.number, State: ours.State, Frames: int32(session.Frames)})
+	d, began, err := c.relay.begin(ctx, c, header, wire.Begin{Match: m.number, State: ours.State, Frames: int32(session.Frames), Limited: ours.Frames > 0})
 	if err != nil {
 		if ctx.Err() != nil {
 			_ = c.Close() // as awaitAnswer would

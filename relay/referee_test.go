@@ -88,12 +88,13 @@ func TestQuittersWaitLongerForPlayersWhoStay(t *testing.T) {
 	})
 }
 
-func TestOnePlayerCannotLimitARankedMatch(t *testing.T) {
-	inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
+func TestAMatchThatOnePlayerCutsShortIsNotRated(t *testing.T) {
+	withRelays(t, relay.Config{}, 1, func(t *testing.T, w *internet) {
 		players := w.brawlers(public)
 		players[1].match.Frames = 600
 		each(queueUp(players), (*player).play)
-		assert.ErrorContains(t, players[0].err, "only one of you limits")
+		assert.Equal(t, "valid", players[0].verdict().Kind)
+		assert.Zero(t, w.ratedMatches(relayAddress))
 	})
 }
 

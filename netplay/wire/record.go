@@ -20,7 +20,9 @@ type Begin struct {
 	// Opening is the match's replay before its first frame, with neither an id nor a date.
 	Opening []byte `json:"opening"`
 	Frames  int32  `json:"frames,omitempty"`
-	// A spectator gets those two, and how many frames have been played already.
+	// Limited says that the sender asked for a limit itself.
+	Limited bool `json:"limited,omitempty"`
+	// A spectator gets the id and the date, and how many frames have been played already.
 	ID   string `json:"id,omitempty"`
 	Date int64  `json:"date,omitempty"`
 	Past int32  `json:"past,omitempty"`

@@ -147,7 +147,7 @@ func TestVersion1MessagesArePinned(t *testing.T) {
 		{Room: &Room{Request: 1, Code: "A", Queued: true, Side: 2, Pairing: 3, Seats: [2]Seat{{[]byte{4}, "Ada", []byte{5}, true, 6}}, Spectators: 7, Notice: "n"}},
 		{Go: &Go{Pairing: 1, Choices: [2][]byte{{2}, {3}}}},
 		{Chat: &Chat{From: "Ada", Side: 1, Text: "gg"}},
-		{Begin: &Begin{Match: 1, State: 5, Date: 4, ID: strings.Repeat("ab", 16), Opening: []byte{1}, Frames: 2, Past: 3}},
+		{Begin: &Begin{Match: 1, State: 5, Limited: true, Date: 4, ID: strings.Repeat("ab", 16), Opening: []byte{1}, Frames: 2, Past: 3}},
 		{Inputs: &Inputs{Side: 1, First: 2, Runs: [][2]uint64{{3, 4}}}},
 		{End: &End{Outcome: 1, Winner: 2, Frames: 3, Checksum: 4}},
 	} {

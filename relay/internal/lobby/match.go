@@ -68,12 +68,14 @@ func (l *Lobby) beginIfAgreed(now time.Time, r *room) {
 	terms := referee.Terms{
 		ID: hex.EncodeToString(id[:]), Date: now.Unix(), Number: a.Match, Pairing: r.pairing, Code: r.code,
 		Game: r.hello.Game, Rules: r.hello.Rules, Opening: digest[:], State: a.State, Frames: a.Frames,
+		// Or one player could cut short, as draws, the matches that go badly.
+		Ranked: r.code == "" && (a.Frames == 0 || a.Limited && b.Limited),
 	}
 	for side, m := range r.seats {
 		terms.Parties[side] = referee.Party{Key: m.client.Key[:], SigningKey: m.client.Hello.SigningKey, Name: m.client.Hello.Name, Wins: r.wins[side]}
 	}
 	l.open(r, terms, a.Opening)
-	l.config.Log.Info("match began", "match", terms.ID, "game", terms.Game, "queued", r.code == "")
+	l.config.Log.Info("match began", "match", terms.ID, "game", terms.Game, "ranked", terms.Ranked)
 	for _, m := range r.seats {
 		l.attach(m, wire.Return{})
 	}

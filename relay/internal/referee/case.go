@@ -35,9 +35,10 @@ type Terms struct {
 	Number  int `json:"number"`
 	Pairing int `json:"pairing"`
 	// Code is empty for a match that the queue made.
-	Code  string `json:"code,omitempty"`
-	Game  string `json:"game"`
-	Rules int    `json:"rules"`
+	Code   string `json:"code,omitempty"`
+	Ranked bool   `json:"ranked,omitempty"`
+	Game   string `json:"game"`
+	Rules  int    `json:"rules"`
 	// Opening is a SHA-256.
 	Opening []byte   `json:"opening"`
 	State   uint64   `json:"state,string"`

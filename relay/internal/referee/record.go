@@ -44,7 +44,7 @@ func (c *Case) Match(now time.Time) store.Match {
 	terms := c.Terms
 	match := store.Match{
 		ID: terms.ID, Game: terms.Game, Rules: terms.Rules, Started: time.Unix(terms.Date, 0), Period: c.Facts.Period,
-		Queued: terms.Code == "", Modded: c.Facts.Modded, Verdict: store.Live,
+		Queued: terms.Ranked, Modded: c.Facts.Modded, Verdict: store.Live,
 	}
 	for side, party := range terms.Parties {
 		match.Players[side] = store.Player{Key: [32]byte(party.Key), Name: party.Name, Character: wire.CleanText(c.Facts.Characters[side], wire.MaxLabelRunes)}
