@@ -2,10 +2,7 @@ package menu
 
 import (
 	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"time"
 
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/rollback"
@@ -23,26 +20,16 @@ type recording struct {
 	file *os.File
 }
 
-// newRecording names the file after the match's start, and never writes over another.
 func newRecording(dir profile.Dir, header replay.Header) (*recording, error) {
-	if err := os.MkdirAll(dir.Replays(), 0o700); err != nil {
+	file, err := dir.CreateReplay(header.Started)
+	if err != nil {
 		return nil, err
 	}
-	for at := header.Started; ; at = at.Add(time.Second) {
-		path := filepath.Join(dir.Replays(), at.Format(replayNameTime)+replayExtension)
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-		if errors.Is(err, fs.ErrExist) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		writer, err := replay.NewWriter(file, header)
-		if err != nil {
-			return nil, errors.Join(err, file.Close(), os.Remove(path))
-		}
-		return &recording{writer, file}, nil
+	writer, err := replay.NewWriter(file, header)
+	if err != nil {
+		return nil, errors.Join(err, file.Close(), os.Remove(file.Name()))
 	}
+	return &recording{writer, file}, nil
 }
 
 func (r *recording) finish(result rollback.Result) error {

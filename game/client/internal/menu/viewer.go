@@ -37,6 +37,8 @@ type viewer struct {
 	speed    float64
 	// owed is the part of a frame that is due and not yet played.
 	owed float64
+	// closesIn, if not 0, is how long the end is shown before the viewer closes. Any press cancels that.
+	closesIn time.Duration
 }
 
 func newViewer(g *Game, r *replay.Replay, d *duel.Duel) (*viewer, error) {
@@ -62,6 +64,32 @@ func (g *Game) watch(path string) {
 	g.push(v)
 }
 
+// Watch makes a replay the game's only screen, from a frame on. The game ends when it is left, or
+// soon after its end if nothing has been pressed. The playback tells how far it has got.
+func (g *Game) Watch(r *replay.Replay, d *duel.Duel, from rollback.Frame) (*replay.Playback, error) {
+	const linger = 3 * time.Second
+	v, err := newViewer(g, r, d)
+	if err != nil {
+		return nil, err
+	}
+	v.closesIn = linger
+	v.seek(from)
+	g.show(0, v)
+	return v.playback, nil
+}
+
+// abandoned reports whether a replay that nobody has touched has been over for long enough.
+func (v *viewer) abandoned(g *Game) bool {
+	if g.command != 0 {
+		v.closesIn = 0
+	}
+	if v.closesIn == 0 || v.playback.Frame() < v.length {
+		return false
+	}
+	v.closesIn -= g.elapsed
+	return v.closesIn <= 0
+}
+
 func clockTime(frames rollback.Frame) string {
 	seconds := frames / fight.FramesPerSecond
 	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
@@ -70,6 +98,10 @@ func clockTime(frames rollback.Frame) string {
 func (*viewer) name() string { return "replay" }
 
 func (v *viewer) update(g *Game) {
+	if v.abandoned(g) {
+		g.pop()
+		return
+	}
 	if g.backed() {
 		return
 	}

@@ -29,6 +29,9 @@ type Canvas struct {
 	atlas   *Atlas
 	batches []Batch
 	batch   *Batch
+	// held collects the text while holding is set.
+	held    Batch
+	holding bool
 	// Scratch for the shape in hand: its points in pixels, their outward normals, and the
 	// corners that are not yet triangulated.
 	points, normals []Vec
@@ -54,8 +57,12 @@ func (c *Canvas) Batches() []Batch { return c.batches }
 func (c *Canvas) begin(glyphs bool) uint32 { return c.beginWith(glyphs, nil) }
 
 func (c *Canvas) beginWith(glyphs bool, picture *Picture) uint32 {
-	if c.batch == nil || c.batch.Glyphs != glyphs || c.batch.Picture != picture {
-		n := len(c.batches)
+	switch n := len(c.batches); {
+	case glyphs && c.holding:
+		c.batch = &c.held
+	case n > 0 && c.batches[n-1].Glyphs == glyphs && c.batches[n-1].Picture == picture:
+		c.batch = &c.batches[n-1]
+	default:
 		if n == cap(c.batches) {
 			c.batches = append(c.batches, Batch{})
 		}
@@ -67,7 +74,10 @@ func (c *Canvas) beginWith(glyphs bool, picture *Picture) uint32 {
 }
 
 func (c *Canvas) vertex(p Vec, colour Colour) {
-	c.batch.Vertices = append(c.batch.Vertices, Vertex{X: float32(p.X), Y: float32(p.Y), Colour: colour})
+	// Field by field, since a whole Vertex built on the stack is read back before its parts have landed.
+	c.batch.Vertices = append(c.batch.Vertices, Vertex{})
+	v := &c.batch.Vertices[len(c.batch.Vertices)-1]
+	v.X, v.Y, v.R, v.G, v.B, v.A = float32(p.X), float32(p.Y), colour.R, colour.G, colour.B, colour.A
 }
 
 func (c *Canvas) triangle(i, j, k uint32) { c.batch.Indices = append(c.batch.Indices, i, j, k) }
@@ -83,10 +93,28 @@ func (c *Canvas) bridge(from, to, count uint32) {
 // pixels as coordinates.
 func (c *Canvas) Stamp(shapes *Batch) {
 	base := c.begin(false)
-	for _, v := range shapes.Vertices {
-		c.vertex(c.Space.Place(Vec{float64(v.X), float64(v.Y)}), v.Colour)
+	first := len(c.batch.Indices)
+	c.batch.Vertices, c.batch.Indices = append(c.batch.Vertices, shapes.Vertices...), append(c.batch.Indices, shapes.Indices...)
+	vertices, indices, space := c.batch.Vertices[base:], c.batch.Indices[first:], c.Space
+	for i := range vertices {
+		v := &vertices[i]
+		x, y := float64(v.X), float64(v.Y)
+		v.X, v.Y = float32(space.Origin.X+x*space.X.X+y*space.Y.X), float32(space.Origin.Y+x*space.X.Y+y*space.Y.Y)
 	}
-	for _, index := range shapes.Indices {
+	for i := range indices {
+		indices[i] += base
+	}
+}
+
+// TextOnTop draws with all the text put last, so that shapes and text that take turns make two batches
+// and not one each.
+func (c *Canvas) TextOnTop(draw func()) {
+	c.held, c.holding = Batch{Vertices: c.held.Vertices[:0], Indices: c.held.Indices[:0], Glyphs: true}, true
+	draw()
+	c.holding = false
+	base := c.begin(true)
+	c.batch.Vertices = append(c.batch.Vertices, c.held.Vertices...)
+	for _, index := range c.held.Indices {
 		c.batch.Indices = append(c.batch.Indices, base+index)
 	}
 }

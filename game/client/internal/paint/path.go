@@ -37,7 +37,7 @@ func (p Path) Flatten(points []Vec, closed bool, scale float64) []Vec {
 
 // appendCurve appends the points between a curve's ends.
 func appendCurve(points []Vec, from, control, to Vec, scale float64) []Vec {
-	const tolerance = 0.3 // pixels
+	const tolerance = 0.5 // pixels
 	bulge := control.Sub(from.Mix(to, 0.5)).Len() * scale / 2
 	steps := int(Clamp(math.Ceil(math.Sqrt(bulge/tolerance)), 1, 16))
 	for i := 1; i < steps; i++ {

@@ -27,21 +27,45 @@ func (c *Canvas) fill(colourAt func(Vec) Colour) {
 		c.vertex(p.Step(c.normals[i], -0.5), colourAt(p))
 	}
 	c.triangulate(base)
-	// Each edge has a fringe of its own. One that was shared would thin out toward a sharp corner.
+	// Two edges share the fringe's corner, unless that is so sharp that the fringe would thin out toward it.
+	first, leaving := uint32(0), uint32(0)
 	for i, p := range c.points {
-		next, outer := (i+1)%n, c.begin(false)
-		normal := p.Sub(c.points[next]).Unit().Perp()
-		for _, end := range [...]int{i, next} {
-			c.vertex(c.points[end].Step(c.normals[end], 0.5).Step(normal, 1-c.normals[end].Dot(normal)), Colour{})
+		arriving, normal := uint32(len(c.batch.Vertices)), c.normals[i]
+		before, after := c.points[(i+n-1)%n].Sub(p), p.Sub(c.points[(i+1)%n])
+		if before.Dot(after) >= -1e-6 {
+			c.vertex(p.Step(normal, 0.5), Colour{})
+		} else {
+			for _, edge := range [...]Vec{before, after} {
+				out := edge.Unit().Perp()
+				c.vertex(p.Step(normal, 0.5).Step(out, 1-normal.Dot(out)), Colour{})
+			}
 		}
-		c.triangle(base+uint32(i), base+uint32(next), outer)
-		c.triangle(outer, base+uint32(next), outer+1)
+		if i == 0 {
+			first = arriving
+		} else {
+			c.fringe(base+uint32(i-1), base+uint32(i), leaving, arriving)
+		}
+		leaving = uint32(len(c.batch.Vertices) - 1)
 	}
+	c.fringe(base+uint32(n-1), base, leaving, first)
+}
+
+func (c *Canvas) fringe(from, to, outerFrom, outerTo uint32) {
+	c.batch.Indices = append(c.batch.Indices, from, to, outerFrom, outerFrom, to, outerTo)
 }
 
 // Box returns the outline of a rectangle.
 func Box(x, y, width, height float64) []Vec {
 	return []Vec{{x, y}, {x + width, y}, {x + width, y + height}, {x, y + height}}
+}
+
+// Block fills an upright rectangle to the nearest pixels. It is sharper than Fill, and a third of the work.
+func (c *Canvas) Block(colour Colour, x, y, width, height float64) {
+	base := c.begin(false)
+	for _, corner := range [...]Vec{{x, y}, {x + width, y}, {x, y + height}, {x + width, y + height}} {
+		c.vertex(c.Space.Place(corner), colour)
+	}
+	c.bridge(base, base+2, 2)
 }
 
 // Line draws an open line through points.

@@ -26,13 +26,13 @@ func stageColour(stage dojo.Stage) paint.Colour {
 // DrawFrameMeter draws what both fighters spent their last frames on, and the figures of side 1 or 2,
 // whose row is the upper one.
 func DrawFrameMeter(c *paint.Canvas, gauges *dojo.Gauges, side int) {
-	c.Fill(ink().Fade(0.9), paint.Box(meterLeft-8, meterTop-22, cellPitch*dojo.MeterFrames+16, 2*cellTall+27)...)
+	c.Block(ink().Fade(0.9), meterLeft-8, meterTop-22, cellPitch*dojo.MeterFrames+16, 2*cellTall+27)
 	rows := [...]*dojo.Gauge{&gauges.Sides[side-1], &gauges.Sides[2-side]}
 	for row, gauge := range rows {
 		drawCells(c, gauge.Cells[:gauges.Length], meterTop+float64(row)*(cellTall+2))
 	}
 	for i := 1.0; i < dojo.MeterFrames; i++ {
-		c.Line(ink().Fade(0.6), 1, paint.V(meterLeft+i*cellPitch, meterTop), paint.V(meterLeft+i*cellPitch, meterTop+2*cellTall+2))
+		c.Block(ink().Fade(0.6), meterLeft+i*cellPitch-0.6, meterTop, 1, 2*cellTall+2)
 	}
 	for row, gauge := range rows {
 		drawCounts(c, gauge.Cells[:gauges.Length], meterTop+float64(row)*(cellTall+2))
@@ -52,12 +52,12 @@ func runs(cells []dojo.Cell, same func(a, b dojo.Cell) bool, visit func(from, to
 }
 
 func drawCells(c *paint.Canvas, cells []dojo.Cell, top float64) {
-	c.Fill(paint.RGB(0x261c40), paint.Box(meterLeft, top, cellPitch*dojo.MeterFrames, cellTall)...)
+	c.Block(paint.RGB(0x261c40), meterLeft, top, cellPitch*dojo.MeterFrames, cellTall)
 	runs(cells, func(a, b dojo.Cell) bool { return a == b }, func(from, to int) {
 		left, wide := meterLeft+cellPitch*float64(from), cellPitch*float64(to-from)
-		c.Fill(stageColour(cells[from].Stage), paint.Box(left, top, wide, cellTall)...)
+		c.Block(stageColour(cells[from].Stage), left, top, wide, cellTall)
 		if cells[from].Invincible {
-			c.Fill(paint.White(), paint.Box(left, top, wide, cellTall/3)...)
+			c.Block(paint.White(), left, top, wide, cellTall/3)
 		}
 	})
 }
@@ -100,7 +100,9 @@ func drawFigures(c *paint.Canvas, gauges *dojo.Gauges, side int) {
 
 // DrawInputs draws each side's last inputs down its edge of the screen, newest first, as they lie on
 // screen and with the frames that each was held.
-func DrawInputs(c *paint.Canvas, gauges *dojo.Gauges) {
+func DrawInputs(c *paint.Canvas, gauges *dojo.Gauges) { c.TextOnTop(func() { drawInputs(c, gauges) }) }
+
+func drawInputs(c *paint.Canvas, gauges *dojo.Gauges) {
 	const top, pitch, wide, shrink, longest = 276, 23, 118, 0.66, 99
 	screen := c.Space
 	for side := range gauges.Sides {
@@ -110,14 +112,14 @@ func DrawInputs(c *paint.Canvas, gauges *dojo.Gauges) {
 				break
 			}
 			y := top + pitch*float64(i)
-			c.Fill(ink().Fade(0.72-0.025*float64(i)), paint.Box(left, y, wide, pitch-2)...)
+			c.Block(ink().Fade(0.72-0.025*float64(i)), left, y, wide, pitch-2)
 			c.Text(plain(14, paint.Right), paint.V(left+22, y+16), strconv.Itoa(int(min(run.Frames, longest))))
 			c.Space = screen.Nest(paint.Scaled(paint.V(left+26, y+pitch/2-1), shrink, shrink))
 			pen := notation{Canvas: c}
 			if direction := run.Input.Direction(1); direction != 5 {
 				pen.arrow(direction)
 			} else {
-				c.Oval(cream().Fade(0.5), paint.V(15, 0), paint.V(4, 4))
+				c.Block(cream().Fade(0.5), 12, -3, 6, 6)
 			}
 			pen.at.X = 32
 			pen.buttons(run.Input.Buttons(), "")
@@ -149,8 +151,8 @@ func DrawMistakes(c *paint.Canvas, heading, mistakes string) {
 	const top, wide, leading, maxLines = 150, 980, 23, 8
 	style, title := plain(17, paint.Left), inked(18, paint.Left)
 	lines := c.Wrap(style, tame(mistakes, 4000, true), wide-32, maxLines)
-	c.Fill(ink().Fade(0.92), paint.Box((width-wide)/2, top, wide, 44+leading*float64(len(lines)))...)
-	c.Fill(paint.RGB(0xff7a68), paint.Box((width-wide)/2, top, wide, 28)...)
+	c.Block(ink().Fade(0.92), (width-wide)/2, top, wide, 44+leading*float64(len(lines)))
+	c.Block(paint.RGB(0xff7a68), (width-wide)/2, top, wide, 28)
 	c.Text(title, paint.V((width-wide)/2+16, top+21), heading)
 	for i, line := range lines {
 		c.Text(style, paint.V((width-wide)/2+16, top+52+leading*float64(i)), line)

@@ -26,7 +26,7 @@ import (
 )
 
 const (
-	pixelsWide, pixelsTall = 1600, 900
+	pixelsWide = 1600
 	// The picture is taken this long after this hit of a combo.
 	hits, framesAfter = 3, 3
 	patience          = 60 * fight.FramesPerSecond
@@ -35,7 +35,7 @@ const (
 // The first two of the roster trade blows, and then the first makes their super. These are pad files
 // with commas for line ends.
 const (
-	firstPad  = "330 5, 40 6, 130 5, 50 6, 1 5M, 8 5, 1 5H, 60 5, 46 4, 1 5HS"
+	firstPad  = "330 5, 40 6, 130 5, 50 6, 1 5M, 8 5, 1 5H, 60 5, 56 4, 1 5HS"
 	secondPad = "300 5, 30 4, 50 5, 1 5H, 70 5, 24 4, 1 5M, 190 5, 12 4"
 )
 
@@ -44,7 +44,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, "usage: screenshot FILE.png")
 		os.Exit(2)
 	}
-	file, err := screenshot()
+	file, err := screenshot(pixelsWide)
 	if err == nil {
 		err = os.WriteFile(os.Args[1], file, 0o644)
 	}
@@ -85,7 +85,7 @@ func begin(opponent []fight.Input) (*dojo.Dojo, error) {
 	return d, errors.Join(err, d.Restart())
 }
 
-func screenshot() ([]byte, error) {
+func screenshot(wide int) ([]byte, error) {
 	first, err1 := inputs(firstPad)
 	second, err2 := inputs(secondPad)
 	library, err3 := art.Load(nil)
@@ -114,18 +114,18 @@ func screenshot() ([]byte, error) {
 		}
 	}
 	stats, peer, _ := d.Connection()
-	return render(picture, &scene.Labels{
+	return render(picture, wide, &scene.Labels{
 		Side: 1, Names: [2]string{"Player 1", "Player 2"}, Online: true, Ping: peer.RoundTrip, Delay: stats.Delay, Rollback: stats.LastRollback,
 	})
 }
 
-func render(fight *scene.Fight, labels *scene.Labels) ([]byte, error) {
+func render(fight *scene.Fight, wide int, labels *scene.Labels) ([]byte, error) {
 	atlas, err := paint.NewAtlas()
 	if err != nil {
 		return nil, err
 	}
-	c, picture := paint.NewCanvas(atlas), image.NewRGBA(image.Rect(0, 0, pixelsWide, pixelsTall))
-	c.Space = paint.Scaled(paint.Vec{}, pixelsWide/1280.0, pixelsWide/1280.0)
+	c, picture := paint.NewCanvas(atlas), image.NewRGBA(image.Rect(0, 0, wide, wide*9/16))
+	c.Space = paint.Scaled(paint.Vec{}, float64(wide)/1280, float64(wide)/1280)
 	fight.Draw(c, labels)
 	c.Render(picture)
 	var file bytes.Buffer

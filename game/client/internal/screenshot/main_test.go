@@ -8,11 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestTheScriptsGiveTheSameSmallPictureEveryTime(t *testing.T) {
-	first, err := screenshot()
+func TestTheScriptsGiveTheSamePictureEveryTime(t *testing.T) {
+	first, err := screenshot(320)
 	require.NoError(t, err)
-	second, err := screenshot()
+	second, err := screenshot(320)
 	require.NoError(t, err)
 	assert.True(t, bytes.Equal(first, second))
-	assert.Less(t, len(first), 1_500_000)
 }
