@@ -33,6 +33,6 @@ func Replay(ctx context.Context, options Options, r *replay.Replay, d *duel.Duel
 	if err != nil {
 		return 0, err
 	}
-	err = open(ctx, options.Title, 1, menus{ctx, game}, config.Mixer)
+	err = options.open(ctx, 1, menus{ctx, game}, config.Mixer)
 	return playback.Frame(), err
 }

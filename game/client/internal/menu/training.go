@@ -118,6 +118,9 @@ func (t *training) update(g *Game) {
 	case t.ready > 0:
 		t.ready, elapsed = t.ready-g.elapsed, 0
 		t.player.Read() // what is tapped meanwhile is not kept for the fight
+		if t.ready <= 0 {
+			t.say(g, "Go!")
+		}
 	case t.frozen:
 		elapsed = 0
 	default:

@@ -57,7 +57,10 @@ func (t *training) page(g *Game, label, title, hint string, items func() []item)
 		g.push(t.sideMenu(title, func(g *Game) []item {
 			rows := items()
 			for i, row := range rows {
-				rows[i] = row.then(func() { t.check(g, t.dojo.Restart()) })
+				rows[i] = row.then(func() {
+					t.check(g, t.dojo.Restart())
+					g.config.Log(fmt.Sprintf("%s: %s is %s", t.name(), row.label, items()[i].value))
+				})
 			}
 			return rows
 		}))
@@ -65,7 +68,7 @@ func (t *training) page(g *Game, label, title, hint string, items func() []item)
 }
 
 func (t *training) menu() screen {
-	menu := t.sideMenu(t.name()+" menu", func(g *Game) []item {
+	return t.sideMenu(t.name()+" menu", func(g *Game) []item {
 		act := func(label, hint string, do func(*Game)) item {
 			return item{label: label, hint: hint, choose: func() { g.pop(); do(g) }}
 		}
@@ -87,8 +90,6 @@ func (t *training) menu() screen {
 			{label: "Settings", choose: func() { g.push(newSettings()) }},
 		}, t.exits(g)...)
 	})
-	menu.deaf = mashFrames
-	return menu
 }
 
 func (t *training) exits(g *Game) []item {

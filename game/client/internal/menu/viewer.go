@@ -74,7 +74,7 @@ func (g *Game) Watch(r *replay.Replay, d *duel.Duel, from rollback.Frame) (*repl
 	}
 	v.closesIn = linger
 	v.seek(from)
-	g.show(0, v)
+	g.screens = []screen{v}
 	return v.playback, nil
 }
 
