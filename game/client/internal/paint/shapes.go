@@ -152,8 +152,9 @@ func (c *Canvas) Glow(colour Colour, centre, radii Vec) {
 	const spokes = 16
 	base, middle := c.begin(false), c.Space.Place(centre)
 	c.vertex(middle, colour)
+	turn, d := Along(Vec{}, Heading(360.0/spokes)), Vec{1, 0}
 	for i := range uint32(spokes) {
-		d := Heading(float64(i) * 360 / spokes)
+		d = turn.Turn(d)
 		reach := c.Space.Turn(Vec{d.X * radii.X, d.Y * radii.Y})
 		c.vertex(middle.Step(reach, 0.45), colour.Fade(0.35))
 		c.vertex(middle.Add(reach), Colour{})

@@ -69,6 +69,9 @@ func (a *actor) drawShadow(c *paint.Canvas, f *fight.Fighter, eye float64) {
 		radius *= 1.7
 	}
 	c.Oval(ink().Fade(0.3*size), centre, paint.V(radius, 7.5).Mul(size))
+	if a.Art.Sprites != nil {
+		return
+	}
 	// The sky is behind the fighters, so each leg that is down throws a shadow toward the viewer.
 	pose := &a.frame.Pose
 	for _, foot := range pose.Feet {
