@@ -14,10 +14,10 @@ import (
 )
 
 // serveAdmin runs until the listener is closed.
-func serveAdmin(listener net.Listener, server *relay.Server) {
+func serveAdmin(listener net.Listener, stats func() relay.Stats) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		prometheus.CollectorFunc(func(out chan<- prometheus.Metric) { collect(server.Stats(), out) }))
+		prometheus.CollectorFunc(func(out chan<- prometheus.Metric) { collect(stats(), out) }))
 
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))

@@ -17,6 +17,7 @@ type commands struct {
 	Backup  backupCommand  `cmd:"" help:"Copy the database and the key to a new folder."`
 	Verify  verifyCommand  `cmd:"" help:"Simulate the stored matches again, and check their results."`
 	Migrate migrateCommand `cmd:"" help:"Move a data folder into PostgreSQL."`
+	Load    loadCommand    `cmd:"" help:"Measure a relay of your own under many matches."`
 }
 
 const description = `The server at which Backstep's players meet.

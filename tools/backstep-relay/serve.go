@@ -180,7 +180,7 @@ func (c *serveCommand) serve(env *cli.Env, config relay.Config) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	go serveAdmin(admin, server)
+	go serveAdmin(admin, server.Stats)
 	log := config.Log.With("listen", tcp.Addr().String(), "admin", admin.Addr().String(), "key", fmt.Sprintf("%x", server.Key()))
 	if secure != nil {
 		server.Serve(secure)

@@ -25,10 +25,13 @@ import (
 	"github.com/backstep/backstep/tools/internal/cli"
 )
 
-const asCommand = "BACKSTEP_TEST_AS_COMMAND"
+const asCommand, asForwarder = "BACKSTEP_TEST_AS_COMMAND", "BACKSTEP_TEST_AS_FORWARDER"
 
 // TestMain lets the test binary stand in for the command.
 func TestMain(m *testing.M) {
+	if os.Getenv(asForwarder) != "" {
+		forwardBarely()
+	}
 	if os.Getenv(asCommand) != "" {
 		main()
 	}
@@ -41,28 +44,30 @@ type running struct {
 }
 
 // serve takes its settings from the environment, to show that it can.
-func serve(t *testing.T, data string) running {
-	t.Helper()
-	command := exec.CommandContext(t.Context(), os.Args[0], "serve")
+func serve(tb testing.TB, data string, settings ...string) running {
+	tb.Helper()
+	command := exec.CommandContext(tb.Context(), os.Args[0], "serve")
 	command.Env = append(os.Environ(), asCommand+"=1", "BACKSTEP_LISTEN=127.0.0.1:0", "BACKSTEP_ADMIN=127.0.0.1:0", "BACKSTEP_DATA="+data, "BACKSTEP_DRAIN=1s")
+	command.Env = append(command.Env, settings...)
 	stderr, err := command.StderrPipe()
-	require.NoError(t, err)
-	require.NoError(t, command.Start())
-	t.Cleanup(func() { _ = command.Wait() })
+	require.NoError(tb, err)
+	require.NoError(tb, command.Start())
+	tb.Cleanup(func() { _ = command.Wait() })
 	line, err := bufio.NewReader(stderr).ReadString('\n')
-	require.NoError(t, err)
+	require.NoError(tb, err)
+	go io.Copy(io.Discard, stderr) //nolint:errcheck // or the log would fill the pipe
 	found := regexp.MustCompile(`msg=serving listen=(\S+) admin=(\S+) key=(\S+)`).FindStringSubmatch(line)
-	require.NotNil(t, found, line)
+	require.NotNil(tb, found, line)
 	return running{command, found[1], found[2], found[3]}
 }
 
-func get(t *testing.T, address, path string) (status int, body string) {
-	t.Helper()
+func get(tb testing.TB, address, path string) (status int, body string) {
+	tb.Helper()
 	response, err := http.Get("http://" + address + path)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	defer response.Body.Close() //nolint:errcheck // only read
 	data, err := io.ReadAll(response.Body)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	return response.StatusCode, string(data)
 }
 
