@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -26,41 +27,37 @@ type checkout struct {
 	date    time.Time
 }
 
-// goCommand runs the go command for a platform, free of the builder's own settings. Empty values
-// would not do, since they give way to those of go env -w.
-func (c *checkout) goCommand(system, processor string, args ...string) (string, error) {
-	command := exec.CommandContext(c.ctx, "go", args...)
+// platform is a GOOS and a GOARCH.
+type platform struct{ system, processor string }
+
+// run runs a program in the checkout, free of the builder's own Go settings. Empty values would not
+// do, since they give way to those of go env -w.
+func (c *checkout) run(target platform, program string, args ...string) (string, error) {
+	command := exec.CommandContext(c.ctx, program, args...)
 	command.Dir = c.root
-	command.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+processor, "CGO_ENABLED=0",
+	command.Env = append(os.Environ(), "GOOS="+target.system, "GOARCH="+target.processor, "CGO_ENABLED=0",
 		"GOAMD64=v1", "GOARM64=v8.0", "GOWORK=off", "GOFLAGS=-mod=readonly")
 	var complaints bytes.Buffer
 	command.Stderr = &complaints
 	out, err := command.Output()
 	if err != nil {
-		return "", fmt.Errorf("go %s: %w\n%s", args[0], err, &complaints)
+		return "", fmt.Errorf("%s %s: %w\n%s", filepath.Base(program), args[0], err, &complaints)
 	}
 	return string(out), nil
 }
 
-// archive builds a target, using an empty folder on the way.
-func (c *checkout) archive(target, scratch string) (file, error) {
-	system, processor, _ := strings.Cut(target, "-")
-	programs := []string{"./tools/backstep", "./tools/backstep-relay"}
-	build := append([]string{"build", "-trimpath", "-buildvcs=true", "-ldflags=-s -w", "-o", scratch + string(filepath.Separator)}, programs...)
-	if _, err := c.goCommand(system, processor, build...); err != nil {
-		return file{}, err
+// archive builds a target, using a new folder on the way.
+func (c *checkout) archive(name, scratch string) (file, error) {
+	system, processor, _ := strings.Cut(name, "-")
+	target, packages, build := platform{system, processor}, []string{"./tools/backstep", "./tools/backstep-relay"}, c.programs
+	if name == web {
+		target, packages, build = platform{"js", "wasm"}, []string{"./tools/backstep-web"}, c.site
 	}
-	files, err := readAll(scratch)
+	files, err := build(target, packages, scratch)
 	if err != nil {
 		return file{}, err
 	}
-	for i := range files {
-		files[i].program = true
-		if err := c.noteVersion(files[i].data); err != nil {
-			return file{}, err
-		}
-	}
-	papers, err := c.papers(system, processor, programs)
+	papers, err := c.papers(target, packages)
 	if err != nil {
 		return file{}, err
 	}
@@ -68,7 +65,32 @@ func (c *checkout) archive(target, scratch string) (file, error) {
 	if system == "windows" {
 		pack = packZip
 	}
-	return pack("backstep-"+c.version+"-"+target, append(files, papers...), c.date)
+	return pack("backstep-"+c.version+"-"+name, append(files, papers...), c.date)
+}
+
+func (c *checkout) programs(target platform, packages []string, folder string) ([]file, error) {
+	flags := []string{"build", "-trimpath", "-buildvcs=true", "-ldflags=-s -w", "-o", folder + string(filepath.Separator)}
+	if _, err := c.run(target, "go", append(flags, packages...)...); err != nil {
+		return nil, err
+	}
+	files, err := readAll(folder)
+	for i := 0; err == nil && i < len(files); i++ {
+		files[i].program, err = true, c.noteVersion(files[i].data)
+	}
+	return files, err
+}
+
+// site makes the browser build. Its package, built for this machine, is the program that does so.
+func (c *checkout) site(target platform, packages []string, folder string) ([]file, error) {
+	builder, err := c.programs(platform{runtime.GOOS, runtime.GOARCH}, packages, folder)
+	if err != nil {
+		return nil, err
+	}
+	out := filepath.Join(folder, "site")
+	if _, err := c.run(target, filepath.Join(folder, builder[0].name), "--out", out); err != nil {
+		return nil, err
+	}
+	return readAll(out)
 }
 
 func readAll(folder string) ([]file, error) {
@@ -103,9 +125,9 @@ func (c *checkout) noteVersion(program []byte) error {
 	return nil
 }
 
-// papers are what goes with the programs: our README and licence, and those licences of what they
-// link that ask to be passed on.
-func (c *checkout) papers(system, processor string, programs []string) ([]file, error) {
+// papers are what goes with the programs: our README and licence, and the licences of what they
+// link, which ask to be passed on.
+func (c *checkout) papers(target platform, packages []string) ([]file, error) {
 	var files []file
 	for _, name := range []string{"LICENSE", "README.md"} {
 		data, err := os.ReadFile(filepath.Join(c.root, name))
@@ -115,11 +137,11 @@ func (c *checkout) papers(system, processor string, programs []string) ([]file, 
 		files = append(files, file{name: name, data: data})
 	}
 	const format = "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}"
-	list, err := c.goCommand(system, processor, append([]string{"list", "-deps", "-f", format}, programs...)...)
+	list, err := c.run(target, "go", append([]string{"list", "-deps", "-f", format}, packages...)...)
 	if err != nil {
 		return nil, err
 	}
-	goRoot, err := c.goCommand(system, processor, "env", "GOROOT")
+	goRoot, err := c.run(target, "go", "env", "GOROOT")
 	if err != nil {
 		return nil, err
 	}

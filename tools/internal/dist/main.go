@@ -1,4 +1,4 @@
-// Command dist builds a release: an archive for each platform, and their
+// Command dist builds a release: an archive for each platform, one of the browser build, and their
 // checksums. The same commit and Go release give the same bytes on any machine.
 package main
 
@@ -15,7 +15,8 @@ import (
 
 const (
 	sumsFile = "SHA256SUMS"
-	targets  = "linux-amd64,linux-arm64,windows-amd64,windows-arm64,darwin-amd64,darwin-arm64"
+	web      = "web"
+	targets  = "linux-amd64,linux-arm64,windows-amd64,windows-arm64,darwin-amd64,darwin-arm64," + web
 )
 
 type command struct {
@@ -27,7 +28,7 @@ type command struct {
 type buildCommand struct {
 	Source string   `default:"." type:"existingdir" help:"The git checkout to build."`
 	Out    string   `default:"dist" type:"path" help:"Where the archives go."`
-	Only   []string `placeholder:"TARGET" help:"Build only these, such as linux-amd64."`
+	Only   []string `placeholder:"TARGET" help:"Build only these, such as linux-amd64 or web."`
 }
 
 const description = `Builds the release archives and their checksums. The version is the commit's tag.
