@@ -14,8 +14,8 @@ import (
 	"github.com/backstep/backstep/rollback"
 )
 
-// Version is the newest format that this package reads, and the one that it writes.
-const Version = 1
+// version is the newest format that this package reads, and the one that it writes.
+const version = 1
 
 // Limits of a replay.
 const (

@@ -59,8 +59,8 @@ func Read(in io.Reader) (*Replay, error) {
 		return nil, fmt.Errorf("%w: the limit is 64 MiB", ErrTooLarge)
 	}
 	r := &Replay{Version: int(binary.LittleEndian.Uint16(file[len(magic):]))}
-	if r.Version > Version {
-		return nil, fmt.Errorf("%w: it has format %d and this program reads up to %d, so update it", ErrNewer, r.Version, Version)
+	if r.Version > version {
+		return nil, fmt.Errorf("%w: it has format %d and this program reads up to %d, so update it", ErrNewer, r.Version, version)
 	}
 	r.Result.Winner = rollback.NoPlayer
 

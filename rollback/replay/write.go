@@ -49,7 +49,7 @@ func NewWriter(out io.Writer, header Header) (*Writer, error) {
 	}
 
 	w := &Writer{out: out, players: len(header.Players)}
-	w.buffer = binary.LittleEndian.AppendUint16([]byte(magic), Version)
+	w.buffer = binary.LittleEndian.AppendUint16([]byte(magic), version)
 	w.crc = extendCRC(0, w.buffer)
 	w.chunk(chunkHeader, func(out []byte) []byte { return append(out, text...) })
 	w.chunk(chunkData, func(out []byte) []byte { return append(out, data...) })

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -164,7 +165,7 @@ func TestTwoBotsPlayThroughTheRelayThatRefereesThem(t *testing.T) {
 	assert.Equal(t, rollback.OutcomeFinished, recording.Result.Outcome)
 	_, err = recording.Verify(newGame().flat)
 	require.NoError(t, err)
-	assert.Contains(t, log.String(), "match ended")
+	assert.Contains(t, log.String(), fmt.Sprintf("verdict=valid winner=%d", recording.Result.Winner+1))
 }
 
 func TestBadArgumentsAndFilesSayWhatIsWrong(t *testing.T) {

@@ -24,7 +24,7 @@ import (
 
 const usage = `usage:
   example                   play against three bots
-  example relay ADDRESS     run a relay, such as at :7777
+  example relay ADDRESS     run a relay that referees, such as at :7777
   example play RELAY ROOM   play online, and save a replay in this folder
   example bot RELAY ROOM    the same, by a bot with no window
   example replay FILE       verify a replay, then show it
@@ -96,6 +96,9 @@ func play(ctx context.Context, options netplay.Options, address, room string, bo
 	match.Leave() // in case the window was closed
 	path := fmt.Sprintf("sumo-%.8s-%d.bsr", match.ID(), conn.Player())
 	fmt.Printf("you are player %d\nresult: %+v\nreplay: %s\n", conn.Player(), match.Result(), path)
+	if verdict, ok := match.Verdict(); ok {
+		fmt.Printf("verdict: %+v\n", verdict)
+	}
 	return errors.Join(err, match.Err(), match.ReplayErr(), os.WriteFile(path, recording.Bytes(), 0o644))
 }
 
@@ -120,7 +123,11 @@ func watch(ctx context.Context, path string) error {
 }
 
 func serve(ctx context.Context, udp net.PacketConn, tcp net.Listener, log io.Writer) error {
-	server, err := relay.Start(relay.Config{Key: netplay.NewKey(), Log: slog.New(slog.NewTextHandler(log, nil))}, udp, tcp)
+	refereed := relay.Game{Name: name, Rules: rules, Open: func(replay.Header) (relay.Simulation, error) {
+		return relay.Simulation{Game: newGame().flat}, nil
+	}}
+	config := relay.Config{Key: netplay.NewKey(), Games: []relay.Game{refereed}, Log: slog.New(slog.NewTextHandler(log, nil))}
+	server, err := relay.Start(config, udp, tcp)
 	if err != nil {
 		return err
 	}
