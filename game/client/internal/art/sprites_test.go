@@ -95,7 +95,7 @@ func TestMistakesInASheetNameTheirFileAndFix(t *testing.T) {
 	} {
 		require.Contains(t, goldenSheet(t), c.from)
 		_, err := Load(sheetFolder(t, strings.Replace(goldenSheet(t), c.from, c.to, 1)))
-		assert.ErrorContains(t, err, c.want)
+		require.ErrorContains(t, err, c.want)
 	}
 	for _, c := range []struct {
 		name string

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// MeterFrames is how many frames the frame meter holds, and HistoryRuns how many inputs are kept.
+	// MeterFrames is how many frames the frame meter holds.
 	MeterFrames = 80
-	HistoryRuns = 16
+	historyRuns = 16
 	// restFrames of both fighters being free end what the meter shows, so that the next move clears it.
 	restFrames = 12
 	// longestForecast bounds the search for the end of moves that lead into each other.
@@ -46,7 +46,7 @@ type Run struct {
 // Gauge is what has been measured of one side.
 type Gauge struct {
 	// History is newest first.
-	History [HistoryRuns]Run
+	History [historyRuns]Run
 	// Cells are oldest first.
 	Cells [MeterFrames]Cell
 	// Startup is that of the last move that attacked.

@@ -37,7 +37,10 @@ func (p Path) Flatten(points []Vec, closed bool, scale float64) []Vec {
 
 // appendCurve appends the points between a curve's ends.
 func appendCurve(points []Vec, from, control, to Vec, scale float64) []Vec {
-	const tolerance = 0.5 // pixels
+	tolerance := 0.5                   // pixels
+	if to.Sub(from).Len()*scale > 48 { // the eye finds the corners of a long curve sooner
+		tolerance = 0.2
+	}
 	bulge := control.Sub(from.Mix(to, 0.5)).Len() * scale / 2
 	steps := int(Clamp(math.Ceil(math.Sqrt(bulge/tolerance)), 1, 16))
 	for i := 1; i < steps; i++ {

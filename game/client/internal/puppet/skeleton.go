@@ -87,7 +87,7 @@ func (p *Puppet) leg(pose *art.Pose, side int) limb {
 		pitch = paint.Mix(max(pitch, -3*foot.Y), pitch, tumbling)
 	}
 	// A knee that would sink into the floor turns toward the viewer instead, and so looks shorter.
-	if knee := leg.lower.Origin; tumbling == 0 && knee.Y < kneeRadius {
+	if knee := leg.lower.Origin; tumbling < 1 && knee.Y < kneeRadius {
 		knee.Y = kneeRadius
 		leg.upper, leg.lower = p.bone(leg.upper.Origin, knee, thighLength), p.bone(knee, leg.end.Origin, shinLength)
 	}
