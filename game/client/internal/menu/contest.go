@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
 	"github.com/backstep/backstep/game/client/internal/lobby"
@@ -15,9 +14,6 @@ import (
 	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/rollback"
 )
-
-// chatShown is how long a spectator sees a line of chat over the match.
-const chatShown = 6 * time.Second
 
 // contest is the screen of an online match. Unlike a local one it goes on under any menu.
 type contest struct {
@@ -84,10 +80,7 @@ func (k *contest) unplugged(g *Game) (caption string) {
 func (k *contest) follow(g *Game) {
 	k.broadcast.Update(k.duel.Game)
 	k.present(g, k.broadcast.Frame(), g.elapsed)
-	k.labels.Caption, k.labels.Message = "Spectating", ""
-	if h := k.hall; h.heard.Text != "" && h.sinceHeard < chatShown {
-		k.labels.Caption = h.heard.From + ": " + h.heard.Text
-	}
+	k.labels.Caption, k.labels.Message = cmp.Or(k.hall.lately(), "Spectating"), ""
 	if k.broadcast.Buffering() {
 		k.labels.Message = "Waiting for the players"
 	}
@@ -162,7 +155,7 @@ func (k *contest) results(g *Game) screen {
 		if seats := h.room.Seats; h.Opposed() || score.One == "" {
 			score.One, score.Two = strconv.Itoa(seats[0].Wins), strconv.Itoa(seats[1].Wins)
 		}
-		return k.exits(g, hint)
+		return k.exits(g, cmp.Or(h.lately(), hint))
 	}
 	return &list{title: "online results", leave: controls.Back, deaf: mashFrames, items: items,
 		paint: func(g *Game, c *paint.Canvas, rows *scene.List) {
@@ -228,6 +221,7 @@ func (k *contest) readings() []scene.Reading {
 	depth := float64(stats.RollbackFrames) / float64(max(stats.Rollbacks, 1))
 	stalled := 100 * float64(stats.StalledFrames) / float64(max(int(m.Frame())+stats.StalledFrames, 1))
 	readings := append(linkReadings(peer.RoundTrip, peer.Jitter, m.Link.Path),
+		scene.Reading{Name: "Input delay", Value: frameCount(stats.Delay)},
 		scene.Reading{Name: "Mean rollback", Value: fmt.Sprintf("%.1f frames", depth), Grade: grade(depth, 3, 5)},
 		scene.Reading{Name: "Time stalled", Value: fmt.Sprintf("%.1f%%", stalled), Grade: grade(stalled, 0.5, 3)},
 		scene.Reading{Name: "Packets lost", Value: fmt.Sprintf("%.1f%%", 100*m.Link.Loss), Grade: grade(100*m.Link.Loss, 5, 15)},

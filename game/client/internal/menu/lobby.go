@@ -22,6 +22,8 @@ import (
 	"github.com/backstep/backstep/rollback"
 )
 
+const chatShown = 6 * time.Second
+
 // hall is a visit online as the player sees it. It runs under whichever screen is on top.
 type hall struct {
 	*lobby.Visit
@@ -134,10 +136,22 @@ func (h *hall) notice(g *Game) {
 	}
 }
 
+// lately is the newest line of chat while it is fresh, for screens that have no room for more.
+func (h *hall) lately() string {
+	if h.heard.Text == "" || h.sinceHeard > chatShown {
+		return ""
+	}
+	return h.heard.From + ": " + h.heard.Text
+}
+
 func (h *hall) explainEnd(g *Game) {
-	if g.exitHall(); errors.Is(h.Err, netplay.ErrKeyChanged) {
+	switch g.exitHall(); {
+	case errors.Is(h.Err, netplay.ErrKeyChanged):
 		g.askToTrust(h.Visit)
-	} else {
+	case errors.Is(h.Err, netplay.ErrFull) && h.Purpose == lobby.Room && h.Code != "":
+		watch := item{label: "Watch", choose: func() { g.visit(lobby.Spectate, h.Address, h.Code) }}
+		g.question("full", lobby.Sentence(h.Err), watch, item{label: "Go back", choose: g.pop})
+	default:
 		g.alert(lobby.Sentence(h.Err))
 	}
 }
@@ -245,10 +259,10 @@ func (h *hall) offer() screen {
 }
 
 func (h *hall) title() string {
-	switch {
-	case h.Purpose == lobby.Queue:
+	switch h.Purpose {
+	case lobby.Queue:
 		return "Ranked"
-	case h.Purpose == lobby.Host || h.Purpose == lobby.Join:
+	case lobby.Host, lobby.Join:
 		return "Direct match"
 	}
 	return "Room " + cmp.Or(h.room.Code, h.Code)

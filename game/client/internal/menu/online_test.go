@@ -259,7 +259,11 @@ func TestASpectatorChatsAndSeesEachMatchEndAsItsPlayersDo(t *testing.T) {
 		cy.write("dojo")
 		cy.isTold("There is no room DOJO")
 		ann, bo := w.inRoom()
-		cy.enter("Watch", "dojo")
+		cy.choose("Enter a room")
+		cy.write("dojo")
+		cy.await("full")
+		cy.choose("Watch")
+		cy.await("lobby")
 		cy.choose("Chat")
 		cy.write("go on")
 		ann.hears("Cy", "go on")
@@ -344,7 +348,7 @@ func TestAGameThatCrashedOffersToRejoinItsMatch(t *testing.T) {
 }
 
 func TestARelayWithAnotherKeyIsUsedOnlyOnceThePlayerTrustsIt(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onInternet(t, func(_ *testing.T, w *internet) {
 		ann := w.named("Ann")
 		ann.enter("Enter a room", "dojo")
 		ann.choose("Leave")
@@ -381,7 +385,7 @@ func TestMistakesInAnAddressOrCodeAreExplained(t *testing.T) {
 }
 
 func TestASecondWindowOnOneProfilePlaysAsAGuest(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onInternet(t, func(_ *testing.T, w *internet) {
 		first := w.named("Ann")
 		first.enter("Enter a room", "dojo")
 		second := w.arriveWith(first.config.Profile)

@@ -9,6 +9,7 @@ import (
 
 const (
 	graphColumns = 100
+	pingStep     = 50 * time.Millisecond
 	columnTime   = 100 * time.Millisecond
 )
 
@@ -55,7 +56,7 @@ func (n *NetGraph) Draw(c *paint.Canvas, title string) {
 	const left, wide, floor, tall = 400, 480, 640, 74
 	worst := n.worst()
 	// The scales move in steps, so that the picture does not breathe.
-	topPing, topDepth := (worst.Ping/(50*time.Millisecond)+1)*50*time.Millisecond, max(worst.Depth, 8)
+	topPing, topDepth := worst.Ping.Truncate(pingStep)+pingStep, max(worst.Depth, 8)
 	c.Fill(ink().Fade(0.85), paint.Box(left-12, floor-tall-30, wide+24, tall+58)...)
 	c.Line(cream().Fade(0.2), 1, paint.V(left, floor-tall), paint.V(left+wide, floor-tall))
 	c.Line(cream().Fade(0.4), 1, paint.V(left, floor), paint.V(left+wide, floor))
