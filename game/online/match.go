@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/backstep/backstep/game/duel"
@@ -44,6 +45,7 @@ type Match struct {
 	config     Config
 	replay     bytes.Buffer // to put beside a desync report
 	report     string
+	notice     string
 	repairedAt time.Time
 }
 
@@ -106,21 +108,21 @@ func (m *Match) Update(read func() fight.Input) {
 			m.repairedAt = time.Now()
 		}
 	}
+	if notice := m.Notice(); notice != m.notice {
+		if m.notice = notice; notice != "" {
+			m.config.Log(notice)
+		}
+	}
 }
 
 // Banner says what is wrong or awaited, and in the end how the match went. Otherwise it is empty.
 func (m *Match) Banner() string {
-	switch result, peer, link := m.Result(), m.PeerStats(), m.Conn.Stats(); {
-	case m.Err() != nil:
-		return m.Err().Error()
-	case result.Outcome == rollback.OutcomeDesync:
-		return "The two games keep disagreeing, so the match has no winner. A report was saved."
-	case result.Outcome == rollback.OutcomeFinished && result.Winner == rollback.NoPlayer:
-		return "No winner"
-	case result.Outcome == rollback.OutcomeFinished && result.Winner == m.Conn.Player():
-		return "You win"
-	case result.Outcome == rollback.OutcomeFinished:
-		return "You lose"
+	if m.Done() {
+		return m.ending()
+	}
+	switch notice, peer, link := m.Notice(), m.PeerStats(), m.Conn.Stats(); {
+	case notice != "":
+		return notice
 	case link.OpponentAway && peer.Silence > silenceShown/2:
 		return "Waiting: the opponent's game is paused or hidden"
 	case peer.Silence > silenceShown:
@@ -131,6 +133,34 @@ func (m *Match) Banner() string {
 		return "The two games are not keeping pace, so the rollbacks are uneven"
 	}
 	return ""
+}
+
+func (m *Match) ending() string {
+	headline := "No winner"
+	if winner := m.Result().Winner; winner == m.Conn.Player() {
+		headline = "You win"
+	} else if winner != rollback.NoPlayer {
+		headline = "You lose"
+	}
+	if err := m.Trouble(); err != nil {
+		return headline + ": " + strings.TrimPrefix(err.Error(), netplay.ErrDisconnected.Error()+": ")
+	}
+	return headline
+}
+
+// Trouble is why a match that is Done was not played to its end, if it was not.
+func (m *Match) Trouble() error {
+	switch verdict, _ := m.Verdict(); {
+	case m.Result().Outcome == rollback.OutcomeFinished:
+		return nil
+	case m.Err() != nil:
+		return m.Err()
+	case verdict.Reason != "":
+		return errors.New(verdict.Reason)
+	case m.Result().Outcome == rollback.OutcomeDesync:
+		return fmt.Errorf("the two sides' states differed three times; see the reports in %s", m.config.Desyncs)
+	}
+	return netplay.ErrDisconnected
 }
 
 func (m *Match) desyncPath(suffix string) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
@@ -21,15 +22,19 @@ type Venue interface {
 }
 
 // Dial connects to a relay, which must have the key that it had when the profile first used it.
+// The other relays of its service are remembered, to be tried when it does not answer.
 func Dial(ctx context.Context, dir profile.Dir, address string, options netplay.Options, config netplay.RelayConfig) (relay *netplay.Relay, err error) {
 	if config.Key, err = dir.RelayKey(address); err != nil {
+		return nil, err
+	}
+	if config.Others, err = dir.OtherRelays(address); err != nil {
 		return nil, err
 	}
 	if relay, err = netplay.DialRelay(ctx, address, options, config); err != nil {
 		return nil, err
 	}
-	if config.Key != relay.Key() {
-		if err := dir.PinRelay(address, relay.Key()); err != nil {
+	if others := relay.Others(); config.Key != relay.Key() || !slices.Equal(config.Others, others) {
+		if err := dir.PinRelay(address, relay.Key(), others...); err != nil {
 			return nil, errors.Join(fmt.Errorf("cannot remember the relay's key: %w", err), relay.Close())
 		}
 	}

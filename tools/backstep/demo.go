@@ -16,6 +16,7 @@ import (
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/tools/internal/official"
 	"github.com/backstep/backstep/tools/internal/seat"
 )
 
@@ -26,8 +27,9 @@ type demoCommand struct {
 }
 
 func (*demoCommand) Help() string {
-	return `Both players and a relay run in this process and talk over loopback UDP. You are player 1: a bot
-plays until you touch a key. The flags that pick a fighter, name, pad or recording are player 1's.
+	return `Both players and a relay with its referee run in this process and talk over loopback UDP. You are
+player 1: a bot plays until you touch a key. The flags that pick a fighter, name, pad or recording
+are player 1's.
 
 ` + linkHelp + `
 
@@ -149,7 +151,7 @@ func (c *demoCommand) startRelay(configs *[2]seat.Config) (*relay.Server, error)
 			return relays[side], err
 		}
 	}
-	return relay.Start(relay.Config{Key: netplay.NewKey()}, udp, tcp)
+	return relay.Start(relay.Config{Key: netplay.NewKey(), Games: official.Games(configs[0].Roster)}, udp, tcp)
 }
 
 func (c *demoCommand) enterBoth(ctx context.Context, address string, config netplay.RelayConfig, players *[2]seat.Config) (relays [2]*netplay.Relay, err error) {

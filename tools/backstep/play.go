@@ -113,7 +113,7 @@ func (c *playCommand) player(env *cli.Env) (config seat.Config, err error) {
 	case c.Connect != "":
 		side = 2
 	}
-	if err := netplay.CheckAddress(address); err != nil {
+	if err := netplay.CheckAddress(address); err != nil && !isURL(c.Relay) {
 		return config, err
 	}
 	if config, err = c.seat(env, side); err != nil {

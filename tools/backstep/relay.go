@@ -64,6 +64,9 @@ func (f *relayFlags) queue(config seat.Config) (netplay.QueueConfig, error) {
 	return queue, err
 }
 
+// isURL reports whether a relay's address is left for netplay.DialRelay to check.
+func isURL(address string) bool { return strings.Contains(address, "://") }
+
 // pinnedDialer connects to a relay, which must have the key that it had on this profile's first use.
 func pinnedDialer(dir profile.Dir, address string) (func(context.Context, netplay.Options, netplay.RelayConfig) (*netplay.Relay, error), error) {
 	_, err := dir.RelayKey(address) // a damaged file is known before any window opens

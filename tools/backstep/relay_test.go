@@ -11,8 +11,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/relay"
+	"github.com/backstep/backstep/tools/internal/official"
 	"github.com/backstep/backstep/tools/internal/seat"
 )
 
@@ -20,7 +22,12 @@ func startRelay(t *testing.T) (address string) {
 	t.Helper()
 	udp, tcp, err := relay.Listen("127.0.0.1:0")
 	require.NoError(t, err)
-	server, err := relay.Start(relay.Config{Key: netplay.NewKey()}, udp, tcp)
+	content, err := roster.Builtin()
+	require.NoError(t, err)
+	archive, err := relay.OpenArchive(t.Context(), filepath.Join(t.TempDir(), "relay.db"))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, archive.Close()) })
+	server, err := relay.Start(relay.Config{Key: netplay.NewKey(), Games: official.Games(content), Archive: archive}, udp, tcp)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NotErrorIs(t, server.Shutdown(t.Context()), context.DeadlineExceeded) })
 	return tcp.Addr().String()
@@ -43,7 +50,8 @@ func TestRoomMatchGoesDirectAndItsSpectatorEndsOnItsChecksum(t *testing.T) {
 
 	both := results(t, 0, [2]*process{first, second})
 	requireAgreement(t, both)
-	assert.Equal(t, "direct", both[0].Path)
+	assert.Equal(t, []string{"direct", "valid", "valid"}, []string{both[0].Path, both[0].Verdict, both[1].Verdict})
+	assert.Nil(t, both[0].Rating, "a room's match is not rated")
 	seen := lastLine[seat.Result](t, 0, spectator.wait())
 	assert.Equal(t, []string{"finished", both[0].MatchID, both[0].Checksum}, []string{seen.Outcome, seen.MatchID, seen.Checksum})
 	assert.Zero(t, seen.Side)
@@ -59,6 +67,19 @@ func TestQueueMatchStaysRelayedOnRequestOverUDPOrWebSocket(t *testing.T) {
 	})
 	assert.Equal(t, both[0].Checksum, both[1].Checksum)
 	assert.Equal(t, []string{"relay", "websocket"}, []string{both[0].Path, both[1].Path})
+}
+
+func TestLeavingAQueueMatchIsAForfeitThatRaisesTheOpponentsRating(t *testing.T) {
+	t.Parallel()
+	address := startRelay(t)
+	quitter, winner := playAt(t, address, t.TempDir(), "--queue"), playAt(t, "ws://"+address, t.TempDir(), "--queue")
+	quitter.await(t, "frame 6")
+	require.NoError(t, quitter.command.Process.Signal(os.Interrupt))
+	left, won := lastLine[seat.Result](t, 1, quitter.wait()), lastLine[seat.Result](t, 1, winner.wait())
+	assert.Equal(t, []string{"forfeit", "websocket"}, []string{won.Verdict, won.Path})
+	assert.Equal(t, []int{won.Side, left.Side}, []int{won.Winner, won.Blame})
+	require.NotNil(t, won.Rating)
+	assert.Positive(t, *won.RatingChange)
 }
 
 func TestKilledProcessRejoinsItsMatch(t *testing.T) {

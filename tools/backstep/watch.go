@@ -45,7 +45,7 @@ func (c *watchCommand) Run(env *cli.Env) error {
 }
 
 func (c *watchCommand) prepare(env *cli.Env) (config seat.WatchConfig, err error) {
-	if err := netplay.CheckAddress(c.Relay); err != nil {
+	if err := netplay.CheckAddress(c.Relay); err != nil && !isURL(c.Relay) {
 		return config, err
 	}
 	if err := netplay.CheckCode(c.Room); err != nil {

@@ -40,6 +40,19 @@ type Result struct {
 	Replay         string  `json:"replay,omitempty"`
 	DesyncReport   string  `json:"desync_report,omitempty"`
 	Error          string  `json:"error,omitempty"`
+
+	// Verdict is empty unless a relay gave one. Blame is a side, or 0.
+	Verdict string `json:"verdict,omitempty"`
+	Blame   int    `json:"blame"`
+	// These are set if the match was rated.
+	Rating       *float64 `json:"rating,omitempty"`
+	RatingChange *float64 `json:"rating_change,omitempty"`
+}
+
+func (r *Result) setVerdict(verdict netplay.Verdict) {
+	if r.Verdict, r.Blame = verdict.Kind, int(verdict.Blame)+1; verdict.Rated {
+		r.Rating, r.RatingChange = new(Round(verdict.Rating)), new(Round(verdict.Change))
+	}
 }
 
 // NewResult fills in what a session knows.
@@ -100,6 +113,12 @@ func (r Result) String() string {
 	fmt.Fprintf(&text, "  delay %d, %d rollbacks (mean %.1f frames, deepest %d), %d stalled frames, longest hitch %d ms\n",
 		r.Delay, r.Rollbacks, r.MeanRollback, r.MaxRollback, r.StalledFrames, r.LongestHitchMS)
 	fmt.Fprintf(&text, "  %s path, ping %d ms, sent %d bytes in %d packets, %d desyncs\n", r.Path, r.PingMS, r.BytesSent, r.PacketsSent, r.Desyncs)
+	if r.Verdict != "" {
+		fmt.Fprintf(&text, "  the referee's verdict: %s\n", r.Verdict)
+	}
+	if r.Rating != nil {
+		fmt.Fprintf(&text, "  rating: %.0f (%+.0f)\n", *r.Rating, *r.RatingChange)
+	}
 	if r.Replay != "" {
 		fmt.Fprintf(&text, "  replay: %s\n", r.Replay)
 	}

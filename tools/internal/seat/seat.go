@@ -14,7 +14,6 @@ import (
 	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
-	"github.com/backstep/backstep/rollback"
 )
 
 const progressFrames = 10 * fight.FramesPerSecond
@@ -147,13 +146,13 @@ func (s *Seat) finishMatch() (Result, error) {
 	result := NewResult(s.side(), s.match.Result(), s.match.Stats(), s.match.PeerStats())
 	result.MatchID, result.Hits, result.DesyncReport = s.match.ID(), s.match.Duel.State.Hits(), s.match.Report()
 	result.OpponentKey = fmt.Sprintf("%x", s.conn.Opponent().PublicKey)
+	if verdict, judged := s.match.Verdict(); judged {
+		result.setVerdict(verdict)
+	}
 
-	err := s.match.Err()
+	err := s.match.Trouble()
 	if err != nil && stopped {
 		err = ErrStopped
-	}
-	if s.match.Result().Outcome == rollback.OutcomeDesync {
-		err = fmt.Errorf("the two sides' states differed three times, so the match has no winner; see the reports in %s", s.config.Desyncs)
 	}
 	return result, errors.Join(err, unsaved)
 }

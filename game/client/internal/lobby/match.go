@@ -94,6 +94,9 @@ func (v *Visit) conclude() {
 	case v.Purpose == Spectate:
 	case m.Done():
 		m.finish()
+		if verdict, judged := m.Verdict(); judged {
+			v.Log("verdict: " + verdict.Kind)
+		}
 		if result := m.Result(); result.Outcome == rollback.OutcomeFinished && result.Winner != rollback.NoPlayer {
 			v.wins[result.Winner]++
 		}

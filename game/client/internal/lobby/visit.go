@@ -258,6 +258,9 @@ func (v *Visit) RelayLink() (stats netplay.Stats, connected bool) {
 	return v.relay.Stats(), true
 }
 
+// Reconnecting reports that the relay has gone quiet, and is being looked for.
+func (v *Visit) Reconnecting() bool { return v.relay != nil && v.relay.Stats().Reconnecting }
+
 // Say sends a line of chat.
 func (v *Visit) Say(text string) error {
 	if v.venue == nil || v.relay != nil && (!v.placed || v.relay.Room().Queued) {
@@ -274,6 +277,8 @@ func (v *Visit) Status() string {
 		return "Rejoining your match"
 	case v.Phase == Connecting:
 		return "Connecting to " + v.Address
+	case v.Reconnecting():
+		return "The relay does not answer. Reconnecting to it."
 	case v.Phase == Offered:
 		return "Your opponent is here. Look at the connection, then accept or decline."
 	case v.Phase == Starting:

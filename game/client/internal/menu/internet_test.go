@@ -20,12 +20,15 @@ import (
 	"github.com/backstep/backstep/assets"
 	"github.com/backstep/backstep/game/client/internal/controls"
 	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/netsim"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
 )
 
 const relayHost = "192.0.2.1"
@@ -34,9 +37,11 @@ const relayHost = "192.0.2.1"
 type internet struct {
 	t       *testing.T
 	network netsim.Network
-	tcp     *pipeListener
+	tcp     atomic.Pointer[pipeListener]
 	server  *relay.Server
 	players []*player
+	// link is the round trip between two players who arrive from now on.
+	link string
 }
 
 // player is a couch on the internet. Whenever one has a frame, so have all that are not frozen.
@@ -65,7 +70,7 @@ func onInternet(t *testing.T, test func(*testing.T, *internet)) {
 	t.Helper()
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		w := &internet{t: t}
+		w := &internet{t: t, link: "rtt=80ms,jitter=5ms,loss=2%"}
 		w.startRelay(relay.Config{Key: netplay.Key{1}})
 		t.Cleanup(w.stopRelay)
 		test(t, w)
@@ -75,8 +80,15 @@ func onInternet(t *testing.T, test func(*testing.T, *internet)) {
 func (w *internet) startRelay(config relay.Config) {
 	udp, err := w.network.ListenPacket(relayHost + ":7777")
 	require.NoError(w.t, err)
-	w.tcp = &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
-	w.server, err = relay.Start(config, udp, w.tcp)
+	w.tcp.Store(&pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})})
+	config.Games = []relay.Game{{Name: fight.GameID, Rules: fight.RulesVersion, Open: func(header replay.Header) (relay.Simulation, error) {
+		d, err := duel.FromHeader(header)
+		if err != nil {
+			return relay.Simulation{}, err
+		}
+		return relay.Simulation{Game: d.Game}, nil
+	}}}
+	w.server, err = relay.Start(config, udp, w.tcp.Load())
 	require.NoError(w.t, err)
 }
 
@@ -107,14 +119,14 @@ func briefRoster(t *testing.T, ashEdits ...string) *roster.Roster {
 	return content
 }
 
-// arrive starts a game with a new profile, 40 ms from everyone else.
+// arrive starts a game with a new profile.
 func (w *internet) arrive(changes ...func(*Config)) *player {
 	return w.arriveWith(profile.Dir(w.t.TempDir()), changes...)
 }
 
 func (w *internet) arriveWith(dir profile.Dir, changes ...func(*Config)) *player {
 	p := &player{host: fmt.Sprintf("198.51.100.%d", len(w.players)+1)}
-	link, err := netsim.ParseLink("rtt=80ms,jitter=5ms,loss=2%")
+	link, err := netsim.ParseLink(w.link)
 	require.NoError(w.t, err)
 	seed := uint64(len(w.players))
 	wired := func(config *Config) {
@@ -126,12 +138,11 @@ func (w *internet) arriveWith(dir profile.Dir, changes ...func(*Config)) *player
 			}
 			return netsim.Shape(cable{socket, &p.offline}, netsim.NewPipe(link, 0, seed)), nil
 		}
-		tcp := w.tcp
 		config.Online.Relay.DialTCP = func(_ context.Context, address string) (net.Conn, error) {
 			if p.offline.Load() || address != relayHost+":7777" {
 				return nil, net.ErrClosed
 			}
-			return tcp.dial(p.host)
+			return w.tcp.Load().dial(p.host)
 		}
 	}
 	p.hand = couchAt(w.t, dir, append([]func(*Config){wired}, changes...)...).keyboardHand()

@@ -269,7 +269,7 @@ func (h *hall) title() string {
 }
 
 func (h *hall) paint(g *Game, c *paint.Canvas, rows *scene.List) {
-	l := scene.Lobby{Title: h.title(), Status: h.Status(), Troubled: h.Notice != "", Link: h.readings(), Invitation: h.Invitation(), ChatScroll: h.chatScroll}
+	l := scene.Lobby{Title: h.title(), Status: h.Status(), Troubled: h.Notice != "" || h.Reconnecting(), Link: h.readings(), Invitation: h.Invitation(), ChatScroll: h.chatScroll}
 	for side, seat := range h.room.Seats {
 		l.Seats[side] = scene.Seat{Taken: seat.Taken, Local: rollback.Player(side) == h.room.Player, Ready: seat.Ready, Name: cmp.Or(seat.Name, "No name"), Wins: seat.Wins}
 		fighter := choiceOf(seat).Fighter

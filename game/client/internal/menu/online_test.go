@@ -1,6 +1,7 @@
 package menu
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backstep/backstep/game/client/internal/controls"
 	"github.com/backstep/backstep/game/client/internal/lobby"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/profile"
@@ -32,6 +34,9 @@ func (p *player) savedResult() rollback.Result {
 	require.NoError(p.t, err)
 	return r.Result
 }
+
+// ended is the last match, as its results see it.
+func (p *player) ended() *contest { return newContest(p.Game, p.hall) }
 
 func (p *player) hears(from, text string) {
 	p.t.Helper()
@@ -169,8 +174,13 @@ func TestADirectMatchHasALobbyAndItsHostOutlastsAGuest(t *testing.T) {
 	})
 }
 
-func TestTheQueueNeverOffersADeclinedOpponentAgain(t *testing.T) {
+func TestTheQueueRatesAMatchAndNeverOffersADeclinedOpponentAgain(t *testing.T) {
 	onInternet(t, func(t *testing.T, w *internet) {
+		archive, err := relay.OpenArchive(t.Context(), filepath.Join(t.TempDir(), "relay.db"))
+		require.NoError(t, err)
+		w.stopRelay()
+		w.startRelay(relay.Config{Key: netplay.Key{1}, Archive: archive})
+		t.Cleanup(func() { w.stopRelay(); assert.NoError(t, archive.Close()) })
 		ann, bo, cy := w.named("Ann"), w.named("Bo"), w.named("Cy")
 		for _, p := range []*player{ann, bo, cy} {
 			p.choose("Ranked")
@@ -190,7 +200,12 @@ func TestTheQueueNeverOffersADeclinedOpponentAgain(t *testing.T) {
 
 		cy.choose("Search")
 		accept(ann, cy)
-		ann.await("online results")
+		toward := []controls.Control{"d", "a"}[ann.hall.room.Player]
+		ann.beat(toward)
+		cy.await("online results")
+		ann.show("rated")
+		assert.Regexp(t, `^\+[1-9]`, ann.ended().report(nil).Change)
+		assert.Regexp(t, `^-[1-9]`, cy.ended().report(nil).Change)
 		cy.choose("Rematch")
 		ann.choose("Leave")
 		cy.until("the queue", func() bool { return cy.hall.room.Queued })
@@ -215,6 +230,8 @@ func TestAnOfferThatNobodyAnswersEndsTheSearch(t *testing.T) {
 
 func TestADeclinedOrCalledOffMatchLeavesTheRoomUsable(t *testing.T) {
 	onInternet(t, func(t *testing.T, w *internet) {
+		// After a lost goodbye a second Close waits on a mutex for the first, which stops virtual time.
+		w.link = "rtt=200ms"
 		ann, bo := w.inRoom()
 		for _, turnDown := range []func(){
 			func() { bo.choose("Decline"); ann.sees("they declined it") },
@@ -310,6 +327,10 @@ func TestAMatchGoesOnUnderItsMenuUntilItIsForfeited(t *testing.T) {
 		bo.await("online results")
 		ann.await("online results")
 		bo.show("forfeit")
+		outcome, trouble := bo.ended().outcome()
+		assert.Equal(t, "YOU WIN", outcome.Headline)
+		assert.Regexp(t, "^Ann left", bo.ended().report(trouble).Note)
+		bo.hasScore(0, 1)
 		r, _, err := readReplay(bo.hall.Match.Replay)
 		require.NoError(t, err)
 		assert.Greater(t, r.Result.Frames, rollback.Frame(3*mashFrames))
@@ -365,6 +386,19 @@ func TestARelayWithAnotherKeyIsUsedOnlyOnceThePlayerTrustsIt(t *testing.T) {
 	})
 }
 
+func TestALobbySaysThatItsRelayIsOutOfReachAndIsWholeWhenItIsBack(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		ann, bo := w.inRoom()
+		assert.NotContains(t, ann.hall.Invitation(), "http", "this relay has no game for browsers")
+		ann.offline.Store(true)
+		ann.sees("Reconnecting")
+		ann.show("reconnecting")
+		ann.offline.Store(false)
+		ann.sees("Choose your fighter")
+		fightFirst(ann, bo)
+	})
+}
+
 func TestMistakesInAnAddressOrCodeAreExplained(t *testing.T) {
 	onInternet(t, func(t *testing.T, w *internet) {
 		ann := w.arrive()
@@ -398,12 +432,15 @@ func TestASecondWindowOnOneProfilePlaysAsAGuest(t *testing.T) {
 
 func TestARoomLinkNeedsNoKeyAtAll(t *testing.T) {
 	onInternet(t, func(t *testing.T, w *internet) {
+		w.stopRelay()
+		w.startRelay(relay.Config{Key: netplay.Key{1}, Play: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})})
 		var shown []string
 		friend := w.arrive(func(config *Config) {
 			config.Online.Page = &Page{Relay: relayHost + ":7777", Room: "dojo", ShowRoom: func(code string) { shown = append(shown, code) }}
 		})
 		friend.await("lobby")
 		assert.Regexp(t, `^Player \d{4}$`, friend.hall.room.Seats[0].Name)
+		assert.Equal(t, "http://192.0.2.1:7777/play/#room=DOJO", friend.hall.Invitation())
 		friend.keys("escape escape escape escape")
 		friend.at("title")
 		assert.Equal(t, []string{"DOJO", ""}, shown)

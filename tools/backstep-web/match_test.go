@@ -1,0 +1,125 @@
+//go:build system && !js
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/game/bot"
+	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/relay"
+	"github.com/backstep/backstep/rollback/replay"
+	"github.com/backstep/backstep/tools/internal/official"
+	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/webclient"
+)
+
+// matchFrames is past the intro by enough for blows to land.
+const matchFrames = 360
+
+// startRelay builds the game, and serves it from a relay with a referee.
+func startRelay(t *testing.T, content *roster.Roster) (address string) {
+	t.Helper()
+	folder := t.TempDir()
+	_, err := build(t.Context(), folder)
+	require.NoError(t, err)
+	handler, err := webclient.Handler(os.DirFS(folder))
+	require.NoError(t, err)
+	udp, tcp, err := relay.Listen("127.0.0.1:0")
+	require.NoError(t, err)
+	server, err := relay.Start(relay.Config{Key: netplay.NewKey(), Games: official.Games(content), Play: handler}, udp, tcp)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = server.Shutdown(t.Context()) }) // which has ended, so nothing is waited for
+	return tcp.Addr().String()
+}
+
+// playNatively has a bot play one match in the room DOJO, over UDP.
+func playNatively(t *testing.T, address string, content *roster.Roster) (result func() seat.Result) {
+	t.Helper()
+	options := netplay.Options{Game: fight.GameID, Rules: fight.RulesVersion, Name: "Desktop"}
+	native := seat.Take(t.Context(), seat.Config{
+		Relay: seat.ViaRelay{
+			Dial: func(ctx context.Context) (*netplay.Relay, error) {
+				return netplay.DialRelay(ctx, address, options, netplay.RelayConfig{})
+			},
+			Place: func(ctx context.Context, relay *netplay.Relay) error { return relay.Enter(ctx, "dojo") },
+		},
+		Roster: content, Choice: duel.Choice{Fighter: "wren", Stage: "rooftop"}, Desyncs: t.TempDir(), Log: func(string) {},
+		Match: netplay.MatchConfig{Delay: 2, Window: 8, Frames: matchFrames},
+		Pilot: func(d *duel.Duel, side int) func() fight.Input {
+			player := bot.New(d.Data, side, bot.Hard, 1)
+			return func() fight.Input { return player.Input(&d.State) }
+		},
+	})
+	done := make(chan seat.Result, 1)
+	go func() {
+		native.RunHeadless(t.Context())
+		end, _ := native.Finish() // the result has the error too
+		done <- end
+	}()
+	return func() seat.Result { return <-done }
+}
+
+// file returns one of the page's, from local storage.
+func (p *tab) file(path string) []byte {
+	p.t.Helper()
+	var data []byte
+	for _, character := range p.evaluate(`localStorage["backstep:` + path + `"].replace(/^1 \d+ /, "")`) {
+		data = append(data, byte(character))
+	}
+	return data
+}
+
+func TestARoomLinkLeadsABrowserToAValidMatchAgainstADesktop(t *testing.T) {
+	content, err := roster.Builtin()
+	require.NoError(t, err)
+	address := startRelay(t, content)
+	nativeResult := playNatively(t, address, content)
+	page := newTab(newBrowser(t), t, "http://"+address+"/play/#room=do-jo")
+	seated := page.await("seated: ")
+	assert.Regexp(t, `^Desktop and Player \d{4}$`, seated)
+	page.do(chromedp.WaitNotVisible(chromedp.ID("cover")))
+	assert.Equal(t, "#room=DOJO 1", page.evaluate(`location.hash + " " + document.getElementById("bar").position`))
+	page.picture("lobby")
+
+	page.press(kb.Enter)
+	page.await("screen: offer")
+	page.picture("offer")
+	page.press(kb.Enter)
+	page.await("screen: online fight")
+	page.press("j", "k")
+	path := page.await("replay: ")
+	assert.Equal(t, "valid", page.await("verdict: "))
+	page.picture("results")
+	native := nativeResult()
+	assert.Equal(t, []string{"finished", "valid", ""}, []string{native.Outcome, native.Verdict, native.Error})
+
+	saved, err := replay.Read(bytes.NewReader(page.file(path)))
+	require.NoError(t, err)
+	assert.Equal(t, native.Checksum, seat.FormatChecksum(saved.Result.Checksum))
+	var pressed fight.Input
+	for frame := range saved.Result.Frames {
+		pressed |= fight.Input(saved.Input(frame, 1))
+	}
+	assert.Equal(t, fight.Light|fight.Medium, pressed)
+
+	key := page.file("/profile/key.toml")
+	page.do(chromedp.Reload())
+	page.await("room: DOJO")
+	assert.Equal(t, key, page.file("/profile/key.toml"))
+	assert.Contains(t, string(key), "secret = ")
+	assert.Contains(t, string(page.file("/profile/relays.toml")), "ws://"+address)
+	assert.Contains(t, string(page.file("/profile/settings.toml")), strings.TrimPrefix(seated, "Desktop and "))
+}
