@@ -90,6 +90,7 @@ func TestARoomLinkLeadsABrowserToAValidMatchAgainstADesktop(t *testing.T) {
 	page := newTab(newBrowser(t), t, "http://"+address+"/play/#room=do-jo")
 	seated := page.await("seated: ")
 	assert.Regexp(t, `^Desktop and Player \d{4}$`, seated)
+	page.await("screen: lobby")
 	page.do(chromedp.WaitNotVisible(chromedp.ID("cover")))
 	assert.Equal(t, "#room=DOJO 1", page.evaluate(`location.hash + " " + document.getElementById("bar").position`))
 	page.picture("lobby")
@@ -122,4 +123,24 @@ func TestARoomLinkLeadsABrowserToAValidMatchAgainstADesktop(t *testing.T) {
 	assert.Contains(t, string(key), "secret = ")
 	assert.Contains(t, string(page.file("/profile/relays.toml")), "ws://"+address)
 	assert.Contains(t, string(page.file("/profile/settings.toml")), strings.TrimPrefix(seated, "Desktop and "))
+
+	assert.Equal(t, "oldest false, newest true", page.evaluate(overfill))
+	assert.Equal(t, key, page.file("/profile/key.toml"))
 }
+
+// overfill writes more replays than local storage holds, and says which are left.
+const overfill = `{
+	const call = (name, ...args) => {
+		let result;
+		fs[name](...args, (error, value) => { if (error) throw error; result = value; });
+		return result;
+	};
+	const path = (number) => "/profile/replays/" + number + ".bsr", bytes = new Uint8Array(1 << 19);
+	for (let number = 1000; number <= 1024; number++) {
+		const fd = call("open", path(number), fs.constants.O_CREAT, 0);
+		call("write", fd, bytes, 0, bytes.length, null);
+		call("close", fd);
+	}
+	const kept = (number) => "backstep:" + path(number) in localStorage;
+	"oldest " + kept(1000) + ", newest " + kept(1024);
+}`

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net"
 	"net/netip"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -90,6 +91,18 @@ func (w *internet) startRelay(config relay.Config) {
 	}}}
 	w.server, err = relay.Start(config, udp, w.tcp.Load())
 	require.NoError(w.t, err)
+}
+
+// withArchive replaces the relay with one that rates, and that with an address is part of a service.
+func (w *internet) withArchive(address string) {
+	archive, err := relay.OpenArchive(w.t.Context(), filepath.Join(w.t.TempDir(), "relay.db"))
+	require.NoError(w.t, err)
+	w.stopRelay()
+	w.startRelay(relay.Config{Key: netplay.Key{1}, Archive: archive, Address: address})
+	w.t.Cleanup(func() {
+		w.stopRelay()
+		require.NoError(w.t, archive.Close())
+	})
 }
 
 func (w *internet) stopRelay() {

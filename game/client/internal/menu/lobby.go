@@ -286,7 +286,7 @@ func (h *hall) paint(g *Game, c *paint.Canvas, rows *scene.List) {
 func (h *hall) readings() (readings []scene.Reading) {
 	if link, delay, met := h.Link(); met {
 		readings = append(linkReadings(link.RoundTrip, link.Jitter, link.Path), scene.Reading{Name: "Suggested delay", Value: frameCount(delay)})
-	} else if link, connected := h.RelayLink(); connected {
+	} else if link, connected := h.RelayLink(); connected && !link.Reconnecting {
 		ping := linkReadings(link.RoundTrip, 0, link.Path)[0]
 		ping.Name = "Ping to the relay"
 		readings = append(readings, ping)

@@ -1,6 +1,7 @@
 package menu
 
 import (
+	"bytes"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -176,11 +177,7 @@ func TestADirectMatchHasALobbyAndItsHostOutlastsAGuest(t *testing.T) {
 
 func TestTheQueueRatesAMatchAndNeverOffersADeclinedOpponentAgain(t *testing.T) {
 	onInternet(t, func(t *testing.T, w *internet) {
-		archive, err := relay.OpenArchive(t.Context(), filepath.Join(t.TempDir(), "relay.db"))
-		require.NoError(t, err)
-		w.stopRelay()
-		w.startRelay(relay.Config{Key: netplay.Key{1}, Archive: archive})
-		t.Cleanup(func() { w.stopRelay(); assert.NoError(t, archive.Close()) })
+		w.withArchive("")
 		ann, bo, cy := w.named("Ann"), w.named("Bo"), w.named("Cy")
 		for _, p := range []*player{ann, bo, cy} {
 			p.choose("Ranked")
@@ -396,6 +393,23 @@ func TestALobbySaysThatItsRelayIsOutOfReachAndIsWholeWhenItIsBack(t *testing.T) 
 		ann.offline.Store(false)
 		ann.sees("Choose your fighter")
 		fightFirst(ann, bo)
+	})
+}
+
+func TestAServiceIsReachedAtARememberedAddressWhenTheUsualOneIsDead(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		const alive, dead = relayHost + ":7777", "192.0.2.9:7777"
+		w.withArchive(alive)
+		ann := w.named("Ann")
+		ann.enter("Enter a room", "dojo")
+		ann.choose("Leave")
+		pins, err := os.ReadFile(ann.config.Profile.Relays())
+		require.NoError(t, err)
+		// As if the service had first been reached at an address that has died since.
+		pins = bytes.ReplaceAll(pins, []byte(alive+"' = "), []byte(dead+"' = "))
+		require.NoError(t, os.WriteFile(ann.config.Profile.Relays(), pins, 0o600))
+		ann.settings.Online.Relay = dead
+		ann.enter("Enter a room", "dojo")
 	})
 }
 
