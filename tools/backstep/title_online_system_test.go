@@ -79,6 +79,7 @@ func TestTwoWindowsMeetInARoomChatAndPlayAMatch(t *testing.T) {
 	replays := [2]string{bo.key("Return", "replay: "), ann.await(t, "replay: ")}
 	var verdicts [2]replayVerdict
 	for i, d := range []desk{bo, ann} {
+		assert.Equal(t, "valid", d.await(t, "verdict: "))
 		d.await(t, "screen: online results")
 		d.key("Escape", "screen: lobby")
 		verdicts[i] = lastLine[replayVerdict](t, 0, backstep(t, "replay", "verify", "--json", replays[i]))
@@ -100,5 +101,7 @@ func TestWithNoAudioDeviceTheGameIsPlayedInSilence(t *testing.T) {
 	demo := spawn(t, display.display, "demo", "--json", "--frames", "200", "--net", "lan", "--profile", t.TempDir())
 	out := demo.wait()
 	assert.Contains(t, out.stderr, "playing in silence: ")
-	assert.Equal(t, 200, lastLine[sidesResult](t, 0, out).Sides[0].Frames)
+	played := lastLine[sidesResult](t, 0, out).Sides[0]
+	assert.Equal(t, 200, played.Frames)
+	assert.Equal(t, "valid", played.Verdict)
 }
