@@ -1,0 +1,219 @@
+//go:build system
+
+package processtest
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/game/bot"
+	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
+)
+
+const (
+	patience = time.Minute
+	glance   = 50 * time.Millisecond
+)
+
+func build(t *testing.T) string {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), "backstep-relay")
+	out, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, "../../../tools/backstep-relay").CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	return program
+}
+
+// process is one relay, which can be started again on the same port and data.
+type process struct {
+	t              *testing.T
+	program        string
+	flags          []string
+	address, admin string
+	command        *exec.Cmd
+}
+
+func serve(t *testing.T, program string, flags ...string) *process {
+	t.Helper()
+	p := &process{t: t, program: program, flags: append(flags, "--data", t.TempDir()), address: "127.0.0.1:0"}
+	p.start()
+	t.Cleanup(p.kill)
+	return p
+}
+
+func (p *process) start() {
+	p.command = exec.CommandContext(p.t.Context(), p.program, append([]string{"serve", "--listen", p.address, "--admin", "127.0.0.1:0"}, p.flags...)...)
+	stderr, err := p.command.StderrPipe()
+	require.NoError(p.t, err)
+	require.NoError(p.t, p.command.Start())
+	var log string
+	for lines := bufio.NewScanner(stderr); lines.Scan(); log += lines.Text() {
+		if found := regexp.MustCompile(`msg=serving listen=(\S+) admin=(\S+)`).FindStringSubmatch(lines.Text()); found != nil {
+			p.address, p.admin = found[1], found[2]
+			go io.Copy(io.Discard, stderr) //nolint:errcheck // or the log would fill the pipe
+			return
+		}
+	}
+	require.FailNow(p.t, "the relay did not start", log)
+}
+
+func (p *process) kill() { _, _ = p.command.Process.Kill(), p.command.Wait() }
+
+// fetch gives nothing if the relay does not answer.
+func fetch(address, path string) []byte {
+	response, err := http.Get("http://" + address + path)
+	if err != nil {
+		return nil
+	}
+	defer response.Body.Close() //nolint:errcheck // only read
+	body, _ := io.ReadAll(response.Body)
+	return body
+}
+
+func (p *process) hasMatches() bool {
+	return !strings.Contains(string(fetch(p.admin, "/metrics")), "\nbackstep_matches 0\n")
+}
+
+// requireStored waits until the relay has the players' match, valid and rated or not, with a whole replay.
+func (p *process) requireStored(players []*player, rated bool) {
+	result, path := players[0].match.Result(), "/api/matches/"+players[0].match.ID()
+	var stored struct {
+		Verdict string
+		Rated   bool
+	}
+	require.Eventually(p.t, func() bool {
+		return json.Unmarshal(fetch(p.address, path), &stored) == nil && stored.Verdict != "live" && stored.Verdict != ""
+	}, patience, glance)
+	assert.Equal(p.t, "valid", stored.Verdict)
+	assert.Equal(p.t, rated, stored.Rated)
+
+	recording, err := replay.Read(bytes.NewReader(fetch(p.address, path+"/replay")))
+	require.NoError(p.t, err)
+	d, err := duel.FromHeader(recording.Header)
+	require.NoError(p.t, err)
+	verdict, err := recording.Verify(d.Game)
+	require.NoError(p.t, err)
+	for _, player := range players {
+		assert.Equal(p.t, rollback.Result{Outcome: rollback.OutcomeFinished, Winner: verdict.Winner, Frames: verdict.Frames, Checksum: verdict.Checksum}, player.match.Result())
+	}
+	assert.Equal(p.t, result, recording.Result)
+}
+
+// requireRatedOnce requires a ladder of that many players, each with one match.
+func (p *process) requireRatedOnce(players int) {
+	var ladder struct{ Ladder []struct{ Matches int } }
+	require.NoError(p.t, json.Unmarshal(fetch(p.address, "/api/ladder?limit=200"), &ladder))
+	require.Len(p.t, ladder.Ladder, players)
+	for _, entry := range ladder.Ladder {
+		assert.Equal(p.t, 1, entry.Matches)
+	}
+}
+
+type player struct {
+	relay     *netplay.Relay
+	conn      *netplay.Conn
+	match     *netplay.Match
+	frame     atomic.Int32
+	hitch     time.Duration
+	resumedAt time.Time // after its longest hitch
+}
+
+func dial(t *testing.T, address string, options netplay.Options, relayOnly bool) *player {
+	t.Helper()
+	options.Game, options.Rules = fight.GameID, fight.RulesVersion
+	relay, err := netplay.DialRelay(t.Context(), address, options, netplay.RelayConfig{RelayOnly: relayOnly})
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = relay.Close() })
+	return &player{relay: relay}
+}
+
+func each(t *testing.T, players []*player, do func(context.Context, *player) error) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	defer cancel()
+	var group sync.WaitGroup
+	for _, p := range players {
+		group.Go(func() { assert.NoError(t, do(ctx, p)) })
+	}
+	if group.Wait(); t.Failed() {
+		t.FailNow()
+	}
+}
+
+func (p *player) meet(ctx context.Context) (err error) {
+	if err = p.relay.Choose(nil, true); err == nil {
+		p.conn, _, err = p.relay.Await(ctx)
+	}
+	return err
+}
+
+func queueUp(ctx context.Context, p *player) error {
+	if err := p.relay.Queue(ctx, netplay.QueueConfig{}); err != nil {
+		return err
+	}
+	return p.meet(ctx)
+}
+
+// queuedPair is two players who have met in the queue.
+func queuedPair(t *testing.T, first, second *process, relayOnly bool) []*player {
+	t.Helper()
+	players := []*player{dial(t, first.address, netplay.Options{}, relayOnly), dial(t, second.address, netplay.Options{}, relayOnly)}
+	each(t, players, queueUp)
+	return players
+}
+
+// play has bots fight for that many frames, and meanwhile acts once all are under way.
+func play(t *testing.T, players []*player, frames rollback.Frame, act func()) {
+	t.Helper()
+	content, err := roster.Builtin()
+	require.NoError(t, err)
+	data, err := content.Match(content.Fighters()[0], content.Fighters()[1], content.Stages()[0])
+	require.NoError(t, err)
+	played := make(chan struct{})
+	go func() {
+		defer close(played)
+		each(t, players, func(ctx context.Context, p *player) error { return p.play(ctx, data, frames) })
+	}()
+	defer func() { <-played }()
+	for _, p := range players {
+		require.Eventually(t, func() bool { return p.frame.Load() >= int32(min(frames/2, 150)) }, patience, glance)
+	}
+	act()
+}
+
+func (p *player) play(ctx context.Context, data *roster.Match, frames rollback.Frame) error {
+	d, err := duel.New(data, duel.Setup{})
+	if err != nil {
+		return err
+	}
+	if p.match, err = d.Play(ctx, p.conn, netplay.MatchConfig{Delay: 2, Window: 8, Frames: frames}); err != nil {
+		return err
+	}
+	pilot := bot.New(data, int(p.conn.Player())+1, bot.Normal, uint64(p.conn.Player()))
+	for ; !p.match.Done() && ctx.Err() == nil; time.Sleep(time.Until(p.match.Next())) {
+		p.match.Update(func() rollback.Input { return duel.Input(pilot.Input(&d.State)) })
+		if p.frame.Store(int32(p.match.Frame())); p.match.Stats().LongestHitch > p.hitch {
+			p.hitch, p.resumedAt = p.match.Stats().LongestHitch, time.Now()
+		}
+	}
+	return p.match.Err()
+}

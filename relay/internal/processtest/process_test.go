@@ -1,0 +1,171 @@
+//go:build system
+
+package processtest
+
+import (
+	"context"
+	"net"
+	"slices"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/relay/internal/pgtest"
+)
+
+func TestSystemMatchesOutliveSIGKILLOfTheirRelay(t *testing.T) {
+	relay := serve(t, build(t))
+	earlier := queuedPair(t, relay, relay, false)
+	play(t, earlier, 60, func() {})
+
+	direct, relayed := queuedPair(t, relay, relay, false), queuedPair(t, relay, relay, true)
+	var restartedAt time.Time
+	play(t, slices.Concat(direct, relayed), 420, func() {
+		relay.kill()
+		time.Sleep(2 * time.Second)
+		restartedAt = time.Now()
+		relay.start()
+	})
+	t.Logf("direct: longest hitch %v; relayed: resumed %v after the restart", direct[0].hitch, relayed[0].resumedAt.Sub(restartedAt))
+	for _, players := range [][]*player{earlier, direct, relayed} {
+		relay.requireStored(players, true)
+	}
+	relay.requireRatedOnce(6)
+}
+
+// service is three relays on a database of their own.
+func service(t *testing.T, program string, db *pgtest.Server) (relays []*process) {
+	t.Helper()
+	url := db.Database(t)
+	for _, region := range []string{"west", "east", "middle"} {
+		relays = append(relays, serve(t, program, "--db", url, "--region", region))
+	}
+	for _, relay := range relays {
+		witness := dial(t, relay.address, netplay.Options{}, true)
+		require.Eventually(t, func() bool { return len(witness.relay.Others()) == len(relays) }, patience, glance)
+	}
+	return relays
+}
+
+// farSocket delays what it sends, by where it goes.
+type farSocket struct {
+	net.PacketConn
+	trips map[string]time.Duration
+}
+
+func (s farSocket) WriteTo(datagram []byte, to net.Addr) (int, error) {
+	datagram = slices.Clone(datagram)
+	time.AfterFunc(s.trips[to.String()], func() { _, _ = s.PacketConn.WriteTo(datagram, to) })
+	return len(datagram), nil
+}
+
+func distant(relays []*process, millis ...time.Duration) netplay.Options {
+	trips := map[string]time.Duration{}
+	for i, relay := range relays {
+		trips[relay.address] = millis[i] * time.Millisecond
+	}
+	return netplay.Options{ListenPacket: func(address string) (net.PacketConn, error) {
+		socket, err := net.ListenPacket("udp", address)
+		return farSocket{socket, trips}, err
+	}}
+}
+
+func TestSystemThreeRelaysOnPostgreSQLAreOneService(t *testing.T) {
+	program, db := build(t), pgtest.New(t)
+	t.Run("200 players are each paired once", func(t *testing.T) { pairsEachOnce(t, service(t, program, db)) })
+	t.Run("a room goes to the nearest relay", func(t *testing.T) { placesARoom(t, service(t, program, db)) })
+	t.Run("a relay is killed", func(t *testing.T) { outlivesARelay(t, service(t, program, db), syscall.SIGKILL) })
+	t.Run("a relay drains", func(t *testing.T) { outlivesARelay(t, service(t, program, db), syscall.SIGTERM) })
+	t.Run("the database restarts", func(t *testing.T) { outlivesTheDatabase(t, service(t, program, db), db) })
+}
+
+func pairsEachOnce(t *testing.T, relays []*process) {
+	players := make([]*player, 200)
+	var dialing sync.WaitGroup
+	for i := range players {
+		dialing.Go(func() { players[i] = dial(t, relays[i%len(relays)].address, netplay.Options{}, true) })
+	}
+	dialing.Wait()
+	start := time.Now()
+	each(t, players, queueUp)
+	t.Logf("all were connected to an opponent after %v", time.Since(start))
+
+	opponents := map[[32]byte][32]byte{}
+	for _, p := range players {
+		room := p.relay.Room()
+		assert.Empty(t, room.Notice, "no pairing came to nothing")
+		opponents[room.Seats[room.Player].PublicKey] = p.conn.Opponent().PublicKey
+	}
+	require.Len(t, opponents, len(players))
+	for key, opponent := range opponents {
+		assert.Equal(t, key, opponents[opponent])
+	}
+}
+
+func placesARoom(t *testing.T, relays []*process) {
+	players := []*player{dial(t, relays[0].address, distant(relays, 5, 200, 30), true), dial(t, relays[1].address, distant(relays, 200, 5, 30), true)}
+	each(t, players, func(ctx context.Context, p *player) error {
+		if err := p.relay.Enter(ctx, "dojo"); err != nil {
+			return err
+		}
+		return p.meet(ctx)
+	})
+	play(t, players, 180, func() {
+		assert.Equal(t, []bool{false, false, true}, []bool{relays[0].hasMatches(), relays[1].hasMatches(), relays[2].hasMatches()})
+	})
+	relays[0].requireStored(players, false)
+}
+
+func pairs(t *testing.T, relays []*process, count int) (all []*player) {
+	t.Helper()
+	for i := range count {
+		all = append(all, queuedPair(t, relays[i%len(relays)], relays[(i+1)%len(relays)], true)...)
+	}
+	return all
+}
+
+func longestHitch(players []*player) (longest time.Duration) {
+	for _, p := range players {
+		longest = max(longest, p.hitch)
+	}
+	return longest
+}
+
+func outlivesARelay(t *testing.T, relays []*process, signal syscall.Signal) {
+	players := pairs(t, relays, 6)
+	play(t, players, 480, func() {
+		at := slices.IndexFunc(relays, (*process).hasMatches)
+		require.NoError(t, relays[at].command.Process.Signal(signal))
+		assert.Equal(t, signal == syscall.SIGTERM, relays[at].command.Wait() == nil)
+		relays = slices.Delete(relays, at, at+1)
+	})
+	t.Logf("longest hitch %v", longestHitch(players))
+	for pair := range slices.Chunk(players, 2) {
+		relays[0].requireStored(pair, true)
+	}
+	relays[1].requireRatedOnce(len(players))
+}
+
+func outlivesTheDatabase(t *testing.T, relays []*process, db *pgtest.Server) {
+	players, newcomer := pairs(t, relays, 12), dial(t, relays[0].address, netplay.Options{}, true)
+	play(t, players, 420, func() {
+		db.Crash()
+		err := newcomer.relay.Enter(t.Context(), "dojo")
+		assert.ErrorIs(t, err, netplay.ErrUnavailable)
+		assert.ErrorContains(t, err, "database is away")
+	})
+	t.Logf("longest hitch %v", longestHitch(players))
+	assert.Contains(t, string(fetch(relays[0].address, "/healthz")), "degraded")
+
+	db.Start()
+	for pair := range slices.Chunk(players, 2) {
+		relays[0].requireStored(pair, true)
+	}
+	relays[1].requireRatedOnce(len(players))
+	require.Eventually(t, func() bool { return newcomer.relay.Enter(t.Context(), "dojo") == nil }, patience, time.Second)
+}
