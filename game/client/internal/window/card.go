@@ -2,6 +2,8 @@ package window
 
 import (
 	"fmt"
+	"image"
+	"slices"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -20,6 +22,14 @@ type card struct {
 	flat     *ebiten.Shader
 	glyphs   *ebiten.Image
 	vertices []ebiten.Vertex
+	sheets   map[*image.RGBA]*sheet
+	draws    int
+}
+
+// sheet is a fighter's sprites, and the draw that last used them.
+type sheet struct {
+	*ebiten.Image
+	used int
 }
 
 func newCard() (*card, error) {
@@ -27,7 +37,7 @@ func newCard() (*card, error) {
 	if err != nil {
 		return nil, fmt.Errorf("compiling the shader: %w", err)
 	}
-	return &card{flat: flat, glyphs: ebiten.NewImage(paint.AtlasSize, paint.AtlasSize)}, nil
+	return &card{flat: flat, glyphs: ebiten.NewImage(paint.AtlasSize, paint.AtlasSize), sheets: map[*image.RGBA]*sheet{}}, nil
 }
 
 func (c *card) upload(atlas *paint.Atlas) {
@@ -46,18 +56,45 @@ func (c *card) upload(atlas *paint.Atlas) {
 
 func (c *card) draw(onto *ebiten.Image, batches []paint.Batch) {
 	for _, batch := range batches {
-		c.vertices = c.vertices[:0]
-		for _, v := range batch.Vertices {
-			c.vertices = append(c.vertices, ebiten.Vertex{
-				DstX: v.X, DstY: v.Y, SrcX: v.U, SrcY: v.V, ColorR: v.R, ColorG: v.G, ColorB: v.B, ColorA: v.A,
-			})
+		c.vertices = slices.Grow(c.vertices[:0], len(batch.Vertices))[:len(batch.Vertices)]
+		for i := range c.vertices {
+			to, v := &c.vertices[i], &batch.Vertices[i]
+			to.DstX, to.DstY, to.SrcX, to.SrcY, to.ColorR, to.ColorG, to.ColorB, to.ColorA = v.X, v.Y, v.U, v.V, v.R, v.G, v.B, v.A
 		}
-		if !batch.Glyphs {
+		options := ebiten.DrawTrianglesOptions{ColorScaleMode: ebiten.ColorScaleModePremultipliedAlpha, Filter: ebiten.FilterLinear, DisableMipmaps: true}
+		switch {
+		case batch.Picture != nil:
+			if !batch.Picture.Smooth {
+				options.Filter = ebiten.FilterNearest
+			}
+			onto.DrawTriangles32(c.vertices, batch.Indices, c.sheet(batch.Picture.RGBA), &options)
+		case batch.Glyphs:
+			onto.DrawTriangles32(c.vertices, batch.Indices, c.glyphs, &options)
+		default:
 			onto.DrawTrianglesShader32(c.vertices, batch.Indices, c.flat, nil)
-			continue
 		}
-		onto.DrawTriangles32(c.vertices, batch.Indices, c.glyphs, &ebiten.DrawTrianglesOptions{
-			ColorScaleMode: ebiten.ColorScaleModePremultipliedAlpha, Filter: ebiten.FilterLinear, DisableMipmaps: true,
-		})
+	}
+	c.forget()
+}
+
+func (c *card) sheet(pixels *image.RGBA) *ebiten.Image {
+	s := c.sheets[pixels]
+	if s == nil {
+		s = &sheet{Image: ebiten.NewImageFromImage(pixels)}
+		c.sheets[pixels] = s
+	}
+	s.used = c.draws
+	return s.Image
+}
+
+// forget frees the sheets of fighters who have left the screen, or whose art has been reloaded.
+func (c *card) forget() {
+	const keptDraws = 600
+	c.draws++
+	for pixels, s := range c.sheets {
+		if c.draws-s.used > keptDraws {
+			s.Deallocate()
+			delete(c.sheets, pixels)
+		}
 	}
 }
