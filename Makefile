@@ -3,10 +3,10 @@ export CGO_ENABLED := 0
 
 GO ?= go
 LINT := $(GO) tool -modfile=.ci/lint/go.mod golangci-lint
-SIMULATIONS := ./game/fight ./game/bot ./game/duel ./rollback/fixed
+SIMULATIONS := ./game/fight ./game/bot ./game/duel ./rollback/fixed ./tools/example/internal/sumo
 FUZZTIME ?= 1m
 
-.PHONY: build demo test test-race test-system lint bench fuzz
+.PHONY: build demo web dist screenshot soak test test-race test-system lint bench fuzz
 
 build:
 	$(GO) build -o bin/ ./tools/backstep ./tools/backstep-relay
@@ -14,6 +14,16 @@ build:
 # For example: make demo ARGS="--net overseas"
 demo: build
 	bin/backstep demo $(ARGS)
+
+# The game for browsers: backstep-relay serve --web dist/web
+web:
+	$(GO) run ./tools/backstep-web --out dist/web
+
+dist:
+	$(GO) run ./tools/internal/dist
+
+screenshot:
+	$(GO) run ./game/client/internal/screenshot docs/screenshot.png
 
 test:
 	$(GO) test ./...
@@ -34,6 +44,7 @@ test-system:
 lint:
 	$(GO) vet ./...
 	$(GO) vet -tags system,faults ./...
+	GOOS=js GOARCH=wasm $(GO) vet ./tools/backstep-web
 	$(LINT) run ./...
 	$(GO) run ./tools/detcheck $(SIMULATIONS)
 

@@ -1,9 +1,11 @@
 package wire
 
 import (
+	"crypto/cipher"
 	"encoding/binary"
 
 	"github.com/flynn/noise"
+	"golang.org/x/crypto/chacha20poly1305"
 )
 
 const (
@@ -23,7 +25,9 @@ type Channel struct {
 	// Binding is the same on both sides and unique to this connection.
 	Binding [keyBytes]byte
 
-	send, receive noise.Cipher
+	// The ciphers are Noise's, with its nonces. Calling them through it would allocate for each packet.
+	send, receive cipher.AEAD
+	nonce         [chacha20poly1305.NonceSize]byte
 	local, remote ID
 	sent          uint64
 	next          uint64 // one past the highest counter opened
@@ -34,8 +38,19 @@ type Channel struct {
 func newChannel(state *noise.HandshakeState, send, receive *noise.CipherState, local, remote ID) *Channel {
 	return &Channel{
 		PeerKey: [keyBytes]byte(state.PeerStatic()), Binding: [keyBytes]byte(state.ChannelBinding()),
-		send: send.Cipher(), receive: receive.Cipher(), local: local, remote: remote,
+		send: cipherOf(send), receive: cipherOf(receive), local: local, remote: remote,
 	}
+}
+
+func cipherOf(state *noise.CipherState) cipher.AEAD {
+	key := state.UnsafeKey()
+	aead, _ := chacha20poly1305.New(key[:]) // the key has the right size
+	return aead
+}
+
+func (c *Channel) nonceOf(counter uint64) []byte {
+	binary.LittleEndian.PutUint64(c.nonce[4:], counter)
+	return c.nonce[:]
 }
 
 // Seal appends a sealed packet to out.
@@ -43,7 +58,7 @@ func (c *Channel) Seal(out []byte, kind Kind, payload []byte) []byte {
 	out = append(append(out, byte(kind)), c.remote[:]...)
 	out = binary.LittleEndian.AppendUint16(out, uint16(c.sent))
 	c.sent++
-	return c.send.Encrypt(out, c.sent-1, out[len(out)-headerBytes:], payload)
+	return c.send.Seal(out, c.nonceOf(c.sent-1), payload, out[len(out)-headerBytes:])
 }
 
 // Open appends a packet's payload to out. Newest reports that no later packet has been opened;
@@ -58,7 +73,7 @@ func (c *Channel) Open(out, datagram []byte) (payload []byte, newest bool, err e
 	// The counter is the one with these low bits that lies nearest to the one expected.
 	distance := int64(int16(binary.LittleEndian.Uint16(datagram[1+idBytes:]) - uint16(c.next)))
 	counter := c.next + uint64(distance)
-	if payload, err = c.receive.Decrypt(out, counter, datagram[:headerBytes], datagram[headerBytes:]); err != nil {
+	if payload, err = c.receive.Open(out, c.nonceOf(counter), datagram[headerBytes:], datagram[:headerBytes]); err != nil {
 		return nil, false, ErrDamaged
 	}
 

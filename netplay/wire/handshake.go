@@ -189,6 +189,8 @@ func Reject(init []byte, reason Reason) []byte {
 type Answerer struct {
 	attempt
 	response []byte
+	// unused is the state that made the response, which spares the first Finish making another.
+	unused *noise.HandshakeState
 }
 
 // Answer takes an Init.
@@ -199,7 +201,7 @@ func Answer(identity Identity, init []byte) (*Answerer, error) {
 	a := &Answerer{attempt: newAttempt(identity)}
 	a.init = slices.Clone(init)
 	var err error
-	if _, a.response, err = a.begin(); err != nil {
+	if a.unused, a.response, err = a.begin(); err != nil {
 		return nil, ErrDamaged
 	}
 	return a, nil
@@ -233,9 +235,12 @@ func (a *Answerer) Complete(finish []byte) (*Channel, error) {
 	if KindOf(finish) != KindFinish || !addressedTo(finish, a.id) {
 		return nil, ErrForeign
 	}
-	state, _, err := a.begin()
-	if err != nil {
-		return nil, err
+	state := a.unused
+	if a.unused = nil; state == nil {
+		var err error
+		if state, _, err = a.begin(); err != nil {
+			return nil, err
+		}
 	}
 	_, receive, send, err := state.ReadMessage(nil, finish[1+idBytes:])
 	if err != nil {

@@ -120,10 +120,10 @@ func (p *process) requireStored(players []*player, rated bool) {
 
 // requireRatedOnce requires a ladder of that many players, each with one match.
 func (p *process) requireRatedOnce(players int) {
-	var ladder struct{ Ladder []struct{ Matches int } }
+	var ladder struct{ Players []struct{ Matches int } }
 	require.NoError(p.t, json.Unmarshal(fetch(p.address, "/api/ladder?limit=200"), &ladder))
-	require.Len(p.t, ladder.Ladder, players)
-	for _, entry := range ladder.Ladder {
+	require.Len(p.t, ladder.Players, players)
+	for _, entry := range ladder.Players {
 		assert.Equal(p.t, 1, entry.Matches)
 	}
 }
@@ -142,7 +142,7 @@ func dial(t *testing.T, address string, options netplay.Options, relayOnly bool)
 	options.Game, options.Rules = fight.GameID, fight.RulesVersion
 	relay, err := netplay.DialRelay(t.Context(), address, options, netplay.RelayConfig{RelayOnly: relayOnly})
 	require.NoError(t, err)
-	t.Cleanup(func() { _ = relay.Close() })
+	context.AfterFunc(t.Context(), func() { _ = relay.Close() }) // all at once, since each may linger
 	return &player{relay: relay}
 }
 

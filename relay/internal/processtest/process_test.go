@@ -6,7 +6,6 @@ import (
 	"context"
 	"net"
 	"slices"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -86,11 +85,9 @@ func TestSystemThreeRelaysOnPostgreSQLAreOneService(t *testing.T) {
 
 func pairsEachOnce(t *testing.T, relays []*process) {
 	players := make([]*player, 200)
-	var dialing sync.WaitGroup
-	for i := range players {
-		dialing.Go(func() { players[i] = dial(t, relays[i%len(relays)].address, netplay.Options{}, true) })
+	for i := range players { // one at a time, or they would measure each other's handshakes
+		players[i] = dial(t, relays[i%len(relays)].address, netplay.Options{}, true)
 	}
-	dialing.Wait()
 	start := time.Now()
 	each(t, players, queueUp)
 	t.Logf("all were connected to an opponent after %v", time.Since(start))
