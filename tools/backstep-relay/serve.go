@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/backstep/backstep/game/profile"
@@ -18,6 +19,9 @@ import (
 	"github.com/backstep/backstep/tools/internal/official"
 	"github.com/backstep/backstep/tools/internal/webclient"
 )
+
+// gcPercent trades a little CPU for a fifth less memory. Forwarding allocates nothing, so collections are rare.
+const gcPercent = 40
 
 type serveCommand struct {
 	Listen string `env:"BACKSTEP_LISTEN" default:":7777" placeholder:"ADDR" help:"The public port, for both UDP and TCP (default :7777)."`
@@ -64,6 +68,9 @@ func (c *serveCommand) Run(env *cli.Env) error {
 	config, err := c.configure(env)
 	if err != nil {
 		return cli.Usage(err)
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	data, err := profile.Dir(c.Data).Open()
 	if errors.Is(err, profile.ErrInUse) {
