@@ -71,6 +71,9 @@ func (l *Lobby) beginIfAgreed(now time.Time, r *room) {
 		// Or one player could cut short, as draws, the matches that go badly.
 		Ranked: r.code == "" && (a.Frames == 0 || a.Limited && b.Limited),
 	}
+	if l.service.Shared() {
+		terms.Relay = l.service.Name()
+	}
 	for side, m := range r.seats {
 		terms.Parties[side] = referee.Party{Key: m.client.Key[:], SigningKey: m.client.Hello.SigningKey, Name: m.client.Hello.Name, Wins: r.wins[side]}
 	}
@@ -84,9 +87,9 @@ func (l *Lobby) beginIfAgreed(now time.Time, r *room) {
 func (l *Lobby) open(r *room, terms referee.Terms, opening []byte) {
 	r.match, r.listed, r.starting, r.started = referee.New(terms, opening, l.config.Opener(terms.Game, terms.Rules)), false, false, true
 	l.byMatch[terms.ID] = r
-	for side, party := range terms.Parties {
+	for _, party := range terms.Parties {
 		// An old ticket must not take its other player out of a newer match.
-		if key := [32]byte(party.Key); l.held[key] == nil || r.seats[side] != nil {
+		if key := [32]byte(party.Key); l.held[key] == nil {
 			l.held[key] = r
 		}
 	}
@@ -96,7 +99,7 @@ func (l *Lobby) open(r *room, terms referee.Terms, opening []byte) {
 func (l *Lobby) attach(m *member, back wire.Return) {
 	match := m.room.match
 	match.Seat(m.side, back)
-	m.playing, m.feed = match, cursor{}
+	m.playing, m.feed, l.held[m.client.Key] = match, cursor{}, m.room
 	m.client.Send(wire.Message{Began: &wire.Began{
 		Match: match.Terms.Number, ID: match.Terms.ID, Date: match.Terms.Date, Refereed: match.Refereed(),
 		Opponent: match.Terms.Parties[1-m.side].SigningKey, Ticket: seal(l, forMatch, match.Terms), Uploaded: match.Tape.Frames(m.side),

@@ -2,6 +2,7 @@ package lobby
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -130,9 +131,9 @@ func (l *Lobby) findMatch(m *member, c claim) {
 func (l *Lobby) claimMatch(ctx context.Context, db *store.Store, terms referee.Terms) (owner string, stored *ending, err error) {
 	self := l.service.Name()
 	if owner, err = db.ClaimMatch(ctx, terms.ID, self); errors.Is(err, store.ErrNotFound) {
-		// Its relay died before it could say so. The row decides between the relays that its players come to.
+		// Its relay has died before it could say so, or is about to say so: the lease tells which.
 		match := (&referee.Case{Terms: terms, Facts: &referee.Facts{}}).Match(time.Time{})
-		match.Relay = self
+		match.Relay = cmp.Or(terms.Relay, self)
 		if err = db.Begin(ctx, match); err == nil {
 			owner, err = db.ClaimMatch(ctx, terms.ID, self)
 		}
@@ -168,7 +169,7 @@ func storedEnding(match store.Match, outcome store.Outcome) *ending {
 }
 
 func (l *Lobby) takeUp(m *member, c claim) {
-	if l.held[m.client.Key] != nil {
+	if r := l.held[m.client.Key]; r != nil && r.match.Arrived(r.sideOf(m)) {
 		m.deny(wire.CauseNoRoom, "you are in another match")
 		return
 	}

@@ -34,6 +34,8 @@ type Terms struct {
 	// Number is the players' own for the match, and Pairing that of their connection.
 	Number  int `json:"number"`
 	Pairing int `json:"pairing"`
+	// Relay names the one of a service at which it began.
+	Relay string `json:"relay,omitempty"`
 	// Code is empty for a match that the queue made.
 	Code   string `json:"code,omitempty"`
 	Ranked bool   `json:"ranked,omitempty"`
@@ -118,6 +120,9 @@ func (c *Case) Refereed() bool { return c.bench != nil }
 
 // Supplied reports whether a side is to be sent the other's inputs.
 func (c *Case) Supplied(side int) bool { return c.sides[side].supplied }
+
+// Arrived reports whether a side has had its seat at this relay.
+func (c *Case) Arrived(side int) bool { return c.sides[side].arrived }
 
 // Resigned reports whether a side has given the match up.
 func (c *Case) Resigned(side int) bool { return c.sides[side].resigned }

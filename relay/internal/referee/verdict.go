@@ -16,6 +16,8 @@ const (
 	// withdrawSweeps is how soon a player who has made no input may leave without blame.
 	withdrawSweeps = 5 * secondSweeps
 	absenceSweeps  = int(wire.RejoinTime / SweepSpacing)
+
+	notBackText = "the relay was lost, and the opponent did not come back"
 )
 
 func (c *Case) decide() {
@@ -63,6 +65,9 @@ func (c *Case) decideForfeit() {
 		s, other := &c.sides[side], &c.sides[1-side]
 		switch {
 		case !other.arrived:
+		// Anyone can bring an old ticket, and wait for its other player to ask for a new match.
+		case s.resigned && !s.arrived:
+			c.abandon(notBackText)
 		case s.resigned && c.Tape.Frames(side) == 0 && c.leftAt <= withdrawSweeps:
 			c.abandon("the match was called off at its start")
 		// One who leaves with more inputs made may have tired of waiting, so the other must catch up.
@@ -87,7 +92,7 @@ func (c *Case) giveUpOnAbsent() bool {
 	switch {
 	case (!a.arrived || !b.arrived) && c.sweeps > absenceSweeps:
 		c.Disowned = true
-		c.abandon("the relay was lost, and the opponent did not come back")
+		c.abandon(notBackText)
 	case c.sweeps-max(a.heardAt, b.heardAt) > absenceSweeps && (!c.Refereed() || !a.resigned && !b.resigned):
 		c.abandon("both players were lost")
 	}
@@ -124,12 +129,12 @@ func (c *Case) Cut() {
 		c.dismiss(nil)
 	}
 	a, b := &c.sides[0], &c.sides[1]
-	switch {
+	switch mayBlame := c.Refereed() && a.arrived && b.arrived; {
 	case c.Refereed() && c.bench.ended:
 		c.close(wire.VerdictValid, c.bench.end(rollback.OutcomeFinished, c.bench.winner), 0, "")
-	case c.Refereed() && a.resigned && !a.excused && b.arrived:
+	case mayBlame && a.resigned && !a.excused:
 		c.blame(0, wire.VerdictForfeit, "left the match")
-	case c.Refereed() && b.resigned && !b.excused && a.arrived:
+	case mayBlame && b.resigned && !b.excused:
 		c.blame(1, wire.VerdictForfeit, "left the match")
 	default:
 		c.abandon("the relay stopped before the match did")
