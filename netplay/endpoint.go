@@ -43,6 +43,7 @@ type endpoint struct {
 	identity   wire.Identity
 	signingKey []byte    // only a relay is told it
 	epoch      time.Time // every Duration in the package counts from its endpoint's
+	drift      float64   // the share by which a simulated machine's clock runs fast; otherwise 0
 	socket     net.PacketConn
 	role       role
 
@@ -75,7 +76,18 @@ func (e *endpoint) init(far string, options Options, role role) (err error) {
 	return err
 }
 
-func (e *endpoint) now() time.Duration { return time.Since(e.epoch) }
+func (e *endpoint) now() time.Duration {
+	elapsed := time.Since(e.epoch)
+	return elapsed + time.Duration(float64(elapsed)*e.drift)
+}
+
+// systemSpan is how long the system's clock takes over a span of ours.
+func (e *endpoint) systemSpan(span time.Duration) time.Duration {
+	if e.drift == 0 {
+		return span
+	}
+	return time.Duration(float64(min(max(span, 0), never/2))/(1+e.drift)) + 2 // never a hair early
+}
 
 func (e *endpoint) start(socket net.PacketConn) {
 	e.socket = socket
@@ -206,7 +218,7 @@ func (e *endpoint) timerLoop() {
 		}
 		e.mu.Lock()
 		now := e.now()
-		timer.Reset(e.keepTime(now) - now)
+		timer.Reset(e.systemSpan(e.keepTime(now) - now))
 		e.mu.Unlock()
 	}
 }

@@ -26,7 +26,7 @@ type Match struct {
 	session *rollback.Session
 	startAt time.Duration
 
-	confirmed               rollback.Frame
+	progress                [2]rollback.Frame
 	progressAt, packetAt    time.Duration
 	result                  rollback.Result
 	cause                   error // of a disconnection
@@ -60,7 +60,7 @@ func (m *Match) Update(read func() rollback.Input) []rollback.Event {
 	}
 	m.inquire(now, events, mail.evidence)
 	if m.counsel != nil {
-		if m.plead(events, mail.seals, mail.rejoined); mail.rejoined {
+		if m.plead(events, mail.seals); mail.rejoined {
 			m.conn.send(wire.Message{Resume: &wire.Resume{Match: m.number, Inputs: int32(len(m.counsel.inputs)), Desyncs: m.Stats().Desyncs}})
 		}
 	}
@@ -105,7 +105,7 @@ func (m *Match) collect() (rest mail) {
 		m.packetAt = arrived.at
 	}
 	if box.left.Match == m.number && box.left.Last != nil {
-		c.stats.Dropped.count(m.session.Receive(time.Now(), opponent, box.left.Last))
+		c.stats.Dropped.count(m.session.Receive(c.epoch.Add(c.now()), opponent, box.left.Last))
 		box.left.Last = nil
 	}
 	switch {
@@ -121,8 +121,13 @@ func (m *Match) collect() (rest mail) {
 }
 
 func (m *Match) watchProgress(now time.Duration) {
-	if confirmed := m.session.Confirmed(); confirmed > m.confirmed {
-		m.confirmed, m.progressAt = confirmed, now
+	// A ruling may set us back, and the referee may be catching up with a match that we have finished.
+	progress := [2]rollback.Frame{m.session.Confirmed()}
+	if m.counsel != nil {
+		progress[1] = rollback.Frame(m.counsel.known.agreed)
+	}
+	if progress != m.progress {
+		m.progress, m.progressAt = progress, now
 	}
 	if waited := now - m.progressAt; waited/awayTimeouts >= m.conn.options.Timeout {
 		m.disconnect(fmt.Errorf("%w: the match has stood still for %v", ErrDisconnected, waited.Round(time.Second)))
@@ -173,7 +178,11 @@ func (m *Match) Next() time.Time {
 	if m.counsel != nil && m.counsel.halted {
 		return time.Now().Add(m.counsel.period)
 	}
-	return m.session.Next()
+	next, c := m.session.Next(), m.conn
+	if c.drift != 0 {
+		next = c.epoch.Add(c.systemSpan(next.Sub(c.epoch)))
+	}
+	return next
 }
 
 // Done reports whether the match is over, and its replay and desync reports complete. A refereed match

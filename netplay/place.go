@@ -46,6 +46,7 @@ func (r *Relay) takeMessage(message wire.Message) error {
 
 func (r *Relay) takeDenial(denied *wire.Denied) {
 	switch p := &r.place; {
+	case denied.Cause == wire.CauseDraining && r.outlastsDrain(denied): // the silence that follows starts a search
 	case denied.Request == 0:
 		r.fail(denial(denied))
 	case denied.Request != p.request:
@@ -59,6 +60,15 @@ func (r *Relay) takeDenial(denied *wire.Denied) {
 		p.match.close()
 		r.pair(&wire.Room{})
 	}
+}
+
+// outlastsDrain reports whether the next relay may give what one that is shutting down will not. A
+// match that this one has, it has ended.
+func (r *Relay) outlastsDrain(denied *wire.Denied) bool {
+	if d := r.place.match; d.running() {
+		return !d.attached
+	}
+	return denied.Request == 0 && len(r.service) > 1
 }
 
 // deniedError has the relay's own words, and is one of the package's errors.
@@ -104,6 +114,7 @@ func (r *Relay) pair(room *wire.Room) {
 		r.fail(err)
 		return
 	}
+	c.drift = r.drift
 	c.router, c.listening = &router{conn: c, opponentName: room.Seats[2-room.Side].Name, relayOnly: r.config.RelayOnly}, &listening{conn: c}
 	copy(c.router.opponentKey[:], room.Seats[2-room.Side].Key)
 	if room.Side == 2 || r.place.rejoining {

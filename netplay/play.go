@@ -44,8 +44,8 @@ type MatchConfig struct {
 	Delay int
 	// Window is 0 to 30 frames. 8 suits most links; 0 is lockstep.
 	Window int
-	// Frames ends the match at the latest; if both sides give one, the lower counts. If only one
-	// does, the match is not rated.
+	// Frames ends the match at the latest; if both sides give one, the lower counts. Unless both
+	// give the same, the match is not rated.
 	Frames rollback.Frame
 	Period time.Duration
 	// Contents, at most 64, are compared with the opponent's, and a refusal names those that differ.
@@ -185,7 +185,7 @@ func (m *Match) beginDirectly(ctx context.Context, config MatchConfig, session r
 
 func (m *Match) beginAtRelay(ctx context.Context, config MatchConfig, session rollback.Config, ours wire.Offer) error {
 	c, header := m.conn, m.header(config, session.Period)
-	d, began, err := c.relay.begin(ctx, c, header, wire.Begin{Match: m.number, State: ours.State, Frames: int32(session.Frames), Limited: ours.Frames > 0})
+	d, began, err := c.relay.begin(ctx, c, header, wire.Begin{Match: m.number, State: ours.State, Frames: int32(session.Frames), Limited: ours.Frames > 0 && ours.Frames == int32(session.Frames)})
 	if err != nil {
 		if ctx.Err() != nil {
 			_ = c.Close() // as awaitAnswer would

@@ -117,6 +117,9 @@ func (r *Relay) askAgain(move *wire.Move) {
 		enter.Side = cmp.Or(move.Side, enter.Side)
 		enter.Again = p.room != nil || move.Side != 0
 		r.post(wire.Message{Enter: &enter})
+		if p.feed != nil {
+			p.feed.lostAt = r.now()
+		}
 	case p.queue != nil && p.match == nil:
 		queue := *p.queue
 		queue.Trips, queue.Invitation = r.trips(), move.Invitation

@@ -15,7 +15,11 @@ const (
 	// that the copy had better come without delay.
 	starvedFrames  = 60
 	starvedSilence = 250 * time.Millisecond
-	noticeTime     = 3 * time.Second
+	// maxRefereeLag is more than an opponent who is cut off from the relay can fall behind with their
+	// uploads. It is what bounds the states that a ruling may need, and the wait for a verdict.
+	maxRefereeLag = 10 * wire.AgreedFrames
+	stuckTime     = 2 * time.Second
+	noticeTime    = 3 * time.Second
 )
 
 // Verdict is a relay's last word on a match.
@@ -47,8 +51,11 @@ type counsel struct {
 	reconnecting bool
 
 	sumsFrom  rollback.Frame // the relay has had earlier ones from an earlier process
+	resumed   rollback.Frame
 	confirmed rollback.Frame
 	starved   int
+	made      int
+	madeAt    time.Duration // when we last made an input, or could not have
 	appeal    *wire.Appeal
 	claimed   bool
 	// halted is set by a ruling on the last frame.
@@ -114,9 +121,9 @@ func (m *Match) adopt(ruling *wire.Ruling) error {
 }
 
 // plead tells the relay and the opponent what the session has done.
-func (m *Match) plead(events []rollback.Event, arrived []wire.Seal, urgent bool) {
+func (m *Match) plead(events []rollback.Event, arrived []wire.Seal) {
 	c, w := m.counsel, m.counsel.witness
-	c.update(urgent)
+	c.update()
 	if agreed := rollback.Frame(c.known.agreed); !c.began.Refereed {
 		w.write(w.settled(), c.inputs, 0)
 	} else if agreed%wire.SumFrames == 0 && agreed <= w.settled() {
@@ -158,7 +165,18 @@ func (m *Match) distrusts(arrived []wire.Seal) bool {
 		c.starved += int(confirmed - c.confirmed)
 	}
 	c.confirmed = confirmed
-	return c.seals.overdue(confirmed, c.period) || c.starved > starvedFrames || m.session.Result().Outcome == rollback.OutcomeDesync
+	return m.stuck() || c.seals.overdue(confirmed, c.period) || c.starved > starvedFrames ||
+		confirmed-max(rollback.Frame(c.known.agreed), c.resumed) > maxRefereeLag || m.session.Result().Outcome == rollback.OutcomeDesync
+}
+
+// stuck reports that the referee wants inputs which the session will not make, so that our forfeit
+// clock runs. It is waiting for the opponent's last word on an ending or a desync that they gave it.
+func (m *Match) stuck() bool {
+	c, now := m.counsel, m.conn.now()
+	if len(c.inputs) > c.made || len(c.inputs) > len(c.known.theirs) || m.session.Done() || now < m.startAt {
+		c.made, c.madeAt = len(c.inputs), now
+	}
+	return now-c.madeAt > stuckTime
 }
 
 // settle is told each frame that the session has made final.

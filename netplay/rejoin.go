@@ -15,10 +15,10 @@ import (
 const (
 	// resentSumFrames is how far back a player who rejoins gives the relay checksums again.
 	resentSumFrames = 4 * wire.SumFrames
+	// maxResentSumFrames is for a relay that has lost them all. It takes only so many messages at once.
+	maxResentSumFrames = 120 * wire.SumFrames
 	// resumeTime is how long the opponent gets to take us back, before the referee is asked instead.
 	resumeTime = 4 * time.Second
-	// returnTime lets a relay of a service make sure that another has died.
-	returnTime = 10 * time.Second
 )
 
 var errOver = fmt.Errorf("%w: the opponent is no longer waiting", ErrDisconnected)
@@ -30,25 +30,30 @@ type unfinished struct {
 	inputs []rollback.Input
 }
 
-// reclaim asks for our seat in the journal's match, if there is one.
-func (r *Relay) reclaim(ctx context.Context) {
+// reclaim asks for our seat in the journal's match, if there is one. With no answer it fails, since a
+// player who was told that there is no such match would go on to forfeit it.
+func (r *Relay) reclaim(ctx context.Context) error {
 	head, inputs, ok := readJournal(r.config.Journal)
-	if !ok {
-		return
-	}
 	header, err := openingHeader(head.Opening, head.Began.ID, head.Began.Date)
-	if err != nil {
-		return
+	if ok = ok && err == nil; !ok {
+		return nil
 	}
 	d := &docket{number: head.Began.Match, opening: head.Opening, began: &head.Began, fresh: true}
-	ctx, cancel := context.WithTimeout(ctx, returnTime)
+	waiting, cancel := context.WithTimeout(ctx, wire.RejoinTime)
 	defer cancel()
-	err = r.ask(ctx, place{rejoining: true, match: d}, func(request int) wire.Message { return wire.Message{Return: d.ticket(request)} })
+	err = r.ask(waiting, place{rejoining: true, match: d}, func(request int) wire.Message { return wire.Message{Return: d.ticket(request)} })
 	r.locked(func() {
-		if err == nil && d.attached && int(d.began.Uploaded) <= len(inputs) {
+		if err == nil && int(d.began.Uploaded) <= len(inputs) {
 			r.place.past = &unfinished{head, header, inputs}
 		}
 	})
+	switch {
+	case errors.Is(err, ErrNoRoom):
+		return nil
+	case ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("%w from the relay that has your unfinished match; try again", ErrNoAnswer)
+	}
+	return err
 }
 
 // openingHeader reads what a Begin holds, and adds what the relay chose.
@@ -98,7 +103,7 @@ func (r *Relay) Rejoin(ctx context.Context, game rollback.Game, config MatchConf
 	counsel := m.counsel
 	counsel.inputs = p.past.inputs
 	r.locked(func() { counsel.follow(p.match.began) })
-	counsel.sumsFrom = rollback.Frame(counsel.uploaded) - resentSumFrames
+	counsel.sumsFrom = rollback.Frame(max(counsel.uploaded-resentSumFrames, len(counsel.inputs)-maxResentSumFrames))
 	counsel.flush()
 
 	if session.Resume, err = m.fetchPast(ctx); err != nil {
@@ -114,7 +119,7 @@ func (r *Relay) Rejoin(ctx context.Context, game rollback.Game, config MatchConf
 		counsel.close()
 		return nil, nil, err
 	}
-	counsel.seals.covered = m.Confirmed()
+	counsel.seals.covered, counsel.resumed, counsel.madeAt = m.Confirmed(), m.Confirmed(), m.startAt
 	return c, m, nil
 }
 

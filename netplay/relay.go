@@ -74,7 +74,8 @@ type Relay struct {
 
 // DialRelay connects to a relay at a host and port, over UDP or, if that does not get through, a
 // WebSocket. With a ws:// or wss:// address, and in a browser, it uses the WebSocket alone. It keeps
-// trying for 5 s, and a little longer for each of RelayConfig.Others.
+// trying for 5 s, and a little longer for each of RelayConfig.Others. If the journal has an unfinished
+// match, it waits up to 33 s more to learn whether that still runs.
 func DialRelay(ctx context.Context, address string, options Options, config RelayConfig) (*Relay, error) {
 	r := &Relay{config: config}
 	options.Timeout = cmp.Or(options.Timeout, wire.RejoinTime)
@@ -84,6 +85,9 @@ func DialRelay(ctx context.Context, address string, options Options, config Rela
 	first, err := r.locate(ctx, strings.TrimSpace(address))
 	if err != nil {
 		return nil, err
+	}
+	if simulated, ok := r.udp.(interface{ ClockDrift() float64 }); ok {
+		r.drift = simulated.ClockDrift()
 	}
 	r.signingKey, r.tunnel = r.identity.SigningKey(), &tunnel{relay: r}
 	r.tunnel.ctx, r.tunnel.stop = context.WithCancel(context.Background())
@@ -112,7 +116,11 @@ func DialRelay(ctx context.Context, address string, options Options, config Rela
 		}
 		return nil, err
 	}
-	r.reclaim(ctx)
+	if err := r.reclaim(ctx); err != nil {
+		r.locked(func() { r.fail(err) }) // a goodbye would give the match up
+		_ = r.Close()                    // as above
+		return nil, err
+	}
 	measuring, stop := context.WithTimeout(ctx, measureTime)
 	defer stop()
 	_ = r.await(measuring, func() bool { return r.measured() || r.place.past != nil }) // those that answer later count too

@@ -61,14 +61,15 @@ func (s *seals) overdue(confirmed rollback.Frame, period time.Duration) bool {
 	return confirmed-s.covered > max(overdueFrames, rollback.Frame(overdueTime/period))
 }
 
-// proof returns the first seal that the relay's copy contradicts, if there is one.
+// proof returns the first seal that the relay's copy contradicts. If that copy is only short so far,
+// it returns the last, which binds all that is to come.
 func (s *seals) proof(seen, relayed []rollback.Input) *wire.Seal {
 	same := 0
 	for same < min(len(seen), len(relayed)) && seen[same] == relayed[same] {
 		same++
 	}
-	for _, seal := range s.kept {
-		if int(seal.Frames) > same {
+	for i, seal := range s.kept {
+		if int(seal.Frames) > same && (same < len(relayed) || i == len(s.kept)-1) {
 			return &seal
 		}
 	}

@@ -39,8 +39,8 @@ func (u *uplink) follow(began *wire.Began) bool {
 	return true
 }
 
-func (u *uplink) update(urgent bool) {
-	if urgent || u.relay.now() >= u.uploadAt {
+func (u *uplink) update() {
+	if u.relay.now() >= u.uploadAt {
 		u.flush()
 	}
 }

@@ -28,11 +28,16 @@ type feed struct {
 	begin  wire.Begin
 	inputs [2][]rollback.Input
 	end    *wire.End
+	// lostAt, unless 0, is when we came to a relay that has yet to show that it has the match.
+	lostAt time.Duration
 }
+
+var errFeedLost = fmt.Errorf("%w: the match ended, or was lost, while the connection to the relay was down", ErrDisconnected)
 
 func (p *place) takeFeed(message wire.Message) error {
 	switch in := message.Inputs; {
 	case message.Begin != nil && p.feed != nil && p.feed.begin.ID == message.Begin.ID: // from a relay that has taken it over
+		p.feed.lostAt = 0
 	case message.Begin != nil:
 		if p.feed != nil && p.feed.end == nil { // its relay has died, and it was not taken up again
 			p.feed.end = &wire.End{Outcome: rollback.OutcomeDisconnected}
@@ -97,6 +102,9 @@ func (b *Broadcast) Update(game rollback.Game) {
 	var known feed
 	var lost error
 	b.relay.locked(func() { known, lost = *b.feed, cmp.Or(b.relay.err, b.relay.place.denied) })
+	if lost == nil && known.lostAt > 0 && b.relay.now()-known.lostAt > wire.RejoinTime {
+		lost = errFeedLost
+	}
 	have := rollback.Frame(min(len(known.inputs[0]), len(known.inputs[1])))
 	if limit := rollback.Frame(known.begin.Frames); limit > 0 {
 		have = min(have, limit)

@@ -11,7 +11,7 @@ import (
 	"github.com/backstep/backstep/rollback/replay"
 )
 
-// keptStates covers the longest that a referee can be behind without a forfeit.
+// keptStates covers maxRefereeLag, and what is played before the appeal is answered.
 const keptStates = 32
 
 // witness stands between a session and its game in a match through a relay. It keeps what a dispute

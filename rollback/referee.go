@@ -23,6 +23,9 @@ func (s *Session) Supply(player Player, inputs []Input) {
 	}
 	// What the peer has not acknowledged by now, it can get from the referee too.
 	p.acked = max(p.acked, s.localKnown()-maxHonestFrames)
+	// Frames for which both inputs were made long ago are hurried through: the referee is waiting for new ones.
+	old := min(len(inputs), len(s.backlog[s.locals[0]])) - maxHonestFrames
+	s.pacer.clock = max(s.pacer.clock, float64(old))
 }
 
 // Adopt replaces the match so far by a referee's, even if the session is Done. The snapshot is the
