@@ -27,6 +27,8 @@ type mouth struct {
 	// message returns what to send instead. packet reports whether to pass a sealed packet on.
 	message func(wire.Message) []wire.Message
 	packet  func(wire.Kind) bool
+	// forwarded sees each datagram that comes from the opponent.
+	forwarded func([]byte)
 
 	mu     sync.Mutex
 	socket net.PacketConn
@@ -117,7 +119,9 @@ func (m *mouth) receive(datagram []byte, from net.Addr, relays wire.Identity) {
 		case kind == wire.KindStream:
 			_ = m.streams[side].Receive(payload, func(data []byte) { m.pass(side, data) })
 		case side == 1 || m.packet == nil || m.packet(kind):
-			m.send(1-side, kind, payload)
+			if m.send(1-side, kind, payload); side == 1 && kind == wire.KindForward && m.forwarded != nil {
+				m.forwarded(payload)
+			}
 		}
 	}
 }
@@ -132,6 +136,14 @@ func (m *mouth) pass(side int, data []byte) {
 		data, _ := message.Encode()
 		_ = m.streams[1-side].Send(data)
 	}
+}
+
+// say tells the relay something of the mouth's own.
+func (m *mouth) say(message wire.Message) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	data, _ := message.Encode()
+	_ = m.streams[1].Send(data)
 }
 
 // blockingBetween tells the relay that the player blocked on those frames.

@@ -35,13 +35,19 @@ type world struct{ Mix uint64 }
 const winningFrame = 99_999
 
 func newGame(onNew func(), lastFrame rollback.Frame) rollback.Game {
+	return watchedGame(func(tick *rollback.Tick) {
+		if tick.Pass == rollback.PassNew && onNew != nil {
+			onNew()
+		}
+	}, lastFrame)
+}
+
+func watchedGame(onStep func(*rollback.Tick), lastFrame rollback.Frame) rollback.Game {
 	game, err := rollback.Flat(&world{}, func(w *world, tick *rollback.Tick) {
 		if w.Mix = (w.Mix ^ uint64(tick.Inputs[0]) ^ uint64(tick.Inputs[1])<<16 + 1) * 0x100000001b3; tick.Frame == lastFrame {
 			tick.End(1)
 		}
-		if tick.Pass == rollback.PassNew && onNew != nil {
-			onNew()
-		}
+		onStep(tick)
 	})
 	if err != nil {
 		panic(err)

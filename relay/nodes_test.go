@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"os"
 	"path/filepath"
 	"strconv"
 	"sync"
@@ -56,6 +57,24 @@ func testGames() []relay.Game {
 	}}, {Name: "brawl", Rules: 1, Open: openBrawl}}
 }
 
+// emptyDatabase spares each test the migrations.
+var emptyDatabase = sync.OnceValues(func() ([]byte, error) {
+	folder, err := os.MkdirTemp("", "relay")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder) //nolint:errcheck // it is temporary
+	path := filepath.Join(folder, "relay.db")
+	archive, err := relay.OpenArchive(context.Background(), path)
+	if err == nil {
+		err = archive.Close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+})
+
 // inBubble runs a test in virtual time, with one relay that keeps nothing. It referees the tests' games
 // unless the config has a list. A goroutine left behind, the relay's or a client's, fails the test.
 func inBubble(t *testing.T, config relay.Config, test func(*testing.T, *internet)) {
@@ -66,6 +85,8 @@ func inBubble(t *testing.T, config relay.Config, test func(*testing.T, *internet
 // withRelays is inBubble with that many relays on one database. More than one are a service.
 func withRelays(t *testing.T, config relay.Config, count int, test func(*testing.T, *internet)) {
 	t.Helper()
+	empty, err := emptyDatabase()
+	require.NoError(t, err)
 	synctest.Test(t, func(t *testing.T) {
 		w := &internet{t: t, config: config, nodes: map[string]*node{}, recordings: map[string][]byte{}}
 		if w.config.Key = (netplay.Key{1}); config.Games == nil {
@@ -73,6 +94,7 @@ func withRelays(t *testing.T, config relay.Config, count int, test func(*testing
 		}
 		if count > 0 {
 			w.database = filepath.Join(t.TempDir(), "relay.db")
+			require.NoError(t, os.WriteFile(w.database, empty, 0o600))
 		}
 		if count > 1 {
 			w.config.Region = "test"
@@ -193,9 +215,10 @@ func (w *internet) get(address, path string) []byte {
 
 // storedMatch is what the API says.
 type storedMatch struct {
-	ID, Verdict, Checksum string
-	Winner, Blame, Frames int
-	Rated, Modded         bool
+	ID, Verdict, Checksum, Reason string
+	Winner, Blame, Frames         int
+	Rated, Modded                 bool
+	Players                       [2]struct{ Key string }
 }
 
 func (w *internet) stored(address string) []storedMatch {

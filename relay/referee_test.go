@@ -89,13 +89,15 @@ func TestQuittersWaitLongerForPlayersWhoStay(t *testing.T) {
 }
 
 func TestAMatchThatOnePlayerCutsShortIsNotRated(t *testing.T) {
-	withRelays(t, relay.Config{}, 1, func(t *testing.T, w *internet) {
-		players := w.brawlers(public)
-		players[1].match.Frames = 600
-		each(queueUp(players), (*player).play)
-		assert.Equal(t, "valid", players[0].verdict().Kind)
-		assert.Zero(t, w.ratedMatches(relayAddress))
-	})
+	for _, usual := range []rollback.Frame{0, 6000} {
+		withRelays(t, relay.Config{}, 1, func(t *testing.T, w *internet) {
+			players := w.brawlers(public)
+			players[0].match.Frames, players[1].match.Frames = usual, 600
+			each(queueUp(players), (*player).play)
+			assert.Equal(t, "valid", players[0].verdict().Kind)
+			assert.Zero(t, w.ratedMatches(relayAddress))
+		})
+	}
 }
 
 func TestPlayersWhoDescribeTheMatchDifferentlyNeverStart(t *testing.T) {

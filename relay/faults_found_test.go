@@ -1,0 +1,63 @@
+package relay_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/netsim"
+	"github.com/backstep/backstep/relay"
+)
+
+// scripted is a plan of five seconds in a room, on good links, with a spectator.
+func scripted(relays int, faults ...fault) plan {
+	usual := person{nat: netsim.PortRestricted, link: netsim.Link{RoundTrip: 20 * ms}, delay: 2, window: 8, lingers: true}
+	return plan{relays: relays, frames: 300, people: []person{usual, usual, usual}, faults: faults}
+}
+
+func TestTheSimulatorCatchesAJournalThatChangesAnInput(t *testing.T) {
+	p := scripted(1, fault{kind: crash, at: 2 * second, length: second})
+	assert.Equal(t, "valid", survive(t, p).row.Verdict)
+	r := simulate(t, p, func(r *run, f fault) {
+		path := r.actors[f.who].config.Journal
+		journal, err := os.ReadFile(path)
+		if assert.NoError(t, err) {
+			journal[len(journal)-30] ^= 1
+			assert.NoError(t, os.WriteFile(path, journal, 0o600))
+		}
+	})
+	assert.Contains(t, strings.Join(r.complaints, "; "), "person 0's own input has changed")
+}
+
+// The rest are what the simulator has found.
+
+func TestASpectatorWhoReconnectsAfterTheEndIsToldSo(t *testing.T) {
+	r := survive(t, scripted(1, fault{kind: cutBoth, who: watcher, at: second, length: 10 * second}, fault{kind: relayCrash, at: 2 * second}))
+	require.ErrorIs(t, r.actors[watcher].broadcast.Err(), netplay.ErrDisconnected)
+}
+
+func TestAPlayerWhoRestartsWaitsForTheRelayThatHasTheMatch(t *testing.T) {
+	survive(t, scripted(3, fault{kind: relayCut, at: 2 * second, length: 20 * second}, fault{kind: crash, at: 2100 * ms, length: second}))
+}
+
+func TestARelayThatStopsAsItsPlayersReturnDoesNotTurnThemAwayForGood(t *testing.T) {
+	withRelays(t, relay.Config{}, 1, func(t *testing.T, w *internet) {
+		players, others := enter("dojo", w.pair(netsim.Symmetric, netsim.Symmetric)), w.pair(public, public)
+		during(players, 2*second, func() {
+			each(players, func(p *player) { p.deaf.Store(true) })
+			w.kill(relayAddress)
+			w.start(relayAddress)
+			during(enter("other", others), second, func() { // their match keeps it draining
+				stopped := w.drain(relayAddress, 25*second)
+				each(players, func(p *player) { p.deaf.Store(false) })
+				assert.NoError(t, <-stopped)
+			})
+			w.start(relayAddress)
+		})
+		requireAgreement(players)
+	})
+}
