@@ -3,10 +3,12 @@ package relay_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,8 +19,8 @@ import (
 
 const (
 	faultRoom = "dojo"
-	// redialTime is how long a player whose game has crashed keeps trying to reach a relay.
-	redialTime = time.Minute
+	// A person keeps trying to reach a relay, or to start the match, for this long.
+	tryingTime = time.Minute
 )
 
 // actor is an honest person at their machine, who starts the game again whenever it crashes.
@@ -29,6 +31,7 @@ type actor struct {
 	options netplay.Options
 	config  netplay.RelayConfig
 	random  *rand.Rand
+	settled func() // says that their match has begun, or never will
 
 	mu        sync.Mutex
 	struck    map[faultKind]int // how many of each are in force
@@ -39,6 +42,7 @@ type actor struct {
 
 	// These belong to the actor's goroutine until it ends.
 	side      rollback.Player
+	matchID   string                            // each plays one match, even if it is called off
 	made      map[rollback.Frame]rollback.Input // by any of its processes
 	relay     *netplay.Relay
 	match     *netplay.Match // nil unless the last process played to the end
@@ -51,6 +55,10 @@ func (r *run) newActor(who int) *actor {
 	a := &actor{
 		person: r.people[who], run: r, who: who, random: rand.New(rand.NewPCG(r.seed, uint64(1+who))),
 		struck: map[faultKind]int{}, made: map[rollback.Frame]rollback.Input{},
+	}
+	if a.settled = func() {}; who != watcher {
+		r.begun.Add(1)
+		a.settled = sync.OnceFunc(r.begun.Done)
 	}
 	a.pipes = append(a.pipes, a.newPipes(a.link))
 	a.options = netplay.Options{Game: "test", Rules: 1, Name: fmt.Sprint("p", who), Key: netplay.Key{2, byte(who)}}
@@ -77,16 +85,20 @@ func (a *actor) outlast(ctx context.Context, kind faultKind) bool {
 
 // live runs one process after another, until one ends by itself.
 func (a *actor) live(ctx context.Context) {
-	for first, crashed := true, true; crashed && a.outlast(ctx, crash); first = false {
+	defer a.settled()
+	for crashed := true; crashed && a.outlast(ctx, crash); {
 		process, kill := context.WithCancel(ctx)
 		a.mu.Lock()
 		a.kill = kill
 		a.mu.Unlock()
 		a.match, a.broadcast = nil, nil
-		if a.dial(process) {
-			a.act(process, first)
-			a.lostRelay = a.relay.Err() != nil
+		for a.dial(process) {
+			a.act(process)
 			a.run.note("person %d stops: the relay's error is %v", a.who, a.relay.Err())
+			if a.lostRelay = a.relay.Err() != nil; !a.lostRelay || a.matchID != "" || a.who == watcher {
+				break
+			}
+			a.hangUp()
 		}
 		a.mu.Lock()
 		crashed, a.kill = process.Err() != nil, nil
@@ -105,7 +117,7 @@ func (a *actor) hangUp() {
 }
 
 func (a *actor) dial(ctx context.Context) bool {
-	for since := time.Now(); ctx.Err() == nil && time.Since(since) < redialTime; time.Sleep(second / 2) {
+	for since := time.Now(); ctx.Err() == nil && time.Since(since) < tryingTime; time.Sleep(second / 2) {
 		l := &line{actor: a, arrivals: make(chan arrival, 256), closed: make(chan struct{})}
 		a.mu.Lock()
 		l.plugIn()
@@ -125,7 +137,7 @@ func (a *actor) dial(ctx context.Context) bool {
 	return false
 }
 
-func (a *actor) act(ctx context.Context, first bool) {
+func (a *actor) act(ctx context.Context) {
 	if a.who == watcher {
 		a.watch(ctx)
 		return
@@ -137,38 +149,48 @@ func (a *actor) act(ctx context.Context, first bool) {
 	game := watchedGame(a.noteInput, a.run.lastFrame())
 	var match *netplay.Match
 	var err error
-	if first {
-		if match, err = a.begin(ctx, game, config); err != nil {
-			a.run.complain("person %d could not start: %v", a.who, err)
-		}
-		a.run.begun.Done()
-	} else if _, ok := a.relay.Unfinished(); ok {
+	if header, ok := a.relay.Unfinished(); ok {
+		a.matchID, a.side = header.MatchID, rollback.Player(slices.Index(header.Players, a.options.Name))
 		_, match, err = a.relay.Rejoin(ctx, game, config)
 		a.run.note("person %d rejoins: error %v", a.who, err)
+	} else if a.matchID == "" {
+		match = a.begin(ctx, game, config)
 	}
 	if match != nil {
+		a.matchID = match.ID()
+		a.settled()
 		a.play(ctx, match)
 	}
 }
 
-func (a *actor) begin(ctx context.Context, game rollback.Game, config netplay.MatchConfig) (match *netplay.Match, err error) {
-	if a.run.queued {
-		err = a.relay.Queue(ctx, netplay.QueueConfig{})
-	} else {
-		err = a.relay.Enter(ctx, faultRoom)
+// begin tries again as Relay.Await says to.
+func (a *actor) begin(ctx context.Context, game rollback.Game, config netplay.MatchConfig) (match *netplay.Match) {
+	ctx, stop := context.WithTimeout(ctx, tryingTime)
+	defer stop()
+	for placed := false; ctx.Err() == nil && a.relay.Err() == nil; time.Sleep(second / 2) {
+		var conn *netplay.Conn
+		var err error
+		if !placed && a.run.queued {
+			err = a.relay.Queue(ctx, netplay.QueueConfig{})
+		} else if !placed {
+			err = a.relay.Enter(ctx, faultRoom)
+		}
+		if err == nil {
+			err = a.relay.Choose(nil, true)
+		}
+		if err == nil {
+			conn, _, err = a.relay.Await(ctx)
+		}
+		if err == nil {
+			a.side = conn.Player()
+			if match, err = conn.Play(ctx, game, config); err == nil {
+				return match
+			}
+		}
+		a.run.note("person %d cannot start: %v", a.who, err)
+		placed = errors.Is(err, netplay.ErrDisconnected)
 	}
-	if err == nil {
-		err = a.relay.Choose(nil, true)
-	}
-	if err != nil {
-		return nil, err
-	}
-	conn, _, err := a.relay.Await(ctx)
-	if err != nil {
-		return nil, err
-	}
-	a.side = conn.Player()
-	return conn.Play(ctx, game, config)
+	return nil
 }
 
 func (a *actor) play(ctx context.Context, match *netplay.Match) {

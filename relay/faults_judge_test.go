@@ -2,6 +2,7 @@ package relay_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -40,21 +41,32 @@ func (a *actor) ownOrRelays(f fault) bool { return a.own(f) || f.kind.ofRelay() 
 
 func (r *run) judge() {
 	rows := r.stored(relayAddress)
-	for wait := second / 2; len(rows) == 1 && rows[0].Verdict == "live" && wait < 2*abandonTime; wait += wait / 2 {
+	for wait := second / 2; slices.ContainsFunc(rows, func(row storedMatch) bool { return row.Verdict == "live" }) && wait < abandonTime; wait += wait / 2 {
 		time.Sleep(wait / 2)
 		rows = r.stored(relayAddress)
 	}
-	mild := !r.cutShort.Load() && max(r.trouble(r.actors[0].ownOrRelays), r.trouble(r.actors[1].ownOrRelays)) < allowance
-	if len(rows) == 0 && !mild {
-		r.row.Verdict = "never stored" // its relay died within moments of the start
-	} else if len(rows) != 1 {
-		r.complain("%d matches are stored", len(rows))
-		return
-	} else {
-		r.row = rows[0]
+	a, b := r.actors[0], r.actors[1]
+	mild := !r.cutShort.Load() && max(r.trouble(a.ownOrRelays), r.trouble(b.ownOrRelays)) < allowance
+	id := cmp.Or(a.matchID, b.matchID)
+	switch {
+	case id == "" && (mild || !r.early):
+		r.complain("no match began")
+	case a.matchID != b.matchID && !r.early:
+		r.complain("the match began for only one player")
 	}
-	r.note("the row is %s, with winner %d and blame %d after %d frames: %s", r.row.Verdict, r.row.Winner, r.row.Blame, r.row.Frames, r.row.Reason)
-	r.judgeVerdict(mild)
+	mild = mild && id != "" && a.matchID == b.matchID // or else one missed its start, and it is called off
+	r.row.Verdict = "never stored"                    // as when its relay dies within moments of the start
+	for _, row := range rows {
+		r.note("a row is %s, with winner %d and blame %d after %d frames: %s", row.Verdict, row.Winner, row.Blame, row.Frames, row.Reason)
+		if r.judgeVerdict(row); row.ID == id {
+			r.row = row
+		} else if !r.early || row.Verdict == wire.VerdictValid {
+			r.complain("a match is stored that was not played")
+		}
+	}
+	if mild && r.row.Verdict != wire.VerdictValid {
+		r.complain("short faults have made the verdict %s", r.row.Verdict)
+	}
 	r.judgeRatings()
 	file, truth := r.judgeRecording()
 	for _, a := range r.actors[:2] {
@@ -65,18 +77,16 @@ func (r *run) judge() {
 	}
 }
 
-func (r *run) judgeVerdict(mild bool) {
-	switch row := r.row; {
+func (r *run) judgeVerdict(row storedMatch) {
+	switch {
 	case row.Verdict == "live" || row.Verdict == wire.VerdictDesync:
 		r.complain("the verdict is %s", row.Verdict)
-	case mild && row.Verdict != wire.VerdictValid:
-		r.complain("short faults have made the verdict %s", row.Verdict)
 	case (row.Verdict == wire.VerdictForfeit) != (row.Blame != 0) || row.Blame != 0 && row.Winner != 3-row.Blame:
 		r.complain("the winner and blame do not fit the verdict")
 	}
 	for _, a := range r.actors[:2] {
 		neverCameBack := (a.lostRelay || a.match == nil) && r.trouble(a.own) > 0 && r.trouble(a.ownOrRelays) >= allowance
-		if r.row.Blame == int(a.side)+1 && r.trouble(a.own) < allowance && !neverCameBack {
+		if row.Blame != 0 && row.Players[row.Blame-1].Name == a.options.Name && r.trouble(a.own) < allowance && !neverCameBack {
 			r.complain("person %d is blamed after only %v of trouble", a.who, r.trouble(a.own))
 		}
 	}

@@ -23,6 +23,8 @@ type plan struct {
 	limited bool
 	people  []person // two players, and perhaps a spectator
 	faults  []fault
+	// The faults' times count from the start of the match or, if early, from when the players dial.
+	early bool
 }
 
 const watcher = 2 // the spectator's place in plan.people
@@ -61,7 +63,7 @@ const (
 
 func (k faultKind) ofRelay() bool { return strings.HasPrefix(string(k), "relay") }
 
-// fault is one mishap. Its time counts from the start of the match.
+// fault is one mishap.
 type fault struct {
 	kind       faultKind
 	who        int
@@ -110,6 +112,9 @@ func newPlan(seed uint64) plan {
 	}
 	// A fault may hold the match up, so the next may come that much later.
 	span := time.Duration(p.frames)*rollback.DefaultPeriod + second/2
+	if p.early = d.oneIn(4); p.early {
+		span = 2 * second
+	}
 	for range 1 + d.IntN(6) {
 		f := d.fault(len(p.people), span)
 		p.faults, span = append(p.faults, f), span+f.length/2
@@ -141,7 +146,7 @@ func (d dice) fault(people int, span time.Duration) fault {
 
 func (p plan) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%d relays, queued %v, %d frames, limited %v\n", p.relays, p.queued, p.frames, p.limited)
+	fmt.Fprintf(&text, "%d relays, queued %v, %d frames, limited %v, early %v\n", p.relays, p.queued, p.frames, p.limited, p.early)
 	for who, person := range p.people {
 		fmt.Fprintf(&text, "person %d: nat %d, %s, home %d, delay %d, window %d, drift %v, relay only %v, lingers %v\n",
 			who, person.nat, describeLink(person.link), person.home, person.delay, person.window, person.drift, person.relayOnly, person.lingers)

@@ -76,16 +76,17 @@ func (r *run) playOut(ctx context.Context, sabotage func(*run, fault)) {
 	patience := time.AfterFunc(hangTime, func() { r.complain("someone hangs"); giveUp() })
 	defer patience.Stop()
 	var people, faults sync.WaitGroup
-	r.begun.Add(2)
 	for _, a := range r.actors[:2] {
 		people.Go(func() { a.live(ctx) })
 	}
-	r.begun.Wait()
+	if !r.early {
+		r.begun.Wait()
+	}
 	r.notes.Lock()
 	r.start = time.Now()
 	r.notes.Unlock()
 	for _, a := range r.actors[2:] {
-		people.Go(func() { time.Sleep(a.late); a.live(ctx) })
+		people.Go(func() { r.begun.Wait(); time.Sleep(a.late); a.live(ctx) })
 	}
 	over := make(chan struct{})
 	for _, f := range r.faults {

@@ -218,7 +218,7 @@ type storedMatch struct {
 	ID, Verdict, Checksum, Reason string
 	Winner, Blame, Frames         int
 	Rated, Modded                 bool
-	Players                       [2]struct{ Key string }
+	Players                       [2]struct{ Key, Name string }
 }
 
 func (w *internet) stored(address string) []storedMatch {

@@ -174,7 +174,7 @@ func TestATicketRushedToAnotherRelayDoesNotStealTheMatch(t *testing.T) {
 		players := setFrames([]*player{w.player(public).at(0, 1, 50), w.player(public).at(0, 1, 50).withJournal()}, 0)
 		twin := players[1].successor(public).at(1, 1, 1)
 		players[1].killAt(2200) // by when the other relay would have given up on the opponent
-		time.Sleep(20 * ms) // so that the match begins well before the sweep that stores it
+		time.Sleep(20 * ms)     // so that the match begins well before the sweep that stores it
 		during(enter("dojo", players), 0, func() {
 			for _, err := os.Stat(twin.config.Journal); err != nil; _, err = os.Stat(twin.config.Journal) {
 				time.Sleep(ms)
