@@ -108,7 +108,9 @@ func (r *router) carry(datagram []byte) {
 	if r.hasDirect(now) {
 		c.write(datagram, r.direct.to)
 		r.watchInputs(now)
-		if now >= max(r.troubleUntil, r.wishUntil) && !r.direct.doubtful(now) && !r.relayIsQuicker(now) {
+		// Before play nothing shows that the path is lossy, and a Start that is lost twice stalls one side.
+		arranging := !c.mailbox.running && wire.KindOf(datagram) == wire.KindStream
+		if !arranging && now >= max(r.troubleUntil, r.wishUntil) && !r.direct.doubtful(now) && !r.relayIsQuicker(now) {
 			return
 		}
 	}
