@@ -2,6 +2,7 @@ package relay_test
 
 import (
 	"bytes"
+	"fmt"
 	"testing"
 	"time"
 
@@ -9,6 +10,8 @@ import (
 
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay"
+	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
 )
 
 // FuzzControl has three clients send whatever they like, a line each: the client's digit, then a
@@ -33,20 +36,55 @@ func FuzzControl(f *testing.F) {
 1{"queue":{"request":1,"needs":[{"name":"a","hash":"AQ=="}],"max_ping_ns":5}}
 2{"queue":{"request":1}}
 0{"bye":{}}`))
-	f.Fuzz(func(t *testing.T, script []byte) {
-		inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
-			var clients [3]*rawClient
-			for i := range clients {
-				clients[i] = w.rawClient(wire.Hello{Game: "test"})
-			}
-			for line := range bytes.Lines(script[:min(len(script), 4096)]) {
-				client := clients[int(line[0])%len(clients)]
-				require.NoError(t, client.stream.Send(line[1:]))
-				client.say()
-			}
-			time.Sleep(wire.RejoinTime + 2*second)
-			stats := w.server.Stats()
-			require.Zero(t, stats.Clients+stats.Rooms+stats.Queued)
-		})
+	f.Add(refereedScript(f))
+	f.Fuzz(func(t *testing.T, script []byte) { runScript(t, script) })
+}
+
+// refereedScript has a match that the referee can simulate, with a dispute in it.
+func refereedScript(tb testing.TB) []byte {
+	tb.Helper()
+	game, opening := newGame(nil, 99), bytes.Buffer{}
+	_, err := replay.NewWriter(&opening, replay.Header{Game: "test", Rules: 1, Players: []string{"a", "b"}, Layout: rollback.Fingerprint(game), Setup: []byte("99")})
+	require.NoError(tb, err)
+	begin, err := wire.Message{Begin: &wire.Begin{Match: 1, State: rollback.Checksum(game.Save(nil)), Opening: opening.Bytes()}}.Encode()
+	require.NoError(tb, err)
+	return fmt.Appendf(nil, `0{"enter":{"request":1,"code":"a"}}
+1{"enter":{"request":1,"code":"a"}}
+2{"enter":{"request":1,"code":"a","watch":true}}
+0%s
+1%[1]s
+0{"inputs":{"first":0,"runs":[[70,1],[3,2]]}}
+1{"inputs":{"first":0,"runs":[[61,4]]}}
+1{"sum":{"frames":60,"checksum":"5","seen":"AQ=="}}
+0{"sum":{"frames":50,"checksum":"5","repaired":true,"since":10}}
+0{"appeal":{}}
+0{"appeal":{"ruling":1,"seal":{"frames":60,"digest":"AQ==","signature":"AQ=="}}}
+1{"sum":{"frames":60,"checksum":"5","ruling":1}}
+0{"inputs":{"first":60,"runs":[[60,1]]}}
+1{"inputs":{"first":61,"runs":[[40,0]]}}
+0{"end":{"outcome":1,"winner":1,"frames":100,"checksum":"7"}}
+1{"reset":{"pairing":1}}`, begin)
+}
+
+func TestTheFuzzersSeedReachesTheReferee(t *testing.T) {
+	require.EqualValues(t, 1, runScript(t, refereedScript(t)).Verdicts["valid"])
+}
+
+func runScript(t *testing.T, script []byte) (stats relay.Stats) {
+	t.Helper()
+	inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
+		var clients [3]*rawClient
+		for i := range clients {
+			clients[i] = w.rawClient(wire.Hello{Game: "test", Rules: 1})
+		}
+		for line := range bytes.Lines(script[:min(len(script), 4096)]) {
+			client := clients[int(line[0])%len(clients)]
+			require.NoError(t, client.stream.Send(line[1:]))
+			client.say()
+		}
+		time.Sleep(wire.RejoinTime + 2*second)
+		stats = w.server.Stats()
+		require.Zero(t, stats.Clients+stats.Rooms+stats.Queued)
 	})
+	return stats
 }
