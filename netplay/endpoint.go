@@ -7,6 +7,7 @@ import (
 	"math"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
@@ -49,7 +50,7 @@ type endpoint struct {
 
 	workers   sync.WaitGroup
 	wakeTimer chan struct{}
-	closing   sync.Once
+	closing   atomic.Bool
 	closed    chan struct{}
 
 	mu      sync.Mutex // guards everything below, and the role's own state
@@ -281,20 +282,23 @@ func (e *endpoint) failure() (err error) {
 	return err
 }
 
-// close says goodbye, waits a little for that to arrive, and stops the goroutines.
-func (e *endpoint) close(bye wire.Bye) (err error) {
-	e.closing.Do(func() {
-		e.send(wire.Message{Bye: &bye})
-		linger, cancel := context.WithTimeout(context.Background(), lingerTime)
-		defer cancel()
-		_ = e.await(linger, func() bool { return e.stream == nil || !e.stream.Busy() }) // closing either way
+// close says goodbye, waits a little for that to arrive, and stops the goroutines. A second caller waits
+// on a channel rather than in a sync.Once, which would stop the clock under testing/synctest.
+func (e *endpoint) close(bye wire.Bye) error {
+	defer e.workers.Wait()
+	if e.closing.Swap(true) {
+		<-e.closed
+		return nil
+	}
+	e.send(wire.Message{Bye: &bye})
+	linger, cancel := context.WithTimeout(context.Background(), lingerTime)
+	defer cancel()
+	_ = e.await(linger, func() bool { return e.stream == nil || !e.stream.Busy() }) // closing either way
 
-		e.locked(func() { e.fail(fmt.Errorf("netplay: %w", net.ErrClosed)) })
-		close(e.closed)
-		if err = e.socket.Close(); errors.Is(err, net.ErrClosed) {
-			err = nil
-		}
-		e.workers.Wait()
-	})
-	return err
+	e.locked(func() { e.fail(fmt.Errorf("netplay: %w", net.ErrClosed)) })
+	close(e.closed)
+	if err := e.socket.Close(); !errors.Is(err, net.ErrClosed) {
+		return err
+	}
+	return nil
 }
