@@ -10,6 +10,7 @@ import (
 
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/netsim"
+	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay"
 )
 
@@ -59,5 +60,20 @@ func TestARelayThatStopsAsItsPlayersReturnDoesNotTurnThemAwayForGood(t *testing.
 			w.start(relayAddress)
 		})
 		requireAgreement(players)
+	})
+}
+
+func TestAPlayerWhoNeverLearnsThatTheMatchBeganIsNotBlamed(t *testing.T) {
+	withRelays(t, relay.Config{}, 1, func(t *testing.T, w *internet) {
+		players := w.pair(public, public)
+		players[0].speakThrough(&mouth{message: func(message wire.Message) []wire.Message {
+			if message.Begin != nil {
+				players[0].deaf.Store(true)
+				players[0].silent.Store(true)
+			}
+			return []wire.Message{message}
+		}})
+		each(queueUp(players), (*player).play)
+		assert.Equal(t, "the match was called off at its start", players[1].verdict().Reason)
 	})
 }

@@ -68,7 +68,7 @@ func (c *Case) decideForfeit() {
 		// Anyone can bring an old ticket, and wait for its other player to ask for a new match.
 		case s.resigned && !s.arrived:
 			c.abandon(notBackText)
-		case s.resigned && c.Tape.Frames(side) == 0 && c.leftAt <= withdrawSweeps:
+		case s.resigned && c.Tape.Frames(side) == 0 && c.leftAt <= withdrawSweeps, (s.resigned || s.expired()) && c.unplayed(side):
 			c.abandon("the match was called off at its start")
 		// One who leaves with more inputs made may have tired of waiting, so the other must catch up.
 		case s.resigned && other.resigned && !s.excused, s.resigned && !other.resigned && c.Tape.Frames(side) <= c.Tape.Frames(1-side):
@@ -85,6 +85,12 @@ func (c *Case) decideForfeit() {
 	if !c.giveUpOnAbsent() && c.sides[0].resigned && c.sides[1].resigned {
 		c.abandon("both players stopped playing")
 	}
+}
+
+// unplayed reports that neither the relay nor the opponent has had an input from a side, which may never
+// have learnt that the match began. Nobody was losing such a match.
+func (c *Case) unplayed(side int) bool {
+	return c.Tape.Frames(side) == 0 && c.Tape.Frames(1-side) <= rollback.MaxWindow+rollback.MaxDelay+1
 }
 
 func (c *Case) giveUpOnAbsent() bool {
@@ -129,7 +135,7 @@ func (c *Case) Cut() {
 		c.dismiss(nil)
 	}
 	a, b := &c.sides[0], &c.sides[1]
-	switch mayBlame := c.Refereed() && a.arrived && b.arrived; {
+	switch mayBlame := c.Refereed() && a.arrived && b.arrived && !c.unplayed(0) && !c.unplayed(1); {
 	case c.Refereed() && c.bench.ended:
 		c.close(wire.VerdictValid, c.bench.end(rollback.OutcomeFinished, c.bench.winner), 0, "")
 	case mayBlame && a.resigned && !a.excused:
