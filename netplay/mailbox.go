@@ -31,6 +31,7 @@ type mailbox struct {
 	playing  bool // we take its packets
 	launched bool // it has a session, and so can take an opponent back
 	running  bool // it has started and has frames to go
+	startAt  time.Duration
 	period   time.Duration
 	inputs   inputQueue
 	mail

@@ -115,7 +115,7 @@ func (m *Match) collect() (rest mail) {
 	case c.err != nil:
 		m.disconnect(c.err)
 	}
-	box.running = c.now() >= m.startAt && !m.session.Done()
+	box.running, box.startAt = c.now() >= m.startAt && !m.session.Done(), m.startAt
 	rest, box.mail = box.mail, mail{}
 	return rest
 }

@@ -30,6 +30,8 @@ const (
 	// quietFrames without a direct input packet call the relay in, for troubleTime.
 	quietFrames = 3.3
 	troubleTime = 10 * time.Second
+	// startGrace lets the last of the sparse packets that are sent before a start arrive.
+	startGrace = 500 * time.Millisecond
 	// wishTime is how long the opponent's wish for the relay holds, unless a later probe repeats it.
 	wishTime = 4 * time.Second
 	// switchMargin keeps two paths of about the same length from taking turns.
@@ -121,7 +123,7 @@ func (r *router) carry(datagram []byte) {
 // that direction alone, so the opponent is told at once.
 func (r *router) watchInputs(now time.Duration) {
 	box := &r.conn.mailbox
-	if !box.running || r.inputsMatch != box.match || float64(now-r.inputsAt) < quietFrames*float64(box.period) {
+	if !box.running || now < box.startAt+startGrace || r.inputsMatch != box.match || float64(now-r.inputsAt) < quietFrames*float64(box.period) {
 		return
 	}
 	if now >= r.troubleUntil {
