@@ -77,3 +77,9 @@ func TestAPlayerWhoNeverLearnsThatTheMatchBeganIsNotBlamed(t *testing.T) {
 		assert.Equal(t, "the match was called off at its start", players[1].verdict().Reason)
 	})
 }
+
+func TestAPlayerWhoGivesUpOnARelayJustBeforeItIsBackIsNotBlamed(t *testing.T) {
+	p := scripted(1, fault{kind: relayCut, at: 2 * second, length: 31700 * ms})
+	p.people[0].relayOnly, p.people[1].drift = true, 0.05 // so that one's patience ends first
+	assert.Equal(t, "the relay was lost, and the opponent did not come back", survive(t, p).row.Reason)
+}

@@ -80,6 +80,7 @@ type Case struct {
 	launchedAt      int
 	steps           int64
 	endedAt, leftAt int
+	blackoutAt      int
 }
 
 // Facts are what a match's opening says.

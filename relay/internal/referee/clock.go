@@ -8,6 +8,10 @@ const (
 	// slowest is the share of the frame rate below which a player who could go on counts as missing.
 	// It leaves most of each second for the relay's copy to get there and the answer to come back.
 	slowest = 4
+	// If neither player is heard for blackoutSweeps it is likely the relay that is cut off, and one who
+	// is not heard later than strandedSweeps after that has given up on it.
+	blackoutSweeps = 20 * secondSweeps
+	strandedSweeps = 3 * secondSweeps
 )
 
 // clock is one side's forfeit clock. It runs only for input that the side could have made from what
@@ -21,6 +25,9 @@ type clock struct {
 func (c *Case) runClocks() {
 	if !c.sides[0].arrived || !c.sides[1].arrived || c.endedAt > 0 {
 		return
+	}
+	if a, b := &c.sides[0], &c.sides[1]; !a.resigned && !b.resigned && c.sweeps-max(a.heardAt, b.heardAt) > blackoutSweeps {
+		c.blackoutAt = c.sweeps
 	}
 	for side := range c.sides {
 		s, other, frames := &c.sides[side], &c.sides[1-side], c.Tape.Frames(side)
@@ -38,3 +45,7 @@ func (c *Case) runClocks() {
 }
 
 func (c *clock) expired() bool { return c.seconds > forfeitSeconds }
+
+func (c *Case) stranded(s *side) bool {
+	return c.blackoutAt > 0 && s.heardAt <= c.blackoutAt+strandedSweeps
+}

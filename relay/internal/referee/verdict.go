@@ -66,7 +66,7 @@ func (c *Case) decideForfeit() {
 		switch {
 		case !other.arrived:
 		// Anyone can bring an old ticket, and wait for its other player to ask for a new match.
-		case s.resigned && !s.arrived:
+		case s.resigned && !s.arrived, s.expired() && c.stranded(s):
 			c.abandon(notBackText)
 		case s.resigned && c.Tape.Frames(side) == 0 && c.leftAt <= withdrawSweeps, (s.resigned || s.expired()) && c.unplayed(side):
 			c.abandon("the match was called off at its start")
