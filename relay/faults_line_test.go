@@ -155,9 +155,8 @@ func (l *line) dialTCP(ctx context.Context, address string) (net.Conn, error) {
 	}
 	near, middle := net.Pipe()
 	alive, hangUp := context.WithCancel(context.Background())
-	for direction, ends := range [][2]net.Conn{netsim.Up: {middle, far}, netsim.Down: {far, middle}} {
-		go stream(ends[0], ends[1], a.link.RoundTrip/2, hangUp, func() bool { return await(alive, netsim.Direction(direction)) })
-	}
+	go stream(middle, far, a.link.RoundTrip/2, hangUp, func() bool { return await(alive, netsim.Up) })
+	go stream(far, middle, a.link.RoundTrip/2, hangUp, func() bool { return await(alive, netsim.Down) })
 	return near, nil
 }
 

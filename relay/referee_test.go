@@ -36,8 +36,8 @@ func (w *internet) brawlers(nat netsim.NAT) (players []*player) {
 	return []*player{w.player(nat).brawler(10, nil), w.player(nat).brawler(5, nil)}
 }
 
-func (w *internet) ratedMatches(address string) (count int) {
-	for _, match := range w.stored(address) {
+func (w *internet) ratedMatches() (count int) {
+	for _, match := range w.stored(relayAddress) {
 		if match.Rated {
 			count++
 		}
@@ -95,7 +95,7 @@ func TestAMatchThatOnePlayerCutsShortIsNotRated(t *testing.T) {
 			players[0].match.Frames, players[1].match.Frames = usual, 600
 			each(queueUp(players), (*player).play)
 			assert.Equal(t, "valid", players[0].verdict().Kind)
-			assert.Zero(t, w.ratedMatches(relayAddress))
+			assert.Zero(t, w.ratedMatches())
 		})
 	}
 }
@@ -146,7 +146,7 @@ func TestAGameThatIsNotPluggedInIsRecordedOnThePlayersWord(t *testing.T) {
 	withRelays(t, relay.Config{Games: []relay.Game{}}, 1, func(t *testing.T, w *internet) {
 		finish(queueUp(w.pair(public, public)))
 		assert.Equal(t, "unverified", w.stored(relayAddress)[0].Verdict)
-		assert.Zero(t, w.ratedMatches(relayAddress))
+		assert.Zero(t, w.ratedMatches())
 	})
 }
 
@@ -184,7 +184,7 @@ func TestOneWhoTiresOfWaitingForAVanishedOpponentStillWins(t *testing.T) {
 }
 
 func TestAnOpponentWhoWillNotShakeHandsCannotKeepAPlayerFromRejoining(t *testing.T) {
-	inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
+	inBubble(t, relay.Config{}, func(_ *testing.T, w *internet) {
 		players := setFrames(w.pair(public, public), 900)
 		victim, cheat := players[0].withJournal(), players[1]
 		next := victim.successor(public)
@@ -234,7 +234,7 @@ func TestADatabaseThatTakesNoWritesDelaysNoPacketAndLosesNoResult(t *testing.T) 
 		_, err = db.Exec(`DROP TRIGGER full`)
 		require.NoError(t, err)
 		time.Sleep(time.Minute)
-		assert.Equal(t, 1, w.ratedMatches(relayAddress))
+		assert.Equal(t, 1, w.ratedMatches())
 		assert.Equal(t, "ok\n", string(w.get(relayAddress, "/healthz")))
 	})
 }

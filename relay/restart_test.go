@@ -60,7 +60,7 @@ func TestMatchesOutliveTheRelaysDeath(t *testing.T) {
 						}
 					}
 					assert.Len(t, w.stored(relayAddress), 2)
-					assert.Equal(t, 2, w.ratedMatches(relayAddress))
+					assert.Equal(t, 2, w.ratedMatches())
 				})
 			})
 		}
@@ -109,7 +109,7 @@ func TestAPlayerWhoMissedTheVerdictGetsItFromTheNextRelay(t *testing.T) {
 		each(players, (*player).play)
 		assert.True(t, late.verdict().Rated)
 		assert.Equal(t, players[0].playing.Result(), late.playing.Result())
-		assert.Equal(t, 1, w.ratedMatches(relayAddress))
+		assert.Equal(t, 1, w.ratedMatches())
 	})
 }
 

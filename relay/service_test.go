@@ -120,7 +120,7 @@ func TestAClientThatRemembersTheOthersGetsInWhileItsRelayIsDown(t *testing.T) {
 }
 
 func TestAKilledPlayerRejoinsByWayOfAnyRelay(t *testing.T) {
-	withRelays(t, relay.Config{}, 3, func(t *testing.T, w *internet) {
+	withRelays(t, relay.Config{}, 3, func(_ *testing.T, w *internet) {
 		players := w.nearMiddle(public)
 		victim := players[0].withJournal()
 		victim.killAt(300)

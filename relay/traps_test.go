@@ -154,7 +154,7 @@ func TestAnOldTicketGetsNoOneBlamedForPlayingOn(t *testing.T) {
 }
 
 func TestAnOldTicketKeepsNoOneOutOfTheirNextMatch(t *testing.T) {
-	withRelays(t, relay.Config{}, 1, func(t *testing.T, w *internet) {
+	withRelays(t, relay.Config{}, 1, func(_ *testing.T, w *internet) {
 		cheat, victim := orphanedMatch(w)
 		players := setFrames([]*player{victim, w.player(netsim.Symmetric)}, 600)
 		during(enter("dojo", players), 3*second, func() {
