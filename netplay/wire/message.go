@@ -217,7 +217,7 @@ func (m *Message) matchWithinLimits() bool {
 	return (m.Begin == nil || (m.Begin.ID == "" || isMatchID(m.Begin.ID)) && len(m.Begin.Opening) <= MaxOpeningBytes && m.Begin.Frames >= 0) &&
 		(m.Began == nil || (m.Began.Refusal != "" || isMatchID(m.Began.ID)) && len(m.Began.Ticket) <= maxTicketBytes && m.Began.Uploaded >= 0) &&
 		(m.Return == nil || len(m.Return.Opening) <= MaxOpeningBytes && m.Return.Ruling >= 0 && m.Return.Ruling <= MaxRulings) &&
-		(m.Ruling == nil || m.Ruling.Base >= 0 && m.Ruling.Base <= m.Ruling.Frames) &&
+		(m.Ruling == nil || m.Ruling.Base >= 0 && m.Ruling.Base <= m.Ruling.Frames && isSide(m.Ruling.Winner)) &&
 		(m.Verdict == nil || m.Verdict.End.valid() && isSide(m.Verdict.Blame)) &&
 		(m.Inputs == nil || m.Inputs.valid()) && (m.End == nil || m.End.valid())
 }

@@ -63,8 +63,9 @@ type Ruling struct {
 	// Number rises with each ruling to this player.
 	Number int   `json:"number"`
 	Frames int32 `json:"frames"`
-	// Final says that the match ends there.
-	Final bool `json:"final,omitempty"`
+	// Final says that the match ends there, and Winner is then the simulation's: a side, or 0.
+	Final  bool `json:"final,omitempty"`
+	Winner int  `json:"winner,omitempty"`
 	// Delta gives the state after Frames from the one after Base, which is 0 or the last Agreed.
 	Base     int32  `json:"base"`
 	Delta    []byte `json:"delta"`
