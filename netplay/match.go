@@ -138,6 +138,9 @@ func (m *Match) disconnect(cause error) {
 	if m.cause == nil {
 		m.cause = cause
 		m.session.Disconnect(opponent)
+		if m.counsel != nil && m.counsel.halted {
+			m.session.Disconnect(rollback.Local) // it does not know that its state is the last, and would run on
+		}
 	}
 }
 

@@ -58,8 +58,9 @@ type counsel struct {
 	madeAt    time.Duration // when we last made an input, or could not have
 	appeal    *wire.Appeal
 	claimed   bool
-	// halted is set by a ruling on the last frame.
+	// halted is set by a ruling on the last frame, which names the winner.
 	halted  bool
+	winner  rollback.Player
 	ruledAt time.Duration
 }
 
@@ -115,6 +116,7 @@ func (m *Match) adopt(ruling *wire.Ruling) error {
 		w.recording, w.written, m.recordErr = nil, 0, errors.New("the referee overturned frames that were recorded already")
 	}
 	c.known.adopted, c.claimed, c.halted, c.ruledAt = ruling.Number, false, ruling.Final, m.conn.now()
+	c.winner = rollback.Player(ruling.Winner - 1)
 	c.relay.locked(func() { c.docket.adopted = ruling.Number })
 	c.tell(wire.Message{Appeal: c.appeal})
 	return nil
@@ -198,6 +200,9 @@ func (c *counsel) vouch(frames rollback.Frame, checksum uint64) {
 // conclude returns the result as the verdict has it, and as the replay does. There a winner is one
 // whom the simulation gives.
 func (c *counsel) conclude(ours rollback.Result) (result, recorded rollback.Result) {
+	if c.halted {
+		ours.Outcome, ours.Winner = rollback.OutcomeFinished, c.winner
+	}
 	if !c.claimed {
 		c.claim(ours)
 	}

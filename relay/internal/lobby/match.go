@@ -231,8 +231,8 @@ func (l *Lobby) sweepEndings(now time.Time) {
 	}
 }
 
-// CloseMatches ends every running match where it stands. Its players are not told, since those who
-// have a direct path can play on.
+// CloseMatches ends every running match where it stands. Unless it was decided its players are not
+// told, since those who have a direct path can play on.
 func (l *Lobby) CloseMatches() {
 	for _, r := range l.byMatch {
 		match := r.match
@@ -241,5 +241,8 @@ func (l *Lobby) CloseMatches() {
 		if e := l.ended[match.Terms.ID]; match.Verdict.Kind == wire.VerdictUnverified {
 			e.players = [2]*member{}
 		}
+	}
+	for e := range l.telling { // there will be no later chance
+		l.tellVerdict(e)
 	}
 }

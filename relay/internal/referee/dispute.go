@@ -123,6 +123,9 @@ func (c *Case) rule(side int) {
 		Number: s.rulings, Frames: b.frames, Final: b.ended, Base: s.base, Delta: wire.Delta(s.baseState, b.state),
 		Checksum: b.recent[b.frames%recentFrames],
 	}
+	if b.ended {
+		ruling.Winner = int(b.winner) + 1
+	}
 	for _, sum := range b.sums[s.base/wire.SumFrames:] {
 		ruling.Sums = binary.LittleEndian.AppendUint64(ruling.Sums, sum)
 	}
