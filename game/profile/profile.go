@@ -2,8 +2,6 @@
 package profile
 
 import (
-	"bytes"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,14 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/backstep/backstep/netplay"
-)
-
-const (
-	keyFile    = "key.toml"
-	keyVersion = 1
 )
 
 // ErrInUse is Open's error for a profile that another process has open.
@@ -75,7 +66,7 @@ func (d Dir) Open() (*Profile, error) {
 	} else if !locked {
 		return nil, fmt.Errorf("%w: another process has %s open", ErrInUse, d)
 	}
-	key, err := loadKey(filepath.Join(string(d), keyFile))
+	key, err := d.loadKey()
 	if err != nil {
 		return nil, errors.Join(err, unlock())
 	}
@@ -84,32 +75,6 @@ func (d Dir) Open() (*Profile, error) {
 
 // Close unlocks the profile.
 func (p *Profile) Close() error { return p.unlock() }
-
-// loadKey never replaces a file that it cannot read, since that may be the only copy of an identity.
-func loadKey(path string) (netplay.Key, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		key := netplay.NewKey()
-		text := fmt.Sprintf("# This secret is your identity online. Keep it private.\nversion = %d\nsecret = \"%x\"\n", keyVersion, key)
-		return key, writeAtomically(path, []byte(text))
-	}
-	if err != nil {
-		return netplay.Key{}, err
-	}
-	var file struct {
-		Version int    `toml:"version"`
-		Secret  string `toml:"secret"`
-	}
-	parseErr := toml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &file)
-	if file.Version > keyVersion {
-		return netplay.Key{}, fmt.Errorf("%s has version %d, from a newer release; update this program", path, file.Version)
-	}
-	secret, err := hex.DecodeString(file.Secret)
-	if parseErr != nil || err != nil || file.Version < 1 || len(secret) != len(netplay.Key{}) {
-		return netplay.Key{}, fmt.Errorf("%s is damaged; restore it from a backup, or delete it to become a new player", path)
-	}
-	return netplay.Key(secret), nil
-}
 
 // writeAtomically leaves the whole file or none, whenever the machine stops.
 func writeAtomically(path string, data []byte) error {

@@ -9,11 +9,6 @@ import (
 	"github.com/backstep/backstep/rollback/replay"
 )
 
-const (
-	replayExtension = ".bsr"
-	replayNameTime  = "2006-01-02-150405"
-)
-
 // recording is a replay that is being written.
 type recording struct {
 	*replay.Writer

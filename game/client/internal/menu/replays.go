@@ -17,6 +17,12 @@ import (
 	"github.com/backstep/backstep/rollback/replay"
 )
 
+// How profile.Dir.CreateReplay names its files.
+const (
+	replayExtension = ".bsr"
+	replayNameTime  = "2006-01-02-150405"
+)
+
 // maxReplays is how many of the newest replays are listed.
 const maxReplays = 1000
 
