@@ -25,8 +25,8 @@ const (
 	matchVersion  = "1"
 	fileSeparator = "---\n"
 
-	// MaxEncodedBytes bounds the result of Match.Encode.
-	MaxEncodedBytes = 6*maxFileBytes + 1024
+	// maxEncodedBytes bounds the result of Match.Encode.
+	maxEncodedBytes = 6*maxFileBytes + 1024
 )
 
 func (m *Match) distinctFighters() []*Fighter {
@@ -55,8 +55,8 @@ func (m *Match) Encode() []byte {
 // DecodeMatch reads what Encode wrote in this release or an earlier one. The bytes may come from
 // anyone: they get the same checks and limits as an assets folder.
 func DecodeMatch(data []byte) (*Match, error) {
-	if len(data) > MaxEncodedBytes {
-		return nil, fmt.Errorf("the match data is %d bytes long; the most is %d", len(data), MaxEncodedBytes)
+	if len(data) > maxEncodedBytes {
+		return nil, fmt.Errorf("the match data is %d bytes long; the most is %d", len(data), maxEncodedBytes)
 	}
 	const mostTexts = 7
 	texts := strings.SplitN(string(data), "\n"+fileSeparator, mostTexts)

@@ -87,7 +87,7 @@ func TestDamagedMatchDataIsRefused(t *testing.T) {
 		strings.Replace(good, "match 1", "match 2", 1):      "update Backstep",
 		strings.Replace(good, "floor", "../up", 1):          "does not name two fighters and a stage",
 		strings.Replace(good, "health=1000", "health=0", 1): "health is 0",
-		good + strings.Repeat("\n", roster.MaxEncodedBytes): "the most is",
+		good + strings.Repeat("\n", 2<<20):                  "the most is",
 	} {
 		_, err := roster.DecodeMatch([]byte(data))
 		assert.ErrorContains(t, err, want)
