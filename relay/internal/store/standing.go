@@ -162,11 +162,11 @@ func (e *Entry) behave(match *Match, blamed bool) {
 	}
 }
 
-// lockEntry also makes the entry of a new player, and keeps the name current.
+// lockEntry also makes the entry of a new player, and keeps the name current. Playing once with no name does not erase it.
 func (s session) lockEntry(game string, player Player) (Entry, error) {
 	first := glicko.Unrated()
 	return scanEntry(s.row(`INSERT INTO standings (player, game, name, rating, deviation, volatility) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (player, game) DO UPDATE SET name = excluded.name RETURNING `+entryColumns,
+		ON CONFLICT (player, game) DO UPDATE SET name = COALESCE(NULLIF(excluded.name, ''), standings.name) RETURNING `+entryColumns,
 		player.Key[:], game, player.Name, first.Value, first.Deviation, first.Volatility))
 }
 

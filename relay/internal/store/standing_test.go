@@ -186,3 +186,13 @@ func TestSubjectsAreReadInAnyUsualForm(t *testing.T) {
 		require.ErrorContains(t, err, "64 hex digits", text)
 	}
 }
+
+func aNamelessMatchKeepsTheLastName(t *testing.T, source string) {
+	s := opened(t, source)
+	for number, c := range []struct{ given, kept string }{{"Ann", "Ann"}, {"", "Ann"}, {"Anne", "Anne"}} {
+		match := win(number, 1, 2)
+		match.Players[0].Name = c.given
+		must(s.Finish(t.Context(), match))(t)
+		assert.Equal(t, c.kept, must(scanValue[string](s.reader(t.Context()).row(`SELECT name FROM standings WHERE wins > 0`)))(t))
+	}
+}

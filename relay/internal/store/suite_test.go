@@ -25,7 +25,7 @@ func rules() []func(*testing.T, string) {
 		aResultComesBackAsItWasStored, theFirstResultStands, othersCannotTakeOverAnID, badMatchesAreRefusedForGood,
 		anyTextCanBeStored, replaysShareTheirData, abandonedMatchesAreClosedButCanStillEnd, pruningKeepsRatings,
 		onlyRefereedQueueMatchesAreRated, repeatedPairingsStopCounting, aThrowawayIsWorthLittle, idlenessMakesARatingProvisional,
-		conductRecordsBlameAndFades, concurrentResultsAreRatedOnce, bansComeAndGo,
+		conductRecordsBlameAndFades, aNamelessMatchKeepsTheLastName, concurrentResultsAreRatedOnce, bansComeAndGo,
 		aNewerDatabaseIsRefused, simultaneousFirstStartsAgree, theGoldenFileCopiesThereAndBack, aCopyIsOfOneMoment,
 		leasesEnd, aRoomHasOneOwner, aMatchMovesOnlyFromARelayThatIsLeaving, deadRelaysAreSweptAway,
 		theQueueOffersOldestFirst, eachTicketIsPairedOnce,
