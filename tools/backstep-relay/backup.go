@@ -78,7 +78,7 @@ func (c *backupCommand) Run(env *cli.Env) error {
 		parent := filepath.Dir(c.Folder)
 		draft, err := os.MkdirTemp(parent, filepath.Base(c.Folder)+".partial-")
 		if err != nil {
-			return cli.Usage(fmt.Errorf("cannot make a folder in %s: %w", parent, errors.Unwrap(err)))
+			return cli.Usage(fmt.Errorf("cannot make a folder in %s: %w; make that folder first, or name another", parent, errors.Unwrap(err)))
 		}
 		result, err := copyArchive(env, archive, filepath.Join(draft, databaseFile), key)
 		if err == nil {

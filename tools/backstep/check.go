@@ -107,6 +107,9 @@ func readAssets(dir string) (*roster.Roster, error) {
 	if dir == "" {
 		return roster.Builtin()
 	}
+	if _, err := os.Stat(filepath.Join(dir, "fighter.toml")); err == nil {
+		return nil, fmt.Errorf("%s is one fighter's folder; name the folder that holds system.toml and fighters", dir)
+	}
 	content, err := roster.Load(os.DirFS(dir))
 	if invalid, ok := errors.AsType[*roster.InvalidError](err); ok {
 		for i, problem := range invalid.Problems {

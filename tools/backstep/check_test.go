@@ -81,6 +81,8 @@ func TestCheckOfAnUnreadableFolderIsBadUsage(t *testing.T) {
 		_, log := runOnContent(t, 2, "check", dir)
 		assert.Contains(t, log, dir+": cannot read the assets folder")
 	}
+	_, log := runOnContent(t, 2, "check", filepath.Join(copyAssets(t), "fighters", "ash"))
+	assert.Contains(t, log, "is one fighter's folder")
 }
 
 func TestTheTutorialGivesTheFrameDataThatItShows(t *testing.T) {

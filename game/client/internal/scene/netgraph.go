@@ -83,6 +83,6 @@ func (n *NetGraph) Draw(c *paint.Canvas, title string) {
 	label(cream(), paint.Left, floor-tall-9, title)
 	label(cream().Fade(0.6), paint.Right, floor-tall-9, "10 s")
 	label(ice(), paint.Left, floor+20, fmt.Sprintf("ping, 0 to %d ms", topPing.Milliseconds()))
-	label(gold(), paint.Centre, floor+20, fmt.Sprintf("%d rollbacks, up to %d deep", worst.Rollbacks, worst.Depth))
+	label(gold(), paint.Centre, floor+20, fmt.Sprintf("rollbacks: %d, up to %d deep", worst.Rollbacks, worst.Depth))
 	label(ember(), paint.Right, floor+20, fmt.Sprintf("%d stalled", worst.Stalls))
 }
