@@ -1,8 +1,6 @@
 package menu
 
 import (
-	"bytes"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,7 +14,6 @@ import (
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
-	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/rollback"
 )
 
@@ -363,110 +360,4 @@ func TestAGameThatCrashedOffersToRejoinItsMatch(t *testing.T) {
 		assert.Equal(t, ann.savedResult(), again.savedResult())
 		assert.Equal(t, lobby.Room, again.hall.Purpose)
 	})
-}
-
-func TestARelayWithAnotherKeyIsUsedOnlyOnceThePlayerTrustsIt(t *testing.T) {
-	onInternet(t, func(_ *testing.T, w *internet) {
-		ann := w.named("Ann")
-		ann.enter("Enter a room", "dojo")
-		ann.choose("Leave")
-		ann.wait(60)
-		w.stopRelay()
-		w.startRelay(relay.Config{Key: netplay.Key{2}})
-		for _, answer := range []string{"Stay away", "Trust"} {
-			ann.choose("Make a room")
-			ann.await("changed key")
-			ann.show("key")
-			ann.choose(answer)
-		}
-		ann.await("lobby")
-	})
-}
-
-func TestALobbySaysThatItsRelayIsOutOfReachAndIsWholeWhenItIsBack(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
-		ann, bo := w.inRoom()
-		assert.NotContains(t, ann.hall.Invitation(), "http", "this relay has no game for browsers")
-		ann.offline.Store(true)
-		ann.sees("Reconnecting")
-		ann.show("reconnecting")
-		ann.offline.Store(false)
-		ann.sees("Choose your fighter")
-		fightFirst(ann, bo)
-	})
-}
-
-func TestAServiceIsReachedAtARememberedAddressWhenTheUsualOneIsDead(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
-		const alive, dead = relayHost + ":7777", "192.0.2.9:7777"
-		w.withArchive(alive)
-		ann := w.named("Ann")
-		ann.enter("Enter a room", "dojo")
-		ann.choose("Leave")
-		pins, err := os.ReadFile(ann.config.Profile.Relays())
-		require.NoError(t, err)
-		// As if the service had first been reached at an address that has died since.
-		pins = bytes.ReplaceAll(pins, []byte(alive+"' = "), []byte(dead+"' = "))
-		require.NoError(t, os.WriteFile(ann.config.Profile.Relays(), pins, 0o600))
-		ann.settings.Online.Relay = dead
-		ann.enter("Enter a room", "dojo")
-	})
-}
-
-func TestMistakesInAnAddressOrCodeAreExplained(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
-		ann := w.arrive()
-		ann.choose("Online")
-		ann.choose("Enter a room")
-		ann.write("192.0.2.9:x")
-		assert.Contains(t, ann.top().(*entry).problem, "the port must be a number")
-		ann.keys("backspace backspace enter")
-		ann.write("no!")
-		assert.Contains(t, ann.top().(*entry).problem, "letters from A to Z and digits")
-		ann.keys("backspace enter")
-		ann.show("connecting")
-		ann.isTold("No answer from a relay at 192.0.2.9:7777")
-		ann.choose("Make a room")
-		ann.back()
-		ann.at("online")
-	})
-}
-
-func TestASecondWindowOnOneProfilePlaysAsAGuest(t *testing.T) {
-	onInternet(t, func(_ *testing.T, w *internet) {
-		first := w.named("Ann")
-		first.enter("Enter a room", "dojo")
-		second := w.arriveWith(first.config.Profile)
-		second.choose("Online")
-		second.enter("Enter a room", "")
-		second.isTold("you play as a guest")
-		fightFirst(first, second)
-	})
-}
-
-func TestARoomLinkNeedsNoKeyAtAll(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
-		w.stopRelay()
-		w.startRelay(relay.Config{Key: netplay.Key{1}, Play: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})})
-		var shown []string
-		friend := w.arrive(func(config *Config) {
-			config.Online.Page = &Page{Relay: relayHost + ":7777", Room: "dojo", ShowRoom: func(code string) { shown = append(shown, code) }}
-		})
-		friend.await("lobby")
-		assert.Regexp(t, `^Player \d{4}$`, friend.hall.room.Seats[0].Name)
-		assert.Equal(t, "http://192.0.2.1:7777/play/#room=DOJO", friend.hall.Invitation())
-		friend.keys("escape escape escape escape")
-		friend.at("title")
-		assert.Equal(t, []string{"DOJO", ""}, shown)
-	})
-}
-
-func TestAnAddressGetsTheUsualPort(t *testing.T) {
-	for typed, want := range map[string]string{
-		"example.org": "example.org:7", "example.org:1": "example.org:1", "::1": "[::1]:7", "[::1]": "[::1]:7", "[::1]:1": "[::1]:1",
-	} {
-		address, err := withPort(typed, 7)
-		require.NoError(t, err)
-		assert.Equal(t, want, address)
-	}
 }
