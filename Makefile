@@ -31,7 +31,8 @@ test:
 
 # Needs a C compiler.
 test-race:
-	CGO_ENABLED=1 $(GO) test -race ./netplay/... ./relay/...
+	CGO_ENABLED=1 $(GO) test -race ./netplay/... ./relay/internal/...
+	CGO_ENABLED=1 $(GO) test -race ./relay -faults.runs 10
 	CGO_ENABLED=1 $(GO) test -race -run 'Demo|TwoProcesses|Interrupted' ./tools/backstep
 
 # Only the tests in files with the system tag, so that the others do not run twice.
@@ -40,6 +41,10 @@ SYSTEM_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(SYSTEM_FIL
 test-system:
 	.ci/system-packages
 	$(GO) test -tags system -p 1 -run '^($(SYSTEM_TESTS))$$' $(sort $(dir $(SYSTEM_FILES)))
+
+# A failure prints its seed, and how to run it again.
+soak:
+	$(GO) test ./relay -run 'TestFaults$$' -faults.runs 10000 -timeout 0
 
 lint:
 	$(GO) vet ./...

@@ -20,17 +20,28 @@ const (
 	maxRefereeLag = 10 * wire.AgreedFrames
 	stuckTime     = 2 * time.Second
 	noticeTime    = 3 * time.Second
+	// warningSilence is longer than a restart or a move takes, of which a direct match need not hear.
+	warningSilence = 10 * time.Second
+)
+
+// The kinds of Verdict. Later releases may add some.
+const (
+	// VerdictValid is a match that the referee simulated to its end.
+	VerdictValid = "valid"
+	// VerdictForfeit is one that a player left, withheld inputs from, or signed other inputs for.
+	VerdictForfeit = "forfeit"
+	// VerdictDesync is one in which a player contradicted the referee three times.
+	VerdictDesync = "desync"
+	// VerdictUnverified is one about which the referee could not tell.
+	VerdictUnverified = "unverified"
 )
 
 // Verdict is a relay's last word on a match.
 type Verdict struct {
-	// Kind is "valid" for a match that the referee simulated to its end, "forfeit" if a player left,
-	// withheld inputs or contradicted their own signature, "desync" if one contradicted the referee three
-	// times, and "unverified" if the referee could not tell.
 	Kind string
 	// Winner and Blame may be rollback.NoPlayer.
 	Winner, Blame rollback.Player
-	// Reason is safe to print.
+	// Reason is safe to print. It calls players 0 and 1 "side 1" and "side 2".
 	Reason string
 	// Rating is ours afterwards, if the match was Rated.
 	Rated          bool
@@ -245,6 +256,8 @@ func (m *Match) Notice() string {
 		return ""
 	case c.reconnecting && (m.session.Done() || c.known.adopted > 0 || m.conn.Stats().Path != PathDirect):
 		return "Reconnecting to the relay"
+	case c.reconnecting && c.relay.Stats().Patience < c.relay.options.Timeout-warningSilence:
+		return "The relay does not answer; the match goes on, but needs it to count"
 	case c.appeal != nil && c.known.adopted == 0:
 		return "Asking the referee to repair the match"
 	case m.session.Done() || c.halted:

@@ -15,6 +15,8 @@ const (
 	// The round trip to a relay is the least of a few Inits, which it answers without keeping anything.
 	tripProbes  = 3
 	tripSpacing = 100 * time.Millisecond
+	// tripLife keeps one busy moment from counting for a whole evening.
+	tripLife = 30 * time.Second
 	// measureTime is how long DialRelay waits for every relay of a service to have answered one.
 	measureTime = 700 * time.Millisecond
 )
@@ -25,6 +27,7 @@ type station struct {
 	url     string
 	targets []net.Addr // nil until resolved, and where there is no UDP
 	trip    time.Duration
+	stale   bool // the next answer replaces trip
 	probes  []tripProbe
 }
 
@@ -74,6 +77,9 @@ func (r *Relay) takeService(service *wire.Service) {
 func (r *Relay) measure(now time.Duration) (next time.Duration) {
 	next = never
 	for _, s := range r.stations {
+		if len(s.probes) == tripProbes && now-s.probes[0].sentAt > tripLife && !r.place.match.running() {
+			s.probes, s.stale = nil, true
+		}
 		if len(s.probes) == tripProbes || len(s.targets) == 0 || len(r.service) < 2 {
 			continue
 		}
@@ -95,8 +101,8 @@ func (r *Relay) takeTrip(datagram []byte) bool {
 	for _, s := range r.stations {
 		for _, probe := range s.probes {
 			if probe.dialer.TakeCookie(datagram) {
-				if trip := max(r.now()-probe.sentAt, 1); s.trip == 0 || trip < s.trip {
-					s.trip = trip
+				if trip := max(r.now()-probe.sentAt, 1); s.trip == 0 || s.stale || trip < s.trip {
+					s.trip, s.stale = trip, false
 				}
 				r.notify()
 				return true

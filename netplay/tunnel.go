@@ -2,7 +2,9 @@ package netplay
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -85,6 +87,11 @@ func (t *tunnel) run(ctx context.Context, url string) {
 	dialing, stopDialing := context.WithTimeout(ctx, dialTime)
 	defer stopDialing()
 	socket, _, err := websocket.Dial(dialing, url, dialOptions(r.config)) //nolint:bodyclose // Dial sees to the body
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		r.locked(func() {
+			r.dialing.silence = fmt.Errorf("%w: the certificate of %s is not trusted: %w", ErrRefused, url, untrusted.Err)
+		})
+	}
 	if err != nil {
 		return
 	}

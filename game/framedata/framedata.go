@@ -4,6 +4,8 @@
 // Each move is made against a target that every hit reaches on its first active frame. Hitstop
 // and a super's freeze are not counted. A move made in the air is timed from the top of a jump,
 // and its advantage is that of the latest moment at which it still connects.
+//
+// It is exported for the commands' sake, and its Go names are not promised to later releases.
 package framedata
 
 import (

@@ -1,5 +1,7 @@
 // Package online is what the menus and the commands share of playing over a network: reaching a
 // relay, waiting for an opponent, and a match that says what is wrong with it and reports its desyncs.
+//
+// It is exported for the commands' sake, and its Go names are not promised to later releases.
 package online
 
 import (

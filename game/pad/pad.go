@@ -7,6 +7,8 @@
 //	3 2
 //	3 3
 //	2 6L  # a fireball
+//
+// It is exported for the commands' sake, and its Go names are not promised to later releases.
 package pad
 
 import (

@@ -1,4 +1,6 @@
 // Package profile is a player's folder: their key, their replays and their desync reports.
+//
+// Only Dir and Locate are promised to later releases; the rest is exported for the commands' sake.
 package profile
 
 import (

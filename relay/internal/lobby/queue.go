@@ -55,7 +55,7 @@ func (l *Lobby) enqueue(now time.Time, m *member, wish *wire.Queue) {
 		m.ticket, ticket.Rating, ticket.Conduct = ticket, standing.Rating, standing.Conduct
 		if call, ok := unseal[summons](l, forQueue, wish.Invitation); ok && slices.Equal(call.Key, m.client.Key[:]) && now.Sub(call.Sent).Abs() < readyTime {
 			ticket.Since = call.Since
-			l.meet(m, call.Invitation)
+			l.follow(m, call)
 		} else {
 			l.wait(m)
 		}
@@ -141,6 +141,18 @@ func (l *Lobby) Paired(ticketID string, invitation service.Invitation) {
 		l.meet(m, invitation)
 	} else {
 		l.move(m, wire.Move{Address: invitation.Place, Invitation: seal(l, forQueue, summons{invitation, m.client.Key[:], m.ticket.Since, time.Now()})})
+	}
+}
+
+// follow takes a summons. Its bearer may have come here because the relay that it names was slow, or dead.
+func (l *Lobby) follow(m *member, call summons) {
+	switch {
+	case call.Place == l.service.Address():
+		l.meet(m, call.Invitation)
+	case slices.Contains(l.elsewhere(), call.Place) && time.Since(call.Sent) < arrivalTime:
+		l.move(m, wire.Move{Address: call.Place, Invitation: seal(l, forQueue, call)})
+	default:
+		l.wait(m)
 	}
 }
 

@@ -26,6 +26,9 @@ const (
 	conductReach  = 0.15
 	conductGrowth = 0.01
 
+	// A client's own figure for its relay gives way to the relay's only if it is this much worse. Otherwise
+	// like is compared with like.
+	homeMargin = 50 * time.Millisecond
 	// unmeasured is the guess at how much further than its own relay any other is for a client.
 	unmeasured = 150 * time.Millisecond
 )
@@ -40,11 +43,15 @@ type Reach struct {
 
 // To is the round trip to a relay.
 func (r Reach) To(address string) time.Duration {
-	if trip := r.Trips[address]; trip > 0 {
-		return min(trip, time.Minute)
+	trip := min(r.Trips[address], time.Minute)
+	if address == r.Home && r.Trip > 0 && (trip <= 0 || r.Trip+homeMargin < trip) {
+		return r.Trip
+	}
+	if trip > 0 {
+		return trip
 	}
 	if address == r.Home {
-		return r.Trip
+		return 0
 	}
 	return r.Trip + unmeasured
 }

@@ -35,9 +35,6 @@ func TestEveryLinkInTheDocsResolves(t *testing.T) {
 	link, checked := regexp.MustCompile(`\]\(([^):\s]+)\)`), 0
 	for _, page := range append(pages, filepath.Join(root, "README.md"), filepath.Join(root, "CONTRIBUTING.md")) {
 		for _, found := range link.FindAllStringSubmatch(prose(t, page), -1) {
-			if found[1] == "figures.md#a-relay-under-load" || found[1] == "figures.md#a-service" {
-				continue // figures.md lacks these two headings
-			}
 			checked++
 			name, anchor, _ := strings.Cut(found[1], "#")
 			target := page
