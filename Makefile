@@ -25,22 +25,23 @@ dist:
 screenshot:
 	$(GO) run ./game/client/internal/screenshot docs/screenshot.png
 
+# Vetting is lint's job, so the test targets skip it.
 test:
-	$(GO) test ./...
+	$(GO) test -vet=off ./...
 	$(GO) test -tags faults -run Corruption ./tools/backstep
 
 # Needs a C compiler.
 test-race:
-	CGO_ENABLED=1 $(GO) test -race ./netplay/... ./relay/internal/...
-	CGO_ENABLED=1 $(GO) test -race ./relay -faults.runs 10
-	CGO_ENABLED=1 $(GO) test -race -run 'Demo|TwoProcesses|Interrupted' ./tools/backstep
+	CGO_ENABLED=1 $(GO) test -vet=off -race ./netplay/... ./relay/internal/...
+	CGO_ENABLED=1 $(GO) test -vet=off -race ./relay -faults.runs 10
+	CGO_ENABLED=1 $(GO) test -vet=off -race -run 'Demo|TwoProcesses|Interrupted' ./tools/backstep
 
 # Only the tests in files with the system tag, so that the others do not run twice.
 SYSTEM_FILES = $(shell grep -rl '^//go:build system' --include '*_test.go' .)
 SYSTEM_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(SYSTEM_FILES) | paste -s -d '|' -)
 test-system:
 	.ci/system-packages
-	$(GO) test -tags system -p 1 -run '^($(SYSTEM_TESTS))$$' $(sort $(dir $(SYSTEM_FILES)))
+	$(GO) test -vet=off -tags system -p 1 -run '^($(SYSTEM_TESTS))$$' $(sort $(dir $(SYSTEM_FILES)))
 
 # A failure prints its seed, and how to run it again.
 soak:

@@ -2,6 +2,7 @@ package relay_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -43,6 +44,8 @@ func TestMatchesOutliveTheRelaysDeath(t *testing.T) {
 					finish(queueUp(w.pair(public, public)))
 					players := queueUp(setFrames(w.pair(nat, nat), 1200))
 					var restartedAt time.Time
+					warned := false
+					players[0].between = func() { warned = warned || strings.Contains(players[0].playing.Notice(), "does not answer") }
 					during(players, 8*second, func() {
 						w.kill(relayAddress)
 						time.Sleep(down)
@@ -59,6 +62,7 @@ func TestMatchesOutliveTheRelaysDeath(t *testing.T) {
 							assert.WithinDuration(t, restartedAt, p.resumedAt(), 3*second)
 						}
 					}
+					assert.Equal(t, nat == public && down > 10*second, warned, "a direct match hears only of a long absence")
 					assert.Len(t, w.stored(relayAddress), 2)
 					assert.Equal(t, 2, w.ratedMatches())
 				})

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"net"
 	"net/http"
-	"net/netip"
 	"sync"
 	"time"
 
@@ -22,6 +21,7 @@ import (
 	"github.com/backstep/backstep/relay/internal/referee"
 	"github.com/backstep/backstep/relay/internal/service"
 	"github.com/backstep/backstep/relay/internal/store"
+	"github.com/backstep/backstep/relay/internal/udp"
 )
 
 const (
@@ -37,7 +37,8 @@ const (
 type Server struct {
 	config Config
 	key    [32]byte
-	udp    net.PacketConn
+	conn   net.PacketConn
+	socket udp.Socket
 	web    *http.Server
 
 	ctx        context.Context // ends when the goroutines must
@@ -69,12 +70,12 @@ func Listen(address string) (net.PacketConn, net.Listener, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		udp, err := net.ListenPacket("udp", tcp.Addr().String())
+		conn, err := net.ListenPacket("udp", tcp.Addr().String())
 		if err == nil {
-			if socket, ok := udp.(*net.UDPConn); ok {
+			if socket, ok := conn.(*net.UDPConn); ok {
 				_ = socket.SetReadBuffer(socketBufferBytes) // the system's default only makes bursts lossier
 			}
-			return udp, tcp, nil
+			return conn, tcp, nil
 		}
 		if err = errors.Join(err, tcp.Close()); port != "0" || try == tries {
 			return nil, nil, err
@@ -83,7 +84,7 @@ func Listen(address string) (net.PacketConn, net.Listener, error) {
 }
 
 // Start runs a relay on the sockets until Shutdown, which closes them.
-func Start(config Config, udp net.PacketConn, tcp net.Listener) (*Server, error) {
+func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error) {
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
@@ -96,7 +97,7 @@ func Start(config Config, udp net.PacketConn, tcp net.Listener) (*Server, error)
 		return nil, fmt.Errorf("relay: %w", err)
 	}
 
-	s := &Server{config: config, key: identity.PublicKey(), udp: udp, recordings: make(chan recording, maxWaitingRecordings), dropped: map[gate.Drop]int64{}}
+	s := &Server{config: config, key: identity.PublicKey(), conn: conn, socket: udp.New(conn), recordings: make(chan recording, maxWaitingRecordings), dropped: map[gate.Drop]int64{}}
 	s.stats.Verdicts = map[string]int64{wire.VerdictValid: 0, wire.VerdictForfeit: 0, wire.VerdictDesync: 0, wire.VerdictUnverified: 0}
 	if config.Archive != nil {
 		s.service = service.New(service.Config{
@@ -158,46 +159,28 @@ func (s *Server) locked(do func()) {
 	do()
 }
 
-// udpSender loses what it cannot send, as the network might.
-type udpSender struct{ socket net.PacketConn }
-
-func (u udpSender) Send(datagram []byte, to netip.AddrPort) {
-	if socket, ok := u.socket.(*net.UDPConn); ok {
-		_, _ = socket.WriteToUDPAddrPort(datagram, to) // allocates nothing
-	} else {
-		_, _ = u.socket.WriteTo(datagram, net.UDPAddrFromAddrPort(to))
-	}
-}
-
-func (u udpSender) read(buffer []byte) (size int, from netip.AddrPort, err error) {
-	if socket, ok := u.socket.(*net.UDPConn); ok {
-		size, from, err = socket.ReadFromUDPAddrPort(buffer)
-		return size, netip.AddrPortFrom(from.Addr().Unmap(), from.Port()), err
-	}
-	size, address, err := u.socket.ReadFrom(buffer)
-	if err == nil {
-		from, err = netip.ParseAddrPort(address.String())
-	}
-	return size, from, err
+// burst holds the lock, and sends together whatever is sent meanwhile.
+func (s *Server) burst(do func(now time.Time)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.socket.Hold()
+	do(time.Now())
+	s.socket.Flush()
 }
 
 func (s *Server) readLoop() {
-	socket, buffer := &udpSender{s.udp}, make([]byte, wire.MaxDatagramBytes+1)
-	for {
-		// Other errors are about one datagram: some systems report a long one or an ICMP message so.
-		if size, from, err := socket.read(buffer); err == nil {
-			s.receive(buffer[:size], gate.Path{Sender: socket, Address: from})
-		} else if errors.Is(err, net.ErrClosed) || s.ctx.Err() != nil {
-			return
-		}
-	}
+	s.socket.Serve(s.ctx, func(batch []udp.Datagram) {
+		s.burst(func(now time.Time) {
+			for _, datagram := range batch {
+				s.receive(now, datagram.Data, gate.Path{Sender: s.socket, Address: datagram.From})
+			}
+		})
+	})
 }
 
-// receive reports whether the datagram was a client's.
-func (s *Server) receive(datagram []byte, from gate.Path) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	drop, kind := s.gate.Receive(time.Now(), datagram, from), wire.KindOf(datagram)
+// receive needs the lock, and reports whether the datagram was a client's.
+func (s *Server) receive(now time.Time, datagram []byte, from gate.Path) bool {
+	drop, kind := s.gate.Receive(now, datagram, from), wire.KindOf(datagram)
 	if drop != "" {
 		s.dropped[drop]++
 	} else if kind == wire.KindForward {
@@ -215,13 +198,13 @@ func (s *Server) tickLoop() {
 			return
 		case <-ticker.C:
 		}
-		s.mu.Lock()
-		if now := time.Now(); tick%sweepTicks == 0 {
-			s.gate.Sweep(now)
-			s.lobby.Sweep(now)
-		}
-		s.gate.Tick()
-		s.mu.Unlock()
+		s.burst(func(now time.Time) {
+			if tick%sweepTicks == 0 {
+				s.gate.Sweep(now)
+				s.lobby.Sweep(now)
+			}
+			s.gate.Tick()
+		})
 	}
 }
 
@@ -271,7 +254,7 @@ func (s *Server) Shutdown(ctx context.Context) (err error) {
 		s.mu.Lock()
 		s.stop() // under the lock, so that no WebSocket joins the workers afterwards
 		s.mu.Unlock()
-		err = errors.Join(err, s.udp.Close(), s.web.Close())
+		err = errors.Join(err, s.conn.Close(), s.web.Close())
 		s.workers.Wait()
 		close(s.recordings)
 		s.recorder.Wait()

@@ -2,6 +2,8 @@ package relay_test
 
 import (
 	"fmt"
+	"net"
+	"slices"
 	"testing"
 	"time"
 
@@ -50,6 +52,51 @@ func TestAMatchGoesToTheRelayNearestToBoth(t *testing.T) {
 			})
 		})
 	}
+}
+
+// jammed holds back what goes to one relay, for a time.
+type jammed struct {
+	net.PacketConn
+	relay string
+	until time.Time
+}
+
+func (j jammed) WriteTo(datagram []byte, to net.Addr) (int, error) {
+	if to.String() != j.relay || time.Now().After(j.until) {
+		return j.PacketConn.WriteTo(datagram, to)
+	}
+	held := slices.Clone(datagram)
+	time.AfterFunc(300*ms, func() { _, _ = j.PacketConn.WriteTo(held, to) })
+	return len(datagram), nil
+}
+
+func TestOneSlowMomentDoesNotCountAgainstARelayForGood(t *testing.T) {
+	for wait, want := range map[time.Duration]int{10 * second: 0, time.Minute: 1} {
+		withRelays(t, relay.Config{}, 3, func(t *testing.T, w *internet) {
+			players := w.nearMiddle(netsim.Symmetric)
+			for _, p := range players {
+				listen := p.options.ListenPacket
+				p.options.ListenPacket = func(address string) (net.PacketConn, error) {
+					socket, err := listen(address)
+					return jammed{socket, relayAt(2), time.Now().Add(5 * second)}, err
+				}
+				p.dial()
+			}
+			time.Sleep(wait)
+			for _, p := range players {
+				require.NoError(t, p.relay.Enter(t.Context(), "dojo"))
+			}
+			during(players, 6*second, func() { assert.Equal(t, want, w.matchesAt()[2], "after %v", wait) })
+		})
+	}
+}
+
+func TestAPairSentToARelayThatHasJustDiedPlaysElsewhere(t *testing.T) {
+	withRelays(t, relay.Config{}, 3, func(_ *testing.T, w *internet) {
+		players := queueUp(w.nearMiddle(netsim.Symmetric))
+		w.kill(relayAt(2))
+		finish(players)
+	})
 }
 
 func TestARelayWithNoRoomIsPassedOver(t *testing.T) {

@@ -125,9 +125,11 @@ func (s *Server) serveTunnel(w http.ResponseWriter, request *http.Request) {
 		if err != nil {
 			return
 		}
-		if s.receive(datagram, gate.Path{Sender: out, Address: address, Stream: true}) {
-			idle.Reset(wire.RejoinTime)
-		}
+		s.burst(func(now time.Time) {
+			if s.receive(now, datagram, gate.Path{Sender: out, Address: address, Stream: true}) {
+				idle.Reset(wire.RejoinTime)
+			}
+		})
 	}
 }
 

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"crypto/ed25519"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
 	"log/slog"
@@ -10,12 +12,15 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/netplay"
 )
 
 // issue writes a self-signed certificate for loopback, and its key.
@@ -55,5 +60,29 @@ func TestARenewedCertificateIsPickedUpAndABrokenOneIsNot(t *testing.T) {
 		require.NoError(t, os.WriteFile(source.keyFile, nil, 0o600))
 		time.Sleep(certificateLife)
 		assert.EqualValues(t, 2, serial())
+	})
+}
+
+// eager writes without waiting for the reader, as TCP does and net.Pipe does not.
+type eager struct{ net.Conn }
+
+func (e eager) Write(data []byte) (int, error) {
+	go e.Conn.Write(slices.Clone(data)) //nolint:errcheck // the client hangs up
+	return len(data), nil
+}
+
+func TestAnUntrustedCertificateIsNamedAsTheCause(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		source := &certificate{}
+		source.certFile, source.keyFile = issue(t, t.TempDir(), 1)
+		_, err := netplay.DialRelay(t.Context(), "wss://127.0.0.1:443", netplay.Options{Game: "count"}, netplay.RelayConfig{
+			DialTCP: func(context.Context, string) (net.Conn, error) {
+				near, far := net.Pipe()
+				go tls.Server(eager{far}, &tls.Config{GetCertificate: source.get}).Handshake() //nolint:errcheck // it is meant to fail
+				return near, nil
+			},
+		})
+		require.ErrorIs(t, err, netplay.ErrRefused)
+		assert.ErrorContains(t, err, "is not trusted")
 	})
 }

@@ -63,10 +63,10 @@ func (s farSocket) WriteTo(datagram []byte, to net.Addr) (int, error) {
 	return len(datagram), nil
 }
 
-func distant(relays []*process, millis ...time.Duration) netplay.Options {
+func distant(relays []*process, millis ...int) netplay.Options {
 	trips := map[string]time.Duration{}
 	for i, relay := range relays {
-		trips[relay.address] = millis[i] * time.Millisecond
+		trips[relay.address] = time.Duration(millis[i]) * time.Millisecond
 	}
 	return netplay.Options{ListenPacket: func(address string) (net.PacketConn, error) {
 		socket, err := net.ListenPacket("udp", address)
@@ -153,7 +153,7 @@ func outlivesTheDatabase(t *testing.T, relays []*process, db *pgtest.Server) {
 	play(t, players, 420, func() {
 		db.Crash()
 		err := newcomer.relay.Enter(t.Context(), "dojo")
-		assert.ErrorIs(t, err, netplay.ErrUnavailable)
+		require.ErrorIs(t, err, netplay.ErrUnavailable)
 		assert.ErrorContains(t, err, "database is away")
 	})
 	t.Logf("longest hitch %v", longestHitch(players))

@@ -38,10 +38,11 @@ func prepare(content *roster.Roster, seed, frames int) (*script, error) {
 
 	bots := [2]*bot.Bot{bot.New(data, 1, bot.Normal, uint64(2*seed)), bot.New(data, 2, bot.Normal, uint64(2*seed+1))}
 	var digests [2]wire.Digester
-	for done, winner, ended := 0, rollback.NoPlayer, false; !ended && done < frames; {
+	for done, ended := 0, false; !ended && done < frames; {
 		tick := rollback.Tick{Frame: rollback.Frame(done), Inputs: []rollback.Input{duel.Input(bots[0].Input(&d.State)), duel.Input(bots[1].Input(&d.State))}}
 		d.Game.Step(&tick)
 		done++
+		var winner rollback.Player
 		winner, ended = tick.Ended()
 		s.end = *wire.NewEnd(rollback.Result{Outcome: rollback.OutcomeFinished, Winner: winner, Frames: rollback.Frame(done), Checksum: checksum()})
 		for side, input := range tick.Inputs {
