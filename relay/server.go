@@ -37,7 +37,6 @@ const (
 type Server struct {
 	config Config
 	key    [32]byte
-	conn   net.PacketConn
 	socket udp.Socket
 	web    *http.Server
 
@@ -83,7 +82,7 @@ func Listen(address string) (net.PacketConn, net.Listener, error) {
 	}
 }
 
-// Start runs a relay on the sockets until Shutdown, which closes them.
+// Start runs a relay on the sockets until Shutdown. Unless it fails they are the relay's, to use and to close.
 func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error) {
 	if err := config.complete(); err != nil {
 		return nil, err
@@ -97,7 +96,7 @@ func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error
 		return nil, fmt.Errorf("relay: %w", err)
 	}
 
-	s := &Server{config: config, key: identity.PublicKey(), conn: conn, socket: udp.New(conn), recordings: make(chan recording, maxWaitingRecordings), dropped: map[gate.Drop]int64{}}
+	s := &Server{config: config, key: identity.PublicKey(), recordings: make(chan recording, maxWaitingRecordings), dropped: map[gate.Drop]int64{}}
 	s.stats.Verdicts = map[string]int64{wire.VerdictValid: 0, wire.VerdictForfeit: 0, wire.VerdictDesync: 0, wire.VerdictUnverified: 0}
 	if config.Archive != nil {
 		s.service = service.New(service.Config{
@@ -119,6 +118,7 @@ func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error
 		return nil, fmt.Errorf("relay: cannot join the service: %w", err)
 	}
 
+	s.socket = udp.New(conn)
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.serveWeb(tcp)
 	s.workers.Go(s.readLoop)
@@ -169,7 +169,7 @@ func (s *Server) burst(do func(now time.Time)) {
 }
 
 func (s *Server) readLoop() {
-	s.socket.Serve(s.ctx, func(batch []udp.Datagram) {
+	s.socket.Serve(func(batch []udp.Datagram) {
 		s.burst(func(now time.Time) {
 			for _, datagram := range batch {
 				s.receive(now, datagram.Data, gate.Path{Sender: s.socket, Address: datagram.From})
@@ -254,7 +254,7 @@ func (s *Server) Shutdown(ctx context.Context) (err error) {
 		s.mu.Lock()
 		s.stop() // under the lock, so that no WebSocket joins the workers afterwards
 		s.mu.Unlock()
-		err = errors.Join(err, s.conn.Close(), s.web.Close())
+		err = errors.Join(err, s.socket.Close(), s.web.Close())
 		s.workers.Wait()
 		close(s.recordings)
 		s.recorder.Wait()

@@ -1,11 +1,13 @@
 package udp
 
 import (
-	"context"
 	"encoding/binary"
 	"net"
 	"net/netip"
+	"os"
+	"runtime"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 	"time"
 	"unsafe"
@@ -18,6 +20,11 @@ const (
 	// napTime is how long datagrams gather once the socket is empty, since waking for each costs more
 	// than forwarding it. One that finds the reader idle does not wait.
 	napTime = 400 * time.Microsecond
+	// yieldSpacing is under the 10 ms after which Go preempts a goroutine, and then for a while wakes its
+	// monitor thread every 20 µs.
+	yieldSpacing = 5 * time.Millisecond
+	// closeTime is the longest that a read blocks, and so goes without noticing Close.
+	closeTime = 50 * time.Millisecond
 )
 
 // header is the kernel's struct mmsghdr.
@@ -45,63 +52,77 @@ func (b *batch) link() {
 	}
 }
 
-// call never blocks, so it does not tell Go's scheduler. x/net's batches do, and that wakes the
-// runtime's monitor thread after every lull.
-func (b *batch) call(trap, fd uintptr, from, to int) (int, syscall.Errno) {
-	count, _, errno := unix.RawSyscall6(trap, fd, uintptr(unsafe.Pointer(&b.headers[from])), uintptr(to-from), unix.MSG_DONTWAIT, 0, 0)
+func (b *batch) call(trap, fd uintptr, from, to int, flags uintptr) (int, syscall.Errno) {
+	count, _, errno := unix.Syscall6(trap, fd, uintptr(unsafe.Pointer(&b.headers[from])), uintptr(to-from), flags, 0, 0)
 	return int(count), errno
 }
 
+// batched keeps its socket out of Go's poller, which would wake a thread for each datagram that comes
+// or goes, whether or not anyone waits for it.
 type batched struct {
-	single
+	file    *os.File
 	raw     syscall.RawConn
+	closed  atomic.Bool
 	ipv4    bool // an IPv6 socket takes IPv4 addresses too, mapped
 	in, out batch
 
-	holding      bool
-	queued, sent int
-	write        func(fd uintptr) bool // made once
+	holding bool
+	queued  int
+	write   func(fd uintptr) // made once
 }
 
+// newBatched closes conn, unless it returns nil.
 func newBatched(conn *net.UDPConn) Socket {
 	raw, err := conn.SyscallConn()
 	if err != nil {
 		return nil
 	}
-	var family int
-	if raw.Control(func(fd uintptr) { family, err = unix.GetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_DOMAIN) }) != nil || err != nil {
+	fd := -1
+	if raw.Control(func(original uintptr) { fd, err = unix.FcntlInt(original, unix.F_DUPFD_CLOEXEC, 0) }) != nil || err != nil {
 		return nil
 	}
-	s := &batched{single: single{conn}, raw: raw, ipv4: family == unix.AF_INET}
+	family, err := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_DOMAIN)
+	timeout := unix.NsecToTimeval(int64(closeTime))
+	if err != nil || unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout) != nil || unix.SetNonblock(fd, false) != nil {
+		_ = unix.Close(fd) // conn still works
+		return nil
+	}
+	_ = conn.Close() // the socket lives on
+	s := &batched{file: os.NewFile(uintptr(fd), "udp"), ipv4: family == unix.AF_INET}
+	s.raw, _ = s.file.SyscallConn() // fails only for a nil file
 	s.in.link()
 	s.out.link()
 	s.write = s.writeQueued
 	return s
 }
 
-func (s *batched) Serve(ctx context.Context, take func([]Datagram)) {
+func (s *batched) Close() error {
+	s.closed.Store(true)
+	return s.file.Close()
+}
+
+func (s *batched) Serve(take func([]Datagram)) {
 	var datagrams [batchSize]Datagram
 	nap := unix.NsecToTimespec(int64(napTime))
-	read := func(fd uintptr) (done bool) {
-		count, errno := s.in.call(unix.SYS_RECVMMSG, fd, 0, batchSize)
-		if errno != 0 {
-			return errno != unix.EAGAIN
+	_ = s.raw.Control(func(fd uintptr) { // fails only if it is closed already
+		for yieldedAt := time.Now(); !s.closed.Load(); {
+			count, errno := s.in.call(unix.SYS_RECVMMSG, fd, 0, batchSize, unix.MSG_WAITFORONE)
+			if errno != 0 {
+				continue
+			}
+			for i := range count {
+				datagrams[i] = Datagram{s.in.buffers[i][:s.in.headers[i].size], s.in.addresses[i].parse()}
+			}
+			take(datagrams[:count])
+			if time.Since(yieldedAt) > yieldSpacing {
+				runtime.Gosched()
+				yieldedAt = time.Now()
+			}
+			if count < batchSize {
+				_ = unix.Nanosleep(&nap, nil) // Go's timers round up to a millisecond; a signal only cuts this short
+			}
 		}
-		for i := range count {
-			datagrams[i] = Datagram{s.in.buffers[i][:s.in.headers[i].size], s.in.addresses[i].parse()}
-		}
-		take(datagrams[:count])
-		if count < batchSize {
-			// Go's timers round up to a millisecond. A signal only cuts the nap short.
-			_, _, _ = unix.RawSyscall(unix.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&nap)), 0, 0)
-		}
-		return true
-	}
-	for {
-		if isFinal(ctx, s.raw.Read(read)) {
-			return
-		}
-	}
+	})
 }
 
 func (s *batched) Hold() { s.holding = true }
@@ -122,23 +143,21 @@ func (s *batched) Send(datagram []byte, to netip.AddrPort) {
 
 func (s *batched) send() {
 	if s.queued > 0 {
-		_ = s.raw.Write(s.write) // the socket is closed
-		s.queued, s.sent = 0, 0
+		_ = s.raw.Control(s.write) // the socket is closed
+		s.queued = 0
 	}
 }
 
-func (s *batched) writeQueued(fd uintptr) (done bool) {
-	for s.sent < s.queued {
-		switch count, errno := s.out.call(unix.SYS_SENDMMSG, fd, s.sent, s.queued); errno {
+func (s *batched) writeQueued(fd uintptr) {
+	for sent := 0; sent < s.queued; {
+		switch count, errno := s.out.call(unix.SYS_SENDMMSG, fd, sent, s.queued, 0); errno {
 		case 0:
-			s.sent += count
-		case unix.EAGAIN:
-			return false
+			sent += count
+		case unix.EINTR:
 		default:
-			s.sent++ // the error is the first datagram's alone
+			sent++ // the error is the first datagram's alone
 		}
 	}
-	return true
 }
 
 // parse names a link-local address's interface by its number.

@@ -21,7 +21,7 @@ func echo(t *testing.T, conn net.PacketConn) {
 	socket, done := udp.New(conn), make(chan struct{})
 	go func() {
 		defer close(done)
-		socket.Serve(t.Context(), func(batch []udp.Datagram) {
+		socket.Serve(func(batch []udp.Datagram) {
 			socket.Hold()
 			for _, datagram := range batch {
 				socket.Send(datagram.Data, netip.AddrPortFrom(datagram.From.Addr(), 0))
@@ -32,8 +32,11 @@ func echo(t *testing.T, conn net.PacketConn) {
 		})
 	}()
 	t.Cleanup(func() {
-		assert.NoError(t, conn.Close())
+		assert.NoError(t, socket.Close())
 		<-done
+		again, err := net.ListenPacket("udp", conn.LocalAddr().String())
+		require.NoError(t, err, "the port is free")
+		assert.NoError(t, again.Close())
 	})
 }
 
