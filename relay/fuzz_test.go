@@ -14,6 +14,12 @@ import (
 	"github.com/backstep/backstep/rollback/replay"
 )
 
+// After the client's digit: the tag of inputs, no side, the first frame, and runs.
+const (
+	firstInputs = "0\x01\x00\x00" + "\x46\x01\x03\x02\n" + "1\x01\x00\x00" + "\x3d\x04"
+	laterInputs = "0\x01\x00\x3c" + "\x3c\x01\n" + "1\x01\x00\x3d" + "\x28\x00"
+)
+
 // FuzzControl has three clients send whatever they like, a line each: the client's digit, then a
 // message. The relay must stay up, and be empty once they have gone.
 func FuzzControl(f *testing.F) {
@@ -24,8 +30,7 @@ func FuzzControl(f *testing.F) {
 1{"pick":{"choice":"AQ==","ready":true}}
 0{"begin":{"match":1,"opening":""}}
 1{"begin":{"match":1,"opening":""}}
-0{"inputs":{"first":0,"runs":[[70,1],[3,2]]}}
-1{"inputs":{"first":0,"runs":[[61,4]]}}
+` + firstInputs + `
 1{"sum":{"frames":60,"checksum":"5"}}
 0{"appeal":{"ruling":1,"seal":{"frames":60}}}
 2{"return":{"request":2,"ticket":"AQ=="}}
@@ -53,15 +58,13 @@ func refereedScript(tb testing.TB) []byte {
 2{"enter":{"request":1,"code":"a","watch":true}}
 0%s
 1%[1]s
-0{"inputs":{"first":0,"runs":[[70,1],[3,2]]}}
-1{"inputs":{"first":0,"runs":[[61,4]]}}
+`+firstInputs+`
 1{"sum":{"frames":60,"checksum":"5","seen":"AQ=="}}
 0{"sum":{"frames":50,"checksum":"5","repaired":true,"since":10}}
 0{"appeal":{}}
 0{"appeal":{"ruling":1,"seal":{"frames":60,"digest":"AQ==","signature":"AQ=="}}}
 1{"sum":{"frames":60,"checksum":"5","ruling":1}}
-0{"inputs":{"first":60,"runs":[[60,1]]}}
-1{"inputs":{"first":61,"runs":[[40,0]]}}
+`+laterInputs+`
 0{"end":{"outcome":1,"winner":1,"frames":100,"checksum":"7"}}
 1{"reset":{"pairing":1}}`, begin)
 }
@@ -79,7 +82,7 @@ func runScript(t *testing.T, script []byte) (stats relay.Stats) {
 		}
 		for line := range bytes.Lines(script[:min(len(script), 4096)]) {
 			client := clients[int(line[0])%len(clients)]
-			require.NoError(t, client.stream.Send(line[1:]))
+			require.NoError(t, client.stream.Send(bytes.TrimSuffix(line[1:], []byte("\n"))))
 			client.say()
 		}
 		time.Sleep(wire.RejoinTime + 2*second)

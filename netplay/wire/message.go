@@ -26,7 +26,14 @@ const (
 	maxPlainBytes = 64 << 10
 )
 
-// Message is a control message: a JSON object with one field set. Unknown
+// A message that starts with a byte up to lastBinaryTag is not JSON. Inputs are five in six of a match's
+// messages, and as JSON they would be a twentieth of a relay's work.
+const (
+	inputsTag     = 1
+	lastBinaryTag = 8
+)
+
+// Message is a control message, with one field set. Unknown messages and
 // fields are ignored, so later releases can add some.
 type Message struct {
 	Hello *Hello `json:"hello,omitempty"`
@@ -67,7 +74,7 @@ type Message struct {
 	// To and from a relay.
 	Chat   *Chat   `json:"chat,omitempty"`
 	Begin  *Begin  `json:"begin,omitempty"`
-	Inputs *Inputs `json:"inputs,omitempty"`
+	Inputs *Inputs `json:"-"`
 	End    *End    `json:"end,omitempty"`
 }
 
@@ -172,10 +179,18 @@ type Bye struct {
 }
 
 // Encode returns the message's bytes.
-func (m Message) Encode() ([]byte, error) { return json.Marshal(m) }
+func (m Message) Encode() ([]byte, error) {
+	if m.Inputs != nil {
+		return m.Inputs.appendRuns([]byte{inputsTag, byte(m.Inputs.Side)}), nil
+	}
+	return json.Marshal(m)
+}
 
 // ParseMessage decodes a message, checks its limits, and makes its text safe to show.
 func ParseMessage(data []byte) (Message, error) {
+	if len(data) > 0 && data[0] <= lastBinaryTag {
+		return parseBinary(data)
+	}
 	var m Message
 	if len(data) > maxPlainBytes {
 		// Lists in a large message would take many times its size in memory.
@@ -199,6 +214,17 @@ func ParseMessage(data []byte) (Message, error) {
 	return m, nil
 }
 
+func parseBinary(data []byte) (Message, error) {
+	if data[0] != inputsTag {
+		return Message{}, nil
+	}
+	if len(data) < 2 || !isSide(int(data[1])) {
+		return Message{}, ErrDamaged
+	}
+	in, err := parseRuns(int(data[1]), data[2:])
+	return Message{Inputs: in}, err
+}
+
 func (m *Message) withinLimits() bool {
 	return (m.Choice == nil || len(m.Choice.Data) <= MaxChoiceBytes) &&
 		(m.Offer == nil || len(m.Offer.Contents) <= MaxContents) &&
@@ -219,7 +245,7 @@ func (m *Message) matchWithinLimits() bool {
 		(m.Return == nil || len(m.Return.Opening) <= MaxOpeningBytes && m.Return.Ruling >= 0 && m.Return.Ruling <= MaxRulings) &&
 		(m.Ruling == nil || m.Ruling.Base >= 0 && m.Ruling.Base <= m.Ruling.Frames && isSide(m.Ruling.Winner)) &&
 		(m.Verdict == nil || m.Verdict.End.valid() && isSide(m.Verdict.Blame)) &&
-		(m.Inputs == nil || m.Inputs.valid()) && (m.End == nil || m.End.valid())
+		(m.End == nil || m.End.valid())
 }
 
 func (m *Message) clean() {

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
@@ -28,13 +27,13 @@ type Begin struct {
 	Past int32  `json:"past,omitempty"`
 }
 
-// Inputs continues one side's inputs; any that the receiver has already stand. A relay takes them from that side alone, and fills in Side
-// when it passes them on.
+// Inputs continues one side's inputs; any that the receiver has already stand. A relay takes them from
+// that side alone, and fills in Side when it passes them on.
 type Inputs struct {
-	Side  int   `json:"side,omitempty"`
-	First int32 `json:"first"`
+	Side  int
+	First int32
 	// Runs are pairs: a number of frames, and the input held for them.
-	Runs [][2]uint64 `json:"runs"`
+	Runs [][2]uint64
 }
 
 // Add appends frames of one input.
@@ -79,11 +78,7 @@ const liveTagBytes = 4
 // AppendLive encodes the inputs as the payload of KindLive: the first 4 characters of the match's id,
 // then as uvarints First, and each run's length and input.
 func (in *Inputs) AppendLive(out []byte, matchID string) []byte {
-	out = binary.AppendUvarint(append(out, matchID[:liveTagBytes]...), uint64(in.First))
-	for _, run := range in.Runs {
-		out = binary.AppendUvarint(binary.AppendUvarint(out, run[0]), run[1])
-	}
-	return out
+	return in.appendRuns(append(out, matchID[:liveTagBytes]...))
 }
 
 // ParseLive decodes such a payload.
@@ -91,35 +86,37 @@ func ParseLive(payload []byte, matchID string) (*Inputs, error) {
 	if len(payload) < liveTagBytes || string(payload[:liveTagBytes]) != matchID[:liveTagBytes] {
 		return nil, ErrForeign
 	}
-	var numbers []uint64
-	for payload = payload[liveTagBytes:]; len(payload) > 0; {
-		number, size := binary.Uvarint(payload)
-		if size <= 0 {
-			return nil, ErrDamaged
-		}
-		numbers, payload = append(numbers, number), payload[size:]
-	}
-	if len(numbers)%2 == 0 || numbers[0] > replay.MaxFrames {
-		return nil, ErrDamaged
-	}
-	in := &Inputs{First: int32(numbers[0])}
-	for run := range slices.Chunk(numbers[1:], 2) {
-		in.Runs = append(in.Runs, [2]uint64(run))
-	}
-	if !in.valid() {
-		return nil, ErrDamaged
-	}
-	return in, nil
+	return parseRuns(0, payload[liveTagBytes:])
 }
 
-func (in *Inputs) valid() bool {
-	total := uint64(0)
+func (in *Inputs) appendRuns(out []byte) []byte {
+	out = binary.AppendUvarint(out, uint64(in.First))
 	for _, run := range in.Runs {
-		if total += run[0]; run[0] == 0 || run[0] > MaxInputsFrames || total > MaxInputsFrames {
-			return false
-		}
+		out = binary.AppendUvarint(binary.AppendUvarint(out, run[0]), run[1])
 	}
-	return isSide(in.Side) && in.First >= 0 && in.First <= replay.MaxFrames
+	return out
+}
+
+func parseRuns(side int, data []byte) (*Inputs, error) {
+	first, size := binary.Uvarint(data)
+	if size <= 0 || first > replay.MaxFrames {
+		return nil, ErrDamaged
+	}
+	in, room := &Inputs{Side: side, First: int32(first)}, uint64(MaxInputsFrames)
+	for data = data[size:]; len(data) > 0; {
+		var run [2]uint64
+		for i := range run {
+			if run[i], size = binary.Uvarint(data); size <= 0 {
+				return nil, ErrDamaged
+			}
+			data = data[size:]
+		}
+		if run[0] == 0 || run[0] > room {
+			return nil, ErrDamaged
+		}
+		in.Runs, room = append(in.Runs, run), room-run[0]
+	}
+	return in, nil
 }
 
 // SumFrames is the spacing of Sums, and that of the checksums in a replay.

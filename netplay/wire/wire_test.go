@@ -148,7 +148,6 @@ func TestVersion1MessagesArePinned(t *testing.T) {
 		{Go: &Go{Pairing: 1, Choices: [2][]byte{{2}, {3}}}},
 		{Chat: &Chat{From: "Ada", Side: 1, Text: "gg"}},
 		{Begin: &Begin{Match: 1, State: 5, Limited: true, Date: 4, ID: strings.Repeat("ab", 16), Opening: []byte{1}, Frames: 2, Past: 3}},
-		{Inputs: &Inputs{Side: 1, First: 2, Runs: [][2]uint64{{3, 4}}}},
 		{End: &End{Outcome: 1, Winner: 2, Frames: 3, Checksum: 4}},
 	} {
 		data, err := message.Encode()
@@ -159,6 +158,37 @@ func TestVersion1MessagesArePinned(t *testing.T) {
 		fmt.Fprintf(&got, "%s\n", data)
 	}
 	assert.Equal(t, golden(t, "v1.jsonl"), got.String())
+}
+
+func TestInputsAreBinaryAndBounded(t *testing.T) {
+	const pinned = "0102ac020304028101"
+	message := Message{Inputs: &Inputs{Side: 2, First: 300, Runs: [][2]uint64{{3, 4}, {2, 129}}}}
+	data, err := message.Encode()
+	require.NoError(t, err)
+	assert.Equal(t, pinned, hex.EncodeToString(data))
+
+	parse := func(text string) (Message, error) {
+		data, err := hex.DecodeString(text)
+		require.NoError(t, err)
+		return ParseMessage(data)
+	}
+	for text, want := range map[string]Message{
+		pinned:         message,
+		"010000d00f00": {Inputs: &Inputs{Runs: [][2]uint64{{MaxInputsFrames, 0}}}},
+		"08ff":         {}, // a later release's
+	} {
+		got, err := parse(text)
+		require.NoError(t, err, text)
+		assert.Equal(t, want, got)
+	}
+	for fault, text := range map[string]string{
+		"no side": "01", "no first frame": "0100", "a third side": "010300", "a run with no input": "01000003",
+		"a cut number": "0100000381", "an empty run": "0100000004", "too many frames": "010000d00f000101",
+		"a length that overflows": "0100000100ffffffffffffffffff0100", "past the longest match": "0100ffffffff0f",
+	} {
+		_, err := parse(text)
+		assert.ErrorIs(t, err, ErrDamaged, fault)
+	}
 }
 
 func TestAnyFlippedBitFailsAHandshakeMessageAndSparesTheNextTry(t *testing.T) {

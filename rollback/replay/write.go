@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/backstep/backstep/rollback"
 )
@@ -59,13 +60,18 @@ func NewWriter(out io.Writer, header Header) (*Writer, error) {
 	return w, nil
 }
 
+// packers are a megabyte each, and a relay needs one for every match.
+var packers sync.Pool
+
 func compress(data []byte) ([]byte, error) {
-	var packed bytes.Buffer
-	packer, err := flate.NewWriter(&packed, flate.BestCompression)
-	if err != nil {
-		return nil, err
+	packer, ok := packers.Get().(*flate.Writer)
+	if !ok {
+		packer, _ = flate.NewWriter(nil, flate.BestCompression) // fails only for a bad level
 	}
-	_, err = packer.Write(data)
+	defer packers.Put(packer)
+	var packed bytes.Buffer
+	packer.Reset(&packed)
+	_, err := packer.Write(data)
 	err = errors.Join(err, packer.Close())
 	return packed.Bytes(), err
 }
