@@ -171,6 +171,8 @@ func (r *Relay) receive(datagram []byte, from net.Addr) error {
 		return r.peerSocket.push(datagram, from)
 	case err != nil:
 		return err
+	case r.err != nil: // an answer would make us seem present, and so to blame for our missing inputs
+		return errStale
 	case r.search != nil && r.search.move != nil:
 		return errStale
 	case from != viaTunnel && r.remote == viaTunnel && kind == wire.KindEcho:
