@@ -93,7 +93,6 @@ func (m *mouth) receive(datagram []byte, from net.Addr, relays wire.Identity) {
 	if from.String() == relayAddress {
 		side = 1
 	}
-	m.far[side] = from
 	switch kind := wire.KindOf(datagram); kind {
 	case wire.KindCookie:
 		m.dialer.TakeCookie(datagram)
@@ -105,6 +104,7 @@ func (m *mouth) receive(datagram []byte, from net.Addr, relays wire.Identity) {
 	case wire.KindInit:
 		if m.answerer == nil {
 			m.answerer, _ = wire.Answer(relays, datagram)
+			m.far[0] = from // and no later sender: the opponent probes this address too
 		}
 		_, _ = m.socket.WriteTo(m.answerer.Response(), from)
 	case wire.KindFinish:
