@@ -107,13 +107,15 @@ func (s *batched) Serve(take func([]Datagram)) {
 	_ = s.raw.Control(func(fd uintptr) { // fails only if it is closed already
 		for yieldedAt := time.Now(); !s.closed.Load(); {
 			count, errno := s.in.call(unix.SYS_RECVMMSG, fd, 0, batchSize, unix.MSG_WAITFORONE)
-			if errno != 0 {
-				continue
+			if errno != 0 { // a timeout, a signal, or a fault that the nap keeps from spinning
+				count = 0
 			}
 			for i := range count {
 				datagrams[i] = Datagram{s.in.buffers[i][:s.in.headers[i].size], s.in.addresses[i].parse()}
 			}
-			take(datagrams[:count])
+			if count > 0 {
+				take(datagrams[:count])
+			}
 			if time.Since(yieldedAt) > yieldSpacing {
 				runtime.Gosched()
 				yieldedAt = time.Now()
