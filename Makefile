@@ -2,7 +2,7 @@
 export CGO_ENABLED := 0
 
 GO ?= go
-LINT := $(GO) tool -modfile=.ci/lint/go.mod golangci-lint
+LINT ?= $(GO) tool -modfile=.ci/lint/go.mod golangci-lint
 SIMULATIONS := ./game/fight ./game/bot ./game/duel ./rollback/fixed ./tools/example/internal/sumo
 FUZZTIME ?= 1m
 
@@ -28,12 +28,13 @@ screenshot:
 # Vetting is lint's job, so the test targets skip it.
 test:
 	$(GO) test -vet=off ./...
-	$(GO) test -tags faults -run Corruption ./tools/backstep
+	$(GO) test -vet=off -tags faults -run Corruption ./tools/backstep
 
-# Needs a C compiler.
+# Needs a C compiler. It skips the longest tests, whose goroutines the shorter ones and the fault simulator also run.
+LONG_TESTS := LossyDirectPath|LosingCheat|OutliveTheRelaysDeath|EndlessHandshakes|LagForGood|EveryPairing|KilledPlayerRejoinsWithin|RejoiningALong|OneSlowMoment|Bandwidth
 test-race:
-	CGO_ENABLED=1 $(GO) test -vet=off -race ./netplay/... ./relay/internal/...
-	CGO_ENABLED=1 $(GO) test -vet=off -race ./relay -faults.runs 10
+	CGO_ENABLED=1 $(GO) test -vet=off -race ./netplay/... ./relay/internal/clerk ./relay/internal/udp
+	CGO_ENABLED=1 $(GO) test -vet=off -race ./relay -skip '$(LONG_TESTS)' -faults.runs 10
 	CGO_ENABLED=1 $(GO) test -vet=off -race -run 'Demo|TwoProcesses|Interrupted' ./tools/backstep
 
 # Only the tests in files with the system tag, so that the others do not run twice.
@@ -47,9 +48,9 @@ test-system:
 soak:
 	$(GO) test ./relay -run 'TestFaults$$' -faults.runs 10000 -timeout 0
 
+# golangci-lint also vets the files with build tags.
 lint:
 	$(GO) vet ./...
-	$(GO) vet -tags system,faults ./...
 	GOOS=js GOARCH=wasm $(GO) vet ./tools/backstep-web
 	$(LINT) run ./...
 	$(GO) run ./tools/detcheck $(SIMULATIONS)
