@@ -2,7 +2,7 @@
 export CGO_ENABLED := 0
 
 GO ?= go
-LINT ?= $(GO) tool -modfile=.ci/lint/go.mod golangci-lint
+LINTER ?= $(GO) tool -modfile=.ci/lint/go.mod golangci-lint
 SIMULATIONS := ./game/fight ./game/bot ./game/duel ./rollback/fixed ./tools/example/internal/sumo
 FUZZTIME ?= 1m
 
@@ -52,7 +52,7 @@ soak:
 lint:
 	$(GO) vet ./...
 	GOOS=js GOARCH=wasm $(GO) vet ./tools/backstep-web
-	$(LINT) run ./...
+	$(LINTER) run ./...
 	$(GO) run ./tools/detcheck $(SIMULATIONS)
 
 bench:
