@@ -1,6 +1,7 @@
 package rollback
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"reflect"
@@ -16,6 +17,40 @@ import (
 //
 // Pass on the result itself: a type that embeds it loses the field names and the [Fingerprint].
 func Flat[S any](state *S, step func(state *S, tick *Tick)) (Game, error) {
+	game, err := newFlatGame(state, step)
+	if err != nil {
+		return nil, err
+	}
+	return game, nil
+}
+
+// FlatAs is [Flat] for a state that has changed since an earlier release. Frozen is a copy of the
+// state's type as it was in that release. The game's snapshots, checksums and [Fingerprint] are
+// those of Frozen, so it can play against that release and verify its replays.
+//
+// Each field of Frozen is saved from the state's field of the same name, or from the one that its
+// tag names, as in `rollback:"NewName"`. The state may have its fields in another order, more
+// fields, and longer arrays. What Frozen lacks is not saved: Load gives it the value that it had
+// when FlatAs was called, and the old rules must not depend on it.
+func FlatAs[Frozen, S any](state *S, step func(state *S, tick *Tick)) (Game, error) {
+	game, err := newFlatGame(state, step)
+	if err != nil {
+		return nil, err
+	}
+	present := game.layout
+	if game.layout, err = layoutOf(reflect.TypeFor[Frozen]()); err != nil {
+		return nil, err
+	}
+	if game.layout.spans, err = frozenSpans(game.layout.root, present.root, rootName(present.root)); err != nil {
+		return nil, err
+	}
+	if game.layout.packedBytes != present.packedBytes {
+		game.first = bytes.Clone(game.memory)
+	}
+	return game, nil
+}
+
+func newFlatGame[S any](state *S, step func(state *S, tick *Tick)) (*flatGame, error) {
 	if state == nil || step == nil {
 		return nil, errors.New("rollback: Flat needs a state and a step function")
 	}
@@ -37,6 +72,7 @@ type flatGame struct {
 	memory []byte // the user's state; free of pointers, so it may be copied as bytes
 	layout layout
 	step   func(*Tick)
+	first  []byte // the memory at the start; nil if a snapshot holds every field
 }
 
 func (g *flatGame) Step(tick *Tick) { g.step(tick) }
@@ -49,6 +85,7 @@ func (g *flatGame) Save(buffer []byte) []byte {
 }
 
 func (g *flatGame) Load(snapshot []byte) {
+	copy(g.memory, g.first)
 	for _, span := range g.layout.spans {
 		snapshot = snapshot[copy(g.memory[span.start:span.end], snapshot):]
 	}

@@ -83,7 +83,7 @@ func Checksum(snapshot []byte) uint64 { return xxhash.Sum64(snapshot) }
 
 // Fingerprint identifies the layout of a game's snapshots. Checksums are comparable only between
 // equal fingerprints, so netplay refuses an opponent with another, and an old replay is verified by
-// its winner and length instead.
+// its winner and length instead. [FlatAs] keeps an old fingerprint for a state that has changed.
 //
 // For a [Flat] game it covers the fields' names, types and order. Any other game may have a method
 //

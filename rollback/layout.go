@@ -1,6 +1,7 @@
 package rollback
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -20,11 +21,7 @@ type span struct{ start, end uintptr }
 
 func layoutOf(root reflect.Type) (layout, error) {
 	var description strings.Builder
-	name := root.Name()
-	if name == "" {
-		name = "state"
-	}
-	if err := describe(&description, root, name); err != nil {
+	if err := describe(&description, root, rootName(root)); err != nil {
 		return layout{}, err
 	}
 	return layout{
@@ -34,6 +31,9 @@ func layoutOf(root reflect.Type) (layout, error) {
 		fingerprint: xxhash.Sum64String(description.String()),
 	}, nil
 }
+
+// rootName starts the path of a field in an error.
+func rootName(root reflect.Type) string { return cmp.Or(root.Name(), "state") }
 
 // fieldsOf lists a struct's fields, less the blank ones, which are padding by another name.
 func fieldsOf(t reflect.Type) []reflect.StructField {
@@ -91,15 +91,20 @@ func packedSize(t reflect.Type) int {
 	return int(t.Size())
 }
 
-// appendSpans adds the bytes of a t at offset, joining spans that touch.
+// appendSpan joins the span to the last one if they touch, so that both are saved in one copy.
+func appendSpan(spans []span, next span) []span {
+	if last := len(spans) - 1; last >= 0 && spans[last].end == next.start {
+		spans[last].end = next.end
+		return spans
+	}
+	return append(spans, next)
+}
+
+// appendSpans adds the bytes of a t at offset.
 func appendSpans(spans []span, t reflect.Type, offset uintptr) []span {
 	switch {
 	case packedSize(t) == int(t.Size()):
-		if last := len(spans) - 1; last >= 0 && spans[last].end == offset {
-			spans[last].end += t.Size()
-			return spans
-		}
-		return append(spans, span{offset, offset + t.Size()})
+		return appendSpan(spans, span{offset, offset + t.Size()})
 	case t.Kind() == reflect.Array:
 		for i := range t.Len() {
 			spans = appendSpans(spans, t.Elem(), offset+uintptr(i)*t.Elem().Size())

@@ -99,6 +99,9 @@ type Verdict struct {
 
 // Verify simulates the whole replay and checks every checksum, the length and the winner. The game
 // must be in its first state. A failure is an ErrMismatch that says where the two part.
+//
+// If the layout has changed, only an ending that the game itself calls can be checked, and a replay
+// without one fails. Keep the old layout with rollback.FlatAs to have every checksum checked.
 func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
 	verdict := Verdict{Winner: rollback.NoPlayer, LayoutChanged: r.Layout != 0 && r.Layout != rollback.Fingerprint(game)}
 	playback := r.Play(game)
@@ -121,6 +124,9 @@ func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
 	}
 	if !r.CutShort() && verdict.Winner != r.Result.Winner {
 		return verdict, fmt.Errorf("%w: %s wins, but the recorded winner is %s", ErrMismatch, describe(verdict.Winner), describe(r.Result.Winner))
+	}
+	if verdict.LayoutChanged && (!ended || r.CutShort()) {
+		return verdict, fmt.Errorf("%w: its checksums are of another layout of the state, and it has no ending to check instead", ErrMismatch)
 	}
 	return verdict, nil
 }
