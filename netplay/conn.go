@@ -173,6 +173,21 @@ func (c *Conn) Opponent() Opponent {
 	return Opponent{PublicKey: c.channel.PeerKey, Name: hello.Name, Version: hello.Version, Platform: hello.Platform}
 }
 
+// Rules is the newest version of the game's rules that both players play.
+func (c *Conn) Rules() int {
+	newest := c.options.hello().Versions().Newest
+	if theirs := c.opponentHello(); theirs != nil {
+		return min(newest, theirs.Versions().Newest)
+	}
+	return newest
+}
+
+// opponentHello is nil if we have rejoined by way of the referee.
+func (c *Conn) opponentHello() (hello *wire.Hello) {
+	c.locked(func() { hello = c.mailbox.hello })
+	return hello
+}
+
 // Err is why the connection has ended, or nil while it lives.
 func (c *Conn) Err() error { return c.failure() }
 

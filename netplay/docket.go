@@ -50,6 +50,8 @@ func (d *docket) close() {
 func (r *Relay) takeMatchMessage(message wire.Message) {
 	d := r.place.match
 	switch {
+	case message.Began != nil && message.Began.Refusal != "" && d.running() && message.Began.Match == d.number:
+		r.fail(fmt.Errorf("%w: the relay refused a match that had begun: %s", ErrDisconnected, message.Began.Refusal))
 	case message.Began != nil && d != nil && !d.closed && message.Began.Match == d.number:
 		d.began, d.attached, d.theirs, d.ruling = message.Began, true, nil, nil
 	case message.Began != nil && message.Began.ID != "":
@@ -98,14 +100,16 @@ func (r *Relay) begin(ctx context.Context, c *Conn, header replay.Header, begin 
 	}
 	begin.Opening = opening.Bytes()
 	d := &docket{number: begin.Match, opening: begin.Opening}
+	waiting, cancel := context.WithTimeout(ctx, beginTime)
+	defer cancel()
+	_ = r.await(waiting, func() bool { return r.welcomed }) // a new connection's features; the next wait reports any failure
 	r.locked(func() {
 		r.place.match.close()
 		r.place.match = d
+		begin.Rules = r.features.Rules(header.Rules)
 		r.post(wire.Message{Begin: &begin})
 	})
 
-	waiting, cancel := context.WithTimeout(ctx, beginTime)
-	defer cancel()
 	err := r.awaitPlace(waiting, func() bool {
 		return d.began != nil || r.peer != c || r.place.room == nil || r.place.room.Pairing == 0
 	})

@@ -88,7 +88,7 @@ func readJournal(path string) (head journalHead, inputs []rollback.Input, ok boo
 	}
 	data, err := io.ReadAll(io.LimitReader(file, maxJournalBytes))
 	line, rest, _ := bytes.Cut(data, []byte("\n"))
-	if err != nil || json.Unmarshal(line, &head) != nil || head.Version != journalVersion || head.Began.ID == "" {
+	if err != nil || json.Unmarshal(line, &head) != nil || head.Version != journalVersion || head.Began.ID == "" || !head.Began.Valid() {
 		return head, nil, false
 	}
 	for {

@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"net"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
@@ -41,6 +42,21 @@ var (
 	ErrDisconnected = errors.New("disconnected")
 )
 
+// ContentError is the ErrRefused of two players whose MatchConfig.Contents differ.
+type ContentError struct {
+	// Differing names the parts that one side lacks, or has with another hash.
+	Differing []string
+	// Opponent is all that the opponent's match would use, from which a game may tell what they have.
+	Opponent []Content
+}
+
+func (e *ContentError) Error() string {
+	return fmt.Sprintf("%v: you and the opponent have different data for %s; use the same files", ErrRefused, strings.Join(e.Differing, ", "))
+}
+
+// Unwrap returns ErrRefused.
+func (e *ContentError) Unwrap() error { return ErrRefused }
+
 // Key is a player's secret. It proves to an opponent that they are playing the same player as
 // before; keep it private.
 type Key [32]byte
@@ -53,9 +69,13 @@ func NewKey() (key Key) {
 
 // Options set up a connection. Only Game is required.
 type Options struct {
-	// Game and Rules name the game and the version of its logic. Both sides' must be equal.
+	// Game and Rules name the game and the version of its logic. Two players meet only if they have
+	// the same game, and a version that both play.
 	Game  string
 	Rules int
+	// NewestRules, unless 0, says that the program plays every version from Rules up to this one. See
+	// [Conn.Rules]. An opponent or relay built on a release without this field sees only Rules.
+	NewestRules int
 	// Version is the program's release, for desync reports.
 	Version string
 	// Name is shown to the opponent: at most 32 characters.
@@ -81,6 +101,8 @@ func (o Options) complete() (Options, error) {
 	switch {
 	case o.Game == "" || o.Game != wire.CleanText(o.Game, wire.MaxLabelRunes):
 		return o, fmt.Errorf("netplay: Options.Game must be 1 to %d printable characters", wire.MaxLabelRunes)
+	case o.NewestRules != 0 && o.NewestRules < o.Rules:
+		return o, fmt.Errorf("netplay: Options.NewestRules is %d, which is below Options.Rules, %d", o.NewestRules, o.Rules)
 	case o.Timeout < 0:
 		return o, fmt.Errorf("netplay: timeout %v is negative", o.Timeout)
 	}
@@ -96,7 +118,10 @@ func CheckName(name string) error {
 }
 
 func (o Options) hello() *wire.Hello {
-	return &wire.Hello{Game: o.Game, Rules: o.Rules, Name: o.Name, Version: o.Version, Platform: runtime.GOOS + "/" + runtime.GOARCH}
+	return &wire.Hello{
+		Game: o.Game, Rules: o.Rules, NewestRules: o.NewestRules, Features: wire.KnownFeatures(),
+		Name: o.Name, Version: o.Version, Platform: runtime.GOOS + "/" + runtime.GOARCH,
+	}
 }
 
 // Opponent is who is at the other end. Its text is safe to print.

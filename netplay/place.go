@@ -16,7 +16,7 @@ func (r *Relay) takeMessage(message wire.Message) error {
 	case message.Service != nil:
 		r.takeService(message.Service)
 	case message.Welcome != nil:
-		r.welcomed, r.addresses = true, r.gatherAddresses(message.Welcome.Address)
+		r.welcomed, r.features, r.addresses = true, message.Welcome.Features, r.gatherAddresses(message.Welcome.Address)
 	case message.Move != nil:
 		if err := CheckAddress(message.Move.Address); err != nil || len(r.stations) > 2*wire.MaxRelays {
 			return fmt.Errorf("it sent us to %q", message.Move.Address)

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
@@ -48,7 +47,10 @@ type MatchConfig struct {
 	// give the same, the match is not rated.
 	Frames rollback.Frame
 	Period time.Duration
-	// Contents, at most 64, are compared with the opponent's, and a refusal names those that differ.
+	// Rules is the version of the rules that this match is played under, which both sides must give
+	// alike. 0 stands for [Conn.Rules].
+	Rules int
+	// Contents, at most 64, are compared with the opponent's, and a [ContentError] names those that differ.
 	Contents []Content
 	// Replay, if set, is where the match is recorded, with Setup and Data in its header. A relay gets
 	// those too, for spectators, and takes up to 256 KiB of them compressed.
@@ -66,7 +68,13 @@ func (c *Conn) Play(ctx context.Context, game rollback.Game, config MatchConfig)
 	if err != nil {
 		return nil, err
 	}
+	config.Rules = cmp.Or(config.Rules, c.Rules())
+	hello := c.opponentHello()
+	if hello == nil {
+		return nil, errNoOpponent
+	}
 	ours := wire.Offer{
+		Rules:    hello.Features.Rules(config.Rules),
 		Contents: toWire(config.Contents), Layout: rollback.Fingerprint(game), State: rollback.Checksum(game.Save(nil)),
 		Period: session.Period, Frames: int32(config.Frames),
 	}
@@ -78,7 +86,13 @@ func (c *Conn) Play(ctx context.Context, game rollback.Game, config MatchConfig)
 	if theirs.Frames > 0 && (ours.Frames == 0 || theirs.Frames < ours.Frames) {
 		session.Frames = rollback.Frame(theirs.Frames)
 	}
-	if err = compareOffers(ours, theirs); err == nil && c.relay != nil {
+	if err = compareContents(ours, theirs); err == nil {
+		err = c.compareRules(config.Rules, hello, theirs)
+	}
+	if err == nil {
+		err = compareStates(ours, theirs)
+	}
+	if err == nil && c.relay != nil {
 		err = m.beginAtRelay(ctx, config, session, ours)
 	} else if err == nil {
 		err = m.beginDirectly(ctx, config, session)
@@ -138,7 +152,7 @@ func (c *Conn) tradeOffers(ctx context.Context, ours *wire.Offer) (theirs wire.O
 	return theirs, err
 }
 
-func compareOffers(ours, theirs wire.Offer) error {
+func compareContents(ours, theirs wire.Offer) error {
 	var differing []string
 	for _, lists := range [][2][]wire.Content{{ours.Contents, theirs.Contents}, {theirs.Contents, ours.Contents}} {
 		for _, content := range lists[0] {
@@ -147,9 +161,32 @@ func compareOffers(ours, theirs wire.Offer) error {
 			}
 		}
 	}
+	if len(differing) == 0 {
+		return nil
+	}
+	err := &ContentError{Differing: differing}
+	for _, content := range theirs.Contents {
+		converted := Content{Name: content.Name}
+		copy(converted.Hash[:], content.Hash)
+		err.Opponent = append(err.Opponent, converted)
+	}
+	return err
+}
+
+// compareRules closes the connection to an opponent who could not see the difference, and would start alone.
+func (c *Conn) compareRules(ours int, hello *wire.Hello, offer wire.Offer) error {
+	theirs := hello.MatchRules(offer.Rules)
+	if ours == theirs {
+		return nil
+	}
+	if !hello.Features.Has(wire.FeatureRules) {
+		_ = c.Refuse(fmt.Sprintf("they chose rules version %d, and you play %d; update your game", ours, theirs)) // the refusal is the error that matters
+	}
+	return fmt.Errorf("%w: the rules version of this match differs (yours is %d, the opponent's %d)", ErrRefused, ours, theirs)
+}
+
+func compareStates(ours, theirs wire.Offer) error {
 	switch {
-	case len(differing) > 0:
-		return fmt.Errorf("%w: you and the opponent have different data for %s; use the same files", ErrRefused, strings.Join(differing, ", "))
 	case ours.Period != theirs.Period:
 		return fmt.Errorf("%w: the frame length differs (yours is %v, the opponent's %v)", ErrRefused, ours.Period, theirs.Period)
 	case ours.Layout != theirs.Layout:
@@ -164,7 +201,7 @@ func compareOffers(ours, theirs wire.Offer) error {
 func (m *Match) header(config MatchConfig, period time.Duration) replay.Header {
 	c := m.conn
 	header := replay.Header{
-		Game: c.options.Game, Rules: c.options.Rules, Players: make([]string, 2),
+		Game: c.options.Game, Rules: config.Rules, Players: make([]string, 2),
 		Period: period, Layout: rollback.Fingerprint(m.game), Setup: config.Setup, Data: config.Data,
 	}
 	header.Players[c.Player()], header.Players[1-c.Player()] = c.options.Name, c.Opponent().Name

@@ -96,6 +96,7 @@ func (r *Relay) connected(channel *wire.Channel, from net.Addr) error {
 	}
 	move := cmp.Or(r.search.move, &wire.Move{})
 	r.current, r.search, r.config.Key = r.search.aim(), nil, channel.PeerKey
+	r.welcomed, r.features = false, nil
 	r.establish(channel, from)
 	r.askAgain(move)
 	return nil

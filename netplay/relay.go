@@ -65,6 +65,7 @@ type Relay struct {
 	probeAt   time.Duration
 	scoutAt   time.Duration
 	welcomed  bool
+	features  wire.Features // the relay's; none until this connection's welcome
 	addresses []netip.AddrPort
 
 	place      place

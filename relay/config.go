@@ -55,6 +55,8 @@ func (c *Config) complete() error {
 		return errors.New("relay: Config.Key is required")
 	case slices.ContainsFunc(c.Games, func(game Game) bool { return game.Open == nil }):
 		return errors.New("relay: a Game needs Open")
+	case slices.ContainsFunc(c.Games, func(game Game) bool { return game.NewestRules != 0 && game.NewestRules < game.Rules }):
+		return errors.New("relay: a Game's NewestRules is below its Rules")
 	case c.Retention != 0 && c.Retention < minRetention:
 		return fmt.Errorf("relay: a retention of %v is too short; give at least %v, or 0 to keep everything", c.Retention, minRetention)
 	case c.Region != wire.CleanText(c.Region, wire.MaxNameRunes):

@@ -9,9 +9,11 @@ import (
 // Game plugs a game into the referee. It is trusted code, but if it panics, or takes five seconds over
 // a step, that costs only one match its verdict.
 type Game struct {
-	// Name and Rules are those of the players' netplay.Options.
-	Name  string
-	Rules int
+	// Name, Rules and NewestRules are as in netplay.Options: Open is given the matches of every version
+	// from Rules up to NewestRules, and the header says which. All versions of a game share one ladder.
+	Name        string
+	Rules       int
+	NewestRules int
 	// Open returns a match in its first state. The header is what both players sent, and is not to be
 	// trusted. Matches are opened and stepped concurrently.
 	Open func(header replay.Header) (Simulation, error)
@@ -29,7 +31,7 @@ type Simulation struct {
 
 func (s *Server) opener(name string, rules int) referee.Opener {
 	for _, game := range s.config.Games {
-		if game.Name == name && game.Rules == rules {
+		if game.Name == name && rules >= game.Rules && rules <= max(game.Rules, game.NewestRules) {
 			return func(header replay.Header) (referee.Simulation, error) {
 				simulation, err := game.Open(header)
 				return referee.Simulation(simulation), err

@@ -59,7 +59,12 @@ func (s rawSocket) ask(datagram []byte) (replies [][]byte) {
 
 func newDialer(t *testing.T) *wire.Dialer {
 	t.Helper()
-	identity, err := wire.NewIdentity(netplay.NewKey())
+	return dialerWithKey(t, netplay.NewKey())
+}
+
+func dialerWithKey(t *testing.T, key netplay.Key) *wire.Dialer {
+	t.Helper()
+	identity, err := wire.NewIdentity(key)
 	require.NoError(t, err)
 	dialer, err := wire.NewDialer(identity)
 	require.NoError(t, err)
@@ -73,10 +78,15 @@ type rawClient struct {
 	stream   *wire.Stream
 	outgoing [][]byte
 	denials  []wire.Denied
+	heard    []wire.Message
 }
 
 func (w *internet) rawClient(hello wire.Hello) *rawClient {
-	c, dialer := &rawClient{socket: w.rawSocket()}, newDialer(w.t)
+	return w.rawClientWithKey(netplay.NewKey(), hello)
+}
+
+func (w *internet) rawClientWithKey(key netplay.Key, hello wire.Hello) *rawClient {
+	c, dialer := &rawClient{socket: w.rawSocket()}, dialerWithKey(w.t, key)
 	require.True(w.t, dialer.TakeCookie(c.socket.ask(dialer.Init())[0]))
 	channel, finish, err := dialer.Complete(c.socket.ask(dialer.Init())[0])
 	require.NoError(w.t, err)
@@ -114,7 +124,9 @@ func (c *rawClient) hear(datagram []byte) {
 	}
 	if err == nil && wire.KindOf(datagram) == wire.KindStream {
 		_ = c.stream.Receive(payload, func(data []byte) {
-			if message, _ := wire.ParseMessage(data); message.Denied != nil {
+			message, _ := wire.ParseMessage(data)
+			c.heard = append(c.heard, message)
+			if message.Denied != nil {
 				c.denials = append(c.denials, *message.Denied)
 			}
 		})

@@ -31,6 +31,8 @@ const RejoinTime = 33 * time.Second
 type Welcome struct {
 	// Address is where the relay sees the client's UDP socket. It is absent over WebSocket.
 	Address netip.AddrPort `json:"address,omitzero"`
+	// Features are the relay's. They go only to a client whose Hello listed some.
+	Features Features `json:"features,omitempty"`
 }
 
 // Enter leaves any room or queue, and asks for a place in a room. An empty code makes a new one.
@@ -74,6 +76,7 @@ const (
 	CauseProtocol    Cause = "protocol"
 	CauseBanned      Cause = "banned"
 	CauseUnavailable Cause = "unavailable"
+	CauseUnsupported Cause = "unsupported"
 )
 
 // Denied refuses a request, or ends the place that it gave. With Request 0 it ends the connection.

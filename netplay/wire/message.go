@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -33,8 +32,8 @@ const (
 	lastBinaryTag = 8
 )
 
-// Message is a control message, with one field set. Unknown messages and
-// fields are ignored, so later releases can add some.
+// Message is a control message, with one field set. Unknown fields are ignored, so later releases can
+// add some: see Feature.
 type Message struct {
 	Hello *Hello `json:"hello,omitempty"`
 	Bye   *Bye   `json:"bye,omitempty"`
@@ -71,33 +70,13 @@ type Message struct {
 	Dismissed *Dismissed `json:"dismissed,omitempty"`
 	Verdict   *Verdict   `json:"verdict,omitempty"`
 
+	Unsupported *Unsupported `json:"unsupported,omitempty"`
+
 	// To and from a relay.
 	Chat   *Chat   `json:"chat,omitempty"`
 	Begin  *Begin  `json:"begin,omitempty"`
 	Inputs *Inputs `json:"-"`
 	End    *End    `json:"end,omitempty"`
-}
-
-// Hello opens the stream.
-type Hello struct {
-	Game     string `json:"game"`
-	Rules    int    `json:"rules"`
-	Name     string `json:"name,omitempty"`
-	Version  string `json:"version,omitempty"`
-	Platform string `json:"platform"`
-	// SigningKey is for a relay, which passes it to opponents.
-	SigningKey []byte `json:"signing_key,omitempty"`
-}
-
-// Difference says why two hellos cannot play each other, or is empty. Whose names the other.
-func (h *Hello) Difference(other *Hello, whose string) string {
-	switch {
-	case h.Game != other.Game:
-		return fmt.Sprintf("the game differs (yours is %q, %s %q)", h.Game, whose, other.Game)
-	case h.Rules != other.Rules:
-		return fmt.Sprintf("the rules version differs (yours is %d, %s %d); the older side must update", h.Rules, whose, other.Rules)
-	}
-	return ""
 }
 
 // Choice is something that a player picked, in the game's own encoding.
@@ -113,6 +92,8 @@ type Offer struct {
 	State    uint64        `json:"state,string"`
 	Period   time.Duration `json:"period_ns"`
 	Frames   int32         `json:"frames,omitempty"`
+	// Rules needs FeatureRules. Without it, the match is played under the Rules of the sender's Hello.
+	Rules *int `json:"rules,omitempty"`
 }
 
 // Content is the hash of one part of the gameplay data.
@@ -231,7 +212,8 @@ func (m *Message) withinLimits() bool {
 		(m.Sums == nil || len(m.Sums.Checksums) <= maxChecksums) &&
 		(m.Pick == nil || len(m.Pick.Choice) <= MaxChoiceBytes) &&
 		(m.Queue == nil || len(m.Queue.Has) <= MaxQueueContents && len(m.Queue.Needs) <= MaxContents && len(m.Queue.Blocked) <= MaxBlocked) &&
-		(m.Hello == nil || len(m.Hello.SigningKey) <= keyBytes) &&
+		(m.Hello == nil || len(m.Hello.SigningKey) <= keyBytes && len(m.Hello.Features) <= maxFeatures) &&
+		(m.Welcome == nil || len(m.Welcome.Features) <= maxFeatures) &&
 		(m.Enter == nil || isSide(m.Enter.Side) && len(m.Enter.Trips) <= MaxRelays) &&
 		(m.Queue == nil || len(m.Queue.Trips) <= MaxRelays) &&
 		(m.Service == nil || len(m.Service.Others) < MaxRelays) &&
@@ -241,7 +223,7 @@ func (m *Message) withinLimits() bool {
 
 func (m *Message) matchWithinLimits() bool {
 	return (m.Begin == nil || (m.Begin.ID == "" || isMatchID(m.Begin.ID)) && len(m.Begin.Opening) <= MaxOpeningBytes && m.Begin.Frames >= 0) &&
-		(m.Began == nil || (m.Began.Refusal != "" || isMatchID(m.Began.ID)) && len(m.Began.Ticket) <= maxTicketBytes && m.Began.Uploaded >= 0) &&
+		(m.Began == nil || m.Began.Valid()) &&
 		(m.Return == nil || len(m.Return.Opening) <= MaxOpeningBytes && m.Return.Ruling >= 0 && m.Return.Ruling <= MaxRulings) &&
 		(m.Ruling == nil || m.Ruling.Base >= 0 && m.Ruling.Base <= m.Ruling.Frames && isSide(m.Ruling.Winner)) &&
 		(m.Verdict == nil || m.Verdict.End.valid() && isSide(m.Verdict.Blame)) &&
@@ -281,6 +263,9 @@ func (m *Message) clean() {
 	}
 	if m.Verdict != nil {
 		clean(maxReasonRunes, &m.Verdict.Kind, &m.Verdict.Reason)
+	}
+	if m.Unsupported != nil {
+		clean(MaxLabelRunes, &m.Unsupported.Name)
 	}
 	if m.Move != nil {
 		clean(MaxAddressRunes, &m.Move.Address)

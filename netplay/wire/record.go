@@ -10,8 +10,8 @@ import (
 // MaxInputsFrames is the most frames in one Inputs, which keeps it under the size of a message.
 const MaxInputsFrames = 2000
 
-// Begin says what a player is about to play. The match begins once both have said the same. To a
-// spectator it says what has begun.
+// Begin says what a player is about to play. The match begins once both have said the same, however
+// each encoded its Opening. To a spectator it says what has begun.
 type Begin struct {
 	// Match is the Offer's number, and State its checksum of the first state.
 	Match int    `json:"match,omitempty"`
@@ -25,6 +25,8 @@ type Begin struct {
 	ID   string `json:"id,omitempty"`
 	Date int64  `json:"date,omitempty"`
 	Past int32  `json:"past,omitempty"`
+	// Rules is as in an Offer. Only a relay is told it.
+	Rules *int `json:"rules,omitempty"`
 }
 
 // Inputs continues one side's inputs; any that the receiver has already stand. A relay takes them from

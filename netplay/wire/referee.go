@@ -33,6 +33,14 @@ type Began struct {
 	Uploaded int32 `json:"uploaded,omitempty"`
 }
 
+// Valid reports whether the message is either a refusal or a match with a well-formed id.
+func (b *Began) Valid() bool {
+	if b.Refusal != "" {
+		return b.ID == ""
+	}
+	return isMatchID(b.ID) && len(b.Ticket) <= maxTicketBytes && b.Uploaded >= 0
+}
+
 // Return asks for a seat in a match again, after the player or the relay has started anew. It is
 // answered with a Began and a Room, or with a Denied, which may follow a Verdict.
 type Return struct {

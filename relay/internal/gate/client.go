@@ -156,8 +156,17 @@ func (c *Client) takeProof(now time.Time, token []byte, from Path) {
 func (c *Client) moveTo(path Path) {
 	c.path = path
 	if c.Hello != nil {
-		c.Send(wire.Message{Welcome: &wire.Welcome{Address: c.Address()}})
+		c.Welcome()
 	}
+}
+
+// Welcome tells the client where it is seen from, and what this relay can do.
+func (c *Client) Welcome() {
+	welcome := &wire.Welcome{Address: c.Address()}
+	if len(c.Hello.Features) > 0 {
+		welcome.Features = wire.KnownFeatures()
+	}
+	c.Send(wire.Message{Welcome: welcome})
 }
 
 func (c *Client) takeMessage(now time.Time, data []byte) {
@@ -171,6 +180,10 @@ func (c *Client) takeMessage(now time.Time, data []byte) {
 		c.Close(wire.CauseLimit, fmt.Sprintf("the relay takes %d messages a second", g.limits.Messages))
 	case message.Bye != nil:
 		c.closing, c.saidBye = true, true
+	case c.Hello != nil && message == wire.Message{}:
+		if answer, ok := wire.AnswerUnknown(data, c.Hello.Features); ok {
+			c.Send(answer)
+		}
 	case c.Hello != nil:
 		if message.Hello == nil {
 			g.handler.Message(c, message)

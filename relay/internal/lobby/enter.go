@@ -127,7 +127,7 @@ func (l *Lobby) admit(m *member, enter *wire.Enter, code string, mayMake bool, w
 	case r == nil:
 		r = l.newRoom(code, m)
 	}
-	switch difference := m.client.Hello.Difference(r.hello, "the room's"); {
+	switch difference := r.difference(m, enter.Watch); {
 	case difference != "":
 		m.deny(wire.CauseMismatch, fmt.Sprintf("you cannot enter room %s: %s", code, difference))
 	case enter.Watch && len(r.spectators) >= l.config.Spectators:
@@ -136,6 +136,7 @@ func (l *Lobby) admit(m *member, enter *wire.Enter, code string, mayMake bool, w
 		m.room, r.spectators = r, append(r.spectators, m)
 		r.changed()
 		m.tell()
+		l.checkSpectator(m)
 		m.pump()
 	case r.running() && r.sideOf(m) != spectating && wait(): // it has just given that match up
 	case !slices.Contains(r.seats[:], nil) || r.running(): // a seat is its player's until the match is closed

@@ -1,6 +1,8 @@
 package lobby
 
 import (
+	"fmt"
+
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/referee"
 )
@@ -21,9 +23,20 @@ func (m *member) pump() {
 	}
 }
 
+// checkSpectator sends away one who has seen the last match to its end, and cannot simulate the running one.
+func (l *Lobby) checkSpectator(m *member) {
+	if m.side != spectating || m.room == nil || !m.room.running() || m.feed.match != nil {
+		return
+	}
+	if rules, theirs := m.room.match.Terms.Rules, m.client.Hello.Versions(); !theirs.Has(rules) {
+		l.exit(m)
+		m.deny(wire.CauseMismatch, fmt.Sprintf("you cannot watch this match: its rules version is %d, and yours is %v; the older side must update", rules, theirs))
+	}
+}
+
 func (m *member) broadcast() {
 	feed := &m.feed
-	if r := m.room; feed.match == nil && r != nil && r.running() && !m.stale {
+	if r := m.room; feed.match == nil && r != nil && r.running() && !m.stale && m.client.Hello.Versions().Has(r.match.Terms.Rules) {
 		*feed = cursor{match: r.match}
 		terms := r.match.Terms
 		m.client.Send(wire.Message{Begin: &wire.Begin{ID: terms.ID, Date: terms.Date, Opening: r.match.Opening, Frames: terms.Frames, Past: r.match.Tape.Complete()}})

@@ -169,7 +169,7 @@ func (l *Lobby) greet(client *gate.Client) {
 		if l.service.Shared() {
 			client.Send(wire.Message{Service: l.service.List()})
 		}
-		client.Send(wire.Message{Welcome: &wire.Welcome{Address: client.Address()}})
+		client.Welcome()
 	}
 }
 
@@ -243,6 +243,7 @@ func (l *Lobby) Sweep(now time.Time) {
 		l.clearOut()
 	}
 	for _, m := range l.members {
+		l.checkSpectator(m)
 		if retry := m.retry; retry != nil {
 			m.retry = nil
 			retry(now)

@@ -28,6 +28,12 @@ type proposal struct {
 	at time.Time
 }
 
+// comparison is of two openings whose bytes differ. Reading them is slow, so it has a goroutine.
+type comparison struct {
+	begins [2]proposal
+	same   chan bool
+}
+
 // ending is a closed match's verdict.
 type ending struct {
 	verdict wire.Verdict
@@ -55,8 +61,13 @@ func (l *Lobby) beginIfAgreed(now time.Time, r *room) {
 	if a.Begin == nil || b.Begin == nil || a.Match != b.Match || a.at.Sub(b.at).Abs() > proposalLife || r.running() || r.pairing == 0 {
 		return
 	}
+	same, known := r.sameOpenings()
+	if !known {
+		return
+	}
 	r.begins = [2]proposal{}
-	if a.State != b.State || a.Frames != b.Frames || !bytes.Equal(a.Opening, b.Opening) {
+	rules := r.seats[0].client.Hello.MatchRules(a.Rules)
+	if a.State != b.State || a.Frames != b.Frames || rules != r.seats[1].client.Hello.MatchRules(b.Rules) || !same {
 		for _, m := range r.seats {
 			m.client.Send(wire.Message{Began: &wire.Began{Match: a.Match, Refusal: "you and the opponent gave the relay different accounts of the match"}})
 		}
@@ -64,10 +75,9 @@ func (l *Lobby) beginIfAgreed(now time.Time, r *room) {
 	}
 	var id [16]byte
 	_, _ = rand.Read(id[:]) // never fails
-	digest := sha256.Sum256(a.Opening)
 	terms := referee.Terms{
 		ID: hex.EncodeToString(id[:]), Date: now.Unix(), Number: a.Match, Pairing: r.pairing, Code: r.code,
-		Game: r.hello.Game, Rules: r.hello.Rules, Opening: digest[:], State: a.State, Frames: a.Frames,
+		Game: r.hello.Game, Rules: rules, State: a.State, Frames: a.Frames,
 		// Or one player could cut short, as draws, the matches that go badly.
 		Ranked: r.code == "" && (a.Frames == 0 || a.Limited && b.Limited),
 	}
@@ -79,9 +89,28 @@ func (l *Lobby) beginIfAgreed(now time.Time, r *room) {
 	}
 	l.open(r, terms, a.Opening)
 	l.config.Log.Info("match began", "match", terms.ID, "game", terms.Game, "ranked", terms.Ranked)
-	for _, m := range r.seats {
-		l.attach(m, wire.Return{})
+	l.attach(r.seats[0], wire.Return{Opening: a.Opening})
+	l.attach(r.seats[1], wire.Return{Opening: b.Opening})
+}
+
+// sameOpenings compares the players' openings. If the answer is not yet known, a later sweep asks again.
+func (r *room) sameOpenings() (same, known bool) {
+	a, b := r.begins[0].Opening, r.begins[1].Opening
+	if bytes.Equal(a, b) {
+		return true, true
 	}
+	if r.comparing == nil {
+		result := make(chan bool, 1)
+		r.comparing = &comparison{r.begins, result}
+		go func() { result <- wire.SameOpening(a, b) }()
+	}
+	select {
+	case same = <-r.comparing.same:
+		known = r.comparing.begins == r.begins
+		r.comparing = nil
+	default:
+	}
+	return same, known
 }
 
 func (l *Lobby) open(r *room, terms referee.Terms, opening []byte) {
@@ -99,10 +128,13 @@ func (l *Lobby) open(r *room, terms referee.Terms, opening []byte) {
 func (l *Lobby) attach(m *member, back wire.Return) {
 	match := m.room.match
 	match.Seat(m.side, back)
+	// Each player returns with the opening as they encoded it.
+	ticket, digest := match.Terms, sha256.Sum256(back.Opening)
+	ticket.Opening = digest[:]
 	m.playing, m.feed, l.held[m.client.Key] = match, cursor{}, m.room
 	m.client.Send(wire.Message{Began: &wire.Began{
 		Match: match.Terms.Number, ID: match.Terms.ID, Date: match.Terms.Date, Refereed: match.Refereed(),
-		Opponent: match.Terms.Parties[1-m.side].SigningKey, Ticket: seal(l, forMatch, match.Terms), Uploaded: match.Tape.Frames(m.side),
+		Opponent: match.Terms.Parties[1-m.side].SigningKey, Ticket: seal(l, forMatch, ticket), Uploaded: match.Tape.Frames(m.side),
 	}})
 }
 
@@ -130,6 +162,7 @@ func (l *Lobby) sweepMatch(now time.Time, r *room) {
 			r.begins[side] = proposal{}
 		}
 	}
+	l.beginIfAgreed(now, r)
 	match := r.match
 	if match == nil {
 		return

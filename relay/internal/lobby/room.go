@@ -24,14 +24,28 @@ type room struct {
 	moving     bool // to another relay
 	wantsReset bool
 
-	starting bool // both were ready, and the match has not begun
-	started  bool // this pairing has begun a match
-	begins   [2]proposal
-	match    *referee.Case // the one that is running
-	listed   bool          // the books know of it
+	starting  bool // both were ready, and the match has not begun
+	started   bool // this pairing has begun a match
+	begins    [2]proposal
+	comparing *comparison
+	match     *referee.Case // the one that is running
+	listed    bool          // the books know of it
 }
 
 func (r *room) running() bool { return r.match != nil }
+
+// difference says why a member's game does not fit the room, or is empty. A player must be able to play
+// whoever is seated, and a spectator to follow one of the versions that they play.
+func (r *room) difference(m *member, spectator bool) string {
+	theirs := r.hello
+	if at := slices.IndexFunc(r.seats[:], func(seated *member) bool { return seated != nil }); at >= 0 {
+		theirs = r.seats[at].client.Hello
+	}
+	if ours := m.client.Hello; spectator && ours.Game == theirs.Game && ours.Versions().Overlaps(theirs.Versions()) {
+		return ""
+	}
+	return m.client.Hello.Difference(theirs, "the room's")
+}
 
 // sideOf is the member's in the running match.
 func (r *room) sideOf(m *member) int {

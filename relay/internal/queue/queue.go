@@ -74,16 +74,20 @@ func Place(places []string, reaches ...Reach) (best string, lowest time.Duration
 // Ticket is a wish to play. It outlives a pairing that comes to nothing, and so does its waiting time.
 // The relays of a service pass it through their database, so later releases must read it.
 type Ticket struct {
-	Game    string        `json:"game"`
-	Rules   int           `json:"rules"`
-	Player  uint64        `json:"player"`
-	Has     []uint64      `json:"has"` // in order
-	Needs   []Need        `json:"needs"`
-	Blocked []uint64      `json:"blocked,omitempty"`
-	MaxPing time.Duration `json:"max_ping_ns,omitempty"`
-	Rating  float64       `json:"rating"`
-	Conduct float64       `json:"conduct,omitempty"`
-	Since   time.Time     `json:"since"`
+	Game  string `json:"game"`
+	Rules int    `json:"rules"`
+	// NewestRules and Features are as in the player's hello. A relay that does not know them pairs only
+	// players with the same Rules, who can always meet.
+	NewestRules int           `json:"newest_rules,omitempty"`
+	Features    wire.Features `json:"features,omitempty"`
+	Player      uint64        `json:"player"`
+	Has         []uint64      `json:"has"` // in order
+	Needs       []Need        `json:"needs"`
+	Blocked     []uint64      `json:"blocked,omitempty"`
+	MaxPing     time.Duration `json:"max_ping_ns,omitempty"`
+	Rating      float64       `json:"rating"`
+	Conduct     float64       `json:"conduct,omitempty"`
+	Since       time.Time     `json:"since"`
 	Reach
 
 	// Notice is set by Search, if someone could have been a partner but for their game or data.
@@ -105,6 +109,7 @@ func contentID(content wire.Content) uint64 {
 // NewTicket has no rating or conduct yet.
 func NewTicket(now time.Time, key [32]byte, hello *wire.Hello, wish *wire.Queue) *Ticket {
 	t := &Ticket{Game: hello.Game, Rules: hello.Rules, Player: binary.LittleEndian.Uint64(key[:]), MaxPing: wish.MaxPing, Since: now}
+	t.NewestRules, t.Features = hello.NewestRules, hello.Features.Known()
 	for _, content := range wish.Has {
 		t.Has = append(t.Has, contentID(content))
 	}
@@ -182,10 +187,13 @@ func distance(now time.Time, a, b *Ticket, ping time.Duration) (cost float64, ne
 	return ratingCost + pingCost + conductCost, max(ratingCost, pingCost, conductCost) <= 1 && bearable(a) && bearable(b)
 }
 
+func (t *Ticket) hello() *wire.Hello {
+	return &wire.Hello{Game: t.Game, Rules: t.Rules, NewestRules: t.NewestRules, Features: t.Features}
+}
+
 // difference says why two players' games cannot meet, or is empty.
 func (t *Ticket) difference(other *Ticket) string {
-	ours, theirs := wire.Hello{Game: t.Game, Rules: t.Rules}, wire.Hello{Game: other.Game, Rules: other.Rules}
-	if difference := ours.Difference(&theirs, "theirs"); difference != "" {
+	if difference := t.hello().Difference(other.hello(), "theirs"); difference != "" {
 		return difference
 	}
 	for _, pair := range [][2]*Ticket{{t, other}, {other, t}} {

@@ -41,7 +41,7 @@ type Terms struct {
 	Ranked bool   `json:"ranked,omitempty"`
 	Game   string `json:"game"`
 	Rules  int    `json:"rules"`
-	// Opening is a SHA-256.
+	// Opening is set in a ticket: the SHA-256 of the opening as its holder encoded it.
 	Opening []byte   `json:"opening"`
 	State   uint64   `json:"state,string"`
 	Frames  int32    `json:"frames,omitempty"`

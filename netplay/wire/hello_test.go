@@ -1,0 +1,57 @@
+package wire
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheMessagesOfEachFeatureArePinned(t *testing.T) {
+	var got strings.Builder
+	both := Features{FeatureRules, FeatureUnsupported}
+	for _, message := range []Message{
+		{Hello: &Hello{Game: "tug", Rules: 1, Features: both, NewestRules: 2}},
+		{Welcome: &Welcome{Features: both}},
+		{Offer: &Offer{Match: 1, Rules: new(2)}},
+		{Begin: &Begin{Match: 1, Opening: []byte{1}, Rules: new(0)}},
+		{Denied: &Denied{Request: 1, Cause: CauseUnsupported, Text: "no"}},
+		{Unsupported: &Unsupported{Name: "wave"}},
+	} {
+		data, err := message.Encode()
+		require.NoError(t, err)
+		parsed, err := ParseMessage(data)
+		require.NoError(t, err)
+		assert.Equal(t, message, parsed)
+		fmt.Fprintf(&got, "%s\n", data)
+	}
+	assert.Equal(t, golden(t, "v1-rules-unsupported.jsonl"), got.String())
+}
+
+func TestHellosMeetOnlyIfBothSidesWouldAgreeToIt(t *testing.T) {
+	released := func(rules int) *Hello { return &Hello{Rules: rules} }
+	plays := func(oldest, newest int) *Hello {
+		return &Hello{Rules: oldest, NewestRules: newest, Features: KnownFeatures()}
+	}
+	for _, c := range []struct {
+		a, b *Hello
+		meet bool
+	}{
+		{released(1), released(1), true}, {released(1), released(2), false},
+		{released(1), plays(1, 3), true}, {released(2), plays(1, 3), false},
+		{plays(1, 2), plays(2, 4), true}, {plays(1, 4), plays(2, 0), true}, {plays(1, 2), plays(3, 4), false},
+	} {
+		assert.Equal(t, c.meet, c.a.Difference(c.b, "theirs") == "", "%v and %v", c.a, c.b)
+		assert.Equal(t, c.meet, c.b.Difference(c.a, "theirs") == "", "%v and %v", c.b, c.a)
+	}
+	assert.Contains(t, plays(1, 2).Difference(plays(3, 0), "theirs"), "yours is 1 to 2, theirs 3")
+}
+
+func TestABeganIsARefusalOrAWholeMatch(t *testing.T) {
+	for _, fields := range []string{`"refusal":"no","id":"ab"`, `"refusal":"no","id":"` + strings.Repeat("ab", 16) + `"`, `"id":"ab"`, `"match":1`} {
+		_, err := ParseMessage([]byte(`{"began":{` + fields + `}}`))
+		assert.ErrorIs(t, err, ErrDamaged, fields)
+	}
+}
