@@ -1,5 +1,6 @@
 // Package assets holds the game's built-in content: the system's constants, and one folder for
-// each fighter and each stage. A copy of this folder can replace it at run time.
+// each fighter and each stage. A copy of this folder can replace it at run time. The folder packs
+// holds other content that is built in.
 package assets
 
 import (
@@ -10,5 +11,15 @@ import (
 //go:embed art system.toml fighters stages
 var files embed.FS
 
+//go:embed packs
+var packs embed.FS
+
 // FS returns the built-in assets folder.
 func FS() fs.FS { return files }
+
+// Classic returns the pack "classic", an assets folder with the content of the first release. It never
+// changes, so that every release can play it against every other.
+func Classic() fs.FS {
+	folder, _ := fs.Sub(packs, "packs/classic") // fails only for a malformed name
+	return folder
+}

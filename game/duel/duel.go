@@ -34,7 +34,7 @@ type Duel struct {
 func New(data *roster.Match, setup Setup) (*Duel, error) {
 	d := &Duel{Data: data, Setup: setup, State: fight.New(data)}
 	var err error
-	d.Game, err = rollback.Flat(&d.State, d.step)
+	d.Game, err = gameUnder(data.Rules(), &d.State, d.step)
 	return d, err
 }
 
@@ -76,7 +76,7 @@ func Input(held fight.Input) rollback.Input {
 // Header describes the duel for a replay.
 func (d *Duel) Header(players [2]string) replay.Header {
 	header := replay.Header{
-		Game: fight.GameID, Rules: fight.RulesVersion, Players: players[:],
+		Game: fight.GameID, Rules: d.Data.Rules(), Players: players[:],
 		Layout: rollback.Fingerprint(d.Game), Data: d.Data.Encode(),
 	}
 	if d.Setup != (Setup{}) {
@@ -90,8 +90,8 @@ func FromHeader(header replay.Header) (*Duel, error) {
 	switch {
 	case header.Game != fight.GameID || len(header.Players) != 2:
 		return nil, fmt.Errorf("it is a replay of another game, %.80q with %d players", header.Game, len(header.Players))
-	case header.Rules < 1 || header.Rules > fight.RulesVersion:
-		return nil, fmt.Errorf("it was played under rules version %d and this program knows up to %d, so update it", header.Rules, fight.RulesVersion)
+	case header.Rules < fight.RulesVersion || header.Rules > roster.NewestRules():
+		return nil, fmt.Errorf("it was played under rules version %d and this program knows up to %d, so update it", header.Rules, roster.NewestRules())
 	}
 	var setup Setup
 	if len(header.Setup) > 0 {
@@ -103,5 +103,14 @@ func FromHeader(header replay.Header) (*Duel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its gameplay data is unusable: %w", err)
 	}
-	return New(data, setup)
+	d, err := New(data, setup)
+	switch {
+	case err != nil:
+		return nil, err
+	case data.Rules() != header.Rules:
+		return nil, fmt.Errorf("it names rules version %d, but its gameplay data is for version %d", header.Rules, data.Rules())
+	case header.Layout != 0 && header.Layout != rollback.Fingerprint(d.Game):
+		return nil, fmt.Errorf("its checksums are not of the state that rules version %d has, so no release of this game recorded it", header.Rules)
+	}
+	return d, nil
 }

@@ -50,20 +50,19 @@ func verify(tb testing.TB, file []byte) (*duel.Duel, replay.Verdict) {
 func TestGoldenReplaysGiveTheirChecksumsAndCoverEveryFighter(t *testing.T) {
 	names, err := fs.Glob(goldens, "testdata/*.bsr")
 	require.NoError(t, err)
-	var checkedBitForBit []string
+	var fighters []string
 	for _, name := range names {
 		file, err := goldens.ReadFile(name)
 		require.NoError(t, err)
 		d, verdict := verify(t, file)
 		t.Logf("golden %s: %d frames, checksum %016x", name, verdict.Frames, verdict.Checksum)
 		assert.Greater(t, d.State.Hits(), 20)
-		if !verdict.LayoutChanged {
-			checkedBitForBit = append(checkedBitForBit, d.Data.Fighters[0].Name, d.Data.Fighters[1].Name)
-		}
+		assert.False(t, verdict.LayoutChanged, "%s: the snapshots of its rules version have changed", name)
+		fighters = append(fighters, d.Data.Fighters[0].Name, d.Data.Fighters[1].Name)
 	}
 	builtin, err := roster.Builtin()
 	require.NoError(t, err)
-	assert.Subset(t, checkedBitForBit, builtin.Fighters(), "a new fighter or state layout needs further golden replays")
+	assert.Subset(t, fighters, builtin.Fighters(), "a new fighter needs a further golden replay")
 }
 
 type controller func(d *duel.Duel, side int) func() fight.Input
@@ -144,6 +143,40 @@ func TestReplayThatThisProgramCannotPlaySaysWhy(t *testing.T) {
 		_, err := duel.FromHeader(header)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+// idle is a fight whose step does nothing.
+type idle struct{ rollback.Game }
+
+func (idle) Step(*rollback.Tick) {}
+
+func TestAStepThatDoesNothingVerifiesNoGoldenReplayWhateverItsLayout(t *testing.T) {
+	type grown struct {
+		fight.State
+		Added int32
+	}
+	file, err := goldens.ReadFile("testdata/v1-mashing.bsr")
+	require.NoError(t, err)
+	recording, err := replay.Read(bytes.NewReader(file))
+	require.NoError(t, err)
+	d, err := duel.FromHeader(recording.Header)
+	require.NoError(t, err)
+	otherLayout, err := rollback.Flat(&grown{}, func(*grown, *rollback.Tick) {})
+	require.NoError(t, err)
+	for _, game := range []rollback.Game{idle{d.Game}, otherLayout} {
+		_, err = recording.Verify(game)
+		assert.ErrorIs(t, err, replay.ErrMismatch)
+	}
+}
+
+func TestAReplayCannotHaveItsChecksumsSkippedByNamingAnotherLayout(t *testing.T) {
+	file, err := goldens.Open("testdata/v1-ash-brick.bsr")
+	require.NoError(t, err)
+	recording, err := replay.Read(file)
+	require.NoError(t, err)
+	recording.Layout++
+	_, err = duel.FromHeader(recording.Header)
+	assert.ErrorContains(t, err, "not of the state that rules version 1 has")
 }
 
 func TestOppositeDirectionsAreNotSent(t *testing.T) {

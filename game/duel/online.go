@@ -5,9 +5,15 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 )
+
+// Options names the game and all the rules versions that this release plays. The caller adds the rest.
+func Options() netplay.Options {
+	return netplay.Options{Game: fight.GameID, Rules: fight.RulesVersion, NewestRules: roster.NewestRules()}
+}
 
 // Choice is what a player picks before a match. Side 1's stage is the one played.
 type Choice struct {
@@ -60,6 +66,6 @@ func Contents(parts []roster.Part) []netplay.Content {
 // Play starts the duel on the connection. It fills in the parts of config that describe the game.
 func (d *Duel) Play(ctx context.Context, conn *netplay.Conn, config netplay.MatchConfig) (*netplay.Match, error) {
 	header := d.Header([2]string{})
-	config.Contents, config.Setup, config.Data = Contents(d.Data.Parts()), header.Setup, header.Data
+	config.Rules, config.Contents, config.Setup, config.Data = header.Rules, Contents(d.Data.Parts()), header.Setup, header.Data
 	return conn.Play(ctx, d.Game, config)
 }

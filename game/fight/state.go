@@ -17,7 +17,8 @@ import (
 const (
 	// GameID names this game in handshakes and replays.
 	GameID = "backstep-fight"
-	// RulesVersion rises whenever the same data and inputs would give a different fight.
+	// RulesVersion is the first version of the rules, which every release plays. A match's own version
+	// follows its data: see roster.Match.Rules.
 	RulesVersion = 1
 	// FramesPerSecond is the rate at which Step is meant to be called.
 	FramesPerSecond = 60
@@ -45,7 +46,8 @@ const (
 	TimeOut
 )
 
-// State is a whole match at one frame.
+// State is a whole match at one frame. It may gain fields: the snapshots of each rules version have
+// a layout of their own, in package duel.
 type State struct {
 	// Fighters are side 1, who starts on the left, and side 2.
 	Fighters [2]Fighter

@@ -21,7 +21,8 @@ type bout struct {
 	players [2]player
 }
 
-// Step advances the match by one frame. Inputs are side 1's, then side 2's.
+// Step advances the match by one frame, under the rules version m.Rules(). Inputs are side 1's,
+// then side 2's.
 func (s *State) Step(m *roster.Match, inputs [2]Input) {
 	b := bout{State: s, match: m}
 	for i := range b.players {

@@ -58,7 +58,7 @@ func Play(ctx context.Context, conn *netplay.Conn, available *roster.Roster, cho
 		return nil, err
 	}
 	if m.Match, err = m.Duel.Play(ctx, conn, m.matchConfig()); err != nil {
-		return nil, err
+		return nil, offerClassic(err, conn, m.Duel.Data)
 	}
 	m.started()
 	return m, nil

@@ -113,7 +113,7 @@ func TestMistakesInTheFolder(t *testing.T) {
 		"it is not a regular file":                     pipe,
 		`"my guy" cannot be a folder's name`:           golden(t).write("fighters/my guy/moves.toml", ""),
 		"in other letter case":                         golden(t).write("stages/FLOOR/stage.toml", "format = 1\nwidth = 900\nstart = 200"),
-		"this release reads format 1 only":             golden(t).replace(t, kitMoves, "format = 1", "format = 2\nnovelty = 1"),
+		"; update Backstep, or set format":             golden(t).replace(t, kitMoves, "format = 1", "format = 999\nnovelty = 1"),
 		"format is missing":                            golden(t).replace(t, kitMoves, "format = 1", ""),
 		"at least the camera's view":                   golden(t).replace(t, "stages/floor/stage.toml", "1400", "500"),
 		"so that both fighters are in view":            golden(t).replace(t, "stages/floor/stage.toml", "280", "600"),

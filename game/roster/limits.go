@@ -15,8 +15,6 @@ const (
 // The other limits. Places are Q16.16 and overflow past 32,767 cm; the widest stage, the longest
 // warp and the farthest box together stay below half of that.
 const (
-	formatVersion = 1
-
 	maxFileBytes = 256 << 10
 	maxFolders   = 256
 	maxNameBytes = 32

@@ -23,6 +23,9 @@ const (
 // Builtin loads the assets that are compiled into the program.
 func Builtin() (*Roster, error) { return Load(assets.FS()) }
 
+// Classic loads the pack of that name, which has the first release's content.
+func Classic() (*Roster, error) { return Load(assets.Classic()) }
+
 // Load reads an assets folder. Mistakes in it come back together in an *InvalidError; any other
 // error means that the folder cannot be read at all.
 func Load(fsys fs.FS) (*Roster, error) {

@@ -45,12 +45,25 @@ func (m *Match) Parts() []Part {
 // Encode returns the data as bytes for DecodeMatch. Equal data gives equal bytes.
 func (m *Match) Encode() []byte {
 	header := strings.Join([]string{matchMagic, matchVersion, m.Fighters[0].Name, m.Fighters[1].Name, m.Stage.Name}, " ")
-	texts := slices.Concat(source{header + "\n"}, m.System.source, m.Stage.source)
-	for _, fighter := range m.distinctFighters() {
-		texts = append(texts, fighter.source...)
-	}
-	return []byte(strings.Join(texts, fileSeparator))
+	return []byte(header + "\n" + fileSeparator + strings.Join(m.source().texts, fileSeparator))
 }
+
+func (m *Match) source() source {
+	all := m.System.source.join(m.Stage.source)
+	for _, fighter := range m.distinctFighters() {
+		all = all.join(fighter.source)
+	}
+	return all
+}
+
+// Rules is the version of the rules that plays this data: the highest format among its files. So
+// the data of an earlier release plays as it did there, in every later one.
+func (m *Match) Rules() int {
+	return max(m.System.source.format, m.Stage.source.format, m.Fighters[0].source.format, m.Fighters[1].source.format, 1)
+}
+
+// NewestRules is the highest version that Match.Rules can give in this release.
+func NewestRules() int { return newestFormat }
 
 // DecodeMatch reads what Encode wrote in this release or an earlier one. The bytes may come from
 // anyone: they get the same checks and limits as an assets folder.

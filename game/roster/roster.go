@@ -61,6 +61,12 @@ func (r *Roster) Parts() []Part {
 	return parts
 }
 
+// Has reports whether the roster has each of the parts, with the same hash.
+func (r *Roster) Has(parts []Part) bool {
+	own := r.Parts()
+	return !slices.ContainsFunc(parts, func(part Part) bool { return !slices.Contains(own, part) })
+}
+
 // Hash covers the names and hashes of all parts.
 func (r *Roster) Hash() [sha256.Size]byte {
 	var list []byte

@@ -3,18 +3,32 @@ package roster
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/backstep/backstep/game/roster/internal/sheet"
 )
 
-const formatKey = "format"
+const (
+	formatKey = "format"
+	// newestFormat is the highest that a file may declare. Data of format N is played by rules version N.
+	newestFormat = 1
+)
 
-// source is the canonical text of each file of a part: what is hashed, and what replays carry.
-type source []string
+// source is what a part was read from.
+type source struct {
+	// texts has the canonical text of each file: what is hashed, and what replays carry.
+	texts []string
+	// format is the highest that any of the files declares.
+	format int
+}
 
 func (s source) hash() [sha256.Size]byte {
-	return sha256.Sum256([]byte(strings.Join(s, fileSeparator)))
+	return sha256.Sum256([]byte(strings.Join(s.texts, fileSeparator)))
+}
+
+func (s source) join(other source) source {
+	return source{slices.Concat(s.texts, other.texts), max(s.format, other.format)}
 }
 
 // file is a data file's bytes. Its name is empty if it could not be read, which was reported.
@@ -36,38 +50,39 @@ func (b *builder) fail(name, format string, args ...any) {
 	b.report.Add(sheet.Problem{File: name, Message: fmt.Sprintf(format, args...)})
 }
 
-// read parses a file, passes its top table to use, and returns its canonical text.
-func (b *builder) read(f file, use func(*sheet.Table)) string {
+// read parses a file, and passes its top table to use.
+func (b *builder) read(f file, use func(*sheet.Table)) source {
 	if f.name == "" || b.report.Full() {
-		return ""
+		return source{}
 	}
 	if len(f.data) > maxFileBytes {
 		b.fail(f.name, "the file is larger than %d KiB; shorten it", maxFileBytes>>10)
-		return ""
+		return source{}
 	}
 	t := sheet.Parse(&b.report, f.name, f.data)
 	if t == nil {
-		return ""
+		return source{}
 	}
 	if !t.Has(formatKey) {
-		t.Failf(formatKey, "format is missing; begin the file with format = %d", formatVersion)
+		t.Failf(formatKey, "format is missing; begin the file with format = %d", newestFormat)
 	}
-	if version := t.Override(formatKey, formatVersion, between(1, 1<<20)); version != formatVersion {
-		t.Failf(formatKey, "this release reads format %d only; update Backstep, or set format = %[1]d", formatVersion)
-		return ""
+	format := t.Override(formatKey, 1, between(1, 1<<20))
+	if format > newestFormat {
+		t.Failf(formatKey, "this release reads up to format %d; update Backstep, or set format = %[1]d", newestFormat)
+		return source{}
 	}
 	use(t)
 	text := t.Finish()
 	if len(text) > maxFileBytes {
 		b.fail(f.name, "with every like filled in, the file is larger than %d KiB; shorten it", maxFileBytes>>10)
 	}
-	return text
+	return source{[]string{text}, int(format)}
 }
 
 func (b *builder) buildSystem(f file) {
 	b.system = &System{}
-	text := b.read(f, func(t *sheet.Table) { b.system = readSystem(t) })
-	b.system.source = source{text}
+	read := b.read(f, func(t *sheet.Table) { b.system = readSystem(t) })
+	b.system.source = read
 	if b.sound = len(b.report.Problems()) == 0; !b.sound {
 		b.system.Combat.MaxMeter = maxPoints
 	}
@@ -75,21 +90,21 @@ func (b *builder) buildSystem(f file) {
 
 func (b *builder) buildStage(name string, f file) *Stage {
 	stage := &Stage{Name: name}
-	text := b.read(f, func(t *sheet.Table) {
+	read := b.read(f, func(t *sheet.Table) {
 		before := len(b.report.Problems())
 		stage = readStage(t, name)
 		if b.sound && len(b.report.Problems()) == before && t.Has("start") {
 			stage.checkFit(t, b.system.Arena)
 		}
 	})
-	stage.source = source{text}
+	stage.source = read
 	return stage
 }
 
 func (b *builder) buildFighter(name string, body, moves file) *Fighter {
 	fighter := &Fighter{Name: name, Stances: []string{firstStance}}
-	bodyText := b.read(body, func(t *sheet.Table) { fighter = readFighter(t, name) })
-	movesText := b.read(moves, func(t *sheet.Table) { fighter.readMoves(t, b.system) })
-	fighter.source = source{bodyText, movesText}
+	bodySource := b.read(body, func(t *sheet.Table) { fighter = readFighter(t, name) })
+	movesSource := b.read(moves, func(t *sheet.Table) { fighter.readMoves(t, b.system) })
+	fighter.source = bodySource.join(movesSource)
 	return fighter
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/tools/internal/cli"
 	"github.com/backstep/backstep/tools/internal/load"
@@ -33,7 +34,7 @@ func (c *loadCommand) Run(env *cli.Env) error {
 	if c.Matches < 1 || c.Matches > load.MaxMatches || c.Duration < time.Second || c.Duration > load.MaxDuration {
 		return cli.Usage(fmt.Errorf("--matches is 1 to %d, and --duration 1s to %v", load.MaxMatches, load.MaxDuration))
 	}
-	content, err := readContent("")
+	content, err := roster.Builtin()
 	if err != nil {
 		return err
 	}

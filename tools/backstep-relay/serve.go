@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/game/profile"
-	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/tools/internal/content"
 	"github.com/backstep/backstep/tools/internal/official"
 	"github.com/backstep/backstep/tools/internal/webclient"
 )
@@ -27,11 +27,12 @@ type serveCommand struct {
 	Listen string `env:"BACKSTEP_LISTEN" default:":7777" placeholder:"ADDR" help:"The public port, for both UDP and TCP (default :7777)."`
 	Admin  string `env:"BACKSTEP_ADMIN" default:"127.0.0.1:7778" placeholder:"ADDR" help:"Where metrics and profiles are served (default 127.0.0.1:7778)."`
 	dataFlags
-	KeepDays  int           `env:"BACKSTEP_KEEP_DAYS" default:"90" placeholder:"N" help:"How long matches are kept (default 90); 0 is for ever. Ratings stay."`
-	Assets    string        `env:"BACKSTEP_ASSETS" placeholder:"DIR" help:"The content that ranked matches use, instead of the built-in one."`
-	Web       string        `env:"BACKSTEP_WEB" placeholder:"DIR" help:"The game's browser build, to serve at /play/."`
-	LogFormat string        `env:"BACKSTEP_LOG_FORMAT" default:"text" enum:"text,json" help:"The log's form: text or json."`
-	Drain     time.Duration `env:"BACKSTEP_DRAIN" default:"25s" placeholder:"TIME" help:"How long running matches get after SIGTERM (default 25s)."`
+	KeepDays  int            `env:"BACKSTEP_KEEP_DAYS" default:"90" placeholder:"N" help:"How long matches are kept (default 90); 0 is for ever. Ratings stay."`
+	Assets    string         `env:"BACKSTEP_ASSETS" placeholder:"DIR" help:"The content that ranked matches use, instead of the built-in one. The pack classic always counts too."`
+	Pack      []content.Pack `env:"BACKSTEP_PACK" placeholder:"NAME" help:"A built-in pack to lay over that content."`
+	Web       string         `env:"BACKSTEP_WEB" placeholder:"DIR" help:"The game's browser build, to serve at /play/."`
+	LogFormat string         `env:"BACKSTEP_LOG_FORMAT" default:"text" enum:"text,json" help:"The log's form: text or json."`
+	Drain     time.Duration  `env:"BACKSTEP_DRAIN" default:"25s" placeholder:"TIME" help:"How long running matches get after SIGTERM (default 25s)."`
 
 	Region    string `env:"BACKSTEP_REGION" group:"Several relays, with --db" placeholder:"NAME" help:"Where this one is, for web pages."`
 	Advertise string `env:"BACKSTEP_ADVERTISE" group:"Several relays, with --db" placeholder:"ADDR" help:"The host and port at which players reach this one (default: --listen's, or else the machine's name)."`
@@ -113,27 +114,19 @@ func (c *serveCommand) configure(env *cli.Env) (config relay.Config, err error) 
 	if c.LogFormat == "json" {
 		config.Log = slog.New(slog.NewJSONHandler(env.Err, nil))
 	}
-	content, err := readContent(c.Assets)
+	ranked, err := content.Source{Dir: c.Assets, Packs: c.Pack}.Roster()
 	if err != nil {
+		return config, fmt.Errorf("--assets: %w", err)
+	}
+	if config.Games, err = official.Games(ranked); err != nil {
 		return config, err
 	}
-	if config.Games = official.Games(content); c.Web != "" {
+	if c.Web != "" {
 		if config.Play, err = webclient.Handler(os.DirFS(c.Web)); err != nil {
 			return config, fmt.Errorf("--web %s: %w", c.Web, err)
 		}
 	}
 	return config, errors.Join(netplay.CheckAddress(c.Listen), netplay.CheckAddress(c.Admin))
-}
-
-func readContent(dir string) (*roster.Roster, error) {
-	if dir == "" {
-		return roster.Builtin()
-	}
-	content, err := roster.Load(os.DirFS(dir))
-	if err != nil {
-		return nil, fmt.Errorf("--assets %s: %w", dir, err)
-	}
-	return content, nil
 }
 
 // advertised is where the other relays send players.

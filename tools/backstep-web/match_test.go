@@ -39,7 +39,9 @@ func startRelay(t *testing.T, content *roster.Roster) (address string) {
 	require.NoError(t, err)
 	udp, tcp, err := relay.Listen("127.0.0.1:0")
 	require.NoError(t, err)
-	server, err := relay.Start(relay.Config{Key: netplay.NewKey(), Games: official.Games(content), Play: handler}, udp, tcp)
+	games, err := official.Games(content)
+	require.NoError(t, err)
+	server, err := relay.Start(relay.Config{Key: netplay.NewKey(), Games: games, Play: handler}, udp, tcp)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = server.Shutdown(t.Context()) }) // which has ended, so nothing is waited for
 	return tcp.Addr().String()

@@ -17,7 +17,7 @@ type bakeCommand struct {
 	Fighter string `arg:"" help:"The fighter's name; backstep check lists them."`
 	Out     string `required:"" placeholder:"DIR" help:"The folder to write to. No file in it is replaced."`
 	Height  int    `default:"224" placeholder:"PIXELS" help:"How tall the fighter stands. Default: 224."`
-	Assets  string `placeholder:"DIR" help:"An assets folder to use instead of the built-in one."`
+	contentFlags
 }
 
 func (*bakeCommand) Help() string {
@@ -35,11 +35,11 @@ type bakeResult struct {
 }
 
 func (c *bakeCommand) Run(env *cli.Env) error {
-	match, err := readMatch(c.Assets, c.Fighter, c.Fighter, "")
+	match, err := readMatch(c.source(), c.Fighter, c.Fighter, "")
 	if err != nil {
 		return cli.Usage(err)
 	}
-	files, err := client.Bake(artFolder(c.Assets), match.Fighters[0], c.Height)
+	files, err := client.Bake(c.source().Files(), match.Fighters[0], c.Height)
 	if err != nil {
 		return cli.Usage(err)
 	}

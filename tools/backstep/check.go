@@ -5,17 +5,18 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/backstep/backstep/game/client"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/tools/internal/content"
 )
 
 type checkCommand struct {
 	Dir string `arg:"" optional:"" help:"The assets folder. Default: the built-in assets."`
+	packFlag
 }
 
 func (*checkCommand) Help() string {
@@ -40,14 +41,15 @@ type checkResult struct {
 }
 
 func (c *checkCommand) Run(env *cli.Env) error {
-	content, err := readAssets(c.Dir)
+	source := content.Source{Dir: c.Dir, Packs: c.Pack}
+	loaded, err := source.Roster()
 	invalid, isInvalid := errors.AsType[*roster.InvalidError](err)
 	if err != nil && !isInvalid {
 		return cli.Usage(err)
 	}
 	var result checkResult
 	folder := filepath.Clean(c.Dir) + string(filepath.Separator)
-	warnings, err := client.ReviewArt(artFolder(c.Dir), content)
+	warnings, err := client.ReviewArt(source.Files(), loaded)
 	if err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
 			result.ArtProblems = append(result.ArtProblems, folder+line)
@@ -62,11 +64,11 @@ func (c *checkCommand) Run(env *cli.Env) error {
 		result.Problems = invalid.Problems
 		return reportMistakes(env, result)
 	}
-	hash := content.Hash()
+	hash := loaded.Hash()
 	result.ContentHash, result.Hashes = hex.EncodeToString(hash[:]), map[string]string{}
-	result.Fighters, result.Stages = content.Fighters(), content.Stages()
+	result.Fighters, result.Stages = loaded.Fighters(), loaded.Stages()
 	var text strings.Builder
-	for _, part := range content.Parts() {
+	for _, part := range loaded.Parts() {
 		result.Hashes[part.Name] = hex.EncodeToString(part.Hash[:])
 		fmt.Fprintf(&text, "%x  %s\n", part.Hash[:8], part.Name)
 	}
@@ -92,31 +94,11 @@ func reportMistakes(env *cli.Env, result checkResult) error {
 }
 
 // readMatch loads the data for a match. An empty name stands for the first that there is.
-func readMatch(dir, fighter1, fighter2, stage string) (*roster.Match, error) {
-	content, err := readAssets(dir)
+func readMatch(source content.Source, fighter1, fighter2, stage string) (*roster.Match, error) {
+	loaded, err := source.Roster()
 	if err != nil {
 		return nil, err
 	}
-	first := content.Fighters()[0]
-	return content.Match(cmp.Or(fighter1, first), cmp.Or(fighter2, first), cmp.Or(stage, content.Stages()[0]))
-}
-
-// readAssets loads the gameplay data in dir, or the built-in data if dir is empty. Problems name
-// their files by paths that the user can open.
-func readAssets(dir string) (*roster.Roster, error) {
-	if dir == "" {
-		return roster.Builtin()
-	}
-	if _, err := os.Stat(filepath.Join(dir, "fighter.toml")); err == nil {
-		return nil, fmt.Errorf("%s is one fighter's folder; name the folder that holds system.toml and fighters", dir)
-	}
-	content, err := roster.Load(os.DirFS(dir))
-	if invalid, ok := errors.AsType[*roster.InvalidError](err); ok {
-		for i, problem := range invalid.Problems {
-			invalid.Problems[i].File = filepath.Join(dir, filepath.FromSlash(problem.File))
-		}
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w; name the folder that holds system.toml", dir, err)
-	}
-	return content, err
+	first := loaded.Fighters()[0]
+	return loaded.Match(cmp.Or(fighter1, first), cmp.Or(fighter2, first), cmp.Or(stage, loaded.Stages()[0]))
 }

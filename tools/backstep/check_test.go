@@ -52,7 +52,7 @@ func TestACopiedFolderIsAWorkingFighter(t *testing.T) {
 	assert.Equal(t, builtin.Hashes["fighter ash"], copied.Hashes["fighter kite"])
 	assert.NotEqual(t, builtin.ContentHash, copied.ContentHash)
 
-	content, err := readAssets(dir)
+	content, err := (&contentFlags{Assets: dir}).source().Roster()
 	require.NoError(t, err)
 	m, err := content.Match("kite", "brick", "harbour")
 	require.NoError(t, err)
@@ -126,4 +126,21 @@ func TestVersion1ArtOpens(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, place), text, 0o600))
 	}
 	assert.True(t, checkAsJSON(t, 0, dir).Valid)
+}
+
+func TestThePackClassicReplacesTheContentOfEveryCommandThatTakesAssets(t *testing.T) {
+	classic, err := roster.Classic()
+	require.NoError(t, err)
+	edited := t.TempDir()
+	require.NoError(t, os.CopyFS(edited, assets.FS()))
+	require.NoError(t, os.RemoveAll(filepath.Join(edited, "fighters", "wren")))
+	result := lastLine[checkResult](t, 0, backstep(t, "check", edited, "--pack", "Classic", "--pack", "classic", "--json"))
+	assert.Equal(t, fmt.Sprintf("%x", classic.Hash()), result.ContentHash)
+	assert.Zero(t, backstep(t, "frames", "wren", "--assets", edited, "--pack", "classic").status)
+
+	for _, command := range []string{"title", "demo", "play", "watch", "lab", "synctest", "replay play", "check", "frames", "sheet", "bake"} {
+		out := backstep(t, append(strings.Fields(command), "--pack", "modern")...)
+		assert.Equal(t, 2, out.status, command)
+		assert.Contains(t, out.stderr, `there is no pack called "modern"`, command)
+	}
 }

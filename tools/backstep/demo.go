@@ -78,7 +78,7 @@ func (c *demoCommand) Run(env *cli.Env) error {
 		players[0].RunHeadless(env.Context)
 		second.Wait()
 	} else {
-		windowErr = client.Run(env.Context, windowOptions("Backstep demo", c.Assets, c.Profile), players[0], players[1])
+		windowErr = client.Run(env.Context, windowOptions("Backstep demo", c.source(), c.Profile), players[0], players[1])
 	}
 
 	var result sidesResult
@@ -132,6 +132,10 @@ func (c *demoCommand) seats(env *cli.Env) (configs [2]seat.Config, err error) {
 // startRelay runs a relay on loopback, and has the players enter a room there in order, each with a
 // throwaway key.
 func (c *demoCommand) startRelay(configs *[2]seat.Config) (*relay.Server, error) {
+	games, err := official.Games(configs[0].Roster)
+	if err != nil {
+		return nil, err
+	}
 	udp, tcp, err := relay.Listen("127.0.0.1:0")
 	if err != nil {
 		return nil, err
@@ -151,7 +155,7 @@ func (c *demoCommand) startRelay(configs *[2]seat.Config) (*relay.Server, error)
 			return relays[side], err
 		}
 	}
-	return relay.Start(relay.Config{Key: netplay.NewKey(), Games: official.Games(configs[0].Roster)}, udp, tcp)
+	return relay.Start(relay.Config{Key: netplay.NewKey(), Games: games}, udp, tcp)
 }
 
 func (c *demoCommand) enterBoth(ctx context.Context, address string, config netplay.RelayConfig, players *[2]seat.Config) (relays [2]*netplay.Relay, err error) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -21,6 +20,7 @@ import (
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
 	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/tools/internal/content"
 	"github.com/backstep/backstep/tools/internal/seat"
 )
 
@@ -54,12 +54,25 @@ func (l *linkFlag) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
+// packFlag is --pack.
+type packFlag struct {
+	Pack []content.Pack `sep:"none" placeholder:"NAME" help:"A built-in pack to lay over the content: classic is the first release's game."`
+}
+
+// contentFlags are those of every command that reads fighters or art.
+type contentFlags struct {
+	Assets string `placeholder:"DIR" help:"An assets folder to use instead of the built-in one."`
+	packFlag
+}
+
+func (f *contentFlags) source() content.Source { return content.Source{Dir: f.Assets, Packs: f.Pack} }
+
 // sessionFlags are those of every command that runs a rollback session.
 type sessionFlags struct {
 	Delay  delayFlag `default:"2" placeholder:"N|auto" help:"Input delay in frames, 0 to 15 (default 2); auto suits it to the link."`
 	Window int       `default:"8" placeholder:"N" help:"The most frames to predict, 0 to 30 (default 8); 0 is lockstep."`
-	Assets string    `placeholder:"DIR" help:"An assets folder to use instead of the built-in one."`
-	Stage  string    `placeholder:"NAME" help:"The stage. Side 1's choice counts."`
+	contentFlags
+	Stage string `placeholder:"NAME" help:"The stage. Side 1's choice counts."`
 }
 
 func (f *sessionFlags) check(frames, fewest int) error {
@@ -103,7 +116,7 @@ func (f *matchFlags) seat(env *cli.Env, side int) (config seat.Config, err error
 		Side: side, Name: f.Name, Faults: f.Faults, Log: func(line string) { env.Logf("%s", line) },
 		Match: netplay.MatchConfig{Delay: int(f.Delay), Window: f.Window, Frames: rollback.Frame(f.Frames)},
 	}
-	if config.Roster, err = readAssets(f.Assets); err != nil {
+	if config.Roster, err = f.source().Roster(); err != nil {
 		return config, err
 	}
 	fighter := cmp.Or(f.Fighter, config.Roster.Fighters()[0])
@@ -126,22 +139,16 @@ func (f *matchFlags) botSeed() uint64 {
 }
 
 func (f *matchFlags) options(name string) netplay.Options {
-	return netplay.Options{Game: fight.GameID, Rules: fight.RulesVersion, Version: cli.Version(), Name: name, Timeout: f.Timeout}
-}
-
-// windowOptions takes the folders as flags give them: empty for the default.
-func windowOptions(title, assets, profileDir string) client.Options {
-	options := client.Options{Title: title, Assets: artFolder(assets), Log: func(line string) { fmt.Fprintln(os.Stderr, cli.Printable(line)) }}
-	options.Profile, _ = profile.Locate(profileDir) // with no config folder, the default settings will do
+	options := duel.Options()
+	options.Version, options.Name, options.Timeout = cli.Version(), name, f.Timeout
 	return options
 }
 
-// artFolder is nil for the built-in art.
-func artFolder(assets string) fs.FS {
-	if assets == "" {
-		return nil
-	}
-	return os.DirFS(assets)
+// windowOptions takes the profile's folder as its flag gives it: empty for the default.
+func windowOptions(title string, source content.Source, profileDir string) client.Options {
+	options := client.Options{Title: title, Assets: source.Files(), Log: func(line string) { fmt.Fprintln(os.Stderr, cli.Printable(line)) }}
+	options.Profile, _ = profile.Locate(profileDir) // with no config folder, the default settings will do
+	return options
 }
 
 // newPilot plays the pad file, or if there is none, as a bot.

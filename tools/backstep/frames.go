@@ -14,8 +14,8 @@ import (
 
 type framesCommand struct {
 	Fighter string `arg:"" help:"The fighter's name; backstep check lists them."`
-	Assets  string `placeholder:"DIR" help:"An assets folder to use instead of the built-in one."`
-	CSV     bool   `help:"Print CSV instead of a table."`
+	contentFlags
+	CSV bool `help:"Print CSV instead of a table."`
 }
 
 func (*framesCommand) Help() string {
@@ -36,7 +36,7 @@ func (c *framesCommand) Run(env *cli.Env) error {
 	if c.CSV && env.JSON {
 		return cli.Usage(errors.New("--csv and --json cannot be used together; choose one"))
 	}
-	match, err := readMatch(c.Assets, c.Fighter, c.Fighter, "")
+	match, err := readMatch(c.source(), c.Fighter, c.Fighter, "")
 	if err != nil {
 		return cli.Usage(err)
 	}

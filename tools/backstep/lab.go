@@ -116,6 +116,6 @@ func (c *labCommand) config() (config lab.Config, err error) {
 			return config, err
 		}
 	}
-	config.Data, err = readMatch(c.Assets, c.Fighter1, c.Fighter2, c.Stage)
+	config.Data, err = readMatch(c.source(), c.Fighter1, c.Fighter2, c.Stage)
 	return config, err
 }

@@ -73,7 +73,7 @@ func (c *playCommand) Run(env *cli.Env) error {
 		return cli.Usage(err)
 	}
 	listenErr := c.meetDirectly(env, &config, options)
-	return runSeat(env, seat.Take(env.Context, config), c.Headless || listenErr != nil, windowOptions("Backstep", c.Assets, c.Profile))
+	return runSeat(env, seat.Take(env.Context, config), c.Headless || listenErr != nil, windowOptions("Backstep", c.source(), c.Profile))
 }
 
 // attendee is a player or a spectator.

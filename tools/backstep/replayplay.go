@@ -12,8 +12,8 @@ import (
 
 type replayPlayCommand struct {
 	replayFile
-	From    int32  `placeholder:"FRAME" help:"Start at this frame."`
-	Assets  string `placeholder:"DIR" help:"An assets folder to take the art from."`
+	From int32 `placeholder:"FRAME" help:"Start at this frame."`
+	contentFlags
 	Profile string `placeholder:"DIR" help:"The folder for your settings. Default: in your config folder."`
 }
 
@@ -29,7 +29,7 @@ func (c *replayPlayCommand) Run(env *cli.Env) error {
 	if !client.HasDisplay() {
 		return cli.Usage(errors.New("there is no display for a window; backstep replay verify needs none"))
 	}
-	options := windowOptions("Backstep replay", c.Assets, c.Profile)
+	options := windowOptions("Backstep replay", c.source(), c.Profile)
 	if options.Profile, err = profile.Locate(c.Profile); err != nil {
 		return cli.Usage(fmt.Errorf("%w; name one with --profile", err))
 	}

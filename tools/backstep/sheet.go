@@ -13,7 +13,7 @@ import (
 type sheetCommand struct {
 	Fighter string `arg:"" help:"The fighter's name; backstep check lists them."`
 	Out     string `required:"" placeholder:"FILE.png" help:"Where to write the picture."`
-	Assets  string `placeholder:"DIR" help:"An assets folder to use instead of the built-in one."`
+	contentFlags
 }
 
 func (*sheetCommand) Help() string {
@@ -31,11 +31,11 @@ type sheetResult struct {
 }
 
 func (c *sheetCommand) Run(env *cli.Env) error {
-	match, err := readMatch(c.Assets, c.Fighter, c.Fighter, "")
+	match, err := readMatch(c.source(), c.Fighter, c.Fighter, "")
 	if err != nil {
 		return cli.Usage(err)
 	}
-	picture, err := client.Sheet(artFolder(c.Assets), match.Fighters[0])
+	picture, err := client.Sheet(c.source().Files(), match.Fighters[0])
 	if err != nil {
 		return cli.Usage(err)
 	}

@@ -33,7 +33,7 @@ type synctestCommand struct {
 	Fighter1 string `name:"fighter1" placeholder:"NAME" help:"Side 1's fighter; backstep check lists them."`
 	Fighter2 string `name:"fighter2" placeholder:"NAME" help:"Side 2's fighter."`
 	Stage    string `placeholder:"NAME" help:"The stage."`
-	Assets   string `placeholder:"DIR" help:"An assets folder to use instead of the built-in one."`
+	contentFlags
 	duel.Faults
 }
 
@@ -114,8 +114,8 @@ func (c *synctestCommand) check() error {
 		return fmt.Errorf("--distance: %d is outside 1 to %d", c.Distance, rollback.MaxWindow)
 	case c.Play && cmp.Or(c.Pad1, c.Replay) != "":
 		return errors.New("--play gives you side 1, so leave out --pad1 and --replay")
-	case c.Replay != "" && cmp.Or(c.Pad1, c.Pad2, c.Fighter1, c.Fighter2, c.Stage, c.Assets) != "":
-		return errors.New("--replay brings its own inputs and data, so leave out the pads, fighters, --stage and --assets")
+	case c.Replay != "" && (cmp.Or(c.Pad1, c.Pad2, c.Fighter1, c.Fighter2, c.Stage) != "" || c.source().Given()):
+		return errors.New("--replay brings its own inputs and data, so leave out the pads, fighters, --stage, --assets and --pack")
 	}
 	return nil
 }
@@ -160,7 +160,7 @@ func (c *synctestCommand) fromReplay(env *cli.Env) (*syncRun, error) {
 }
 
 func (c *synctestCommand) fromFlags() (*syncRun, error) {
-	data, err := readMatch(c.Assets, c.Fighter1, c.Fighter2, c.Stage)
+	data, err := readMatch(c.source(), c.Fighter1, c.Fighter2, c.Stage)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func (c *synctestCommand) playInWindow(env *cli.Env, r *syncRun) error {
 	if err != nil {
 		return err
 	}
-	return client.Run(env.Context, windowOptions("Backstep sync test", c.Assets, ""), source)
+	return client.Run(env.Context, windowOptions("Backstep sync test", c.source(), ""), source)
 }
 
 // syncSource is a sync test as a client.Source.

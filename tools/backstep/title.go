@@ -11,7 +11,7 @@ import (
 
 type titleCommand struct {
 	Profile string `placeholder:"DIR" help:"The folder for your settings and replays. Default: in your config folder."`
-	Assets  string `placeholder:"DIR" help:"An assets folder to use instead of the built-in one."`
+	contentFlags
 }
 
 func (*titleCommand) Help() string {
@@ -19,11 +19,11 @@ func (*titleCommand) Help() string {
 }
 
 func (c *titleCommand) Run(env *cli.Env) error {
-	content, err := readAssets(c.Assets)
+	content, err := c.source().Roster()
 	if err != nil {
 		return cli.Usage(err)
 	}
-	options := windowOptions("Backstep", c.Assets, c.Profile)
+	options := windowOptions("Backstep", c.source(), c.Profile)
 	if err := client.CheckArt(options.Assets); err != nil {
 		return cli.Usage(err)
 	}

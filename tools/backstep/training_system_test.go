@@ -71,7 +71,7 @@ func TestKeysTrainOnALinkWhileTheFighterIsEdited(t *testing.T) {
 // idleReplay is a match in which nobody presses anything.
 func idleReplay(t *testing.T) string {
 	t.Helper()
-	match, err := readMatch("", "wren", "ash", "")
+	match, err := readMatch(new(contentFlags).source(), "wren", "ash", "")
 	require.NoError(t, err)
 	d, err := duel.New(match, duel.Setup{})
 	require.NoError(t, err)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/game/client"
-	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/tools/internal/cli"
@@ -24,8 +24,8 @@ type watchCommand struct {
 	Net      linkFlag `placeholder:"LINK" help:"Make what this process sends worse, with half of rtt."`
 	Name     string   `placeholder:"NAME" help:"Your name, as the room sees it."`
 	Profile  string   `placeholder:"DIR" help:"The folder in which relays' keys are kept. Default: in your config folder."`
-	Assets   string   `placeholder:"DIR" help:"An assets folder to take the art from."`
-	Record   string   `placeholder:"FILE" help:"Write the replay here."`
+	contentFlags
+	Record string `placeholder:"FILE" help:"Write the replay here."`
 }
 
 func (*watchCommand) Help() string {
@@ -41,7 +41,7 @@ func (c *watchCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	return runSeat(env, seat.Watch(env.Context, config), c.Headless, windowOptions("Backstep", c.Assets, c.Profile))
+	return runSeat(env, seat.Watch(env.Context, config), c.Headless, windowOptions("Backstep", c.source(), c.Profile))
 }
 
 func (c *watchCommand) prepare(env *cli.Env) (config seat.WatchConfig, err error) {
@@ -66,7 +66,8 @@ func (c *watchCommand) prepare(env *cli.Env) (config seat.WatchConfig, err error
 		return config, err
 	}
 	// The key is a throwaway one: the profile's own would push its player off the relay.
-	options := netplay.Options{Game: fight.GameID, Rules: fight.RulesVersion, Version: cli.Version(), Name: c.Name, ListenPacket: shapedSocket(c.Net, 1)}
+	options := duel.Options()
+	options.Version, options.Name, options.ListenPacket = cli.Version(), c.Name, shapedSocket(c.Net, 1)
 	config.Log = func(line string) { env.Logf("%s", line) }
 	config.Relay = seat.ViaRelay{
 		Dial:  func(ctx context.Context) (*netplay.Relay, error) { return dial(ctx, options, netplay.RelayConfig{}) },

@@ -13,22 +13,32 @@ import (
 	"github.com/backstep/backstep/rollback/replay"
 )
 
-// Games returns the fighter for relay.Config.Games. A match with anything but this content is a mod.
-func Games(content *roster.Roster) []relay.Game {
-	s := &shelf{parts: content.Parts(), known: map[[sha256.Size]byte]*roster.Match{}}
-	return []relay.Game{{Name: fight.GameID, Rules: fight.RulesVersion, Open: s.open}}
+// Games returns the fighter, in every rules version, for relay.Config.Games. A match is official if
+// all its data is from this content, or all from the pack classic. Any other is a mod.
+func Games(content *roster.Roster) ([]relay.Game, error) {
+	classic, err := roster.Classic()
+	if err != nil {
+		return nil, err
+	}
+	o := &opener{official: []*roster.Roster{content, classic}, cache: map[cacheKey]*roster.Match{}}
+	return []relay.Game{{Name: fight.GameID, Rules: fight.RulesVersion, NewestRules: roster.NewestRules(), Open: o.open}}, nil
 }
 
-// shelf lets the matches of one pairing and stage share their data, which is slow to read and larger
-// than all else that a match needs. It keeps no mod, so the roster bounds its size.
-type shelf struct {
-	parts []roster.Part
-	mu    sync.Mutex
-	known map[[sha256.Size]byte]*roster.Match
+// opener lets the matches of one pairing and stage share their data, which is slow to read and larger
+// than all else that a match needs. It keeps no mod, so the official rosters bound its size.
+type opener struct {
+	official []*roster.Roster
+	mu       sync.Mutex
+	cache    map[cacheKey]*roster.Match
 }
 
-func (s *shelf) open(header replay.Header) (relay.Simulation, error) {
-	d, modded, err := s.duel(header)
+type cacheKey struct {
+	rules int
+	data  [sha256.Size]byte
+}
+
+func (o *opener) open(header replay.Header) (relay.Simulation, error) {
+	d, modded, err := o.duel(header)
 	if err != nil {
 		return relay.Simulation{}, err
 	}
@@ -44,11 +54,11 @@ func (s *shelf) open(header replay.Header) (relay.Simulation, error) {
 	}, nil
 }
 
-func (s *shelf) duel(header replay.Header) (d *duel.Duel, modded bool, err error) {
-	digest := sha256.Sum256(header.Data)
-	s.mu.Lock()
-	data := s.known[digest]
-	s.mu.Unlock()
+func (o *opener) duel(header replay.Header) (d *duel.Duel, modded bool, err error) {
+	key := cacheKey{header.Rules, sha256.Sum256(header.Data)}
+	o.mu.Lock()
+	data := o.cache[key]
+	o.mu.Unlock()
 	if data != nil && len(header.Setup) == 0 {
 		d, err = duel.New(data, duel.Setup{})
 		return d, false, err
@@ -56,12 +66,13 @@ func (s *shelf) duel(header replay.Header) (d *duel.Duel, modded bool, err error
 	if d, err = duel.FromHeader(header); err != nil {
 		return nil, false, err
 	}
-	modded = d.Setup != duel.Setup{} || slices.ContainsFunc(d.Data.Parts(), func(part roster.Part) bool { return !slices.Contains(s.parts, part) })
+	parts := d.Data.Parts()
+	modded = d.Setup != duel.Setup{} || !slices.ContainsFunc(o.official, func(content *roster.Roster) bool { return content.Has(parts) })
 	if !modded {
-		canonical := sha256.Sum256(d.Data.Encode())
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.known[canonical] = d.Data
+		key.data = sha256.Sum256(d.Data.Encode()) // the canonical text, so that other spellings add no entry
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.cache[key] = d.Data
 	}
 	return d, modded, nil
 }

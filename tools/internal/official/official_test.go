@@ -41,8 +41,10 @@ func withSturdierAsh(t *testing.T) *roster.Roster {
 func TestOnlyAMatchThatDiffersFromTheOfficialContentIsAMod(t *testing.T) {
 	builtin, err := roster.Builtin()
 	require.NoError(t, err)
-	mod, open := withSturdierAsh(t), official.Games(builtin)[0].Open
-	for range 2 { // the second time, official data comes from the shelf
+	games, err := official.Games(builtin)
+	require.NoError(t, err)
+	mod, open := withSturdierAsh(t), games[0].Open
+	for range 2 { // the second time, official data comes from the cache
 		for _, c := range []struct {
 			name    string
 			content *roster.Roster
@@ -64,4 +66,18 @@ func TestOnlyAMatchThatDiffersFromTheOfficialContentIsAMod(t *testing.T) {
 	}
 	_, err = open(replay.Header{Data: []byte("not a match")})
 	assert.Error(t, err)
+}
+
+func TestClassicIsOfficialBesideAnyContent(t *testing.T) {
+	classic, err := roster.Classic()
+	require.NoError(t, err)
+	own := withSturdierAsh(t)
+	games, err := official.Games(own)
+	require.NoError(t, err)
+	for _, content := range []*roster.Roster{own, classic} {
+		simulation, err := games[0].Open(header(t, content, "ash", duel.Setup{}))
+		require.NoError(t, err)
+		assert.False(t, simulation.Modded)
+	}
+	assert.Equal(t, [2]int{1, roster.NewestRules()}, [2]int{games[0].Rules, games[0].NewestRules})
 }

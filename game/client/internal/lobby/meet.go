@@ -3,6 +3,7 @@ package lobby
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -66,6 +67,9 @@ func (v *Visit) tend() {
 func (v *Visit) recover(err error) {
 	opponents := errors.Is(err, netplay.ErrDisconnected) || errors.Is(err, netplay.ErrRefused) && v.Phase != Waiting
 	v.Notice, v.Ready = Sentence(err), false
+	if offer, ok := errors.AsType[*online.ClassicError](err); ok {
+		v.classic, v.Notice = offer.Classic, "Your opponent has the classic content. Switch to it to play them."
+	}
 	switch {
 	case v.ctx.Err() != nil:
 		v.end(err)
@@ -94,6 +98,19 @@ func (v *Visit) Choose(choice duel.Choice) {
 		v.Choice = choice
 		v.SetReady(false)
 	}
+}
+
+// OffersClassic reports that the opponent has the pack classic, and that we do not.
+func (v *Visit) OffersClassic() bool { return v.classic != nil && v.Phase == Waiting && v.Opposed() }
+
+// SwitchToClassic takes that offer for the rest of the visit. The choice stays if the pack has it.
+func (v *Visit) SwitchToClassic() {
+	if !v.OffersClassic() {
+		return
+	}
+	v.Roster, v.classic = v.classic, nil
+	keep := func(name string, names []string) string { return names[max(slices.Index(names, name), 0)] }
+	v.Choose(duel.Choice{Fighter: keep(v.Choice.Fighter, v.Roster.Fighters()), Stage: keep(v.Choice.Stage, v.Roster.Stages())})
 }
 
 // SetReady says whether the player wants a match. In the queue, with no opponent, that is whether to search.

@@ -109,6 +109,8 @@ type Visit struct {
 	// placed is set while we have a room or a place in the queue.
 	placed bool
 	wins   [2]int
+	// classic is set once an opponent has turned out to have that pack, until the player switches to it.
+	classic *roster.Roster
 }
 
 // step is the one thing that a visit waits for. Its work runs on a goroutine, and returns what the

@@ -16,7 +16,6 @@ import (
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/duel"
-	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
@@ -46,7 +45,9 @@ type hall struct {
 func (g *Game) visit(purpose lobby.Purpose, address, code string) {
 	g.leaveHall()
 	chosen, content, network := &g.settings.Online, g.config.Roster, g.config.Online
-	network.Options.Game, network.Options.Rules, network.Options.Name = fight.GameID, fight.RulesVersion, g.playerName()
+	game := duel.Options()
+	network.Options.Game, network.Options.Rules, network.Options.NewestRules = game.Game, game.Rules, game.NewestRules
+	network.Options.Name = g.playerName()
 	network.Relay.RelayOnly = chosen.RelayOnly
 	fighter := content.Fighters()[max(slices.Index(content.Fighters(), strings.ToLower(chosen.Fighter)), 0)]
 	h := &hall{Visit: lobby.Start(lobby.Config{
@@ -201,8 +202,11 @@ func (h *hall) items(g *Game) []item {
 	turned := func(names []string, name string, step int) string {
 		return names[wrap(slices.Index(names, name)+step, len(names))]
 	}
-	return []item{
-		first,
+	rows := []item{first}
+	if h.OffersClassic() {
+		rows = []item{{label: "Switch to classic", hint: "Use the first release's fighters until you leave this lobby.", choose: h.SwitchToClassic}, first}
+	}
+	return append(rows, []item{
 		{label: "Fighter", value: scene.Display(h.Choice.Fighter), hint: "Left and right change it.", turn: func(step int) {
 			h.Choose(duel.Choice{Fighter: turned(h.Roster.Fighters(), h.Choice.Fighter, step), Stage: h.Choice.Stage})
 			g.settings.Online.Fighter = h.Choice.Fighter
@@ -212,7 +216,7 @@ func (h *hall) items(g *Game) []item {
 			h.Choose(duel.Choice{Fighter: h.Choice.Fighter, Stage: turned(h.Roster.Stages(), h.Choice.Stage, step)})
 		}),
 		h.delayItem(g), h.chatItem(g), leave,
-	}
+	}...)
 }
 
 func choiceOf(seat netplay.Seat) (choice duel.Choice) {

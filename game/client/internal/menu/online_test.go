@@ -13,6 +13,7 @@ import (
 	"github.com/backstep/backstep/game/client/internal/lobby"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/rollback"
 )
@@ -359,5 +360,30 @@ func TestAGameThatCrashedOffersToRejoinItsMatch(t *testing.T) {
 		assert.Equal(t, rollback.OutcomeFinished, again.savedResult().Outcome)
 		assert.Equal(t, ann.savedResult(), again.savedResult())
 		assert.Equal(t, lobby.Room, again.hall.Purpose)
+	})
+}
+
+func TestAPlayerWhoseOpponentHasClassicIsOfferedIt(t *testing.T) {
+	onInternet(t, func(t *testing.T, w *internet) {
+		classic, err := roster.Classic()
+		require.NoError(t, err)
+		ann, bo := w.inRoom(func(config *Config) { config.Roster = classic })
+		for _, p := range []*player{ann, bo} {
+			p.choose("Ready")
+		}
+		for _, p := range []*player{ann, bo} {
+			p.await("offer")
+			p.choose("Accept")
+		}
+		ann.sees("Your opponent has the classic content")
+		bo.sees("different data for system constants")
+		assert.False(t, bo.hall.OffersClassic())
+		ann.show("classic")
+
+		ann.choose("Switch to classic")
+		ann.choose("Ready")
+		bo.choose("Ready")
+		ann.await("online fight")
+		assert.True(t, classic.Has(ann.hall.Match.Duel.Data.Parts()))
 	})
 }
