@@ -1,4 +1,4 @@
-# Everything but test-race and test-system needs only Go and make.
+# Everything but test-race and test-system needs only Go and make. lint also needs git, to read the releases.
 export CGO_ENABLED := 0
 
 GO ?= go
@@ -54,6 +54,7 @@ lint:
 	GOOS=js GOARCH=wasm $(GO) vet ./tools/backstep-web
 	$(LINTER) run ./...
 	$(GO) run ./tools/detcheck $(SIMULATIONS)
+	$(GO) run ./tools/internal/apicheck
 
 bench:
 	$(GO) test -run '^$$' -bench . -benchmem -p 1 ./...

@@ -70,9 +70,9 @@ func (p platform) serve(t *testing.T, data string) (relay *process, address stri
 	return relay, address
 }
 
-// playMatch has a bot on Windows play one on Linux. It requires a valid match, on which both
-// results agree with both replays, each verified on the other platform.
-func (f fixture) playMatch(t *testing.T, flags ...string) (windows, linux seat.Result) {
+// playMatch has a bot on Windows play one on Linux, and returns the Windows side's result. It requires
+// a valid match, in which both results agree with both replays, each verified on the other platform.
+func (f fixture) playMatch(t *testing.T, flags ...string) seat.Result {
 	t.Helper()
 	platforms := [2]platform{f.windows, f.linux}
 	var players [2]*process
@@ -82,7 +82,7 @@ func (f fixture) playMatch(t *testing.T, flags ...string) (windows, linux seat.R
 		args := []string{"play", "--headless", "--json", "--frames", strconv.Itoa(matchFrames), "--profile", p.path(t.TempDir()), "--record", p.path(replays[i])}
 		players[i] = p.start(t, "backstep", append(args, flags...)...)
 	}
-	windows, linux = decode[seat.Result](t, players[0].wait()), decode[seat.Result](t, players[1].wait())
+	windows, linux := decode[seat.Result](t, players[0].wait()), decode[seat.Result](t, players[1].wait())
 	want := verification{Valid: true, Frames: matchFrames, Checksum: linux.Checksum, Winner: linux.Winner}
 	for i, result := range []seat.Result{windows, linux} {
 		require.Equal(t, "valid", result.Verdict)
@@ -90,12 +90,12 @@ func (f fixture) playMatch(t *testing.T, flags ...string) (windows, linux seat.R
 		require.Equal(t, want, verification{Valid: true, Frames: result.Frames, Checksum: result.Checksum, Winner: result.Winner})
 		require.Equal(t, want, platforms[1-i].verify(t, replays[i]))
 	}
-	return windows, linux
+	return windows
 }
 
 func (f fixture) clientAgreesWithALinuxClientAndReferee(t *testing.T) {
 	_, address := f.linux.serve(t, t.TempDir())
-	windows, _ := f.playMatch(t, "--relay", address, "--room", "wine", "--net", "rtt=150ms,jitter=20ms,loss=5%")
+	windows := f.playMatch(t, "--relay", address, "--room", "wine", "--net", "rtt=150ms,jitter=20ms,loss=5%")
 	assert.Positive(t, windows.Rollbacks)
 }
 
@@ -123,7 +123,7 @@ func (f fixture) relayKeepsARatedMatchWhenKilled(t *testing.T) {
 
 	data := t.TempDir()
 	relay, address := f.windows.serve(t, data)
-	result, _ := f.playMatch(t, "--relay", address, "--queue", "--relay-only")
+	result := f.playMatch(t, "--relay", address, "--queue", "--relay-only")
 	page := "/api/matches/" + result.MatchID
 	stored := poll(func() bool {
 		text := fetch(t, address, page)
