@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backstep/backstep/relay/internal/pgtest"
 	"github.com/backstep/backstep/relay/internal/store"
+	"github.com/backstep/backstep/relay/pgtest"
 )
 
 func TestNoResultIsLostOrCountedTwiceWhenPostgreSQLCrashes(t *testing.T) {

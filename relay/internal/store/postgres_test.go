@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backstep/backstep/relay/internal/pgtest"
 	"github.com/backstep/backstep/relay/internal/store/storetest"
+	"github.com/backstep/backstep/relay/pgtest"
 )
 
 func TestPostgreSQL(t *testing.T) {

@@ -3,16 +3,10 @@
 package processtest
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
-	"io"
-	"net/http"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -30,101 +24,47 @@ import (
 	"github.com/backstep/backstep/rollback/replay"
 )
 
-const (
-	patience = time.Minute
-	glance   = 50 * time.Millisecond
-)
-
 func build(t *testing.T) string {
 	t.Helper()
-	program := filepath.Join(t.TempDir(), "backstep-relay")
-	out, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, "../../../tools/backstep-relay").CombinedOutput()
-	require.NoError(t, err, "%s", out)
-	return program
+	dir := t.TempDir()
+	require.NoError(t, Build(t.Context(), "../../..", dir, "backstep-relay"))
+	return filepath.Join(dir, "backstep-relay")
 }
 
-// process is one relay, which can be started again on the same port and data.
-type process struct {
-	t              *testing.T
-	program        string
-	flags          []string
-	address, admin string
-	command        *exec.Cmd
-}
-
-func serve(t *testing.T, program string, flags ...string) *process {
-	t.Helper()
-	p := &process{t: t, program: program, flags: append(flags, "--data", t.TempDir()), address: "127.0.0.1:0"}
-	p.start()
-	t.Cleanup(p.kill)
-	return p
-}
-
-func (p *process) start() {
-	p.command = exec.CommandContext(p.t.Context(), p.program, append([]string{"serve", "--listen", p.address, "--admin", "127.0.0.1:0"}, p.flags...)...)
-	stderr, err := p.command.StderrPipe()
-	require.NoError(p.t, err)
-	require.NoError(p.t, p.command.Start())
-	var log string
-	for lines := bufio.NewScanner(stderr); lines.Scan(); log += lines.Text() {
-		if found := regexp.MustCompile(`msg=serving listen=(\S+) admin=(\S+)`).FindStringSubmatch(lines.Text()); found != nil {
-			p.address, p.admin = found[1], found[2]
-			go io.Copy(io.Discard, stderr) //nolint:errcheck // or the log would fill the pipe
-			return
-		}
-	}
-	require.FailNow(p.t, "the relay did not start", log)
-}
-
-func (p *process) kill() { _, _ = p.command.Process.Kill(), p.command.Wait() }
-
-// fetch gives nothing if the relay does not answer.
-func fetch(address, path string) []byte {
-	response, err := http.Get("http://" + address + path)
-	if err != nil {
-		return nil
-	}
-	defer response.Body.Close() //nolint:errcheck // only read
-	body, _ := io.ReadAll(response.Body)
-	return body
-}
-
-func (p *process) hasMatches() bool {
-	return !strings.Contains(string(fetch(p.admin, "/metrics")), "\nbackstep_matches 0\n")
-}
+func (r *Relay) hasMatches() bool { return r.Metric("backstep_matches") > 0 }
 
 // requireStored waits until the relay has the players' match, valid and rated or not, with a whole replay.
-func (p *process) requireStored(players []*player, rated bool) {
+func (r *Relay) requireStored(players []*player, rated bool) {
 	result, path := players[0].match.Result(), "/api/matches/"+players[0].match.ID()
 	var stored struct {
 		Verdict string
 		Rated   bool
 	}
-	require.Eventually(p.t, func() bool {
-		return json.Unmarshal(fetch(p.address, path), &stored) == nil && stored.Verdict != "live" && stored.Verdict != ""
+	require.Eventually(r.t, func() bool {
+		return json.Unmarshal(r.Get(path), &stored) == nil && stored.Verdict != "live" && stored.Verdict != ""
 	}, patience, glance)
-	assert.Equal(p.t, "valid", stored.Verdict)
-	assert.Equal(p.t, rated, stored.Rated)
+	assert.Equal(r.t, "valid", stored.Verdict)
+	assert.Equal(r.t, rated, stored.Rated)
 
-	recording, err := replay.Read(bytes.NewReader(fetch(p.address, path+"/replay")))
-	require.NoError(p.t, err)
+	recording, err := replay.Read(bytes.NewReader(r.Get(path + "/replay")))
+	require.NoError(r.t, err)
 	d, err := duel.FromHeader(recording.Header)
-	require.NoError(p.t, err)
+	require.NoError(r.t, err)
 	verdict, err := recording.Verify(d.Game)
-	require.NoError(p.t, err)
+	require.NoError(r.t, err)
 	for _, player := range players {
-		assert.Equal(p.t, rollback.Result{Outcome: rollback.OutcomeFinished, Winner: verdict.Winner, Frames: verdict.Frames, Checksum: verdict.Checksum}, player.match.Result())
+		assert.Equal(r.t, rollback.Result{Outcome: rollback.OutcomeFinished, Winner: verdict.Winner, Frames: verdict.Frames, Checksum: verdict.Checksum}, player.match.Result())
 	}
-	assert.Equal(p.t, result, recording.Result)
+	assert.Equal(r.t, result, recording.Result)
 }
 
 // requireRatedOnce requires a ladder of that many players, each with one match.
-func (p *process) requireRatedOnce(players int) {
+func (r *Relay) requireRatedOnce(players int) {
 	var ladder struct{ Players []struct{ Matches int } }
-	require.NoError(p.t, json.Unmarshal(fetch(p.address, "/api/ladder?limit=200"), &ladder))
-	require.Len(p.t, ladder.Players, players)
+	require.NoError(r.t, json.Unmarshal(r.Get("/api/ladder?limit=200"), &ladder))
+	require.Len(r.t, ladder.Players, players)
 	for _, entry := range ladder.Players {
-		assert.Equal(p.t, 1, entry.Matches)
+		assert.Equal(r.t, 1, entry.Matches)
 	}
 }
 
@@ -148,7 +88,7 @@ func dial(t *testing.T, address string, options netplay.Options, relayOnly bool)
 
 func each(t *testing.T, players []*player, do func(context.Context, *player) error) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	var group sync.WaitGroup
 	for _, p := range players {
@@ -174,9 +114,9 @@ func queueUp(ctx context.Context, p *player) error {
 }
 
 // queuedPair is two players who have met in the queue.
-func queuedPair(t *testing.T, first, second *process, relayOnly bool) []*player {
+func queuedPair(t *testing.T, first, second *Relay, relayOnly bool) []*player {
 	t.Helper()
-	players := []*player{dial(t, first.address, netplay.Options{}, relayOnly), dial(t, second.address, netplay.Options{}, relayOnly)}
+	players := []*player{dial(t, first.Address, netplay.Options{}, relayOnly), dial(t, second.Address, netplay.Options{}, relayOnly)}
 	each(t, players, queueUp)
 	return players
 }

@@ -14,21 +14,22 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/netplay"
-	"github.com/backstep/backstep/relay/internal/pgtest"
+	"github.com/backstep/backstep/relay/pgtest"
 )
 
 func TestSystemMatchesOutliveSIGKILLOfTheirRelay(t *testing.T) {
-	relay := serve(t, build(t))
+	program := build(t)
+	relay := Serve(t, program)
 	earlier := queuedPair(t, relay, relay, false)
 	play(t, earlier, 60, func() {})
 
 	direct, relayed := queuedPair(t, relay, relay, false), queuedPair(t, relay, relay, true)
 	var restartedAt time.Time
 	play(t, slices.Concat(direct, relayed), 420, func() {
-		relay.kill()
+		relay.Kill()
 		time.Sleep(2 * time.Second)
 		restartedAt = time.Now()
-		relay.start()
+		relay.Restart(program)
 	})
 	t.Logf("direct: longest hitch %v; relayed: resumed %v after the restart", direct[0].hitch, relayed[0].resumedAt.Sub(restartedAt))
 	for _, players := range [][]*player{earlier, direct, relayed} {
@@ -38,16 +39,13 @@ func TestSystemMatchesOutliveSIGKILLOfTheirRelay(t *testing.T) {
 }
 
 // service is three relays on a database of their own.
-func service(t *testing.T, program string, db *pgtest.Server) (relays []*process) {
+func service(t *testing.T, program string, db *pgtest.Server) (relays []*Relay) {
 	t.Helper()
 	url := db.Database(t)
 	for _, region := range []string{"west", "east", "middle"} {
-		relays = append(relays, serve(t, program, "--db", url, "--region", region))
+		relays = append(relays, Serve(t, program, "--db", url, "--region", region))
 	}
-	for _, relay := range relays {
-		witness := dial(t, relay.address, netplay.Options{}, true)
-		require.Eventually(t, func() bool { return len(witness.relay.Others()) == len(relays) }, patience, glance)
-	}
+	AwaitService(t, relays...)
 	return relays
 }
 
@@ -63,10 +61,10 @@ func (s farSocket) WriteTo(datagram []byte, to net.Addr) (int, error) {
 	return len(datagram), nil
 }
 
-func distant(relays []*process, millis ...int) netplay.Options {
+func distant(relays []*Relay, millis ...int) netplay.Options {
 	trips := map[string]time.Duration{}
 	for i, relay := range relays {
-		trips[relay.address] = time.Duration(millis[i]) * time.Millisecond
+		trips[relay.Address] = time.Duration(millis[i]) * time.Millisecond
 	}
 	return netplay.Options{ListenPacket: func(address string) (net.PacketConn, error) {
 		socket, err := net.ListenPacket("udp", address)
@@ -83,10 +81,10 @@ func TestSystemThreeRelaysOnPostgreSQLAreOneService(t *testing.T) {
 	t.Run("the database restarts", func(t *testing.T) { outlivesTheDatabase(t, service(t, program, db), db) })
 }
 
-func pairsEachOnce(t *testing.T, relays []*process) {
+func pairsEachOnce(t *testing.T, relays []*Relay) {
 	players := make([]*player, 200)
 	for i := range players { // one at a time, or they would measure each other's handshakes
-		players[i] = dial(t, relays[i%len(relays)].address, netplay.Options{}, true)
+		players[i] = dial(t, relays[i%len(relays)].Address, netplay.Options{}, true)
 	}
 	start := time.Now()
 	each(t, players, queueUp)
@@ -104,8 +102,8 @@ func pairsEachOnce(t *testing.T, relays []*process) {
 	}
 }
 
-func placesARoom(t *testing.T, relays []*process) {
-	players := []*player{dial(t, relays[0].address, distant(relays, 5, 200, 30), true), dial(t, relays[1].address, distant(relays, 200, 5, 30), true)}
+func placesARoom(t *testing.T, relays []*Relay) {
+	players := []*player{dial(t, relays[0].Address, distant(relays, 5, 200, 30), true), dial(t, relays[1].Address, distant(relays, 200, 5, 30), true)}
 	each(t, players, func(ctx context.Context, p *player) error {
 		if err := p.relay.Enter(ctx, "dojo"); err != nil {
 			return err
@@ -118,7 +116,7 @@ func placesARoom(t *testing.T, relays []*process) {
 	relays[0].requireStored(players, false)
 }
 
-func pairs(t *testing.T, relays []*process, count int) (all []*player) {
+func pairs(t *testing.T, relays []*Relay, count int) (all []*player) {
 	t.Helper()
 	for i := range count {
 		all = append(all, queuedPair(t, relays[i%len(relays)], relays[(i+1)%len(relays)], true)...)
@@ -133,12 +131,12 @@ func longestHitch(players []*player) (longest time.Duration) {
 	return longest
 }
 
-func outlivesARelay(t *testing.T, relays []*process, signal syscall.Signal) {
+func outlivesARelay(t *testing.T, relays []*Relay, signal syscall.Signal) {
 	players := pairs(t, relays, 6)
 	play(t, players, 480, func() {
-		at := slices.IndexFunc(relays, (*process).hasMatches)
-		require.NoError(t, relays[at].command.Process.Signal(signal))
-		assert.Equal(t, signal == syscall.SIGTERM, relays[at].command.Wait() == nil)
+		at := slices.IndexFunc(relays, (*Relay).hasMatches)
+		relays[at].Signal(signal)
+		assert.Equal(t, signal == syscall.SIGTERM, relays[at].Wait() == 0)
 		relays = slices.Delete(relays, at, at+1)
 	})
 	t.Logf("longest hitch %v", longestHitch(players))
@@ -148,8 +146,8 @@ func outlivesARelay(t *testing.T, relays []*process, signal syscall.Signal) {
 	relays[1].requireRatedOnce(len(players))
 }
 
-func outlivesTheDatabase(t *testing.T, relays []*process, db *pgtest.Server) {
-	players, newcomer := pairs(t, relays, 12), dial(t, relays[0].address, netplay.Options{}, true)
+func outlivesTheDatabase(t *testing.T, relays []*Relay, db *pgtest.Server) {
+	players, newcomer := pairs(t, relays, 12), dial(t, relays[0].Address, netplay.Options{}, true)
 	play(t, players, 420, func() {
 		db.Crash()
 		err := newcomer.relay.Enter(t.Context(), "dojo")
@@ -157,7 +155,7 @@ func outlivesTheDatabase(t *testing.T, relays []*process, db *pgtest.Server) {
 		assert.ErrorContains(t, err, "database is away")
 	})
 	t.Logf("longest hitch %v", longestHitch(players))
-	assert.Contains(t, string(fetch(relays[0].address, "/healthz")), "degraded")
+	assert.Contains(t, string(relays[0].Get("/healthz")), "degraded")
 
 	db.Start()
 	for pair := range slices.Chunk(players, 2) {
