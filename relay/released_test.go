@@ -76,23 +76,8 @@ func TestPlayersRejoinFromReleasedJournals(t *testing.T) {
 	})
 }
 
-// lastRoom is the latest description of its room that the client has heard.
-func (c *rawClient) lastRoom() (room wire.Room) {
-	for _, message := range c.heard {
-		if message.Room != nil {
-			room = *message.Room
-		}
-	}
-	return room
-}
-
-func (c *rawClient) lastBegan() (began wire.Began) {
-	for _, message := range c.heard {
-		if message.Began != nil {
-			began = *message.Began
-		}
-	}
-	return began
+func (c *rawClient) room() *wire.Room {
+	return c.last(func(message wire.Message) bool { return message.Room != nil }).Room
 }
 
 // The ticket is of the second match in a room of a service. Side 2 won the first.
@@ -105,7 +90,9 @@ func TestARelayTakesAMatchUpFromAReleasedTicket(t *testing.T) {
 			client.say(wire.Message{Return: &wire.Return{Request: 1, Ticket: goldenFile(t, "v1.ticket"), Opening: goldenFile(t, "v1-ticket.opening")}})
 			require.Empty(t, client.denials)
 
-			began, room := client.lastBegan(), client.lastRoom()
+			began, room := client.began(), client.room()
+			require.NotNil(t, began)
+			require.NotNil(t, room)
 			_, opponent := goldenIdentity(t, 1-side)
 			assert.Equal(t, matchID, began.ID)
 			assert.Equal(t, 2, began.Match)
@@ -137,7 +124,8 @@ func TestARelayHonoursReleasedInvitations(t *testing.T) {
 		}
 		for player, client := range clients {
 			client.say()
-			room, side := client.lastRoom(), player%2
+			room, side := client.room(), player%2
+			require.NotNil(t, room)
 			opponent, _ := goldenIdentity(t, player^1)
 			assert.Equal(t, side+1, room.Side, "player %d", player)
 			assert.Equal(t, opponent, room.Seats[1-side].Key, "player %d", player)
