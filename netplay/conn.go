@@ -2,11 +2,12 @@ package netplay
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net"
-	"time"
 
+	"github.com/backstep/backstep/netplay/internal/carrier"
+	"github.com/backstep/backstep/netplay/internal/peer"
+	"github.com/backstep/backstep/netplay/internal/relayclient"
+	"github.com/backstep/backstep/netplay/internal/transport"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 )
@@ -14,131 +15,26 @@ import (
 // Conn is a connection to an opponent. Exchange, Play and a Match's methods belong to one goroutine
 // at a time; the other methods may be called from any.
 type Conn struct {
-	endpoint
-	side  int
-	relay *Relay // nil in a direct match
+	local  endpoint
+	player rollback.Player
+	clock  transport.Clock
+	peer   *peer.Conn
 
-	dialing       *dialing   // nil on a side that only listens
-	listening     *listening // nil on the dialer of a direct match
-	router        *router    // nil in a direct match
-	establishedAt time.Duration
-	pinger        pinger
-	mailbox       mailbox
+	// These are nil in a direct match.
+	relay   *Relay
+	pairing *relayclient.Pairing
 }
 
-func newConn(side int, options Options) (*Conn, error) {
-	c := &Conn{side: side}
-	return c, c.init("the opponent", options, c)
+func startConn(local endpoint, config peer.Config, clock transport.Clock, over carrier.Carrier) *Conn {
+	config.Config = local.transport
+	return &Conn{local: local, player: config.Player, clock: clock, peer: peer.Start(config, clock, over)}
 }
 
-// connected ends a handshake. Through a relay it may be the second, of an opponent who rejoins.
-func (c *Conn) connected(channel *wire.Channel, remote net.Addr) error {
-	if c.relay != nil && channel.PeerKey != c.router.opponentKey {
-		return wire.ErrDamaged
-	}
-	if c.mailbox.rejoined = c.channel != nil; c.mailbox.rejoined && !c.mailbox.launched {
-		c.fail(errOpponentLeft)
-		return nil
-	}
-	c.pinger, c.establishedAt = pinger{}, c.now()
-	if c.router != nil {
-		c.router.reset()
-	}
-	c.establish(channel, remote)
-	return nil
-}
-
-func (c *Conn) receive(datagram []byte, from net.Addr) error {
-	kind := wire.KindOf(datagram)
-	if kind.IsHandshake() {
-		return c.takeHandshake(kind, datagram, from)
-	}
-	payload, newest, err := c.open(datagram)
-	if repeat := errors.Is(err, wire.ErrReplayed); c.router != nil && (err == nil || repeat) {
-		c.router.observe(kind, from, newest)
-		if repeat {
-			return nil // the copy that took the slower path
-		}
-	}
-	if err != nil {
-		return err
-	}
-	if newest && c.router == nil {
-		c.remote = from // a router may give the opponent a new port at any time
-	}
-
-	switch {
-	case kind.IsInputs():
-		return c.mailbox.takeInputs(kind, payload, c.heardAt)
-	case kind == wire.KindPing || kind == wire.KindPong:
-		return c.takePing(kind, payload)
-	case (kind == wire.KindProbe || kind == wire.KindEcho) && c.router != nil:
-		return c.router.takeProbe(kind, payload, from)
-	case kind == wire.KindSeal:
-		return c.mailbox.takeSeal(payload)
-	case kind == wire.KindStream:
-		return c.takeStream(payload)
-	}
-	return nil // a kind from a later release
-}
-
-func (c *Conn) takeHandshake(kind wire.Kind, datagram []byte, from net.Addr) error {
-	forListener := kind == wire.KindInit || kind == wire.KindFinish
-	if c.relay != nil && from != viaRelay || forListener && c.listening == nil || !forListener && c.dialing == nil {
-		return wire.ErrForeign
-	}
-	if !forListener {
-		return c.dialing.receive(datagram, from)
-	}
-	// Two players who rejoin at once both dial. Side 1 gives way.
-	if c.dialing != nil && c.channel == nil {
-		if c.side == 2 {
-			return wire.ErrForeign
-		}
-		c.dialing = nil
-	}
-	return c.listening.receive(datagram, from)
-}
-
-func (c *Conn) carry(datagram []byte) {
-	if c.router != nil {
-		c.router.carry(datagram)
-	} else {
-		c.write(datagram, c.remote)
-	}
-}
-
-func (c *Conn) sendSealed(kind wire.Kind, payload []byte) {
-	c.locked(func() {
-		if c.channel != nil {
-			c.seal(kind, payload)
-		}
-	})
-}
-
-func (c *Conn) tick(now time.Duration) (next time.Duration) {
-	next = never
-	if c.dialing != nil {
-		next = c.dialing.tick(now)
-	}
-	if c.channel == nil {
-		return next
-	}
-	if c.mailbox.hello == nil && now-c.establishedAt > c.options.Timeout {
-		c.fail(fmt.Errorf("%w: the opponent never said hello", ErrDisconnected))
-	}
-	if c.router != nil {
-		next = min(next, c.router.tick(now))
-	}
-	return min(next, c.ping(now))
-}
-
-// greeted waits for the opponent's hello and checks it. On an error it closes the connection.
-func (c *Conn) greeted(ctx context.Context) (*Conn, error) {
-	var theirs *wire.Hello
-	err := c.await(ctx, func() bool { theirs = c.mailbox.hello; return theirs != nil })
+// awaitHello waits for the opponent's hello and checks it. On an error it closes the connection.
+func (c *Conn) awaitHello(ctx context.Context) (*Conn, error) {
+	theirs, err := c.peer.AwaitHello(ctx)
 	if err == nil {
-		if difference := c.options.hello().Difference(theirs, "the opponent's"); difference != "" {
+		if difference := c.local.transport.Hello.Difference(theirs, "the opponent's"); difference != "" {
 			err = fmt.Errorf("%w: %s", ErrRefused, difference)
 		}
 	}
@@ -149,57 +45,38 @@ func (c *Conn) greeted(ctx context.Context) (*Conn, error) {
 	return c, nil
 }
 
-// awaitAnswer waits for the opponent's part in something that we have begun. Giving up closes the
-// connection: the opponent may have acted on our word, and the two would no longer be in step.
-func (c *Conn) awaitAnswer(ctx context.Context, ready func() bool) error {
-	err := c.await(ctx, ready)
-	if err != nil && ctx.Err() != nil {
-		_ = c.Close() // the first error is the one that matters
-	}
-	return err
-}
-
 // Player is the local player: 0 for side 1, which in a direct match is the listener, and 1 for side 2.
-func (c *Conn) Player() rollback.Player { return rollback.Player(c.side - 1) }
+func (c *Conn) Player() rollback.Player { return c.player }
 
 // Opponent describes the other player.
 func (c *Conn) Opponent() Opponent {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	hello := c.mailbox.hello
+	hello, key := c.peer.Opponent()
 	if hello == nil { // we have rejoined by way of the referee
-		return Opponent{PublicKey: c.router.opponentKey, Name: c.router.opponentName}
+		return Opponent{PublicKey: c.pairing.OpponentKey, Name: c.pairing.OpponentName}
 	}
-	return Opponent{PublicKey: c.channel.PeerKey, Name: hello.Name, Version: hello.Version, Platform: hello.Platform}
+	return Opponent{PublicKey: key, Name: hello.Name, Version: hello.Version, Platform: hello.Platform}
 }
 
 // Rules is the newest version of the game's rules that both players play.
 func (c *Conn) Rules() int {
-	newest := c.options.hello().Versions().Newest
-	if theirs := c.opponentHello(); theirs != nil {
+	newest := c.local.transport.Hello.Versions().Newest
+	if theirs, _ := c.peer.Opponent(); theirs != nil {
 		return min(newest, theirs.Versions().Newest)
 	}
 	return newest
 }
 
-// opponentHello is nil if we have rejoined by way of the referee.
-func (c *Conn) opponentHello() (hello *wire.Hello) {
-	c.locked(func() { hello = c.mailbox.hello })
-	return hello
-}
-
 // Err is why the connection has ended, or nil while it lives.
-func (c *Conn) Err() error { return c.failure() }
+func (c *Conn) Err() error { return c.peer.Err() }
 
 // Stats describes the connection so far. Through a relay its byte counts leave out what the relay's
 // own channel adds; those of [Relay.Stats] do not.
 func (c *Conn) Stats() Stats {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	stats := c.commonStats()
-	stats.RoundTrip, stats.Jitter = c.pinger.latency()
-	stats.OpponentAway, stats.Path = c.now() < c.pinger.opponentAwayUntil, PathDirect
-	if c.router != nil && !c.router.isDirect(c.now()) {
+	known := c.peer.Stats()
+	stats := newStats(known.Stats)
+	stats.RoundTrip, stats.Jitter, stats.OpponentAway = known.RTT, known.Jitter, known.OpponentAway
+	stats.Path = PathDirect
+	if !known.Direct {
 		stats.Path = c.relay.Stats().Path
 	}
 	return stats
@@ -212,16 +89,8 @@ func (c *Conn) Exchange(ctx context.Context, choice []byte) (choices [2][]byte, 
 	if err := checkChoice(choice); err != nil {
 		return choices, err
 	}
-	c.send(wire.Message{Choice: &wire.Choice{Data: choice}})
-	choices[c.Player()] = choice
-	err = c.awaitAnswer(ctx, func() bool {
-		box := &c.mailbox
-		if len(box.choices) == 0 {
-			return false
-		}
-		choices[1-c.Player()], box.choices = box.choices[0], box.choices[1:]
-		return true
-	})
+	choices[c.player] = choice
+	choices[1-c.player], err = c.peer.ExchangeChoices(ctx, choice)
 	return choices, err
 }
 
@@ -233,8 +102,8 @@ func checkChoice(choice []byte) error {
 }
 
 // Refuse closes the connection, and gives the opponent the reason as an ErrRefused.
-func (c *Conn) Refuse(reason string) error { return c.close(wire.Bye{Refusal: reason}) }
+func (c *Conn) Refuse(reason string) error { return c.peer.Close(wire.Bye{Refusal: reason}) }
 
 // Close tells the opponent, waiting up to two seconds for that to arrive, and frees the socket.
 // Leave a running match first, so that its replay is finished.
-func (c *Conn) Close() error { return c.close(wire.Bye{}) }
+func (c *Conn) Close() error { return c.peer.Close(wire.Bye{}) }

@@ -1,9 +1,14 @@
 package netplay
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
+	"github.com/backstep/backstep/netplay/internal/desync"
+	"github.com/backstep/backstep/netplay/internal/journal"
+	"github.com/backstep/backstep/netplay/internal/peer"
+	"github.com/backstep/backstep/netplay/internal/refclient"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
@@ -13,60 +18,72 @@ const (
 	opponent rollback.Peer = 1
 	// awayTimeouts is how many timeouts an opponent gets that answers but does not play.
 	awayTimeouts = 4
-	// maxDesyncs is the session's.
-	maxDesyncs = 3
+)
+
+// matchPhase keeps a callback from starting an Update within an Update:
+//
+//	betweenUpdates --Update--> updating --> betweenUpdates, or matchDone for good
+type matchPhase int
+
+const (
+	betweenUpdates matchPhase = iota
+	updating
+	matchDone
 )
 
 // Match is a rollback session on a connection. Call Update until it is Done.
 type Match struct {
 	conn    *Conn
-	number  int
+	number  int // on its connection
 	id      string
-	game    rollback.Game
-	session *rollback.Session
+	period  time.Duration
 	startAt time.Duration
+	session *rollback.Session
 
-	progress                [2]rollback.Frame
-	progressAt, packetAt    time.Duration
-	result                  rollback.Result
-	cause                   error // of a disconnection
-	lastPacket              []byte
-	updating, leaving, done bool
+	phase   matchPhase
+	leaving bool  // Leave has been called
+	cause   error // why we disconnected the session, if we have
+	result  rollback.Result
 
-	counsel   *counsel       // nil in a direct match
-	recording *replay.Writer // in a direct match
+	received   peer.Received
+	receivedAt time.Duration // the opponent's last input packet
+	lastSent   []byte
+	progress   progress
+	progressAt time.Duration
+
+	referee   *refclient.Client // nil in a direct match
+	journal   journal.Writer
+	recording *replay.Writer
 	recordErr error
+	desyncs   *desync.Tracker
 	onDesync  func(DesyncReport)
-	inquiries []*inquiry
-	inquired  int // how many desyncs the session has reported
 }
+
+// progress changes as long as a match is getting somewhere. A ruling may set confirmed back, and the
+// referee may still be catching up with a match that we have finished.
+type progress struct{ confirmed, agreed rollback.Frame }
 
 // Update brings the match up to now: see rollback.Session.Update. It calls read once for each new
 // frame. The events are valid until the next Update.
 func (m *Match) Update(read func() rollback.Input) []rollback.Event {
-	if m.done || m.updating {
+	if m.phase != betweenUpdates {
 		return nil
 	}
-	m.updating = true
-	if m.counsel != nil {
-		m.hear()
-	}
-	mail := m.collect()
-	now := m.conn.now()
-	m.watchProgress(now)
+	m.phase = updating
+	m.pollReferee()
+	m.pollOpponent()
+	now := m.conn.clock.Now()
+	m.checkProgress(now)
 	var events []rollback.Event
-	if m.cause != nil || m.counsel == nil || !m.counsel.halted {
-		events = m.session.Update(m.conn.epoch.Add(now), func(rollback.Player) rollback.Input { return read() })
+	if m.cause != nil || !m.halted() {
+		events = m.session.Update(m.conn.clock.Time(now), func(rollback.Player) rollback.Input { return read() })
 	}
-	m.inquire(now, events, mail.evidence)
-	if m.counsel != nil {
-		if m.plead(events, mail.seals); mail.rejoined {
-			m.conn.send(wire.Message{Resume: &wire.Resume{Match: m.number, Inputs: int32(len(m.counsel.inputs)), Desyncs: m.Stats().Desyncs}})
-		}
-	}
-	m.updating = false
+	m.desyncs.Update(now, events, m.received.Evidence)
+	m.reportDesyncs(now)
+	m.reportToReferee(events)
+	m.phase = betweenUpdates
 
-	if m.session.Done() && (m.leaving || len(m.inquiries) == 0 && (m.cause != nil || !m.counsel.presiding())) {
+	if m.session.Done() && (m.leaving || !m.desyncs.Pending() && !m.awaitsVerdict()) {
 		m.finish()
 	} else if m.leaving {
 		m.Update(read) // a callback has called Leave
@@ -74,94 +91,124 @@ func (m *Match) Update(read func() rollback.Input) []rollback.Event {
 	return events
 }
 
-func (m *Match) finish() {
-	m.done, m.result = true, m.session.Result()
-	m.conn.leave(wire.Leave{Match: m.number, Last: m.lastPacket})
-	recorded := m.result
-	if m.counsel != nil {
-		m.result, recorded = m.counsel.conclude(m.result)
-		m.recording = m.counsel.witness.recording
+func (m *Match) refereeActive() bool { return m.referee != nil && m.referee.Active() }
+
+func (m *Match) awaitsVerdict() bool { return m.cause == nil && m.refereeActive() }
+
+func (m *Match) halted() bool { return m.referee != nil && m.referee.Halted() }
+
+// pollReferee gives the session what the relay has said.
+func (m *Match) pollReferee() {
+	if m.referee == nil {
+		return
 	}
-	if m.recording != nil {
-		m.recordErr = m.recording.Finish(recorded)
+	m.referee.Poll(m.conn.clock.Now())
+	if m.cause == nil {
+		if err := m.referee.AdoptRuling(); err != nil {
+			m.disconnect(fmt.Errorf("%w: %w", ErrDisconnected, err))
+		}
+	}
+	m.referee.SupplyInputs()
+	byVerdict, cause := m.referee.Ended()
+	if cause != nil {
+		m.disconnect(cause)
+	}
+	if byVerdict {
+		m.session.Disconnect(rollback.Local)
 	}
 }
 
-// mail is what has come from the opponent besides inputs.
-type mail struct {
-	evidence []wire.Message // of desyncs
-	seals    []wire.Seal
-	rejoined bool // the opponent has started again
+// pollOpponent gives the session the packets that have arrived.
+func (m *Match) pollOpponent() {
+	m.conn.peer.Poll(&m.received)
+	for _, packet := range m.received.Packets {
+		m.receivePacket(packet.ArrivedAt, packet.Data)
+		m.receivedAt = packet.ArrivedAt
+	}
+	now := m.conn.clock.Now()
+	if m.received.LastPacket != nil {
+		m.receivePacket(now, m.received.LastPacket)
+	}
+	// Under a referee, were we to stop on the opponent's word, we would be the one who quit.
+	if m.received.Ended != nil && !m.refereeActive() {
+		m.disconnect(m.received.Ended)
+	}
+	m.conn.peer.SetRunning(now >= m.startAt && !m.session.Done(), m.startAt)
 }
 
-// collect gives the session the packets that have arrived, and returns the rest.
-func (m *Match) collect() (rest mail) {
-	c, box := m.conn, &m.conn.mailbox
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for box.inputs.count > 0 {
-		arrived := box.inputs.pop()
-		c.stats.Dropped.count(m.session.Receive(c.epoch.Add(arrived.at), opponent, arrived.packet))
-		m.packetAt = arrived.at
-	}
-	if box.left.Match == m.number && box.left.Last != nil {
-		c.stats.Dropped.count(m.session.Receive(c.epoch.Add(c.now()), opponent, box.left.Last))
-		box.left.Last = nil
-	}
-	switch {
-	case m.counsel.presiding(): // were we to stop on the opponent's word, we would be the one who quit
-	case box.left.Match >= m.number:
-		m.disconnect(errOpponentLeft)
-	case c.err != nil:
-		m.disconnect(c.err)
-	}
-	box.running, box.startAt = c.now() >= m.startAt && !m.session.Done(), m.startAt
-	rest, box.mail = box.mail, mail{}
-	return rest
+func (m *Match) receivePacket(arrivedAt time.Duration, packet []byte) {
+	err := m.session.Receive(m.conn.clock.Time(arrivedAt), opponent, packet)
+	m.conn.peer.CountDrop(err)
 }
 
-func (m *Match) watchProgress(now time.Duration) {
-	// A ruling may set us back, and the referee may be catching up with a match that we have finished.
-	progress := [2]rollback.Frame{m.session.Confirmed()}
-	if m.counsel != nil {
-		progress[1] = rollback.Frame(m.counsel.known.agreed)
+// checkProgress gives up on a match that stands still, though the connection lives.
+func (m *Match) checkProgress(now time.Duration) {
+	latest := progress{confirmed: m.session.Confirmed()}
+	if m.referee != nil {
+		latest.agreed = m.referee.Agreed()
 	}
-	if progress != m.progress {
-		m.progress, m.progressAt = progress, now
+	if latest != m.progress {
+		m.progress, m.progressAt = latest, now
 	}
-	if waited := now - m.progressAt; waited/awayTimeouts >= m.conn.options.Timeout {
+	if waited := now - m.progressAt; waited/awayTimeouts >= m.conn.local.options.Timeout {
 		m.disconnect(fmt.Errorf("%w: the match has stood still for %v", ErrDisconnected, waited.Round(time.Second)))
 	}
 }
 
 func (m *Match) disconnect(cause error) {
-	if m.cause == nil {
-		m.cause = cause
-		m.session.Disconnect(opponent)
-		if m.counsel != nil && m.counsel.halted {
-			m.session.Disconnect(rollback.Local) // it does not know that its state is the last, and would run on
-		}
+	if m.cause != nil {
+		return
+	}
+	m.cause = cause
+	m.session.Disconnect(opponent)
+	if m.halted() {
+		m.session.Disconnect(rollback.Local) // it does not know that its state is the last, and would run on
 	}
 }
 
+// keepInput is the session's Journal, in a match through a relay.
+func (m *Match) keepInput(_ rollback.Frame, _ rollback.Player, input rollback.Input) {
+	m.journal.Add(input)
+	m.referee.AddInput(input)
+}
+
+// sendInputs is the session's Send.
 func (m *Match) sendInputs(_ rollback.Peer, packet []byte) {
-	c := m.conn
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	now := c.now()
-	c.pinger.spokeAt, c.pinger.inputsAt = now, now
-	m.lastPacket = append(m.lastPacket[:0], packet...)
-	if c.channel != nil {
-		c.seal(wire.InputsKind(m.number), packet)
-	}
+	m.lastSent = append(m.lastSent[:0], packet...)
+	m.conn.peer.SendInputs(m.number, packet)
 }
 
+// record is the session's Record.
 func (m *Match) record(frame rollback.Frame, inputs []rollback.Input, checksum uint64) {
-	if m.recording != nil {
+	switch {
+	case m.referee != nil:
+		m.referee.Settle(frame+1, checksum) // it records the frame once the referee agrees
+	case m.recording != nil:
 		m.recording.Record(frame, inputs, checksum)
 	}
-	if m.counsel != nil {
-		m.counsel.settle(frame+1, checksum)
+}
+
+// reportToReferee also tells an opponent who has rejoined how many inputs to fetch from the relay.
+func (m *Match) reportToReferee(events []rollback.Event) {
+	if m.referee == nil {
+		return
+	}
+	m.referee.Report(m.conn.clock.Now(), events, m.received.Signatures, m.receivedAt)
+	if m.received.Rejoined {
+		m.conn.peer.Post(wire.Message{Resume: &wire.Resume{Match: m.number, Inputs: int32(m.referee.Inputs()), Desyncs: m.Stats().Desyncs}})
+	}
+}
+
+func (m *Match) finish() {
+	m.phase, m.result = matchDone, m.session.Result()
+	m.conn.peer.Leave(m.number, m.lastSent)
+	recorded := m.result
+	if m.referee != nil {
+		m.result, recorded = m.referee.Finish(m.result)
+		m.journal.Remove()
+	}
+	if m.recording != nil && m.ReplayErr() == nil {
+		m.recordErr = m.recording.Finish(recorded)
 	}
 }
 
@@ -178,19 +225,15 @@ func (m *Match) Leave() {
 
 // Next is when the next frame is due. A loop with no display to wait for sleeps until then.
 func (m *Match) Next() time.Time {
-	if m.counsel != nil && m.counsel.halted {
-		return time.Now().Add(m.counsel.period)
+	if m.halted() {
+		return time.Now().Add(m.period)
 	}
-	next, c := m.session.Next(), m.conn
-	if c.drift != 0 {
-		next = c.epoch.Add(c.systemSpan(next.Sub(c.epoch)))
-	}
-	return next
+	return m.conn.clock.SystemTime(m.session.Next())
 }
 
 // Done reports whether the match is over, and its replay and desync reports complete. A refereed match
 // is over when the referee says so, or the relay is lost.
-func (m *Match) Done() bool { return m.done }
+func (m *Match) Done() bool { return m.phase == matchDone }
 
 // Result is the end of the match, once it is Done. Its Outcome and Winner follow any Verdict.
 func (m *Match) Result() rollback.Result { return m.result }
@@ -204,7 +247,12 @@ func (m *Match) Err() error {
 }
 
 // ReplayErr is why the recording is incomplete, if it is. Such a failure never stops a match.
-func (m *Match) ReplayErr() error { return m.recordErr }
+func (m *Match) ReplayErr() error {
+	if m.referee != nil {
+		return cmp.Or(m.referee.ReplayErr(), m.recordErr)
+	}
+	return m.recordErr
+}
 
 // ID is the same on both sides, and different for every match.
 func (m *Match) ID() string { return m.id }

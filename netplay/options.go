@@ -1,61 +1,17 @@
-// Package netplay carries a 1v1 rollback match over the internet, directly or through a relay.
-//
-// Either way both players get a [Conn]: a connection that is encrypted from end to end and kept
-// alive by goroutines of its own. On it they [Conn.Play] one [Match] after another.
-//
-// For a direct match one side calls [Host] and the other [Dial]. Otherwise both call [DialRelay],
-// meet in a room or the queue, and need no open port: play starts through the relay and goes direct
-// if it can.
 package netplay
 
 import (
 	"cmp"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"net"
 	"runtime"
-	"strings"
 	"time"
 
+	"github.com/backstep/backstep/netplay/internal/transport"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 )
-
-// Errors, for errors.Is. The errors returned wrap them with the particulars.
-var (
-	// ErrAddress is an address that cannot be understood or resolved.
-	ErrAddress = errors.New("bad address")
-	// ErrNoAnswer is an address at which nothing answers.
-	ErrNoAnswer = errors.New("no answer")
-	// ErrRefused is an opponent with another game, version or content, or anyone else's refusal.
-	ErrRefused = errors.New("match refused")
-	// ErrKeyChanged is a relay whose key is not the one expected.
-	ErrKeyChanged = errors.New("key changed")
-	// ErrFull is a relay or a room with no space.
-	ErrFull = errors.New("full")
-	// ErrUnavailable is a relay that cannot seat anyone for now, since its database is away.
-	ErrUnavailable = fmt.Errorf("%w for now", ErrRefused)
-	// ErrNoRoom is a room to watch that does not exist.
-	ErrNoRoom = errors.New("no such room")
-	// ErrDisconnected is an opponent that left or fell silent.
-	ErrDisconnected = errors.New("disconnected")
-)
-
-// ContentError is the ErrRefused of two players whose MatchConfig.Contents differ.
-type ContentError struct {
-	// Differing names the parts that one side lacks, or has with another hash.
-	Differing []string
-	// Opponent is all that the opponent's match would use, from which a game may tell what they have.
-	Opponent []Content
-}
-
-func (e *ContentError) Error() string {
-	return fmt.Sprintf("%v: you and the opponent have different data for %s; use the same files", ErrRefused, strings.Join(e.Differing, ", "))
-}
-
-// Unwrap returns ErrRefused.
-func (e *ContentError) Unwrap() error { return ErrRefused }
 
 // Key is a player's secret. It proves to an opponent that they are playing the same player as
 // before; keep it private.
@@ -90,6 +46,7 @@ type Options struct {
 	ListenPacket func(address string) (net.PacketConn, error)
 }
 
+// complete fills in the defaults, and checks the rest.
 func (o Options) complete() (Options, error) {
 	o.Timeout = cmp.Or(o.Timeout, rollback.DefaultTimeout)
 	if o.Key == (Key{}) {
@@ -122,6 +79,21 @@ func (o Options) hello() *wire.Hello {
 		Game: o.Game, Rules: o.Rules, NewestRules: o.NewestRules, Features: wire.KnownFeatures(),
 		Name: o.Name, Version: o.Version, Platform: runtime.GOOS + "/" + runtime.GOARCH,
 	}
+}
+
+// endpoint is our end of every connection that is made with one set of Options.
+type endpoint struct {
+	options   Options // with the defaults filled in
+	transport transport.Config
+}
+
+func newEndpoint(options Options) (endpoint, error) {
+	options, err := options.complete()
+	if err != nil {
+		return endpoint{}, err
+	}
+	identity, err := wire.NewIdentity(options.Key)
+	return endpoint{options, transport.Config{Identity: identity, Hello: options.hello(), Timeout: options.Timeout}}, err
 }
 
 // Opponent is who is at the other end. Its text is safe to print.

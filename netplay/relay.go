@@ -4,27 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net"
-	"net/netip"
-	"net/url"
-	"runtime"
-	"slices"
-	"strings"
 	"sync"
-	"time"
 
+	"github.com/backstep/backstep/netplay/internal/carrier"
+	"github.com/backstep/backstep/netplay/internal/neterr"
+	"github.com/backstep/backstep/netplay/internal/peer"
+	"github.com/backstep/backstep/netplay/internal/relayclient"
+	"github.com/backstep/backstep/netplay/internal/transport"
 	"github.com/backstep/backstep/netplay/wire"
-)
-
-const (
-	linkKeepalive = 500 * time.Millisecond
-	// A WebSocket is tried when UDP has brought no handshake for the first of these times, or nothing
-	// at all for the second.
-	tunnelAfterDial    = time.Second
-	tunnelAfterSilence = 2 * time.Second
-	// scoutSpacing is how often UDP is tried again from a WebSocket.
-	scoutSpacing = 2 * time.Second
 )
 
 // RelayConfig sets up a connection to a relay. The zero value is ready.
@@ -47,30 +35,18 @@ type RelayConfig struct {
 // place if the relay starts anew, and moves between the relays of a service as they ask. Its methods
 // may be called from any goroutine.
 type Relay struct {
-	endpoint
-	config     RelayConfig
-	origin     url.URL // what was dialled, if that was a WebSocket
-	udp        net.PacketConn
-	onLoopback bool
-	silence    error
-	retiring   sync.WaitGroup // connections to former opponents, being closed
+	local       endpoint
+	client      *relayclient.Client
+	journalPath string
+	unfinished  *unfinished // what the journal held at first, or nil
 
-	stations []*station
-	current  *station
-	service  []string // the current relay first
-	search   *search
+	workers    sync.WaitGroup // followEvents, and the closing of connections to former opponents
+	stopEvents context.CancelFunc
 
-	dialing   *dialing
-	tunnel    *tunnel
-	probeAt   time.Duration
-	scoutAt   time.Duration
-	welcomed  bool
-	features  wire.Features // the relay's; none until this connection's welcome
-	addresses []netip.AddrPort
-
-	place      place
-	peer       *Conn
-	peerSocket *peerSocket
+	opponent struct {
+		sync.Mutex
+		conn *Conn // nil unless we are paired
+	}
 }
 
 // DialRelay connects to a relay at a host and port, over UDP or, if that does not get through, a
@@ -78,186 +54,108 @@ type Relay struct {
 // trying for 5 s, and a little longer for each of RelayConfig.Others. If the journal has an unfinished
 // match, it waits up to 33 s more to learn whether that still runs.
 func DialRelay(ctx context.Context, address string, options Options, config RelayConfig) (*Relay, error) {
-	r := &Relay{config: config}
 	options.Timeout = cmp.Or(options.Timeout, wire.RejoinTime)
-	if err := r.init("the relay", options, r); err != nil {
-		return nil, err
-	}
-	first, err := r.locate(ctx, strings.TrimSpace(address))
+	local, err := newEndpoint(options)
 	if err != nil {
 		return nil, err
 	}
-	if simulated, ok := r.udp.(interface{ ClockDrift() float64 }); ok {
-		r.drift = simulated.ClockDrift()
-	}
-	r.signingKey, r.tunnel = r.identity.SigningKey(), &tunnel{relay: r}
-	r.tunnel.ctx, r.tunnel.stop = context.WithCancel(context.Background())
-	others := config.Others[:min(len(config.Others), wire.MaxRelays)]
-	patience := dialTime + time.Duration(len(others))*attemptTime
-	r.silence = fmt.Errorf("%w from a relay at %s in %v, over UDP or WebSocket: check the address, and that the relay is running",
-		ErrNoAnswer, address, patience)
-	r.locked(func() {
-		r.stations = []*station{first}
-		for _, other := range others {
-			if CheckAddress(other) == nil {
-				r.station(other)
-			}
-		}
-		r.seek(first, patience, nil)
+	toRelay := local.transport
+	toRelay.Hello = local.options.hello()
+	toRelay.Hello.SigningKey = toRelay.Identity.SigningKey() // only a relay is told it
+	client, err := relayclient.Dial(ctx, address, relayclient.Config{
+		Config: toRelay, Key: config.Key, Others: config.Others, RelayOnly: config.RelayOnly,
+		ListenPacket: local.options.ListenPacket, DialTCP: config.DialTCP,
 	})
-	r.start(linkSocket{r.udp, r.tunnel})
+	if err != nil {
+		return nil, err
+	}
+	following, stop := context.WithCancel(context.Background())
+	r := &Relay{local: local, client: client, journalPath: config.Journal, unfinished: readUnfinished(config.Journal), stopEvents: stop}
+	r.workers.Go(func() { r.followEvents(following) })
 
-	// Another player's Listener completes the handshake too, but never welcomes us.
-	welcoming, cancel := context.WithTimeout(ctx, patience+dialTime)
-	defer cancel()
-	if err := r.await(welcoming, func() bool { return r.welcomed }); err != nil {
-		_ = r.Close() // the first error is the one that matters
-		if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
-			err = r.silence
+	if past := r.unfinished; past != nil {
+		if err := client.Reclaim(ctx, &past.head.Began, past.head.Opening, len(past.inputs)); err != nil {
+			_ = r.Close() // the first error is the one that matters
+			return nil, err
 		}
-		return nil, err
 	}
-	if err := r.reclaim(ctx); err != nil {
-		r.locked(func() { r.fail(err) }) // a goodbye would give the match up
-		_ = r.Close()                    // as above
-		return nil, err
-	}
-	measuring, stop := context.WithTimeout(ctx, measureTime)
-	defer stop()
-	_ = r.await(measuring, func() bool { return r.measured() || r.place.past != nil }) // those that answer later count too
+	client.AwaitRTTs(ctx)
 	return r, nil
 }
 
-// locate opens the socket, and returns the relay that the player named.
-func (r *Relay) locate(ctx context.Context, address string) (first *station, err error) {
-	if runtime.GOOS == "js" && !strings.Contains(address, "://") {
-		address = "ws://" + address
-	}
-	if strings.Contains(address, "://") {
-		origin, err := url.Parse(address)
-		if err != nil || origin.Scheme != "ws" && origin.Scheme != "wss" || origin.Host == "" {
-			return nil, fmt.Errorf("%w %q: give a host and a port, or a ws:// or wss:// address", ErrAddress, address)
+// followEvents connects to each opponent as soon as the relay pairs us, whatever the game is doing.
+func (r *Relay) followEvents(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-r.client.HasEvents():
+			r.applyEvents()
 		}
-		if strings.Trim(origin.Path, "/") == "" {
-			origin.Path = wire.SocketPath
-		}
-		r.origin, r.udp, r.config.RelayOnly = *origin, noUDP(), true
-		return &station{address: origin.Host, url: origin.String()}, nil
 	}
-	first = &station{address: address}
-	if r.udp, first.targets, err = socketTo(ctx, address, r.options); err != nil {
-		return nil, err
-	}
-	r.onLoopback = slices.ContainsFunc(first.targets, func(target net.Addr) bool { return udpAddress(target).Addr().IsLoopback() })
-	if r.onLoopback && strings.HasPrefix(address, ":") {
-		first.address = first.targets[0].String()
-	}
-	first.url = r.socketURL(first.address)
-	return first, nil
 }
 
-func (r *Relay) carry(datagram []byte) { r.write(datagram, r.remote) }
-
-func (r *Relay) receive(datagram []byte, from net.Addr) error {
-	kind := wire.KindOf(datagram)
-	if kind == wire.KindCookie && r.takeTrip(datagram) {
-		return nil
-	}
-	if kind.IsHandshake() {
-		return r.dialing.receive(datagram, from)
-	}
-	payload, _, err := r.open(datagram)
-	switch {
-	case errors.Is(err, wire.ErrForeign) && from != viaTunnel && r.peerSocket != nil && !r.config.RelayOnly:
-		return r.peerSocket.push(datagram, from)
-	case err != nil:
-		return err
-	case r.err != nil: // an answer would make us seem present, and so to blame for our missing inputs
-		return errStale
-	case r.search != nil && r.search.move != nil:
-		return errStale
-	case from != viaTunnel && r.remote == viaTunnel && kind == wire.KindEcho:
-		r.remote, r.probeAt = from, 0 // UDP works after all
-		r.wake()
-	case from != viaTunnel && r.remote != viaTunnel && kind != wire.KindChallenge:
-		r.tunnel.drop() // the relay sends by UDP, so any WebSocket is spare
-	}
-
-	r.stayConnected()
-	switch kind {
-	case wire.KindLive:
-		return r.takeLive(payload)
-	case wire.KindForward:
-		if r.peerSocket == nil {
-			return errStale
+// applyEvents brings the connection to the opponent up to date, and returns it, or nil.
+func (r *Relay) applyEvents() *Conn {
+	r.opponent.Lock()
+	defer r.opponent.Unlock()
+	for _, event := range r.client.TakeEvents() {
+		switch conn := r.opponent.conn; event.Kind {
+		case relayclient.Paired:
+			r.opponent.conn = r.connect(event.Pairing)
+		case relayclient.OpponentLeft:
+			conn.peer.OpponentLeftRoom()
+		case relayclient.Unpaired:
+			r.opponent.conn = nil
+			r.workers.Go(func() { _ = conn.Close() }) // nobody is left to tell of a failure
 		}
-		return r.peerSocket.push(payload, viaRelay)
-	case wire.KindStream:
-		return r.takeStream(payload)
-	case wire.KindChallenge:
-		r.write(r.sealFor(wire.KindProof, payload), from)
-	case wire.KindEcho:
-		probe, err := wire.ParseProbe(payload)
-		if err == nil && probe.Sent >= 0 && probe.Sent <= r.heardAt {
-			r.stats.RoundTrip = r.heardAt - probe.Sent
-		}
-		return err
+	}
+	return r.opponent.conn
+}
+
+// connOf returns a pairing's connection, or nil if the pairing is nil or has been replaced.
+func (r *Relay) connOf(pairing *relayclient.Pairing) *Conn {
+	if conn := r.applyEvents(); conn != nil && conn.pairing == pairing {
+		return conn
 	}
 	return nil
 }
 
-func (r *Relay) tick(now time.Duration) (next time.Duration) {
-	next = min(r.keepConnected(now), r.measure(now))
-	if r.channel == nil || r.search != nil && r.search.move != nil {
-		return next
+func (r *Relay) connect(pairing *relayclient.Pairing) *Conn {
+	forwarder := r.client.Forwarder(pairing)
+	config := peer.Config{
+		Player:  pairing.Player,
+		Relayed: &peer.Relayed{OpponentKey: pairing.OpponentKey, Network: forwarder, RelayOnly: pairing.RelayOnly},
 	}
-	r.chooseCarrier(now)
-	worried := now-r.heardAt >= worrySilence+r.stats.RoundTrip
-	if now >= r.probeAt || worried && r.probeAt-now <= linkKeepalive-worrySpacing {
-		r.probeAt = now + linkKeepalive
-		r.seal(wire.KindProbe, wire.Probe{Sent: now}.Append(nil))
-	}
-	next = min(next, max(now+worrySpacing, r.heardAt+worrySilence+r.stats.RoundTrip))
-	if r.remote == viaTunnel && now >= r.scoutAt {
-		r.scoutAt = now + scoutSpacing
-		for _, target := range r.current.targets {
-			r.write(r.sealFor(wire.KindProbe, wire.Probe{Path: wire.ScoutPath, Sent: now}.Append(nil)), target)
+	if pairing.Dial {
+		config.Dial = &transport.DialConfig{
+			Name: "the opponent", Targets: []net.Addr{carrier.ViaRelay}, Key: pairing.OpponentKey,
+			Timeout: r.local.options.Timeout, NoAnswer: neterr.ErrOpponentSilent,
 		}
 	}
-	return min(next, r.probeAt)
-}
-
-// chooseCarrier moves to a WebSocket when UDP falls silent. The channel is the same on both.
-func (r *Relay) chooseCarrier(now time.Duration) {
-	silent := now-r.heardAt > tunnelAfterSilence
-	if silent || r.remote == viaTunnel {
-		r.tunnel.want(now)
-	}
-	if silent && r.tunnel.queue != nil && now-r.tunnel.openedAt > 2*tunnelAfterSilence {
-		r.tunnel.drop() // TCP may never notice that its address has changed
-	}
-	if silent && r.remote != viaTunnel && r.tunnel.queue != nil && r.tunnel.url == r.current.url {
-		r.remote, r.probeAt = viaTunnel, now
-	}
+	conn := startConn(r.local, config, transport.NewClock(r.client.ClockDrift()), forwarder)
+	conn.relay, conn.pairing = r, pairing
+	return conn
 }
 
 // Key is the relay's public key.
-func (r *Relay) Key() (key [32]byte) {
-	r.locked(func() { key = r.config.Key })
-	return key
-}
+func (r *Relay) Key() (key [32]byte) { return r.client.Key() }
+
+// Others returns the addresses of the relays that work as one with this one, itself included. Keep
+// them for RelayConfig.Others. A relay on its own has none.
+func (r *Relay) Others() (addresses []string) { return r.client.Service() }
 
 // Err is why the connection to the relay has ended, or nil while it lives. A match that has gone
 // direct outlives it.
-func (r *Relay) Err() error { return r.failure() }
+func (r *Relay) Err() error { return r.client.Err() }
 
 // Stats describes the connection to the relay. Its counts include all traffic with opponents.
 func (r *Relay) Stats() Stats {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	stats := r.commonStats()
-	stats.Reconnecting = r.search != nil && r.err == nil
-	if stats.Path = PathRelay; r.remote == viaTunnel {
+	known := r.client.Stats()
+	stats := newStats(known.Stats)
+	stats.RoundTrip, stats.Reconnecting = known.RTT, known.Reconnecting
+	stats.Path = PathRelay
+	if known.OnWebSocket {
 		stats.Path = PathWebSocket
 	}
 	return stats
@@ -265,16 +163,13 @@ func (r *Relay) Stats() Stats {
 
 // Close leaves the relay, and closes the connection to any opponent.
 func (r *Relay) Close() error {
-	var peer *Conn
-	r.locked(func() {
-		r.place.match.close()
-		peer, r.place = r.peer, place{request: -1, denied: net.ErrClosed}
-	})
+	r.client.BeginClose()
 	var err error
-	if peer != nil {
-		err = peer.Close()
+	if conn := r.applyEvents(); conn != nil {
+		err = conn.Close()
 	}
-	err = errors.Join(err, r.close(wire.Bye{}))
-	r.retiring.Wait()
+	err = errors.Join(err, r.client.Close())
+	r.stopEvents()
+	r.workers.Wait()
 	return err
 }

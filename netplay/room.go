@@ -2,18 +2,14 @@ package netplay
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/backstep/backstep/netplay/internal/neterr"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 )
-
-const keptChatLines = 100
-
-var errNoOpponent = fmt.Errorf("%w: the opponent does not answer", ErrDisconnected)
 
 // Room is where a Relay is: a room with a code, the queue, or a room that the queue made. Its text
 // is safe to print.
@@ -61,48 +57,6 @@ type QueueConfig struct {
 	Blocked [][32]byte
 }
 
-// place is what we know of our latest request. The relay's answers to earlier ones are ignored.
-type place struct {
-	request   int
-	enter     *wire.Enter // or queue: what to ask again after reconnecting
-	queue     *wire.Queue
-	pick      *wire.Pick
-	match     *docket // the latest that we played here
-	past      *unfinished
-	rejoining bool
-	room      *wire.Room
-	denied    error
-	start     *wire.Go
-	chat      []ChatLine
-	feed      *feed   // the latest match that the relay has begun to send
-	waiting   []*feed // those that Watch has not yet returned
-}
-
-// ask gives up our place, sends the request that build makes, and waits for the answer.
-func (r *Relay) ask(ctx context.Context, fresh place, build func(request int) wire.Message) error {
-	r.locked(func() {
-		fresh.request = r.place.request + 1
-		r.place.match.close()
-		r.place = fresh
-		r.pair(nil)
-		r.post(build(fresh.request))
-	})
-	return r.awaitPlace(ctx, func() bool { return r.place.room != nil })
-}
-
-// awaitPlace is await, but also ends if the relay takes our place away.
-func (r *Relay) awaitPlace(ctx context.Context, ready func() bool) error {
-	var denied error
-	err := r.await(ctx, func() bool {
-		if ready() {
-			return true
-		}
-		denied = r.place.denied
-		return denied != nil
-	})
-	return errors.Join(err, denied)
-}
-
 // CheckCode reports why a room could not have that code. Letter case, spaces and dashes do not matter.
 func CheckCode(code string) error {
 	_, err := wire.NormalCode(code)
@@ -120,11 +74,7 @@ func (r *Relay) enter(ctx context.Context, code string, watch bool) error {
 	if err := CheckCode(code); err != nil && (code != "" || watch) {
 		return err
 	}
-	enter := &wire.Enter{Code: code, Watch: watch}
-	return r.ask(ctx, place{enter: enter}, func(request int) wire.Message {
-		enter.Request, enter.Trips = request, r.trips()
-		return wire.Message{Enter: enter}
-	})
+	return r.client.Enter(ctx, wire.Enter{Code: code, Watch: watch})
 }
 
 // Queue asks for an opponent of similar rating and low latency; the search widens with time. It
@@ -134,26 +84,15 @@ func (r *Relay) Queue(ctx context.Context, config QueueConfig) error {
 		return fmt.Errorf("netplay: the queue takes up to %d contents, %d of them needed, and %d blocked players",
 			wire.MaxQueueContents, wire.MaxContents, wire.MaxBlocked)
 	}
-	queue := &wire.Queue{Has: toWire(config.Has), Needs: toWire(config.Needs), MaxPing: config.MaxPing}
+	queue := wire.Queue{Has: toWire(config.Has), Needs: toWire(config.Needs), MaxPing: config.MaxPing}
 	for _, key := range config.Blocked {
 		queue.Blocked = append(queue.Blocked, key[:])
 	}
-	return r.ask(ctx, place{queue: queue}, func(request int) wire.Message {
-		queue.Request, queue.Trips = request, r.trips()
-		return wire.Message{Queue: queue}
-	})
+	return r.client.Queue(ctx, queue)
 }
 
 // Exit leaves the room or the queue.
-func (r *Relay) Exit() {
-	r.locked(func() {
-		r.place.match.close()
-		r.place = place{request: r.place.request + 1, denied: errors.New("netplay: not in a room")}
-		r.pair(nil)
-		r.post(wire.Message{Leave: &wire.Leave{}})
-		r.notify()
-	})
-}
+func (r *Relay) Exit() { r.client.Exit() }
 
 // Choose shows the room our choice, of up to 4 KiB, and whether we are ready. When both players are,
 // Await returns for both and neither is ready any more.
@@ -161,20 +100,10 @@ func (r *Relay) Choose(choice []byte, ready bool) error {
 	if err := checkChoice(choice); err != nil {
 		return err
 	}
-	var peer *Conn
-	var reset wire.Reset
-	r.locked(func() {
-		if r.place.room != nil {
-			peer, reset.Pairing = r.peer, r.place.room.Pairing
-		}
-	})
-	if peer != nil && reset.Pairing != 0 && peer.Err() != nil {
-		r.send(wire.Message{Reset: &reset})
+	if conn := r.connOf(r.client.Pairing()); conn != nil && conn.Err() != nil {
+		r.client.Reset(conn.pairing)
 	}
-	r.locked(func() {
-		r.place.pick = &wire.Pick{Choice: slices.Clone(choice), Ready: ready}
-		r.post(wire.Message{Pick: r.place.pick})
-	})
+	r.client.Pick(wire.Pick{Choice: slices.Clone(choice), Ready: ready})
 	return nil
 }
 
@@ -183,7 +112,7 @@ func (r *Relay) Say(text string) error {
 	if text != wire.CleanText(text, wire.MaxChatRunes) {
 		return fmt.Errorf("a line of chat is at most %d characters, and none of them a control character", wire.MaxChatRunes)
 	}
-	r.send(wire.Message{Chat: &wire.Chat{Text: text}})
+	r.client.Say(text)
 	return nil
 }
 
@@ -194,42 +123,38 @@ func (r *Relay) Say(text string) error {
 // If this or Play gives ErrDisconnected while the Relay lives, the opponent has dropped out: Choose
 // and Await again.
 func (r *Relay) Await(ctx context.Context) (conn *Conn, choices [2][]byte, err error) {
-	if err := r.awaitPlace(ctx, func() bool {
-		start := r.place.start
-		if start != nil && start.Pairing == r.place.room.Pairing {
-			conn, choices = r.peer, start.Choices
-		}
-		r.place.start = nil
-		return start != nil
-	}); err != nil {
+	pairing, choices, err := r.client.AwaitStart(ctx)
+	if err != nil {
 		return nil, choices, err
 	}
+	conn = r.connOf(pairing)
 	if conn == nil {
-		return nil, choices, errOpponentLeft
+		return nil, choices, neterr.ErrOpponentLeft
 	}
-	greeting, cancel := context.WithTimeout(ctx, r.options.Timeout)
+	greeting, cancel := context.WithTimeout(ctx, r.local.options.Timeout)
 	defer cancel()
-	if conn, err = conn.greeted(greeting); err != nil && ctx.Err() == nil && greeting.Err() != nil {
-		err = errNoOpponent
+	conn, err = conn.awaitHello(greeting)
+	if err != nil && ctx.Err() == nil && greeting.Err() != nil {
+		err = neterr.ErrOpponentSilent
 	}
 	return conn, choices, err
 }
 
 // Room describes where we are. It is cheap enough to call for every frame drawn.
 func (r *Relay) Room() Room {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	known := r.place.room
+	known, chat := r.client.Room()
 	if known == nil {
 		return Room{Player: rollback.NoPlayer}
 	}
-	room := Room{
-		Code: known.Code, Queued: known.Queued, Player: rollback.Player(known.Side - 1),
-		Spectators: known.Spectators, Notice: known.Notice, Chat: slices.Clone(r.place.chat),
-	}
+	room := Room{Code: known.Code, Queued: known.Queued, Player: wire.PlayerOf(known.Side), Spectators: known.Spectators, Notice: known.Notice}
 	for i, seat := range known.Seats {
 		room.Seats[i] = Seat{Taken: len(seat.Key) > 0, Name: seat.Name, Choice: seat.Choice, Ready: seat.Ready, Wins: seat.Wins}
 		copy(room.Seats[i].PublicKey[:], seat.Key)
+	}
+	room.Chat = slices.Grow(room.Chat, len(chat))
+	for _, line := range chat {
+		side := min(max(line.Side, 0), len(room.Seats)) // parsing does not check this one
+		room.Chat = append(room.Chat, ChatLine{From: line.From, Player: wire.PlayerOf(side), Text: line.Text})
 	}
 	return room
 }

@@ -1,15 +1,9 @@
 package netplay
 
 import (
-	"errors"
 	"time"
 
-	"github.com/backstep/backstep/netplay/wire"
-)
-
-var (
-	errStale    = errors.New("packet is of another match")
-	errOverflow = errors.New("packets come faster than they are taken")
+	"github.com/backstep/backstep/netplay/internal/transport"
 )
 
 // Path is the way that packets go.
@@ -57,27 +51,10 @@ type Dropped struct {
 	Overflow int
 }
 
-func (d *Dropped) count(err error) {
-	switch {
-	case err == nil:
-	case errors.Is(err, wire.ErrForeign), errors.Is(err, wire.ErrVersion):
-		d.Foreign++
-	case errors.Is(err, wire.ErrReplayed):
-		d.Replayed++
-	case errors.Is(err, errStale):
-		d.Stale++
-	case errors.Is(err, errOverflow):
-		d.Overflow++
-	default:
-		d.Damaged++
+func newStats(link transport.Stats) Stats {
+	return Stats{
+		Loss: link.Loss, BytesSent: link.BytesSent, BytesReceived: link.BytesReceived,
+		PacketsSent: link.PacketsSent, PacketsReceived: link.PacketsReceived,
+		Dropped: Dropped(link.Dropped), Patience: link.UntilTimeout,
 	}
-}
-
-// commonStats are those that every endpoint has.
-func (e *endpoint) commonStats() Stats {
-	stats := e.stats
-	if stats.Patience = max(e.heardAt+e.options.Timeout-e.now(), 0); e.channel != nil {
-		stats.Loss = e.channel.Loss()
-	}
-	return stats
 }

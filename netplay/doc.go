@@ -1,0 +1,26 @@
+// Package netplay carries a 1v1 rollback match over the internet, directly or through a relay.
+//
+// Either way both players get a [Conn]: a connection that is encrypted from end to end and kept
+// alive by goroutines of its own. On it they [Conn.Play] one [Match] after another.
+//
+// For a direct match one side calls [Host] and the other [Dial]. Otherwise both call [DialRelay],
+// meet in a room or the queue, and need no open port: play starts through the relay and goes direct
+// if it can.
+//
+// # Inside
+//
+// This package only ties together the parts in netplay/internal, each of which has an overview:
+//
+//	carrier      UDP and WebSocket
+//	transport    the handshake, the encrypted channel and the reliable stream
+//	paths        NAT probing, and the choice between a direct path and the relay
+//	peer         the connection to the opponent, behind a Conn
+//	relayclient  the connection to the relay, behind a Relay
+//	refclient    uploads, signatures and rulings, for a Match through a relay
+//	journal      the file from which a match is rejoined
+//	desync       the search for where two states parted
+//	playback     the pace of a Broadcast
+//
+// There are three locks. They are taken in this order, and no code of the game's runs under any of
+// them: a Relay's record of its opponent, the peer connection's, the relay client's.
+package netplay

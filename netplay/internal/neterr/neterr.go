@@ -1,0 +1,25 @@
+// Package neterr has the errors that netplay's parts share. Package netplay exports and documents them.
+package neterr
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The kinds of error that callers of netplay can test for.
+var (
+	ErrAddress      = errors.New("bad address")
+	ErrNoAnswer     = errors.New("no answer")
+	ErrRefused      = errors.New("match refused")
+	ErrKeyChanged   = errors.New("key changed")
+	ErrFull         = errors.New("full")
+	ErrUnavailable  = fmt.Errorf("%w for now", ErrRefused)
+	ErrNoRoom       = errors.New("no such room")
+	ErrDisconnected = errors.New("disconnected")
+)
+
+// Two cases of ErrDisconnected that several parts report.
+var (
+	ErrOpponentLeft   = fmt.Errorf("%w: the opponent left", ErrDisconnected)
+	ErrOpponentSilent = fmt.Errorf("%w: the opponent does not answer", ErrDisconnected)
+)

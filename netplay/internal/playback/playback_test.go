@@ -1,0 +1,62 @@
+package playback
+
+import (
+	"encoding/binary"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/netplay/internal/relayclient"
+	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/rollback"
+)
+
+const period = 10 * time.Millisecond
+
+var start = time.Unix(0, 0)
+
+func newGame(t *testing.T, passes map[rollback.Pass]int) rollback.Game {
+	t.Helper()
+	game, err := rollback.Flat(new(uint64), func(frames *uint64, tick *rollback.Tick) {
+		*frames++
+		passes[tick.Pass]++
+	})
+	require.NoError(t, err)
+	return game
+}
+
+func feedOf(frames int) *relayclient.FeedStatus {
+	inputs := make([]rollback.Input, frames)
+	return &relayclient.FeedStatus{Inputs: [2][]rollback.Input{inputs, inputs}}
+}
+
+func TestPlayWaitsForHalfASecondOfInputsAndAgainWhenTheyRunOut(t *testing.T) {
+	p, game := New(period), newGame(t, map[rollback.Pass]int{})
+	p.Update(start, game, feedOf(49))
+	assert.Equal(t, Buffering, p.Phase())
+	p.Update(start, game, feedOf(50))
+	p.Update(start.Add(10*period), game, feedOf(50))
+	assert.Equal(t, rollback.Frame(11), p.Frame())
+	p.Update(start.Add(60*period), game, feedOf(50))
+	assert.Equal(t, rollback.Frame(50), p.Frame())
+	assert.Equal(t, Buffering, p.Phase())
+}
+
+func TestALateSpectatorSkipsToHalfASecondBehind(t *testing.T) {
+	passes := map[rollback.Pass]int{}
+	New(period).Update(start, newGame(t, passes), feedOf(1000))
+	assert.Equal(t, map[rollback.Pass]int{rollback.PassResimulated: 950, rollback.PassNew: 1}, passes)
+}
+
+func TestAMatchIsFinishedOnlyIfOurStateIsTheRelays(t *testing.T) {
+	right := rollback.Checksum(binary.LittleEndian.AppendUint64(nil, 1))
+	for checksum, want := range map[uint64]rollback.Outcome{right: rollback.OutcomeFinished, right + 1: rollback.OutcomeDesync} {
+		p, feed := New(period), feedOf(1)
+		feed.End = &wire.End{Outcome: rollback.OutcomeFinished, Frames: 1, Checksum: checksum}
+		p.Update(start, newGame(t, map[rollback.Pass]int{}), feed)
+		assert.Equal(t, Done, p.Phase())
+		assert.Equal(t, want, p.Result().Outcome)
+	}
+}

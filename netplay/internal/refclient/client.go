@@ -1,0 +1,353 @@
+// Package refclient is a player's side of the dealings with a relay's referee, for one match.
+//
+// It uploads our inputs and checksums, trades signatures with the opponent, appeals when the
+// opponent's packets can no longer be trusted, adopts the referee's rulings, and holds the replay
+// back until the referee agrees with it. A relay that does not referee the game still gets the inputs,
+// for spectators and rejoining. "Refereeing" in docs/protocol.md gives the rules.
+//
+// Each update of the match calls Poll, AdoptRuling, SupplyInputs and Ended, then runs the session,
+// which calls AddInput and Settle, and then calls Report.
+//
+// Concurrency: a [Client] belongs to the game's goroutine. It has no goroutine, lock, socket or clock.
+package refclient
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/backstep/backstep/netplay/internal/neterr"
+	"github.com/backstep/backstep/netplay/internal/relayclient"
+	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
+)
+
+const (
+	// resentSumFrames is how far back a player who rejoins gives the relay checksums again.
+	resentSumFrames = 4 * wire.SumFrames
+	// maxResentSumFrames is for a relay that has lost them all. It takes only so many messages at once.
+	maxResentSumFrames = 120 * wire.SumFrames
+
+	noticeTime = 3 * time.Second
+	// warningSilence is longer than a restart or a move takes, which a direct match need not mention.
+	warningSilence = 10 * time.Second
+)
+
+// Relay is the match at the relay. See relayclient.Match.
+type Relay interface {
+	Status() relayclient.MatchStatus
+	Post(since *wire.Began, message wire.Message) bool
+	SendLive(payload []byte)
+	SetAdopted(ruling int)
+	Close()
+}
+
+// Config sets up a client.
+type Config struct {
+	Relay Relay
+	Began *wire.Began
+	// Game is in its first state.
+	Game     rollback.Game
+	Player   rollback.Player
+	Identity wire.Identity
+	Period   time.Duration
+	// SendSignature sends a payload to the opponent.
+	SendSignature func(payload []byte)
+}
+
+// phase says whose word we take for the opponent's inputs:
+//
+//	trusting --Appeal--> appealed --a ruling--> ruled --a final ruling--> halted
+//
+// A ruling may come in any phase, and leads to ruled or halted.
+type phase int
+
+const (
+	trusting phase = iota // the opponent's own packets
+	appealed              // the same, until the referee answers
+	ruled                 // the relay's copy alone
+	halted                // the referee has given the last state, and no more frames are played
+)
+
+// Client is one player's side of one match.
+type Client struct {
+	config  Config
+	session *rollback.Session
+	startAt time.Duration
+
+	// These are as of the present update.
+	now    time.Duration
+	status relayclient.MatchStatus
+
+	uploader   uploader
+	history    *history
+	signatures signatures
+	watchdog   watchdog
+
+	phase          phase
+	appeal         *wire.Appeal // the latest, to repeat to a relay that takes the match up
+	ruling         wire.Ruling  // the last that we adopted
+	ruledAt        time.Duration
+	sumsFrom       rollback.Frame // the relay has had earlier checksums from an earlier process
+	resultReported bool
+}
+
+// New returns the client of a match that the relay has begun.
+func New(config Config) *Client {
+	return &Client{
+		config:     config,
+		uploader:   uploader{relay: config.Relay, began: config.Began},
+		history:    newHistory(config.Game, 1-config.Player),
+		signatures: signatures{identity: config.Identity, player: config.Player},
+	}
+}
+
+// Rejoin returns the client of a match in which an earlier process made these inputs, and uploads
+// those that the relay lacks.
+func Rejoin(config Config, now time.Duration, inputs []rollback.Input) *Client {
+	c := New(config)
+	c.now, c.uploader.inputs = now, inputs
+	c.uploader.restart(config.Began)
+	c.sumsFrom = rollback.Frame(max(c.uploader.uploaded-resentSumFrames, len(inputs)-maxResentSumFrames))
+	c.uploader.flush(now)
+	return c
+}
+
+// Game returns the game for the session to run, which records the real one's history. The replay,
+// unless nil, gets each frame once the referee has agreed to it.
+func (c *Client) Game(recording *replay.Writer) rollback.Game {
+	c.history.recording = recording
+	return c.history
+}
+
+// Start gives the client the session, whose first frame is due at startAt.
+func (c *Client) Start(session *rollback.Session, startAt time.Duration) {
+	c.session, c.startAt = session, startAt
+	// After rejoining, the opponent owes no signature for the past, and the referee needs time to simulate it.
+	c.signatures.covered = session.Confirmed()
+	c.watchdog = watchdog{resumedFrom: session.Confirmed(), madeAt: startAt}
+}
+
+// Active reports that the referee will decide the match, whatever the opponent does or says.
+func (c *Client) Active() bool { return c.refereed() && !c.status.Closed && c.status.Err == nil }
+
+func (c *Client) refereed() bool { return c.uploader.began.Refereed && !c.status.Dismissed }
+
+func (c *Client) hasRuling() bool { return c.phase == ruled || c.phase == halted }
+
+// Halted reports that a ruling has given the last state, so the session must not be updated.
+func (c *Client) Halted() bool { return c.phase == halted }
+
+// Agreed is the number of frames after which the referee has our state.
+func (c *Client) Agreed() rollback.Frame { return c.status.Agreed }
+
+// Inputs is the number of inputs that we have made.
+func (c *Client) Inputs() int { return len(c.uploader.inputs) }
+
+// Verdict is nil until the relay gives one.
+func (c *Client) Verdict() *wire.Verdict { return c.status.Verdict }
+
+// ReplayErr is set if a ruling has made the replay worthless.
+func (c *Client) ReplayErr() error { return c.history.replayErr }
+
+// Poll reads what the relay has said.
+func (c *Client) Poll(now time.Duration) {
+	c.now, c.status = now, c.config.Relay.Status()
+	if c.status.Began == c.uploader.began {
+		return
+	}
+	// A relay has taken the match up anew, and may have lost what we said.
+	c.uploader.restart(c.status.Began)
+	c.resultReported = false
+	if c.appeal != nil {
+		c.uploader.post(wire.Message{Appeal: c.appeal})
+	}
+}
+
+// AdoptRuling takes the referee's inputs and state for our own, if it has ruled, and shows it any
+// signature that proves the opponent wrong. After an error the match cannot go on.
+func (c *Client) AdoptRuling() error {
+	ruling, theirs := c.status.Ruling, c.status.OpponentInputs
+	if ruling == nil || ruling.Number <= c.ruling.Number || int(ruling.Frames) > len(theirs) {
+		return nil
+	}
+	state, err := c.history.ruledState(ruling)
+	if err != nil {
+		return err
+	}
+	if c.session.Adopt(rollback.Frame(ruling.Frames), state, c.ByPlayer(theirs)) != nil {
+		return errors.New("the referee's state is of inputs that we never made")
+	}
+	c.appeal = &wire.Appeal{Ruling: ruling.Number}
+	if !c.hasRuling() {
+		c.appeal.Seal = c.signatures.proof(c.history.seen, theirs)
+	}
+	c.history.rewrite(ruling, theirs)
+	c.phase, c.ruling, c.ruledAt = ruled, *ruling, c.now
+	if ruling.Final {
+		c.phase = halted
+	}
+	c.resultReported = false
+	c.config.Relay.SetAdopted(ruling.Number)
+	c.uploader.post(wire.Message{Appeal: c.appeal})
+	return nil
+}
+
+// ByPlayer lists our inputs and the opponent's as a session takes them.
+func (c *Client) ByPlayer(theirs []rollback.Input) [][]rollback.Input {
+	inputs := [][]rollback.Input{theirs, theirs}
+	inputs[c.config.Player] = c.uploader.inputs
+	return inputs
+}
+
+// SupplyInputs gives the session the relay's copy of the opponent's inputs.
+func (c *Client) SupplyInputs() {
+	if c.status.OpponentInputs != nil {
+		c.session.Supply(c.history.opponent, c.status.OpponentInputs)
+	}
+}
+
+// Ended returns why the match cannot go on, or nil, and whether that is the referee's verdict.
+func (c *Client) Ended() (byVerdict bool, cause error) {
+	switch verdict := c.status.Verdict; {
+	case verdict != nil && c.refereed():
+		return true, fmt.Errorf("%w: %s", neterr.ErrDisconnected, cmp.Or(verdict.Reason, "the referee has ended the match"))
+	case c.hasRuling() && (c.status.Err != nil || c.status.Closed): // our only source of inputs is gone
+		return false, cmp.Or(c.status.Err, neterr.ErrOpponentLeft)
+	}
+	return false, nil
+}
+
+// AddInput takes each of our inputs as the session makes it.
+func (c *Client) AddInput(input rollback.Input) { c.uploader.inputs = append(c.uploader.inputs, input) }
+
+// Settle takes the checksum after each number of frames that the session has made final.
+func (c *Client) Settle(frames rollback.Frame, checksum uint64) {
+	if frames%wire.SumFrames != 0 {
+		return
+	}
+	c.history.sums = append(c.history.sums, checksum)
+	if frames >= c.sumsFrom {
+		c.sendChecksum(frames, checksum)
+	}
+}
+
+func (c *Client) sendChecksum(frames rollback.Frame, checksum uint64) {
+	sum := c.history.sum(frames, checksum)
+	sum.Ruling = c.ruling.Number
+	c.uploader.postSum(c.now, sum)
+}
+
+// Report tells the relay and the opponent what the session has done. It takes the session's events,
+// the opponent's signatures that have arrived, and when their last input packet did.
+func (c *Client) Report(now time.Duration, events []rollback.Event, arrived []wire.Seal, packetAt time.Duration) {
+	c.now = now
+	c.uploader.flushIfDue(now)
+	c.recordAgreed()
+	if c.hasRuling() {
+		c.uploader.sendLive()
+	}
+	if !c.Active() {
+		return
+	}
+	c.reportRepairs(events)
+	if !c.hasRuling() {
+		c.exchangeSignatures(arrived)
+		if c.shouldAppeal(packetAt) {
+			c.Appeal()
+		}
+	}
+	if result := c.session.Result(); result.Outcome == rollback.OutcomeFinished && !c.resultReported {
+		c.resultReported = true
+		c.sendChecksum(result.Frames, result.Checksum)
+		c.uploader.postEnd(now, result)
+	}
+}
+
+// recordAgreed extends the replay as far as no ruling can change it.
+func (c *Client) recordAgreed() {
+	switch agreed, settled := c.status.Agreed, c.history.settled(); {
+	case !c.uploader.began.Refereed:
+		c.history.record(settled, c.uploader.inputs, 0)
+	case agreed%wire.SumFrames == 0 && agreed <= settled:
+		c.history.record(agreed, c.uploader.inputs, 0)
+	}
+}
+
+// reportRepairs sends the checksum that we had before each desync, from which the referee can tell who was wrong.
+func (c *Client) reportRepairs(events []rollback.Event) {
+	for _, event := range events {
+		if past := event.Desync; past != nil && len(past.States) > 0 {
+			sum := c.history.sum(past.First+rollback.Frame(len(past.States)), rollback.Checksum(past.States[len(past.States)-1]))
+			sum.Repaired, sum.Since = true, int32(past.First)
+			c.uploader.postSum(c.now, sum)
+		}
+	}
+}
+
+func (c *Client) exchangeSignatures(arrived []wire.Seal) {
+	if payload := c.signatures.sign(c.uploader.inputs, c.config.Began.ID); payload != nil {
+		c.config.SendSignature(payload)
+	}
+	c.signatures.verify(arrived, c.history.seen[:c.session.Confirmed()], c.uploader.began)
+}
+
+// Appeal asks the referee for a ruling, unless we have already.
+func (c *Client) Appeal() {
+	if c.phase == trusting {
+		c.phase, c.appeal = appealed, &wire.Appeal{}
+		c.uploader.post(wire.Message{Appeal: c.appeal})
+	}
+}
+
+// Finish takes the session's result, and ends the dealings. It returns the result as the verdict has
+// it, and as the replay does, where a winner is only one whom the simulation gives.
+func (c *Client) Finish(ours rollback.Result) (result, recorded rollback.Result) {
+	if c.phase == halted {
+		ours.Outcome, ours.Winner = rollback.OutcomeFinished, wire.PlayerOf(c.ruling.Winner)
+	}
+	if !c.resultReported {
+		c.uploader.postEnd(c.now, ours)
+	}
+	c.config.Relay.Close()
+	c.history.record(ours.Frames, c.uploader.inputs, ours.Checksum)
+	if verdict := c.status.Verdict; verdict != nil && verdict.Kind != wire.VerdictUnverified {
+		return applyVerdict(ours, verdict.End.Result())
+	}
+	return ours, ours
+}
+
+func applyVerdict(ours, verdict rollback.Result) (result, recorded rollback.Result) {
+	result, recorded = ours, ours
+	result.Outcome, result.Winner = verdict.Outcome, verdict.Winner
+	if result.Outcome == rollback.OutcomeFinished && result != verdict {
+		result.Outcome = rollback.OutcomeDisconnected // we never got to its end
+	}
+	if result.Outcome == rollback.OutcomeFinished {
+		recorded = result
+	} else if ours.Outcome != rollback.OutcomeFinished {
+		recorded.Outcome = result.Outcome
+	}
+	return result, recorded
+}
+
+// Notice is the text of netplay's Match.Notice. Direct says whether packets to the opponent bypass the relay.
+func (c *Client) Notice(now time.Duration, direct bool, relaySilence time.Duration) string {
+	switch {
+	case !c.Active():
+		return ""
+	case c.status.Reconnecting && (c.session.Done() || c.hasRuling() || !direct):
+		return "Reconnecting to the relay"
+	case c.status.Reconnecting && relaySilence > warningSilence:
+		return "The relay does not answer; the match goes on, but needs it to count"
+	case c.phase == appealed:
+		return "Asking the referee to repair the match"
+	case c.session.Done() || c.phase == halted:
+		return "Waiting for the referee's verdict"
+	case c.phase == ruled && now-c.ruledAt < noticeTime:
+		return "The referee has repaired the match"
+	}
+	return ""
+}

@@ -1,0 +1,92 @@
+package relayclient
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/backstep/backstep/netplay/internal/neterr"
+	"github.com/backstep/backstep/netplay/internal/transport"
+	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/rollback"
+)
+
+// maxUnwatchedFeeds is how many matches are kept for a spectator who does not call AwaitFeed.
+const maxUnwatchedFeeds = 4
+
+var errFeedLost = fmt.Errorf("%w: the match ended, or was lost, while the connection to the relay was down", neterr.ErrDisconnected)
+
+// FeedStatus is what the relay has sent a spectator of one match. What it points to is never
+// overwritten, so a copy may be read without the lock.
+type FeedStatus struct {
+	Begin wire.Begin
+	// Inputs are by player, from frame 0.
+	Inputs [2][]rollback.Input
+	End    *wire.End
+	// Err is why nothing more will come, though there may be no End.
+	Err error
+}
+
+type feedState struct {
+	status FeedStatus
+	// interruptedAt, unless 0, is when we came to a relay that has yet to show that it has the match.
+	interruptedAt time.Duration
+}
+
+func (member *membership) handleFeed(message wire.Message) error {
+	switch feed := member.feed; {
+	case message.Begin != nil && feed != nil && feed.status.Begin.ID == message.Begin.ID: // from a relay that has taken it over
+		feed.interruptedAt = 0
+	case message.Begin != nil:
+		if feed != nil && feed.status.End == nil { // its relay has died, and it was not taken up again
+			feed.status.End = &wire.End{Outcome: rollback.OutcomeDisconnected}
+		}
+		member.feed = &feedState{status: FeedStatus{Begin: *message.Begin}}
+		member.unwatched = appendBounded(member.unwatched, member.feed, maxUnwatchedFeeds)
+	case feed == nil:
+	case message.End != nil:
+		feed.status.End = message.End
+	case message.Inputs != nil:
+		player := wire.PlayerOf(message.Inputs.Side)
+		if player == rollback.NoPlayer || int(message.Inputs.First) > len(feed.status.Inputs[player]) {
+			return errors.New("inputs out of order")
+		}
+		feed.status.Inputs[player] = message.Inputs.Extend(feed.status.Inputs[player])
+	}
+	return nil
+}
+
+// Feed is a spectator's handle on one match.
+type Feed struct {
+	loop  *transport.Loop[*machine]
+	state *feedState // only touched within the loop
+}
+
+// AwaitFeed waits for a match of the room's that it has not returned before.
+func (c *Client) AwaitFeed(ctx context.Context) (*Feed, error) {
+	feed := &Feed{loop: c.loop}
+	err := c.awaitMember(ctx, func(m *machine) bool {
+		if unwatched := m.membership.unwatched; len(unwatched) > 0 {
+			feed.state, m.membership.unwatched = unwatched[0], unwatched[1:]
+		}
+		return feed.state != nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return feed, nil
+}
+
+// Status returns what the relay has sent so far.
+func (f *Feed) Status() (status FeedStatus) {
+	f.loop.Do(func(m *machine) {
+		status = f.state.status
+		status.Err = cmp.Or(m.link.Err(), m.membership.denied)
+		if since := f.state.interruptedAt; status.Err == nil && since > 0 && m.link.Now()-since > wire.RejoinTime {
+			status.Err = errFeedLost
+		}
+	})
+	return status
+}

@@ -1,0 +1,78 @@
+package netplay
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/backstep/backstep/netplay/wire"
+)
+
+// Content is one named part of the gameplay data that a match uses, such as "fighter ash".
+type Content struct {
+	Name string
+	Hash [32]byte
+}
+
+func toWire(contents []Content) []wire.Content {
+	var list []wire.Content
+	for _, content := range contents {
+		list = append(list, wire.Content{Name: wire.CleanText(content.Name, wire.MaxLabelRunes), Hash: content.Hash[:]})
+	}
+	return list
+}
+
+// compareOffers reports why the two sides would not simulate the same thing.
+func (c *Conn) compareOffers(ours, theirs wire.Offer, rules int, hello *wire.Hello) error {
+	if err := compareContents(ours, theirs); err != nil {
+		return err
+	}
+	if err := c.compareRules(rules, hello, theirs); err != nil {
+		return err
+	}
+	return compareStates(ours, theirs)
+}
+
+func compareContents(ours, theirs wire.Offer) error {
+	var differing []string
+	for _, lists := range [][2][]wire.Content{{ours.Contents, theirs.Contents}, {theirs.Contents, ours.Contents}} {
+		for _, content := range lists[0] {
+			if !content.Among(lists[1]) && !slices.Contains(differing, content.Name) {
+				differing = append(differing, content.Name)
+			}
+		}
+	}
+	if len(differing) == 0 {
+		return nil
+	}
+	err := &ContentError{Differing: differing}
+	for _, content := range theirs.Contents {
+		converted := Content{Name: content.Name}
+		copy(converted.Hash[:], content.Hash)
+		err.Opponent = append(err.Opponent, converted)
+	}
+	return err
+}
+
+// compareRules closes the connection to an opponent who could not see the difference, and would start alone.
+func (c *Conn) compareRules(ours int, hello *wire.Hello, offer wire.Offer) error {
+	theirs := hello.MatchRules(offer.Rules)
+	if ours == theirs {
+		return nil
+	}
+	if !hello.Features.Has(wire.FeatureRules) {
+		_ = c.Refuse(fmt.Sprintf("they chose rules version %d, and you play %d; update your game", ours, theirs)) // the refusal is the error that matters
+	}
+	return fmt.Errorf("%w: the rules version of this match differs (yours is %d, the opponent's %d)", ErrRefused, ours, theirs)
+}
+
+func compareStates(ours, theirs wire.Offer) error {
+	switch {
+	case ours.Period != theirs.Period:
+		return fmt.Errorf("%w: the frame length differs (yours is %v, the opponent's %v)", ErrRefused, ours.Period, theirs.Period)
+	case ours.Layout != theirs.Layout:
+		return fmt.Errorf("%w: the layout of the game's state differs; use the same release", ErrRefused)
+	case ours.State != theirs.State:
+		return fmt.Errorf("%w: the game's first state differs", ErrRefused)
+	}
+	return nil
+}
