@@ -33,7 +33,7 @@ test:
 # Needs a C compiler. It skips the longest tests, whose goroutines the shorter ones and the fault simulator also run.
 LONG_TESTS := LossyDirectPath|LosingCheat|OutliveTheRelaysDeath|EndlessHandshakes|LagForGood|EveryPairing|KilledPlayerRejoinsWithin|RejoiningALong|OneSlowMoment|Bandwidth
 test-race:
-	CGO_ENABLED=1 $(GO) test -vet=off -race ./netplay/... ./relay/internal/clerk ./relay/internal/udp
+	CGO_ENABLED=1 $(GO) test -vet=off -race ./netplay/... ./relay/internal/carrier ./relay/internal/dbwriter ./relay/internal/gate ./relay/internal/session
 	CGO_ENABLED=1 $(GO) test -vet=off -race ./relay -skip '$(LONG_TESTS)' -faults.runs 10
 	CGO_ENABLED=1 $(GO) test -vet=off -race -run 'Demo|TwoProcesses|Interrupted' ./tools/backstep
 

@@ -40,7 +40,7 @@ func TestSystemTenThousandSessionsLeaveNothingBehind(t *testing.T) {
 		}
 		stats := w.server.Stats()
 		assert.Zero(t, stats.Clients+stats.Handshakes+stats.Rooms)
-		assert.Len(t, stats.Dropped, 6)
+		assert.Len(t, stats.Dropped, 8)
 		t.Log("heap after 1,000 and 10,000 sessions:", heaps)
 		assert.Less(t, heaps[1], heaps[0]+9000*100, "under 100 bytes a session")
 	})

@@ -8,6 +8,7 @@ package relay
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -24,7 +25,8 @@ type Config struct {
 	// Key is the relay's identity. Players pin it, so it must outlive restarts.
 	Key    netplay.Key
 	Limits Limits
-	// Log gets a line for each match's start and end. Nil discards them.
+	// Log gets a line for each match's start and end. Nil discards them. The relay never waits for it: up to
+	// 1,024 lines queue, and any more are dropped and counted in Stats.
 	Log *slog.Logger
 	// Games are refereed. A match of any other is only recorded, and its result is the players' word.
 	Games []Game
@@ -41,8 +43,8 @@ type Config struct {
 	Play http.Handler
 	// Rating, if set, replaces the Archive's in pairing the queue. It is on Elo's scale, and must not block.
 	Rating func(publicKey [32]byte) float64
-	// Record, if set, is given each match's replay, on a goroutine that no packet waits for. The id is 32
-	// hex digits.
+	// Record, if set, is given each match's replay, on a goroutine that only Shutdown waits for. The id is 32
+	// hex digits. If 4,096 replays are waiting for it, it misses the next, which counts as a recording lost.
 	Record func(matchID string, replay []byte)
 }
 
@@ -115,7 +117,8 @@ func (l *Limits) complete() error {
 	const highest = 1 << 20
 	defaults := DefaultLimits()
 	for i, field := range l.fields() {
-		if *field = cmp.Or(*field, *defaults.fields()[i]); *field < 0 || *field > highest {
+		*field = cmp.Or(*field, *defaults.fields()[i])
+		if *field < 0 || *field > highest {
 			return fmt.Errorf("relay: a limit of %d is outside 1 to %d", *field, highest)
 		}
 	}
@@ -133,9 +136,20 @@ type Stats struct {
 	Verdicts map[string]int64
 	// RecordingsLost counts matches whose replay or result could not be kept.
 	RecordingsLost int64
+	// LogLinesDropped counts the lines that Config.Log was too slow for, or failed to write.
+	LogLinesDropped int64
 	// ArchiveErr is set while the database is away, full or slow. ArchiveWaiting counts the writes that
 	// wait for it, and ArchiveFailures the tries that have failed.
 	ArchiveErr      error
 	ArchiveWaiting  int
 	ArchiveFailures int64
+}
+
+// name is the relay's in the archive. Pages show it, so it does not give the address away.
+func (c *Config) name() string {
+	if c.Address == "" {
+		return c.Region
+	}
+	digest := sha256.Sum256(append(c.Key[:], c.Address...))
+	return fmt.Sprintf("%s-%x", cmp.Or(c.Region, "relay"), digest[:4])
 }

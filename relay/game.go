@@ -29,8 +29,8 @@ type Simulation struct {
 	Health     func() [2]float64
 }
 
-func (s *Server) opener(name string, rules int) referee.Opener {
-	for _, game := range s.config.Games {
+func (c *Config) opener(name string, rules int) referee.Opener {
+	for _, game := range c.Games {
 		if game.Name == name && rules >= game.Rules && rules <= max(game.Rules, game.NewestRules) {
 			return func(header replay.Header) (referee.Simulation, error) {
 				simulation, err := game.Open(header)

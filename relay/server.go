@@ -3,10 +3,9 @@ package relay
 import (
 	"cmp"
 	"context"
-	"crypto/hkdf"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"net"
 	"net/http"
@@ -15,19 +14,20 @@ import (
 
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/wire"
-	"github.com/backstep/backstep/relay/internal/clerk"
+	"github.com/backstep/backstep/relay/internal/carrier"
+	"github.com/backstep/backstep/relay/internal/cluster"
 	"github.com/backstep/backstep/relay/internal/gate"
 	"github.com/backstep/backstep/relay/internal/lobby"
+	"github.com/backstep/backstep/relay/internal/logqueue"
 	"github.com/backstep/backstep/relay/internal/referee"
-	"github.com/backstep/backstep/relay/internal/service"
+	"github.com/backstep/backstep/relay/internal/session"
 	"github.com/backstep/backstep/relay/internal/store"
-	"github.com/backstep/backstep/relay/internal/udp"
+	"github.com/backstep/backstep/relay/internal/token"
 )
 
 const (
-	sweepTicks = int(referee.SweepSpacing / wire.StreamTick)
-	// farewellTime is how long clients get to hear that the relay is closing.
-	farewellTime = time.Second
+	// closingTime is how long clients get to hear that the relay is closing.
+	closingTime = time.Second
 	// flushTime is how long results get to reach the database after that.
 	flushTime         = 5 * time.Second
 	socketBufferBytes = 4 << 20
@@ -35,26 +35,21 @@ const (
 
 // Server is a running relay.
 type Server struct {
-	config Config
-	key    [32]byte
-	socket udp.Socket
-	web    *http.Server
+	config  Config
+	key     [32]byte
+	log     *logqueue.Queue
+	socket  *carrier.Socket
+	web     *http.Server
+	gate    *gate.Gate
+	loop    *lobbyLoop
+	cluster *cluster.Cluster
+	records *records
 
-	ctx        context.Context // ends when the goroutines must
-	stop       context.CancelFunc
-	workers    sync.WaitGroup
-	recordings chan recording
-	clerk      *clerk.Clerk // nil with no archive
-	recorder   sync.WaitGroup
-	stopping   sync.Once
-
-	mu       sync.Mutex // guards everything below
-	gate     *gate.Gate
-	lobby    *lobby.Lobby
-	service  *service.Service // nil with no archive
-	draining bool
-	stats    Stats
-	dropped  map[gate.Drop]int64
+	// ctx ends when the goroutines that read from the network must, and network waits for them.
+	ctx      context.Context
+	stop     context.CancelFunc
+	network  sync.WaitGroup
+	stopping sync.Once
 }
 
 // Listen opens one port number, such as ":7777", for both UDP and TCP. Port 0 picks a free one.
@@ -76,7 +71,8 @@ func Listen(address string) (net.PacketConn, net.Listener, error) {
 			}
 			return conn, tcp, nil
 		}
-		if err = errors.Join(err, tcp.Close()); port != "0" || try == tries {
+		err = errors.Join(err, tcp.Close())
+		if port != "0" || try == tries {
 			return nil, nil, err
 		}
 	}
@@ -87,147 +83,82 @@ func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
-	identity, err := wire.NewIdentity(config.Key)
-	if err != nil {
+	identity, identityErr := wire.NewIdentity(config.Key)
+	signer, signerErr := token.NewSigner(config.Key)
+	if err := errors.Join(identityErr, signerErr); err != nil {
 		return nil, fmt.Errorf("relay: %w", err)
 	}
-	secret, err := hkdf.Key(sha256.New, config.Key[:], nil, "backstep relay tickets", sha256.Size)
-	if err != nil {
-		return nil, fmt.Errorf("relay: %w", err)
-	}
+	s := &Server{config: config, key: identity.PublicKey()}
+	s.config.Log, s.log = logqueue.New(config.Log)
+	s.assemble(identity, signer)
 
-	s := &Server{config: config, key: identity.PublicKey(), recordings: make(chan recording, maxWaitingRecordings), dropped: map[gate.Drop]int64{}}
-	s.stats.Verdicts = map[string]int64{wire.VerdictValid: 0, wire.VerdictForfeit: 0, wire.VerdictDesync: 0, wire.VerdictUnverified: 0}
-	if config.Archive != nil {
-		s.service = service.New(service.Config{
-			Store: config.Archive.store, Lock: &s.mu, Log: config.Log,
-			Self: store.Relay{Name: config.name(), Address: config.Address, Region: config.Region},
-		})
-	}
-	limits := config.Limits
-	s.lobby = lobby.New(lobby.Config{
-		Rooms: limits.Rooms, Spectators: limits.Spectators, Secret: [32]byte(secret),
-		Opener: s.opener, Books: books{s}, Service: s.service, Log: config.Log,
-	})
-	s.gate = gate.New(identity, gate.Limits{
-		Clients: limits.Clients, ClientsPerAddress: limits.ClientsPerAddress,
-		Handshakes: limits.HandshakesPerSecond, Entries: limits.EntriesPerSecond,
-		Packets: limits.PacketsPerSecond, Messages: limits.MessagesPerSecond,
-	}, s.lobby)
-	if err := s.openArchive(); err != nil {
+	// Until its goroutine starts, the lobby is this one's.
+	if err := s.cluster.Join(s.loop.lobby); err != nil {
+		s.log.Close()
 		return nil, fmt.Errorf("relay: cannot join the service: %w", err)
 	}
+	s.socket = carrier.NewSocket(conn)
+	limits := session.Limits{Clients: config.Limits.Clients, ClientsPerAddress: config.Limits.ClientsPerAddress, Messages: config.Limits.MessagesPerSecond}
+	s.loop.sessions = session.NewTable(s.gate, s.socket.NewOutbox(), limits, s.loop.lobby)
+	s.records.start(func() (ids []string) {
+		s.loop.do(func() { ids = s.loop.lobby.MatchIDs() })
+		return ids
+	})
+	go s.loop.run()
+	s.cluster.Start()
 
-	s.socket = udp.New(conn)
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.serveWeb(tcp)
-	s.workers.Go(s.readLoop)
-	s.workers.Go(s.tickLoop)
-	s.recorder.Go(s.recordLoop)
+	s.network.Go(func() { s.socket.Serve(s.newHandler) })
+	s.network.Go(func() { s.gate.Run(s.ctx, s.socket.NewOutbox()) })
 	return s, nil
 }
 
-// name is the relay's in the archive. Pages show it, so it does not give the address away.
-func (c *Config) name() string {
-	if c.Address == "" {
-		return c.Region
-	}
-	digest := sha256.Sum256(append(c.Key[:], c.Address...))
-	return fmt.Sprintf("%s-%x", cmp.Or(c.Region, "relay"), digest[:4])
-}
-
-func (s *Server) openArchive() error {
-	if s.service == nil {
-		return nil
-	}
-	if err := s.service.Start(s.lobby); err != nil {
-		return err
-	}
-	s.clerk = clerk.New(s.config.Archive.store, clerk.Config{
-		Relay: s.config.name(), Retention: s.config.Retention, Log: s.config.Log,
-		Serving: func() (ids []string) {
-			s.locked(func() { ids = s.lobby.Serving() })
-			return ids
-		},
+// assemble makes the parts that need no socket.
+func (s *Server) assemble(identity wire.Identity, signer *token.Signer) {
+	config, limits := &s.config, s.config.Limits
+	s.gate = gate.New(identity, gate.Limits{
+		Clients: limits.Clients, ClientsPerAddress: limits.ClientsPerAddress,
+		Handshakes: limits.HandshakesPerSecond, Entries: limits.EntriesPerSecond, Packets: limits.PacketsPerSecond,
 	})
-	return nil
-}
-
-func (s *Server) locked(do func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	do()
-}
-
-// burst holds the lock, and sends together whatever is sent meanwhile.
-func (s *Server) burst(do func(now time.Time)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.socket.Hold()
-	do(time.Now())
-	s.socket.Flush()
-}
-
-func (s *Server) readLoop() {
-	s.socket.Serve(func(batch []udp.Datagram) {
-		s.burst(func(now time.Time) {
-			for _, datagram := range batch {
-				s.receive(now, datagram.Data, gate.Path{Sender: s.socket, Address: datagram.From})
-			}
-		})
+	s.loop = newLobbyLoop(s.gate.Packets())
+	s.records = newRecords(config, s.loop.do)
+	service := cluster.Config{Self: store.Relay{Name: config.name(), Address: config.Address, Region: config.Region}, OnLobby: s.loop.do, Log: config.Log}
+	if config.Archive != nil {
+		service.Store = config.Archive.store
+	}
+	s.cluster = cluster.New(service)
+	s.loop.lobby = lobby.New(lobby.Config{
+		MaxRooms: limits.Rooms, MaxSpectators: limits.Spectators, Signer: signer, Opener: config.opener,
+		Records: s.records, Cluster: s.cluster, Routes: &s.gate.Routes, Log: config.Log,
 	})
 }
 
-// receive needs the lock, and reports whether the datagram was a client's.
-func (s *Server) receive(now time.Time, datagram []byte, from gate.Path) bool {
-	drop, kind := s.gate.Receive(now, datagram, from), wire.KindOf(datagram)
-	if drop != "" {
-		s.dropped[drop]++
-	} else if kind == wire.KindForward {
-		s.stats.Forwarded++
-	}
-	return drop == "" && kind.IsSealed()
-}
-
-func (s *Server) tickLoop() {
-	ticker := time.NewTicker(wire.StreamTick)
-	defer ticker.Stop()
-	for tick := 1; ; tick++ {
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		s.burst(func(now time.Time) {
-			if tick%sweepTicks == 0 {
-				s.gate.Sweep(now)
-				s.lobby.Sweep(now)
-			}
-			s.gate.Tick()
-		})
-	}
-}
+// newHandler returns what one goroutine gives the datagrams that it reads to.
+func (s *Server) newHandler() carrier.Handler { return s.gate.NewWorker(s.socket.NewOutbox()) }
 
 // Key is the public key that players pin.
 func (s *Server) Key() [32]byte { return s.key }
 
+// Log is Config.Log behind the relay's queue, for lines of your own that must not wait either. Lines
+// written after Shutdown are lost.
+func (s *Server) Log() *slog.Logger { return s.config.Log }
+
 // Stats describes the relay now.
 func (s *Server) Stats() Stats {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	stats, counts := s.stats, s.lobby.Counts()
-	stats.Clients, stats.Handshakes = s.gate.Clients(), s.gate.Handshakes()
-	stats.Rooms, stats.Matches, stats.Queued = counts.Rooms, counts.Matches, counts.Queued
-	stats.Dropped = map[string]int64{}
-	for _, reason := range gate.Drops() {
-		stats.Dropped[string(reason)] = s.dropped[reason]
+	port, database := s.gate.Stats(), s.records.health()
+	port.Dropped["unsent"] = s.socket.Unsent()
+	stats := Stats{
+		Handshakes: port.Handshakes, Forwarded: port.Forwarded, Dropped: port.Dropped,
+		RecordingsLost: s.records.lost.Load() + database.Lost, LogLinesDropped: s.log.Dropped(),
+		ArchiveWaiting: database.Waiting, ArchiveFailures: database.Failures,
 	}
-	stats.Verdicts = maps.Clone(stats.Verdicts)
-	if s.clerk != nil {
-		health := s.clerk.Health()
-		stats.ArchiveErr, stats.ArchiveWaiting, stats.ArchiveFailures = cmp.Or(health.Err, s.service.Err()), health.Waiting, health.Failures
-		stats.RecordingsLost += health.Lost
-	}
+	s.loop.do(func() {
+		counts := s.loop.lobby.Counts()
+		stats.Clients, stats.Rooms, stats.Matches, stats.Queued = s.loop.sessions.Len(), counts.Rooms, counts.Matches, counts.Queued
+		stats.Verdicts = maps.Clone(s.records.verdicts)
+		stats.ArchiveErr = cmp.Or(database.Err, s.cluster.Err())
+	})
 	return stats
 }
 
@@ -237,43 +168,47 @@ func (s *Server) Stats() Stats {
 // if that cut matches short. It does not close the Archive.
 func (s *Server) Shutdown(ctx context.Context) (err error) {
 	s.stopping.Do(func() {
-		s.mu.Lock()
-		s.draining = true
-		s.lobby.Drain()
-		s.mu.Unlock()
-		err = s.waitUntil(ctx, func() bool { counts := s.lobby.Counts(); return counts.Matches+counts.Untold == 0 })
-
-		s.mu.Lock()
-		s.lobby.CloseMatches()
-		s.gate.CloseAll(wire.CauseDraining, "the relay has shut down")
-		s.mu.Unlock()
-		farewell, cancel := context.WithTimeout(s.ctx, farewellTime)
-		defer cancel()
-		_ = s.waitUntil(farewell, func() bool { return s.gate.Clients() == 0 }) // the rest will time out
-
-		s.mu.Lock()
-		s.stop() // under the lock, so that no WebSocket joins the workers afterwards
-		s.mu.Unlock()
-		err = errors.Join(err, s.socket.Close(), s.web.Close())
-		s.workers.Wait()
-		close(s.recordings)
-		s.recorder.Wait()
-		if s.clerk != nil {
-			flush, cancel := context.WithTimeout(context.Background(), flushTime)
-			defer cancel()
-			err = errors.Join(err, s.clerk.Close(flush))
-			s.service.Stop()
-		}
+		cutShort := s.drain(ctx)
+		err = errors.Join(cutShort, s.closeNetwork())
+		s.loop.stop()
+		err = errors.Join(err, s.records.close(flushTime))
+		s.cluster.Stop()
+		s.config.Log.Info("stopped", "matches_cut_short", cutShort != nil)
+		s.log.Close()
 	})
 	return err
 }
 
-// waitUntil calls done with the lock held.
+// drain ends every match and session.
+func (s *Server) drain(ctx context.Context) error {
+	lobby, sessions := s.loop.lobby, s.loop.sessions
+	s.loop.do(func() { lobby.Drain(time.Now()) })
+	err := s.waitUntil(ctx, func() bool {
+		counts := lobby.Counts()
+		return counts.Matches+counts.Unfinished == 0
+	})
+	s.loop.do(func() {
+		lobby.CutMatches(time.Now())
+		sessions.CloseAll(wire.CauseDraining, "the relay has shut down")
+	})
+	closing, cancel := context.WithTimeout(s.ctx, closingTime)
+	defer cancel()
+	_ = s.waitUntil(closing, func() bool { return sessions.Len() == 0 }) // the rest will time out
+	return err
+}
+
+func (s *Server) closeNetwork() error {
+	s.loop.do(s.stop) // there, so that no WebSocket is added to s.network afterwards
+	err := errors.Join(s.socket.Close(), s.web.Close())
+	s.network.Wait()
+	return err
+}
+
+// waitUntil calls done on the lobby's goroutine.
 func (s *Server) waitUntil(ctx context.Context, done func() bool) error {
 	for {
-		s.mu.Lock()
-		isDone := done()
-		s.mu.Unlock()
+		isDone := false
+		s.loop.do(func() { isDone = done() })
 		if isDone {
 			return nil
 		}

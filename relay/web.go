@@ -1,19 +1,16 @@
 package relay
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
-	"slices"
 	"sync"
 	"time"
 
-	"github.com/coder/websocket"
-
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/carrier"
 	"github.com/backstep/backstep/relay/internal/gate"
 	"github.com/backstep/backstep/relay/internal/site"
 )
@@ -21,8 +18,6 @@ import (
 const (
 	requestTime    = 10 * time.Second
 	maxHeaderBytes = 8 << 10
-	// tunnelQueuePackets is what waits for a slow WebSocket. Like UDP, it loses the rest.
-	tunnelQueuePackets = 256
 	// spareConnections lets a client that is over a limit connect to be told so.
 	spareConnections = 16
 )
@@ -30,7 +25,7 @@ const (
 func (s *Server) serveWeb(tcp net.Listener) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /healthz", s.serveHealth)
-	routes.HandleFunc("GET "+wire.SocketPath, s.serveTunnel)
+	routes.HandleFunc("GET "+wire.SocketPath, s.serveWebSocket)
 	if s.config.Play != nil {
 		routes.Handle("GET /play/", http.StripPrefix("/play", s.config.Play))
 	}
@@ -49,7 +44,7 @@ func (s *Server) serveWeb(tcp net.Listener) {
 // Shutdown, which closes the listener.
 func (s *Server) Serve(listener net.Listener) {
 	limited := &limitedListener{Listener: listener, limits: s.config.Limits, open: map[netip.Prefix]int{}}
-	s.workers.Go(func() {
+	s.network.Go(func() {
 		if err := s.web.Serve(limited); s.ctx.Err() == nil {
 			s.config.Log.Error("the TCP port failed", "error", err)
 		}
@@ -58,8 +53,8 @@ func (s *Server) Serve(listener net.Listener) {
 
 func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
 	var draining, degraded bool
-	s.locked(func() {
-		draining, degraded = s.draining, s.clerk != nil && (s.clerk.Health().Err != nil || s.service.Err() != nil)
+	s.loop.do(func() {
+		draining, degraded = s.loop.lobby.Draining(), s.records.health().Err != nil || s.cluster.Err() != nil
 	})
 	switch {
 	case draining:
@@ -71,66 +66,20 @@ func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
 	}
 }
 
-// tunnel is the sending half of a WebSocket.
-type tunnel chan []byte
-
-func (t tunnel) Send(datagram []byte, _ netip.AddrPort) {
-	select {
-	case t <- slices.Clone(datagram):
-	default:
-	}
-}
-
-func (s *Server) serveTunnel(w http.ResponseWriter, request *http.Request) {
-	s.mu.Lock()
-	serving := s.ctx.Err() == nil
-	if serving {
-		s.workers.Add(1)
-		defer s.workers.Done()
-	}
-	s.mu.Unlock()
-	address, err := netip.ParseAddrPort(request.RemoteAddr)
-	if !serving || err != nil {
+func (s *Server) serveWebSocket(w http.ResponseWriter, request *http.Request) {
+	serving := false
+	s.loop.do(func() {
+		serving = s.ctx.Err() == nil
+		if serving {
+			s.network.Add(1)
+		}
+	})
+	if !serving {
 		http.Error(w, "unavailable", http.StatusServiceUnavailable)
 		return
 	}
-	// Any page may connect: there is no cookie to borrow, and the handshake inside proves who it is.
-	socket, err := websocket.Accept(w, request, &websocket.AcceptOptions{OriginPatterns: []string{"*"}})
-	if err != nil {
-		return // Accept has answered
-	}
-	defer socket.CloseNow() //nolint:errcheck // it is being abandoned
-	socket.SetReadLimit(wire.MaxDatagramBytes)
-
-	ctx, cancel := context.WithCancel(s.ctx)
-	defer cancel()
-	out := make(tunnel, tunnelQueuePackets)
-	s.workers.Go(func() {
-		defer cancel()
-		for ctx.Err() == nil {
-			select {
-			case <-ctx.Done():
-			case datagram := <-out:
-				if socket.Write(ctx, websocket.MessageBinary, datagram) != nil {
-					return
-				}
-			}
-		}
-	})
-	// Only a client's own packets keep the socket open.
-	idle := time.AfterFunc(requestTime, cancel)
-	defer idle.Stop()
-	for {
-		_, datagram, err := socket.Read(ctx)
-		if err != nil {
-			return
-		}
-		s.burst(func(now time.Time) {
-			if s.receive(now, datagram, gate.Path{Sender: out, Address: address, Stream: true}) {
-				idle.Reset(wire.RejoinTime)
-			}
-		})
-	}
+	defer s.network.Done()
+	carrier.ServeWebSocket(s.ctx, w, request, s.newHandler())
 }
 
 // limitedListener closes at once the connections that are beyond the limits.
@@ -164,7 +113,8 @@ func (l *limitedListener) count(source netip.Prefix, change int) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.total += change
-	if l.open[source] += change; l.open[source] == 0 {
+	l.open[source] += change
+	if l.open[source] == 0 {
 		delete(l.open, source)
 	}
 	return l.total <= l.limits.Clients+spareConnections && l.open[source] <= l.limits.ClientsPerAddress+spareConnections

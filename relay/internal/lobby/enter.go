@@ -1,165 +1,133 @@
 package lobby
 
 import (
-	"context"
-	"crypto/rand"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
-	"github.com/backstep/backstep/relay/internal/store"
+	"github.com/backstep/backstep/relay/internal/cluster"
+	"github.com/backstep/backstep/relay/internal/room"
+	"github.com/backstep/backstep/rollback"
 )
 
-const (
-	// codeAlphabet has no vowel, so a code spells nothing, and one of each group that looks or sounds
-	// alike. Its 16 letters divide a byte evenly, and seven of them give 268 million codes.
-	codeAlphabet = "BFHJKLMRWXYZ3479"
-	codeLength   = 7
-	// retryTime is how long a request waits for a relay to be found dead, or for a room to be made again.
-	retryTime = 8 * time.Second
-	// retrySweeps spaces out its questions to the database.
-	retrySweeps = 2
-)
-
-func newCode() string {
-	code := make([]byte, codeLength)
-	_, _ = rand.Read(code) // never fails
-	for i, random := range code {
-		code[i] = codeAlphabet[int(random)%len(codeAlphabet)]
-	}
-	return string(code)
+// entering is a client's request for a room.
+type entering struct {
+	*request
+	*wire.Enter
+	lobby  *Lobby
+	client *client
 }
 
-// later has a request tried again shortly, and reports whether it has that much patience left.
-func (l *Lobby) later(m *member, since time.Time, again func(now time.Time)) bool {
-	due := l.sweeps + retrySweeps
-	var wait func(time.Time)
-	wait = func(now time.Time) {
-		if l.sweeps < due {
-			m.retry = wait
-		} else {
-			again(now)
-		}
-	}
-	if time.Since(since) < retryTime {
-		m.retry = wait
-	}
-	return m.retry != nil
-}
-
-func (l *Lobby) enter(now time.Time, m *member, enter *wire.Enter) {
-	if !l.ask(now, m, enter.Request, enter.Trips) {
+func (l *Lobby) enter(now time.Time, c *client, enter *wire.Enter) {
+	request := l.newRequest(now, c, enter.Request, enter.Trips)
+	if request == nil {
 		return
 	}
 	if _, err := wire.NormalCode(enter.Code); err != nil && (enter.Code != "" || enter.Watch) {
-		m.deny(wire.CauseNoRoom, err.Error())
+		c.member.Deny(wire.CauseNoRoom, err.Error())
 		return
 	}
-	l.findRoom(now, m, enter)
+	entering{request, enter, l, c}.findRoom(now)
 }
 
-func (l *Lobby) findRoom(since time.Time, m *member, enter *wire.Enter) {
-	code, _ := wire.NormalCode(enter.Code)
-	for enter.Code == "" && (code == "" || l.byCode[code] != nil) {
-		code = newCode()
+func (e entering) findRoom(now time.Time) {
+	l := e.lobby
+	code, _ := wire.NormalCode(e.Code)
+	if code == "" {
+		code = l.directory.NewCode()
 	}
-	again := func(time.Time) { l.findRoom(since, m, enter) }
-	if r := l.byCode[code]; r != nil && r.moving {
-		m.retry = again
-		return
-	} else if r != nil || !l.service.Shared() {
-		l.admit(m, enter, code, !enter.Watch, func() bool { return l.later(m, since, again) })
-		return
+	switch r := l.directory.ByCode(code); {
+	case r != nil && r.Moving:
+		e.retry = e.findRoom
+	case r != nil || !l.cluster.Shared():
+		e.admit(now, code, !e.Watch)
+	default:
+		l.cluster.FindRoom(code, !e.Watch, func(owner cluster.Owner) {
+			if e.client.request == e.request {
+				e.followOwner(time.Now(), code, owner)
+			}
+			l.releaseCode(code)
+		})
 	}
+}
 
-	var owner string
-	moves := m.moves
-	l.service.Do(code, func(ctx context.Context, db *store.Store) (err error) {
-		if enter.Watch {
-			owner, err = db.FindRoom(ctx, code)
-		} else {
-			owner, err = db.ClaimRoom(ctx, code, l.service.Name())
+func (e entering) followOwner(now time.Time, code string, owner cluster.Owner) {
+	switch {
+	case owner.Kind == cluster.Unknown:
+		e.client.member.Deny(wire.CauseUnavailable, unavailableText)
+	case owner.Kind == cluster.ThisRelay:
+		e.admit(now, code, e.Again || !e.Watch)
+	case owner.Kind == cluster.Nobody:
+		e.admit(now, code, false)
+	case owner.Kind == cluster.OtherRelay && e.Code != "": // a code that we made up is tried again with another
+		e.lobby.move(e.client, wire.Move{Address: owner.Address})
+	case !e.retryLater(now, e.findRoom):
+		e.client.member.Deny(wire.CauseUnavailable, "the relay that has that room does not answer; try again shortly")
+	}
+}
+
+// admit lets the client into a room of this relay.
+func (e entering) admit(now time.Time, code string, mayMake bool) {
+	l, m := e.lobby, e.client.member
+	r := l.directory.ByCode(code)
+	switch {
+	case r != nil:
+	case !mayMake:
+		if !e.Again || !e.retryLater(now, e.findRoom) {
+			m.Deny(wire.CauseNoRoom, fmt.Sprintf("there is no room %s on this relay; check the code", code))
 		}
-		return err
-	}, func(err error) {
-		defer l.release(code)
-		address, alive := l.service.Find(owner)
-		switch ours := owner == l.service.Name(); {
-		case m.moves != moves:
-		case err != nil:
-			m.deny(wire.CauseUnavailable, unavailableText)
-		case ours || owner == "":
-			l.admit(m, enter, code, ours && (enter.Again || !enter.Watch), func() bool { return l.later(m, since, again) })
-		case alive && enter.Code != "":
-			l.move(m, wire.Move{Address: address})
-		case !l.later(m, since, again):
-			m.deny(wire.CauseUnavailable, "the relay that has that room does not answer; try again shortly")
+		return
+	case l.freeRooms() == 0:
+		e.refuseForSpace(code)
+		return
+	default:
+		r = room.New(now, &l.roomConfig, code, m.Hello)
+		l.directory.Add(r)
+	}
+	switch mismatch := r.Mismatch(m, e.Watch); {
+	case mismatch != "":
+		m.Deny(wire.CauseMismatch, fmt.Sprintf("you cannot enter room %s: %s", code, mismatch))
+	case e.Watch && r.Spectators() >= l.config.MaxSpectators:
+		m.Deny(wire.CauseRoomFull, fmt.Sprintf("room %s is full: it takes %d spectators", code, l.config.MaxSpectators))
+	case e.Watch:
+		r.AddSpectator(m)
+	default:
+		e.takeSeat(now, r)
+	}
+	l.applyChanges(r)
+}
+
+func (e entering) takeSeat(now time.Time, r *room.Room) {
+	m := e.client.member
+	// A seat is its player's until the verdict, which is near if this client has just given that match up.
+	if match := r.Match(); match != nil && match.Terms.PlayerWith(m.Key) != rollback.NoPlayer && e.retryLater(now, e.findRoom) {
+		return
+	}
+	if r.Full() || r.Match() != nil {
+		m.Deny(wire.CauseRoomFull, fmt.Sprintf("room %s is full: it has two players; you can watch it, or use another code", r.Code))
+		return
+	}
+	r.Sit(m, r.FreeSeat(wire.PlayerOf(e.Side)))
+	if !r.Full() {
+		r.SendState()
+	} else if nearer := e.lobby.nearerRelay(r); nearer != "" && !e.Again {
+		r.SendState()
+		e.lobby.handOver(r, nearer)
+	} else {
+		r.Pair(now)
+	}
+}
+
+// refuseForSpace is for a room that this relay has no space for.
+func (e entering) refuseForSpace(code string) {
+	l := e.lobby
+	if len(l.cluster.OthersAvailable()) == 0 {
+		e.client.member.Deny(wire.CauseRelayFull, "the relay is full: it has no space for another room; try again later, or use another")
+		return
+	}
+	l.cluster.ReleaseRoom(code, func() bool { return l.directory.ByCode(code) != nil }, func(error) {
+		if e.client.request == e.request {
+			l.sendAway(e.client)
 		}
 	})
-}
-
-// release frees a code in the database, unless it is in use here by then.
-func (l *Lobby) release(code string) {
-	if !l.service.Shared() || code == "" || l.byCode[code] != nil {
-		return
-	}
-	l.service.Do(code, func(ctx context.Context, db *store.Store) error {
-		if !l.service.Unless(func() bool { return l.byCode[code] != nil }) {
-			return nil
-		}
-		return db.ReleaseRoom(ctx, code, l.service.Name())
-	}, func(error) {}) // a code that stays ours is merely made here the next time
-}
-
-// admit gives a place in a room of this relay.
-func (l *Lobby) admit(m *member, enter *wire.Enter, code string, mayMake bool, wait func() bool) {
-	r := l.byCode[code]
-	switch {
-	case r == nil && !mayMake:
-		if !enter.Again || !wait() {
-			m.deny(wire.CauseNoRoom, fmt.Sprintf("there is no room %s on this relay; check the code", code))
-		}
-		return
-	case r == nil && len(l.rooms) >= l.config.Rooms:
-		l.overflow(m, code)
-		return
-	case r == nil:
-		r = l.newRoom(code, m)
-	}
-	switch difference := r.difference(m, enter.Watch); {
-	case difference != "":
-		m.deny(wire.CauseMismatch, fmt.Sprintf("you cannot enter room %s: %s", code, difference))
-	case enter.Watch && len(r.spectators) >= l.config.Spectators:
-		m.deny(wire.CauseRoomFull, fmt.Sprintf("room %s is full: it takes %d spectators", code, l.config.Spectators))
-	case enter.Watch:
-		m.room, r.spectators = r, append(r.spectators, m)
-		r.changed()
-		m.tell()
-		l.checkSpectator(m)
-		m.pump()
-	case r.running() && r.sideOf(m) != spectating && wait(): // it has just given that match up
-	case !slices.Contains(r.seats[:], nil) || r.running(): // a seat is its player's until the match is closed
-		m.deny(wire.CauseRoomFull, fmt.Sprintf("room %s is full: it has two players; you can watch it, or use another code", code))
-	default:
-		side := enter.Side - 1
-		if side < 0 || r.seats[side] != nil {
-			side = slices.Index(r.seats[:], nil)
-		}
-		r.take(side, m)
-		if r.seats[1-side] != nil && (enter.Again || !l.relocate(r)) {
-			l.pair(r)
-		}
-		r.changed()
-	}
-}
-
-// overflow is for a room that there is no space for here.
-func (l *Lobby) overflow(m *member, code string) {
-	if places := l.elsewhere(); len(places) > 0 {
-		l.service.Do(code, func(ctx context.Context, db *store.Store) error { return db.ReleaseRoom(ctx, code, l.service.Name()) },
-			func(error) { l.sendAway(m) })
-		return
-	}
-	m.deny(wire.CauseRelayFull, "the relay is full: it has no space for another room; try again later, or use another")
 }

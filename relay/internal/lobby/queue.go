@@ -1,199 +1,170 @@
 package lobby
 
 import (
-	"cmp"
-	"context"
 	"crypto/rand"
-	"encoding/json"
 	"slices"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
-	"github.com/backstep/backstep/relay/internal/queue"
-	"github.com/backstep/backstep/relay/internal/service"
+	"github.com/backstep/backstep/relay/internal/matchmaker"
+	"github.com/backstep/backstep/relay/internal/room"
 	"github.com/backstep/backstep/relay/internal/store"
+	"github.com/backstep/backstep/relay/internal/token"
+	"github.com/backstep/backstep/rollback"
 )
 
-const (
-	// maxFailures is how many players one search tries in vain. Packets wait while it runs, so a
-	// crowd that cannot be paired must not make it long.
-	maxFailures = 32
+// queuedSilence is how long a player may have been silent and still be paired.
+const queuedSilence = 1500 * time.Millisecond
 
-	// A player this long silent is not paired, and one that has been paired loses its place.
-	queuedSilence = 1500 * time.Millisecond
-	pairedSilence = 5 * time.Second
-	// arrivalTime is how long a paired player has to come from another relay.
-	arrivalTime = 10 * time.Second
-	readyTime   = 30 * time.Second
-)
-
-// summons is what a player carries to the relay that it was paired for.
-type summons struct {
-	service.Invitation
-	Key   []byte    `json:"key"`
-	Since time.Time `json:"since"`
-	Sent  time.Time `json:"sent"`
+func (l *Lobby) latency(c *client) matchmaker.Latency {
+	return matchmaker.Latency{Home: l.cluster.Address(), RTT: c.session.RTT(), RTTs: c.rtts}
 }
 
-func (l *Lobby) reach(m *member) queue.Reach {
-	return queue.Reach{Home: l.service.Address(), Trip: m.client.RoundTrip, Trips: m.trips}
-}
-
-func (l *Lobby) enqueue(now time.Time, m *member, wish *wire.Queue) {
-	if !l.ask(now, m, wish.Request, wish.Trips) {
+func (l *Lobby) enqueue(now time.Time, c *client, queue *wire.Queue) {
+	request := l.newRequest(now, c, queue.Request, queue.Trips)
+	if request == nil {
 		return
 	}
-	ticket, moves := queue.NewTicket(now, m.client.Key, m.client.Hello, wish), m.moves
-	l.config.Books.Standing(ticket.Game, m.client.Key, func(standing store.Standing, err error) {
-		if m.moves != moves {
+	entry := matchmaker.NewEntry(now, c.session.Key, c.session.Hello, queue)
+	l.config.Records.Standing(entry.Game, entry.Key, func(standing store.Standing, err error) {
+		if c.request != request {
 			return
 		}
 		if err != nil {
-			m.deny(wire.CauseUnavailable, unavailableText)
+			c.member.Deny(wire.CauseUnavailable, unavailableText)
 			return
 		}
-		m.ticket, ticket.Rating, ticket.Conduct = ticket, standing.Rating, standing.Conduct
-		if call, ok := unseal[summons](l, forQueue, wish.Invitation); ok && slices.Equal(call.Key, m.client.Key[:]) && now.Sub(call.Sent).Abs() < readyTime {
-			ticket.Since = call.Since
-			l.follow(m, call)
+		entry.Rating, entry.Conduct = standing.Rating, standing.Conduct
+		c.entry = entry
+		if invitation, ok := l.config.Signer.ReadInvitation(now, queue.Invitation, entry.Key); ok {
+			l.followInvitation(time.Now(), c, invitation)
 		} else {
-			l.wait(m)
+			l.wait(c)
 		}
 	})
 }
 
-// wait puts a member with a ticket in the queue.
-func (l *Lobby) wait(m *member) {
-	delete(l.queue, m.ticketID)
-	m.ticketID, m.ticket.Reach = rand.Text(), l.reach(m)
-	l.queue[m.ticketID] = m
-	if m.report(); !l.service.Shared() {
+// wait puts a client's entry in the queue.
+func (l *Lobby) wait(c *client) {
+	entry := c.entry
+	entry.Latency = l.latency(c)
+	l.queue.Add(entry)
+	c.member.SendState()
+	if !l.cluster.Shared() {
 		return
 	}
-	row := store.Ticket{ID: m.ticketID, Key: m.client.Key, Relay: l.service.Name()}
-	row.Data, _ = json.Marshal(m.ticket) // the store's ratings are finite
-	l.service.Do(string(row.Key[:]), func(ctx context.Context, db *store.Store) error { return db.Enqueue(ctx, row) }, func(err error) {
-		if err != nil && m.ticketID == row.ID {
-			l.exit(m)
-			m.deny(wire.CauseUnavailable, unavailableText)
+	id := entry.ID
+	l.cluster.Enqueue(entry, func(err error) {
+		if err != nil && entry.ID == id {
+			l.leave(c)
+			c.member.Deny(wire.CauseUnavailable, unavailableText)
 		}
 	})
 }
 
-func (l *Lobby) dequeue(m *member) {
-	id := m.ticketID
-	delete(l.queue, id)
-	if m.ticketID = ""; id != "" && l.service.Shared() {
-		l.service.Do(string(m.client.Key[:]), func(ctx context.Context, db *store.Store) error { return db.Dequeue(ctx, id) },
-			func(error) {}) // whoever is paired with it goes back into the queue
+// requeue is for a client whose pairing came to nothing. It keeps the time that it has waited.
+func (l *Lobby) requeue(c *client, avoid *room.Member) {
+	l.config.Routes.Remove(c.session.Client)
+	if avoid != nil {
+		c.entry.Block(avoid.Key)
 	}
+	l.wait(c)
 }
 
-// requeue takes a member whose pairing came to nothing out of its seat.
-func (l *Lobby) requeue(m *member, why string) {
-	r := m.room
-	r.seats[m.side], m.room, m.side = nil, nil, spectating
-	m.notice = why + ", so you are back in the queue."
-	l.wait(m)
-	l.tidy(r)
+// dequeue drops a client's entry, if it has one.
+func (l *Lobby) dequeue(c *client) {
+	if c.entry == nil {
+		return
+	}
+	if c.entry.ID != "" && l.cluster.Shared() {
+		l.cluster.Dequeue(c.entry)
+	}
+	l.queue.Remove(c.entry)
+	c.entry = nil
 }
 
-// search is for a relay on its own.
+// search pairs the queue of a relay on its own.
 func (l *Lobby) search(now time.Time) {
-	var tickets []*queue.Ticket
-	holders := map[*queue.Ticket]string{}
-	for id, m := range l.queue {
-		if m.client.RoundTrip > 0 && m.client.Silence(now) < queuedSilence && !m.client.Closing() {
-			m.ticket.Reach, m.ticket.Notice = queue.Reach{Trip: m.client.RoundTrip}, ""
-			tickets, holders[m.ticket] = append(tickets, m.ticket), id
+	l.searchedAt = now
+	pairs := l.queue.Search(now, l.freeRooms(), func(entry *matchmaker.Entry) time.Duration {
+		s := l.clients[entry.Key].session
+		if s.Silence(now) >= queuedSilence || s.Closing() {
+			return 0
 		}
-	}
-	slices.SortFunc(tickets, func(a, b *queue.Ticket) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Player, b.Player)) })
-	for _, pair := range queue.Search(now, tickets, []string{""}, l.config.Rooms-len(l.rooms), maxFailures) {
+		return s.RTT()
+	})
+	for _, pair := range pairs {
 		id := rand.Text()
-		for side, ticket := range pair.Tickets {
-			l.Paired(holders[ticket], service.Invitation{ID: id, Side: side})
+		for seat, entry := range pair.Entries {
+			l.Paired(entry.ID, matchmaker.Invitation{ID: id, Seat: rollback.Player(seat)})
 		}
 	}
-	for ticket, id := range holders {
-		l.Noted(id, ticket.Notice)
+	for entry := range l.queue.All() {
+		l.Notify(entry.ID, entry.Notice)
 	}
 }
 
 // Waiting reports whether anyone is in the queue.
-func (l *Lobby) Waiting() bool { return len(l.queue) > 0 }
+func (l *Lobby) Waiting() bool { return l.queue.Len() > 0 }
 
-// Noted tells a waiting player why someone else would not do.
-func (l *Lobby) Noted(ticketID, notice string) {
-	if m := l.queue[ticketID]; m != nil && m.notice == "" && notice != "" {
-		m.notice, m.stale = notice, true
+// Notify tells a waiting player why another would not do.
+func (l *Lobby) Notify(entryID, notice string) {
+	if entry := l.queue.Find(entryID); entry != nil {
+		l.clients[entry.Key].member.Notify(notice)
 	}
 }
 
 // Paired takes a player out of the queue, to wherever its opponent will be.
-func (l *Lobby) Paired(ticketID string, invitation service.Invitation) {
-	m := l.queue[ticketID]
-	if m == nil {
+func (l *Lobby) Paired(entryID string, invitation matchmaker.Invitation) {
+	entry := l.queue.Find(entryID)
+	if entry == nil {
 		return
 	}
-	delete(l.queue, ticketID)
-	if m.ticketID = ""; invitation.Place == l.service.Address() {
-		l.meet(m, invitation)
+	l.queue.Remove(entry)
+	now, c := time.Now(), l.clients[entry.Key]
+	if invitation.Relay == l.cluster.Address() {
+		l.meet(now, c, invitation)
 	} else {
-		l.move(m, wire.Move{Address: invitation.Place, Invitation: seal(l, forQueue, summons{invitation, m.client.Key[:], m.ticket.Since, time.Now()})})
+		l.moveInvited(c, token.Invitation{Invitation: invitation, Key: entry.Key[:], Since: entry.Since, Sent: now})
 	}
 }
 
-// follow takes a summons. Its bearer may have come here because the relay that it names was slow, or dead.
-func (l *Lobby) follow(m *member, call summons) {
+func (l *Lobby) moveInvited(c *client, invitation token.Invitation) {
+	l.move(c, wire.Move{Address: invitation.Relay, Invitation: l.config.Signer.SignInvitation(invitation)})
+}
+
+// followInvitation is for a client that another relay has paired. It may have come here instead of to the
+// relay that the invitation names, because that one was slow or dead.
+func (l *Lobby) followInvitation(now time.Time, c *client, invitation token.Invitation) {
+	c.entry.Since = invitation.Since
 	switch {
-	case call.Place == l.service.Address():
-		l.meet(m, call.Invitation)
-	case slices.Contains(l.elsewhere(), call.Place) && time.Since(call.Sent) < arrivalTime:
-		l.move(m, wire.Move{Address: call.Place, Invitation: seal(l, forQueue, call)})
+	case invitation.Relay == l.cluster.Address():
+		l.meet(now, c, invitation.Invitation)
+	case slices.Contains(l.cluster.OthersAvailable(), invitation.Relay) && now.Sub(invitation.Sent) < room.ArrivalTime:
+		l.moveInvited(c, invitation)
 	default:
-		l.wait(m)
+		l.wait(c)
 	}
 }
 
-func (l *Lobby) meet(m *member, invitation service.Invitation) {
-	r, side := l.invited[invitation.ID], invitation.Side&1
-	if r == nil && len(l.rooms) < l.config.Rooms {
-		r = l.newRoom("", m)
-		r.invitation, l.invited[invitation.ID] = invitation.ID, r
+// meet seats a paired player in the invitation's room, which the first of the two to come makes.
+func (l *Lobby) meet(now time.Time, c *client, invitation matchmaker.Invitation) {
+	r := l.directory.ByInvitation(invitation.ID)
+	if r == nil && l.freeRooms() > 0 {
+		r = room.New(now, &l.roomConfig, "", c.session.Hello)
+		r.Invitation = invitation.ID
+		l.directory.Add(r)
 	}
-	if r == nil || r.seats[side] != nil || r.started {
-		l.wait(m)
+	if r == nil || r.Full() || r.FreeSeat(invitation.Seat) != invitation.Seat || r.HasPlayed() {
+		l.wait(c)
+		l.applyChanges(r)
 		return
 	}
-	if r.take(side, m); r.seats[1-side] != nil {
-		l.pair(r)
-	} else if l.service.Shared() {
-		m.report()
+	r.Sit(c.member, invitation.Seat)
+	if r.Full() {
+		r.Pair(now)
+	} else if l.cluster.Shared() {
+		c.member.SendState()
 	}
-}
-
-// sweepPairing has the queue's pairs get on with it, or whoever holds things up make way.
-func (l *Lobby) sweepPairing(now time.Time, r *room) {
-	if r.code != "" || r.started {
-		return
-	}
-	waited := now.Sub(r.pairedAt)
-	for _, m := range r.seats {
-		switch {
-		case m == nil || m.room != r:
-		case m.client.Silence(now) > pairedSilence || waited > readyTime && !r.starting && !m.pick.Ready:
-			l.exit(m)
-			m.deny(wire.CauseLimit, "you did not start the match in time, and have left the queue")
-		case r.pairing == 0 && waited > arrivalTime:
-			l.requeue(m, "Your opponent did not arrive")
-		}
-	}
-	// Once both have been ready there is no telling whose fault it is. They are not paired again.
-	if seats := r.seats; waited > readyTime && r.starting {
-		for side, m := range seats {
-			m.ticket.Blocked = append(m.ticket.Blocked, seats[1-side].ticket.Player)
-			l.requeue(m, "The match did not start")
-		}
-	}
+	l.applyChanges(r)
 }

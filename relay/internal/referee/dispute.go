@@ -5,129 +5,148 @@ import (
 	"encoding/binary"
 
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/rollback"
 )
 
-// maxStrikes is the contradiction that loses the match, and the most repairs that a session makes.
-const maxStrikes = 3
+// maxDesyncs is the desync that loses the match, and the most repairs that a session makes.
+const maxDesyncs = 3
 
-// dispute is where one side's account stands against the referee's.
+// dispute is how one player's checksums compare with the referee's, and what has been done about it.
 type dispute struct {
-	sums    []wire.Sum // those that the simulation has yet to reach
-	strikes int
-	// repairs counts the states that it has disowned by itself, the last after repairedTo frames.
+	sums []wire.Sum // those that the simulation has yet to reach
+	// desyncs counts the times that its state differed from the referee's on the same inputs.
+	desyncs int
+	// repairs counts the states that it has rebuilt by itself, the last of them after repairedTo frames.
 	repairs    int
 	repairedTo int32
 
+	// agreed is the last multiple of wire.AgreedFrames at which both had the same state. A ruling is sent
+	// as the difference from baseState, the state after base frames.
 	agreed    int32
 	base      int32
 	baseState []byte
 
-	rulings  int
-	owed     bool // a ruling
-	ruled    bool // by this relay, so that its inputs are ours
-	final    bool // the last ruling was on the last frame
-	answered bool
-	proof    *wire.Seal // the other side's, found to be genuine
+	rulings     int
+	needsRuling bool
+	// ruledHere is set once this relay has sent a ruling, after which the player's inputs are the relay's.
+	ruledHere bool
+	final     bool // the last ruling was on the last frame
+	answered  bool // the last ruling
+	// proof is a signature of the opponent's that this player has shown, and that was found to be genuine.
+	proof *wire.Seal
 }
 
-// examine holds a side's checksums against the simulation's.
-func (c *Case) examine(side int) {
-	s, b := &c.sides[side], c.bench
-	for ; len(s.sums) > 0 && s.sums[0].Frames <= b.frames; s.sums = s.sums[1:] {
-		sum := s.sums[0]
-		checksum, known := b.checksum(sum.Frames)
-		switch {
-		case !known, sum.Repaired && s.repairs == maxStrikes, !sum.Repaired && (s.owed || sum.Ruling != s.rulings):
-		case sum.Checksum == checksum:
-			if !sum.Repaired && sum.Frames%wire.AgreedFrames == 0 && sum.Frames > s.agreed {
-				s.agreed, s.base, s.baseState = sum.Frames, sum.Frames, b.stateAfter(sum.Frames)
-				s.tell(wire.Message{Agreed: &wire.Agreed{Frames: sum.Frames}})
-			}
-		case sum.Repaired:
-			c.examineRepair(side, sum)
-		case !s.ruled && !c.sawOurInputs(side, sum):
-			c.takeOver()
-			s.owed = true
-		default:
-			c.takeOver()
-			s.strikes, s.owed = s.strikes+1, true
+// checkSums compares a player's checksums with the simulation's.
+func (m *Match) checkSums(player rollback.Player) {
+	p := &m.players[player]
+	for len(p.sums) > 0 && p.sums[0].Frames <= m.sim.frames {
+		m.checkSum(player, p.sums[0])
+		p.sums = p.sums[1:]
+	}
+}
+
+func (m *Match) checkSum(player rollback.Player, sum wire.Sum) {
+	p := &m.players[player]
+	checksum, known := m.sim.checksum(sum.Frames)
+	outdated := !sum.Repaired && (p.needsRuling || sum.Ruling != p.rulings)
+	switch {
+	case !known, outdated, sum.Repaired && p.repairs == maxDesyncs:
+	case sum.Checksum == checksum:
+		if !sum.Repaired && sum.Frames%wire.AgreedFrames == 0 && sum.Frames > p.agreed {
+			p.agreed, p.base, p.baseState = sum.Frames, sum.Frames, m.sim.stateAfter(sum.Frames)
+			p.send(wire.Message{Agreed: &wire.Agreed{Frames: sum.Frames}})
 		}
+	case sum.Repaired:
+		m.checkRepair(player, sum)
+	default:
+		if p.ruledHere || m.sawOurInputs(player, sum) {
+			p.desyncs++
+		}
+		m.takeOver()
+		p.needsRuling = true
 	}
 }
 
-// examineRepair takes a wrong state that the side has rebuilt. If it was wrong just there before,
-// rebuilding does not help: that is the same contradiction, and takes the referee's state to end.
-func (c *Case) examineRepair(side int, sum wire.Sum) {
-	s := &c.sides[side]
-	again := sum.Since < s.repairedTo
-	if s.repairs, s.repairedTo = s.repairs+1, sum.Frames; again || !c.sawOurInputs(side, sum) {
-		c.takeOver()
+// checkRepair takes a wrong state that the player has rebuilt. If it was wrong at the same place before,
+// rebuilding does not help: that is the same desync, and only the referee's state can end it.
+func (m *Match) checkRepair(player rollback.Player, sum wire.Sum) {
+	p := &m.players[player]
+	again := sum.Since < p.repairedTo
+	p.repairs++
+	p.repairedTo = sum.Frames
+	if again || !m.sawOurInputs(player, sum) {
+		m.takeOver()
 	} else {
-		s.strikes++
+		p.desyncs++
 	}
 }
 
-func (c *Case) digest(side int, frames int32) []byte {
-	return new(wire.Digester).Digest(c.Tape.Expand(nil, side, 0, frames))
+func (m *Match) digest(player rollback.Player, frames int32) []byte {
+	return new(wire.Digester).Digest(m.inputs[player].Expand(nil, 0, frames))
 }
 
-func (c *Case) sawOurInputs(side int, sum wire.Sum) bool {
-	return bytes.Equal(sum.Seen, c.digest(1-side, sum.Frames)[:wire.SeenBytes])
+// sawOurInputs reports whether the player had the same inputs of the opponent as the relay has.
+func (m *Match) sawOurInputs(player rollback.Player, sum wire.Sum) bool {
+	return bytes.Equal(sum.Seen, m.digest(opponentOf(player), sum.Frames)[:wire.SeenBytes])
 }
 
-// takeOver has both sides take inputs from the relay alone, so that they cannot differ again.
-func (c *Case) takeOver() {
-	for side := range c.sides {
-		s := &c.sides[side]
-		s.owed = s.owed || s.rulings == 0
+// takeOver has both players take inputs from the relay alone, so that they cannot differ again.
+func (m *Match) takeOver() {
+	for player := range m.players {
+		p := &m.players[player]
+		p.needsRuling = p.needsRuling || p.rulings == 0
 	}
 }
 
-func (c *Case) appeal(side int, appeal *wire.Appeal) {
-	s := &c.sides[side]
+func (m *Match) takeAppeal(player rollback.Player, appeal *wire.Appeal) {
 	if appeal.Ruling == 0 {
-		c.takeOver()
-	}
-	if appeal.Ruling == 0 || appeal.Ruling != s.rulings || s.answered {
+		m.takeOver()
 		return
 	}
-	s.answered = true
-	if seal := appeal.Seal; seal != nil && seal.Frames > 0 && seal.Verify(c.Terms.Parties[1-side].SigningKey, c.Terms.ID, 2-side) {
-		s.proof = seal
+	p, opponent := &m.players[player], opponentOf(player)
+	if appeal.Ruling != p.rulings || p.answered {
+		return
+	}
+	p.answered = true
+	signed := appeal.Seal
+	if signed != nil && signed.Frames > 0 && signed.Verify(m.Terms.Players[opponent].SigningKey, m.Terms.ID, wire.SideOf(opponent)) {
+		p.proof = signed
 	}
 }
 
-// proves reports whether a side has shown the other to have signed inputs that it did not upload.
-func (c *Case) proves(side int) bool {
-	seal := c.sides[side].proof
-	if seal == nil || seal.Frames > c.Tape.Frames(1-side) {
+// contradictsSignature reports whether a player has been shown to have signed other inputs than it uploaded.
+func (m *Match) contradictsSignature(player rollback.Player) bool {
+	_, opponent := m.pair(player)
+	signed := opponent.proof
+	if signed == nil || signed.Frames > m.inputs[player].Frames() {
 		return false
 	}
-	c.sides[side].proof = nil
-	return !bytes.Equal(seal.Digest, c.digest(1-side, seal.Frames))
+	opponent.proof = nil
+	return !bytes.Equal(signed.Digest, m.digest(player, signed.Frames))
 }
 
-// rule sends a side the referee's state, if it is owed that. A relay that has taken the match up
-// first catches up with what the side has recorded.
-func (c *Case) rule(side int) {
-	s, b := &c.sides[side], c.bench
-	if !s.owed || b.frames < s.agreed && !b.ended || s.rulings == wire.MaxRulings {
+// sendRuling sends a player the referee's state, if it needs that. A relay that has resumed the match
+// first catches up with what the player has recorded.
+func (m *Match) sendRuling(player rollback.Player) {
+	p, sim := &m.players[player], m.sim
+	if !p.needsRuling || sim.frames < p.agreed && !sim.ended || p.rulings == wire.MaxRulings {
 		return
 	}
-	if s.baseState == nil {
-		s.base, s.baseState = 0, b.first
+	if p.baseState == nil {
+		p.base, p.baseState = 0, sim.first
 	}
-	s.rulings++
-	s.owed, s.ruled, s.supplied, s.final, s.answered, s.claim = false, true, true, b.ended, false, nil
+	p.rulings++
+	p.needsRuling, p.answered, p.claim = false, false, nil
+	p.ruledHere, p.supplied, p.final = true, true, sim.ended
 	ruling := &wire.Ruling{
-		Number: s.rulings, Frames: b.frames, Final: b.ended, Base: s.base, Delta: wire.Delta(s.baseState, b.state),
-		Checksum: b.recent[b.frames%recentFrames],
+		Number: p.rulings, Frames: sim.frames, Final: sim.ended, Base: p.base, Delta: wire.Delta(p.baseState, sim.state),
+		Checksum: sim.recent[sim.frames%recentFrames],
 	}
-	if b.ended {
-		ruling.Winner = int(b.winner) + 1
+	if sim.ended {
+		ruling.Winner = wire.SideOf(sim.winner)
 	}
-	for _, sum := range b.sums[s.base/wire.SumFrames:] {
+	for _, sum := range sim.sums[p.base/wire.SumFrames:] {
 		ruling.Sums = binary.LittleEndian.AppendUint64(ruling.Sums, sum)
 	}
-	s.tell(wire.Message{Ruling: ruling})
+	p.send(wire.Message{Ruling: ruling})
 }

@@ -10,87 +10,94 @@ import (
 	"github.com/backstep/backstep/rollback/replay"
 )
 
-func (s *side) noteWord(sum *wire.Sum) {
+func (p *playerState) recordChecksum(sum *wire.Sum) {
 	if sum.Repaired || sum.Frames%wire.SumFrames != 0 {
 		return
 	}
 	at := int(sum.Frames/wire.SumFrames) - 1
-	s.words = append(s.words, make([]uint64, max(at+1-len(s.words), 0))...)
-	s.words[at] = sum.Checksum
+	p.checksums = append(p.checksums, make([]uint64, max(at+1-len(p.checksums), 0))...)
+	p.checksums[at] = sum.Checksum
 }
 
-func (s *side) word(frames int32) uint64 {
-	if at := int(frames/wire.SumFrames) - 1; frames%wire.SumFrames == 0 && at < len(s.words) {
-		return s.words[at]
+func (p *playerState) checksumAfter(frames int32) uint64 {
+	if at := int(frames/wire.SumFrames) - 1; frames%wire.SumFrames == 0 && at < len(p.checksums) {
+		return p.checksums[at]
 	}
 	return 0
 }
 
-// checksum is the referee's, or else the one that the sides give if either does and they do not differ.
-func (c *Case) checksum(frames int32) (uint64, bool) {
-	end := c.Verdict.End
-	if frames == end.Frames && (c.Refereed() || end.Outcome == rollback.OutcomeFinished) {
+// checksum is the referee's, or else the one that the players give if either does and they do not differ.
+func (m *Match) checksum(frames int32) (uint64, bool) {
+	end := m.Verdict.End
+	if frames == end.Frames && (m.refereed || end.Outcome == rollback.OutcomeFinished) {
 		return end.Checksum, true
 	}
-	if c.Refereed() {
-		return c.bench.sums[frames/wire.SumFrames-1], true
+	if m.refereed {
+		return m.sim.sums[frames/wire.SumFrames-1], true
 	}
-	a, b := c.sides[0].word(frames), c.sides[1].word(frames)
+	a, b := m.players[0].checksumAfter(frames), m.players[1].checksumAfter(frames)
 	return a | b, a|b != 0 && (a == 0 || b == 0 || a == b)
 }
 
-// Match describes a case whose Facts are known for the store, but for its replay.
-func (c *Case) Match(now time.Time) store.Match {
-	terms := c.Terms
-	match := store.Match{
-		ID: terms.ID, Game: terms.Game, Rules: terms.Rules, Started: time.Unix(terms.Date, 0), Period: c.Facts.Period,
-		Queued: terms.Ranked, Modded: c.Facts.Modded, Verdict: store.Live,
+// Row describes a match that is under way for the store, as far as its terms do.
+func (t *Terms) Row() store.Match {
+	row := store.Match{ID: t.ID, Game: t.Game, Rules: t.Rules, Started: t.Started(), Queued: t.Ranked, Verdict: store.Live}
+	for player, identity := range t.Players {
+		row.Players[player] = store.Player{Key: [32]byte(identity.Key), Name: identity.Name}
 	}
-	for side, party := range terms.Parties {
-		match.Players[side] = store.Player{Key: [32]byte(party.Key), Name: party.Name, Character: wire.CleanText(c.Facts.Characters[side], wire.MaxLabelRunes)}
+	return row
+}
+
+// Row describes a match whose Facts are known for the store, but for its replay.
+func (m *Match) Row(now time.Time) store.Match {
+	match := m.Terms.Row()
+	match.Period, match.Modded = m.Facts.Period, m.Facts.Modded
+	for player, character := range m.Facts.Characters {
+		match.Players[player].Character = wire.CleanText(character, wire.MaxLabelRunes)
 	}
-	if v := c.Verdict; v != nil {
+	if v := m.Verdict; v != nil {
 		match.Ended, match.Verdict, match.Reason = now, store.Verdict(v.Kind), v.Reason
 		match.Winner, match.Blame, match.Frames, match.Checksum = v.End.Winner, v.Blame, v.End.Frames, v.End.Checksum
-		if c.Refereed() {
-			match.Health = c.bench.health
+		if m.refereed {
+			match.Health = m.sim.health
 		}
 	}
 	return match
 }
 
-// Replay returns a closed case as a replay file, and may run on any goroutine. Without a referee it
+// Replay returns a finished match as a replay file, and may run on any goroutine. Without a referee it
 // stops at the last second whose checksum is not in dispute.
-func (c *Case) Replay() ([]byte, error) {
-	opening, err := replay.Read(bytes.NewReader(c.Opening))
+func (m *Match) Replay() ([]byte, error) {
+	opening, err := replay.Read(bytes.NewReader(m.Opening))
 	if err != nil {
 		return nil, err
 	}
-	opening.MatchID, opening.Started = c.Terms.ID, time.Unix(c.Terms.Date, 0).UTC()
+	opening.MatchID, opening.Started = m.Terms.ID, m.Terms.Started().UTC()
 	var file bytes.Buffer
 	writer, err := replay.NewWriter(&file, opening.Header)
 	if err != nil {
 		return nil, err
 	}
-	end := c.Verdict.End
-	sides := [2][]rollback.Input{c.Tape.Expand(nil, 0, 0, end.Frames), c.Tape.Expand(nil, 1, 0, end.Frames)}
+	end := m.Verdict.End
+	inputs := [2][]rollback.Input{m.inputs[0].Expand(nil, 0, end.Frames), m.inputs[1].Expand(nil, 0, end.Frames)}
 	result := rollback.Result{Outcome: end.Outcome, Winner: rollback.NoPlayer} // a forfeit's winner is not the simulation's
 	if end.Frames == 0 {
-		result.Checksum = c.Terms.State
+		result.Checksum = m.Terms.State
 	}
 	for done := int32(0); done < end.Frames; {
 		next := min(done+wire.SumFrames, end.Frames)
-		checksum, ok := c.checksum(next)
+		checksum, ok := m.checksum(next)
 		if !ok {
 			break
 		}
 		for ; done < next; done++ {
-			writer.Record(rollback.Frame(done), []rollback.Input{sides[0][done], sides[1][done]}, checksum)
+			writer.Record(rollback.Frame(done), []rollback.Input{inputs[0][done], inputs[1][done]}, checksum)
 		}
 		result.Frames, result.Checksum = rollback.Frame(done), checksum
 	}
 	if end.Outcome == rollback.OutcomeFinished {
-		if result.Outcome = rollback.OutcomeNone; int32(result.Frames) == end.Frames {
+		result.Outcome = rollback.OutcomeNone
+		if int32(result.Frames) == end.Frames {
 			result = end.Result()
 		}
 	}

@@ -33,9 +33,9 @@ type Simulation struct {
 // Opener makes a game from a match's header.
 type Opener func(replay.Header) (Simulation, error)
 
-// bench runs a plugged-in game, a batch of frames at a time, each on a goroutine of its own. So a game
-// that panics or hangs takes nothing with it. While busy, only the atomic fields may be touched.
-type bench struct {
+// simRunner runs a plugged-in game, a batch of frames at a time, each on a goroutine of its own. While
+// it is busy, the match's goroutine may touch only the atomic fields.
+type simRunner struct {
 	busy  atomic.Bool
 	steps atomic.Int64
 
@@ -59,102 +59,103 @@ type bench struct {
 	healthSpacing int32
 }
 
-func (b *bench) start(work func() error) {
-	b.busy.Store(true)
+func (s *simRunner) start(work func() error) {
+	s.busy.Store(true)
 	go func() {
-		b.err = errors.New("the game ended its goroutine")
+		s.err = errors.New("the game ended its goroutine")
 		defer func() {
 			if cause := recover(); cause != nil {
-				b.err = fmt.Errorf("the game panicked: %v\n%s", cause, debug.Stack())
+				s.err = fmt.Errorf("the game panicked: %v\n%s", cause, debug.Stack())
 			}
-			b.busy.Store(false)
+			s.busy.Store(false)
 		}()
-		b.err = work()
+		s.err = work()
 	}()
 }
 
-func (b *bench) open(opening []byte, terms Terms, open Opener) error {
+func (s *simRunner) open(opening []byte, terms Terms, open Opener) error {
 	file, err := replay.Read(bytes.NewReader(opening))
 	if err != nil {
 		return err
 	}
-	b.period = max(cmp.Or(file.Period, rollback.DefaultPeriod), time.Millisecond)
+	s.period = max(cmp.Or(file.Period, rollback.DefaultPeriod), time.Millisecond)
 	if open == nil {
 		return nil
 	}
 	if file.Game != terms.Game || file.Rules != terms.Rules || len(file.Players) != 2 {
 		return errors.New("the opening is not of the players' game")
 	}
-	if b.simulation, err = open(file.Header); err != nil {
+	if s.simulation, err = open(file.Header); err != nil {
 		return err
 	}
-	b.first, b.healthSpacing = b.simulation.Game.Save(nil), healthFrames
-	b.state, b.recent[0] = bytes.Clone(b.first), rollback.Checksum(b.first)
-	if rollback.Fingerprint(b.simulation.Game) != file.Layout || b.recent[0] != terms.State || len(b.first) > wire.MaxStateBytes {
+	s.first, s.healthSpacing = s.simulation.Game.Save(nil), healthFrames
+	s.state, s.recent[0] = bytes.Clone(s.first), rollback.Checksum(s.first)
+	if rollback.Fingerprint(s.simulation.Game) != file.Layout || s.recent[0] != terms.State || len(s.first) > wire.MaxStateBytes {
 		return errors.New("the players' first state is not the relay's, or is too large")
 	}
-	b.sampleHealth()
+	s.sampleHealth()
 	return nil
 }
 
-func (b *bench) run(limit int32) error {
-	game := b.simulation.Game
-	for i := 0; i < len(b.batch[0]) && !b.ended; i++ {
-		b.inputs = [2]rollback.Input{b.batch[0][i], b.batch[1][i]}
-		b.tick = rollback.Tick{Frame: rollback.Frame(b.frames), Inputs: b.inputs[:], Confirmed: true}
-		game.Step(&b.tick)
-		b.frames++
-		b.winner, b.ended = b.tick.Ended()
-		if b.ended = b.ended || b.frames == limit; b.winner < rollback.NoPlayer || b.winner > 1 {
-			return fmt.Errorf("the game says that player %d has won", b.winner)
+func (s *simRunner) run(limit int32) error {
+	game := s.simulation.Game
+	for i := 0; i < len(s.batch[0]) && !s.ended; i++ {
+		s.inputs = [2]rollback.Input{s.batch[0][i], s.batch[1][i]}
+		s.tick = rollback.Tick{Frame: rollback.Frame(s.frames), Inputs: s.inputs[:], Confirmed: true}
+		game.Step(&s.tick)
+		s.frames++
+		s.winner, s.ended = s.tick.Ended()
+		s.ended = s.ended || s.frames == limit
+		if s.winner < rollback.NoPlayer || s.winner > 1 {
+			return fmt.Errorf("the game says that player %d has won", s.winner)
 		}
 
-		b.state = game.Save(b.state[:0])
-		b.recent[b.frames%recentFrames] = rollback.Checksum(b.state)
-		if b.frames%wire.SumFrames == 0 {
-			b.sums = append(b.sums, b.recent[b.frames%recentFrames])
+		s.state = game.Save(s.state[:0])
+		s.recent[s.frames%recentFrames] = rollback.Checksum(s.state)
+		if s.frames%wire.SumFrames == 0 {
+			s.sums = append(s.sums, s.recent[s.frames%recentFrames])
 		}
-		if b.frames%wire.AgreedFrames == 0 {
-			b.kept[b.frames/wire.AgreedFrames%2] = bytes.Clone(b.state)
+		if s.frames%wire.AgreedFrames == 0 {
+			s.kept[s.frames/wire.AgreedFrames%2] = bytes.Clone(s.state)
 		}
-		if b.frames%b.healthSpacing == 0 || b.ended {
-			b.sampleHealth()
+		if s.frames%s.healthSpacing == 0 || s.ended {
+			s.sampleHealth()
 		}
-		b.steps.Add(1)
+		s.steps.Add(1)
 	}
 	return nil
 }
 
 // sampleHealth keeps every other sample whenever there are too many.
-func (b *bench) sampleHealth() {
-	if b.simulation.Health == nil {
+func (s *simRunner) sampleHealth() {
+	if s.simulation.Health == nil {
 		return
 	}
-	if len(b.health) == store.MaxHealthSamples {
-		for i := range len(b.health) / 2 {
-			b.health[i] = b.health[2*i]
+	if len(s.health) == store.MaxHealthSamples {
+		for i := range len(s.health) / 2 {
+			s.health[i] = s.health[2*i]
 		}
-		b.health, b.healthSpacing = b.health[:len(b.health)/2], 2*b.healthSpacing
+		s.health, s.healthSpacing = s.health[:len(s.health)/2], 2*s.healthSpacing
 	}
 	var sample [2]uint8
-	for side, share := range b.simulation.Health() {
+	for side, share := range s.simulation.Health() {
 		sample[side] = uint8(min(max(share, 0), 1)*255 + 0.5)
 	}
-	b.health = append(b.health, sample)
+	s.health = append(s.health, sample)
 }
 
-func (b *bench) checksum(frames int32) (uint64, bool) {
-	return b.recent[frames%recentFrames], frames <= b.frames && b.frames-frames < recentFrames
+func (s *simRunner) checksum(frames int32) (uint64, bool) {
+	return s.recent[frames%recentFrames], frames <= s.frames && s.frames-frames < recentFrames
 }
 
 // stateAfter is nil unless frames is one of the last two multiples of wire.AgreedFrames.
-func (b *bench) stateAfter(frames int32) []byte {
-	if b.frames-frames >= 2*wire.AgreedFrames {
+func (s *simRunner) stateAfter(frames int32) []byte {
+	if s.frames-frames >= 2*wire.AgreedFrames {
 		return nil
 	}
-	return b.kept[frames/wire.AgreedFrames%2]
+	return s.kept[frames/wire.AgreedFrames%2]
 }
 
-func (b *bench) end(outcome rollback.Outcome, winner rollback.Player) wire.End {
-	return wire.End{Outcome: outcome, Winner: int(winner) + 1, Frames: b.frames, Checksum: b.recent[b.frames%recentFrames]}
+func (s *simRunner) end(outcome rollback.Outcome, winner rollback.Player) wire.End {
+	return wire.End{Outcome: outcome, Winner: wire.SideOf(winner), Frames: s.frames, Checksum: s.recent[s.frames%recentFrames]}
 }

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// A side that has not claimed the referee's ending after claimSweeps is sent it. Its answer, which
-	// may hold proof against the other, is waited for until answerSweeps.
+	// A player that has not claimed the referee's ending after claimSweeps is sent it. Its answer, which
+	// may hold proof against the opponent, is waited for until answerSweeps.
 	claimSweeps  = 15 * secondSweeps / 10
 	answerSweeps = 6 * secondSweeps
 	// withdrawSweeps is how soon a player who has made no input may leave without blame.
@@ -20,162 +20,161 @@ const (
 	notBackText = "the relay was lost, and the opponent did not come back"
 )
 
-func (c *Case) decide() {
-	b := c.bench
-	for side := range c.sides {
-		switch s := &c.sides[side]; {
-		case c.proves(1 - side):
-			c.blame(side, wire.VerdictForfeit, "gave the relay other inputs than it signed")
-		case s.strikes < maxStrikes:
-			continue
-		case c.sides[1-side].strikes >= maxStrikes-1:
-			c.dismiss(errors.New("both players contradict the referee, so the game may not be deterministic"))
-		default:
-			c.blame(side, wire.VerdictDesync, "contradicted the referee three times on the same inputs")
+// decide applies the rules of a refereed match, the strongest first.
+func (m *Match) decide() {
+	for _, player := range bothPlayers {
+		if m.decideCheating(player) {
+			return
 		}
-		return
 	}
-	if b.ended {
-		c.confirmEnding()
-	} else if b.frames == c.Tape.Complete() {
-		c.decideForfeit()
+	if m.sim.ended {
+		m.confirmEnding()
+	} else if m.sim.frames == m.inputs.Complete() {
+		m.decideForfeit()
 	}
 }
 
-func (c *Case) confirmEnding() {
-	if c.endedAt == 0 {
-		c.endedAt = c.sweeps
+// decideCheating reports whether the player's signatures or checksums have ended the refereeing.
+func (m *Match) decideCheating(player rollback.Player) bool {
+	p, opponent := m.pair(player)
+	switch {
+	case m.contradictsSignature(player):
+		m.blame(player, wire.VerdictForfeit, "gave the relay other inputs than it signed")
+	case p.desyncs < maxDesyncs:
+		return false
+	case opponent.desyncs >= maxDesyncs-1:
+		m.dismiss(errors.New("both players contradict the referee, so the game may not be deterministic"))
+	default:
+		m.blame(player, wire.VerdictDesync, "contradicted the referee three times on the same inputs")
 	}
-	end, waited, settled := c.bench.end(rollback.OutcomeFinished, c.bench.winner), c.sweeps-c.endedAt, true
-	for side := range c.sides {
-		s := &c.sides[side]
-		if s.resigned || s.claim != nil && *s.claim == end || s.final && s.answered && !s.owed {
+	return true
+}
+
+// confirmEnding gives the verdict once each player has agreed to the ending, or has had time to object.
+func (m *Match) confirmEnding() {
+	if m.endedAt == 0 {
+		m.endedAt = m.sweeps
+	}
+	end, waited := m.sim.end(rollback.OutcomeFinished, m.sim.winner), m.sweeps-m.endedAt
+	settled := true
+	for player := range m.players {
+		p := &m.players[player]
+		if p.resigned || p.claim != nil && *p.claim == end || p.final && p.answered && !p.needsRuling {
 			continue
 		}
-		settled, s.owed = false, s.owed || !s.final && (waited >= claimSweeps || s.claim != nil)
+		settled = false
+		p.needsRuling = p.needsRuling || !p.final && (waited >= claimSweeps || p.claim != nil)
 	}
 	if settled || waited >= answerSweeps {
-		c.close(wire.VerdictValid, end, 0, "")
+		m.close(wire.VerdictValid, end, rollback.NoPlayer, "")
 	}
 }
 
 // decideForfeit is for a simulation that has gone as far as the inputs do.
-func (c *Case) decideForfeit() {
-	for side := range c.sides {
-		s, other := &c.sides[side], &c.sides[1-side]
-		switch {
-		case !other.arrived:
-		// Anyone can bring an old ticket, and wait for its other player to ask for a new match.
-		case s.resigned && !s.arrived, s.expired() && c.stranded(s):
-			c.abandon(notBackText)
-		case s.resigned && c.Tape.Frames(side) == 0 && c.leftAt <= withdrawSweeps, (s.resigned || s.expired()) && c.unplayed(side):
-			c.abandon("the match was called off at its start")
-		// One who leaves with more inputs made may have tired of waiting, so the other must catch up.
-		case s.resigned && other.resigned && !s.excused, s.resigned && !other.resigned && c.Tape.Frames(side) <= c.Tape.Frames(1-side):
-			c.blame(side, wire.VerdictForfeit, "left the match")
-		case s.expired() && other.expired():
-			c.abandon("both players stopped playing")
-		case s.expired():
-			c.blame(side, wire.VerdictForfeit, fmt.Sprintf("withheld its inputs for %d seconds", forfeitSeconds))
-		}
-		if c.Verdict != nil {
+func (m *Match) decideForfeit() {
+	for _, player := range bothPlayers {
+		m.decideForfeitOf(player)
+		if m.Verdict != nil {
 			return
 		}
 	}
-	if !c.giveUpOnAbsent() && c.sides[0].resigned && c.sides[1].resigned {
-		c.abandon("both players stopped playing")
+	m.decideAbsence()
+	if m.Verdict == nil && m.players[0].resigned && m.players[1].resigned {
+		m.abandon("both players stopped playing")
 	}
 }
 
-// unplayed reports that neither the relay nor the opponent has had an input from a side, which may never
-// have learnt that the match began. Nobody was losing such a match.
-func (c *Case) unplayed(side int) bool {
-	return c.Tape.Frames(side) == 0 && c.Tape.Frames(1-side) <= rollback.MaxWindow+rollback.MaxDelay+1
-}
-
-func (c *Case) giveUpOnAbsent() bool {
-	a, b := &c.sides[0], &c.sides[1]
+func (m *Match) decideForfeitOf(player rollback.Player) {
+	p, opponent := m.pair(player)
+	frames, opponentFrames := m.inputs[player].Frames(), m.inputs[opponentOf(player)].Frames()
 	switch {
-	case (!a.arrived || !b.arrived) && c.sweeps > absenceSweeps:
-		c.Disowned = true
-		c.abandon(notBackText)
-	case c.sweeps-max(a.heardAt, b.heardAt) > absenceSweeps && (!c.Refereed() || !a.resigned && !b.resigned):
-		c.abandon("both players were lost")
-	}
-	return c.Verdict != nil
-}
-
-func (c *Case) blame(side int, kind, reason string) {
-	outcome := rollback.OutcomeDisconnected
-	if kind == wire.VerdictDesync {
-		outcome = rollback.OutcomeDesync
-	}
-	c.close(kind, c.bench.end(outcome, rollback.Player(1-side)), side+1, fmt.Sprintf("side %d %s", side+1, reason))
-}
-
-func (c *Case) abandon(reason string) {
-	if c.Refereed() {
-		c.close(wire.VerdictUnverified, c.bench.end(rollback.OutcomeDisconnected, rollback.NoPlayer), 0, reason)
-	} else {
-		c.close(wire.VerdictUnverified, c.claimedEnd(), 0, reason)
+	case !opponent.arrived:
+	// Anyone can bring an old ticket, and wait for its other player to ask for a new match.
+	case p.resigned && !p.arrived, p.expired() && m.stranded(p):
+		m.abandon(notBackText)
+	case p.resigned && frames == 0 && m.leftAt <= withdrawSweeps, (p.resigned || p.expired()) && m.neverPlayed(player):
+		m.abandon("the match was called off at its start")
+	// One who leaves with more inputs made may have tired of waiting, so the opponent must catch up first.
+	case p.resigned && opponent.resigned && !p.excused, p.resigned && !opponent.resigned && frames <= opponentFrames:
+		m.blame(player, wire.VerdictForfeit, "left the match")
+	case p.expired() && opponent.expired():
+		m.abandon("both players stopped playing")
+	case p.expired():
+		m.blame(player, wire.VerdictForfeit, fmt.Sprintf("withheld its inputs for %d seconds", forfeitSeconds))
 	}
 }
 
-func (c *Case) close(kind string, end wire.End, blame int, reason string) {
-	c.Verdict = &wire.Verdict{ID: c.Terms.ID, Kind: kind, End: end, Blame: blame, Reason: reason}
-	c.Disowned = c.Disowned || kind == wire.VerdictUnverified && (!c.sides[0].arrived || !c.sides[1].arrived)
+// neverPlayed reports that neither the relay nor the opponent has had an input from a player, who may never
+// have learnt that the match began. Nobody was losing such a match.
+func (m *Match) neverPlayed(player rollback.Player) bool {
+	return m.inputs[player].Frames() == 0 && m.inputs[opponentOf(player)].Frames() <= rollback.MaxWindow+rollback.MaxDelay+1
+}
+
+// decideAbsence ends a match to which a player never came, or from which both have vanished.
+func (m *Match) decideAbsence() {
+	a, b := m.pair(0)
+	switch {
+	case !m.bothArrived() && m.sweeps > absenceSweeps:
+		m.abandon(notBackText)
+	case m.sweeps-max(a.heardAt, b.heardAt) > absenceSweeps && (!m.refereed || !a.resigned && !b.resigned):
+		m.abandon("both players were lost")
+	}
 }
 
 // Cut ends the match where it stands, because the relay is stopping.
-func (c *Case) Cut() {
-	if c.Verdict != nil {
+func (m *Match) Cut() {
+	if m.Verdict != nil {
 		return
 	}
-	if c.Facts == nil || c.Refereed() && (c.bench.busy.Load() || c.bench.err != nil) {
-		c.dismiss(nil)
+	m.inputs = m.Log.Snapshot()
+	if m.Facts == nil || m.refereed && (m.sim.busy.Load() || m.sim.err != nil) {
+		m.dismiss(nil)
 	}
-	a, b := &c.sides[0], &c.sides[1]
-	switch mayBlame := c.Refereed() && a.arrived && b.arrived && !c.unplayed(0) && !c.unplayed(1); {
-	case c.Refereed() && c.bench.ended:
-		c.close(wire.VerdictValid, c.bench.end(rollback.OutcomeFinished, c.bench.winner), 0, "")
-	case mayBlame && a.resigned && !a.excused:
-		c.blame(0, wire.VerdictForfeit, "left the match")
-	case mayBlame && b.resigned && !b.excused:
-		c.blame(1, wire.VerdictForfeit, "left the match")
-	default:
-		c.abandon("the relay stopped before the match did")
+	if m.refereed && m.sim.ended {
+		m.close(wire.VerdictValid, m.sim.end(rollback.OutcomeFinished, m.sim.winner), rollback.NoPlayer, "")
+		return
 	}
+	mayBlame := m.refereed && m.bothArrived() && !m.neverPlayed(0) && !m.neverPlayed(1)
+	for _, player := range bothPlayers {
+		if p := &m.players[player]; mayBlame && p.resigned && !p.excused {
+			m.blame(player, wire.VerdictForfeit, "left the match")
+			return
+		}
+	}
+	m.abandon("the relay stopped before the match did")
 }
 
-// takeTheirWord ends a match that has no referee, once both have spoken or one has waited long enough.
-func (c *Case) takeTheirWord() {
-	done := func(s *side) bool { return s.claim != nil || s.resigned }
-	if done(&c.sides[0]) || done(&c.sides[1]) {
-		c.noteLeaving()
+// decideUnrefereed ends a match that has no referee, once both players have spoken or one has waited long enough.
+func (m *Match) decideUnrefereed() {
+	a, b := m.pair(0)
+	spoken := func(p *playerState) bool { return p.claim != nil || p.resigned }
+	if spoken(a) || spoken(b) {
+		m.noteLeaving()
 	}
-	// One that is rejoining would wait for an opponent who has left.
-	gone := func(s *side) bool {
-		return done(s) || c.sweeps-s.heardAt >= absenceSweeps-secondSweeps || s.supplied && (c.sides[0].resigned || c.sides[1].resigned)
+	// A player that is rejoining would wait in vain for an opponent who has left.
+	finished := func(p *playerState) bool {
+		return spoken(p) || m.sweeps-p.heardAt >= absenceSweeps-secondSweeps || p.supplied && (a.resigned || b.resigned)
 	}
-	if c.giveUpOnAbsent() || c.leftAt == 0 || (!gone(&c.sides[0]) || !gone(&c.sides[1])) && c.sweeps-c.leftAt < absenceSweeps {
-		return
-	}
-	if c.Failure != nil {
-		c.abandon("the referee could not simulate the match, so the result is the players' word")
-	} else {
-		c.abandon("the relay does not referee this game, so the result is the players' word")
+	m.decideAbsence()
+	switch {
+	case m.Verdict != nil || m.leftAt == 0:
+	case (!finished(a) || !finished(b)) && m.sweeps-m.leftAt < absenceSweeps:
+	case m.Failure != nil:
+		m.abandon("the referee could not simulate the match, so the result is the players' word")
+	default:
+		m.abandon("the relay does not referee this game, so the result is the players' word")
 	}
 }
 
 // claimedEnd counts a match as finished if one player says so and the other does not say otherwise.
-func (c *Case) claimedEnd() wire.End {
-	a, b := c.sides[0].claim, c.sides[1].claim
+func (m *Match) claimedEnd() wire.End {
+	a, b := m.players[0].claim, m.players[1].claim
 	if a == nil {
 		a = b
 	} else if b == nil {
 		b = a
 	}
-	end := wire.End{Outcome: rollback.OutcomeDisconnected, Frames: c.Tape.Complete()}
+	end := wire.End{Outcome: rollback.OutcomeDisconnected, Frames: m.inputs.Complete()}
 	switch {
 	case a == nil:
 	case *a == *b && a.Outcome == rollback.OutcomeFinished && a.Frames <= end.Frames:
@@ -184,4 +183,27 @@ func (c *Case) claimedEnd() wire.End {
 		end.Outcome = rollback.OutcomeDesync
 	}
 	return end
+}
+
+// blame ends the match as a loss for the player.
+func (m *Match) blame(player rollback.Player, kind, reason string) {
+	outcome := rollback.OutcomeDisconnected
+	if kind == wire.VerdictDesync {
+		outcome = rollback.OutcomeDesync
+	}
+	m.close(kind, m.sim.end(outcome, opponentOf(player)), player, fmt.Sprintf("side %d %s", wire.SideOf(player), reason))
+}
+
+// abandon ends the match as unverified.
+func (m *Match) abandon(reason string) {
+	end := m.claimedEnd()
+	if m.refereed {
+		end = m.sim.end(rollback.OutcomeDisconnected, rollback.NoPlayer)
+	}
+	m.Tentative = !m.bothArrived()
+	m.close(wire.VerdictUnverified, end, rollback.NoPlayer, reason)
+}
+
+func (m *Match) close(kind string, end wire.End, blamed rollback.Player, reason string) {
+	m.Verdict = &wire.Verdict{ID: m.Terms.ID, Kind: kind, End: end, Blame: wire.SideOf(blamed), Reason: reason}
 }

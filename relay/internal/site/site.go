@@ -24,7 +24,7 @@ import (
 var files embed.FS
 
 const (
-	// These leave connections for the clerk, and processor time for packets, however many browse.
+	// These leave connections for the dbwriter, and processor time for packets, however many browse.
 	maxRequestsAtOnce = 4
 	requestsPerSecond = 200
 	// answerTime bounds a request's wait for its turn and its queries together.

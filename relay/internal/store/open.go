@@ -28,7 +28,7 @@ const (
 	schemaVersion = 1
 	versionTable  = "backstep_schema"
 
-	// The pages use four readers at most and the clerk three, so that neither starves the other.
+	// The pages use four readers at most and the dbwriter three, so that neither starves the other.
 	readConnections = 8
 	// writeConnections is for PostgreSQL. SQLite has one writer.
 	writeConnections = 6

@@ -1,7 +1,7 @@
 // Package store keeps a relay's matches, ratings and bans, and coordinates the relays of one
 // service. The same queries run on SQLite and on PostgreSQL.
 //
-// Every method blocks and is safe for concurrent use. Package clerk keeps them off the packet path.
+// Every method blocks and is safe for concurrent use. Package dbwriter keeps them off the packet path.
 package store
 
 import (

@@ -1,0 +1,184 @@
+// Package dbwriter keeps the database off the packet path.
+//
+// Apart from Close, no method waits for the database, and none calls back on the caller's
+// goroutine. So they may be called under a lock that the callbacks take.
+package dbwriter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/backstep/backstep/relay/internal/store"
+)
+
+const (
+	lookupWorkers = 2
+	maxLookups    = 4096
+	// readTime bounds a read, with its wait in line.
+	readTime = 3 * time.Second
+)
+
+var (
+	errClosed = errors.New("the relay is stopping")
+	errBusy   = errors.New("too many reads wait for the database")
+)
+
+// Config sets up a dbwriter. Every field may be zero.
+type Config struct {
+	// Relay is this relay's name, for matches that give none.
+	Relay string
+	// Retention is how long matches are kept; 0 keeps all.
+	Retention time.Duration
+	Log       *slog.Logger
+	// Serving returns the ids of the matches that run here. It may block briefly.
+	Serving func() []string
+}
+
+// Health is how the database is doing.
+type Health struct {
+	// Err is set while the database is failing or slow.
+	Err error
+	// Waiting counts the writes that are not yet durable.
+	Waiting int
+	// Written counts beginnings and results, and Failures the tries that failed. Lost counts those
+	// that were given up, or kept without their replay.
+	Written, Failures, Lost int64
+}
+
+// Writer does a relay's reads and writes.
+type Writer struct {
+	store  *store.Store
+	config Config
+
+	// ctx ends all work. Upkeep and reads end sooner, with open, so that writes can be flushed.
+	ctx, open     context.Context
+	abort, finish context.CancelFunc
+	workers       sync.WaitGroup
+	// added has a token when the writer may have something new to do.
+	added   chan struct{}
+	lookups chan lookup
+	bans    atomic.Pointer[banList]
+
+	mu          sync.Mutex
+	closed      bool
+	queue       []write // the first is being written
+	queuedBytes int
+	// trying is when the try under way began, or zero.
+	trying                  time.Time
+	writeErr, readErr       error
+	written, failures, lost int64
+	// overflowed counts the losses to a full queue that are yet to be logged.
+	overflowed int
+}
+
+// New starts a dbwriter. It reads the bans before it returns, so that a restart lets no one in.
+func New(db *store.Store, config Config) *Writer {
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	c := &Writer{store: db, config: config, added: make(chan struct{}, 1), lookups: make(chan lookup, maxLookups)}
+	c.ctx, c.abort = context.WithCancel(context.Background())
+	c.open, c.finish = context.WithCancel(c.ctx)
+	c.bans.Store(newBanList(nil))
+	c.readBans()
+	c.workers.Go(c.writeAll)
+	c.workers.Go(func() { c.every(banInterval, c.readBans) })
+	c.workers.Go(func() { c.every(upkeepInterval, c.upkeep) })
+	for range lookupWorkers {
+		c.workers.Go(c.lookUp)
+	}
+	return c
+}
+
+// Close writes what waits, until ctx ends, and fails if anything is left. It waits for callbacks,
+// so the caller must hold no lock that they take. It does not close the store.
+func (c *Writer) Close(ctx context.Context) error {
+	c.mu.Lock()
+	if !c.closed {
+		c.closed = true
+		close(c.lookups)
+	}
+	c.mu.Unlock()
+	c.finish()
+	defer c.abort()
+	defer context.AfterFunc(ctx, c.abort)()
+	c.workers.Wait()
+	c.logOverflow()
+
+	c.mu.Lock()
+	left, cause := c.queue, cmp.Or(c.writeErr, ctx.Err())
+	c.queue, c.queuedBytes, c.lost = nil, 0, c.lost+int64(len(left))
+	c.mu.Unlock()
+	if len(left) == 0 {
+		return nil
+	}
+	for _, w := range left {
+		c.logLoss(&w, cause)
+	}
+	return fmt.Errorf("%d writes never reached the database: %w", len(left), cause)
+}
+
+// Health returns how things stand now.
+func (c *Writer) Health() Health {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	health := Health{cmp.Or(c.writeErr, c.readErr), len(c.queue), c.written, c.failures, c.lost}
+	if health.Err != nil || len(c.queue) == 0 {
+		return health
+	}
+	if !c.trying.IsZero() && time.Since(c.trying) > slowWrite || time.Since(c.queue[0].queued) > slowQueue {
+		health.Err = fmt.Errorf("the database is slow: a write has waited for %v", time.Since(c.queue[0].queued).Round(time.Second))
+	}
+	return health
+}
+
+type lookup struct {
+	game     string
+	key      [32]byte
+	deadline time.Time
+	done     func(store.Standing, error)
+}
+
+// Standing reads a player's standing. Done is called exactly once, within a few seconds.
+func (c *Writer) Standing(game string, key [32]byte, done func(store.Standing, error)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		go done(store.Standing{}, errClosed)
+		return
+	}
+	select {
+	case c.lookups <- lookup{game, key, time.Now().Add(readTime), done}:
+	default:
+		c.workers.Go(func() { done(store.Standing{}, errBusy) })
+	}
+}
+
+func (c *Writer) lookUp() {
+	for l := range c.lookups {
+		ctx, cancel := context.WithDeadline(c.open, l.deadline)
+		standing, err := c.store.Standing(ctx, l.game, l.key)
+		cancel()
+		l.done(standing, err)
+	}
+}
+
+// pause reports whether the time passed before ctx ended.
+func pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}
+
+func (c *Writer) every(interval time.Duration, job func()) {
+	for pause(c.open, interval) {
+		job()
+	}
+}

@@ -1,0 +1,169 @@
+package dbwriter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/backstep/backstep/relay/internal/store"
+)
+
+const (
+	// Beyond maxReplayBytes in the queue a result waits without its replay, and beyond maxQueueBytes
+	// it is lost. A result is small, and matters more.
+	maxReplayBytes = 64 << 20
+	maxQueueBytes  = 96 << 20
+	// rowBytes is about what a write holds besides its replay and health.
+	rowBytes = 1 << 10
+
+	writeTime  = 15 * time.Second
+	firstRetry = 50 * time.Millisecond
+	lastRetry  = 2 * time.Second
+	// One try that takes slowWrite, or a wait in line of slowQueue, shows in Health.
+	slowWrite = 2 * time.Second
+	slowQueue = 10 * time.Second
+)
+
+type write struct {
+	match    store.Match
+	isResult bool
+	done     func(store.Outcome)
+	queued   time.Time
+}
+
+func (w *write) size() int { return rowBytes + len(w.match.Replay) + 2*len(w.match.Health) }
+
+// Begin stores a match as live.
+func (c *Writer) Begin(match store.Match) {
+	match.Replay, match.Health = nil, nil
+	c.add(write{match: match})
+}
+
+// Finish stores a result, whose slices the caller must no longer change. Done, if not nil, is called
+// once it is durable, and never if it is lost. Later writes wait for done to return.
+func (c *Writer) Finish(match store.Match, done func(store.Outcome)) {
+	c.add(write{match: match, isResult: true, done: done})
+}
+
+// add logs nothing, since the log may be on the disk that is in trouble.
+func (c *Writer) add(w write) {
+	w.match.Relay, w.queued = cmp.Or(w.match.Relay, c.config.Relay), time.Now()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	stripped := len(w.match.Replay) > 0 && c.queuedBytes+w.size() > maxReplayBytes
+	if stripped {
+		w.match.Replay = nil
+	}
+	refused := c.closed || c.queuedBytes+w.size() > maxQueueBytes
+	if stripped || refused {
+		c.lost++
+		c.overflowed++
+	}
+	if refused {
+		return
+	}
+	c.queue, c.queuedBytes = append(c.queue, w), c.queuedBytes+w.size()
+	select {
+	case c.added <- struct{}{}:
+	default:
+	}
+}
+
+// next waits for a write, and marks the start of a try at it. It fails once there will be no more.
+func (c *Writer) next() (write, bool) {
+	for c.ctx.Err() == nil {
+		c.mu.Lock()
+		queue, closed := c.queue, c.closed
+		if len(queue) > 0 {
+			c.trying = time.Now()
+		}
+		c.mu.Unlock()
+		switch {
+		case len(queue) > 0:
+			return queue[0], true
+		case closed:
+			return write{}, false
+		}
+		select {
+		case <-c.added:
+		case <-c.open.Done():
+		}
+	}
+	return write{}, false
+}
+
+func (c *Writer) writeAll() {
+	retry := firstRetry
+	for w, ok := c.next(); ok; w, ok = c.next() {
+		outcome, err := c.try(&w)
+		if err != nil && c.ctx.Err() != nil {
+			return
+		}
+		again := c.settle(&w, err)
+		c.logOverflow()
+		if again {
+			pause(c.ctx, retry)
+			retry = min(2*retry, lastRetry)
+			continue
+		}
+		retry = firstRetry
+		if err != nil {
+			c.logLoss(&w, err)
+		} else if w.done != nil {
+			w.done(outcome)
+		}
+	}
+}
+
+func (c *Writer) try(w *write) (store.Outcome, error) {
+	ctx, cancel := context.WithTimeout(c.ctx, writeTime)
+	defer cancel()
+	if w.isResult {
+		return c.store.Finish(ctx, w.match)
+	}
+	return store.Outcome{}, c.store.Begin(ctx, w.match)
+}
+
+// settle accounts for a try, and reports whether the write is to be tried again.
+func (c *Writer) settle(w *write, err error) (again bool) {
+	again = err != nil && !errors.Is(err, store.ErrInvalid)
+	c.mu.Lock()
+	wasFailing := c.writeErr != nil
+	c.trying, c.writeErr = time.Time{}, nil
+	switch {
+	case again:
+		c.failures, c.writeErr = c.failures+1, err
+	case err != nil:
+		c.lost++
+	default:
+		c.written++
+	}
+	if !again {
+		c.queue[0] = write{} // frees its replay
+		c.queue, c.queuedBytes = c.queue[1:], c.queuedBytes-w.size()
+	}
+	waiting := len(c.queue)
+	c.mu.Unlock()
+
+	if again && !wasFailing {
+		c.config.Log.Error("cannot write to the database; results wait in memory", "error", err, "waiting", waiting)
+	} else if !again && wasFailing {
+		c.config.Log.Info("writing to the database again", "waiting", waiting)
+	}
+	return again
+}
+
+func (c *Writer) logLoss(w *write, cause error) {
+	c.config.Log.Error("match not stored", "match", w.match.ID, "verdict", cmp.Or(w.match.Verdict, store.Live), "winner", w.match.Winner, "error", cause)
+}
+
+func (c *Writer) logOverflow() {
+	c.mu.Lock()
+	count := c.overflowed
+	c.overflowed = 0
+	c.mu.Unlock()
+	if count > 0 {
+		c.config.Log.Error("too much waits for the database; replays or results were dropped", "dropped", count)
+	}
+}

@@ -1,0 +1,95 @@
+package session
+
+import (
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/carrier"
+	"github.com/backstep/backstep/relay/internal/gate"
+)
+
+const (
+	// congestedPackets of backlog mean that whatever can wait, should. Past maxBacklogPackets the
+	// client is dropped.
+	congestedPackets  = 32
+	maxBacklogPackets = 1024
+)
+
+// phase only moves forward: awaitingHello to open or closing, and open to closing or leaving.
+type phase int
+
+const (
+	awaitingHello phase = iota
+	open
+	// closing is a session that the relay has ended, and leaving one whose client has said bye. Either is
+	// removed once all that was sent has been acknowledged.
+	closing
+	leaving
+)
+
+// Session is the exchange of messages with one client.
+type Session struct {
+	*gate.Client
+	// Hello is the client's own word. It is set before the Handler hears of the session.
+	Hello *wire.Hello
+
+	table    *Table
+	stream   *wire.Stream
+	messages *rate.Limiter
+	phase    phase
+	openedAt time.Time
+	// closedAt is set by the first sweep after the end.
+	closedAt time.Time
+	// welcomedOn is the path that the last welcome described.
+	welcomedOn carrier.Path
+}
+
+// Welcome tells the client where it is seen from, and what this relay can do.
+func (s *Session) Welcome() {
+	s.welcomedOn = s.Path()
+	welcome := &wire.Welcome{}
+	if s.welcomedOn.Conn == nil {
+		welcome.Address = s.welcomedOn.Remote
+	}
+	if len(s.Hello.Features) > 0 {
+		welcome.Features = wire.KnownFeatures()
+	}
+	s.Send(wire.Message{Welcome: welcome})
+}
+
+// Send queues a message. A client that lets too many pile up is closed.
+func (s *Session) Send(message wire.Message) {
+	if s.Closing() {
+		return
+	}
+	data, err := message.Encode()
+	if err != nil || s.stream.Backlog() > maxBacklogPackets || s.stream.Send(data) != nil {
+		s.phase = closing
+		return
+	}
+	s.table.busy[s] = struct{}{}
+}
+
+// Close tells the client why its connection ends. The Handler hears of it in a later Sweep.
+func (s *Session) Close(cause wire.Cause, text string) {
+	s.end(wire.Message{Denied: &wire.Denied{Cause: cause, Text: text}})
+}
+
+// Move ends the connection, and says where to make another.
+func (s *Session) Move(move wire.Move) { s.end(wire.Message{Move: &move}) }
+
+func (s *Session) end(last wire.Message) {
+	s.Send(last)
+	s.phase = max(s.phase, closing)
+}
+
+// Closing reports that the client has said bye or been closed, and will soon be Gone.
+func (s *Session) Closing() bool { return s.phase >= closing }
+
+// SaidBye reports that the client meant to go.
+func (s *Session) SaidBye() bool { return s.phase == leaving }
+
+// Congested reports that the client is slow to take what it is sent.
+func (s *Session) Congested() bool { return s.stream.Backlog() >= congestedPackets }
