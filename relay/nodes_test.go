@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -34,6 +35,9 @@ type internet struct {
 	server   *relay.Server // the first to start
 	players  []*player
 	stopping sync.WaitGroup
+	// recordTime is how long Config.Record takes. wrapSocket, if set, changes each new relay's socket.
+	recordTime atomic.Int64
+	wrapSocket func(net.PacketConn) net.PacketConn
 
 	mu         sync.Mutex
 	nodes      map[string]*node
@@ -135,6 +139,7 @@ func (w *internet) start(address string) {
 		config.Address = address
 	}
 	config.Record = func(id string, file []byte) {
+		time.Sleep(time.Duration(w.recordTime.Load()))
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		if !n.tcp.killed.Load() {
@@ -143,6 +148,9 @@ func (w *internet) start(address string) {
 	}
 	n.udp, err = w.network.ListenPacket(address)
 	require.NoError(w.t, err)
+	if w.wrapSocket != nil {
+		n.udp = w.wrapSocket(n.udp)
+	}
 	n.server, err = relay.Start(config, n.udp, n.tcp)
 	require.NoError(w.t, err)
 	w.mu.Lock()

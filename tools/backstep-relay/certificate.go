@@ -28,7 +28,8 @@ func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 		return c.pair, nil
 	}
 	pair, err := tls.LoadX509KeyPair(c.certFile, c.keyFile)
-	switch c.readAt = time.Now(); {
+	c.readAt = time.Now()
+	switch {
 	case err == nil:
 		c.pair = &pair
 	case c.pair == nil:

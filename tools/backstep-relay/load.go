@@ -15,6 +15,7 @@ type loadCommand struct {
 	Relay    string        `required:"" placeholder:"ADDR" help:"The relay to load. It must be your own."`
 	Matches  int           `default:"50" placeholder:"N" help:"Matches at once (default 50)."`
 	Duration time.Duration `default:"30s" placeholder:"TIME" help:"The most that each pair plays for (default 30s)."`
+	Arrivals int           `placeholder:"N" help:"Further pairs that connect in each second, play for a second and leave."`
 }
 
 func (*loadCommand) Help() string {
@@ -34,12 +35,15 @@ func (c *loadCommand) Run(env *cli.Env) error {
 	if c.Matches < 1 || c.Matches > load.MaxMatches || c.Duration < time.Second || c.Duration > load.MaxDuration {
 		return cli.Usage(fmt.Errorf("--matches is 1 to %d, and --duration 1s to %v", load.MaxMatches, load.MaxDuration))
 	}
+	if c.Arrivals < 0 || c.Arrivals > load.MaxArrivals {
+		return cli.Usage(fmt.Errorf("--arrivals is 0 to %d", load.MaxArrivals))
+	}
 	content, err := roster.Builtin()
 	if err != nil {
 		return err
 	}
 	env.Logf("playing %d matches at once for up to %v", c.Matches, c.Duration)
-	result, err := load.Run(env.Context, load.Config{Address: c.Relay, Content: content, Matches: c.Matches, Duration: c.Duration})
+	result, err := load.Run(env.Context, load.Config{Address: c.Relay, Content: content, Matches: c.Matches, Duration: c.Duration, Arrivals: c.Arrivals})
 	if result.Sent == 0 && err != nil {
 		return err
 	}

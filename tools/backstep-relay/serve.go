@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/backstep/backstep/game/profile"
@@ -19,9 +18,6 @@ import (
 	"github.com/backstep/backstep/tools/internal/official"
 	"github.com/backstep/backstep/tools/internal/webclient"
 )
-
-// gcPercent trades a little CPU for a fifth less memory. Forwarding allocates nothing, so collections are rare.
-const gcPercent = 40
 
 type serveCommand struct {
 	Listen string `env:"BACKSTEP_LISTEN" default:":7777" placeholder:"ADDR" help:"The public port, for both UDP and TCP (default :7777)."`
@@ -70,9 +66,7 @@ func (c *serveCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	tuneProcess()
 	data, err := profile.Dir(c.Data).Open()
 	if errors.Is(err, profile.ErrInUse) {
 		err = fmt.Errorf("another process is using %s; give this relay its own with --data DIR", c.Data)
@@ -86,7 +80,8 @@ func (c *serveCommand) Run(env *cli.Env) error {
 	if config.Archive, err = c.createArchive(env.Context); err != nil {
 		return err
 	}
-	if config.Key = data.Key; c.DB != "" {
+	config.Key = data.Key
+	if c.DB != "" {
 		config.Key, err = config.Archive.ShareKey(env.Context, data.Key)
 	}
 	if err == nil {
@@ -145,8 +140,7 @@ func (c *serveCommand) advertised(listening net.Addr) (string, error) {
 	return net.JoinHostPort(name, port), nil
 }
 
-func (c *serveCommand) listenTLS(log *slog.Logger) (net.Listener, error) {
-	source := &certificate{certFile: c.TLSCert, keyFile: c.TLSKey, log: log}
+func (c *serveCommand) listenTLS(source *certificate) (net.Listener, error) {
 	if _, err := source.get(nil); err != nil {
 		return nil, cli.Usage(err)
 	}
@@ -164,8 +158,9 @@ func (c *serveCommand) serve(env *cli.Env, config relay.Config) error {
 	}
 	defer admin.Close() //nolint:errcheck // the process is ending
 	var secure net.Listener
+	source := &certificate{certFile: c.TLSCert, keyFile: c.TLSKey}
 	if c.TLS != "" {
-		if secure, err = c.listenTLS(config.Log); err != nil {
+		if secure, err = c.listenTLS(source); err != nil {
 			return err
 		}
 	}
@@ -181,8 +176,9 @@ func (c *serveCommand) serve(env *cli.Env, config relay.Config) error {
 		return cli.Usage(err)
 	}
 	go serveAdmin(admin, server.Stats)
-	log := config.Log.With("listen", tcp.Addr().String(), "admin", admin.Addr().String(), "key", fmt.Sprintf("%x", server.Key()))
+	log := server.Log().With("listen", tcp.Addr().String(), "admin", admin.Addr().String(), "key", fmt.Sprintf("%x", server.Key()))
 	if secure != nil {
+		source.log = server.Log()
 		server.Serve(secure)
 		log = log.With("tls", secure.Addr().String())
 	}
@@ -190,19 +186,18 @@ func (c *serveCommand) serve(env *cli.Env, config relay.Config) error {
 		log = log.With("advertise", config.Address)
 	}
 	log.Info("serving")
-	return c.drain(env, server, config.Log)
+	return c.drain(env, server)
 }
 
 // drain waits for the signal to stop.
-func (c *serveCommand) drain(env *cli.Env, server *relay.Server, log *slog.Logger) error {
+func (c *serveCommand) drain(env *cli.Env, server *relay.Server) error {
 	<-env.Context.Done()
-	log.Info("draining", "matches", server.Stats().Matches, "deadline", c.Drain.String())
+	server.Log().Info("draining", "matches", server.Stats().Matches, "deadline", c.Drain.String())
 	deadline, cancel := context.WithTimeout(context.Background(), c.Drain)
 	defer cancel()
 	err := server.Shutdown(deadline)
 	stats := server.Stats()
 	result := serveResult{stats.Forwarded, stats.RecordingsLost, errors.Is(err, context.DeadlineExceeded)}
-	log.Info("stopped", "matches_cut_short", result.CutShort)
 	if result.CutShort {
 		err = nil // keeping to the deadline is the job
 	}

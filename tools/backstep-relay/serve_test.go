@@ -23,15 +23,13 @@ import (
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
 	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/tools/internal/load"
 )
 
-const asCommand, asForwarder = "BACKSTEP_TEST_AS_COMMAND", "BACKSTEP_TEST_AS_FORWARDER"
+const asCommand = "BACKSTEP_TEST_AS_COMMAND"
 
 // TestMain lets the test binary stand in for the command.
 func TestMain(m *testing.M) {
-	if os.Getenv(asForwarder) != "" {
-		forwardBarely()
-	}
 	if os.Getenv(asCommand) != "" {
 		main()
 	}
@@ -41,6 +39,8 @@ func TestMain(m *testing.M) {
 type running struct {
 	command            *exec.Cmd
 	listen, admin, key string
+	// log is the reading end of its standard error.
+	log io.Closer
 }
 
 // serve takes its settings from the environment, to show that it can.
@@ -58,7 +58,7 @@ func serve(tb testing.TB, data string, settings ...string) running {
 	go io.Copy(io.Discard, stderr) //nolint:errcheck // or the log would fill the pipe
 	found := regexp.MustCompile(`msg=serving listen=(\S+) admin=(\S+) key=(\S+)`).FindStringSubmatch(line)
 	require.NotNil(tb, found, line)
-	return running{command, found[1], found[2], found[3]}
+	return running{command, found[1], found[2], found[3], stderr}
 }
 
 func get(tb testing.TB, address, path string) (status int, body string) {
@@ -149,6 +149,20 @@ func TestSIGTERMWithAMatchRunningFlushesItsRecordingAndExits(t *testing.T) {
 	assert.Positive(t, verdict.Frames)
 
 	assert.Equal(t, server.key, restarted.key, "the key outlives a restart")
+}
+
+func TestARelayWhoseLogsReaderHasGoneServesOnAndCountsTheLines(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no SIGTERM")
+	}
+	server := serve(t, t.TempDir())
+	require.NoError(t, server.log.Close())
+	_, err := load.Run(t.Context(), load.Config{Address: server.listen, Content: builtin(t), Matches: 1, Duration: time.Second})
+	require.NoError(t, err)
+	assert.InDelta(t, 1, server.metric(t, `backstep_verdicts_total{verdict="valid"}`), 0)
+	assert.InDelta(t, 2, server.metric(t, "backstep_log_lines_dropped_total"), 0, "the match's start and end")
+	require.NoError(t, server.command.Process.Signal(syscall.SIGTERM))
+	assert.NoError(t, server.command.Wait())
 }
 
 func TestMistakesNameTheFlag(t *testing.T) {

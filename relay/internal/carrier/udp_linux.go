@@ -82,7 +82,7 @@ func (s *batchedSocket) close() error {
 // and then read beside it until the socket is empty. So a light load wakes only one core.
 func (s *batchedSocket) serve(readers int, newHandler func() Handler) {
 	_ = s.raw.Control(func(fd uintptr) { // fails only if it is closed already
-		backlog, stopped := make(chan struct{}), make(chan struct{})
+		backlog, stopped := make(chan struct{}, 1), make(chan struct{})
 		var extras sync.WaitGroup
 		for range readers - 1 {
 			extras.Go(func() { newReader(fd, newHandler(), backlog).help(stopped) })

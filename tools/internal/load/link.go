@@ -15,9 +15,9 @@ import (
 const (
 	handshakeTime  = 10 * time.Second
 	handshakeRetry = 250 * time.Millisecond
-	// BareHeaderBytes makes a bare forwarder's datagrams as long as a relay's. The first four are the
+	// bareHeaderBytes makes a bare forwarder's datagrams as long as a relay's. The first four are the
 	// sender's number, and its opponent's differs from that in the lowest bit.
-	BareHeaderBytes = wire.MaxDatagramBytes - wire.MaxPayloadBytes
+	bareHeaderBytes = wire.MaxDatagramBytes - wire.MaxPayloadBytes
 )
 
 // link is a client's socket and its secure channel, which is nil with a bare forwarder.
@@ -34,7 +34,7 @@ type link struct {
 // those of one address.
 func (l *link) open(target *net.UDPAddr) (err error) {
 	if target.IP.IsLoopback() && target.IP.To4() != nil {
-		if l.socket, err = net.DialUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 1, byte(1+l.number/100))}, target); err == nil {
+		if l.socket, err = net.DialUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 1, byte(1+l.number/100%250))}, target); err == nil {
 			return nil
 		}
 	}
@@ -74,7 +74,7 @@ func (l *link) seal(kind wire.Kind, payload []byte) {
 		}
 		l.out = l.channel.Seal(l.out[:0], kind, payload)
 	case kind == wire.KindForward:
-		l.out = append(append(binary.LittleEndian.AppendUint32(l.out[:0], l.number), make([]byte, BareHeaderBytes-4)...), payload...)
+		l.out = append(append(binary.LittleEndian.AppendUint32(l.out[:0], l.number), make([]byte, bareHeaderBytes-4)...), payload...)
 	default:
 		return
 	}
@@ -89,7 +89,7 @@ func (l *link) post(message wire.Message) {
 
 func (l *link) unseal(out, datagram []byte) (wire.Kind, []byte, error) {
 	if l.channel == nil {
-		return wire.KindForward, datagram[min(BareHeaderBytes, len(datagram)):], nil
+		return wire.KindForward, datagram[min(bareHeaderBytes, len(datagram)):], nil
 	}
 	payload, _, err := l.channel.Open(out, datagram)
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"slices"
 	"sync"
@@ -22,6 +23,7 @@ import (
 // Limits of a run.
 const (
 	MaxMatches  = 2000
+	MaxArrivals = 100
 	MaxDuration = 10 * time.Minute
 )
 
@@ -32,6 +34,8 @@ const (
 	phases = 16
 	// joinSpacing spreads out the matches' starts.
 	joinSpacing = 5 * time.Millisecond
+	// settleTime follows the last start before the load counts as steady.
+	settleTime = 500 * time.Millisecond
 	// lateTime is how long verdicts are waited for, and drainTime the last packets.
 	lateTime  = 15 * time.Second
 	drainTime = 300 * time.Millisecond
@@ -43,6 +47,11 @@ type Config struct {
 	Content  *roster.Roster
 	Matches  int
 	Duration time.Duration
+	// Arrivals is how many further pairs connect in each second, play a match of one second and leave.
+	Arrivals int
+	// Steady, if set, is called when all Matches are under way, and again just before the first of them ends.
+	// Result.Received and the delays then count only the packets that were sent between the two calls.
+	Steady func()
 	// Bare sends only the players' packets, in the clear, for a forwarder to compare a relay with.
 	Bare bool
 }
@@ -63,15 +72,17 @@ type Result struct {
 }
 
 type tally struct {
-	matches, valid, sent int
-	delays               []int32 // microseconds
+	matches, valid, sent, received int
+	delays                         []int32 // microseconds
 }
 
 type run struct {
 	Config
-	target  *net.UDPAddr
-	epoch   time.Time
-	readers sync.WaitGroup
+	target *net.UDPAddr
+	epoch  time.Time
+	// Delays count for the packets that are sent from one of these times to the other.
+	measureFrom, measureTo time.Duration
+	readers                sync.WaitGroup
 
 	mu      sync.Mutex
 	players []*player // only ever appended to
@@ -86,43 +97,79 @@ func Run(ctx context.Context, config Config) (Result, error) {
 	if target.IP == nil || target.IP.IsUnspecified() {
 		target.IP = net.IPv4(127, 0, 0, 1)
 	}
-	r := &run{Config: config, target: target, epoch: time.Now()}
-	prepared := make([]*script, min(scripts, config.Matches))
-	for seed := range prepared {
-		if prepared[seed], err = prepare(config.Content, seed, r.frames()); err != nil {
-			return Result{}, err
-		}
+	r := &run{Config: config, target: target, measureTo: math.MaxInt64}
+	pairs, err := r.plan()
+	if err != nil {
+		return Result{}, err
+	}
+	r.epoch = time.Now()
+	joinTime := time.Duration(config.Matches) * joinSpacing
+	if config.Steady != nil {
+		r.measureFrom, r.measureTo = joinTime+settleTime, config.Duration
+		defer time.AfterFunc(r.measureFrom, config.Steady).Stop()
+		defer time.AfterFunc(r.measureTo, config.Steady).Stop()
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, config.Duration+time.Duration(config.Matches)*joinSpacing+handshakeTime+lateTime)
+	ctx, cancel := context.WithTimeout(ctx, config.Duration+joinTime+handshakeTime+lateTime)
 	defer cancel()
-	errs := make([]error, config.Matches)
+	errs := make([]error, len(pairs))
 	var joining sync.WaitGroup
-	for index := range errs {
+	for index, pair := range pairs {
 		joining.Go(func() {
-			time.Sleep(time.Duration(index) * joinSpacing)
-			if errs[index] = r.join(index, prepared[index%len(prepared)]); errs[index] != nil {
+			select {
+			case <-time.After(pair.at):
+				errs[index] = r.join(index, pair)
+			case <-ctx.Done():
+			}
+			if errs[index] != nil {
 				cancel()
 			}
 		})
 	}
-	r.play(ctx)
+	r.play(ctx, 2*len(pairs))
 	joining.Wait()
 	time.Sleep(drainTime)
 	result, err := r.finish()
 	return result, cmp.Or(cmp.Or(errs...), err)
 }
 
-func (r *run) frames() int { return max(int(r.Duration/rollback.DefaultPeriod), 1) }
+// pair is two players who connect at some time, and play a script's match until they have had that many frames.
+type pair struct {
+	at     time.Duration
+	script *script
+	frames int
+}
 
-func (r *run) join(index int, script *script) error {
-	code, pair := rand.Text(), make([]*player, 2)
-	for side := range pair {
-		p := &player{run: r, script: script, side: side, budget: r.frames(), link: link{number: uint32(2*index + side)}}
+func (r *run) plan() (pairs []pair, err error) {
+	add := func(count, frames int, spacing time.Duration) error {
+		prepared := make([]*script, min(scripts, count))
+		for seed := range prepared {
+			if prepared[seed], err = prepare(r.Content, seed, frames); err != nil {
+				return err
+			}
+		}
+		for i := range count {
+			pairs = append(pairs, pair{time.Duration(i) * spacing, prepared[i%len(prepared)], frames})
+		}
+		return nil
+	}
+	err = add(r.Matches, max(int(r.Duration/rollback.DefaultPeriod), 1), joinSpacing)
+	if err == nil && r.Arrivals > 0 {
+		spacing := time.Second / time.Duration(r.Arrivals)
+		err = add(int(r.Duration/spacing), fight.FramesPerSecond, spacing)
+	}
+	return pairs, err
+}
+
+func (r *run) join(index int, planned pair) error {
+	code, both := rand.Text(), make([]*player, 2)
+	for side := range both {
+		p := &player{run: r, script: planned.script, side: side, budget: planned.frames, link: link{number: uint32(2*index + side)}}
 		if err := p.open(r.target); err != nil {
 			return fmt.Errorf("%w; ask for fewer matches, or raise the limit on open files", err)
 		}
-		if pair[side] = p; r.Bare {
+		both[side] = p
+		if r.Bare {
 			p.seal(wire.KindForward, nil) // so that the forwarder knows where it is
 			continue
 		}
@@ -135,16 +182,16 @@ func (r *run) join(index int, script *script) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, p := range pair {
+	for _, p := range both {
 		p.next()
 		r.readers.Go(p.readLoop)
 	}
-	r.players = append(r.players, pair...)
+	r.players = append(r.players, both...)
 	return nil
 }
 
 // play gives every player its frames, making up for any that are late.
-func (r *run) play(ctx context.Context) {
+func (r *run) play(ctx context.Context, total int) {
 	start, done := time.Now(), 0
 	for slot := 0; ctx.Err() == nil; slot++ {
 		time.Sleep(time.Until(start.Add(time.Duration(slot) * rollback.DefaultPeriod / phases)))
@@ -157,7 +204,7 @@ func (r *run) play(ctx context.Context) {
 			}
 		}
 		if slot%phases == phases-1 {
-			if done == 2*r.Matches {
+			if done == total {
 				return
 			}
 			done = 0
@@ -168,7 +215,7 @@ func (r *run) play(ctx context.Context) {
 func (r *run) finish() (result Result, err error) {
 	for _, p := range r.players {
 		p.mu.Lock()
-		p.post(wire.Message{Bye: &wire.Bye{}})
+		p.leave()
 		p.mu.Unlock()
 	}
 	time.Sleep(drainTime)
@@ -179,14 +226,20 @@ func (r *run) finish() (result Result, err error) {
 	r.readers.Wait()
 
 	var delays []int32
+	received := 0
 	for _, p := range r.players {
-		result.Matches, result.Valid, result.Sent = result.Matches+p.tally.matches, result.Valid+p.tally.valid, result.Sent+p.tally.sent
-		delays, err = append(delays, p.tally.delays...), cmp.Or(err, p.err)
+		result.Matches += p.tally.matches
+		result.Valid += p.tally.valid
+		result.Sent += p.tally.sent
+		received += p.tally.received
+		delays = append(delays, p.tally.delays...)
+		err = cmp.Or(err, p.err)
 	}
-	if result.Received = len(delays); result.Received > 0 {
+	result.Received = len(delays)
+	if result.Received > 0 {
 		slices.Sort(delays)
 		at := func(percent int) float64 { return float64(delays[(len(delays)-1)*percent/100]-delays[0]) / 1000 }
-		result.Loss, result.DelayMinMS = 1-float64(result.Received)/float64(result.Sent), float64(delays[0])/1000
+		result.Loss, result.DelayMinMS = 1-float64(received)/float64(result.Sent), float64(delays[0])/1000
 		result.AddedMS, result.AddedP99MS = at(50), at(99)
 	}
 	return result, err

@@ -17,6 +17,8 @@ const (
 	uploadFrames = 12
 	sealFrames   = wire.SumFrames / 2
 	probeFrames  = 30
+	// closeFrames is how long a player who has left waits for its last packets.
+	closeFrames = 60
 )
 
 // player says to a relay just what a real one would. What goes between the two players is opaque to a
@@ -51,7 +53,10 @@ func (p *player) readLoop() {
 		switch kind, payload, err := p.unseal(plain, datagram[:size]); {
 		case err != nil:
 		case kind == wire.KindForward && len(payload) >= inputsBytes:
-			p.tally.delays = append(p.tally.delays, int32((now - time.Duration(binary.LittleEndian.Uint64(payload))).Microseconds()))
+			p.tally.received++
+			if sent := time.Duration(binary.LittleEndian.Uint64(payload)); sent >= p.run.measureFrom && sent < p.run.measureTo {
+				p.tally.delays = append(p.tally.delays, int32((now - sent).Microseconds()))
+			}
 		case kind == wire.KindChallenge:
 			p.seal(wire.KindProof, payload)
 		case kind == wire.KindStream:
@@ -84,13 +89,21 @@ func (p *player) take(data []byte) {
 
 // next follows a match, or the start.
 func (p *player) next() {
-	if p.done = p.budget < int(p.script.end.Frames); p.done {
+	if p.budget < int(p.script.end.Frames) {
+		p.leave()
 		return
 	}
 	p.budget -= int(p.script.end.Frames)
 	p.tally.matches += 1 - p.side
 	p.playing, p.frame = p.channel == nil, 0
 	p.post(wire.Message{Pick: &wire.Pick{Ready: true}})
+}
+
+func (p *player) leave() {
+	if !p.done {
+		p.done, p.ticks = true, 0
+		p.post(wire.Message{Bye: &wire.Bye{}})
+	}
 }
 
 func (p *player) forward(size int) {
@@ -104,7 +117,11 @@ func (p *player) forward(size int) {
 func (p *player) tick() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.ticks++; p.ticks%probeFrames == 0 {
+	p.ticks++
+	if p.done && p.ticks == closeFrames {
+		_ = p.socket.Close() // only its reader can notice
+	}
+	if !p.done && p.ticks%probeFrames == 0 {
 		p.seal(wire.KindProbe, wire.Probe{}.Append(nil))
 	}
 	if p.stream != nil && p.stream.Busy() {
@@ -115,7 +132,8 @@ func (p *player) tick() bool {
 	}
 	p.frame++
 	last := p.frame == int(p.script.end.Frames)
-	if p.forward(inputsBytes); p.frame%sealFrames == 0 {
+	p.forward(inputsBytes)
+	if p.frame%sealFrames == 0 {
 		p.forward(sealBytes)
 	}
 	if p.channel != nil && (p.frame%uploadFrames == 0 || last) {
@@ -126,7 +144,8 @@ func (p *player) tick() bool {
 	if at := p.frame/wire.SumFrames - 1; at >= 0 && p.frame%wire.SumFrames == uploadFrames+1 {
 		p.post(wire.Message{Sum: &p.script.sums[p.side][at]})
 	}
-	if p.playing = !last; last && p.channel == nil {
+	p.playing = !last
+	if last && p.channel == nil {
 		p.next()
 	} else if last {
 		p.post(wire.Message{End: &p.script.end})
