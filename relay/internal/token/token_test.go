@@ -1,0 +1,48 @@
+package token_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/relay/internal/referee"
+	"github.com/backstep/backstep/relay/internal/token"
+)
+
+var ann, stranger, start = [32]byte{1}, [32]byte{2}, time.Unix(1000, 0)
+
+func signer(t *testing.T, key byte) *token.Signer {
+	t.Helper()
+	s, err := token.NewSigner([32]byte{key})
+	require.NoError(t, err)
+	return s
+}
+
+func TestATicketHoldsOnlyForItsRelayPlayerOpeningAndLife(t *testing.T) {
+	ticket := signer(t, 1).SignTicket(referee.Terms{ID: "m", Date: start.Unix(), Players: [2]referee.Identity{{}, {Key: ann[:]}}}, []byte("opening"))
+	accepts := func(relay byte, after time.Duration, ticket []byte, opening string, key [32]byte) bool {
+		_, ok := signer(t, relay).ReadTicket(start.Add(after), ticket, []byte(opening), key)
+		return ok
+	}
+	assert.True(t, accepts(1, 6*time.Hour, ticket, "opening", ann))
+	assert.False(t, accepts(2, 0, ticket, "opening", ann))
+	assert.False(t, accepts(1, 8*time.Hour, ticket, "opening", ann))
+	assert.False(t, accepts(1, 0, ticket, "another", ann))
+	assert.False(t, accepts(1, 0, ticket, "opening", stranger))
+	assert.False(t, accepts(1, 0, append(ticket, ' '), "opening", ann))
+	assert.False(t, accepts(1, 0, ticket[:5], "opening", ann))
+}
+
+func TestAnInvitationHoldsBrieflyForItsPlayerAndIsNoTicket(t *testing.T) {
+	s := signer(t, 1)
+	signed := s.SignInvitation(token.Invitation{Key: ann[:], Sent: start})
+	accepts := func(after time.Duration, key [32]byte) bool {
+		_, ok := s.ReadInvitation(start.Add(after), signed, key)
+		return ok
+	}
+	assert.Equal(t, []bool{true, false, false}, []bool{accepts(time.Second, ann), accepts(time.Minute, ann), accepts(0, stranger)})
+	_, ok := s.ReadTicket(start, signed, nil, ann)
+	assert.False(t, ok)
+}
