@@ -3,27 +3,28 @@ package online
 import (
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 )
 
-// ClassicError is a refused match that could be played with the pack classic, which is what everyone
+// classicError is a refused match that could be played with the pack classic, which is what everyone
 // with the first release has.
-type ClassicError struct {
-	Refusal error
-	Classic *roster.Roster
+type classicError struct {
+	refusal error
+	classic *roster.Roster
 }
 
-func (e *ClassicError) Error() string {
-	return fmt.Sprintf("%v. The opponent has the classic content: add --pack classic to play them", e.Refusal)
+func (e *classicError) Error() string {
+	return fmt.Sprintf("%v. The opponent has the classic content: add --pack classic to play them", e.refusal)
 }
 
-// Unwrap returns the refusal.
-func (e *ClassicError) Unwrap() error { return e.Refusal }
+func (e *classicError) Unwrap() error { return e.refusal }
 
-// offerClassic wraps the error in a ClassicError if that pack would help: all the opponent's data is from
+// offerClassic wraps the error in a classicError if that pack would help: all the opponent's data is from
 // it, or the opponent plays only the first rules and our data needs later ones.
 func offerClassic(err error, conn *netplay.Conn, ours *roster.Match) error {
 	if !errors.Is(err, netplay.ErrRefused) {
@@ -44,5 +45,18 @@ func offerClassic(err error, conn *netplay.Conn, ours *roster.Match) error {
 	if !helps {
 		return err
 	}
-	return &ClassicError{err, classic}
+	return &classicError{err, classic}
+}
+
+// OffersClassic reports that the opponent has the pack classic, and that we do not.
+func (f *Flow) OffersClassic() bool { return f.classic != nil && f.Phase == Waiting && f.HasOpponent() }
+
+// SwitchToClassic takes that offer for the rest of the flow. The choice stays if the pack has it.
+func (f *Flow) SwitchToClassic() {
+	if !f.OffersClassic() {
+		return
+	}
+	f.Roster, f.classic = f.classic, nil
+	keep := func(name string, names []string) string { return names[max(slices.Index(names, name), 0)] }
+	f.Choose(duel.Choice{Fighter: keep(f.Choice.Fighter, f.Roster.Fighters()), Stage: keep(f.Choice.Stage, f.Roster.Stages())})
 }

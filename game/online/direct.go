@@ -15,20 +15,21 @@ import (
 )
 
 const (
-	noteSpacing     = 100 * time.Millisecond
+	updateInterval  = 100 * time.Millisecond
 	keptChatLines   = 100
 	unsentChatLines = 10
 )
 
-// note is what each side tells the other, again and again, until both are ready in the same round.
-type note struct {
+// lobbyUpdate is what each side tells the other, again and again, until both are ready in the same round.
+type lobbyUpdate struct {
 	Choice []byte `json:"choice"`
 	Ready  bool   `json:"ready"`
 	Chat   string `json:"chat,omitempty"`
 }
 
-// direct is a room with no relay.
-type direct struct {
+// directLobby is a room with no relay. Its choices and chat travel only during Await, and it keeps no
+// score. It has a lock because Await runs on a task's goroutine.
+type directLobby struct {
 	*netplay.Conn
 
 	mu     sync.Mutex
@@ -36,16 +37,15 @@ type direct struct {
 	unsent []string
 }
 
-// Direct returns the venue of a direct connection, for the player of that name. Choices and chat
-// travel only during Await, and its room keeps no score.
-func Direct(conn *netplay.Conn, name string) Venue {
-	d, us, them := &direct{Conn: conn}, conn.Player(), conn.Opponent()
-	d.room.Player, d.room.Seats[us] = us, netplay.Seat{Taken: true, Name: name}
+func newDirectLobby(conn *netplay.Conn, name string) *directLobby {
+	us, them := conn.Player(), conn.Opponent()
+	d := &directLobby{Conn: conn, room: netplay.Room{Player: us}}
+	d.room.Seats[us] = netplay.Seat{Taken: true, Name: name}
 	d.room.Seats[1-us] = netplay.Seat{Taken: true, Name: them.Name, PublicKey: them.PublicKey}
 	return d
 }
 
-func (d *direct) Room() netplay.Room {
+func (d *directLobby) Room() netplay.Room {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	room := d.room
@@ -53,7 +53,7 @@ func (d *direct) Room() netplay.Room {
 	return room
 }
 
-func (d *direct) Choose(choice []byte, ready bool) error {
+func (d *directLobby) Choose(choice []byte, ready bool) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	seat := &d.room.Seats[d.Player()]
@@ -61,7 +61,7 @@ func (d *direct) Choose(choice []byte, ready bool) error {
 	return nil
 }
 
-func (d *direct) Say(text string) error {
+func (d *directLobby) Say(text string) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if len(d.unsent) == unsentChatLines {
@@ -71,35 +71,35 @@ func (d *direct) Say(text string) error {
 	return nil
 }
 
-func (d *direct) Await(ctx context.Context) (*netplay.Conn, [2][]byte, error) {
+func (d *directLobby) Await(ctx context.Context) (*netplay.Conn, [2][]byte, error) {
 	for {
-		encoded, err := d.Exchange(ctx, d.nextNote())
+		encoded, err := d.Exchange(ctx, d.nextUpdate())
 		if err != nil {
 			return nil, [2][]byte{}, err
 		}
-		var notes [2]note
-		for player := range notes {
-			if json.Unmarshal(encoded[player], &notes[player]) != nil {
+		var updates [2]lobbyUpdate
+		for player := range updates {
+			if json.Unmarshal(encoded[player], &updates[player]) != nil {
 				_ = d.Refuse("your choice of fighter could not be read") // the refusal is the error that matters
 				return nil, [2][]byte{}, fmt.Errorf("%w: the opponent's choice of fighter cannot be read", netplay.ErrRefused)
 			}
 		}
-		if d.take(notes) {
-			return d.Conn, [2][]byte{notes[0].Choice, notes[1].Choice}, nil
+		if d.apply(updates) {
+			return d.Conn, [2][]byte{updates[0].Choice, updates[1].Choice}, nil
 		}
 		select {
 		case <-ctx.Done():
 			return nil, [2][]byte{}, ctx.Err()
-		case <-time.After(noteSpacing):
+		case <-time.After(updateInterval):
 		}
 	}
 }
 
-func (d *direct) nextNote() []byte {
+func (d *directLobby) nextUpdate() []byte {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	seat := &d.room.Seats[d.Player()]
-	next := note{Choice: seat.Choice, Ready: seat.Ready}
+	next := lobbyUpdate{Choice: seat.Choice, Ready: seat.Ready}
 	if len(d.unsent) > 0 {
 		next.Chat, d.unsent = d.unsent[0], d.unsent[1:]
 	}
@@ -107,16 +107,16 @@ func (d *direct) nextNote() []byte {
 	return encoded
 }
 
-// take reports whether both were ready, after which neither is.
-func (d *direct) take(notes [2]note) (start bool) {
+// apply puts both sides' updates into the room. It reports whether both were ready, after which neither is.
+func (d *directLobby) apply(updates [2]lobbyUpdate) (start bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	room, them := &d.room, 1-d.Player()
-	room.Seats[them].Choice, room.Seats[them].Ready = notes[them].Choice, notes[them].Ready
-	start = notes[0].Ready && notes[1].Ready
-	for player, said := range notes {
-		if seat := &room.Seats[player]; said.Chat != "" {
-			line := netplay.ChatLine{From: seat.Name, Player: rollback.Player(player), Text: wire.CleanText(said.Chat, wire.MaxChatRunes)}
+	room.Seats[them].Choice, room.Seats[them].Ready = updates[them].Choice, updates[them].Ready
+	start = updates[0].Ready && updates[1].Ready
+	for player, update := range updates {
+		if seat := &room.Seats[player]; update.Chat != "" {
+			line := netplay.ChatLine{From: seat.Name, Player: rollback.Player(player), Text: wire.CleanText(update.Chat, wire.MaxChatRunes)}
 			room.Chat = append(room.Chat[max(len(room.Chat)-keptChatLines+1, 0):], line)
 		}
 		room.Seats[player].Ready = room.Seats[player].Ready && !start

@@ -1,8 +1,7 @@
-package online_test
+package online
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"strings"
 	"testing"
@@ -11,18 +10,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/netsim"
 )
 
-func ExampleDescribeWait() {
-	fmt.Println(online.DescribeWait(netplay.Room{Code: "DOJO", Notice: "Your opponent left."}))
-	// Output: Waiting for an opponent in room DOJO. Your opponent left.
-}
-
-// hearNotes returns a host's room and error after a guest has sent it those notes, and left.
-func hearNotes(t *testing.T, notes ...string) (room netplay.Room, err error) {
+// receiveUpdates returns a host's room and error after a guest has sent it those updates, and left.
+func receiveUpdates(t *testing.T, updates ...string) (room netplay.Room, err error) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		var network netsim.Network
@@ -37,32 +30,32 @@ func hearNotes(t *testing.T, notes ...string) (room netplay.Room, err error) {
 		require.NoError(t, acceptErr)
 		left := make(chan error)
 		go func() {
-			for _, note := range notes {
-				_, _ = guest.Exchange(context.Background(), []byte(note)) // the host's view is the one tested
+			for _, update := range updates {
+				_, _ = guest.Exchange(context.Background(), []byte(update)) // the host's view is the one tested
 			}
 			left <- guest.Close()
 		}()
-		venue := online.Direct(host, "Host")
-		_, _, err = venue.Await(t.Context())
-		room = venue.Room()
+		lobby := newDirectLobby(host, "Host")
+		_, _, err = lobby.Await(t.Context())
+		room = lobby.Room()
 		require.NoError(t, <-left)
-		require.NoError(t, venue.Close())
+		require.NoError(t, lobby.Close())
 	})
 	return room, err
 }
 
 func TestADirectOpponentsChatIsCleanedAndBounded(t *testing.T) {
-	var notes []string
+	var updates []string
 	for range 150 {
-		notes = append(notes, `{"ready": true, "chat": "\u001b[2J`+strings.Repeat("x", 300)+`"}`)
+		updates = append(updates, `{"ready": true, "chat": "\u001b[2J`+strings.Repeat("x", 300)+`"}`)
 	}
-	room, err := hearNotes(t, notes...)
+	room, err := receiveUpdates(t, updates...)
 	require.ErrorIs(t, err, netplay.ErrDisconnected, "one side's readiness starts nothing")
 	require.Len(t, room.Chat, 100)
 	assert.Equal(t, "\ufffd[2J"+strings.Repeat("x", 196), room.Chat[0].Text)
 }
 
-func TestANoteThatCannotBeReadIsARefusal(t *testing.T) {
-	_, err := hearNotes(t, `{"ready": 7`)
+func TestAnUpdateThatCannotBeReadIsARefusal(t *testing.T) {
+	_, err := receiveUpdates(t, `{"ready": 7`)
 	assert.ErrorIs(t, err, netplay.ErrRefused)
 }

@@ -41,7 +41,7 @@ func (d Dir) CreateReplay(at time.Time) (*os.File, error) {
 		return nil, err
 	}
 	for ; ; at = at.Add(time.Second) {
-		file, err := os.OpenFile(filepath.Join(d.Replays(), at.Format("2006-01-02-150405.bsr")), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+		file, err := os.OpenFile(filepath.Join(d.Replays(), at.Format("2006-01-02-150405")+ReplayExtension), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 		if !errors.Is(err, fs.ErrExist) {
 			return file, err
 		}

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"os"
 	"strings"
 	"testing"
@@ -17,12 +16,14 @@ import (
 	"github.com/backstep/backstep/game/bot"
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/online"
+	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/rollback/replay"
 	"github.com/backstep/backstep/tools/internal/official"
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 	"github.com/backstep/backstep/tools/internal/webclient"
 )
 
@@ -48,30 +49,27 @@ func startRelay(t *testing.T, content *roster.Roster) (address string) {
 }
 
 // playNatively has a bot play one match in the room DOJO, over UDP.
-func playNatively(t *testing.T, address string, content *roster.Roster) (result func() seat.Result) {
+func playNatively(t *testing.T, address string, content *roster.Roster) (result func() runner.Result) {
 	t.Helper()
 	options := netplay.Options{Game: fight.GameID, Rules: fight.RulesVersion, Name: "Desktop"}
-	native := seat.Take(t.Context(), seat.Config{
-		Relay: seat.ViaRelay{
-			Dial: func(ctx context.Context) (*netplay.Relay, error) {
-				return netplay.DialRelay(ctx, address, options, netplay.RelayConfig{})
-			},
-			Place: func(ctx context.Context, relay *netplay.Relay) error { return relay.Enter(ctx, "dojo") },
+	native := runner.Play(runner.Config{
+		Config: online.Config{
+			Mode: online.Room, Address: address, Code: "dojo", Options: options, Profile: profile.Dir(t.TempDir()),
+			Roster: content, Choice: duel.Choice{Fighter: "wren", Stage: "rooftop"}, Log: func(string) {},
+			MatchConfig: netplay.MatchConfig{Delay: 2, Window: 8, Frames: matchFrames},
 		},
-		Roster: content, Choice: duel.Choice{Fighter: "wren", Stage: "rooftop"}, Desyncs: t.TempDir(), Log: func(string) {},
-		Match: netplay.MatchConfig{Delay: 2, Window: 8, Frames: matchFrames},
-		Pilot: func(d *duel.Duel, side int) func() fight.Input {
+		Autoplay: func(d *duel.Duel, side int) func() fight.Input {
 			player := bot.New(d.Data, side, bot.Hard, 1)
 			return func() fight.Input { return player.Input(&d.State) }
 		},
 	})
-	done := make(chan seat.Result, 1)
+	done := make(chan runner.Result, 1)
 	go func() {
 		native.RunHeadless(t.Context())
 		end, _ := native.Finish() // the result has the error too
 		done <- end
 	}()
-	return func() seat.Result { return <-done }
+	return func() runner.Result { return <-done }
 }
 
 // file returns one of the page's, from local storage.
@@ -111,7 +109,7 @@ func TestARoomLinkLeadsABrowserToAValidMatchAgainstADesktop(t *testing.T) {
 
 	saved, err := replay.Read(bytes.NewReader(page.file(path)))
 	require.NoError(t, err)
-	assert.Equal(t, native.Checksum, seat.FormatChecksum(saved.Result.Checksum))
+	assert.Equal(t, native.Checksum, runner.FormatChecksum(saved.Result.Checksum))
 	var pressed fight.Input
 	for frame := range saved.Result.Frames {
 		pressed |= fight.Input(saved.Input(frame, 1))

@@ -17,7 +17,7 @@ import (
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/tools/internal/cli"
 	"github.com/backstep/backstep/tools/internal/official"
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 )
 
 type demoCommand struct {
@@ -40,7 +40,7 @@ Example:
 
 // sidesResult is the result of a command that plays both sides.
 type sidesResult struct {
-	Sides [2]seat.Result `json:"sides"`
+	Sides [2]runner.Result `json:"sides"`
 }
 
 func (r sidesResult) agree() bool {
@@ -53,7 +53,7 @@ func (r sidesResult) String() string { return r.Sides[0].String() + r.Sides[1].S
 var errDisagree = errors.New("the two sides ended on different states")
 
 func (c *demoCommand) Run(env *cli.Env) error {
-	configs, err := c.seats(env)
+	configs, err := c.playerConfigs(env)
 	if err != nil {
 		return cli.Usage(err)
 	}
@@ -70,7 +70,7 @@ func (c *demoCommand) Run(env *cli.Env) error {
 		cancel()
 		_ = server.Shutdown(over) // it has nothing to wait for or to lose
 	}()
-	players := [2]*seat.Seat{seat.Take(env.Context, configs[0]), seat.Take(env.Context, configs[1])}
+	players := [2]*runner.Player{runner.Play(configs[0]), runner.Play(configs[1])}
 	var windowErr error
 	if c.Headless {
 		var second sync.WaitGroup
@@ -94,16 +94,16 @@ func (c *demoCommand) Run(env *cli.Env) error {
 		text += "Both sides agree on every frame."
 	} else if err == nil {
 		err = errDisagree
-	} else if errors.Is(errs[0], seat.ErrStopped) && env.Context.Err() == nil {
+	} else if errors.Is(errs[0], runner.ErrStopped) && env.Context.Err() == nil {
 		err = nil // closing the demo's window is no failure
 	}
 	return errors.Join(cli.Report(env, result, text), err)
 }
 
-// seats makes player 1 from the flags, and a bot with the next fighter for player 2.
-func (c *demoCommand) seats(env *cli.Env) (configs [2]seat.Config, err error) {
+// playerConfigs makes player 1 from the flags, and a bot with the next fighter for player 2.
+func (c *demoCommand) playerConfigs(env *cli.Env) (configs [2]runner.Config, err error) {
 	c.Name = cmp.Or(c.Name, "Player 1")
-	first, err := c.seat(env, 1)
+	first, err := c.playerConfig(env)
 	if err != nil {
 		return configs, err
 	}
@@ -111,27 +111,27 @@ func (c *demoCommand) seats(env *cli.Env) (configs [2]seat.Config, err error) {
 	if err != nil {
 		dir = profile.Dir(os.TempDir()) // only a desync report would go there
 	}
-	first.Desyncs, first.Waiting, first.Caption = dir.Desyncs(), "Connecting", "Player 1's screen"
+	first.Side = 1
+	first.Profile = dir
+	first.Caption = "Player 1's screen"
 
 	fighters := first.Roster.Fighters()
 	second := first
-	second.Side, second.Name, second.Caption = 2, "Player 2", "Player 2's screen, across "+cmp.Or(c.Net.text, "loopback")
+	second.Side, second.Options.Name, second.Caption = 2, "Player 2", "Player 2's screen, across "+cmp.Or(c.Net.text, "loopback")
 	second.Choice.Fighter = fighters[(slices.Index(fighters, first.Choice.Fighter)+1)%len(fighters)]
-	second.Pilot, second.Faults, second.Log = botPilot(c.botSeed()), duel.Faults{}, func(string) {}
+	second.Autoplay, second.Faults, second.Log = botAutoplay(c.botSeed()), duel.Faults{}, func(string) {}
 
-	if first.Pilot == nil {
-		first.Pilot, first.TakenOver = botPilot(c.botSeed()), first.Caption
+	if first.Autoplay == nil {
+		first.Autoplay, first.TakeoverCaption = botAutoplay(c.botSeed()), first.Caption
 		first.Caption += ": a bot plays until you press a key"
 	}
-	if c.Record != "" {
-		first.Recording, err = seat.OpenRecording(c.Record)
-	}
-	return [2]seat.Config{first, second}, err
+	first.ReplayFile, err = openRecordFlag(c.Record)
+	return [2]runner.Config{first, second}, err
 }
 
 // startRelay runs a relay on loopback, and has the players enter a room there in order, each with a
 // throwaway key.
-func (c *demoCommand) startRelay(configs *[2]seat.Config) (*relay.Server, error) {
+func (c *demoCommand) startRelay(configs *[2]runner.Config) (*relay.Server, error) {
 	games, err := official.Games(configs[0].Roster)
 	if err != nil {
 		return nil, err
@@ -149,20 +149,20 @@ func (c *demoCommand) startRelay(configs *[2]seat.Config) (*relay.Server, error)
 	var relays [2]*netplay.Relay
 	var connecting sync.Once
 	for side := range configs {
-		configs[side].Relay.Place = func(context.Context, *netplay.Relay) error { return nil }
-		configs[side].Relay.Dial = func(ctx context.Context) (*netplay.Relay, error) {
-			connecting.Do(func() { relays, err = c.enterBoth(ctx, udp.LocalAddr().String(), config, configs) })
+		configs[side].Address = udp.LocalAddr().String()
+		configs[side].Entered = func(ctx context.Context) (*netplay.Relay, error) {
+			connecting.Do(func() { relays, err = c.enterBoth(ctx, config, configs) })
 			return relays[side], err
 		}
 	}
 	return relay.Start(relay.Config{Key: netplay.NewKey(), Games: games}, udp, tcp)
 }
 
-func (c *demoCommand) enterBoth(ctx context.Context, address string, config netplay.RelayConfig, players *[2]seat.Config) (relays [2]*netplay.Relay, err error) {
+func (c *demoCommand) enterBoth(ctx context.Context, config netplay.RelayConfig, players *[2]runner.Config) (relays [2]*netplay.Relay, err error) {
 	for side := 0; side < len(relays) && err == nil; side++ {
-		options := c.options(players[side].Name)
+		options := players[side].Options
 		options.ListenPacket = shapedSocket(c.Net, side+1)
-		if relays[side], err = netplay.DialRelay(ctx, address, options, config); err == nil {
+		if relays[side], err = netplay.DialRelay(ctx, players[side].Address, options, config); err == nil {
 			err = relays[side].Enter(ctx, "demo")
 		}
 	}

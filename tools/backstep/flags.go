@@ -13,6 +13,7 @@ import (
 	"github.com/backstep/backstep/game/client"
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/pad"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
@@ -21,7 +22,7 @@ import (
 	"github.com/backstep/backstep/rollback/replay"
 	"github.com/backstep/backstep/tools/internal/cli"
 	"github.com/backstep/backstep/tools/internal/content"
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 )
 
 const linkHelp = `A LINK is a preset (lan, cable, wifi, lte, overseas), or a list such as
@@ -91,8 +92,8 @@ type matchFlags struct {
 	duel.Faults
 
 	Headless bool          `help:"Open no window. A bot plays, unless --pad is given."`
-	Bot      *uint64       `placeholder:"SEED" xor:"pilot" help:"Let a bot with this seed play."`
-	Pad      string        `placeholder:"FILE" xor:"pilot" help:"Play the inputs in this pad file."`
+	Bot      *uint64       `placeholder:"SEED" xor:"autoplay" help:"Let a bot with this seed play."`
+	Pad      string        `placeholder:"FILE" xor:"autoplay" help:"Play the inputs in this pad file."`
 	Frames   int           `placeholder:"N" help:"End after this many frames, unless decided earlier."`
 	Record   string        `placeholder:"FILE" help:"Write the replay here."`
 	Fighter  string        `placeholder:"NAME" help:"Your fighter; backstep check lists them."`
@@ -101,8 +102,8 @@ type matchFlags struct {
 	Timeout  time.Duration `placeholder:"TIME" help:"How long to wait for a silent opponent (default 15s, or 33s through a relay)."`
 }
 
-// seat turns the flags into a player.
-func (f *matchFlags) seat(env *cli.Env, side int) (config seat.Config, err error) {
+// playerConfig turns the flags into a player.
+func (f *matchFlags) playerConfig(env *cli.Env) (config runner.Config, err error) {
 	if err := f.check(f.Frames, 0); err != nil {
 		return config, err
 	}
@@ -112,10 +113,10 @@ func (f *matchFlags) seat(env *cli.Env, side int) (config seat.Config, err error
 	if err := netplay.CheckName(f.Name); err != nil {
 		return config, fmt.Errorf("--name: %w", err)
 	}
-	config = seat.Config{
-		Side: side, Name: f.Name, Faults: f.Faults, Log: func(line string) { env.Logf("%s", line) },
-		Match: netplay.MatchConfig{Delay: int(f.Delay), Window: f.Window, Frames: rollback.Frame(f.Frames)},
-	}
+	config = runner.Config{Faults: f.Faults, Config: online.Config{
+		Options: netOptions(f.Name, f.Timeout), Log: func(line string) { env.Logf("%s", line) },
+		MatchConfig: netplay.MatchConfig{Delay: int(f.Delay), Window: f.Window, Frames: rollback.Frame(f.Frames)},
+	}}
 	if config.Roster, err = f.source().Roster(); err != nil {
 		return config, err
 	}
@@ -126,7 +127,7 @@ func (f *matchFlags) seat(env *cli.Env, side int) (config seat.Config, err error
 	}
 	config.Choice = duel.Choice{Fighter: data.Fighters[0].Name, Stage: data.Stage.Name}
 	if f.Pad != "" || f.Bot != nil {
-		config.Pilot, err = newPilot(f.Pad, f.botSeed())
+		config.Autoplay, err = newAutoplay(f.Pad, f.botSeed())
 	}
 	return config, err
 }
@@ -138,10 +139,24 @@ func (f *matchFlags) botSeed() uint64 {
 	return *f.Bot
 }
 
-func (f *matchFlags) options(name string) netplay.Options {
+func netOptions(name string, timeout time.Duration) netplay.Options {
 	options := duel.Options()
-	options.Version, options.Name, options.Timeout = cli.Version(), name, f.Timeout
+	options.Version = cli.Version()
+	options.Name = name
+	options.Timeout = timeout
 	return options
+}
+
+// openRecordFlag opens the file that --record names. With no name there is no file.
+func openRecordFlag(path string) (*profile.ReplayFile, error) {
+	if path == "" {
+		return nil, nil
+	}
+	file, err := profile.OpenReplayFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot record: %w", err)
+	}
+	return file, nil
 }
 
 // windowOptions takes the profile's folder as its flag gives it: empty for the default.
@@ -151,16 +166,16 @@ func windowOptions(title string, source content.Source, profileDir string) clien
 	return options
 }
 
-// newPilot plays the pad file, or if there is none, as a bot.
-func newPilot(padFile string, seed uint64) (seat.Pilot, error) {
+// newAutoplay plays the pad file, or if there is none, as a bot.
+func newAutoplay(padFile string, seed uint64) (runner.Autoplay, error) {
 	if padFile == "" {
-		return botPilot(seed), nil
+		return botAutoplay(seed), nil
 	}
 	script, err := pad.Load(padFile)
 	return func(*duel.Duel, int) func() fight.Input { return script.Reader() }, err
 }
 
-func botPilot(seed uint64) seat.Pilot {
+func botAutoplay(seed uint64) runner.Autoplay {
 	return func(d *duel.Duel, side int) func() fight.Input {
 		// The side goes into the seed, or two bots with one seed would mirror each other for ever.
 		player := bot.New(d.Data, side, bot.Normal, seed<<1+uint64(side))

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/tools/internal/cli"
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 )
 
 const asCommand = "BACKSTEP_TEST_AS_COMMAND"
@@ -103,16 +103,16 @@ func startMatch(t *testing.T, shared, host, guest []string) [2]*process {
 	return [2]*process{listener, play(guest, "--connect", listener.await(t, "listening on "))}
 }
 
-func results(t *testing.T, status int, players [2]*process) (both [2]seat.Result) {
+func results(t *testing.T, status int, players [2]*process) (both [2]runner.Result) {
 	t.Helper()
 	for side, player := range players {
-		both[side] = lastLine[seat.Result](t, status, player.wait())
+		both[side] = lastLine[runner.Result](t, status, player.wait())
 	}
 	return both
 }
 
 // requireAgreement checks that both sides finished alike, and that both replays verify to that.
-func requireAgreement(t *testing.T, both [2]seat.Result) {
+func requireAgreement(t *testing.T, both [2]runner.Result) {
 	t.Helper()
 	for side, result := range both {
 		require.Equal(t, "finished", result.Outcome)

@@ -12,7 +12,7 @@ import (
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/tools/internal/cli"
 	"github.com/backstep/backstep/tools/internal/lab"
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 )
 
 const (
@@ -73,9 +73,9 @@ func (c *labCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	result := labResult{SettledSeconds: seat.Round(trial.Settled().Seconds()), GapFrames: seat.Round(trial.MeanGap())}
+	result := labResult{SettledSeconds: runner.Round(trial.Settled().Seconds()), GapFrames: runner.Round(trial.MeanGap())}
 	for i, side := range trial {
-		r := seat.NewResult(i+1, side.Result, side.Stats, side.Peer)
+		r := runner.NewResult(i+1, side.Result, side.Stats, side.Peer)
 		r.MatchID, r.Hits = fmt.Sprint("lab-", c.Seed), side.Hits
 		r.BytesSent, r.PacketsSent, r.PacketsDropped = side.BytesSent, side.PacketsSent, side.PacketsDropped
 		result.Sides[i] = r
@@ -112,7 +112,7 @@ func (c *labCommand) config() (config lab.Config, err error) {
 		Lead: time.Duration(c.Lead * float64(rollback.DefaultPeriod)), Drift: float64(c.Drift),
 	}
 	for side, padFile := range []string{c.Pad1, c.Pad2} {
-		if config.Pilots[side], err = newPilot(padFile, c.Seed); err != nil {
+		if config.Pilots[side], err = newAutoplay(padFile, c.Seed); err != nil {
 			return config, err
 		}
 	}

@@ -1,20 +1,19 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
-	"os"
 	"time"
 
 	"github.com/backstep/backstep/game/client"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/netsim"
 	"github.com/backstep/backstep/tools/internal/cli"
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 )
 
 type playCommand struct {
@@ -42,7 +41,7 @@ Example:
 var errNoDisplay = errors.New("there is no display for a window; add --headless")
 
 func (c *playCommand) Run(env *cli.Env) error {
-	config, err := c.player(env)
+	config, err := c.checkFlags(env)
 	if err != nil {
 		return cli.Usage(err)
 	}
@@ -55,37 +54,28 @@ func (c *playCommand) Run(env *cli.Env) error {
 		return cli.Usage(fmt.Errorf("%w; give this one a folder of its own with --profile DIR", err))
 	}
 	defer opened.Close() //nolint:errcheck // the lock goes with the process
-	options := c.options(c.Name)
-	options.Key, options.ListenPacket = opened.Key, shapedSocket(c.Net, config.Side)
+	config.Profile = dir
+	config.Options.Key = opened.Key
+	config.Options.ListenPacket = shapedSocket(c.Net, config.Side)
 	if c.Relay != "" {
-		if config.Relay, err = c.viaRelay(dir, config, options); err != nil {
+		if err := c.configureRelay(&config.Config); err != nil {
 			return cli.Usage(err)
 		}
 	}
-
-	config.Desyncs = dir.Desyncs()
 	if c.Record != "" {
-		config.Recording, err = seat.OpenRecording(c.Record)
-	} else {
-		config.Recording, err = seat.NewRecording(dir, time.Now())
+		config.ReplayFile, err = openRecordFlag(c.Record)
+	} else if config.ReplayFile, err = profile.NewReplayFile(dir, time.Now()); err != nil {
+		err = fmt.Errorf("cannot record: %w", err)
 	}
 	if err != nil {
 		return cli.Usage(err)
 	}
-	listenErr := c.meetDirectly(env, &config, options)
-	return runSeat(env, seat.Take(env.Context, config), c.Headless || listenErr != nil, windowOptions("Backstep", c.source(), c.Profile))
+	return runMatch(env, runner.Play(config), c.Headless, windowOptions("Backstep", c.source(), c.Profile))
 }
 
-// attendee is a player or a spectator.
-type attendee interface {
-	client.Source
-	RunHeadless(context.Context)
-	Finish() (seat.Result, error)
-}
-
-func runSeat(env *cli.Env, who attendee, headless bool, window client.Options) error {
+func runMatch(env *cli.Env, who runner.Runner, headless bool, window client.Options) error {
 	var windowErr error
-	if headless {
+	if headless || who.Failed() { // a port that cannot be opened is known at once, and needs no window
 		who.RunHeadless(env.Context)
 	} else {
 		windowErr = client.Run(env.Context, window, who)
@@ -100,64 +90,34 @@ func runSeat(env *cli.Env, who attendee, headless bool, window client.Options) e
 	return errors.Join(cli.Report(env, result, result.String()), err)
 }
 
-// player checks the flags that need no profile.
-func (c *playCommand) player(env *cli.Env) (config seat.Config, err error) {
-	side, address := 0, c.Listen+c.Connect+c.Relay
+// checkFlags does the checks that need no profile.
+func (c *playCommand) checkFlags(env *cli.Env) (config runner.Config, err error) {
+	address := c.Listen + c.Connect + c.Relay
 	switch {
 	case c.Relay == "" && c.given():
 		return config, errors.New("--room, --queue and their options go with --relay ADDR")
 	case address == "":
 		return config, errors.New("say how to meet the opponent: --relay HOST:7777 --room CODE, --listen :7000 or --connect HOST:7000")
-	case c.Listen != "":
-		side = 1
-	case c.Connect != "":
-		side = 2
 	}
 	if err := netplay.CheckAddress(address); err != nil && !isURL(c.Relay) {
 		return config, err
 	}
-	if config, err = c.seat(env, side); err != nil {
+	if config, err = c.playerConfig(env); err != nil {
 		return config, err
+	}
+	config.Address = address
+	if c.Listen != "" {
+		config.Mode, config.Side = online.Host, 1
+	} else if c.Connect != "" {
+		config.Mode, config.Side = online.Join, 2
 	}
 	if !c.Headless && !client.HasDisplay() {
 		return config, errNoDisplay
 	}
-	if c.Headless && config.Pilot == nil {
-		config.Pilot = botPilot(c.botSeed())
+	if c.Headless && config.Autoplay == nil {
+		config.Autoplay = botAutoplay(c.botSeed())
 	}
-	config.Waiting = "Connecting to " + address
 	return config, nil
-}
-
-func (c *playCommand) viaRelay(dir profile.Dir, config seat.Config, options netplay.Options) (via seat.ViaRelay, err error) {
-	if _, err := os.Stat(dir.Journal()); err != nil && c.Room == "" && !c.Queue {
-		return via, errors.New("--relay needs --room CODE or --queue")
-	}
-	if via.Place, err = c.place(config); err != nil {
-		return via, err
-	}
-	dial, err := pinnedDialer(dir, c.Relay)
-	via.Dial = func(ctx context.Context) (*netplay.Relay, error) {
-		return dial(ctx, options, netplay.RelayConfig{RelayOnly: c.RelayOnly, Journal: dir.Journal()})
-	}
-	return via, err
-}
-
-// meetDirectly sets how the seat finds its opponent without a relay. A port that cannot be opened
-// fails the seat too, but is known at once and so needs no window.
-func (c *playCommand) meetDirectly(env *cli.Env, config *seat.Config, options netplay.Options) error {
-	if c.Listen == "" {
-		config.Connect = func(ctx context.Context) (*netplay.Conn, error) { return netplay.Dial(ctx, c.Connect, options) }
-		return nil
-	}
-	listener, err := netplay.Listen(c.Listen, options)
-	if err != nil {
-		config.Connect = func(context.Context) (*netplay.Conn, error) { return nil, err }
-		return err
-	}
-	config.Waiting, config.Connect = "Waiting for an opponent on "+listener.Addr().String(), listener.Accept
-	env.Logf("listening on %v", listener.Addr())
-	return nil
 }
 
 // shapedSocket opens sockets that send through the link. For no link it is nil, the default.

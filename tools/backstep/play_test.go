@@ -14,7 +14,7 @@ import (
 
 	"github.com/backstep/backstep/assets"
 	"github.com/backstep/backstep/game/pad"
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 )
 
 const badLink = "rtt=150ms,jitter=20ms,loss=5%"
@@ -126,7 +126,7 @@ func TestPortInUseSaysSo(t *testing.T) {
 	dir := t.TempDir()
 	out := backstep(t, "play", "--headless", "--json", "--profile", dir, "--listen", taken.LocalAddr().String())
 	require.NoError(t, taken.Close())
-	assert.Contains(t, lastLine[seat.Result](t, 1, out).Error, "the port is in use")
+	assert.Contains(t, lastLine[runner.Result](t, 1, out).Error, "the port is in use")
 	replays, err := os.ReadDir(filepath.Join(dir, "replays"))
 	require.NoError(t, err)
 	assert.Empty(t, replays)
@@ -184,7 +184,7 @@ func TestBadUsageIsOneClearLineAndStatus2(t *testing.T) {
 		"dance":                                          "unexpected argument dance",
 	} {
 		out := backstep(t, append(strings.Fields(args), "--json")...)
-		assert.Contains(t, lastLine[seat.Result](t, 2, out).Error, want)
+		assert.Contains(t, lastLine[runner.Result](t, 2, out).Error, want)
 		assert.Contains(t, out.stderr, want)
 		assert.Equal(t, 1, strings.Count(out.stderr, "\n"), out.stderr)
 	}

@@ -1,17 +1,16 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
 	"github.com/backstep/backstep/game/online"
-	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
-	"github.com/backstep/backstep/tools/internal/seat"
 )
 
 // relayFlags are those of play that have to do with a relay.
@@ -27,54 +26,59 @@ func (f *relayFlags) given() bool {
 	return f.Room != "" || f.Queue || f.RelayOnly || f.MaxPing != 0 || len(f.Block) > 0
 }
 
-// place returns what enters the room or the queue.
-func (f *relayFlags) place(config seat.Config) (func(context.Context, *netplay.Relay) error, error) {
+// configureRelay sets the mode and what goes with it. With neither --room nor --queue, there must be
+// a match to rejoin.
+func (f *relayFlags) configureRelay(config *online.Config) error {
+	config.Relay = netplay.RelayConfig{RelayOnly: f.RelayOnly, Journal: config.Profile.Journal()}
+	_, journalErr := os.Stat(config.Relay.Journal)
+	var err error
 	switch {
 	case f.Queue:
-		queue, err := f.queue(config)
-		return func(ctx context.Context, relay *netplay.Relay) error { return relay.Queue(ctx, queue) }, err
+		config.Mode = online.Queue
+		config.QueueLimits, err = f.queueLimits()
+	case f.Room == "" && journalErr != nil:
+		err = errors.New("--relay needs --room CODE or --queue")
 	case f.MaxPing != 0 || len(f.Block) > 0:
-		return nil, errors.New("--max-ping and --block go with --queue")
+		err = errors.New("--max-ping and --block go with --queue")
 	case f.Room == "":
-		return func(context.Context, *netplay.Relay) error {
-			return errors.New("you have no match to rejoin at this relay; add --room CODE or --queue")
-		}, nil
+		config.Mode = online.Rejoin
+	case strings.EqualFold(strings.TrimSpace(f.Room), "new"):
+		config.Mode = online.Room
+	default:
+		config.Mode = online.Room
+		config.Code = f.Room
+		err = checkRoomFlag(f.Room)
 	}
-	code := f.Room
-	if err := netplay.CheckCode(code); err != nil {
-		return nil, fmt.Errorf("--room: %w", err)
-	} else if strings.EqualFold(strings.TrimSpace(code), "new") {
-		code = ""
-	}
-	return func(ctx context.Context, relay *netplay.Relay) error { return relay.Enter(ctx, code) }, nil
+	return cmp.Or(err, checkPinnedKeys(config))
 }
 
-func (f *relayFlags) queue(config seat.Config) (netplay.QueueConfig, error) {
-	queue, err := config.Choice.Queue(config.Roster)
-	if queue.MaxPing = f.MaxPing; f.MaxPing < 0 {
-		return queue, errors.New("--max-ping: give a time such as 120ms")
+func (f *relayFlags) queueLimits() (netplay.QueueConfig, error) {
+	limits := netplay.QueueConfig{MaxPing: f.MaxPing}
+	if f.MaxPing < 0 {
+		return limits, errors.New("--max-ping: give a time such as 120ms")
 	}
 	for _, text := range f.Block {
 		key, err := hex.DecodeString(strings.TrimSpace(text))
 		if err != nil || len(key) != 32 {
-			return queue, fmt.Errorf("--block: %q is not a player's key of 64 hex digits", text)
+			return limits, fmt.Errorf("--block: %q is not a player's key of 64 hex digits", text)
 		}
-		queue.Blocked = append(queue.Blocked, [32]byte(key))
+		limits.Blocked = append(limits.Blocked, [32]byte(key))
 	}
-	return queue, err
+	return limits, nil
+}
+
+func checkRoomFlag(code string) error {
+	if err := netplay.CheckCode(code); err != nil {
+		return fmt.Errorf("--room: %w", err)
+	}
+	return nil
+}
+
+// checkPinnedKeys finds a damaged file of relays' keys before any window opens.
+func checkPinnedKeys(config *online.Config) error {
+	_, err := config.Profile.RelayKey(config.Address)
+	return err
 }
 
 // isURL reports whether a relay's address is left for netplay.DialRelay to check.
 func isURL(address string) bool { return strings.Contains(address, "://") }
-
-// pinnedDialer connects to a relay, which must have the key that it had on this profile's first use.
-func pinnedDialer(dir profile.Dir, address string) (func(context.Context, netplay.Options, netplay.RelayConfig) (*netplay.Relay, error), error) {
-	_, err := dir.RelayKey(address) // a damaged file is known before any window opens
-	return func(ctx context.Context, options netplay.Options, config netplay.RelayConfig) (*netplay.Relay, error) {
-		relay, err := online.Dial(ctx, dir, address, options, config)
-		if errors.Is(err, netplay.ErrKeyChanged) {
-			err = fmt.Errorf("%w. Someone may be posing as it; if its operator did change the key, delete its line in %s", err, dir.Relays())
-		}
-		return relay, err
-	}, err
-}

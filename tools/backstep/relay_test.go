@@ -15,7 +15,7 @@ import (
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/tools/internal/official"
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 )
 
 func startRelay(t *testing.T) (address string) {
@@ -54,7 +54,7 @@ func TestRoomMatchGoesDirectAndItsSpectatorEndsOnItsChecksum(t *testing.T) {
 	requireAgreement(t, both)
 	assert.Equal(t, []string{"direct", "valid", "valid"}, []string{both[0].Path, both[0].Verdict, both[1].Verdict})
 	assert.Nil(t, both[0].Rating, "a room's match is not rated")
-	seen := lastLine[seat.Result](t, 0, spectator.wait())
+	seen := lastLine[runner.Result](t, 0, spectator.wait())
 	assert.Equal(t, []string{"finished", both[0].MatchID, both[0].Checksum}, []string{seen.Outcome, seen.MatchID, seen.Checksum})
 	assert.Zero(t, seen.Side)
 	assert.Equal(t, seen.Checksum, lastLine[replayVerdict](t, 0, backstep(t, "replay", "verify", "--json", recorded)).Checksum)
@@ -77,7 +77,7 @@ func TestLeavingAQueueMatchIsAForfeitThatRaisesTheOpponentsRating(t *testing.T) 
 	quitter, winner := playAt(t, address, t.TempDir(), "--queue"), playAt(t, "ws://"+address, t.TempDir(), "--queue")
 	quitter.await(t, "frame 6")
 	require.NoError(t, quitter.command.Process.Signal(os.Interrupt))
-	left, won := lastLine[seat.Result](t, 1, quitter.wait()), lastLine[seat.Result](t, 1, winner.wait())
+	left, won := lastLine[runner.Result](t, 1, quitter.wait()), lastLine[runner.Result](t, 1, winner.wait())
 	assert.Equal(t, []string{"forfeit", "websocket"}, []string{won.Verdict, won.Path})
 	assert.Equal(t, []int{won.Side, left.Side}, []int{won.Winner, won.Blame})
 	require.NotNil(t, won.Rating)
@@ -114,7 +114,7 @@ func TestRelaysKeyIsPinnedOnFirstUse(t *testing.T) {
 	editFile(t, pins, original, impostor)
 	before, err := os.ReadFile(pins)
 	require.NoError(t, err)
-	result := lastLine[seat.Result](t, 1, playAt(t, impostor, profile, "--room", "dojo").wait())
+	result := lastLine[runner.Result](t, 1, playAt(t, impostor, profile, "--room", "dojo").wait())
 	assert.Equal(t, "refused", result.Outcome)
 	assert.Regexp(t, `key changed: the relay at .* delete its line in .*relays\.toml`, result.Error)
 	after, err := os.ReadFile(pins)

@@ -15,7 +15,7 @@ import (
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
 	"github.com/backstep/backstep/tools/internal/cli"
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 )
 
 type replayCommand struct {
@@ -92,8 +92,8 @@ func (c *replayInfoCommand) Run(env *cli.Env) error {
 	info := replayInfo{
 		Format: r.Version, Game: r.Game, Rules: r.Rules, MatchID: r.MatchID, Started: r.Started, Players: r.Players,
 		Outcome: r.Result.Outcome.String(), Winner: int(r.Result.Winner) + 1, Frames: int(r.Result.Frames),
-		Seconds:  seat.Round(float64(r.Result.Frames) * cmp.Or(r.Period, rollback.DefaultPeriod).Seconds()),
-		Checksum: seat.FormatChecksum(r.Result.Checksum), CutShort: r.CutShort(),
+		Seconds:  runner.Round(float64(r.Result.Frames) * cmp.Or(r.Period, rollback.DefaultPeriod).Seconds()),
+		Checksum: runner.FormatChecksum(r.Result.Checksum), CutShort: r.CutShort(),
 	}
 	// Another game's replay still has all the rest to tell.
 	if d, err := duel.FromHeader(r.Header); err == nil {
@@ -121,7 +121,7 @@ func (info replayInfo) String() string {
 	if info.Stage != "" {
 		fmt.Fprintf(&text, "stage     %s\n", info.Stage)
 	}
-	result := info.Outcome + ", " + seat.DescribeWinner(info.Winner)
+	result := info.Outcome + ", " + runner.DescribeWinner(info.Winner)
 	if info.CutShort {
 		result = "cut short"
 	}
@@ -159,13 +159,13 @@ func (c *replayVerifyCommand) Run(env *cli.Env) error {
 		env.Logf("%s is from a release whose state is laid out differently, so only its winner and length are checked", c.File)
 	}
 	result := replayVerdict{
-		Valid: err == nil, Frames: int(verdict.Frames), Checksum: seat.FormatChecksum(verdict.Checksum),
+		Valid: err == nil, Frames: int(verdict.Frames), Checksum: runner.FormatChecksum(verdict.Checksum),
 		Winner: int(verdict.Winner) + 1, CutShort: r.CutShort(), LayoutChanged: verdict.LayoutChanged,
 	}
 	if err != nil {
 		return errors.Join(cli.Report(env, result, ""), fmt.Errorf("%s: %w", c.File, err))
 	}
-	return cli.Report(env, result, fmt.Sprintf("Verified: %d frames, checksum %s, %s", result.Frames, result.Checksum, seat.DescribeWinner(result.Winner)))
+	return cli.Report(env, result, fmt.Sprintf("Verified: %d frames, checksum %s, %s", result.Frames, result.Checksum, runner.DescribeWinner(result.Winner)))
 }
 
 type replayPadsCommand struct {

@@ -7,17 +7,18 @@ import (
 
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
 	"github.com/backstep/backstep/rollback/synctest"
 	"github.com/backstep/backstep/tools/internal/cli"
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 )
 
 const (
 	defaultSyncFrames  = 10_000
 	syncProgressFrames = 50_000
-	defaultFailureFile = "synctest-failure" + seat.ReplayExtension
+	defaultFailureFile = "synctest-failure" + profile.ReplayExtension
 )
 
 type synctestCommand struct {
@@ -172,7 +173,7 @@ func (c *synctestCommand) fromFlags() (*syncRun, error) {
 		return nil, err
 	}
 	for i, padFile := range []string{c.Pad1, c.Pad2} {
-		pilot, err := newPilot(padFile, c.Seed)
+		pilot, err := newAutoplay(padFile, c.Seed)
 		if err != nil {
 			return nil, err
 		}
@@ -190,7 +191,7 @@ func (c *synctestCommand) report(env *cli.Env, r *syncRun) error {
 	covered := r.test.Report()
 	result := synctestResult{
 		Frames: int(covered.Frames), Rollbacks: covered.Rollbacks, Hits: r.duel.State.Hits(),
-		Checksum: seat.FormatChecksum(covered.Checksum), Distance: c.Distance,
+		Checksum: runner.FormatChecksum(covered.Checksum), Distance: c.Distance,
 	}
 	if failure, ok := errors.AsType[*synctest.Error](r.err); ok {
 		result.Failure = &synctestFailure{Frame: int(failure.Frame), Problem: failure.Kind.String(), Replay: failure.ReplayFile}

@@ -11,7 +11,7 @@ import (
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/synctest"
 	"github.com/backstep/backstep/tools/internal/cli"
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 )
 
 func (c *synctestCommand) playInWindow(env *cli.Env, r *syncRun) error {
@@ -52,7 +52,7 @@ func (s *syncSource) Update(read func() fight.Input) {
 	s.run.controls[0] = asSent(read)
 	s.pacer.Update(s.now(), func(rollback.Player) rollback.Input { return 0 })
 	s.played = s.played[:0]
-	s.run.duel.Effects.Flush(seat.CollectEffects(&s.played, s.run.duel, s.run.test.Report().Frames), nil)
+	s.run.duel.Effects.Flush(runner.CollectEffects(&s.played, s.run.duel, s.run.test.Report().Frames), nil)
 }
 
 func (s *syncSource) View() client.View {

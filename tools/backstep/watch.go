@@ -1,21 +1,15 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"time"
 
 	"github.com/backstep/backstep/game/client"
-	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/tools/internal/cli"
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 )
-
-// roomTries is how many seconds a room that does not exist is waited for, as a listener is.
-const roomTries = 5
 
 type watchCommand struct {
 	Relay    string   `required:"" placeholder:"ADDR" help:"The relay's host and port."`
@@ -37,19 +31,23 @@ Example:
 }
 
 func (c *watchCommand) Run(env *cli.Env) error {
-	config, err := c.prepare(env)
+	config, err := c.checkFlags(env)
 	if err != nil {
 		return cli.Usage(err)
 	}
-	return runSeat(env, seat.Watch(env.Context, config), c.Headless, windowOptions("Backstep", c.source(), c.Profile))
+	replayFile, err := openRecordFlag(c.Record)
+	if err != nil {
+		return cli.Usage(err)
+	}
+	return runMatch(env, runner.Watch(config, replayFile), c.Headless, windowOptions("Backstep", c.source(), c.Profile))
 }
 
-func (c *watchCommand) prepare(env *cli.Env) (config seat.WatchConfig, err error) {
+func (c *watchCommand) checkFlags(env *cli.Env) (config online.Config, err error) {
 	if err := netplay.CheckAddress(c.Relay); err != nil && !isURL(c.Relay) {
 		return config, err
 	}
-	if err := netplay.CheckCode(c.Room); err != nil {
-		return config, fmt.Errorf("--room: %w", err)
+	if err := checkRoomFlag(c.Room); err != nil {
+		return config, err
 	}
 	if err := netplay.CheckName(c.Name); err != nil {
 		return config, fmt.Errorf("--name: %w", err)
@@ -57,37 +55,11 @@ func (c *watchCommand) prepare(env *cli.Env) (config seat.WatchConfig, err error
 	if !c.Headless && !client.HasDisplay() {
 		return config, errNoDisplay
 	}
-	dir, err := profile.Locate(c.Profile)
-	if err != nil {
-		return config, err
-	}
-	dial, err := pinnedDialer(dir, c.Relay)
-	if err != nil {
-		return config, err
-	}
 	// The key is a throwaway one: the profile's own would push its player off the relay.
-	options := duel.Options()
-	options.Version, options.Name, options.ListenPacket = cli.Version(), c.Name, shapedSocket(c.Net, 1)
-	config.Log = func(line string) { env.Logf("%s", line) }
-	config.Relay = seat.ViaRelay{
-		Dial:  func(ctx context.Context) (*netplay.Relay, error) { return dial(ctx, options, netplay.RelayConfig{}) },
-		Place: c.spectate,
+	config = online.Config{Address: c.Relay, Code: c.Room, Options: netOptions(c.Name, 0), Log: func(line string) { env.Logf("%s", line) }}
+	config.Options.ListenPacket = shapedSocket(c.Net, 1)
+	if config.Profile, err = profile.Locate(c.Profile); err != nil {
+		return config, err
 	}
-	if c.Record != "" {
-		config.Recording, err = seat.OpenRecording(c.Record)
-	}
-	return config, err
-}
-
-func (c *watchCommand) spectate(ctx context.Context, relay *netplay.Relay) error {
-	for try := 1; ; try++ {
-		if err := relay.Spectate(ctx, c.Room); !errors.Is(err, netplay.ErrNoRoom) || try == roomTries {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Second):
-		}
-	}
+	return config, checkPinnedKeys(&config)
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backstep/backstep/tools/internal/seat"
+	"github.com/backstep/backstep/tools/internal/runner"
 )
 
 const matchFrames = 300
@@ -72,7 +72,7 @@ func (p platform) serve(t *testing.T, data string) (relay *process, address stri
 
 // playMatch has a bot on Windows play one on Linux, and returns the Windows side's result. It requires
 // a valid match, in which both results agree with both replays, each verified on the other platform.
-func (f fixture) playMatch(t *testing.T, flags ...string) seat.Result {
+func (f fixture) playMatch(t *testing.T, flags ...string) runner.Result {
 	t.Helper()
 	platforms := [2]platform{f.windows, f.linux}
 	var players [2]*process
@@ -82,9 +82,9 @@ func (f fixture) playMatch(t *testing.T, flags ...string) seat.Result {
 		args := []string{"play", "--headless", "--json", "--frames", strconv.Itoa(matchFrames), "--profile", p.path(t.TempDir()), "--record", p.path(replays[i])}
 		players[i] = p.start(t, "backstep", append(args, flags...)...)
 	}
-	windows, linux := decode[seat.Result](t, players[0].wait()), decode[seat.Result](t, players[1].wait())
+	windows, linux := decode[runner.Result](t, players[0].wait()), decode[runner.Result](t, players[1].wait())
 	want := verification{Valid: true, Frames: matchFrames, Checksum: linux.Checksum, Winner: linux.Winner}
-	for i, result := range []seat.Result{windows, linux} {
+	for i, result := range []runner.Result{windows, linux} {
 		require.Equal(t, "valid", result.Verdict)
 		require.Equal(t, linux.MatchID, result.MatchID)
 		require.Equal(t, want, verification{Valid: true, Frames: result.Frames, Checksum: result.Checksum, Winner: result.Winner})

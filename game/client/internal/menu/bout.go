@@ -1,6 +1,7 @@
 package menu
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -12,7 +13,9 @@ import (
 	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
 )
 
 // spectacle is a duel as it is seen and heard.
@@ -54,9 +57,10 @@ type bout struct {
 	seated  []*controls.Device
 	missing *controls.Device
 
-	recording *recording // nil once it is finished, or if it could not be made
-	saved     string
-	bestCombo [2]int32
+	replayFile *profile.ReplayFile
+	recording  *replay.Writer // nil once it is finished, or if it could not be made
+	saved      string
+	bestCombo  [2]int32
 }
 
 // start begins a match as it has been set up, straight above the title screen.
@@ -77,12 +81,22 @@ func (g *Game) start() {
 	}
 	header := d.Header(b.labels.Names)
 	header.Started = b.clock
-	if b.recording, err = newRecording(g.config.Profile, header); err != nil {
+	if err := b.startRecording(g.config.Profile, header); err != nil {
 		g.alert(fmt.Sprintf("This match cannot be saved as a replay.\n%v", err))
 	}
 	b.resume()
 	g.bout = b
 	g.show(1, b)
+}
+
+func (b *bout) startRecording(dir profile.Dir, header replay.Header) (err error) {
+	if b.replayFile, err = profile.NewReplayFile(dir, header.Started); err != nil {
+		return err
+	}
+	if b.recording, err = replay.NewWriter(b.replayFile, header); err != nil {
+		_, _ = b.replayFile.Close() // the writer's error is the one that matters
+	}
+	return err
 }
 
 func (*bout) name() string { return "fight" }
@@ -144,14 +158,16 @@ func (b *bout) finish(g *Game) error {
 		b.session.Disconnect(rollback.Local)
 		b.session.Update(b.clock, b.read)
 	}
-	r := b.recording
-	if b.recording = nil; r == nil {
+	if b.recording == nil {
 		return nil
 	}
-	if err := r.finish(b.session.Result()); err != nil {
+	writeErr := b.recording.Finish(b.session.Result())
+	b.recording = nil
+	path, closeErr := b.replayFile.Close()
+	if err := errors.Join(writeErr, closeErr); err != nil {
 		return fmt.Errorf("the replay is incomplete: %w", err)
 	}
-	b.saved = r.file.Name()
+	b.saved = path
 	g.config.Log("replay: " + b.saved)
 	return nil
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/lobby"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/online"
 )
 
 // contest is the screen of an online match. Unlike a local one it goes on under any menu.
@@ -17,8 +17,8 @@ type contest struct {
 	spectacle
 	hall *hall
 	// One of these is set.
-	match     *lobby.Match
-	broadcast *lobby.Broadcast
+	match     *online.Match
+	broadcast *online.Broadcast
 
 	player controls.Player
 	graph  scene.NetGraph
@@ -28,7 +28,7 @@ type contest struct {
 }
 
 func newContest(g *Game, h *hall) *contest {
-	if b := h.Broadcast; h.Purpose == lobby.Spectate {
+	if b := h.Broadcast; h.Mode == online.Spectate {
 		return &contest{spectacle: newSpectacle(g, b.Duel, [2]string(b.Header.Players)), hall: h, broadcast: b}
 	}
 	k := &contest{spectacle: newSpectacle(g, h.Match.Duel, h.Match.Names), hall: h, match: h.Match}

@@ -8,10 +8,10 @@ import (
 	"unicode"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/lobby"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/online"
 )
 
 // The keys that do not stand for a character.
@@ -176,7 +176,7 @@ func (e *entry) press(g *Game, key string) {
 		cue = sound.CueConfirm
 		g.pop()
 		if err := e.done(strings.TrimSpace(string(e.text))); err != nil {
-			cue, e.problem = sound.CueBack, lobby.Sentence(err)
+			cue, e.problem = sound.CueBack, online.Sentence(err)
 			g.push(e)
 		}
 	default:

@@ -11,23 +11,27 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/lobby"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 )
 
-const chatShown = 6 * time.Second
+const (
+	chatShown = 6 * time.Second
+	// predictionWindow is the most frames that an online match predicts.
+	predictionWindow = 8
+)
 
 // hall is a visit online as the player sees it. It runs under whichever screen is on top.
 type hall struct {
-	*lobby.Visit
+	*online.Flow
 	// shown is the phase that the screens were last chosen for.
-	shown lobby.Phase
+	shown online.Phase
 	// lobby is the screen that all others of the visit lie on.
 	lobby *list
 	// contest is the match that is being played or watched.
@@ -42,7 +46,7 @@ type hall struct {
 }
 
 // visit leaves any visit, and starts another above the online menu.
-func (g *Game) visit(purpose lobby.Purpose, address, code string) {
+func (g *Game) visit(mode online.Mode, address, code string) {
 	g.leaveHall()
 	chosen, content, network := &g.settings.Online, g.config.Roster, g.config.Online
 	game := duel.Options()
@@ -50,10 +54,10 @@ func (g *Game) visit(purpose lobby.Purpose, address, code string) {
 	network.Options.Name = g.playerName()
 	network.Relay.RelayOnly = chosen.RelayOnly
 	fighter := content.Fighters()[max(slices.Index(content.Fighters(), strings.ToLower(chosen.Fighter)), 0)]
-	h := &hall{Visit: lobby.Start(lobby.Config{
-		Purpose: purpose, Address: address, Code: code, Roster: content, Profile: g.config.Profile,
+	h := &hall{Flow: online.Start(online.Config{
+		Mode: mode, Address: address, Code: code, Roster: content, Profile: g.config.Profile,
 		Options: network.Options, Relay: network.Relay, Choice: duel.Choice{Fighter: fighter, Stage: content.Stages()[0]},
-		After: g.left, Now: g.config.Now, Log: g.config.Log,
+		OpenProfile: true, MatchConfig: netplay.MatchConfig{Window: predictionWindow}, After: g.left, Now: g.config.Now, Log: g.config.Log,
 	})}
 	h.lobby = &list{title: "lobby", leave: controls.Back, back: func() { h.back(g) }, items: h.items, paint: h.paint}
 	g.hall, g.unfinished = h, false
@@ -61,11 +65,22 @@ func (g *Game) visit(purpose lobby.Purpose, address, code string) {
 	g.show(onlineDepth, &connecting{})
 }
 
+// leaveHall closes the flow in the background, since saying goodbye takes a round trip.
 func (g *Game) leaveHall() {
-	if g.hall != nil {
-		g.hall, g.left = nil, g.hall.Close()
-		g.showRoom("")
+	if g.hall == nil {
+		return
 	}
+	flow := g.hall.Flow
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		if err := flow.Close(); err != nil {
+			g.config.Log(err.Error())
+		}
+	}()
+	g.hall = nil
+	g.left = closed
+	g.showRoom("")
 }
 
 func (g *Game) exitHall() {
@@ -83,33 +98,33 @@ func (h *hall) update(g *Game) {
 	if h.contest != nil {
 		h.contest.advance(g)
 	}
-	h.Delay = g.settings.Online.Delay
+	h.MatchConfig.Delay = g.settings.Online.Delay
 	h.Update()
 	h.notice(g)
 	if h.Phase == h.shown {
 		return
 	}
 	// The results stay up though the opponent has gone.
-	if g.top() == h.results && h.Phase == lobby.Ended {
+	if g.top() == h.results && h.Phase == online.Ended {
 		return
 	}
 	before := h.shown
-	if h.shown = h.Phase; before == lobby.Connecting && h.Guest && h.Phase != lobby.Ended {
+	if h.shown = h.Phase; before == online.Connecting && h.Guest && h.Phase != online.Ended {
 		g.alert("Another window is using your profile, so here you play as a guest, without your rating.")
 	}
 	switch {
-	case h.Phase == lobby.Ended:
+	case h.Phase == online.Ended:
 		h.explainEnd(g)
-	case h.Phase == lobby.Playing:
+	case h.Phase == online.Playing:
 		h.contest = newContest(g, h)
 		g.show(onlineDepth, h.lobby, h.contest)
-	case before == lobby.Playing:
+	case before == online.Playing:
 		h.results, h.contest = h.contest.results(g), nil
 		g.show(onlineDepth, h.lobby, h.results)
-	case h.Phase == lobby.Offered:
+	case h.Phase == online.Offered:
 		g.cue(sound.CueConfirm)
 		g.show(onlineDepth, h.lobby, h.offer())
-	case before != lobby.Offered || h.Phase != lobby.Starting:
+	case before != online.Offered || h.Phase != online.Starting:
 		g.show(onlineDepth, h.lobby)
 	}
 }
@@ -120,7 +135,7 @@ func (h *hall) notice(g *Game) {
 	if h.room = room; room.Code != before.Code && room.Code != "" {
 		g.settings.Online.Room = room.Code
 		g.save()
-		if h.Purpose != lobby.Spectate {
+		if h.Mode != online.Spectate {
 			g.showRoom(room.Code)
 		}
 	}
@@ -131,7 +146,7 @@ func (h *hall) notice(g *Game) {
 			g.cue(sound.CueMove)
 		}
 	}
-	if h.Opposed() && (!before.Seats[0].Taken || !before.Seats[1].Taken) {
+	if h.HasOpponent() && (!before.Seats[0].Taken || !before.Seats[1].Taken) {
 		g.config.Log(fmt.Sprintf("seated: %s and %s", room.Seats[0].Name, room.Seats[1].Name))
 		g.cue(sound.CueConfirm)
 	}
@@ -146,25 +161,27 @@ func (h *hall) lately() string {
 }
 
 func (h *hall) explainEnd(g *Game) {
-	switch g.exitHall(); {
-	case errors.Is(h.Err, netplay.ErrKeyChanged):
-		g.askToTrust(h.Visit)
-	case errors.Is(h.Err, netplay.ErrFull) && h.Purpose == lobby.Room && h.Code != "":
-		watch := item{label: "Watch", choose: func() { g.visit(lobby.Spectate, h.Address, h.Code) }}
-		g.question("full", lobby.Sentence(h.Err), watch, item{label: "Go back", choose: g.pop})
+	config, err := h.Config, h.Err // the flow is not ours to read once it is closing
+	g.exitHall()
+	switch {
+	case errors.Is(err, netplay.ErrKeyChanged):
+		g.askToTrust(config)
+	case errors.Is(err, netplay.ErrFull) && config.Mode == online.Room && config.Code != "":
+		watch := item{label: "Watch", choose: func() { g.visit(online.Spectate, config.Address, config.Code) }}
+		g.question("full", online.Sentence(err), watch, item{label: "Go back", choose: g.pop})
 	default:
-		g.alert(lobby.Sentence(h.Err))
+		g.alert(online.Sentence(err))
 	}
 }
 
 // back takes back being ready, and after that asks before it leaves anyone.
 func (h *hall) back(g *Game) {
 	switch {
-	case h.Phase == lobby.Starting:
+	case h.Phase == online.Starting:
 		h.Decline()
 	case h.Ready:
 		h.SetReady(false)
-	case h.Opposed() && h.Purpose != lobby.Spectate:
+	case h.HasOpponent() && h.Mode != online.Spectate:
 		g.question("leaving", "Leave your opponent?", item{label: "Stay", choose: g.pop}, item{label: "Leave", choose: g.exitHall})
 	default:
 		g.exitHall()
@@ -184,19 +201,19 @@ func (h *hall) chatItem(g *Game) item {
 
 func (h *hall) items(g *Game) []item {
 	leave := item{label: "Leave", choose: g.exitHall}
-	if h.Purpose == lobby.Spectate {
+	if h.Mode == online.Spectate {
 		return []item{h.chatItem(g), leave}
 	}
 	toggle := func() { h.SetReady(!h.Ready) }
 	first := item{label: "Ready", hint: "The match starts when you are both ready.", choose: toggle}
-	switch alone := h.Purpose == lobby.Queue && !h.Opposed(); {
+	switch alone := h.Mode == online.Queue && !h.HasOpponent(); {
 	case alone && h.Ready:
 		first = item{label: "Stop searching", hint: "The search widens as you wait.", choose: toggle}
 	case alone:
 		first = item{label: "Search", hint: "You see the connection before you accept an opponent.", choose: toggle}
-	case h.Purpose == lobby.Host && !h.Opposed():
+	case h.Mode == online.Host && !h.HasOpponent():
 		first.hint, first.choose = "Once your friend is here, you see the connection and can get ready.", func() {}
-	case h.Ready || h.Phase == lobby.Starting:
+	case h.Ready || h.Phase == online.Starting:
 		first = item{label: "Not ready after all", choose: func() { h.back(g) }}
 	}
 	turned := func(names []string, name string, step int) string {
@@ -225,7 +242,7 @@ func choiceOf(seat netplay.Seat) (choice duel.Choice) {
 }
 
 func (h *hall) stageItem(turn func(int)) item {
-	if h.room.Player == 1 && h.Opposed() {
+	if h.room.Player == 1 && h.HasOpponent() {
 		return item{label: "Stage", value: scene.Display(choiceOf(h.room.Seats[0]).Stage), hint: "The player on the left chooses it.", choose: func() {}}
 	}
 	return item{label: "Stage", value: scene.Display(h.Choice.Stage), hint: "Left and right change it.", turn: turn}
@@ -255,7 +272,7 @@ func (h *hall) offer() screen {
 		accept := item{label: "Accept", choose: h.Accept}
 		if left, limited := h.TimeToAccept(); limited {
 			accept.value = fmt.Sprintf("%.0f s", math.Ceil(left.Seconds()))
-		} else if h.Phase == lobby.Starting {
+		} else if h.Phase == online.Starting {
 			accept.label = "Accepted"
 		}
 		return []item{accept, h.delayItem(g), {label: "Decline", choose: h.Decline}}
@@ -263,10 +280,10 @@ func (h *hall) offer() screen {
 }
 
 func (h *hall) title() string {
-	switch h.Purpose {
-	case lobby.Queue:
+	switch h.Mode {
+	case online.Queue:
 		return "Ranked"
-	case lobby.Host, lobby.Join:
+	case online.Host, online.Join:
 		return "Direct match"
 	}
 	return "Room " + cmp.Or(h.room.Code, h.Code)
@@ -288,7 +305,7 @@ func (h *hall) paint(g *Game, c *paint.Canvas, rows *scene.List) {
 }
 
 func (h *hall) readings() (readings []scene.Reading) {
-	if link, delay, met := h.Link(); met {
+	if link, delay, met := h.OpponentLink(); met {
 		readings = append(linkReadings(link.RoundTrip, link.Jitter, link.Path), scene.Reading{Name: "Suggested delay", Value: frameCount(delay)})
 	} else if link, connected := h.RelayLink(); connected && !link.Reconnecting {
 		ping := linkReadings(link.RoundTrip, 0, link.Path)[0]

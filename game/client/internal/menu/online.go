@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/lobby"
 	"github.com/backstep/backstep/game/client/internal/settings"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/wire"
 )
@@ -92,7 +92,7 @@ func (g *Game) relayItems() []item {
 			}
 		}}
 	}
-	byCode := func(purpose lobby.Purpose) func() {
+	byCode := func(mode online.Mode) func() {
 		return func() {
 			o := &g.settings.Online
 			g.ask(&entry{title: "room code", hint: "Capitals, spaces and dashes do not matter.", text: []rune(o.Room), limit: 2 * wire.MaxCodeRunes,
@@ -100,16 +100,16 @@ func (g *Game) relayItems() []item {
 					if err := netplay.CheckCode(code); err != nil {
 						return err
 					}
-					g.visit(purpose, g.relayAddress(), code)
+					g.visit(mode, g.relayAddress(), code)
 					return nil
 				}})
 		}
 	}
 	return []item{
-		atRelay("Make a room", "Get a code to give to a friend.", func() { g.visit(lobby.Room, g.relayAddress(), "") }),
-		atRelay("Enter a room", "Take a seat in a friend's room. Any code that you both know will do.", byCode(lobby.Room)),
-		atRelay("Ranked queue", "The relay finds an opponent near your rating.", func() { g.visit(lobby.Queue, g.relayAddress(), "") }),
-		atRelay("Watch a room", "See its matches, and join in its chat.", byCode(lobby.Spectate)),
+		atRelay("Make a room", "Get a code to give to a friend.", func() { g.visit(online.Room, g.relayAddress(), "") }),
+		atRelay("Enter a room", "Take a seat in a friend's room. Any code that you both know will do.", byCode(online.Room)),
+		atRelay("Ranked queue", "The relay finds an opponent near your rating.", func() { g.visit(online.Queue, g.relayAddress(), "") }),
+		atRelay("Watch a room", "See its matches, and join in its chat.", byCode(online.Spectate)),
 	}
 }
 
@@ -121,14 +121,14 @@ func (g *Game) directItems() []item {
 			return errors.New("a port is a number from 1 to 65535")
 		}
 		o.Port = int(port)
-		g.visit(lobby.Host, fmt.Sprintf(":%d", port), "")
+		g.visit(online.Host, fmt.Sprintf(":%d", port), "")
 		return nil
 	}
 	join := func(text string) error {
 		address, err := withPort(text, settings.DefaultPort)
 		if err == nil {
 			o.Host = address
-			g.visit(lobby.Join, address, "")
+			g.visit(online.Join, address, "")
 		}
 		return err
 	}
@@ -198,14 +198,14 @@ func (g *Game) chooseRelay() {
 }
 
 // askToTrust is the only way past a changed key, and starts on the answer that is safe.
-func (g *Game) askToTrust(v *lobby.Visit) {
+func (g *Game) askToTrust(config online.Config) {
 	message := fmt.Sprintf("The relay at %s does not have the key that it had when you first used it.\n"+
-		"Someone may be posing as it. Go on only if its operator says that the key has changed.", v.Address)
+		"Someone may be posing as it. Go on only if its operator says that the key has changed.", config.Address)
 	g.question("changed key", message, item{label: "Stay away", choose: g.pop}, item{label: "Trust the new key", choose: func() {
-		if err := g.config.Profile.ForgetRelay(v.Address); err != nil {
+		if err := g.config.Profile.ForgetRelay(config.Address); err != nil {
 			g.alert(err.Error())
 		} else {
-			g.visit(v.Purpose, v.Address, v.Code)
+			g.visit(config.Mode, config.Address, config.Code)
 		}
 	}})
 }

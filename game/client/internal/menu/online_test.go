@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/lobby"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
@@ -83,7 +83,7 @@ func TestAKeyboardAndAPadMeetInARoomChatPlayAndPlayAgain(t *testing.T) {
 		ann.await("offer")
 		ann.wait(120)
 		ann.show("offer")
-		link, delay, _ := ann.hall.Link()
+		link, delay, _ := ann.hall.OpponentLink()
 		assert.InDelta(t, 80, link.RoundTrip.Milliseconds(), 15)
 		assert.Equal(t, netplay.PathDirect, link.Path)
 		ann.choose("Accept")
@@ -166,7 +166,7 @@ func TestADirectMatchHasALobbyAndItsHostOutlastsAGuest(t *testing.T) {
 		host.choose("Lobby")
 		host.sees("The opponent left")
 		guest.enter("Join", "")
-		host.until("a guest", host.hall.Opposed)
+		host.until("a guest", host.hall.HasOpponent)
 		host.choose("Leave")
 		guest.isTold("The opponent left")
 		guest.at("online")
@@ -359,7 +359,7 @@ func TestAGameThatCrashedOffersToRejoinItsMatch(t *testing.T) {
 		ann.await("online results")
 		assert.Equal(t, rollback.OutcomeFinished, again.savedResult().Outcome)
 		assert.Equal(t, ann.savedResult(), again.savedResult())
-		assert.Equal(t, lobby.Room, again.hall.Purpose)
+		assert.Equal(t, online.Room, again.hall.Mode)
 	})
 }
 

@@ -2,9 +2,9 @@ package menu
 
 import (
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/lobby"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/online"
 )
 
 // onlineRow is the place of Online on the title screen.
@@ -22,21 +22,21 @@ func (g *Game) open() {
 			g.question("quitting", "Quit the game?", item{label: "Quit", choose: func() { g.show(0) }}, item{label: "Stay", choose: g.pop})
 		}
 	}
-	if g.unfinished = g.relayAddress() != "" && lobby.Unfinished(g.config.Profile); g.unfinished {
+	if g.unfinished = g.relayAddress() != "" && online.MayRejoin(g.config.Profile); g.unfinished {
 		title.cursor = onlineRow
 	}
 	if g.push(title); page != nil && page.Room != "" {
 		g.goOnline()
-		g.visit(lobby.Room, page.Relay, page.Room)
+		g.visit(online.Room, page.Relay, page.Room)
 	}
 }
 
 func titleItems(g *Game) []item {
-	online := item{label: "Online", hint: "Rooms, the ranked queue, direct matches and spectating.", choose: g.goOnline}
+	onlineItem := item{label: "Online", hint: "Rooms, the ranked queue, direct matches and spectating.", choose: g.goOnline}
 	if g.unfinished {
-		online = item{label: "Rejoin match", hint: "You dropped out of a match. Your opponent waits for half a minute.", choose: func() {
+		onlineItem = item{label: "Rejoin match", hint: "You dropped out of a match. Your opponent waits for half a minute.", choose: func() {
 			g.goOnline()
-			g.visit(lobby.Rejoin, g.relayAddress(), "")
+			g.visit(online.Rejoin, g.relayAddress(), "")
 		}}
 	}
 	return []item{
@@ -45,7 +45,7 @@ func titleItems(g *Game) []item {
 			g.push(newFighterSelect(g))
 		}},
 		{label: "Versus", hint: "Two players on this machine, with pads or one keyboard.", choose: g.chooseSides},
-		online,
+		onlineItem,
 		{label: "Training", hint: "Practise against a dummy, with frame data and a simulated link.", choose: g.chooseTraining},
 		{label: "Replays", hint: "Watch the matches that you have played.", choose: g.browseReplays},
 		{label: "Settings", hint: "Controls, sound and picture.", choose: func() { g.push(newSettings()) }},

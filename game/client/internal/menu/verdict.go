@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/lobby"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 )
@@ -21,8 +21,8 @@ import (
 func (k *contest) results(g *Game) screen {
 	h, hint := k.hall, ""
 	if m := k.match; m != nil {
-		if m.Unsaved != nil {
-			g.alert(lobby.Sentence(m.Unsaved))
+		if m.SaveErr != nil {
+			g.alert(online.Sentence(m.SaveErr))
 		} else {
 			hint = "Saved as the replay " + filepath.Base(m.Replay)
 		}
@@ -33,7 +33,7 @@ func (k *contest) results(g *Game) screen {
 	// The relay's score comes a moment after the match's end, and goes when either player does.
 	score := &outcome.Figures[len(outcome.Figures)-1]
 	items := func(g *Game) []item {
-		if seats := h.room.Seats; h.Opposed() || score.One == "" {
+		if seats := h.room.Seats; h.HasOpponent() || score.One == "" {
 			score.One, score.Two = strconv.Itoa(seats[0].Wins), strconv.Itoa(seats[1].Wins)
 		}
 		return k.exits(g, cmp.Or(h.lately(), hint))
@@ -54,12 +54,12 @@ func (k *contest) exits(g *Game, hint string) []item {
 	}
 	rematch := item{label: "Rematch", hint: hint, choose: func() { g.pop(); h.SetReady(true) }}
 	switch {
-	case !h.Opposed() || h.Phase == lobby.Ended:
+	case !h.HasOpponent() || h.Phase == online.Ended:
 		rematch.hint, rematch.choose = "Your opponent has left.", g.pop
 	case h.room.Seats[1-h.room.Player].Ready:
 		rematch.hint = "Your opponent wants a rematch."
 	}
-	if h.Purpose == lobby.Queue {
+	if h.Mode == online.Queue {
 		return []item{rematch, {label: "Next opponent", hint: hint, choose: func() { g.pop(); h.Search() }}, toLobby, leave}
 	}
 	return []item{rematch, toLobby, leave}
@@ -71,7 +71,7 @@ func (k *contest) outcome() (outcome *scene.Outcome, err error) {
 	if k.match == nil {
 		result, err = k.broadcast.Result(), k.broadcast.Err()
 	} else {
-		result, err = k.match.Result(), k.match.Trouble()
+		result, err = k.match.Result(), k.match.EndErr()
 	}
 	outcome = k.tally(int(result.Winner)+1, scene.Figure{Name: "Score"})
 	against := "against " + cmp.Or(k.labels.Names[k.labels.Side%2], "no name")
@@ -93,7 +93,7 @@ func (k *contest) outcome() (outcome *scene.Outcome, err error) {
 func (k *contest) report(trouble error) *scene.Report {
 	report := &scene.Report{}
 	if trouble != nil {
-		report.Note = lobby.Sentence(trouble)
+		report.Note = online.Sentence(trouble)
 	}
 	if k.match == nil {
 		return report
@@ -101,7 +101,7 @@ func (k *contest) report(trouble error) *scene.Report {
 	report.Readings = k.readings()
 	verdict, judged := k.match.Verdict()
 	if judged && trouble == nil && verdict.Kind != wire.VerdictValid {
-		report.Note = "The referee could not verify this match. " + lobby.Sentence(errors.New(cmp.Or(verdict.Reason, "it is not rated")))
+		report.Note = "The referee could not verify this match. " + online.Sentence(errors.New(cmp.Or(verdict.Reason, "it is not rated")))
 	}
 	// The relay knows the players by their sides.
 	for side, name := range k.labels.Names {

@@ -1,7 +1,6 @@
-package seat
+package runner
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -74,16 +73,6 @@ func (r *Result) countTraffic(stats netplay.Stats) {
 	dropped := stats.Dropped
 	r.BytesSent, r.PacketsSent = stats.BytesSent, stats.PacketsSent
 	r.PacketsDropped = dropped.Foreign + dropped.Damaged + dropped.Replayed + dropped.Stale + dropped.Overflow
-}
-
-// close completes the result with its recording and its error.
-func (r Result) close(recording *Recording, err error) (Result, error) {
-	var closeErr error
-	r.Replay, closeErr = recording.close()
-	if err = errors.Join(err, closeErr); err != nil {
-		r.Error = err.Error()
-	}
-	return r, err
 }
 
 func millis(span time.Duration) int64 { return span.Round(time.Millisecond).Milliseconds() }

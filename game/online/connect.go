@@ -1,0 +1,206 @@
+package online
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/netplay"
+)
+
+// spectateTries is how often an Unattended spectator asks for a room that does not exist.
+const spectateTries = 5
+
+// ErrNoMatchToRejoin ends a flow in the mode Rejoin when the relay holds no match of ours.
+var ErrNoMatchToRejoin = errors.New("you have no match to rejoin at this relay")
+
+// MayRejoin reports whether the profile was in a match so recently that the relay may still hold it.
+func MayRejoin(dir profile.Dir) bool {
+	const longestWait = 2 * time.Minute
+	journal, err := os.Stat(dir.Journal())
+	return err == nil && time.Since(journal.ModTime()) < longestWait
+}
+
+func (f *Flow) openProfile() {
+	f.startTask(func(context.Context) func() {
+		if f.After != nil {
+			<-f.After
+		}
+		opened, err := f.Profile.Open()
+		return func() {
+			switch {
+			case errors.Is(err, profile.ErrInUse):
+				f.Guest = true
+			case err != nil:
+				f.end(err)
+				return
+			default:
+				f.profile = opened
+				f.Options.Key = opened.Key
+				f.Relay.Journal = f.Profile.Journal()
+			}
+			f.connect()
+		}
+	})
+}
+
+func (f *Flow) connect() {
+	switch {
+	case f.ctx.Err() != nil:
+	case f.Mode == Host:
+		f.listen()
+	case f.Mode == Join:
+		f.startTask(func(ctx context.Context) func() {
+			conn, err := netplay.Dial(ctx, f.Address, f.Options)
+			return func() { f.connectedDirectly(conn, err) }
+		})
+	default:
+		f.startTask(func(ctx context.Context) func() {
+			relay, err := f.dialRelay(ctx)
+			return func() { f.connectedToRelay(relay, err) }
+		})
+	}
+}
+
+func (f *Flow) listen() {
+	listener, err := netplay.Listen(f.Address, f.Options)
+	if err != nil {
+		f.end(err)
+		return
+	}
+	// If the system chose the port, listening again must not choose another.
+	if host, ok := strings.CutSuffix(f.Address, ":0"); ok {
+		f.Address = fmt.Sprintf("%s:%d", host, listener.Addr().(*net.UDPAddr).Port)
+	}
+	f.Phase = Waiting
+	f.listener = listener
+	f.hostAddress = localAddress(listener.Addr())
+	f.Log(fmt.Sprintf("listening on %v", listener.Addr()))
+	f.startTask(func(ctx context.Context) func() {
+		conn, err := listener.Accept(ctx)
+		_ = listener.Close() // frees the port only if Accept failed, whose error is the one to report
+		return func() { f.connectedDirectly(conn, err) }
+	})
+}
+
+// listenAgain frees the port from the last guest's connection, and waits for a new guest.
+func (f *Flow) listenAgain() {
+	failed := f.lobby
+	f.Phase = Waiting
+	f.lobby, f.Conn = nil, nil
+	f.startTask(func(context.Context) func() {
+		if failed != nil {
+			_ = failed.Close() // its error has been reported already
+		}
+		return f.connect
+	})
+}
+
+func (f *Flow) connectedDirectly(conn *netplay.Conn, err error) {
+	f.listener = nil
+	if err != nil {
+		f.retryOrEnd(err)
+		return
+	}
+	f.Conn = conn
+	f.lobby = newDirectLobby(conn, f.Options.Name)
+	f.Ready = f.Unattended // a person looks at the link before getting ready
+	f.Notice = ""
+	f.directWins = [2]int{}
+	f.awaitMatch()
+}
+
+// dialRelay demands the key that the relay had when the profile first used it. It also remembers the
+// other relays of the same service, to be tried when this one does not answer.
+func (f *Flow) dialRelay(ctx context.Context) (relay *netplay.Relay, err error) {
+	if f.Entered != nil {
+		return f.Entered(ctx)
+	}
+	config := f.Relay
+	if config.Key, err = f.Profile.RelayKey(f.Address); err != nil {
+		return nil, err
+	}
+	if config.Others, err = f.Profile.OtherRelays(f.Address); err != nil {
+		return nil, err
+	}
+	if relay, err = netplay.DialRelay(ctx, f.Address, f.Options, config); err != nil {
+		return nil, err
+	}
+	if others := relay.Others(); config.Key != relay.Key() || !slices.Equal(config.Others, others) {
+		if err := f.Profile.PinRelay(f.Address, relay.Key(), others...); err != nil {
+			return nil, errors.Join(fmt.Errorf("cannot remember the relay's key: %w", err), relay.Close())
+		}
+	}
+	return relay, nil
+}
+
+func (f *Flow) connectedToRelay(relay *netplay.Relay, err error) {
+	if err != nil {
+		f.end(err)
+		return
+	}
+	f.relay, f.lobby = relay, relay
+	if !f.Unattended {
+		f.goroutines.Go(func() {
+			if page := findWebPage(f.ctx, f.Address, f.Relay.DialTCP); page != "" {
+				f.webPage.Store(&page)
+			}
+		})
+	}
+	header, unfinished := relay.Unfinished()
+	switch {
+	case unfinished: // entering a room or the queue would forfeit that match
+		f.Mode = Rejoin
+		f.startMatch(func(ctx context.Context, m *Match) error { return m.rejoin(ctx, relay, header) })
+	case f.Mode == Rejoin:
+		f.end(fmt.Errorf("%w; it has ended", ErrNoMatchToRejoin))
+	case f.Mode == Queue && f.Ready:
+		f.Search()
+	case f.Mode == Queue:
+		f.Phase = Waiting
+	case f.Mode == Spectate:
+		f.enter(f.spectate)
+	case f.Entered != nil:
+		f.enter(func(context.Context) error { return nil })
+	default:
+		f.enter(func(ctx context.Context) error { return relay.Enter(ctx, f.Code) })
+	}
+}
+
+// enter sends the relay a request for a room or the queue, and then waits there for a match.
+func (f *Flow) enter(request func(context.Context) error) {
+	f.entered = false
+	f.Conn = nil
+	f.startTask(func(ctx context.Context) func() {
+		if err := request(ctx); err != nil {
+			return func() { f.end(err) }
+		}
+		return func() {
+			if code := f.relay.Room().Code; code != "" {
+				f.Log("room: " + code)
+			}
+			f.entered = true
+			f.awaitMatch()
+		}
+	})
+}
+
+func (f *Flow) spectate(ctx context.Context) error {
+	for try := 1; ; try++ {
+		err := f.relay.Spectate(ctx, f.Code)
+		if !errors.Is(err, netplay.ErrNoRoom) || !f.Unattended || try == spectateTries {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Second):
+		}
+	}
+}

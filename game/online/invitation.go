@@ -1,0 +1,64 @@
+package online
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const webPageTimeout = 5 * time.Second
+
+// Invitation says how a friend gets here. It is empty in the queue, and for a host's guest.
+func (f *Flow) Invitation() string {
+	page := f.webPage.Load()
+	code := f.Room().Code
+	switch {
+	case f.listener != nil:
+		return "On your network a friend joins " + f.hostAddress
+	case code == "":
+		return ""
+	case page != nil:
+		return *page + "#room=" + code
+	}
+	return fmt.Sprintf("Your friend enters room %s at the relay %s", code, f.Address)
+}
+
+// localAddress is where other machines of this network most likely reach a port.
+func localAddress(listening net.Addr) string {
+	port, _ := netip.ParseAddrPort(listening.String())
+	addresses, _ := net.InterfaceAddrs() // with none, loopback is all there is
+	for _, address := range addresses {
+		if prefix, err := netip.ParsePrefix(address.String()); err == nil && prefix.Addr().Is4() && prefix.Addr().IsGlobalUnicast() {
+			return netip.AddrPortFrom(prefix.Addr(), port.Port()).String()
+		}
+	}
+	return fmt.Sprintf("127.0.0.1:%d", port.Port())
+}
+
+// findWebPage returns the address of the game for browsers, if the relay serves one.
+func findWebPage(ctx context.Context, address string, dial func(context.Context, string) (net.Conn, error)) string {
+	page := &url.URL{Scheme: "http", Host: address, Path: "/play/"}
+	if socket, err := url.Parse(address); err == nil && socket.Host != "" {
+		page.Scheme, page.Host = strings.Replace(socket.Scheme, "ws", "http", 1), socket.Host
+	}
+	transport := &http.Transport{DisableKeepAlives: true}
+	if dial != nil {
+		transport.DialContext = func(ctx context.Context, _, address string) (net.Conn, error) { return dial(ctx, address) }
+	}
+	ctx, cancel := context.WithTimeout(ctx, webPageTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodHead, page.String(), nil)
+	if err != nil {
+		return ""
+	}
+	answer, err := transport.RoundTrip(request)
+	if err != nil || answer.Body.Close() != nil || answer.StatusCode != http.StatusOK {
+		return ""
+	}
+	return page.String()
+}

@@ -1,0 +1,109 @@
+package online
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/rollback"
+)
+
+// Broadcast is a match that is watched.
+type Broadcast struct {
+	*netplay.Broadcast
+	Duel *duel.Duel
+}
+
+// startMatch has start, which blocks, begin or rejoin a match. It is played even if its replay cannot be saved.
+func (f *Flow) startMatch(start func(context.Context, *Match) error) {
+	m := &Match{config: f.MatchConfig, desyncDir: f.Profile.Desyncs(), log: f.Log}
+	if f.OpenProfile {
+		var err error
+		if m.replayFile, err = profile.NewReplayFile(f.Profile, f.Now()); err != nil {
+			m.SaveErr = fmt.Errorf("the match could not be saved as a replay: %w", err)
+		} else {
+			m.config.Replay = m.replayFile
+		}
+	}
+	f.startTask(func(ctx context.Context) func() {
+		err := start(ctx, m)
+		if err == nil {
+			return func() { f.matchStarted(m) }
+		}
+		_, _ = m.replayFile.Close() // at worst an empty file is left
+		if errors.Is(err, context.Canceled) {
+			err = fmt.Errorf("%w: you called the match off", netplay.ErrRefused)
+		}
+		return func() { f.retryOrEnd(err) }
+	})
+}
+
+func (f *Flow) matchStarted(m *Match) {
+	us := m.Conn.Player()
+	m.Names[us], m.Names[1-us] = f.Options.Name, m.Conn.Opponent().Name
+	f.Phase = Playing
+	f.Match = m
+	f.Conn = m.Conn
+	if f.Mode != Rejoin {
+		return
+	}
+	// After a rejoined match, go on as we were before it.
+	f.entered = true
+	f.Choice = duel.Choice{Fighter: m.Duel.Data.Fighters[us].Name, Stage: m.Duel.Data.Stage.Name}
+	f.Mode = Room
+	if f.relay.Room().Code == "" {
+		f.Mode = Queue
+	}
+}
+
+func (f *Flow) awaitBroadcast() {
+	f.startTask(func(ctx context.Context) func() {
+		broadcast, err := f.relay.Watch(ctx)
+		if err != nil {
+			return func() { f.end(err) }
+		}
+		d, err := duel.FromHeader(broadcast.Header)
+		if err != nil {
+			return func() { f.end(fmt.Errorf("the match cannot be watched: %w", err)) }
+		}
+		d.Effects = duel.NewEffects()
+		return func() {
+			f.Phase = Playing
+			f.Broadcast = &Broadcast{broadcast, d}
+		}
+	})
+}
+
+func (f *Flow) updatePlaying() {
+	switch {
+	case f.Mode == Spectate:
+		if !f.Broadcast.Done() {
+			return
+		}
+	case !f.Match.Done():
+		if f.Conn.Err() == nil {
+			f.Match.Link = f.Conn.Stats()
+		}
+		return
+	default:
+		f.matchEnded()
+	}
+	if f.Unattended {
+		f.end(nil)
+	} else {
+		f.awaitMatch()
+	}
+}
+
+func (f *Flow) matchEnded() {
+	f.Match.finish()
+	if verdict, judged := f.Match.Verdict(); judged {
+		f.Log("verdict: " + verdict.Kind)
+	}
+	if result := f.Match.Result(); result.Outcome == rollback.OutcomeFinished && result.Winner != rollback.NoPlayer {
+		f.directWins[result.Winner]++
+	}
+}
