@@ -13,16 +13,15 @@ package pad
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/textfile"
 )
 
 // Limits of a pad file.
@@ -64,7 +63,7 @@ func Load(path string) (Script, error) {
 func Parse(name string, data []byte) (Script, error) {
 	var script Script
 	number := 0
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(decode(data))) {
+	for line := range strings.Lines(textfile.Decode(data)) {
 		number++
 		line, _, _ = strings.Cut(line, "#")
 		words := strings.Fields(line)
@@ -78,22 +77,6 @@ func Parse(name string, data []byte) (Script, error) {
 		script = append(script, run)
 	}
 	return script, nil
-}
-
-// decode drops byte order marks and the Ctrl-Z of old editors, and reads the UTF-16 that Windows
-// PowerShell makes of redirected output.
-func decode(data []byte) string {
-	text := string(data)
-	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		if len(data) >= 2 && order.Uint16(data) == 0xFEFF {
-			units := make([]uint16, len(data)/2)
-			for i := range units {
-				units[i] = order.Uint16(data[2*i:])
-			}
-			text = string(utf16.Decode(units))
-		}
-	}
-	return strings.TrimSuffix(strings.ReplaceAll(text, "\ufeff", ""), "\x1a")
 }
 
 func parseRun(words []string) (Run, error) {

@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"bytes"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/backstep/backstep/game/internal/textfile"
 	"github.com/backstep/backstep/netplay"
 )
 
@@ -42,7 +42,7 @@ func (d Dir) loadKey() (netplay.Key, error) {
 		Version int    `toml:"version"`
 		Secret  string `toml:"secret"`
 	}
-	parseErr := toml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &file)
+	parseErr := toml.Unmarshal([]byte(textfile.Decode(data)), &file)
 	if file.Version > keyVersion {
 		return netplay.Key{}, fmt.Errorf("%s has version %d, from a newer release; update this program", path, file.Version)
 	}

@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"bytes"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -13,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/backstep/backstep/game/internal/textfile"
 )
 
 const relaysVersion = 1
@@ -49,7 +50,7 @@ func (d Dir) readRelays() (relaysFile, error) {
 	if err != nil {
 		return file, err
 	}
-	err = toml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &file)
+	err = toml.Unmarshal([]byte(textfile.Decode(data)), &file)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		return file, fmt.Errorf("%s:%d: %w", d.Relays(), line, err)

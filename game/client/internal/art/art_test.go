@@ -35,7 +35,7 @@ func TestMistakesNameTheirFileLineAndFix(t *testing.T) {
 		{fighterPath, "", ":1: format: this release reads format 1 only"},
 		{fighterPath, "\nformat = 2\nnew = 1", ":2: format: this release reads format 1 only"},
 		{fighterPath, fighter + "[build\n", ":2: "},
-		{fighterPath, fighter + "[build]\ngrith = 1", `:3: unknown key "grith"`},
+		{fighterPath, fighter + "[build]\ngrith = 1", `:3: unknown key "build.grith"`},
 		{fighterPath, fighter + "[build]\ngirth = 'wide'", ":3: this is the wrong kind of value"},
 		{fighterPath, fighter + "[build]\ngirth = 0", ":3: build.girth: 0 is out of range"},
 		{fighterPath, fighter + "[pose]\na = { lean = nan }", ":3: pose.a.lean: use a decimal number"},
@@ -52,7 +52,7 @@ func TestMistakesNameTheirFileLineAndFix(t *testing.T) {
 		{stagePath, stage + "[[layer.draw]]\ncolour = '#000000'\nline = '1,1'", ":8: layer.2.draw.1.line: there are 1 points"},
 		{stagePath, stage + "draw = [{ box = [0, 0, 1, 1], colour = '#000000', across = [200, 1], up = [200, 1] }]", ":6: layer.2.draw.1: with every copy counted"},
 		{"art/fighter.toml", fighter + "shot = 'ice'", `:2: shot: "ice" does not exist`},
-		{fighterPath, fighter + "a = " + strings.Repeat("[", 500) + strings.Repeat("]", 500), ":2: a.1.1"},
+		{fighterPath, fighter + "a = " + strings.Repeat("[", 500) + strings.Repeat("]", 500), ":2: values are nested more than 16 deep"},
 	} {
 		_, err := loadOne(c.name, c.text)
 		assert.ErrorContains(t, err, c.name+c.want)

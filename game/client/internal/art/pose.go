@@ -142,7 +142,7 @@ func (f *file) pose(key string, in *poseFile, p Pose) Pose {
 		if count == 2 {
 			read(Near)
 			read(Far)
-		} else if f.lines[key] > 0 {
+		} else if f.has(key) {
 			f.fail(key, "write two entries: [near, far]")
 		}
 	}

@@ -80,7 +80,7 @@ func (f *file) choice(key, word string, known []string) int {
 
 // oneOf returns the place of the only one of several keys that is set.
 func (f *file) oneOf(key string, names ...string) int {
-	isSet := func(name string) bool { return f.lines[key+"."+name] > 0 }
+	isSet := func(name string) bool { return f.has(key + "." + name) }
 	first := slices.IndexFunc(names, isSet)
 	if first < 0 || slices.ContainsFunc(names[first+1:], isSet) {
 		f.fail(key, "set exactly one of: %s", strings.Join(names, ", "))

@@ -1,17 +1,17 @@
 package settings
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/internal/textfile"
+	"github.com/backstep/backstep/game/internal/tomltree"
 )
 
 // table has the names of each action's controls.
@@ -26,11 +26,7 @@ type file struct {
 }
 
 func parse(path string, data []byte) (Settings, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	if err != nil {
-		return Settings{}, fmt.Errorf("%s: %w", path, err)
-	}
-	typed := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "", "\x1a", "").Replace(string(data))
+	typed := textfile.Decode(data)
 	text := strings.ToLower(typed)
 	f := file{Switches: Default().Switches, Online: defaultOnline()}
 	// The version is read by itself, since a newer file may have keys of any shape.
@@ -55,20 +51,12 @@ func parse(path string, data []byte) (Settings, error) {
 	return s, nil
 }
 
-func locate(path string, err error) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("%s:%d: unknown key %.60q; check its spelling", path, line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	message := strings.TrimPrefix(err.Error(), "toml: ")
-	if strings.HasPrefix(message, "cannot ") { // the rest names Go types
-		message = "this is the wrong kind of value for its key; check the quotes and brackets"
-	}
-	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := syntax.Position()
-		path = fmt.Sprintf("%s:%d", path, line)
-	}
-	return fmt.Errorf("%s: %.200s", path, message)
+// locate returns the first of a decoder's complaints, with its line.
+func locate(path string, decodeErr error) (err error) {
+	tomltree.ReportDecodeError(decodeErr, func(line int, message string) {
+		err = cmp.Or(err, fmt.Errorf("%s:%d: %s", path, line, message))
+	})
+	return err
 }
 
 func (f *file) settings() (Settings, error) {

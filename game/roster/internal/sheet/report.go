@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/backstep/backstep/game/internal/tomltree"
 )
 
 // MaxProblems is the most problems that a Report keeps.
@@ -66,14 +68,14 @@ type file struct {
 const maxInherited = 50000
 
 // afford counts the values in n as inherited, and reports whether that is within the limit.
-func (f *file) afford(n *node) bool {
+func (f *file) afford(n *tomltree.Node) bool {
 	if f.inherited++; f.inherited > maxInherited {
 		return false
 	}
-	for _, item := range n.items {
+	for _, item := range n.Items {
 		f.afford(item)
 	}
-	for _, field := range n.fields {
+	for _, field := range n.Fields {
 		f.afford(field)
 	}
 	return f.inherited <= maxInherited

@@ -14,12 +14,15 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/backstep/backstep/game/internal/textfile"
+	"github.com/backstep/backstep/game/internal/tomltree"
 )
 
 // Table is a TOML table that is being read.
 type Table struct {
 	file    *file
-	node    *node
+	node    *tomltree.Node
 	subject subject
 	// absent marks a stand-in for a table that was already reported as missing or malformed.
 	absent   bool
@@ -37,29 +40,29 @@ type children struct {
 // Parse returns the top table of a file. If data is not TOML it reports that and returns nil.
 func Parse(report *Report, name string, data []byte) *Table {
 	f := &file{name: name, problems: report}
-	root := parse(f, data)
+	root := tomltree.Parse(textfile.Decode(data), func(line int, message string) { f.reportf(line, subject{}, "%s", message) })
 	if root == nil {
 		return nil
 	}
 	return newReader(f, root, subject{})
 }
 
-func newReader(f *file, n *node, of subject) *Table {
+func newReader(f *file, n *tomltree.Node, of subject) *Table {
 	return &Table{file: f, node: n, subject: of, kept: map[string]string{}, children: map[string]children{}}
 }
 
 // Failf reports a mistake on the line of key, or of the table if it has no such key.
 func (t *Table) Failf(key, format string, args ...any) {
 	at := t.node
-	if n := t.node.fields[key]; n != nil {
+	if n := t.node.Fields[key]; n != nil {
 		at = n
 	}
 	t.failAt(at, format, args...)
 }
 
-func (t *Table) failAt(n *node, format string, args ...any) {
+func (t *Table) failAt(n *tomltree.Node, format string, args ...any) {
 	if !t.absent {
-		t.file.reportf(n.line, t.subject, format, args...)
+		t.file.reportf(n.Line, t.subject, format, args...)
 	}
 }
 
@@ -69,14 +72,14 @@ func (t *Table) Has(key string) bool { return t.get(key) != nil }
 // Require reports each of keys that is not set, or is an empty list.
 func (t *Table) Require(keys ...string) {
 	for _, key := range keys {
-		if n := t.get(key); n == nil || n.kind == unstable.Array && len(n.items) == 0 {
+		if n := t.get(key); n == nil || n.Kind == unstable.Array && len(n.Items) == 0 {
 			t.missing = append(t.missing, key)
 		}
 	}
 }
 
 // Keys returns the table's keys in alphabetical order.
-func (t *Table) Keys() []string { return slices.Sorted(maps.Keys(t.node.fields)) }
+func (t *Table) Keys() []string { return slices.Sorted(maps.Keys(t.node.Fields)) }
 
 // Skip accepts key without reading it.
 func (t *Table) Skip(key string) { t.get(key) }
@@ -84,38 +87,38 @@ func (t *Table) Skip(key string) { t.get(key) }
 // Abandon gives up on a table that is past a limit: nothing more is said about it.
 func (t *Table) Abandon() { t.absent = true }
 
-func (t *Table) get(key string) *node {
+func (t *Table) get(key string) *tomltree.Node {
 	if !slices.Contains(t.asked, key) {
 		t.asked = append(t.asked, key)
 	}
-	return t.node.fields[key]
+	return t.node.Fields[key]
 }
 
 // list returns the items of key. A lone value counts as a list of one.
-func (t *Table) list(key string, limit int) []*node {
+func (t *Table) list(key string, limit int) []*tomltree.Node {
 	n := t.get(key)
 	switch {
 	case n == nil:
 		return nil
-	case n.kind != unstable.Array:
-		return []*node{n}
-	case len(n.items) > limit:
-		t.failAt(n, "%s has %d entries; the most is %d", key, len(n.items), limit)
-		return n.items[:limit]
+	case n.Kind != unstable.Array:
+		return []*tomltree.Node{n}
+	case len(n.Items) > limit:
+		t.failAt(n, "%s has %d entries; the most is %d", key, len(n.Items), limit)
+		return n.Items[:limit]
 	}
-	return n.items
+	return n.Items
 }
 
-func (t *Table) child(key string, n *node) *Table {
+func (t *Table) child(key string, n *tomltree.Node) *Table {
 	child := newReader(t.file, n, t.subject)
 	if t.subject.name == "" {
 		child.subject.name = key
 	}
-	if n == nil || n.kind != unstable.Table {
+	if n == nil || n.Kind != unstable.Table {
 		if n != nil {
 			t.failAt(n, "%s must be a table, such as %[1]s = { ... }", key)
 		}
-		child.node, child.absent = newTable(t.node.line), true
+		child.node, child.absent = tomltree.NewTable(t.node.Line), true
 	}
 	return child
 }
@@ -146,12 +149,12 @@ func (t *Table) Inherit(key string, parent *Table) {
 	if n == nil {
 		return
 	}
-	base := parent.node.fields[n.text]
+	base := parent.node.Fields[n.Text]
 	switch {
-	case base == nil || base.kind != unstable.Table:
-		t.failAt(n, "%s names %s, which does not exist; %s", key, Quote(n.text), Suggest(n.text, parent.Keys()))
-	case base.fields[key] != nil:
-		t.failAt(n, "%s names %s, which has a %[1]s of its own; name the original", key, Quote(n.text))
+	case base == nil || base.Kind != unstable.Table:
+		t.failAt(n, "%s names %s, which does not exist; %s", key, Quote(n.Text), Suggest(n.Text, parent.Keys()))
+	case base.Fields[key] != nil:
+		t.failAt(n, "%s names %s, which has a %[1]s of its own; name the original", key, Quote(n.Text))
 	case !t.file.afford(base):
 		t.failAt(n, "%s copies more than %d values in this file; use fewer or smaller originals", key, maxInherited)
 		t.Abandon()
@@ -202,3 +205,16 @@ func (t *Table) checkKeys() {
 }
 
 func bracket(texts []string) string { return "[" + strings.Join(texts, ",") + "]" }
+
+// overlay returns base with the values of top laid over it. Tables merge; all else is replaced.
+func overlay(base, top *tomltree.Node) *tomltree.Node {
+	if base == nil || base.Kind != unstable.Table || top.Kind != unstable.Table {
+		return top
+	}
+	merged := tomltree.NewTable(top.Line)
+	maps.Copy(merged.Fields, base.Fields)
+	for key, value := range top.Fields {
+		merged.Fields[key] = overlay(base.Fields[key], value)
+	}
+	return merged
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/backstep/backstep/game/internal/tomltree"
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
@@ -22,17 +23,17 @@ func (t *Table) keep(key, text string, differs bool) {
 	}
 }
 
-func (t *Table) number(key string, n *node, r Range) float64 {
-	digits := strings.ReplaceAll(n.text, "_", "")
+func (t *Table) number(key string, n *tomltree.Node, r Range) float64 {
+	digits := strings.ReplaceAll(n.Text, "_", "")
 	value, err := strconv.ParseFloat(digits, 64)
 	if whole, wholeErr := strconv.ParseInt(digits, 0, 64); wholeErr == nil {
 		value, err = float64(whole), nil
 	}
 	switch {
-	case n.kind != unstable.Integer && n.kind != unstable.Float:
+	case n.Kind != unstable.Integer && n.Kind != unstable.Float:
 		t.failAt(n, "%s must be a number from %d to %d, without quotes", key, r.Min, r.Max)
 	case err != nil || !(value >= float64(r.Min) && value <= float64(r.Max)):
-		t.failAt(n, "%s is %.40s; use a value from %d to %d", key, n.text, r.Min, r.Max)
+		t.failAt(n, "%s is %.40s; use a value from %d to %d", key, n.Text, r.Min, r.Max)
 	default:
 		return value
 	}
@@ -40,16 +41,16 @@ func (t *Table) number(key string, n *node, r Range) float64 {
 	return float64(r.Max)
 }
 
-func (t *Table) whole(key string, n *node, r Range) int32 {
+func (t *Table) whole(key string, n *tomltree.Node, r Range) int32 {
 	value := t.number(key, n, r)
 	if value != math.Trunc(value) {
-		t.failAt(n, "%s is %.40s; use a whole number", key, n.text)
+		t.failAt(n, "%s is %.40s; use a whole number", key, n.Text)
 	}
 	return int32(value)
 }
 
 // fraction is exact on every processor: parsing rounds correctly, and the scale is a power of two.
-func (t *Table) fraction(key string, n *node, r Range) fixed.Num {
+func (t *Table) fraction(key string, n *tomltree.Node, r Range) fixed.Num {
 	return fixed.Num(math.Round(t.number(key, n, r) * float64(fixed.One)))
 }
 
@@ -110,19 +111,19 @@ func (t *Table) Rows(key string, limit int, r Range, columns ...string) [][]fixe
 	if n == nil {
 		return nil
 	}
-	items := []*node{n}
-	if len(n.items) > 0 && n.items[0].kind == unstable.Array {
+	items := []*tomltree.Node{n}
+	if len(n.Items) > 0 && n.Items[0].Kind == unstable.Array {
 		items = t.list(key, limit)
 	}
 	var rows [][]fixed.Num
 	var texts []string
 	for _, item := range items {
-		if len(item.items) != len(columns) {
+		if len(item.Items) != len(columns) {
 			t.failAt(item, "%s must be %d numbers: [%s]", key, len(columns), strings.Join(columns, ", "))
 			continue
 		}
 		row, cells := make([]fixed.Num, len(columns)), make([]string, len(columns))
-		for i, cell := range item.items {
+		for i, cell := range item.Items {
 			row[i] = t.fraction(key, cell, r)
 			cells[i] = row[i].String()
 		}
@@ -138,11 +139,11 @@ func (t *Table) Bool(key string) bool {
 	if n == nil {
 		return false
 	}
-	if n.kind != unstable.Bool {
+	if n.Kind != unstable.Bool {
 		t.failAt(n, "%s must be true or false, without quotes", key)
 	}
-	t.keep(key, "true", n.text == "true")
-	return n.text == "true"
+	t.keep(key, "true", n.Text == "true")
+	return n.Text == "true"
 }
 
 // Words returns a set of strings, in alphabetical order. The caller must refuse any that is not
@@ -150,11 +151,11 @@ func (t *Table) Bool(key string) bool {
 func (t *Table) Words(key string, limit int) []string {
 	var words, texts []string
 	for _, n := range t.list(key, limit) {
-		if n.kind != unstable.String {
+		if n.Kind != unstable.String {
 			t.failAt(n, "%s must be text in quotes", key)
 			continue
 		}
-		words = append(words, n.text)
+		words = append(words, n.Text)
 	}
 	slices.Sort(words)
 	words = slices.Compact(words)
@@ -204,14 +205,14 @@ func (t *Table) Span(key string) (span Range, ok bool) {
 	if n == nil {
 		return Range{}, false
 	}
-	from, to, isRun := strings.Cut(n.text, "-")
+	from, to, isRun := strings.Cut(n.Text, "-")
 	if !isRun {
 		to = from
 	}
 	first, firstErr := strconv.ParseInt(strings.TrimSpace(from), 10, 32)
 	last, lastErr := strconv.ParseInt(strings.TrimSpace(to), 10, 32)
 	if firstErr != nil || lastErr != nil || first < 1 || last < first {
-		t.failAt(n, `%s is %s; write a frame such as 7 or a rising run such as "7-9", counting from 1`, key, Quote(n.text))
+		t.failAt(n, `%s is %s; write a frame such as 7 or a rising run such as "7-9", counting from 1`, key, Quote(n.Text))
 		return Range{}, false
 	}
 	t.kept[key] = `"` + strconv.FormatInt(first, 10) + "-" + strconv.FormatInt(last, 10) + `"`
