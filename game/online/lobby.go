@@ -167,8 +167,9 @@ func (f *Flow) Decline() {
 		f.task.cancel() // the task's outcome says whether the match began after all
 	case f.Phase != Offered:
 	case f.Mode == Queue:
-		blocked := f.QueueLimits.Blocked
-		f.QueueLimits.Blocked = append(blocked[max(len(blocked)-wire.MaxBlocked+1, 0):], conn.Opponent().PublicKey)
+		blocked := &f.QueueLimits.Blocked
+		*blocked = append(*blocked, conn.Opponent().PublicKey)
+		*blocked = (*blocked)[max(len(*blocked)-wire.MaxBlocked, 0):]
 		f.Search()
 	default:
 		f.Phase = Waiting
