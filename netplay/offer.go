@@ -70,7 +70,7 @@ func compareStates(ours, theirs wire.Offer) error {
 	case ours.Period != theirs.Period:
 		return fmt.Errorf("%w: the frame length differs (yours is %v, the opponent's %v)", ErrRefused, ours.Period, theirs.Period)
 	case ours.Layout != theirs.Layout:
-		return fmt.Errorf("%w: the layout of the game's state differs; use the same release", ErrRefused)
+		return fmt.Errorf("%w: the layout of the game's state differs; use the same release. (For its developer: each rules version must keep one layout, as with rollback.FlatAs.)", ErrRefused)
 	case ours.State != theirs.State:
 		return fmt.Errorf("%w: the game's first state differs", ErrRefused)
 	}

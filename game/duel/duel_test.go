@@ -22,6 +22,7 @@ import (
 )
 
 // The golden replays stand for those that players keep. Add to them, but never record one again.
+// Those of the tests' own fighter, kit, reach the rules that an ordinary match seldom does.
 // They are embedded so that the test runs under wasm too.
 //
 //go:embed testdata/*.bsr
@@ -47,22 +48,27 @@ func verify(tb testing.TB, file []byte) (*duel.Duel, replay.Verdict) {
 	return d, verdict
 }
 
-func TestGoldenReplaysGiveTheirChecksumsAndCoverEveryFighter(t *testing.T) {
+func TestGoldenReplaysGiveTheirChecksumsAndCoverEveryFighterAndRulesVersion(t *testing.T) {
 	names, err := fs.Glob(goldens, "testdata/*.bsr")
 	require.NoError(t, err)
 	var fighters []string
+	var versions []int
 	for _, name := range names {
 		file, err := goldens.ReadFile(name)
 		require.NoError(t, err)
 		d, verdict := verify(t, file)
 		t.Logf("golden %s: %d frames, checksum %016x", name, verdict.Frames, verdict.Checksum)
-		assert.Greater(t, d.State.Hits(), 20)
+		assert.Positive(t, d.State.Hits(), "%s: nothing happens in it", name)
+		versions = append(versions, d.Data.Rules())
 		assert.False(t, verdict.LayoutChanged, "%s: the snapshots of its rules version have changed", name)
 		fighters = append(fighters, d.Data.Fighters[0].Name, d.Data.Fighters[1].Name)
 	}
 	builtin, err := roster.Builtin()
 	require.NoError(t, err)
 	assert.Subset(t, fighters, builtin.Fighters(), "a new fighter needs a further golden replay")
+	for rules := fight.RulesVersion; rules <= roster.NewestRules(); rules++ {
+		assert.Contains(t, versions, rules, "each rules version needs golden replays: see CONTRIBUTING.md")
+	}
 }
 
 type controller func(d *duel.Duel, side int) func() fight.Input

@@ -245,7 +245,7 @@ func TestTheStateIsSmallAndFlat(t *testing.T) {
 	packed, size := binary.Size(fight.State{}), int(reflect.TypeFor[fight.State]().Size())
 	assert.Positive(t, packed)
 	assert.LessOrEqual(t, size, 2048)
-	assert.Less(t, size-packed, 16, "padding")
+	assert.Less(t, size-packed, 16, "the state has too much padding; put larger fields before smaller ones")
 }
 
 func TestAStepAllocatesNothing(t *testing.T) {
@@ -261,7 +261,7 @@ func TestAStepAllocatesNothing(t *testing.T) {
 }
 
 // Replays hold only inputs, so the same inputs must give the same fight in every release and on
-// every processor. If this fails, gate the change on a new RulesVersion.
+// every processor. If this fails, put the change under a new rules version: see CONTRIBUTING.md.
 func TestTheRulesOfVersionOneNeverChange(t *testing.T) {
 	m, digest := kitMatch(t), sha256.New()
 	for seed := range uint64(20) {

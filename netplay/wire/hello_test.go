@@ -2,6 +2,9 @@ package wire
 
 import (
 	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,6 +31,53 @@ func TestTheMessagesOfEachFeatureArePinned(t *testing.T) {
 		fmt.Fprintf(&got, "%s\n", data)
 	}
 	assert.Equal(t, golden(t, "v1-rules-unsupported.jsonl"), got.String())
+}
+
+func TestTheFieldsThatTheFirstSamplesLackArePinned(t *testing.T) {
+	var got strings.Builder
+	for _, message := range []Message{{Leave: &Leave{Match: 1, Last: []byte{2}}}, {Ruling: &Ruling{Winner: 2}}} {
+		data, err := message.Encode()
+		require.NoError(t, err)
+		fmt.Fprintf(&got, "%s\n", data)
+	}
+	assert.Equal(t, golden(t, "v1-more.jsonl"), got.String())
+}
+
+// A field that no sample has could be renamed unnoticed.
+func TestEveryFieldOfEveryMessageIsInASample(t *testing.T) {
+	files, err := filepath.Glob("testdata/*.jsonl")
+	require.NoError(t, err)
+	var samples []string
+	for _, file := range files {
+		samples = slices.AppendSeq(samples, strings.Lines(golden(t, filepath.Base(file))))
+	}
+	for message := range reflect.TypeFor[Message]().Fields() {
+		name := jsonName(message)
+		for _, field := range jsonNames(message.Type) {
+			assert.True(t, slices.ContainsFunc(samples, func(sample string) bool {
+				return strings.HasPrefix(sample, `{"`+name+`":`) && strings.Contains(sample[len(name)+3:], `"`+field+`":`)
+			}), "%s.%s", name, field)
+		}
+	}
+}
+
+func jsonName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return name
+}
+
+func jsonNames(t reflect.Type) (names []string) {
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		return jsonNames(t.Elem())
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if name := jsonName(field); name != "" {
+				names = append(append(names, name), jsonNames(field.Type)...)
+			}
+		}
+	}
+	return names
 }
 
 func TestHellosMeetOnlyIfBothSidesWouldAgreeToIt(t *testing.T) {

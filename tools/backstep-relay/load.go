@@ -5,17 +5,18 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/tools/internal/content"
 	"github.com/backstep/backstep/tools/internal/load"
 )
 
 type loadCommand struct {
-	Relay    string        `required:"" placeholder:"ADDR" help:"The relay to load. It must be your own."`
-	Matches  int           `default:"50" placeholder:"N" help:"Matches at once (default 50)."`
-	Duration time.Duration `default:"30s" placeholder:"TIME" help:"The most that each pair plays for (default 30s)."`
-	Arrivals int           `placeholder:"N" help:"Further pairs that connect in each second, play for a second and leave."`
+	Relay    string         `required:"" placeholder:"ADDR" help:"The relay to load. It must be your own."`
+	Matches  int            `default:"50" placeholder:"N" help:"Matches at once (default 50)."`
+	Duration time.Duration  `default:"30s" placeholder:"TIME" help:"The most that each pair plays for (default 30s)."`
+	Arrivals int            `placeholder:"N" help:"Further pairs that connect in each second, play for a second and leave."`
+	Pack     []content.Pack `placeholder:"NAME" help:"A built-in pack to play instead of the built-in content: every relay referees classic."`
 }
 
 func (*loadCommand) Help() string {
@@ -38,17 +39,17 @@ func (c *loadCommand) Run(env *cli.Env) error {
 	if c.Arrivals < 0 || c.Arrivals > load.MaxArrivals {
 		return cli.Usage(fmt.Errorf("--arrivals is 0 to %d", load.MaxArrivals))
 	}
-	content, err := roster.Builtin()
+	played, err := content.Source{Packs: c.Pack}.Roster()
 	if err != nil {
 		return err
 	}
 	env.Logf("playing %d matches at once for up to %v", c.Matches, c.Duration)
-	result, err := load.Run(env.Context, load.Config{Address: c.Relay, Content: content, Matches: c.Matches, Duration: c.Duration, Arrivals: c.Arrivals})
+	result, err := load.Run(env.Context, load.Config{Address: c.Relay, Content: played, Matches: c.Matches, Duration: c.Duration, Arrivals: c.Arrivals})
 	if result.Sent == 0 && err != nil {
 		return err
 	}
 	if err == nil && result.Valid < result.Matches {
-		err = fmt.Errorf("%d matches did not end valid: the relay is overloaded, or does not referee this game", result.Matches-result.Valid)
+		err = fmt.Errorf("%d matches did not end valid: the relay is overloaded, or does not referee this game; for an older relay, add --pack classic", result.Matches-result.Valid)
 	}
 	text := fmt.Sprintf("%d of %d matches valid. %d packets sent, %.3f%% lost.\nFrom player to player: at least %.2f ms; %.2f ms more at the median, %.2f ms more at the 99th percentile.",
 		result.Valid, result.Matches, result.Sent, 100*result.Loss, result.DelayMinMS, result.AddedMS, result.AddedP99MS)

@@ -25,7 +25,7 @@ type serveCommand struct {
 	dataFlags
 	KeepDays  int            `env:"BACKSTEP_KEEP_DAYS" default:"90" placeholder:"N" help:"How long matches are kept (default 90); 0 is for ever. Ratings stay."`
 	Assets    string         `env:"BACKSTEP_ASSETS" placeholder:"DIR" help:"The content that ranked matches use, instead of the built-in one. The pack classic always counts too."`
-	Pack      []content.Pack `env:"BACKSTEP_PACK" placeholder:"NAME" help:"A built-in pack to lay over that content."`
+	Pack      []content.Pack `env:"BACKSTEP_PACK" placeholder:"NAME" help:"A built-in pack to use in place of that content."`
 	Web       string         `env:"BACKSTEP_WEB" placeholder:"DIR" help:"The game's browser build, to serve at /play/."`
 	LogFormat string         `env:"BACKSTEP_LOG_FORMAT" default:"text" enum:"text,json" help:"The log's form: text or json."`
 	Drain     time.Duration  `env:"BACKSTEP_DRAIN" default:"25s" placeholder:"TIME" help:"How long running matches get after SIGTERM (default 25s)."`

@@ -90,6 +90,7 @@ type Client struct {
 	appeal         *wire.Appeal // the latest, to repeat to a relay that takes the match up
 	ruling         wire.Ruling  // the last that we adopted
 	ruledAt        time.Duration
+	refereedAt     time.Duration  // the last update before the referee was dismissed
 	sumsFrom       rollback.Frame // the relay has had earlier checksums from an earlier process
 	resultReported bool
 }
@@ -155,6 +156,9 @@ func (c *Client) ReplayErr() error { return c.history.replayErr }
 // Poll reads what the relay has said.
 func (c *Client) Poll(now time.Duration) {
 	c.now, c.status = now, c.config.Relay.Status()
+	if !c.status.Dismissed {
+		c.refereedAt = now
+	}
 	if c.status.Began == c.uploader.began {
 		return
 	}
@@ -336,6 +340,8 @@ func applyVerdict(ours, verdict rollback.Result) (result, recorded rollback.Resu
 // Notice is the text of netplay's Match.Notice. Direct says whether packets to the opponent bypass the relay.
 func (c *Client) Notice(now time.Duration, direct bool, relaySilence time.Duration) string {
 	switch {
+	case c.status.Dismissed && now-c.refereedAt < noticeTime:
+		return "The relay cannot referee this match, so it goes on unrated"
 	case !c.Active():
 		return ""
 	case c.status.Reconnecting && (c.session.Done() || c.hasRuling() || !direct):

@@ -162,7 +162,7 @@ func (m *Match) decideUnrefereed() {
 	case m.Failure != nil:
 		m.abandon("the referee could not simulate the match, so the result is the players' word")
 	default:
-		m.abandon("the relay does not referee this game, so the result is the players' word")
+		m.abandon(fmt.Sprintf("the relay does not referee this game in rules version %d, so the result is the players' word", m.Terms.Rules))
 	}
 }
 

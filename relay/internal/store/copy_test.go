@@ -1,6 +1,8 @@
 package store
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"testing"
 	"time"
@@ -40,6 +42,12 @@ func requireGolden(t *testing.T, s *Store) {
 }
 
 func TestVersion1Opens(t *testing.T) { requireGolden(t, golden(t)) }
+
+// Databases that have run a migration never run it again, so a change to it would reach only new ones.
+func TestAReleasedMigrationNeverChanges(t *testing.T) {
+	text := must(migrations.ReadFile("migrations/00001_first.sql"))(t)
+	assert.Equal(t, "9efb545da08af040432eff5497f4ed0ec232ae45ba6ef7ab55e2d25bdcc8576b", fmt.Sprintf("%x", sha256.Sum256(text)), "put the change in a new migration")
+}
 
 func quietly(int, int) {}
 

@@ -177,7 +177,10 @@ func (r *run) join(index int, planned pair) error {
 		if err != nil {
 			return errors.Join(err, p.socket.Close())
 		}
-		p.post(wire.Message{Hello: &wire.Hello{Game: fight.GameID, Rules: fight.RulesVersion, Name: playerName, SigningKey: signingKey}})
+		p.post(wire.Message{Hello: &wire.Hello{
+			Game: fight.GameID, Rules: fight.RulesVersion, NewestRules: roster.NewestRules(), Features: wire.KnownFeatures(),
+			Name: playerName, SigningKey: signingKey,
+		}})
 		p.post(wire.Message{Enter: &wire.Enter{Request: 1, Code: code, Again: true, Side: side + 1}})
 	}
 	r.mu.Lock()

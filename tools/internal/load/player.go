@@ -30,7 +30,8 @@ type player struct {
 
 	mu sync.Mutex // guards everything below
 	link
-	budget   int // frames still to play
+	features wire.Features // the relay's
+	budget   int           // frames still to play
 	ticks    int
 	match    int
 	playing  bool
@@ -72,8 +73,11 @@ func (p *player) take(data []byte) {
 		p.err, p.done = errors.New(message.Denied.Text), true
 	case message.Move != nil:
 		p.err, p.done = errors.New("the relay is full or draining, and sent a client to another"), true
+	case message.Welcome != nil:
+		p.features = message.Welcome.Features
 	case message.Go != nil:
 		begin := p.script.begin
+		begin.Rules = p.features.Rules(p.script.rules)
 		p.match++
 		begin.Match = p.match
 		p.post(wire.Message{Begin: &begin})

@@ -13,6 +13,7 @@ import (
 
 // script is a match that two bots have played beforehand, with all that its players tell a relay.
 type script struct {
+	rules  int
 	begin  wire.Begin
 	inputs [2][]rollback.Input
 	sums   [2][]wire.Sum // after each multiple of wire.SumFrames
@@ -34,7 +35,7 @@ func prepare(content *roster.Roster, seed, frames int) (*script, error) {
 		return nil, err
 	}
 	checksum := func() uint64 { return rollback.Checksum(d.Game.Save(nil)) }
-	s := &script{begin: wire.Begin{State: checksum(), Opening: opening.Bytes(), Frames: int32(frames), Limited: true}}
+	s := &script{rules: data.Rules(), begin: wire.Begin{State: checksum(), Opening: opening.Bytes(), Frames: int32(frames), Limited: true}}
 
 	bots := [2]*bot.Bot{bot.New(data, 1, bot.Normal, uint64(2*seed)), bot.New(data, 2, bot.Normal, uint64(2*seed+1))}
 	var digests [2]wire.Digester
