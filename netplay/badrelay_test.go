@@ -27,7 +27,9 @@ func scriptedRelay(socket net.PacketConn, answer string) {
 	var handshake *wire.Answerer
 	var channel *wire.Channel
 	var client net.Addr
-	send := func(kind wire.Kind, payload []byte) { _, _ = socket.WriteTo(channel.Seal(nil, kind, payload), client) }
+	send := func(kind wire.Kind, payload []byte) {
+		_, _ = socket.WriteTo(channel.Encrypt(nil, kind, payload), client)
+	}
 	stream := wire.NewStream(wire.MaxMessageBytes, func(payload []byte) { send(wire.KindStream, payload) })
 	for buffer := make([]byte, wire.MaxDatagramBytes); ; {
 		size, from, err := socket.ReadFrom(buffer)
@@ -42,7 +44,7 @@ func scriptedRelay(socket net.PacketConn, answer string) {
 			channel, _ = handshake.Complete(datagram)
 			client = from
 		case wire.KindStream:
-			payload, _, _ := channel.Open(nil, datagram)
+			payload, _, _ := channel.Decrypt(nil, datagram)
 			_ = stream.Receive(payload, func(data []byte) {
 				if message, _ := wire.ParseMessage(data); message.Hello != nil {
 					_ = stream.Send([]byte(`{"welcome":{}}`))

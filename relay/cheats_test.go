@@ -24,7 +24,7 @@ const mouthAddress = "192.0.2.200:7777"
 // mouth stands between a real client and the relay, with the keys of both, and changes what the client
 // says. Together they are a dishonest client.
 type mouth struct {
-	// message returns what to send instead. packet reports whether to pass a sealed packet on.
+	// message returns what to send instead. packet reports whether to pass an encrypted packet on.
 	message func(wire.Message) []wire.Message
 	packet  func(wire.Kind) bool
 	// forwarded sees each datagram that comes from the opponent.
@@ -77,7 +77,7 @@ func (p *player) speakThrough(m *mouth) {
 
 func (m *mouth) send(side int, kind wire.Kind, payload []byte) {
 	if m.channels[side] != nil {
-		_, _ = m.socket.WriteTo(m.channels[side].Seal(nil, kind, payload), m.far[side])
+		_, _ = m.socket.WriteTo(m.channels[side].Encrypt(nil, kind, payload), m.far[side])
 	}
 }
 
@@ -114,7 +114,7 @@ func (m *mouth) receive(datagram []byte, from net.Addr, relays wire.Identity) {
 		if m.channels[side] == nil {
 			return
 		}
-		switch payload, _, err := m.channels[side].Open(nil, datagram); {
+		switch payload, _, err := m.channels[side].Decrypt(nil, datagram); {
 		case err != nil:
 		case kind == wire.KindStream:
 			_ = m.streams[side].Receive(payload, func(data []byte) { m.pass(side, data) })
@@ -245,8 +245,8 @@ func cheats() map[string]cheating {
 					message.Sum.Checksum, message.Sum.Seen = 1, []byte("something")
 				case message.Appeal != nil:
 					own, _ := wire.NewIdentity(cheat.options.Key)
-					message.Appeal.Seal = &wire.Seal{Frames: 60, Digest: make([]byte, 32)}
-					message.Appeal.Seal.Sign(own, *cheat.id.Load(), 2-side)
+					message.Appeal.Signed = &wire.SignedInputs{Frames: 60, Digest: make([]byte, 32)}
+					message.Appeal.Signed.Sign(own, *cheat.id.Load(), 2-side)
 				}
 				return []wire.Message{message}
 			}})

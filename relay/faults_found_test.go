@@ -81,13 +81,13 @@ func TestAPlayerWhoNeverLearnsThatTheMatchBeganIsNotBlamed(t *testing.T) {
 
 func TestAPlayerWhoGivesUpOnARelayJustBeforeItIsBackIsNotBlamed(t *testing.T) {
 	p := scripted(1, fault{kind: relayCut, at: 2 * second, length: 31700 * ms})
-	p.people[0].relayOnly, p.people[1].drift = true, 0.05 // so that one's patience ends first
+	p.people[0].relayOnly, p.people[1].drift = true, 0.05 // so that one's deadline ends first
 	assert.Equal(t, "the relay was lost, and the opponent did not come back", survive(t, p).row.Reason)
 }
 
 func TestAMatchThatARulingHasEndedDoesNotRunOnWhenTheRelayIsLost(t *testing.T) {
 	// The one who is cut off keeps the verdict back, and the other from hearing that the match is over.
-	for _, loss := range []fault{{kind: relayDrain, at: 7 * second, patience: second}, {kind: relayCrash, at: 8 * second, length: 40 * second}} {
+	for _, loss := range []fault{{kind: relayDrain, at: 7 * second, deadline: second}, {kind: relayCrash, at: 8 * second, length: 40 * second}} {
 		p := scripted(1, fault{kind: cutDown, who: 1, at: 4800 * ms, length: 10 * second}, loss)
 		p.people[0].delay, p.people[1].delay, p.people[1].window = 15, 15, 30
 		match := survive(t, p).actors[0].match

@@ -70,7 +70,7 @@ type fault struct {
 	at, length time.Duration
 	link       netsim.Link   // of noise
 	nat        netsim.NAT    // at a new address
-	patience   time.Duration // of a drain
+	deadline   time.Duration // of a drain
 }
 
 type dice struct{ *rand.Rand }
@@ -138,7 +138,7 @@ func (d dice) fault(people int, span time.Duration) fault {
 	case newPorts, newAddress:
 		f.nat, f.length = d.nat(), 0
 	case relayDrain:
-		f.patience = oneOf(d, 2*second, 25*second, 25*second)
+		f.deadline = oneOf(d, 2*second, 25*second, 25*second)
 	default:
 	}
 	return f
@@ -152,7 +152,7 @@ func (p plan) String() string {
 			who, person.nat, describeLink(person.link), person.home, person.delay, person.window, person.drift, person.relayOnly, person.lingers)
 	}
 	for _, f := range p.faults {
-		detail := map[faultKind]string{noise: describeLink(f.link), newAddress: fmt.Sprint("nat ", f.nat), relayDrain: fmt.Sprint("patience ", f.patience)}
+		detail := map[faultKind]string{noise: describeLink(f.link), newAddress: fmt.Sprint("nat ", f.nat), relayDrain: fmt.Sprint("patience ", f.deadline)}
 		fmt.Fprintf(&text, "at %v for %v: %s, of %d %s\n", f.at, f.length, f.kind, f.who, detail[f.kind])
 	}
 	return text.String()

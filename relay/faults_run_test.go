@@ -28,7 +28,7 @@ type run struct {
 	begun  sync.WaitGroup
 	// These have relays' addresses as keys.
 	cutOff, stricken sync.Map
-	cutShort         atomic.Bool // a drain has run out of patience
+	cutShort         atomic.Bool // a drain has run out of deadline
 
 	notes      sync.Mutex
 	start      time.Time
@@ -73,8 +73,8 @@ func simulate(t *testing.T, p plan, sabotage func(*run, fault)) (r *run) {
 func (r *run) playOut(ctx context.Context, sabotage func(*run, fault)) {
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	patience := time.AfterFunc(hangTime, func() { r.complain("someone hangs"); giveUp() })
-	defer patience.Stop()
+	deadline := time.AfterFunc(hangTime, func() { r.complain("someone hangs"); giveUp() })
+	defer deadline.Stop()
 	var people, faults sync.WaitGroup
 	for _, a := range r.actors[:2] {
 		people.Go(func() { a.live(ctx) })
@@ -93,7 +93,7 @@ func (r *run) playOut(ctx context.Context, sabotage func(*run, fault)) {
 		faults.Go(func() {
 			select {
 			case <-time.After(f.at):
-				patience.Reset(f.length + f.patience + hangTime)
+				deadline.Reset(f.length + f.deadline + hangTime)
 				r.strike(f, sabotage)
 			case <-over:
 			}
@@ -166,7 +166,7 @@ func (r *run) strikeRelay(f *fault) {
 		r.cutOff.Delete(address)
 		return
 	case relayDrain:
-		if err := <-r.drain(address, f.patience); err != nil {
+		if err := <-r.drain(address, f.deadline); err != nil {
 			r.note("the drain is cut short: %v", err)
 			r.cutShort.Store(true)
 		}

@@ -180,10 +180,10 @@ func (w *internet) kill(address string) {
 }
 
 // drain is SIGTERM. The channel gives Shutdown's error.
-func (w *internet) drain(address string, patience time.Duration) <-chan error {
+func (w *internet) drain(address string, deadline time.Duration) <-chan error {
 	n, stopped := w.node(address), make(chan error, 1)
 	w.stopping.Go(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		ctx, cancel := context.WithTimeout(context.Background(), deadline)
 		defer cancel()
 		err := n.server.Shutdown(ctx)
 		if n.archive != nil {

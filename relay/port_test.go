@@ -93,7 +93,7 @@ func (w *internet) rawClientWithKey(key netplay.Key, hello wire.Hello) *rawClien
 	c.socket.ask(finish)
 	c.channel = channel
 	c.stream = wire.NewStream(wire.MaxMessageBytes, func(payload []byte) {
-		c.outgoing = append(c.outgoing, channel.Seal(nil, wire.KindStream, payload))
+		c.outgoing = append(c.outgoing, channel.Encrypt(nil, wire.KindStream, payload))
 	})
 	c.say(wire.Message{Hello: &hello})
 	return c
@@ -118,9 +118,9 @@ func (c *rawClient) say(messages ...wire.Message) {
 }
 
 func (c *rawClient) hear(datagram []byte) {
-	payload, _, err := c.channel.Open(nil, datagram)
+	payload, _, err := c.channel.Decrypt(nil, datagram)
 	if err == nil && wire.KindOf(datagram) == wire.KindChallenge {
-		c.outgoing = append(c.outgoing, c.channel.Seal(nil, wire.KindProof, payload))
+		c.outgoing = append(c.outgoing, c.channel.Encrypt(nil, wire.KindProof, payload))
 	}
 	if err == nil && wire.KindOf(datagram) == wire.KindStream {
 		_ = c.stream.Receive(payload, func(data []byte) {
@@ -159,7 +159,7 @@ func TestClientCannotAimTheRelayAtAnotherAddress(t *testing.T) {
 		client.say(wire.Message{Enter: &wire.Enter{Request: 1, Code: "a"}})
 		sent, got := 0, 0
 		for range 50 {
-			datagram := client.channel.Seal(nil, wire.KindProbe, wire.Probe{}.Append(nil))
+			datagram := client.channel.Encrypt(nil, wire.KindProbe, wire.Probe{}.Append(nil))
 			sent += len(datagram)
 			for _, reply := range victim.ask(datagram) {
 				got += len(reply)
@@ -180,7 +180,7 @@ func TestOnlyAMatchsOwnPlayersCanSendIntoIt(t *testing.T) {
 		go func() { each(players, (*player).play); close(played) }()
 		time.Sleep(2 * second)
 		for range 10 {
-			intruder.socket.ask(intruder.channel.Seal(nil, wire.KindForward, []byte("boo")))
+			intruder.socket.ask(intruder.channel.Encrypt(nil, wire.KindForward, []byte("boo")))
 		}
 		intruder.say(wire.Message{Inputs: &wire.Inputs{Side: 1, Runs: [][2]uint64{{500, 9}}}}, wire.Message{End: &wire.End{Outcome: rollback.OutcomeFinished, Winner: 1}})
 		<-played
@@ -242,7 +242,7 @@ func TestFloodsMeetTheirLimits(t *testing.T) {
 
 		flooder, echoes := w.rawClient(wire.Hello{Game: "test"}), 0
 		for range 1000 {
-			echoes += len(flooder.socket.ask(flooder.channel.Seal(nil, wire.KindProbe, wire.Probe{}.Append(nil))))
+			echoes += len(flooder.socket.ask(flooder.channel.Encrypt(nil, wire.KindProbe, wire.Probe{}.Append(nil))))
 		}
 		assert.InDelta(t, 400, echoes, 2)
 	})

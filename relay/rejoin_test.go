@@ -56,8 +56,8 @@ func TestKilledPlayerRejoinsWithinThreeSecondsAndTheMatchEndsInAgreement(t *test
 			players := setFrames(setLinks(w.pair(c.nat, c.nat), "rtt=60ms", c.link), 5600)
 			victim, survivor := players[c.victim].withJournal(), players[1-c.victim]
 			victim.killAt(5000)
-			next, patience := victim.successor(c.nat), time.Hour
-			survivor.between = func() { patience = min(patience, survivor.conn.Stats().Patience) }
+			next, deadline := victim.successor(c.nat), time.Hour
+			survivor.between = func() { deadline = min(deadline, survivor.conn.Stats().Patience) }
 			var restart time.Time
 			each(enter("crash", players), func(p *player) {
 				if p.play(); p == victim {
@@ -71,7 +71,7 @@ func TestKilledPlayerRejoinsWithinThreeSecondsAndTheMatchEndsInAgreement(t *test
 			assert.WithinDuration(t, restart, next.newAt[0], 3*second)
 			assert.InDelta(t, 600, len(next.newAt), 10)
 			assert.Equal(t, survivor.paths[0] == netplay.PathDirect || c.nat != netsim.Symmetric, next.path() == netplay.PathDirect)
-			assert.InDelta(t, 33*second-c.away, patience, float64(1500*ms), "the countdown")
+			assert.InDelta(t, 33*second-c.away, deadline, float64(1500*ms), "the countdown")
 			assert.NoFileExists(t, next.config.Journal)
 
 			finish(setFrames([]*player{survivor, next}, 60))

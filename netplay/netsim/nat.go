@@ -110,7 +110,8 @@ func (r *Router) inbound(remote netip.AddrPort, port uint16, ttl int) *socket {
 		}
 		return nil
 	}
-	if known.usedAt = time.Now(); ttl <= 1 {
+	known.usedAt = time.Now()
+	if ttl <= 1 {
 		return nil
 	}
 	return r.lan[known.inner]

@@ -103,7 +103,8 @@ func (s *socket) WriteToTTL(payload []byte, to net.Addr, ttl int) error {
 	source, receiver := s.at, s.home[target]
 	if receiver == nil && s.router != nil {
 		source, ttl = s.router.outbound(s.at, target, ttl)
-		if receiver = n.public[target]; ttl <= 1 {
+		receiver = n.public[target]
+		if ttl <= 1 {
 			return nil
 		}
 	}

@@ -43,7 +43,8 @@ func ReadTrace(path string) (*Trace, error) {
 	latest, number := time.Duration(0), 0
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
 		number++
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		millis, err := strconv.ParseUint(line, 10, 32)

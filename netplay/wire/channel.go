@@ -11,14 +11,14 @@ import (
 const (
 	headerBytes = 1 + idBytes + 2
 	tagBytes    = 16
-	// MaxPayloadBytes is the most that a sealed packet carries.
+	// MaxPayloadBytes is the most that an encrypted packet carries.
 	MaxPayloadBytes = MaxDatagramBytes - headerBytes - tagBytes
 	// windowPackets is how far a packet may be overtaken and still be accepted.
 	windowPackets = 1024
 )
 
-// Channel seals and opens the packets of one connection. Each direction has its own key, so a
-// packet reflected to its sender does not open. It is not safe for concurrent use.
+// Channel encrypts and decrypts the packets of one connection. Each direction has its own key, so a
+// packet reflected to its sender does not decrypt. It is not safe for concurrent use.
 type Channel struct {
 	// PeerKey is the public key that the other side proved.
 	PeerKey [keyBytes]byte
@@ -30,7 +30,7 @@ type Channel struct {
 	nonce         [chacha20poly1305.NonceSize]byte
 	local, remote ID
 	sent          uint64
-	next          uint64 // one past the highest counter opened
+	next          uint64 // one past the highest counter decrypted
 	opened        uint64
 	seen          [windowPackets / 64]uint64 // by counter modulo the window
 }
@@ -53,18 +53,18 @@ func (c *Channel) nonceOf(counter uint64) []byte {
 	return c.nonce[:]
 }
 
-// Seal appends a sealed packet to out.
-func (c *Channel) Seal(out []byte, kind Kind, payload []byte) []byte {
+// Encrypt appends an encrypted packet to out.
+func (c *Channel) Encrypt(out []byte, kind Kind, payload []byte) []byte {
 	out = append(append(out, byte(kind)), c.remote[:]...)
 	out = binary.LittleEndian.AppendUint16(out, uint16(c.sent))
 	c.sent++
 	return c.send.Seal(out, c.nonceOf(c.sent-1), payload, out[len(out)-headerBytes:])
 }
 
-// Open appends a packet's payload to out. Newest reports that no later packet has been opened;
+// Decrypt appends a packet's payload to out. Newest reports that no later packet has been decrypted;
 // only such a packet may move the connection to its source address.
-func (c *Channel) Open(out, datagram []byte) (payload []byte, newest bool, err error) {
-	if !KindOf(datagram).IsSealed() || !addressedTo(datagram, c.local) {
+func (c *Channel) Decrypt(out, datagram []byte) (payload []byte, newest bool, err error) {
+	if !KindOf(datagram).IsEncrypted() || !addressedTo(datagram, c.local) {
 		return nil, false, ErrForeign
 	}
 	if len(datagram) < headerBytes+tagBytes || len(datagram) > MaxDatagramBytes {

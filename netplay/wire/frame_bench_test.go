@@ -38,7 +38,7 @@ func newSealedSide(b *testing.B, channel *Channel, seats ...rollback.Peer) *seal
 }
 
 func (s *sealedSide) send(_ rollback.Peer, packet []byte) {
-	s.flying[s.frame&3] = s.channel.Seal(s.flying[s.frame&3][:0], InputsKind(1), packet)
+	s.flying[s.frame&3] = s.channel.Encrypt(s.flying[s.frame&3][:0], InputsKind(1), packet)
 }
 
 func (s *sealedSide) read(rollback.Player) rollback.Input {
@@ -51,7 +51,7 @@ func (s *sealedSide) read(rollback.Player) rollback.Input {
 func (s *sealedSide) play(other *sealedSide) (err error) {
 	now := s.start.Add(time.Duration(s.frame) * rollback.DefaultPeriod)
 	if slot := &other.flying[(s.frame+1)&3]; len(*slot) > 0 {
-		if s.opened, _, err = s.channel.Open(s.opened[:0], *slot); err == nil {
+		if s.opened, _, err = s.channel.Decrypt(s.opened[:0], *slot); err == nil {
 			err = s.session.Receive(now, 1, s.opened)
 		}
 		*slot = (*slot)[:0]
@@ -61,9 +61,9 @@ func (s *sealedSide) play(other *sealedSide) (err error) {
 	return err
 }
 
-// BenchmarkSealedFrame is package rollback's BenchmarkFrame/1KiB with each packet sealed and opened.
+// BenchmarkEncryptedFrame is package rollback's BenchmarkFrame/1KiB with each packet encrypted and opened.
 // An op is one frame of one side, and one floor.
-func BenchmarkSealedFrame(b *testing.B) {
+func BenchmarkEncryptedFrame(b *testing.B) {
 	guest, host := connected(b)
 	sides := [2]*sealedSide{newSealedSide(b, host, rollback.Local, 1), newSealedSide(b, guest, 1, rollback.Local)}
 	const turnOps = 48

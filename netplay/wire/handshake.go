@@ -40,7 +40,7 @@ func suite() noise.CipherSuite {
 	return noise.NewCipherSuite(noise.DH25519, noise.CipherChaChaPoly, noise.HashBLAKE2s)
 }
 
-// Identity is a long-term key pair for handshakes, and another for seals.
+// Identity is a long-term key pair for handshakes, and another for signing inputs.
 type Identity struct {
 	key    noise.DHKey
 	signer ed25519.PrivateKey
@@ -236,7 +236,8 @@ func (a *Answerer) Complete(finish []byte) (*Channel, error) {
 		return nil, ErrForeign
 	}
 	state := a.unused
-	if a.unused = nil; state == nil {
+	a.unused = nil
+	if state == nil {
 		var err error
 		if state, _, err = a.begin(); err != nil {
 			return nil, err

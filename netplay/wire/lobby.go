@@ -41,7 +41,7 @@ type Enter struct {
 	Request int    `json:"request"`
 	Code    string `json:"code,omitempty"`
 	Watch   bool   `json:"watch,omitempty"`
-	Trips   Trips  `json:"trips,omitempty"`
+	RTTs    RTTs   `json:"trips,omitempty"`
 	// Again says that the client was in this room before it reconnected, and Side in which seat. Such
 	// a room is not moved, and a spectator waits a little for it to be made again.
 	Again bool `json:"again,omitempty"`
@@ -56,7 +56,7 @@ type Queue struct {
 	Needs   []Content     `json:"needs,omitempty"`
 	MaxPing time.Duration `json:"max_ping_ns,omitempty"`
 	Blocked [][]byte      `json:"blocked,omitempty"`
-	Trips   Trips         `json:"trips,omitempty"`
+	RTTs    RTTs          `json:"trips,omitempty"`
 	// Invitation is that of a Move: an opponent has been found already.
 	Invitation []byte `json:"invitation,omitempty"`
 }

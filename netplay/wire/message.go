@@ -140,7 +140,7 @@ type Leave struct {
 }
 
 // Candidates are addresses at which the sender may be reached directly. With Primed, it has opened
-// its router to the receiver's, and may be probed.
+// its NAT to the receiver's, and may be probed.
 type Candidates struct {
 	Addresses []netip.AddrPort `json:"addresses,omitempty"`
 	Primed    bool             `json:"primed,omitempty"`
@@ -214,8 +214,8 @@ func (m *Message) withinLimits() bool {
 		(m.Queue == nil || len(m.Queue.Has) <= MaxQueueContents && len(m.Queue.Needs) <= MaxContents && len(m.Queue.Blocked) <= MaxBlocked) &&
 		(m.Hello == nil || len(m.Hello.SigningKey) <= keyBytes && len(m.Hello.Features) <= maxFeatures) &&
 		(m.Welcome == nil || len(m.Welcome.Features) <= maxFeatures) &&
-		(m.Enter == nil || isSide(m.Enter.Side) && len(m.Enter.Trips) <= MaxRelays) &&
-		(m.Queue == nil || len(m.Queue.Trips) <= MaxRelays) &&
+		(m.Enter == nil || isSide(m.Enter.Side) && len(m.Enter.RTTs) <= MaxRelays) &&
+		(m.Queue == nil || len(m.Queue.RTTs) <= MaxRelays) &&
 		(m.Service == nil || len(m.Service.Others) < MaxRelays) &&
 		(m.Move == nil || isSide(m.Move.Side) && len(m.Move.Invitation) <= maxTicketBytes) &&
 		(m.Room == nil || isSide(m.Room.Side)) && m.matchWithinLimits()
@@ -290,7 +290,8 @@ func (m *Message) clean() {
 // line or reorder the text around it.
 func CleanText(text string, maxRunes int) string {
 	return strings.Map(func(r rune) rune {
-		if maxRunes--; maxRunes < 0 {
+		maxRunes--
+		if maxRunes < 0 {
 			return -1
 		}
 		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {

@@ -56,8 +56,8 @@ const (
 	probeBytes    = 10
 )
 
-// ScoutPath marks a probe to a relay that only tries a path, and does not ask to move there.
-const ScoutPath = 1
+// TrialPath marks a probe to a relay that only tries a path, and does not ask to move there.
+const TrialPath = 1
 
 // Probe is the payload of KindProbe and KindEcho: a byte of flags, Path, and Sent in 8 bytes of
 // nanoseconds.

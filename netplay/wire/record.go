@@ -108,7 +108,8 @@ func parseRuns(side int, data []byte) (*Inputs, error) {
 	for data = data[size:]; len(data) > 0; {
 		var run [2]uint64
 		for i := range run {
-			if run[i], size = binary.Uvarint(data); size <= 0 {
+			run[i], size = binary.Uvarint(data)
+			if size <= 0 {
 				return nil, ErrDamaged
 			}
 			data = data[size:]

@@ -25,7 +25,7 @@ type Began struct {
 	// Date is for the replay, in seconds since 1970.
 	Date     int64 `json:"date,omitempty"`
 	Refereed bool  `json:"refereed,omitempty"`
-	// Opponent is the key that their seals are checked with.
+	// Opponent is the key that their signatures are checked with.
 	Opponent []byte `json:"opponent,omitempty"`
 	// Ticket means something only to the relays that share this one's key.
 	Ticket []byte `json:"ticket,omitempty"`
@@ -62,8 +62,8 @@ type Agreed struct {
 // Appeal asks the referee for a Ruling or, with the number of one, answers it.
 type Appeal struct {
 	Ruling int `json:"ruling,omitempty"`
-	// Seal is the opponent's, and covers inputs that the relay has otherwise.
-	Seal *Seal `json:"seal,omitempty"`
+	// Signed is the opponent's, and covers inputs that the relay has otherwise.
+	Signed *SignedInputs `json:"seal,omitempty"`
 }
 
 // Ruling has a player adopt the referee's state, and take inputs from the relay alone.

@@ -15,8 +15,8 @@ type Service struct {
 	Others []string `json:"others,omitempty"`
 }
 
-// Trips are a client's round trips to the relays of a service, by address.
-type Trips map[string]time.Duration
+// RTTs are a client's round trips to the relays of a service, by address.
+type RTTs map[string]time.Duration
 
 // Move ends a connection, and sends the client to another relay of the service. There it makes its
 // last request again, or a Return if it is in a match.

@@ -15,7 +15,7 @@ const (
 	// StreamTick is how often a busy stream wants Tick.
 	StreamTick = 10 * time.Millisecond
 
-	// streamBytes leaves room for the sealed packet to be sealed again for a relay.
+	// streamBytes leaves room for the encrypted packet to be encrypted again for a relay.
 	streamBytes       = MaxPayloadBytes - headerBytes - tagBytes
 	segmentBytes      = streamBytes - kcp.IKCP_OVERHEAD
 	windowSegments    = 128
@@ -30,7 +30,7 @@ var (
 )
 
 // Stream delivers messages whole, once and in order, over KCP. Each message is led by its length
-// as a uvarint. KCP trusts whatever it is fed, so feed a stream only what a Channel opened.
+// as a uvarint. KCP trusts whatever it is fed, so feed a stream only what a Channel decrypted.
 //
 // KCP reads the clock itself, so a stream runs in virtual time only under testing/synctest. It is
 // not safe for concurrent use.
@@ -97,7 +97,8 @@ func (s *Stream) Receive(payload []byte, deliver func(message []byte)) error {
 			return nil
 		}
 		deliver(s.incoming[prefix:end])
-		if s.incoming = s.incoming[end:]; len(s.incoming) == 0 && end > segmentBytes {
+		s.incoming = s.incoming[end:]
+		if len(s.incoming) == 0 && end > segmentBytes {
 			s.incoming = nil // or what is left of a large buffer would keep all of it alive
 		}
 	}

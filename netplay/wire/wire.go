@@ -12,10 +12,10 @@
 //	Finish    0x03 | listener's id | Noise s, se
 //	Reject    0x04 | dialer's id | reason | listener's version
 //	Cookie    0x05 | dialer's id | 16 bytes for the next Init
-//	sealed    0x80 and up | receiver's id | low 16 bits of a counter | ciphertext | 16-byte tag
+//	encrypted 0x80 and up | receiver's id | low 16 bits of a counter | ciphertext | 16-byte tag
 //
-// The handshake is Noise_XX_25519_ChaChaPoly_BLAKE2s, with Init's first nine bytes as prologue. A
-// sealed packet's nonce is its whole counter, and its six header bytes are the associated data.
+// The handshake is Noise_XX_25519_ChaChaPoly_BLAKE2s, with Init's first nine bytes as prologue. An
+// encrypted packet's nonce is its whole counter, and its six header bytes are the associated data.
 package wire
 
 import (
@@ -51,7 +51,7 @@ const (
 	// A relay's challenge is answered by a proof with the same payload.
 	KindChallenge Kind = 0x86
 	KindProof     Kind = 0x87
-	KindSeal      Kind = 0x88
+	KindSignature Kind = 0x88
 	// KindLive carries a side's newest inputs to or from a relay, after a Ruling.
 	KindLive Kind = 0x89
 	// kindInputs and the 63 kinds after it carry rollback packets.
@@ -76,8 +76,8 @@ func (k Kind) IsInputs() bool { return k >= kindInputs }
 // IsHandshake reports whether the kind belongs to the handshake.
 func (k Kind) IsHandshake() bool { return k >= KindInit && k <= KindCookie }
 
-// IsSealed reports whether the kind belongs in a Channel.
-func (k Kind) IsSealed() bool { return k >= KindPing }
+// IsEncrypted reports whether the kind belongs in a Channel.
+func (k Kind) IsEncrypted() bool { return k >= KindPing }
 
 // Why a datagram is dropped.
 var (

@@ -26,8 +26,8 @@ func Example() {
 	guest, finish, _ := dialer.Complete(answerer.Response())
 	host, _ := answerer.Complete(finish)
 
-	datagram := guest.Seal(nil, InputsKind(1), []byte("jab"))
-	payload, _, err := host.Open(nil, datagram)
+	datagram := guest.Encrypt(nil, InputsKind(1), []byte("jab"))
+	payload, _, err := host.Decrypt(nil, datagram)
 	fmt.Println(len(datagram), string(payload), err)
 	// Output: 25 jab <nil>
 }
@@ -63,15 +63,15 @@ func TestVersion1BytesArePinned(t *testing.T) {
 	dialer, answerer := fixedHandshake(t)
 	guest, finish, err := dialer.Complete(answerer.Response())
 	require.NoError(t, err)
-	guest.Seal(nil, KindPing, nil)
+	guest.Encrypt(nil, KindPing, nil)
 	var got strings.Builder
 	for _, datagram := range [][]byte{
 		dialer.Init(), answerer.Response(), finish, Reject(dialer.Init(), ReasonBusy),
-		guest.Seal(nil, InputsKind(65), []byte("jab")),
+		guest.Encrypt(nil, InputsKind(65), []byte("jab")),
 		Ping{Away: true, Sent: time.Millisecond, Answered: time.Second}.Append(nil, KindPong),
 		AskForCookie(dialer.Init(), []byte("0123456789abcdef")),
 		Probe{WantRelay: true, Path: 2, Sent: 3}.Append(nil),
-		fixedSeal(dialer.identity).Append(nil),
+		fixedSignature(dialer.identity).Append(nil),
 		(&Inputs{First: 300, Runs: [][2]uint64{{2, 129}}}).AppendLive(nil, strings.Repeat("ab", 16)),
 	} {
 		fmt.Fprintln(&got, hex.EncodeToString(datagram))
@@ -79,22 +79,22 @@ func TestVersion1BytesArePinned(t *testing.T) {
 	assert.Equal(t, golden(t, "v1.hex"), got.String())
 }
 
-func fixedSeal(identity Identity) *Seal {
-	seal := &Seal{Frames: 2, Digest: new(Digester).Digest([]rollback.Input{1, 2})}
-	seal.Sign(identity, "match", 1)
-	return seal
+func fixedSignature(identity Identity) *SignedInputs {
+	signed := &SignedInputs{Frames: 2, Digest: new(Digester).Digest([]rollback.Input{1, 2})}
+	signed.Sign(identity, "match", 1)
+	return signed
 }
 
-func TestASealHoldsOnlyForItsSignerMatchSideAndInputs(t *testing.T) {
+func TestASignatureHoldsOnlyForItsSignerMatchSideAndInputs(t *testing.T) {
 	dialer, answerer := fixedHandshake(t)
-	seal, key := fixedSeal(dialer.identity), dialer.identity.SigningKey()
-	assert.True(t, seal.Verify(key, "match", 1))
-	assert.False(t, seal.Verify(answerer.identity.SigningKey(), "match", 1))
-	assert.False(t, seal.Verify(nil, "match", 1))
-	assert.False(t, seal.Verify(key, "other", 1))
-	assert.False(t, seal.Verify(key, "match", 2))
-	seal.Digest = new(Digester).Digest([]rollback.Input{1, 3})
-	assert.False(t, seal.Verify(key, "match", 1))
+	signed, key := fixedSignature(dialer.identity), dialer.identity.SigningKey()
+	assert.True(t, signed.Verify(key, "match", 1))
+	assert.False(t, signed.Verify(answerer.identity.SigningKey(), "match", 1))
+	assert.False(t, signed.Verify(nil, "match", 1))
+	assert.False(t, signed.Verify(key, "other", 1))
+	assert.False(t, signed.Verify(key, "match", 2))
+	signed.Digest = new(Digester).Digest([]rollback.Input{1, 3})
+	assert.False(t, signed.Verify(key, "match", 1))
 }
 
 func TestADeltaIsSmallAndGivesTheStateBack(t *testing.T) {
@@ -127,12 +127,12 @@ func TestVersion1MessagesArePinned(t *testing.T) {
 		{Bye: &Bye{Refusal: "no"}},
 		{Candidates: &Candidates{Addresses: []netip.AddrPort{netip.MustParseAddrPort("[2001:db8::1]:2")}, Primed: true}},
 		{Resume: &Resume{Match: 1, Inputs: 2, Desyncs: 1}},
-		{Enter: &Enter{Request: 1, Code: "a", Watch: true, Trips: Trips{"a:1": 2}, Again: true, Side: 1}},
-		{Queue: &Queue{Request: 1, Has: []Content{{"a", []byte{1}}}, Needs: []Content{{"b", []byte{2}}}, MaxPing: 3, Blocked: [][]byte{{4}}, Trips: Trips{"a:1": 5}, Invitation: []byte{6}}},
+		{Enter: &Enter{Request: 1, Code: "a", Watch: true, RTTs: RTTs{"a:1": 2}, Again: true, Side: 1}},
+		{Queue: &Queue{Request: 1, Has: []Content{{"a", []byte{1}}}, Needs: []Content{{"b", []byte{2}}}, MaxPing: 3, Blocked: [][]byte{{4}}, RTTs: RTTs{"a:1": 5}, Invitation: []byte{6}}},
 		{Pick: &Pick{Choice: []byte{1}, Ready: true}},
 		{Reset: &Reset{Pairing: 1}},
 		{Return: &Return{Request: 1, Ticket: []byte{2}, Opening: []byte{3}, Fresh: true, Agreed: 300, Ruling: 4}},
-		{Appeal: &Appeal{Ruling: 1, Seal: &Seal{Frames: 60, Digest: []byte{2}, Signature: []byte{3}}}},
+		{Appeal: &Appeal{Ruling: 1, Signed: &SignedInputs{Frames: 60, Digest: []byte{2}, Signature: []byte{3}}}},
 		{Service: &Service{Self: "a:1", Others: []string{"b:2"}}},
 		{Move: &Move{Address: "b:2", Side: 1, Invitation: []byte{2}}},
 		{Began: &Began{Match: 1, ID: strings.Repeat("ab", 16), Date: 2, Refereed: true, Opponent: []byte{3}, Ticket: []byte{4}, Uploaded: 5}},
@@ -224,12 +224,12 @@ func TestChannelOpensEachPacketOnceThroughReorderingAndCounterWraps(t *testing.T
 	for range 150 {
 		var batch [][]byte
 		for range windowPackets {
-			batch = append(batch, guest.Seal(nil, KindPing, nil))
+			batch = append(batch, guest.Encrypt(nil, KindPing, nil))
 		}
 		random.Shuffle(len(batch), func(i, j int) { batch[i], batch[j] = batch[j], batch[i] })
 		for _, want := range []error{nil, ErrReplayed} {
 			for _, datagram := range batch[:64] {
-				_, _, err := host.Open(nil, datagram)
+				_, _, err := host.Decrypt(nil, datagram)
 				require.ErrorIs(t, err, want)
 			}
 		}
@@ -239,22 +239,22 @@ func TestChannelOpensEachPacketOnceThroughReorderingAndCounterWraps(t *testing.T
 
 func TestChannelRefusesOldReflectedAndShortPackets(t *testing.T) {
 	guest, host := connected(t)
-	old := guest.Seal(nil, KindPing, nil)
-	overtaken := guest.Seal(nil, KindPing, nil)
+	old := guest.Encrypt(nil, KindPing, nil)
+	overtaken := guest.Encrypt(nil, KindPing, nil)
 	guest.sent = windowPackets
-	_, newest, err := host.Open(nil, guest.Seal(nil, KindPing, nil))
+	_, newest, err := host.Decrypt(nil, guest.Encrypt(nil, KindPing, nil))
 	require.NoError(t, err)
 	assert.True(t, newest)
-	_, newest, err = host.Open(nil, overtaken)
+	_, newest, err = host.Decrypt(nil, overtaken)
 	require.NoError(t, err)
 	assert.False(t, newest)
-	_, _, err = host.Open(nil, old)
+	_, _, err = host.Decrypt(nil, old)
 	require.ErrorIs(t, err, ErrReplayed)
 
 	host.remote = host.local // as if the ids were equal, so that only the keys differ
-	_, _, err = host.Open(nil, host.Seal(nil, KindPing, nil))
+	_, _, err = host.Decrypt(nil, host.Encrypt(nil, KindPing, nil))
 	require.ErrorIs(t, err, ErrDamaged)
-	_, _, err = host.Open(nil, old[:5])
+	_, _, err = host.Decrypt(nil, old[:5])
 	assert.ErrorIs(t, err, ErrDamaged)
 }
 
@@ -303,7 +303,7 @@ func FuzzDatagram(f *testing.F) {
 	guest, host := connected(f)
 	f.Add(dialer.Init())
 	f.Add(answerer.Response())
-	f.Add(guest.Seal(nil, KindPing, []byte{0, 1}))
+	f.Add(guest.Encrypt(nil, KindPing, []byte{0, 1}))
 	f.Add([]byte(`{"hello":{"game":"a\u001b","name":"b"},"offer":{"contents":[{"name":"c"}]}}`))
 	require.NoError(f, NewStream(MaxMessageBytes, func(payload []byte) { f.Add(slices.Clone(payload)) }).Send([]byte(`{"bye":{}}`)))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -314,7 +314,7 @@ func FuzzDatagram(f *testing.F) {
 		dialer.Rejection(data)
 		_, _, _ = dialer.Complete(data)
 		_, _ = answerer.Complete(data)
-		_, _, _ = host.Open(nil, data)
+		_, _, _ = host.Decrypt(nil, data)
 		_, _ = ParsePing(data, KindPong)
 		_, _ = ParseProbe(data)
 		parse := func(data []byte) {

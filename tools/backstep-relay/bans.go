@@ -28,7 +28,8 @@ func (t *term) UnmarshalText(text []byte) error {
 		days, err = strconv.ParseUint(count, 10, 64)
 		length = time.Duration(min(days, mostDays)) * day
 	}
-	if *t = term(length); err != nil || length <= 0 {
+	*t = term(length)
+	if err != nil || length <= 0 {
 		return fmt.Errorf("%q is not a length of time such as 30m, 12h or 7d", text)
 	}
 	return nil

@@ -44,7 +44,8 @@ func (r *verifyResult) add(audit relay.Audit) {
 	case audit.Skipped:
 		r.Skipped++
 	case audit.Fault != nil:
-		if r.Failed++; r.Failed <= maxListedFailures {
+		r.Failed++
+		if r.Failed <= maxListedFailures {
 			r.Failures = append(r.Failures, verifyFailure{audit.MatchID, audit.Fault.Error()})
 		}
 	case audit.LayoutChanged:
@@ -78,13 +79,15 @@ func (c *verifyCommand) Run(env *cli.Env) error {
 	return c.withArchive(env.Context, func(archive *relay.Archive) error {
 		result, bar := verifyResult{Failures: []verifyFailure{}}, progress{out: env.Err, job: "Verifying"}
 		err := archive.Verify(env.Context, fight.GameID, duelOf, func(audit relay.Audit) {
-			if result.add(audit); audit.Fault != nil {
+			result.add(audit)
+			if audit.Fault != nil {
 				bar.clear()
 				env.Logf("match %s: %v", audit.MatchID, audit.Fault)
 			}
 			bar.show(result.Matches, audit.Total)
 		})
-		if bar.clear(); err != nil {
+		bar.clear()
+		if err != nil {
 			return fmt.Errorf("stopped after %d matches: %w", result.Matches, err)
 		}
 		if err = cli.Report(env, result, result.String()); result.Failed > 0 {

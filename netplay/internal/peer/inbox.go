@@ -31,7 +31,7 @@ type inbox struct {
 
 	// These are of the present match. See Received.
 	packets    []Packet
-	signatures []wire.Seal
+	signatures []wire.SignedInputs
 	evidence   []wire.Message
 	rejoined   bool
 }
@@ -47,7 +47,7 @@ type Received struct {
 	Packets []Packet
 	// LastPacket is the input packet that came with the opponent's Leave, if any.
 	LastPacket []byte
-	Signatures []wire.Seal
+	Signatures []wire.SignedInputs
 	// Evidence is the opponent's Sums and State messages about desyncs.
 	Evidence []wire.Message
 	// Rejoined reports that the opponent's program has started again.
@@ -96,7 +96,7 @@ func (m *machine) receiveInputs(kind wire.Kind, payload []byte) error {
 }
 
 func (m *machine) receiveSignature(payload []byte) error {
-	signature, err := wire.ParseSeal(payload)
+	signature, err := wire.ParseSignedInputs(payload)
 	if err == nil && m.match.phase != matchNone && len(m.inbox.signatures) < maxQueuedSignatures {
 		m.inbox.signatures = append(m.inbox.signatures, signature)
 	}

@@ -76,7 +76,7 @@ func (m *machine) Receive(datagram []byte, from net.Addr) error {
 		return m.paths.ReceiveProbe(payload, from)
 	case kind == wire.KindEcho && m.relayed():
 		return m.paths.ReceiveEcho(payload)
-	case kind == wire.KindSeal:
+	case kind == wire.KindSignature:
 		return m.receiveSignature(payload)
 	case kind == wire.KindStream:
 		return m.link.ReceiveStream(payload)

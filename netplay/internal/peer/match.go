@@ -168,7 +168,7 @@ func (c *Conn) SendInputs(match int, packet []byte) {
 
 // SendSignature sends our encoded signature on our inputs.
 func (c *Conn) SendSignature(payload []byte) {
-	c.loop.Do(func(m *machine) { m.link.Send(wire.KindSeal, payload) })
+	c.loop.Do(func(m *machine) { m.link.Send(wire.KindSignature, payload) })
 }
 
 // Leave ends our part in the match. The last input packet, if any, goes with the message.

@@ -186,7 +186,7 @@ func (c *Client) AdoptRuling() error {
 	}
 	c.appeal = &wire.Appeal{Ruling: ruling.Number}
 	if !c.hasRuling() {
-		c.appeal.Seal = c.signatures.proof(c.history.seen, theirs)
+		c.appeal.Signed = c.signatures.proof(c.history.seen, theirs)
 	}
 	c.history.rewrite(ruling, theirs)
 	c.phase, c.ruling, c.ruledAt = ruled, *ruling, c.now
@@ -246,7 +246,7 @@ func (c *Client) sendChecksum(frames rollback.Frame, checksum uint64) {
 
 // Report tells the relay and the opponent what the session has done. It takes the session's events,
 // the opponent's signatures that have arrived, and when their last input packet did.
-func (c *Client) Report(now time.Duration, events []rollback.Event, arrived []wire.Seal, packetAt time.Duration) {
+func (c *Client) Report(now time.Duration, events []rollback.Event, arrived []wire.SignedInputs, packetAt time.Duration) {
 	c.now = now
 	c.uploader.flushIfDue(now)
 	c.recordAgreed()
@@ -291,7 +291,7 @@ func (c *Client) reportRepairs(events []rollback.Event) {
 	}
 }
 
-func (c *Client) exchangeSignatures(arrived []wire.Seal) {
+func (c *Client) exchangeSignatures(arrived []wire.SignedInputs) {
 	if payload := c.signatures.sign(c.uploader.inputs, c.config.Began.ID); payload != nil {
 		c.config.SendSignature(payload)
 	}

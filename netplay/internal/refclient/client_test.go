@@ -25,7 +25,7 @@ type side struct {
 	adopted    int
 	other      *side
 	packets    [][]byte
-	arrived    []wire.Seal
+	arrived    []wire.SignedInputs
 	neverSigns bool
 }
 
@@ -78,7 +78,7 @@ func newMatch(t *testing.T) *match {
 		s.Client = New(Config{
 			Relay: s, Began: s.said.Began, Game: game, Player: rollback.Player(i), Identity: identities[i], Period: rollback.DefaultPeriod,
 			SendSignature: func(payload []byte) {
-				if signature, err := wire.ParseSeal(payload); err == nil && !s.neverSigns {
+				if signature, err := wire.ParseSignedInputs(payload); err == nil && !s.neverSigns {
 					s.other.arrived = append(s.other.arrived, signature)
 				}
 			},
@@ -161,7 +161,7 @@ func TestARulingIsAnsweredWithTheSignatureThatItContradicts(t *testing.T) {
 	s.said.Ruling = rulingAfter60(s)
 	m.play(5)
 	require.Len(t, s.appeals(), 1)
-	proof := s.appeals()[0].Seal
+	proof := s.appeals()[0].Signed
 	require.NotNil(t, proof)
 	assert.Equal(t, int32(60), proof.Frames)
 	assert.True(t, proof.Verify(s.said.Began.Opponent, matchID, 2))

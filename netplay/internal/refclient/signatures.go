@@ -22,12 +22,12 @@ type signatures struct {
 	player   rollback.Player
 
 	ourDigest wire.Digester
-	ours      wire.Seal
+	ours      wire.SignedInputs
 	sentFor   int // how many inputs we had made
 
-	theirDigest wire.Digester // apart from the history's, since signatures run ahead of checksums
-	waiting     []wire.Seal   // for inputs that we lack
-	verified    []wire.Seal
+	theirDigest wire.Digester       // apart from the history's, since signatures run ahead of checksums
+	waiting     []wire.SignedInputs // for inputs that we lack
+	verified    []wire.SignedInputs
 	covered     rollback.Frame
 }
 
@@ -39,15 +39,15 @@ func (s *signatures) sign(inputs []rollback.Input, matchID string) []byte {
 	}
 	s.sentFor = len(inputs)
 	if frames := len(inputs) - len(inputs)%wire.SumFrames; int32(frames) != s.ours.Frames {
-		s.ours = wire.Seal{Frames: int32(frames), Digest: s.ourDigest.Digest(inputs[:frames])}
+		s.ours = wire.SignedInputs{Frames: int32(frames), Digest: s.ourDigest.Digest(inputs[:frames])}
 		s.ours.Sign(s.identity, matchID, wire.SideOf(s.player))
 	}
 	return s.ours.Append(nil)
 }
 
 // verify keeps the signatures that are the opponent's, and on the inputs that we played with.
-func (s *signatures) verify(arrived []wire.Seal, seen []rollback.Input, began *wire.Began) {
-	s.waiting = slices.DeleteFunc(append(s.waiting, arrived...), func(signature wire.Seal) bool {
+func (s *signatures) verify(arrived []wire.SignedInputs, seen []rollback.Input, began *wire.Began) {
+	s.waiting = slices.DeleteFunc(append(s.waiting, arrived...), func(signature wire.SignedInputs) bool {
 		frames := rollback.Frame(signature.Frames)
 		if int(frames) > len(seen) {
 			return int(frames) > len(seen)+overdueFrames
@@ -69,7 +69,7 @@ func (s *signatures) overdue(confirmed rollback.Frame, period time.Duration) boo
 
 // proof returns the first signature that the relay's copy contradicts. If that copy is only short so
 // far, it returns the last, which binds all that is to come.
-func (s *signatures) proof(seen, relayed []rollback.Input) *wire.Seal {
+func (s *signatures) proof(seen, relayed []rollback.Input) *wire.SignedInputs {
 	same := 0
 	for same < min(len(seen), len(relayed)) && seen[same] == relayed[same] {
 		same++

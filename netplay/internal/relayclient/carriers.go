@@ -130,7 +130,7 @@ func (m *machine) tryUDP() {
 	}
 	m.tryUDPAt = now + tryUDPSpacing
 	for _, target := range m.current.targets {
-		m.link.Write(m.link.Encrypt(wire.KindProbe, wire.Probe{Path: wire.ScoutPath, Sent: now}.Append(nil)), target)
+		m.link.Write(m.link.Encrypt(wire.KindProbe, wire.Probe{Path: wire.TrialPath, Sent: now}.Append(nil)), target)
 	}
 }
 

@@ -105,7 +105,7 @@ func (f *fixture) serve(box *outbox, via net.Addr) {
 
 func (f *fixture) answer(datagram []byte) {
 	reply := func(kind wire.Kind, payload []byte) {
-		f.replies = append(f.replies, f.channel.Seal(nil, kind, payload))
+		f.replies = append(f.replies, f.channel.Encrypt(nil, kind, payload))
 	}
 	switch kind := wire.KindOf(datagram); {
 	case kind == wire.KindInit:
@@ -116,7 +116,7 @@ func (f *fixture) answer(datagram []byte) {
 		f.channel, _ = f.answerer.Complete(datagram)
 		f.stream = wire.NewStream(wire.MaxMessageBytes, func(payload []byte) { reply(wire.KindStream, payload) })
 	case f.channel != nil:
-		payload, _, err := f.channel.Open(nil, datagram)
+		payload, _, err := f.channel.Decrypt(nil, datagram)
 		if err == nil && kind == wire.KindProbe {
 			reply(wire.KindEcho, payload)
 		} else if err == nil && kind == wire.KindStream {
@@ -196,7 +196,7 @@ func TestAMoveIsNotCalledOffByTheOldRelay(t *testing.T) {
 	withRelay(t, func(f *fixture) {
 		require.Error(t, f.Handle(wire.Message{Move: &wire.Move{Address: "nowhere"}}))
 		f.handle(wire.Message{Move: &wire.Move{Address: "192.0.2.2:7777"}})
-		require.ErrorIs(t, f.Receive(f.channel.Seal(nil, wire.KindEcho, wire.Probe{}.Append(nil)), relayAt), transport.ErrStale)
+		require.ErrorIs(t, f.Receive(f.channel.Encrypt(nil, wire.KindEcho, wire.Probe{}.Append(nil)), relayAt), transport.ErrStale)
 		assert.Equal(t, moving, f.phase)
 	})
 }

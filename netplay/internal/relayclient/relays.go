@@ -121,8 +121,8 @@ func (m *machine) receiveRTTAnswer(cookie []byte) bool {
 	return false
 }
 
-func (m *machine) rtts() wire.Trips {
-	rtts := wire.Trips{}
+func (m *machine) rtts() wire.RTTs {
+	rtts := wire.RTTs{}
 	for _, relay := range m.relays {
 		if relay.rtt > 0 && slices.Contains(m.service, relay.address) {
 			rtts[relay.address] = relay.rtt

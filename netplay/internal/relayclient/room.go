@@ -128,7 +128,7 @@ func (m *machine) requestAgain(move wire.Move) {
 func (m *machine) postEnter(move wire.Move) {
 	member := &m.membership
 	enter := *member.enter
-	enter.Request, enter.Trips = member.request, m.rtts()
+	enter.Request, enter.RTTs = member.request, m.rtts()
 	if member.room != nil {
 		enter.Code, enter.Side, enter.Again = member.room.Code, member.room.Side, true
 	}
@@ -143,7 +143,7 @@ func (m *machine) postEnter(move wire.Move) {
 
 func (m *machine) postQueue(move wire.Move) {
 	queue := *m.membership.queue
-	queue.Request, queue.Trips, queue.Invitation = m.membership.request, m.rtts(), move.Invitation
+	queue.Request, queue.RTTs, queue.Invitation = m.membership.request, m.rtts(), move.Invitation
 	m.link.Post(wire.Message{Queue: &queue})
 }
 

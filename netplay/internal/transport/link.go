@@ -102,7 +102,7 @@ func (l *Link) Decrypt(datagram []byte) (payload []byte, newest bool, err error)
 	if l.channel == nil {
 		return nil, false, wire.ErrForeign
 	}
-	payload, newest, err = l.channel.Open(l.decrypted, datagram)
+	payload, newest, err = l.channel.Decrypt(l.decrypted, datagram)
 	if err == nil {
 		l.heard, l.heardAt = true, l.now
 	}
@@ -153,7 +153,7 @@ func (l *Link) Send(kind wire.Kind, payload []byte) {
 
 // Encrypt returns a datagram that is valid until the next call. The link must be Established.
 func (l *Link) Encrypt(kind wire.Kind, payload []byte) []byte {
-	l.encrypted = l.channel.Seal(l.encrypted[:0], kind, payload)
+	l.encrypted = l.channel.Encrypt(l.encrypted[:0], kind, payload)
 	return l.encrypted
 }
 

@@ -16,7 +16,7 @@ const searchEntries = 2048
 
 // Enqueue adds a waiting entry to the service's queue.
 func (c *Cluster) Enqueue(entry *matchmaker.Entry, done func(error)) {
-	row := store.Ticket{ID: entry.ID, Key: entry.Key, Relay: c.Name()}
+	row := store.QueueEntry{ID: entry.ID, Key: entry.Key, Relay: c.Name()}
 	row.Data, _ = json.Marshal(entry) // the store's ratings are finite
 	c.submit(string(row.Key[:]), func(ctx context.Context, db *store.Store) error { return db.Enqueue(ctx, row) }, done)
 }
@@ -50,12 +50,12 @@ func (c *Cluster) search() {
 	if !waiting || len(relays) == 0 {
 		return
 	}
-	var paired []store.Notice
-	searched := map[*matchmaker.Entry]store.Ticket{}
+	var paired []store.Paired
+	searched := map[*matchmaker.Entry]store.QueueEntry{}
 	err := c.query(func(ctx context.Context, db *store.Store) error {
-		err := db.Pair(ctx, searchEntries, func(rows []store.Ticket) []store.Pairing { return pair(rows, relays, searched) })
+		err := db.Pair(ctx, searchEntries, func(rows []store.QueueEntry) []store.Pairing { return pair(rows, relays, searched) })
 		if err == nil {
-			paired, err = db.Notices(ctx, c.Name())
+			paired, err = db.TakePaired(ctx, c.Name())
 		}
 		return err
 	})
@@ -72,14 +72,14 @@ func (c *Cluster) search() {
 			var invitation matchmaker.Invitation
 			if json.Unmarshal(row.Data, &invitation) == nil {
 				invitation.Seat = rollback.Player(row.Side)
-				c.lobby.Paired(row.TicketID, invitation)
+				c.lobby.Paired(row.EntryID, invitation)
 			}
 		}
 	})
 }
 
 // pair fills searched with the entries that it could read.
-func pair(rows []store.Ticket, relays []string, searched map[*matchmaker.Entry]store.Ticket) (pairings []store.Pairing) {
+func pair(rows []store.QueueEntry, relays []string, searched map[*matchmaker.Entry]store.QueueEntry) (pairings []store.Pairing) {
 	var entries []*matchmaker.Entry
 	for _, row := range rows {
 		if entry := new(matchmaker.Entry); json.Unmarshal(row.Data, entry) == nil {
@@ -89,7 +89,7 @@ func pair(rows []store.Ticket, relays []string, searched map[*matchmaker.Entry]s
 	}
 	for _, found := range matchmaker.Search(time.Now(), entries, relays, len(entries), len(entries)) {
 		data, _ := json.Marshal(matchmaker.Invitation{ID: rand.Text(), Relay: found.Relay}) // strings always encode
-		pairings = append(pairings, store.Pairing{Tickets: [2]store.Ticket{searched[found.Entries[0]], searched[found.Entries[1]]}, Data: data})
+		pairings = append(pairings, store.Pairing{Entries: [2]store.QueueEntry{searched[found.Entries[0]], searched[found.Entries[1]]}, Data: data})
 	}
 	return pairings
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/backstep/backstep/relay/internal/store"
 )
 
-type desk struct {
+type fixture struct {
 	*Writer
 	t   *testing.T
 	db  *store.Store
@@ -26,10 +26,10 @@ type desk struct {
 	log strings.Builder
 }
 
-// atDesk runs a test in virtual time.
-func atDesk(t *testing.T, config Config, test func(*testing.T, *desk)) {
+// withWriter runs a test in virtual time.
+func withWriter(t *testing.T, config Config, test func(*testing.T, *fixture)) {
 	synctest.Test(t, func(t *testing.T) {
-		path, d := filepath.Join(t.TempDir(), "relay.db"), &desk{t: t}
+		path, d := filepath.Join(t.TempDir(), "relay.db"), &fixture{t: t}
 		var err error
 		d.db, err = store.Open(t.Context(), path)
 		require.NoError(t, err)
@@ -46,17 +46,17 @@ func atDesk(t *testing.T, config Config, test func(*testing.T, *desk)) {
 	})
 }
 
-func (d *desk) exec(query string) {
+func (d *fixture) exec(query string) {
 	_, err := d.raw.ExecContext(d.t.Context(), query)
 	require.NoError(d.t, err)
 }
 
-func (d *desk) fillDisk() {
+func (d *fixture) fillDisk() {
 	d.exec(`CREATE TRIGGER no_space BEFORE INSERT ON matches BEGIN SELECT raise(ABORT, 'disk is full'); END`)
 }
-func (d *desk) freeDisk() { d.exec(`DROP TRIGGER no_space`) }
+func (d *fixture) freeDisk() { d.exec(`DROP TRIGGER no_space`) }
 
-func (d *desk) verdict(number int) store.Verdict {
+func (d *fixture) verdict(number int) store.Verdict {
 	stored, _, err := d.db.Result(d.t.Context(), match(number).ID)
 	if err != nil {
 		require.ErrorIs(d.t, err, store.ErrNotFound)
@@ -77,7 +77,7 @@ func match(number int) store.Match {
 }
 
 func TestWritesWaitOutAFullDiskInOrder(t *testing.T) {
-	atDesk(t, Config{Relay: "here"}, func(t *testing.T, d *desk) {
+	withWriter(t, Config{Relay: "here"}, func(t *testing.T, d *fixture) {
 		d.fillDisk()
 		var done []int
 		for number := range 3 {
@@ -106,13 +106,13 @@ func TestWritesWaitOutAFullDiskInOrder(t *testing.T) {
 }
 
 func TestASlowWriteShowsInHealthAndHoldsUpNoRead(t *testing.T) {
-	atDesk(t, Config{}, func(t *testing.T, d *desk) {
+	withWriter(t, Config{}, func(t *testing.T, d *fixture) {
 		// A pairing that takes its time keeps SQLite's one writer busy.
 		_, err := d.db.Heartbeat(t.Context(), store.Relay{}, time.Hour)
 		require.NoError(t, err)
-		require.NoError(t, d.db.Enqueue(t.Context(), store.Ticket{ID: "a", Key: [32]byte{1}}))
-		require.NoError(t, d.db.Enqueue(t.Context(), store.Ticket{ID: "b", Key: [32]byte{2}}))
-		require.NoError(t, d.db.Pair(t.Context(), 2, func([]store.Ticket) []store.Pairing {
+		require.NoError(t, d.db.Enqueue(t.Context(), store.QueueEntry{ID: "a", Key: [32]byte{1}}))
+		require.NoError(t, d.db.Enqueue(t.Context(), store.QueueEntry{ID: "b", Key: [32]byte{2}}))
+		require.NoError(t, d.db.Pair(t.Context(), 2, func([]store.QueueEntry) []store.Pairing {
 			d.Finish(match(1), nil)
 			wait(slowWrite + time.Second)
 			require.ErrorContains(t, d.Health().Err, "slow")
@@ -128,7 +128,7 @@ func TestASlowWriteShowsInHealthAndHoldsUpNoRead(t *testing.T) {
 }
 
 func TestAFullQueueDropsReplaysBeforeResults(t *testing.T) {
-	atDesk(t, Config{}, func(t *testing.T, d *desk) {
+	withWriter(t, Config{}, func(t *testing.T, d *fixture) {
 		d.fillDisk()
 		large := match(1)
 		large.Replay = make([]byte, maxReplayBytes/2-rowBytes)
@@ -152,7 +152,7 @@ func TestAFullQueueDropsReplaysBeforeResults(t *testing.T) {
 }
 
 func TestAResultThatCanNeverBeStoredBlocksNoOther(t *testing.T) {
-	atDesk(t, Config{}, func(t *testing.T, d *desk) {
+	withWriter(t, Config{}, func(t *testing.T, d *fixture) {
 		d.Finish(store.Match{ID: "odd"}, func(store.Outcome) { t.Error("it is not durable") })
 		d.Finish(match(1), nil)
 		synctest.Wait()
@@ -162,7 +162,7 @@ func TestAResultThatCanNeverBeStoredBlocksNoOther(t *testing.T) {
 }
 
 func TestCloseFlushes(t *testing.T) {
-	atDesk(t, Config{}, func(t *testing.T, d *desk) {
+	withWriter(t, Config{}, func(t *testing.T, d *fixture) {
 		d.fillDisk()
 		d.Finish(match(1), nil)
 		time.AfterFunc(time.Minute, d.freeDisk)
@@ -176,7 +176,7 @@ func TestCloseFlushes(t *testing.T) {
 }
 
 func TestBansTakeHoldInSecondsAndOutliveAnOutage(t *testing.T) {
-	atDesk(t, Config{}, func(t *testing.T, d *desk) {
+	withWriter(t, Config{}, func(t *testing.T, d *fixture) {
 		for _, ban := range []store.Ban{
 			{Subject: store.Subject{Key: [32]byte{7}}, Reason: "key", Expires: time.Now().Add(time.Minute)},
 			{Subject: store.Subject{Prefix: netip.MustParsePrefix("203.0.113.0/24")}, Reason: "four"},
@@ -202,7 +202,7 @@ func TestBansTakeHoldInSecondsAndOutliveAnOutage(t *testing.T) {
 }
 
 func TestUpkeepClosesAbandonedMatchesAndDeletesOldOnes(t *testing.T) {
-	atDesk(t, Config{Retention: 10 * time.Minute, Serving: func() []string { return []string{match(1).ID} }}, func(t *testing.T, d *desk) {
+	withWriter(t, Config{Retention: 10 * time.Minute, Serving: func() []string { return []string{match(1).ID} }}, func(t *testing.T, d *fixture) {
 		d.Begin(match(1))
 		d.Begin(match(2))
 		d.Finish(match(3), nil)

@@ -49,12 +49,14 @@ func (l *banList) find(subject store.Subject) (reason string, banned bool) {
 // Banned reports from memory whether a key or an address is banned. The address may be zero.
 func (c *Writer) Banned(key [32]byte, address netip.Addr) (reason string, banned bool) {
 	list := c.bans.Load()
-	if reason, banned = list.find(store.Subject{Key: key}); banned || !address.IsValid() {
+	reason, banned = list.find(store.Subject{Key: key})
+	if banned || !address.IsValid() {
 		return reason, banned
 	}
 	for _, length := range list.lengths {
 		if prefix, err := address.Unmap().Prefix(length); err == nil {
-			if reason, banned = list.find(store.Subject{Prefix: prefix}); banned {
+			reason, banned = list.find(store.Subject{Prefix: prefix})
+			if banned {
 				break
 			}
 		}

@@ -100,7 +100,7 @@ func (c *Writer) writeAll() {
 		if err != nil && c.ctx.Err() != nil {
 			return
 		}
-		again := c.settle(&w, err)
+		again := c.noteTry(&w, err)
 		c.logOverflow()
 		if again {
 			pause(c.ctx, retry)
@@ -125,8 +125,8 @@ func (c *Writer) try(w *write) (store.Outcome, error) {
 	return store.Outcome{}, c.store.Begin(ctx, w.match)
 }
 
-// settle accounts for a try, and reports whether the write is to be tried again.
-func (c *Writer) settle(w *write, err error) (again bool) {
+// noteTry accounts for a try, and reports whether the write is to be tried again.
+func (c *Writer) noteTry(w *write, err error) (again bool) {
 	again = err != nil && !errors.Is(err, store.ErrInvalid)
 	c.mu.Lock()
 	wasFailing := c.writeErr != nil

@@ -61,7 +61,7 @@ func (r reply) send(w *Worker) {
 }
 
 func (c *Client) newReply(w *Worker, kind wire.Kind, payload []byte, to carrier.Path) reply {
-	w.encrypted = c.channel.Seal(w.encrypted[:0], kind, payload)
+	w.encrypted = c.channel.Encrypt(w.encrypted[:0], kind, payload)
 	return reply{w.encrypted, to}
 }
 
@@ -71,7 +71,7 @@ func (c *Client) decrypt(w *Worker, now time.Time, datagram []byte, from carrier
 	defer func() { answer.send(w) }()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	payload, newest, err := c.channel.Open(w.plain, datagram)
+	payload, newest, err := c.channel.Decrypt(w.plain, datagram)
 	if err != nil {
 		return nil, dropFor(err)
 	}
@@ -90,7 +90,7 @@ func (c *Client) decrypt(w *Worker, now time.Time, datagram []byte, from carrier
 			return nil, dropDamaged
 		}
 		// From a path that is yet to be proven a packet gets one reply: the challenge or the echo.
-		wantsToMove = wantsToMove && probe.Path != wire.ScoutPath
+		wantsToMove = wantsToMove && probe.Path != wire.TrialPath
 		if !wantsToMove || from.Proven() {
 			answer = c.newReply(w, wire.KindEcho, payload, from)
 		}

@@ -190,7 +190,7 @@ func (w *Worker) Receive(now time.Time, datagram []byte, from carrier.Path) (aut
 	client, known := w.gate.clients.find(id)
 	reason := dropForeign
 	switch {
-	case client != nil && kind.IsSealed():
+	case client != nil && kind.IsEncrypted():
 		reason = w.receiveFrom(now, client, datagram, from)
 		authentic = reason == kept
 	// A client's first packets may come before its Finish has been dealt with, so they queue behind that.
@@ -233,7 +233,7 @@ func (w *Worker) receiveFrom(now time.Time, client *Client, datagram []byte, fro
 // Send encrypts a packet for a client.
 func (w *Worker) Send(to *Client, kind wire.Kind, payload []byte) {
 	to.mu.Lock()
-	w.encrypted = to.channel.Seal(w.encrypted[:0], kind, payload)
+	w.encrypted = to.channel.Encrypt(w.encrypted[:0], kind, payload)
 	path := to.path
 	to.mu.Unlock()
 	w.outbox.Send(w.encrypted, path)

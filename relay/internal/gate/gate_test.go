@@ -31,13 +31,13 @@ func TestAPacketIsForwardedAlongItsRouteAloneAndOnlyOnce(t *testing.T) {
 		ann, annHere := connect(t, g, 1)
 		bo, boHere := connect(t, g, 2)
 		g.Routes.Set(annHere, forward.Route[*gate.Client]{Opponent: boHere})
-		packet := ann.Channel.Seal(nil, wire.KindForward, []byte("jab"))
+		packet := ann.Channel.Encrypt(nil, wire.KindForward, []byte("jab"))
 		ann.Write(packet)
 		ann.Write(packet)
-		bo.Write(bo.Channel.Seal(nil, wire.KindForward, []byte("no route")))
+		bo.Write(bo.Channel.Encrypt(nil, wire.KindForward, []byte("no route")))
 		assert.Empty(t, ann.Read(wire.KindForward))
 		g.Remove(annHere)
-		ann.Write(ann.Channel.Seal(nil, wire.KindForward, []byte("gone")))
+		ann.Write(ann.Channel.Encrypt(nil, wire.KindForward, []byte("gone")))
 
 		assert.Equal(t, [][]byte{[]byte("jab")}, bo.Read(wire.KindForward))
 		stats := g.Stats()
@@ -57,7 +57,7 @@ func TestForwardingAllocatesNothing(t *testing.T) {
 		worker, payload := g.NewWorker(new(carrier.Outbox)), make([]byte, 40)
 		var packet []byte
 		assert.Zero(t, testing.AllocsPerRun(100, func() {
-			packet = ann.Channel.Seal(packet[:0], wire.KindForward, payload)
+			packet = ann.Channel.Encrypt(packet[:0], wire.KindForward, payload)
 			worker.Receive(time.Now(), packet, carrier.Path{Conn: nowhere{}})
 			worker.Flush()
 		}))
@@ -70,7 +70,7 @@ func TestAPacketThatFollowsItsFinishAtOnceIsNotLost(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			g := gatetest.NewGate(t, 100)
 			ann := gatetest.Connect(t, g, 1)
-			ann.Write(ann.Channel.Seal(nil, wire.KindStream, []byte("hello")))
+			ann.Write(ann.Channel.Encrypt(nil, wire.KindStream, []byte("hello")))
 			synctest.Wait()
 			require.Len(t, g.Packets(), 2)
 			assert.Nil(t, (<-g.Packets()).Payload)
@@ -84,9 +84,9 @@ func TestALobbyThatTakesNothingStopsNoProbeAndTheOverflowIsCounted(t *testing.T)
 		g := gatetest.NewGate(t, 10_000)
 		ann, _ := connect(t, g, 1)
 		for range cap(g.Packets()) + 5 {
-			ann.Write(ann.Channel.Seal(nil, wire.KindStream, []byte{1}))
+			ann.Write(ann.Channel.Encrypt(nil, wire.KindStream, []byte{1}))
 		}
-		ann.Write(ann.Channel.Seal(nil, wire.KindProbe, wire.Probe{}.Append(nil)))
+		ann.Write(ann.Channel.Encrypt(nil, wire.KindProbe, wire.Probe{}.Append(nil)))
 		assert.Len(t, ann.Read(wire.KindEcho), 1)
 		assert.EqualValues(t, 5, g.Stats().Dropped["backlog"])
 	})

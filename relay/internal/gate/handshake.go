@@ -90,7 +90,7 @@ func (h *handshaker) take(now time.Time, datagram []byte, from carrier.Path) dro
 		return h.takeInit(now, datagram, from)
 	case kind == wire.KindFinish && h.byID[id] != nil:
 		return h.takeFinish(now, datagram, from, h.byID[id])
-	case kind.IsSealed() && client != nil:
+	case kind.IsEncrypted() && client != nil:
 		return h.receiveFrom(now, client, datagram, from)
 	}
 	return dropForeign

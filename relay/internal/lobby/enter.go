@@ -19,7 +19,7 @@ type entering struct {
 }
 
 func (l *Lobby) enter(now time.Time, c *client, enter *wire.Enter) {
-	request := l.newRequest(now, c, enter.Request, enter.Trips)
+	request := l.newRequest(now, c, enter.Request, enter.RTTs)
 	if request == nil {
 		return
 	}

@@ -73,7 +73,7 @@ type client struct {
 	session *session.Session
 	member  *room.Member
 	// rtts are the client's own figures for the relays of a service.
-	rtts wire.Trips
+	rtts wire.RTTs
 	// entry is set from its request for the queue until it next leaves. It outlasts a pairing that fails.
 	entry *matchmaker.Entry
 	// request is nil unless the client's latest request is waiting for an answer.

@@ -103,7 +103,7 @@ func (f *fixture) connect(player byte) *client {
 }
 
 func reaches(from, to *client) bool {
-	from.Write(from.Channel.Seal(nil, wire.KindForward, []byte("jab")))
+	from.Write(from.Channel.Encrypt(nil, wire.KindForward, []byte("jab")))
 	return len(to.Read(wire.KindForward)) > 0
 }
 

@@ -21,7 +21,7 @@ func (l *Lobby) latency(c *client) matchmaker.Latency {
 }
 
 func (l *Lobby) enqueue(now time.Time, c *client, queue *wire.Queue) {
-	request := l.newRequest(now, c, queue.Request, queue.Trips)
+	request := l.newRequest(now, c, queue.Request, queue.RTTs)
 	if request == nil {
 		return
 	}

@@ -23,7 +23,7 @@ type request struct {
 
 // newRequest gives up the client's room or queue entry for an Enter or a Queue. It returns nil if it has
 // had to refuse.
-func (l *Lobby) newRequest(now time.Time, c *client, number int, rtts wire.Trips) *request {
+func (l *Lobby) newRequest(now time.Time, c *client, number int, rtts wire.RTTs) *request {
 	l.giveUp(c)
 	c.member.NewRequest(number)
 	c.rtts = rtts

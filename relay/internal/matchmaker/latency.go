@@ -20,7 +20,7 @@ type Latency struct {
 	// RTT is the round trip to Home, as that relay measured it.
 	Home string        `json:"home"`
 	RTT  time.Duration `json:"trip_ns"`
-	RTTs wire.Trips    `json:"trips,omitempty"`
+	RTTs wire.RTTs     `json:"trips,omitempty"`
 }
 
 // To is the round trip to a relay.

@@ -44,8 +44,8 @@ func TestABlockOrMissingContentKeepsTwoApartAndOnlyTheContentIsNamed(t *testing.
 }
 
 func TestAPairMeetsWhereItsRoundTripsAddUpToTheLeast(t *testing.T) {
-	west := matchmaker.Latency{Home: "west", RTT: 10 * ms, RTTs: wire.Trips{"middle": 40 * ms, "east": 200 * ms}}
-	east := matchmaker.Latency{Home: "east", RTT: 10 * ms, RTTs: wire.Trips{"middle": 50 * ms}}
+	west := matchmaker.Latency{Home: "west", RTT: 10 * ms, RTTs: wire.RTTs{"middle": 40 * ms, "east": 200 * ms}}
+	east := matchmaker.Latency{Home: "east", RTT: 10 * ms, RTTs: wire.RTTs{"middle": 50 * ms}}
 	relay, total := matchmaker.NearestRelay([]string{"west", "middle", "east"}, west, east)
 	assert.Equal(t, "middle", relay)
 	assert.Equal(t, 90*ms, total)

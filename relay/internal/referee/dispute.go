@@ -33,7 +33,7 @@ type dispute struct {
 	final     bool // the last ruling was on the last frame
 	answered  bool // the last ruling
 	// proof is a signature of the opponent's that this player has shown, and that was found to be genuine.
-	proof *wire.Seal
+	proof *wire.SignedInputs
 }
 
 // checkSums compares a player's checksums with the simulation's.
@@ -108,7 +108,7 @@ func (m *Match) takeAppeal(player rollback.Player, appeal *wire.Appeal) {
 		return
 	}
 	p.answered = true
-	signed := appeal.Seal
+	signed := appeal.Signed
 	if signed != nil && signed.Frames > 0 && signed.Verify(m.Terms.Players[opponent].SigningKey, m.Terms.ID, wire.SideOf(opponent)) {
 		p.proof = signed
 	}

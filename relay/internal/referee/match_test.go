@@ -139,9 +139,9 @@ func TestASignatureOnOtherInputsForfeitsAndOnlyIfItIsGenuine(t *testing.T) {
 			m.upload(1, 60, 1)
 			m.say(0, wire.Message{Appeal: &wire.Appeal{}})
 			m.pass(time.Second)
-			signed := &wire.Seal{Frames: 60, Digest: new(wire.Digester).Digest(m.inputs[0])}
+			signed := &wire.SignedInputs{Frames: 60, Digest: new(wire.Digester).Digest(m.inputs[0])}
 			signed.Sign(m.identities[signer], "id", 2)
-			m.say(0, wire.Message{Appeal: &wire.Appeal{Ruling: 1, Seal: signed}})
+			m.say(0, wire.Message{Appeal: &wire.Appeal{Ruling: 1, Signed: signed}})
 			m.pass(time.Second)
 			if forfeits {
 				m.requireVerdict(wire.VerdictForfeit, 1, 2)

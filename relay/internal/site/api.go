@@ -98,7 +98,8 @@ func filterOf(r *http.Request) (filter store.Filter, err error) {
 	}
 	if query.Has("player") {
 		key, isKey := parseKey(query.Get("player"))
-		if filter.Player = &key; !isKey {
+		filter.Player = &key
+		if !isKey {
 			return filter, badRequest("player must be a key of 64 hex digits.")
 		}
 	}

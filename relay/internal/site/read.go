@@ -74,23 +74,24 @@ type ladderList struct {
 	Next    string
 }
 
-// parseRung reads a ladder's cursor. It carries the rank, since counting would cost more with depth.
-func parseRung(cursor string) (rank int, rung store.Rung, err error) {
+// parseCursor reads a ladder's cursor. It carries the rank, since counting would cost more with depth.
+func parseCursor(cursor string) (rank int, after store.LadderCursor, err error) {
 	if cursor == "" {
-		return 0, rung, nil
+		return 0, after, nil
 	}
 	var key string
-	_, err = fmt.Sscanf(strings.ReplaceAll(cursor, "_", " "), "%d %d %g %s", &rank, &rung.Tier, &rung.Rating, &key)
+	_, err = fmt.Sscanf(strings.ReplaceAll(cursor, "_", " "), "%d %d %g %s", &rank, &after.Tier, &after.Rating, &key)
 	var isKey bool
-	if rung.Key, isKey = parseKey(key); err != nil || !isKey || rank < 0 || rank > 1<<30 || math.IsNaN(rung.Rating) {
-		return 0, rung, badRequest(badCursor)
+	after.Key, isKey = parseKey(key)
+	if err != nil || !isKey || rank < 0 || rank > 1<<30 || math.IsNaN(after.Rating) {
+		return 0, after, badRequest(badCursor)
 	}
-	return rank, rung, nil
+	return rank, after, nil
 }
 
 // readLadder reads the first game's, if game is empty.
 func (s *site) readLadder(ctx context.Context, game, cursor string, limit int) (ladderList, error) {
-	rank, rung, err := parseRung(cursor)
+	rank, after, err := parseCursor(cursor)
 	if err != nil {
 		return ladderList{}, err
 	}
@@ -101,10 +102,10 @@ func (s *site) readLadder(ctx context.Context, game, cursor string, limit int) (
 	if game == "" && len(list.Games) > 0 {
 		list.Game = list.Games[0]
 	}
-	entries, err := s.store.Ladder(ctx, list.Game, rung, limit+1)
+	entries, err := s.store.Ladder(ctx, list.Game, after, limit+1)
 	if len(entries) > limit {
-		entries, rung = entries[:limit], entries[limit-1].Rung()
-		list.Next = fmt.Sprintf("%d_%d_%s_%x", rank+limit, rung.Tier, strconv.FormatFloat(rung.Rating, 'f', -1, 64), rung.Key)
+		entries, after = entries[:limit], entries[limit-1].Cursor()
+		list.Next = fmt.Sprintf("%d_%d_%s_%x", rank+limit, after.Tier, strconv.FormatFloat(after.Rating, 'f', -1, 64), after.Key)
 	}
 	for i, entry := range entries {
 		list.Players = append(list.Players, ranked{entry, rank + i + 1})

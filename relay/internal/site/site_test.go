@@ -53,7 +53,7 @@ func opened(tb testing.TB, source string) *store.Store {
 	return db
 }
 
-func bout(number, one, two int, started time.Time) store.Match {
+func sampleMatch(number, one, two int, started time.Time) store.Match {
 	match := store.Match{
 		ID: id(number), Game: "backstep-fight", Rules: 1, Relay: relayName, Started: started, Ended: started.Add(2 * time.Minute),
 		Queued: true, Verdict: store.Valid, Winner: 1, Frames: 7000, Checksum: 0x9f3c0a41d2b7e615, Replay: []byte("replay " + id(number)),
@@ -83,23 +83,23 @@ func season(t *testing.T) *store.Store {
 	}
 	for number := range hostileMatch {
 		players := random.Perm(8)
-		match := bout(number, players[0], players[1], now.Add(-time.Duration(hostileMatch/3-number/3)*4*time.Hour))
+		match := sampleMatch(number, players[0], players[1], now.Add(-time.Duration(hostileMatch/3-number/3)*4*time.Hour))
 		if random.IntN(16) > 7+players[1]-players[0] {
 			match.Winner = 2
 		}
 		finish(match)
 	}
-	hostile := bout(hostileMatch, 8, 9, now.Add(-50*time.Minute))
+	hostile := sampleMatch(hostileMatch, 8, 9, now.Add(-50*time.Minute))
 	hostile.Verdict, hostile.Blame, hostile.Reason, hostile.Players[0].Character = store.Forfeit, 2, markup, markup
-	desync, modded, unverified, other := bout(301, 10, 11, now.Add(-40*time.Minute)), bout(302, 0, 12, now.Add(-30*time.Minute)), bout(303, 3, 4, now.Add(-20*time.Minute)), bout(304, 8, 1, now.Add(-10*time.Minute))
+	desync, modded, unverified, other := sampleMatch(301, 10, 11, now.Add(-40*time.Minute)), sampleMatch(302, 0, 12, now.Add(-30*time.Minute)), sampleMatch(303, 3, 4, now.Add(-20*time.Minute)), sampleMatch(304, 8, 1, now.Add(-10*time.Minute))
 	desync.Verdict, desync.Blame, desync.Reason = store.Desync, 2, "side 2 contradicted the referee three times"
 	modded.Modded, modded.Queued, other.Game = true, false, "z"+markup
 	unverified.Verdict, unverified.Winner, unverified.Replay, unverified.Health = store.Unverified, 0, nil, nil
 	for _, match := range []store.Match{hostile, desync, modded, unverified, other} {
 		finish(match)
 	}
-	require.NoError(t, db.Begin(t.Context(), bout(305, 2, 5, now.Add(-95*time.Second))))
-	require.NoError(t, db.Begin(t.Context(), bout(lastMatch, 0, 6, now.Add(-20*time.Second))))
+	require.NoError(t, db.Begin(t.Context(), sampleMatch(305, 2, 5, now.Add(-95*time.Second))))
+	require.NoError(t, db.Begin(t.Context(), sampleMatch(lastMatch, 0, 6, now.Add(-20*time.Second))))
 	return db
 }
 
@@ -222,7 +222,7 @@ func TestTheAPIsFields(t *testing.T) {
 		handler := New(db, Config{})
 		assert.JSONEq(t, `{"matches": []}`, get(handler, "/api/matches").Body.String())
 		assert.JSONEq(t, `{"game": "", "games": [], "players": []}`, get(handler, "/api/ladder").Body.String())
-		match := bout(1, 0, 1, time.Now())
+		match := sampleMatch(1, 0, 1, time.Now())
 		match.Health = [][2]uint8{{255, 255}, {9, 0}}
 		_, err := db.Finish(t.Context(), match)
 		require.NoError(t, err)

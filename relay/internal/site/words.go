@@ -23,7 +23,7 @@ func helpers(config Config) template.FuncMap {
 		"tag":      func(key [32]byte) string { return hex.EncodeToString(key[:3]) },
 		"whole":    func(value float64) int { return int(math.Round(value)) },
 		"text":     legible, "name": displayName, "ago": ago, "length": length, "sides": sides,
-		"headline": headline, "ruling": ruling, "stakes": stakes, "emblem": emblemOf, "chart": chartOf,
+		"headline": headline, "ruling": ruling, "ratingText": ratingText, "emblem": emblemOf, "chart": chartOf,
 	}
 }
 
@@ -124,7 +124,7 @@ func ruling(verdict store.Verdict) string {
 	}[verdict]
 }
 
-func stakes(match store.Record) string {
+func ratingText(match store.Record) string {
 	switch {
 	case match.Rated:
 		return "Rated"

@@ -56,7 +56,7 @@ const inForce = `(expires = 0 OR expires > {now})`
 
 // Ban adds a ban, or replaces the one of the same subject.
 func (s *Store) Ban(ctx context.Context, ban Ban) error {
-	return s.transact(ctx, func(tx session) error {
+	return s.transact(ctx, func(tx querier) error {
 		others, err := scanValue[int](tx.row(`SELECT count(*) FROM bans WHERE subject <> $1 AND `+inForce, ban.Subject.String()))
 		if err != nil {
 			return err

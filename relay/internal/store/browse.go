@@ -53,15 +53,15 @@ func (s *Store) CountOver(ctx context.Context) (int, error) {
 	return scanValue[int](s.reader(ctx).row(`SELECT count(*) FROM matches WHERE verdict <> 'live'`))
 }
 
-// Rung is where an entry stands in its ladder. The zero value is above the top.
-type Rung struct {
+// LadderCursor is where an entry stands in its ladder. The zero value is above the top.
+type LadderCursor struct {
 	Tier   int
 	Rating float64
 	Key    [32]byte
 }
 
-// Rung returns the cursor for the entries below this one.
-func (e *Entry) Rung() Rung { return Rung{e.tier, e.Rating, e.Key} }
+// LadderCursor returns the cursor for the entries below this one.
+func (e *Entry) Cursor() LadderCursor { return LadderCursor{e.tier, e.Rating, e.Key} }
 
 const (
 	// Within a tier the cursor is a range of the index. Across tiers SQLite would not see that.
@@ -73,11 +73,11 @@ const (
 )
 
 // Ladder returns a page of a game's rated players: the settled by rating, and then the provisional.
-func (s *Store) Ladder(ctx context.Context, game string, below Rung, limit int) (entries []Entry, err error) {
+func (s *Store) Ladder(ctx context.Context, game string, below LadderCursor, limit int) (entries []Entry, err error) {
 	if below.Tier != tierSettled && below.Tier != tierProvisional {
-		below = Rung{Tier: tierSettled, Rating: math.MaxFloat64}
+		below = LadderCursor{Tier: tierSettled, Rating: math.MaxFloat64}
 	}
-	for ; below.Tier > 0 && len(entries) < limit; below = (Rung{Tier: below.Tier - 1, Rating: math.MaxFloat64}) {
+	for ; below.Tier > 0 && len(entries) < limit; below = (LadderCursor{Tier: below.Tier - 1, Rating: math.MaxFloat64}) {
 		more, err := list(s.reader(ctx), scanEntry, ladderQuery, clean(game), below.Tier, below.Rating, below.Key[:], limit-len(entries))
 		if err != nil {
 			return nil, err

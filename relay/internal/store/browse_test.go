@@ -56,7 +56,7 @@ func TestRankCountsOnlySoFar(t *testing.T) {
 	s := opened(t, emptyFile(t))
 	require.NoError(t, s.writer(t.Context()).exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i <= $1)
 		INSERT INTO standings (player, game, name, rating, deviation, volatility, tier) SELECT randomblob(32), $2, '', 3000 - i, 50, 0.06, 2 FROM n`, MaxRank, game))
-	ladder := must(s.Ladder(t.Context(), game, Rung{}, 2*MaxRank))(t)
+	ladder := must(s.Ladder(t.Context(), game, LadderCursor{}, 2*MaxRank))(t)
 	require.Len(t, ladder, MaxRank+1)
 	for index, rank := range map[int]int{0: 1, MaxRank - 1: MaxRank, MaxRank: 0} {
 		assert.Equal(t, rank, must(s.Rank(t.Context(), ladder[index]))(t))

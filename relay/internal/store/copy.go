@@ -11,8 +11,8 @@ import (
 // copyBatchRows saves round trips, and keeps few replays in memory.
 const copyBatchRows = 16
 
-// lastingTables are all but those that coordinate relays, each after those that it refers to.
-func lastingTables() []string {
+// copiedTables are all but those that coordinate relays, each after those that it refers to.
+func copiedTables() []string {
 	return []string{"matches", "contents", "recordings", "standings", "ladders", "rivalries", "bans"}
 }
 
@@ -24,17 +24,17 @@ func (s *Store) CopyTo(ctx context.Context, target *Store, key [32]byte, progres
 		return nil, err
 	}
 	defer snapshot.Rollback() //nolint:errcheck // it only read
-	from := session{s, ctx, snapshot}
+	from := querier{s, ctx, snapshot}
 	counts, total, err := from.countRows()
 	if err != nil {
 		return nil, err
 	}
 	done := 0
-	return counts, target.transact(ctx, func(to session) error {
+	return counts, target.transact(ctx, func(to querier) error {
 		if err := to.admitCopy(key); err != nil {
 			return err
 		}
-		for _, table := range lastingTables() {
+		for _, table := range copiedTables() {
 			err := copyTable(from, to, table, func(rows int) {
 				done += rows
 				progress(done, total)
@@ -53,9 +53,9 @@ func (s *Store) CopyTo(ctx context.Context, target *Store, key [32]byte, progres
 	})
 }
 
-func (s session) countRows() (counts map[string]int, total int, err error) {
+func (s querier) countRows() (counts map[string]int, total int, err error) {
 	counts = map[string]int{}
-	for _, table := range lastingTables() {
+	for _, table := range copiedTables() {
 		if counts[table], err = scanValue[int](s.row(`SELECT count(*) FROM ` + table)); err != nil {
 			return nil, 0, err
 		}
@@ -64,7 +64,7 @@ func (s session) countRows() (counts map[string]int, total int, err error) {
 	return counts, total, nil
 }
 
-func (s session) admitCopy(key [32]byte) error {
+func (s querier) admitCopy(key [32]byte) error {
 	if _, total, err := s.countRows(); err != nil {
 		return err
 	} else if total > 0 {
@@ -81,7 +81,7 @@ func (s session) admitCopy(key [32]byte) error {
 	return err
 }
 
-func copyTable(from, to session, table string, copied func(rows int)) error {
+func copyTable(from, to querier, table string, copied func(rows int)) error {
 	rows, err := from.on.QueryContext(from.ctx, `SELECT * FROM `+table)
 	if err != nil {
 		return err

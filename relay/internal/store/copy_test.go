@@ -31,7 +31,7 @@ func requireGolden(t *testing.T, s *Store) {
 	assert.Equal(t, must(os.ReadFile("../../../game/duel/testdata/v1-ash-brick.bsr"))(t), must(s.Replay(t.Context(), id(1)))(t))
 	assert.Equal(t, []Verdict{Valid, Live, Unverified}, []Verdict{first.Verdict, result(t, s, 5).Verdict, result(t, s, 6).Verdict})
 
-	ladder := must(s.Ladder(t.Context(), "backstep-fight", Rung{}, 10))(t)
+	ladder := must(s.Ladder(t.Context(), "backstep-fight", LadderCursor{}, 10))(t)
 	require.Len(t, ladder, 2)
 	assert.Equal(t, 4, ladder[0].Matches)
 	assert.InDelta(t, max(result(t, s, 4).Rating[0], result(t, s, 4).Rating[1]), ladder[0].Rating, 1e-9)
@@ -81,5 +81,5 @@ func aCopyIsOfOneMoment(t *testing.T, source string) {
 
 func TestEveryTableIsCopiedOrCoordinates(t *testing.T) {
 	tables := must(list(opened(t, emptyFile(t)).reader(t.Context()), scanValue[string], `SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'`))(t)
-	assert.ElementsMatch(t, tables, append(append(lastingTables(), relayTables()...), "relays", "service", versionTable))
+	assert.ElementsMatch(t, tables, append(append(copiedTables(), relayTables()...), "relays", "service", versionTable))
 }

@@ -74,9 +74,10 @@ type Record struct {
 // IsID reports whether text has the form of a match's id, in lower case.
 func IsID(text string) bool { return len(text) == 32 && strings.Trim(text, "0123456789abcdef") == "" }
 
-// tidy puts the match in the form in which it is stored.
-func (m *Match) tidy() error {
-	if m.ID = strings.ToLower(m.ID); !IsID(m.ID) {
+// normalize puts the match in the form in which it is stored.
+func (m *Match) normalize() error {
+	m.ID = strings.ToLower(m.ID)
+	if !IsID(m.ID) {
 		return fmt.Errorf("match %.40q %w: its id is not 32 hex digits", m.ID, ErrInvalid)
 	}
 	if m.Started.IsZero() {
@@ -140,13 +141,13 @@ func scanRecord(row scanner) (record Record, err error) {
 
 // Begin stores a match as live. If its id is known already, nothing changes.
 func (s *Store) Begin(ctx context.Context, match Match) error {
-	if err := match.tidy(); err != nil {
+	if err := match.normalize(); err != nil {
 		return err
 	}
 	return s.writer(ctx).begin(match)
 }
 
-func (s session) begin(match Match) error {
+func (s querier) begin(match Match) error {
 	match.Verdict, match.Ended, match.Winner, match.Blame = Live, time.Time{}, 0, 0
 	values := (&Record{Match: match}).values()
 	return s.exec(`INSERT INTO matches (`+recordColumns+`, finished, seen)
@@ -157,7 +158,7 @@ func (s session) begin(match Match) error {
 // repeat gets the stored outcome and counts for nothing. The start stays as Begin gave it. Players
 // other than those who began the match get ErrInvalid, so that no one can take over another's id.
 func (s *Store) Finish(ctx context.Context, match Match) (Outcome, error) {
-	if err := match.tidy(); err != nil {
+	if err := match.normalize(); err != nil {
 		return Outcome{}, err
 	}
 	if err := match.checkResult(); err != nil {
@@ -167,7 +168,7 @@ func (s *Store) Finish(ctx context.Context, match Match) (Outcome, error) {
 		match.Ended = time.Now()
 	}
 	var outcome Outcome
-	err := s.transact(ctx, func(tx session) (err error) {
+	err := s.transact(ctx, func(tx querier) (err error) {
 		outcome, err = tx.finish(match)
 		return err
 	})
@@ -178,7 +179,7 @@ func (s *Store) Finish(ctx context.Context, match Match) (Outcome, error) {
 }
 
 // finish locks the match, then its players, then shared rows. With one order there is no deadlock.
-func (s session) finish(match Match) (Outcome, error) {
+func (s querier) finish(match Match) (Outcome, error) {
 	var stored Record
 	var finished bool
 	lock := func() error {

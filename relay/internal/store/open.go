@@ -135,7 +135,7 @@ func (s *Store) prepare(ctx context.Context, create bool) error {
 }
 
 // version is 0 for an empty database.
-func (s session) version() (version int, err error) {
+func (s querier) version() (version int, err error) {
 	query := `SELECT count(*) > 0, count(*) FILTER (WHERE name = $1) > 0 FROM sqlite_master`
 	if s.Shared() {
 		query = `SELECT false, to_regclass($1) IS NOT NULL`

@@ -58,10 +58,10 @@ func BenchmarkLoadOfAMatch(b *testing.B) {
 		match.ID, match.Replay, match.Health = storetest.ID(20000+number), file, make([][2]uint8, MaxHealthSamples)
 		for _, player := range match.Players {
 			must(s.Standing(ctx, game, player.Key))(b)
-			require.NoError(b, s.Enqueue(ctx, Ticket{fmt.Sprintf("%x", player.Key), player.Key, "a", file[:500]}))
+			require.NoError(b, s.Enqueue(ctx, QueueEntry{fmt.Sprintf("%x", player.Key), player.Key, "a", file[:500]}))
 		}
 		require.NoError(b, s.Pair(ctx, 64, inOrder))
-		must(s.Notices(ctx, "a"))(b)
+		must(s.TakePaired(ctx, "a"))(b)
 		must(s.ClaimRoom(ctx, match.ID, "a"))(b)
 		require.NoError(b, s.Begin(ctx, match))
 		for range 4 {

@@ -14,7 +14,8 @@ func split(replay []byte) (head, data, tail []byte) {
 	const prefixBytes, chunkHeadBytes, crcBytes = 13, 5, 4
 	start, end := 0, prefixBytes-crcBytes
 	for range 2 {
-		if start = end + crcBytes + chunkHeadBytes; start > len(replay) {
+		start = end + crcBytes + chunkHeadBytes
+		if start > len(replay) {
 			return replay, nil, nil
 		}
 		size := replay[start-4:]
@@ -27,7 +28,7 @@ func split(replay []byte) (head, data, tail []byte) {
 }
 
 // record stores a match's health samples and replay.
-func (s session) record(match *Match) error {
+func (s querier) record(match *Match) error {
 	if len(match.Health) == 0 && len(match.Replay) == 0 {
 		return nil
 	}

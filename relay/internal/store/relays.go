@@ -38,10 +38,10 @@ func (s *Store) Heartbeat(ctx context.Context, relay Relay, lease time.Duration)
 	}, `SELECT name, address, region, free, draining, beat FROM relays WHERE expires > {now} ORDER BY name`)
 }
 
-// Retire ends a relay's lease, and drops its rooms, tickets and notices. Its matches stay live, for
+// Retire ends a relay's lease, and drops its rooms and queue entries. Its matches stay live, for
 // any relay to claim.
 func (s *Store) Retire(ctx context.Context, name string) error {
-	return s.transact(ctx, func(tx session) error {
+	return s.transact(ctx, func(tx querier) error {
 		for _, table := range relayTables() {
 			if err := tx.exec(`DELETE FROM `+table+` WHERE relay = $1`, name); err != nil {
 				return err
@@ -68,7 +68,7 @@ func (s *Store) StoredKey(ctx context.Context) ([32]byte, error) {
 // returns the owner afterwards.
 func (s *Store) ClaimRoom(ctx context.Context, code, relay string) (owner string, err error) {
 	code = clean(code)
-	err = s.transact(ctx, func(tx session) error {
+	err = s.transact(ctx, func(tx querier) error {
 		// The update changes nothing, but locks the row, so that the lease is read after any rival's claim.
 		owner, err = scanValue[string](tx.row(`INSERT INTO rooms (code, relay, created) VALUES ($1, $2, {now})
 			ON CONFLICT (code) DO UPDATE SET relay = rooms.relay RETURNING relay`, code, relay))
@@ -110,7 +110,7 @@ func (s *Store) ReleaseRoom(ctx context.Context, code, relay string) error {
 // lease. It returns the owner afterwards, or ErrNotFound or ErrFinished.
 func (s *Store) ClaimMatch(ctx context.Context, id, relay string) (owner string, err error) {
 	id = clean(strings.ToLower(id))
-	err = s.transact(ctx, func(tx session) error {
+	err = s.transact(ctx, func(tx querier) error {
 		var finished bool
 		if err := tx.row(`SELECT relay, finished FROM matches WHERE id = $1 {lock}`, id).Scan(&owner, &finished); err != nil {
 			return err
@@ -118,7 +118,7 @@ func (s *Store) ClaimMatch(ctx context.Context, id, relay string) (owner string,
 		if finished {
 			return ErrFinished
 		}
-		taken, err := tx.change(`UPDATE matches SET relay = $2, `+revive+` WHERE id = $1 AND (relay = $2 OR verdict <> 'live'
+		taken, err := tx.change(`UPDATE matches SET relay = $2, `+markLive+` WHERE id = $1 AND (relay = $2 OR verdict <> 'live'
 			OR relay NOT IN (SELECT name FROM relays WHERE expires > {now} AND NOT draining))`, id, relay)
 		if taken > 0 {
 			owner = relay

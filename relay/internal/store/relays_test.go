@@ -88,13 +88,13 @@ func aMatchMovesOnlyFromARelayThatIsLeaving(t *testing.T, source string) {
 	}
 }
 
-func ticket(player int, relay string) Ticket {
-	return Ticket{fmt.Sprint("t", player), key(player), relay, []byte{byte(player)}}
+func ticket(player int, relay string) QueueEntry {
+	return QueueEntry{fmt.Sprint("t", player), key(player), relay, []byte{byte(player)}}
 }
 
-func inOrder(tickets []Ticket) (pairings []Pairing) {
+func inOrder(tickets []QueueEntry) (pairings []Pairing) {
 	for ; len(tickets) >= 2; tickets = tickets[2:] {
-		pairings = append(pairings, Pairing{[2]Ticket(tickets), []byte(tickets[0].ID + tickets[1].ID)})
+		pairings = append(pairings, Pairing{[2]QueueEntry(tickets), []byte(tickets[0].ID + tickets[1].ID)})
 	}
 	return pairings
 }
@@ -123,20 +123,20 @@ func deadRelaysAreSweptAway(t *testing.T, source string) {
 func theQueueOffersOldestFirst(t *testing.T, source string) {
 	s, ctx := opened(t, source), t.Context()
 	beat(t, s, time.Hour, "a", "b")
-	again := Ticket{"again", key(8), "b", []byte("new")}
-	for _, one := range []Ticket{ticket(9, "a"), ticket(8, "a"), ticket(7, "dead"), ticket(6, "a"), ticket(5, "b"), again, ticket(4, "a"), ticket(9, "a")} {
+	again := QueueEntry{"again", key(8), "b", []byte("new")}
+	for _, one := range []QueueEntry{ticket(9, "a"), ticket(8, "a"), ticket(7, "dead"), ticket(6, "a"), ticket(5, "b"), again, ticket(4, "a"), ticket(9, "a")} {
 		require.NoError(t, s.Enqueue(ctx, one))
 	}
 	require.NoError(t, s.Dequeue(ctx, "t6"))
-	require.ErrorIs(t, s.Enqueue(ctx, Ticket{Data: make([]byte, maxTicketBytes+1)}), ErrInvalid)
-	require.ErrorIs(t, s.Pair(ctx, 3, func(offered []Ticket) []Pairing { return append(inOrder(offered), inOrder(offered[1:])...) }), ErrInvalid)
-	require.NoError(t, s.Pair(ctx, 3, func(offered []Ticket) []Pairing {
-		assert.Equal(t, []Ticket{ticket(9, "a"), ticket(5, "b"), again}, offered)
+	require.ErrorIs(t, s.Enqueue(ctx, QueueEntry{Data: make([]byte, maxEntryBytes+1)}), ErrInvalid)
+	require.ErrorIs(t, s.Pair(ctx, 3, func(offered []QueueEntry) []Pairing { return append(inOrder(offered), inOrder(offered[1:])...) }), ErrInvalid)
+	require.NoError(t, s.Pair(ctx, 3, func(offered []QueueEntry) []Pairing {
+		assert.Equal(t, []QueueEntry{ticket(9, "a"), ticket(5, "b"), again}, offered)
 		return inOrder(offered)
 	}))
-	assert.Equal(t, []Notice{{"t9", 0, []byte("t9t5")}}, must(s.Notices(ctx, "a"))(t))
-	assert.Equal(t, []Notice{{"t5", 1, []byte("t9t5")}}, must(s.Notices(ctx, "b"))(t))
-	assert.Empty(t, must(s.Notices(ctx, "a"))(t))
+	assert.Equal(t, []Paired{{"t9", 0, []byte("t9t5")}}, must(s.TakePaired(ctx, "a"))(t))
+	assert.Equal(t, []Paired{{"t5", 1, []byte("t9t5")}}, must(s.TakePaired(ctx, "b"))(t))
+	assert.Empty(t, must(s.TakePaired(ctx, "a"))(t))
 }
 
 func eachTicketIsPairedOnce(t *testing.T, source string) {
@@ -150,11 +150,11 @@ func eachTicketIsPairedOnce(t *testing.T, source string) {
 	tickets, pairings := map[string]int{}, map[string]int{}
 	work := func(relay int) error {
 		pairErr := stores[relay].Pair(t.Context(), 7, inOrder)
-		notices, err := stores[relay].Notices(t.Context(), fmt.Sprint(relay))
+		notices, err := stores[relay].TakePaired(t.Context(), fmt.Sprint(relay))
 		mu.Lock()
 		defer mu.Unlock()
 		for _, notice := range notices {
-			tickets[notice.TicketID]++
+			tickets[notice.EntryID]++
 			pairings[string(notice.Data)] += 1 + notice.Side
 		}
 		return errors.Join(pairErr, err)

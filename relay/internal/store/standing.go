@@ -78,7 +78,7 @@ func (s *Store) Standing(ctx context.Context, game string, key [32]byte) (Standi
 }
 
 // count adds a result to its players' standings.
-func (s session) count(match *Match) (outcome Outcome, err error) {
+func (s querier) count(match *Match) (outcome Outcome, err error) {
 	order := bytes.Compare(match.Players[0].Key[:], match.Players[1].Key[:])
 	if !match.refereed() || match.Modded || order == 0 || !match.Queued && match.Blame == 0 {
 		return Outcome{}, nil
@@ -91,7 +91,7 @@ func (s session) count(match *Match) (outcome Outcome, err error) {
 		}
 	}
 	if score, decided := match.score(); decided && match.Queued {
-		fresh, err := s.countRivalry(match, entries[low].Key, entries[1-low].Key)
+		fresh, err := s.countPairing(match, entries[low].Key, entries[1-low].Key)
 		if err != nil {
 			return Outcome{}, err
 		}
@@ -100,7 +100,7 @@ func (s session) count(match *Match) (outcome Outcome, err error) {
 		}
 	}
 	for side := range entries {
-		entries[side].behave(match, match.Blame == side+1)
+		entries[side].updateConduct(match, match.Blame == side+1)
 		if err := s.saveEntry(&entries[side]); err != nil {
 			return Outcome{}, err
 		}
@@ -134,7 +134,8 @@ func rate(entries *[2]Entry, score float64, when time.Time) Outcome {
 		if when.After(entry.LastRated) {
 			entry.LastRated = when
 		}
-		if entry.tier = tierSettled; entry.rating.Deviation > settledDeviation {
+		entry.tier = tierSettled
+		if entry.rating.Deviation > settledDeviation {
 			entry.tier = tierProvisional
 		}
 		switch score {
@@ -149,7 +150,7 @@ func rate(entries *[2]Entry, score float64, when time.Time) Outcome {
 	return outcome
 }
 
-func (e *Entry) behave(match *Match, blamed bool) {
+func (e *Entry) updateConduct(match *Match, blamed bool) {
 	target := 0.0
 	switch {
 	case blamed && match.Verdict == Forfeit:
@@ -163,14 +164,14 @@ func (e *Entry) behave(match *Match, blamed bool) {
 }
 
 // lockEntry also makes the entry of a new player, and keeps the name current. Playing once with no name does not erase it.
-func (s session) lockEntry(game string, player Player) (Entry, error) {
+func (s querier) lockEntry(game string, player Player) (Entry, error) {
 	first := glicko.Unrated()
 	return scanEntry(s.row(`INSERT INTO standings (player, game, name, rating, deviation, volatility) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (player, game) DO UPDATE SET name = COALESCE(NULLIF(excluded.name, ''), standings.name) RETURNING `+entryColumns,
 		player.Key[:], game, player.Name, first.Value, first.Deviation, first.Volatility))
 }
 
-func (s session) saveEntry(e *Entry) error {
+func (s querier) saveEntry(e *Entry) error {
 	const mostPeriods = 36500 // keeps the product within a Duration
 	periods := min(max(e.rating.PeriodsUntil(settledDeviation), 0), mostPeriods)
 	settledUntil := e.LastRated.Add(time.Duration(periods * float64(ratingPeriod)))
@@ -180,8 +181,8 @@ func (s session) saveEntry(e *Entry) error {
 		e.Wins, e.Losses, e.Draws, e.Quits, e.Desyncs, e.Conduct)
 }
 
-// countRivalry reports whether the two have met seldom enough for this match to be rated.
-func (s session) countRivalry(match *Match, low, high [32]byte) (bool, error) {
+// countPairing reports whether the two have met seldom enough for this match to be rated.
+func (s querier) countPairing(match *Match, low, high [32]byte) (bool, error) {
 	now, interval := micros(match.Ended), rivalryInterval.Microseconds()
 	changed, err := s.change(`INSERT INTO rivalries (game, low, high, forgotten_at) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (game, low, high) DO UPDATE

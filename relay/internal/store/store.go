@@ -50,8 +50,8 @@ func (s *Store) dialect(query string) string {
 	return strings.ReplaceAll(query, "{lock or skip}", skip)
 }
 
-// session runs queries for one call, in a transaction or outside any.
-type session struct {
+// querier runs queries for one call, in a transaction or outside any.
+type querier struct {
 	*Store
 	ctx context.Context
 	on  interface {
@@ -61,24 +61,24 @@ type session struct {
 	}
 }
 
-func (s *Store) reader(ctx context.Context) session { return session{s, ctx, s.reads} }
-func (s *Store) writer(ctx context.Context) session { return session{s, ctx, s.writes} }
+func (s *Store) reader(ctx context.Context) querier { return querier{s, ctx, s.reads} }
+func (s *Store) writer(ctx context.Context) querier { return querier{s, ctx, s.writes} }
 
 // transact commits what work does, unless it fails.
-func (s *Store) transact(ctx context.Context, work func(session) error) error {
+func (s *Store) transact(ctx context.Context, work func(querier) error) error {
 	tx, err := s.writes.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it fails after a commit, and otherwise work's error matters more
-	if err := work(session{s, ctx, tx}); err != nil {
+	if err := work(querier{s, ctx, tx}); err != nil {
 		return err
 	}
 	return tx.Commit()
 }
 
 // change returns the number of rows that the statement changed.
-func (s session) change(query string, args ...any) (int64, error) {
+func (s querier) change(query string, args ...any) (int64, error) {
 	result, err := s.on.ExecContext(s.ctx, s.dialect(query), args...)
 	if err != nil {
 		return 0, err
@@ -86,7 +86,7 @@ func (s session) change(query string, args ...any) (int64, error) {
 	return result.RowsAffected()
 }
 
-func (s session) exec(query string, args ...any) error {
+func (s querier) exec(query string, args ...any) error {
 	_, err := s.change(query, args...)
 	return err
 }
@@ -105,12 +105,12 @@ func (s single) Scan(into ...any) error {
 	return err
 }
 
-func (s session) row(query string, args ...any) scanner {
+func (s querier) row(query string, args ...any) scanner {
 	return single{s.on.QueryRowContext(s.ctx, s.dialect(query), args...)}
 }
 
 // list reads all of a query's rows.
-func list[T any](s session, scan func(scanner) (T, error), query string, args ...any) ([]T, error) {
+func list[T any](s querier, scan func(scanner) (T, error), query string, args ...any) ([]T, error) {
 	rows, err := s.on.QueryContext(s.ctx, s.dialect(query), args...)
 	if err != nil {
 		return nil, err
@@ -162,7 +162,8 @@ func (t *timeColumn) Scan(value any) error {
 	if !ok {
 		return errors.New("a stored time is damaged")
 	}
-	if *t = (timeColumn{}); count != 0 {
+	*t = timeColumn{}
+	if count != 0 {
 		*t = timeColumn(time.UnixMicro(count).UTC())
 	}
 	return nil

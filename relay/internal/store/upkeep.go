@@ -15,14 +15,14 @@ const (
 	batchRows = 200
 
 	abandonedReason = "the relay stopped, and the players did not come back"
-	// revive makes a match with no result live, even one that was given up.
-	revive = `verdict = 'live', reason = '', ended = 0, seen = {now}`
+	// markLive makes a match with no result live, even one that was given up.
+	markLive = `verdict = 'live', reason = '', ended = 0, seen = {now}`
 )
 
 // Touch notes that a relay still serves these matches.
 func (s *Store) Touch(ctx context.Context, ids []string) error {
 	for batch := range slices.Chunk(ids, batchRows) {
-		err := s.writer(ctx).exec(`UPDATE matches SET `+revive+` WHERE id IN
+		err := s.writer(ctx).exec(`UPDATE matches SET `+markLive+` WHERE id IN
 			(SELECT id FROM matches WHERE NOT finished AND id IN (`+parameters(1, len(batch))+`) {lock or skip})`, idArguments(batch)...)
 		if err != nil {
 			return err
@@ -75,7 +75,7 @@ func (s *Store) Sweep(ctx context.Context) (abandoned int64, err error) {
 // Prune deletes one small batch of the matches that started more than age ago, and returns their
 // number. Standings stay. The database uses the space again.
 func (s *Store) Prune(ctx context.Context, age time.Duration) (deleted int, err error) {
-	err = s.transact(ctx, func(tx session) error {
+	err = s.transact(ctx, func(tx querier) error {
 		if s.Shared() { // two relays at once could each leave shared data for the other to delete
 			if alone, err := scanValue[bool](tx.row(`SELECT pg_try_advisory_xact_lock($1)`, pruneLock)); !alone {
 				return err
@@ -83,7 +83,8 @@ func (s *Store) Prune(ctx context.Context, age time.Duration) (deleted int, err 
 		}
 		ids, err := list(tx, scanValue[string], `SELECT id FROM matches WHERE started < {now} - $1 AND verdict <> 'live'
 			ORDER BY started LIMIT $2 {lock or skip}`, age.Microseconds(), batchRows)
-		if deleted = len(ids); deleted == 0 {
+		deleted = len(ids)
+		if deleted == 0 {
 			return err
 		}
 		return tx.deleteMatches(ids)
@@ -94,7 +95,7 @@ func (s *Store) Prune(ctx context.Context, age time.Duration) (deleted int, err 
 	return deleted, nil
 }
 
-func (s session) deleteMatches(ids []string) error {
+func (s querier) deleteMatches(ids []string) error {
 	among, args := ` WHERE id IN (`+parameters(1, len(ids))+`)`, idArguments(ids)
 	hashes, err := list(s, scanValue[[]byte], `SELECT DISTINCT content FROM recordings`+among, args...)
 	if err != nil {

@@ -130,9 +130,9 @@ func (m *machine) prepare(config Config, index int) (err error) {
 		session.Delay = session.SuggestDelay(config.Link.RoundTrip, config.Link.Jitter*2/3)
 	}
 	session.Send = func(_ rollback.Peer, packet []byte) {
-		sealed := m.channel.Seal(nil, wire.InputsKind(1), packet)
-		m.BytesSent, m.PacketsSent = m.BytesSent+int64(len(sealed)), m.PacketsSent+1
-		m.out.Send(m.wakeAt, sealed)
+		encrypted := m.channel.Encrypt(nil, wire.InputsKind(1), packet)
+		m.BytesSent, m.PacketsSent = m.BytesSent+int64(len(encrypted)), m.PacketsSent+1
+		m.out.Send(m.wakeAt, encrypted)
 	}
 	m.session, err = rollback.NewSession(m.duel.Game, session)
 	return err

@@ -62,17 +62,17 @@ func (l *link) shakeHands() (signingKey []byte, err error) {
 			l.channel, l.finish, _ = dialer.Complete(buffer[:size]) // or else it is tried again
 		}
 	}
-	l.stream = wire.NewStream(wire.MaxMessageBytes, func(payload []byte) { l.seal(wire.KindStream, payload) })
+	l.stream = wire.NewStream(wire.MaxMessageBytes, func(payload []byte) { l.send(wire.KindStream, payload) })
 	return identity.SigningKey(), errors.Join(err, l.socket.SetReadDeadline(time.Time{}))
 }
 
-func (l *link) seal(kind wire.Kind, payload []byte) {
+func (l *link) send(kind wire.Kind, payload []byte) {
 	switch {
 	case l.channel != nil:
 		if l.finish != nil {
 			_, _ = l.socket.Write(l.finish) // as if lost
 		}
-		l.out = l.channel.Seal(l.out[:0], kind, payload)
+		l.out = l.channel.Encrypt(l.out[:0], kind, payload)
 	case kind == wire.KindForward:
 		l.out = append(append(binary.LittleEndian.AppendUint32(l.out[:0], l.number), make([]byte, bareHeaderBytes-4)...), payload...)
 	default:
@@ -87,11 +87,11 @@ func (l *link) post(message wire.Message) {
 	}
 }
 
-func (l *link) unseal(out, datagram []byte) (wire.Kind, []byte, error) {
+func (l *link) decrypt(out, datagram []byte) (wire.Kind, []byte, error) {
 	if l.channel == nil {
 		return wire.KindForward, datagram[min(bareHeaderBytes, len(datagram)):], nil
 	}
-	payload, _, err := l.channel.Open(out, datagram)
+	payload, _, err := l.channel.Decrypt(out, datagram)
 	if err == nil {
 		l.finish = nil
 	}

@@ -170,7 +170,7 @@ func (r *run) join(index int, planned pair) error {
 		}
 		both[side] = p
 		if r.Bare {
-			p.seal(wire.KindForward, nil) // so that the forwarder knows where it is
+			p.send(wire.KindForward, nil) // so that the forwarder knows where it is
 			continue
 		}
 		signingKey, err := p.shakeHands()

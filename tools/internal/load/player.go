@@ -12,11 +12,11 @@ import (
 
 // What netplay sends, and how often in frames.
 const (
-	inputsBytes  = 35
-	sealBytes    = 90
-	uploadFrames = 12
-	sealFrames   = wire.SumFrames / 2
-	probeFrames  = 30
+	inputsBytes     = 35
+	signatureBytes  = 90
+	uploadFrames    = 12
+	signatureFrames = wire.SumFrames / 2
+	probeFrames     = 30
 	// closeFrames is how long a player who has left waits for its last packets.
 	closeFrames = 60
 )
@@ -51,7 +51,7 @@ func (p *player) readLoop() {
 		}
 		now := time.Since(p.run.epoch)
 		p.mu.Lock()
-		switch kind, payload, err := p.unseal(plain, datagram[:size]); {
+		switch kind, payload, err := p.decrypt(plain, datagram[:size]); {
 		case err != nil:
 		case kind == wire.KindForward && len(payload) >= inputsBytes:
 			p.tally.received++
@@ -59,7 +59,7 @@ func (p *player) readLoop() {
 				p.tally.delays = append(p.tally.delays, int32((now - sent).Microseconds()))
 			}
 		case kind == wire.KindChallenge:
-			p.seal(wire.KindProof, payload)
+			p.send(wire.KindProof, payload)
 		case kind == wire.KindStream:
 			_ = p.stream.Receive(payload, p.take) // a broken stream shows as a missing verdict
 		}
@@ -111,9 +111,9 @@ func (p *player) leave() {
 }
 
 func (p *player) forward(size int) {
-	var payload [sealBytes]byte
+	var payload [signatureBytes]byte
 	binary.LittleEndian.PutUint64(payload[:], uint64(time.Since(p.run.epoch)))
-	p.seal(wire.KindForward, payload[:size])
+	p.send(wire.KindForward, payload[:size])
 	p.tally.sent++
 }
 
@@ -126,7 +126,7 @@ func (p *player) tick() bool {
 		_ = p.socket.Close() // only its reader can notice
 	}
 	if !p.done && p.ticks%probeFrames == 0 {
-		p.seal(wire.KindProbe, wire.Probe{}.Append(nil))
+		p.send(wire.KindProbe, wire.Probe{}.Append(nil))
 	}
 	if p.stream != nil && p.stream.Busy() {
 		p.stream.Tick()
@@ -137,8 +137,8 @@ func (p *player) tick() bool {
 	p.frame++
 	last := p.frame == int(p.script.end.Frames)
 	p.forward(inputsBytes)
-	if p.frame%sealFrames == 0 {
-		p.forward(sealBytes)
+	if p.frame%signatureFrames == 0 {
+		p.forward(signatureBytes)
 	}
 	if p.channel != nil && (p.frame%uploadFrames == 0 || last) {
 		p.post(wire.Message{Inputs: wire.NewInputs(p.script.inputs[p.side][:p.frame], p.uploaded)})

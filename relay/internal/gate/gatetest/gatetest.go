@@ -49,7 +49,7 @@ func Connect(t *testing.T, g *gate.Gate, player byte) *Client {
 	c.Channel, finish, err = dialer.Complete(c.take()[0])
 	require.NoError(t, err)
 	c.Write(finish)
-	c.Stream = wire.NewStream(wire.MaxMessageBytes, func(payload []byte) { c.Write(c.Channel.Seal(nil, wire.KindStream, payload)) })
+	c.Stream = wire.NewStream(wire.MaxMessageBytes, func(payload []byte) { c.Write(c.Channel.Encrypt(nil, wire.KindStream, payload)) })
 	return c
 }
 
@@ -78,13 +78,13 @@ func (c *Client) take() (received [][]byte) {
 // Read returns the payloads of that kind which have come since the last call, and answers any challenge.
 func (c *Client) Read(kind wire.Kind) (payloads [][]byte) {
 	for _, datagram := range c.take() {
-		payload, _, err := c.Channel.Open(nil, datagram)
+		payload, _, err := c.Channel.Decrypt(nil, datagram)
 		switch {
 		case err != nil:
 		case wire.KindOf(datagram) == kind:
 			payloads = append(payloads, payload)
 		case wire.KindOf(datagram) == wire.KindChallenge:
-			c.Write(c.Channel.Seal(nil, wire.KindProof, payload))
+			c.Write(c.Channel.Encrypt(nil, wire.KindProof, payload))
 		}
 	}
 	return payloads

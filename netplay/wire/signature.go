@@ -30,42 +30,42 @@ func (d *Digester) Digest(inputs []rollback.Input) []byte {
 	return d.hash.Sum(nil)
 }
 
-// Seal is a player's signature on all their inputs up to a frame. Between the players it is the
-// payload of KindSeal: Frames in 4 bytes, then Signature. The receiver works out the digest.
-type Seal struct {
+// SignedInputs is a player's signature on all their inputs up to a frame. Between the players it is the
+// payload of KindSignature: Frames in 4 bytes, then Signature. The receiver works out the digest.
+type SignedInputs struct {
 	Frames    int32  `json:"frames"`
 	Digest    []byte `json:"digest"`
 	Signature []byte `json:"signature"`
 }
 
-func (s *Seal) statement(matchID string, side int) []byte {
+func (s *SignedInputs) statement(matchID string, side int) []byte {
 	text := append([]byte("backstep seal "+matchID), byte(side))
 	return append(binary.LittleEndian.AppendUint32(text, uint32(s.Frames)), s.Digest...)
 }
 
-// SigningKey is the public key that the identity's seals are checked with.
+// SigningKey is the public key that the identity's signatures are checked with.
 func (i Identity) SigningKey() []byte { return i.signer[ed25519.SeedSize:] }
 
 // Sign fills in the signature, as side 1 or 2.
-func (s *Seal) Sign(identity Identity, matchID string, side int) {
+func (s *SignedInputs) Sign(identity Identity, matchID string, side int) {
 	s.Signature = ed25519.Sign(identity.signer, s.statement(matchID, side))
 }
 
-// Verify reports whether the holder of the key signed the seal as that side of that match.
-func (s *Seal) Verify(key []byte, matchID string, side int) bool {
+// Verify reports whether the holder of the key signed these inputs as that side of that match.
+func (s *SignedInputs) Verify(key []byte, matchID string, side int) bool {
 	return len(key) == ed25519.PublicKeySize && ed25519.Verify(key, s.statement(matchID, side), s.Signature)
 }
 
-// Append encodes the seal as a payload.
-func (s *Seal) Append(out []byte) []byte {
+// Append encodes the signature as a payload.
+func (s *SignedInputs) Append(out []byte) []byte {
 	return append(binary.LittleEndian.AppendUint32(out, uint32(s.Frames)), s.Signature...)
 }
 
-// ParseSeal decodes a payload.
-func ParseSeal(payload []byte) (Seal, error) {
+// ParseSignedInputs decodes a payload.
+func ParseSignedInputs(payload []byte) (SignedInputs, error) {
 	if len(payload) < 4+ed25519.SignatureSize {
-		return Seal{}, ErrDamaged
+		return SignedInputs{}, ErrDamaged
 	}
 	signature := [ed25519.SignatureSize]byte(payload[4:])
-	return Seal{Frames: int32(binary.LittleEndian.Uint32(payload)), Signature: signature[:]}, nil
+	return SignedInputs{Frames: int32(binary.LittleEndian.Uint32(payload)), Signature: signature[:]}, nil
 }
