@@ -60,7 +60,7 @@ type LadderCursor struct {
 	Key    [32]byte
 }
 
-// LadderCursor returns the cursor for the entries below this one.
+// Cursor returns the cursor for the entries below this one.
 func (e *Entry) Cursor() LadderCursor { return LadderCursor{e.tier, e.Rating, e.Key} }
 
 const (

@@ -144,7 +144,7 @@ func (m *machine) clock(at time.Duration) time.Time { return time.Unix(0, int64(
 func (m *machine) update() {
 	now := m.wakeAt
 	for datagram, at, ok := m.in.Receive(now); ok; datagram, at, ok = m.in.Receive(now) {
-		packet, _, err := m.channel.Open(nil, datagram)
+		packet, _, err := m.channel.Decrypt(nil, datagram)
 		if err != nil || m.session.Receive(m.clock(at), other, packet) != nil {
 			m.PacketsDropped++
 		}
