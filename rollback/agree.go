@@ -6,27 +6,28 @@ const (
 	// maxDesyncs is the desync that ends a match. One or two may be a flipped bit or a cheat;
 	// three mean that rebuilding does not help.
 	maxDesyncs = 3
-	// farewellPackets is how often the last packet is sent, since nothing acknowledges it.
-	farewellPackets = 3
+	// finalPacketRepeats is how often the last packet is sent, since nothing acknowledges it.
+	finalPacketRepeats = 3
 )
 
 func (s *Session) checkAfter(frames Frame) check {
 	return check{frames: frames, chain: uint32(s.timeline.at(frames-1).chain >> 32)}
 }
 
-func (s *Session) takeCheck(p *peer, pkt *packet) {
+func (s *Session) handleCheck(p *peer, pkt *packet) {
 	p.desyncs = max(p.desyncs, pkt.desyncs)
 	if pkt.desyncs != s.desyncs {
 		return // made before a repair that we have done, or after one that we have yet to do
 	}
 	p.satisfied = p.satisfied || pkt.satisfied
-	// The oldest check waits its turn. Were it replaced, the one in hand might always be ahead of us.
+	// Keep the oldest check that is not yet compared. If each newer one replaced it, the pending check might
+	// always be for a frame that we have not confirmed.
 	if p.pending.frames <= p.agreed || pkt.check.frames <= s.timeline.confirmed && pkt.check.frames > p.pending.frames {
 		p.pending = pkt.check
 	}
 }
 
-// compareChecks holds each peer's claim against our own confirmed states.
+// compareChecks compares each peer's pending check with our own confirmed states.
 func (s *Session) compareChecks() {
 	t := s.timeline
 	for _, p := range s.peers {
@@ -76,7 +77,7 @@ func (s *Session) settle() {
 	t.settle(max(upTo, t.confirmed-maxUnsettledFrames), s.config.Record)
 }
 
-// closing reports that no more frames will run, and only the peers' last word is awaited.
+// closing reports that no more frames will run, and only the peers' final packets are awaited.
 func (s *Session) closing() bool { return s.timeline.over() || s.outOfRepairs() }
 
 func (s *Session) outOfRepairs() bool { return s.desyncs == maxDesyncs && !s.adopted }
@@ -89,28 +90,28 @@ func (s *Session) satisfiedWith(p *peer) bool {
 	return s.timeline.over() && p.agreed == s.timeline.end
 }
 
-// conclude ends the match once everyone knows how it ended, or we are alone. Leaving after the
+// finishIfOver ends the match once everyone knows how it ended, or we are alone. Leaving after the
 // confirmed ending changes nothing, so a loser gains nothing by pulling the cable.
-func (s *Session) conclude() {
+func (s *Session) finishIfOver() {
 	out := s.left || s.dropped
-	waiting, deserted := false, out
+	waiting, anyoneLeft := false, out
 	for _, p := range s.peers {
 		waiting = waiting || !p.gone && (!p.satisfied || !s.satisfiedWith(p))
-		deserted = deserted || p.gone
+		anyoneLeft = anyoneLeft || p.gone
 	}
 	switch {
 	case s.closing() && waiting && !out && !s.adopted:
 	case s.outOfRepairs():
 		s.finish(OutcomeDesync, s.timeline.settled)
-	case s.timeline.over() && (!s.mesh() || s.witnessed()):
+	case s.timeline.over() && (!s.isMesh() || s.endingAgreed()):
 		s.finish(OutcomeFinished, s.timeline.confirmed)
-	case deserted:
-		s.abandon()
+	case anyoneLeft:
+		s.finishDisconnected()
 	}
 }
 
-// abandon ends a match that cannot go on.
-func (s *Session) abandon() {
+// finishDisconnected ends a match that cannot go on.
+func (s *Session) finishDisconnected() {
 	for _, p := range s.peers {
 		if p.gone {
 			s.events = append(s.events, Event{Kind: Disconnected, Peer: p.id})
@@ -119,14 +120,14 @@ func (s *Session) abandon() {
 	if s.dropped {
 		s.events = append(s.events, Event{Kind: Disconnected, Peer: Local})
 	}
-	if !s.mesh() {
+	if !s.isMesh() {
 		s.finish(OutcomeDisconnected, s.timeline.confirmed)
 		return
 	}
 	// The others may play on, and only the settled frames are sure to be in their match too.
 	s.finish(OutcomeDisconnected, s.timeline.settled)
 	for _, p := range s.remotes {
-		for range farewellPackets {
+		for range finalPacketRepeats {
 			s.transmit(p, append(s.buffer[:0], noticeLeaving))
 		}
 	}
@@ -135,7 +136,7 @@ func (s *Session) abandon() {
 func (s *Session) finish(outcome Outcome, frames Frame) {
 	t := s.timeline
 	for _, p := range s.peers {
-		for range farewellPackets {
+		for range finalPacketRepeats {
 			s.send(p)
 		}
 	}
@@ -147,19 +148,19 @@ func (s *Session) finish(outcome Outcome, frames Frame) {
 	t.cut()
 }
 
-// answerStragglers repeats our last word to the peers that missed it.
-func (s *Session) answerStragglers() {
+// answerLatePeers repeats our final packet to the peers that missed it.
+func (s *Session) answerLatePeers() {
 	if s.result.Outcome != OutcomeDisconnected {
 		s.answerLeavers()
 	}
 	for _, p := range s.remotes {
 		switch {
-		case !p.straggling:
+		case !p.needsReply:
 		case s.result.Outcome != OutcomeDisconnected:
 			s.send(p)
-		case s.mesh():
+		case s.isMesh():
 			s.transmit(p, append(s.buffer[:0], noticeLeaving))
 		}
-		p.straggling = false
+		p.needsReply = false
 	}
 }

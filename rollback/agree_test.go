@@ -20,9 +20,9 @@ func corruptAt(frames ...rollback.Frame) func(*world, *rollback.Tick) {
 	}
 }
 
-func slowTable(t *testing.T, seed uint64, frames rollback.Frame) *table {
+func slowMatch(t *testing.T, seed uint64, frames rollback.Frame) *testMatch {
 	t.Helper()
-	tb := newTable(t, "rtt=300ms,jitter=30ms,loss=20%", seed, frames)
+	tb := newTestMatch(t, "rtt=300ms,jitter=30ms,loss=20%", seed, frames)
 	for _, m := range tb.machines {
 		m.config.Delay, m.config.Window = 0, 15
 	}
@@ -30,7 +30,7 @@ func slowTable(t *testing.T, seed uint64, frames rollback.Frame) *table {
 }
 
 func TestSlowLinkWithoutDelayRaisesNoFalseAlarm(t *testing.T) {
-	tb := slowTable(t, 1, 20000)
+	tb := slowMatch(t, 1, 20000)
 	tb.finish()
 	for _, m := range tb.machines {
 		assert.Empty(t, m.events)
@@ -40,7 +40,7 @@ func TestSlowLinkWithoutDelayRaisesNoFalseAlarm(t *testing.T) {
 
 func TestPlantedCorruptionIsCaughtLocatedAndRepaired(t *testing.T) {
 	for _, frame := range []rollback.Frame{0, 1, 120, 333, 598, 599} {
-		tb := slowTable(t, uint64(frame), 600)
+		tb := slowMatch(t, uint64(frame), 600)
 		a, b := tb.pair()
 		a.step = corruptAt(frame)
 		tb.finish()
@@ -57,7 +57,7 @@ func TestPlantedCorruptionIsCaughtLocatedAndRepaired(t *testing.T) {
 
 func TestCorruptionThatLastsOneFrameIsCaught(t *testing.T) {
 	for frame := rollback.Frame(100); frame < 110; frame++ {
-		tb := slowTable(t, 1, 300)
+		tb := slowMatch(t, 1, 300)
 		a, b := tb.pair()
 		a.step = func(w *world, tick *rollback.Tick) {
 			w.Health[1] = 0
@@ -69,7 +69,7 @@ func TestCorruptionThatLastsOneFrameIsCaught(t *testing.T) {
 }
 
 func TestEndingThatOnlyCorruptionCausedIsTakenBack(t *testing.T) {
-	tb := slowTable(t, 1, 600)
+	tb := slowMatch(t, 1, 600)
 	a, _ := tb.pair()
 	a.step = func(w *world, tick *rollback.Tick) {
 		corruptAt(120)(w, tick)
@@ -83,7 +83,7 @@ func TestEndingThatOnlyCorruptionCausedIsTakenBack(t *testing.T) {
 }
 
 func TestThirdDesyncEndsTheMatchOnAnAgreedState(t *testing.T) {
-	tb := slowTable(t, 1, 900)
+	tb := slowMatch(t, 1, 900)
 	a, b := tb.pair()
 	a.step = corruptAt(120, 300, 500)
 	tb.runUntil(15 * second)
@@ -100,7 +100,7 @@ func TestThirdDesyncEndsTheMatchOnAnAgreedState(t *testing.T) {
 }
 
 func TestOneCorruptMachineOfFourIsRepaired(t *testing.T) {
-	tb := newTable(t, "rtt=100ms,jitter=20ms,loss=10%", 1, 600, 0, 1, 2, 3)
+	tb := newTestMatch(t, "rtt=100ms,jitter=20ms,loss=10%", 1, 600, 0, 1, 2, 3)
 	tb.machines[2].step = corruptAt(120, 400)
 	tb.finish()
 	for _, m := range tb.machines {

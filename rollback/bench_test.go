@@ -27,8 +27,8 @@ func (state *cells[Rest]) step(tick *rollback.Tick) {
 	state.Cells[tick.Frame&255] += uint32(tick.Inputs[0] ^ tick.Inputs[1]<<1)
 }
 
-// duo is two sessions 100 ms apart, on a link that itself allocates nothing.
-type duo struct {
+// sessionPair is two sessions 100 ms apart, on a link that itself allocates nothing.
+type sessionPair struct {
 	sessions [2]*rollback.Session
 	reads    [2]func(rollback.Player) rollback.Input
 	effects  [2]rollback.Effects[rollback.Input]
@@ -38,10 +38,10 @@ type duo struct {
 	heard    int
 }
 
-// newDuo's sides, if whole, also emit effects and record replays.
-func newDuo[Rest any](tb testing.TB, whole bool) *duo {
+// newSessionPair's sides, if whole, also emit effects and record replays.
+func newSessionPair[Rest any](tb testing.TB, whole bool) *sessionPair {
 	tb.Helper()
-	d := &duo{start: time.Now()}
+	d := &sessionPair{start: time.Now()}
 	for side := range 2 {
 		step := (*cells[Rest]).step
 		var record func(rollback.Frame, []rollback.Input, uint64)
@@ -74,7 +74,7 @@ func newDuo[Rest any](tb testing.TB, whole bool) *duo {
 	return d
 }
 
-func (d *duo) play() {
+func (d *sessionPair) play() {
 	now := d.start.Add(time.Duration(d.frame) * period)
 	for side, session := range d.sessions {
 		if packet := d.flying[1-side][(d.frame+1)&3]; len(packet) > 0 {
@@ -87,7 +87,7 @@ func (d *duo) play() {
 	d.frame++
 }
 
-func (d *duo) playAndListen(frames int) {
+func (d *sessionPair) playAndListen(frames int) {
 	hear := func(rollback.Frame, rollback.Input) { d.heard++ }
 	for range frames {
 		d.play()
@@ -97,7 +97,7 @@ func (d *duo) playAndListen(frames int) {
 }
 
 func TestSteadyPlayAllocatesNothing(t *testing.T) {
-	d := newDuo[kibibyteOnly](t, true)
+	d := newSessionPair[kibibyteOnly](t, true)
 	// One run of many frames, because AllocsPerRun rounds its average down.
 	assert.Zero(t, testing.AllocsPerRun(1, func() { d.playAndListen(3000) }))
 	assert.Greater(t, d.sessions[0].Stats().Rollbacks, 500)
@@ -115,7 +115,7 @@ func liveBytes() int64 {
 func TestMemoryIsFlatOverAnHour(t *testing.T) {
 	const minute = 60 * 60
 	empty := liveBytes()
-	d := newDuo[kibibyteOnly](t, true)
+	d := newSessionPair[kibibyteOnly](t, true)
 	d.playAndListen(minute)
 	early := liveBytes()
 	d.playAndListen(59 * minute)
@@ -141,7 +141,7 @@ func BenchmarkFrame(b *testing.B) {
 func benchmarkFrame[Rest any](b *testing.B) {
 	b.Helper()
 	const turnFrames, keptTurns = 24, 1 << 14 // a turn spans three rollbacks and three checks
-	d := newDuo[Rest](b, false)
+	d := newSessionPair[Rest](b, false)
 	size := int(unsafe.Sizeof(cells[Rest]{}))
 	state, snapshot := make([]byte, size), make([]byte, size)
 	frames, floors := make([]time.Duration, keptTurns), make([]time.Duration, keptTurns)

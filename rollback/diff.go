@@ -62,8 +62,8 @@ func diffFields(found []Difference, t reflect.Type, path string, a, b []byte) []
 	return found
 }
 
-// formatValue prints the number itself. A String method is not asked, since it might index a
-// table with a value that a desync has made wild.
+// formatValue prints the number itself. A String method is not asked, since it might index a table with a
+// value that a desync has put out of range.
 func formatValue(t reflect.Type, packed []byte) string {
 	var wide [8]byte
 	copy(wide[:], packed)

@@ -57,7 +57,7 @@ func (e *Effects[E]) Flush(play, withdraw func(frame Frame, effect E)) {
 		old := &e.held[i]
 		switch {
 		case !old.played || !e.undone(*old):
-		case e.passOn(*old):
+		case e.transferPlayed(*old):
 			old.played = false
 		case old.frame+shiftFrames >= e.timeline.current && !e.timeline.over():
 			// It may yet come back, on a frame that has not been simulated.
@@ -96,8 +96,8 @@ func (e *Effects[E]) undone(held effect[E]) bool {
 	return e.timeline != nil && e.timeline.at(held.frame).step != held.step
 }
 
-// passOn looks for an undone effect's nearest new twin, and marks that as played in its stead.
-func (e *Effects[E]) passOn(old effect[E]) bool {
+// transferPlayed looks for the nearest new effect that equals an undone one, and marks it as already played.
+func (e *Effects[E]) transferPlayed(old effect[E]) bool {
 	var twin *effect[E]
 	nearest := Frame(shiftFrames + 1)
 	for i := range e.held {

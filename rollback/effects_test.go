@@ -15,7 +15,7 @@ import (
 // 1 on frames 50 to 59, which the first machine learns some frames late.
 func listen(t *testing.T, step func(*world, *rollback.Tick), sound func(*rollback.Tick) string) []string {
 	t.Helper()
-	tb := newTable(t, "rtt=200ms", 1, 200)
+	tb := newTestMatch(t, "rtt=200ms", 1, 200)
 	a, b := tb.pair()
 	b.pad = func(read int) rollback.Input { return map[bool]rollback.Input{true: 1}[read >= 48 && read < 58] }
 
@@ -68,7 +68,7 @@ func TestEffectsServeOneMatchAfterAnother(t *testing.T) {
 	var effects rollback.Effects[int]
 	heard := 0
 	for range 2 {
-		tb := newTable(t, "", 1, 30, 0, 0)
+		tb := newTestMatch(t, "", 1, 30, 0, 0)
 		tb.machines[0].step = func(w *world, tick *rollback.Tick) { stepWorld(w, tick); effects.Emit(tick, 1) }
 		tb.machines[0].after = func(time.Duration) { effects.Flush(func(rollback.Frame, int) { heard++ }, nil) }
 		tb.finish()

@@ -64,22 +64,22 @@ type machine struct {
 	rejected int
 }
 
-// table holds every machine of a match and the links between them, and jumps from wake to wake.
-type table struct {
+// testMatch holds every machine of a match and the links between them, and jumps from wake to wake.
+type testMatch struct {
 	t        require.TestingT
 	machines []*machine
 	pipes    [][]*netsim.Pipe // from, to
 	now      time.Duration
 }
 
-// newTable seats player i at machine owners[i]; by default, two players at two machines.
-func newTable(t require.TestingT, linkText string, seed uint64, frames rollback.Frame, owners ...int) *table {
+// newTestMatch seats player i at machine owners[i]; by default, two players at two machines.
+func newTestMatch(t require.TestingT, linkText string, seed uint64, frames rollback.Frame, owners ...int) *testMatch {
 	link, err := netsim.ParseLink(linkText)
 	require.NoError(t, err)
 	if owners == nil {
 		owners = []int{0, 1}
 	}
-	tb := &table{t: t}
+	tb := &testMatch{t: t}
 	count := slices.Max(owners) + 1
 	for from := range count {
 		m := &machine{step: stepWorld, pad: masher(seed*8 + uint64(from)), speed: 1, cutAt: map[int]time.Duration{}}
@@ -100,9 +100,9 @@ func newTable(t require.TestingT, linkText string, seed uint64, frames rollback.
 	return tb
 }
 
-func (tb *table) pair() (a, b *machine) { return tb.machines[0], tb.machines[1] }
+func (tb *testMatch) pair() (a, b *machine) { return tb.machines[0], tb.machines[1] }
 
-func (tb *table) start(index int) {
+func (tb *testMatch) start(index int) {
 	m := tb.machines[index]
 	m.config.Send = func(to rollback.Peer, packet []byte) {
 		if m.tamper != nil {
@@ -134,7 +134,7 @@ func (m *machine) clock(now time.Duration) time.Time {
 	return time.Unix(0, int64(float64(now)*m.speed))
 }
 
-func (tb *table) update(index int) {
+func (tb *testMatch) update(index int) {
 	m := tb.machines[index]
 	for from := range tb.machines {
 		pipe := tb.pipes[from][index]
@@ -160,7 +160,7 @@ func (tb *table) update(index int) {
 
 // runUntil plays to that time, or until everyone is done. Like a process, a machine that is done
 // is heard from no more.
-func (tb *table) runUntil(limit time.Duration) {
+func (tb *testMatch) runUntil(limit time.Duration) {
 	for index, m := range tb.machines {
 		if m.session == nil {
 			tb.start(index)
@@ -183,12 +183,12 @@ func (tb *table) runUntil(limit time.Duration) {
 
 // finish plays to the end and requires that every machine agrees, frame by frame, with an offline
 // run of the inputs.
-func (tb *table) finish() {
+func (tb *testMatch) finish() {
 	tb.runUntil(2 * time.Hour)
 	tb.requireFinished(tb.machines...)
 }
 
-func (tb *table) requireFinished(machines ...*machine) {
+func (tb *testMatch) requireFinished(machines ...*machine) {
 	first := machines[0]
 	var offline world
 	game, err := rollback.Flat(&offline, stepWorld)
@@ -233,7 +233,7 @@ func (m *machine) meanRollback() float64 {
 }
 
 // gap is by how many frames the first machine ran these frames before the second, on average.
-func (tb *table) gap(from, to int) float64 {
+func (tb *testMatch) gap(from, to int) float64 {
 	a, b := tb.pair()
 	var sum time.Duration
 	for frame := from; frame < to; frame++ {

@@ -29,16 +29,16 @@ func setOf(players []Player) (set playerSet) {
 	return set
 }
 
-// mesh reports that the match can go on without a machine. Under a referee, that is for it to say.
-func (s *Session) mesh() bool { return len(s.remotes) > 1 && !s.adopted }
+// isMesh reports that the match can go on without a machine. After Adopt, the referee decides that instead.
+func (s *Session) isMesh() bool { return len(s.remotes) > 1 && !s.adopted }
 
-// takeNotice handles what a mesh adds to Receive, and reports whether that was all of the packet.
-func (s *Session) takeNotice(p *peer, data []byte) bool {
+// handleNotice handles what a mesh adds to Receive, and reports whether that was all of the packet.
+func (s *Session) handleNotice(p *peer, data []byte) bool {
 	notice := len(data) == 1 && (data[0] == noticeLeaving || data[0] == noticeDropped)
 	switch {
-	case !s.mesh():
+	case !s.isMesh():
 	case !notice:
-		p.straggling = p.straggling || p.gone
+		p.needsReply = p.needsReply || p.gone
 		return p.gone
 	case p.gone || s.Done():
 	case data[0] == noticeLeaving:
@@ -49,9 +49,9 @@ func (s *Session) takeNotice(p *peer, data []byte) bool {
 	return notice
 }
 
-// vetLeavers refuses a list that has the sender, us, or part of a machine; and Absent as an input,
+// validateLeavers refuses a list that has the sender, us, or part of a machine; and Absent as an input,
 // with which a player could come and go at will.
-func (s *Session) vetLeavers(from *peer, pkt *packet) error {
+func (s *Session) validateLeavers(from *peer, pkt *packet) error {
 	rest := pkt.leavers
 	for _, p := range s.remotes {
 		if seats := setOf(p.players); p != from && rest&seats == seats {
@@ -73,8 +73,8 @@ func (s *Session) vetLeavers(from *peer, pkt *packet) error {
 	return nil
 }
 
-// takeLeavers takes a peer's word for who is gone, and the inputs of theirs that we lack.
-func (s *Session) takeLeavers(from *peer, pkt *packet) {
+// handleLeavers accepts a peer's list of who is gone, and any of their inputs that we lack.
+func (s *Session) handleLeavers(from *peer, pkt *packet) {
 	t := s.timeline
 	from.leavers |= pkt.leavers
 	for player := range Player(t.players) {
@@ -99,15 +99,15 @@ func (s *Session) listLeavers(to *peer, pkt *packet) {
 		tail.known, tail.start, tail.count = t.known[player], to.has[player], 0
 		// No honest peer is so far behind that the ring has lost what it needs.
 		if to.leavers.has(player) && tail.start < tail.known && tail.start >= t.confirmed-maxUnsettledFrames {
-			tail.count = fit(t, []Player{player}, tail.start, min(tail.known-tail.start, maxAheadFrames), tailRuns)
+			tail.count = framesThatFit(t, []Player{player}, tail.start, min(tail.known-tail.start, maxAheadFrames), tailRuns)
 		}
 	}
 }
 
-// regroup goes on without the peers that are gone, if any other remains, and ends the leavers' inputs
+// dropLeavers goes on without the peers that are gone, if any other remains, and ends the leavers' inputs
 // where the survivors agree.
-func (s *Session) regroup() {
-	if !s.mesh() || s.left || s.dropped || !slices.ContainsFunc(s.peers, func(p *peer) bool { return !p.gone }) {
+func (s *Session) dropLeavers() {
+	if !s.isMesh() || s.left || s.dropped || !slices.ContainsFunc(s.peers, func(p *peer) bool { return !p.gone }) {
 		return
 	}
 	t := s.timeline
@@ -125,18 +125,18 @@ func (s *Session) regroup() {
 		differs := func(p *peer) bool { return p.leavers != s.leavers || p.has[player] != t.known[player] }
 		if (s.leavers &^ t.absent).has(player) && !slices.ContainsFunc(s.peers, differs) {
 			t.endInputs(player)
-			s.peer(s.config.Seats[player]).straggling = true
+			s.peer(s.config.Seats[player]).needsReply = true
 		}
 	}
 	s.answerLeavers()
 }
 
-// answerLeavers tells a machine that is still running that the match has gone on without it. That
-// waits for the agreement, lest one that is itself being dropped take another with it.
+// answerLeavers tells a machine that is still running that the match has gone on without it. This waits until
+// the survivors agree, so that a machine that is itself being dropped cannot make another leave too.
 func (s *Session) answerLeavers() {
 	for _, p := range s.remotes {
-		if p.straggling && s.timeline.absent.has(p.players[0]) {
-			p.straggling = false
+		if p.needsReply && s.timeline.absent.has(p.players[0]) {
+			p.needsReply = false
 			s.transmit(p, append(s.buffer[:0], noticeDropped))
 		}
 	}
@@ -147,24 +147,24 @@ func (s *Session) timedOut(p *peer) bool {
 	timeout, silence := s.config.Timeout, s.now-p.heardAt
 	// A peer that talks on but never agrees to the ending gets no longer than a silent one.
 	unfinished := s.now - s.playingAt
-	if !s.mesh() {
+	if !s.isMesh() {
 		return max(silence, unfinished) >= timeout
 	}
 	// While others are quiet too the fault may be ours, and naming one would have the rest drop it.
 	// Waiting costs nothing, since no agreement could be had without them.
-	inDoubt := func(other *peer) bool {
+	alsoQuiet := func(other *peer) bool {
 		quiet := s.now - other.heardAt
 		return !other.gone && quiet >= min(s.interruptTime(), timeout/2) && quiet < timeout
 	}
 	// The ending gets longest: a peer may reach it only after a third machine has timed out.
-	return silence >= timeout && !slices.ContainsFunc(s.peers, inDoubt) || silence/2 >= timeout || unfinished/3 >= timeout
+	return silence >= timeout && !slices.ContainsFunc(s.peers, alsoQuiet) || silence/2 >= timeout || unfinished/3 >= timeout
 }
 
 func (s *Session) interruptTime() time.Duration { return max(interruptAfter, 3*s.config.Period) }
 
-// witnessed reports that another machine has reached our ending. Without that, the others may be
+// endingAgreed reports that another machine has reached our ending. Without that, the others may be
 // playing on to a different one, having never had our last inputs.
-func (s *Session) witnessed() bool {
+func (s *Session) endingAgreed() bool {
 	return slices.ContainsFunc(s.remotes, func(p *peer) bool { return p.agreed == s.timeline.end })
 }
 
@@ -173,7 +173,7 @@ func (s *Session) resumeLeavers(past [][]Input) [][]Input {
 	past = slices.Clone(past)
 	for _, p := range s.remotes {
 		for _, player := range p.players {
-			if end := slices.Index(past[player], Absent); end >= 0 && s.mesh() {
+			if end := slices.Index(past[player], Absent); end >= 0 && s.isMesh() {
 				past[player], p.gone = past[player][:end], true
 				s.leavers |= 1 << player
 			}

@@ -17,7 +17,7 @@ import (
 )
 
 // crash silences a machine: towards the first machine at that time, and each next one a step later.
-func (tb *table) crash(index int, at, step time.Duration) {
+func (tb *testMatch) crash(index int, at, step time.Duration) {
 	for to := range tb.machines {
 		tb.machines[index].cutAt[to] = at + time.Duration(to)*step
 	}
@@ -58,12 +58,12 @@ func requirePlayed(t require.TestingT, m *machine, made [][]rollback.Input) (pre
 	return present
 }
 
-// roughTable draws a match of three or four machines, each with settings of its own, on a bad link.
-func roughTable(t *rapid.T, number func(string, int, int) int) *table {
+// roughMatch draws a match of three or four machines, each with settings of its own, on a bad link.
+func roughMatch(t *rapid.T, number func(string, int, int) int) *testMatch {
 	link := fmt.Sprintf("rtt=%dms,jitter=%dms,loss=%d%%,burst=%d,dup=%d%%",
 		number("rtt", 0, 600), number("jitter", 0, 150), number("loss", 1, 40), number("burst", 1, 4), number("dup", 0, 30))
 	owners := rapid.SampledFrom([][]int{{0, 1, 2, 3}, {3, 1, 0, 2}, {0, 1, 2}, {0, 1, 2, 1}, {2, 2, 0, 1}}).Draw(t, "owners")
-	tb := newTable(t, link, uint64(number("seed", 0, 1<<20)), rollback.Frame(number("frames", 1, 400)), owners...)
+	tb := newTestMatch(t, link, uint64(number("seed", 0, 1<<20)), rollback.Frame(number("frames", 1, 400)), owners...)
 	for index, m := range tb.machines {
 		m.config.Delay, m.config.Window = number("delay", 0, rollback.MaxDelay), number("window", 0, rollback.MaxWindow)
 		m.config.Timeout, m.wakeAt = 4*second, time.Duration(number("start", 0, 300))*ms
@@ -83,7 +83,7 @@ func roughTable(t *rapid.T, number func(string, int, int) int) *table {
 func TestSurvivorsFinishWithTheStatesOfAnOfflineRun(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		number := func(name string, low, high int) int { return rapid.IntRange(low, high).Draw(t, name) }
-		tb := roughTable(t, number)
+		tb := roughMatch(t, number)
 		made := journalled(tb)
 		order := rapid.Permutation([]int{0, 1, 2, 3}[:len(tb.machines)]).Draw(t, "order")
 		leavers := order[:number("leavers", 1, len(order)-2)]
@@ -134,7 +134,7 @@ func TestSurvivorsFinishWithTheStatesOfAnOfflineRun(t *testing.T) {
 func TestWhateverLinksAreCutAllEndAndOnlyAnEvenSplitGivesTwoResults(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		number := func(name string, low, high int) int { return rapid.IntRange(low, high).Draw(t, name) }
-		tb := roughTable(t, number)
+		tb := roughMatch(t, number)
 		made := journalled(tb)
 		for range number("faults", 1, 5) {
 			from, to := number("from", 0, len(tb.machines)-1), number("to", 0, len(tb.machines)-1)
@@ -165,7 +165,7 @@ func TestWhateverLinksAreCutAllEndAndOnlyAnEvenSplitGivesTwoResults(t *testing.T
 }
 
 func TestLeaversInputsEndAtTheMostThatAnySurvivorHas(t *testing.T) {
-	tb := newTable(t, "rtt=40ms", 1, 600, 0, 1, 2, 3)
+	tb := newTestMatch(t, "rtt=40ms", 1, 600, 0, 1, 2, 3)
 	made := journalled(tb)
 	tb.crash(3, 2*second, 3*period)
 	tb.runUntil(10 * second)
@@ -192,7 +192,7 @@ func TestSecondLeaverWhoHadTheMostMayGoAtAnyMomentOfTheAgreement(t *testing.T) {
 	ends := map[int]bool{}
 	for lasts := time.Duration(0); lasts < 250*ms; lasts += period / 2 {
 		for _, step := range []time.Duration{-60 * ms, 0, 60 * ms} {
-			tb := newTable(t, "rtt=80ms", 1, 300, 0, 1, 2, 3)
+			tb := newTestMatch(t, "rtt=80ms", 1, 300, 0, 1, 2, 3)
 			made := journalled(tb)
 			a, b := tb.pair()
 			tb.crash(3, 2*second, 3*period)
@@ -208,7 +208,7 @@ func TestSecondLeaverWhoHadTheMostMayGoAtAnyMomentOfTheAgreement(t *testing.T) {
 }
 
 func TestPlayerWhoQuitsCostsTheOthersNoStall(t *testing.T) {
-	tb := newTable(t, "rtt=60ms", 1, 600, 0, 1, 2, 3)
+	tb := newTestMatch(t, "rtt=60ms", 1, 600, 0, 1, 2, 3)
 	tb.machines[1].disconnectAt(3*second, rollback.Local)
 	tb.runUntil(time.Minute)
 	survivors := slices.Delete(slices.Clone(tb.machines), 1, 2)
@@ -220,7 +220,7 @@ func TestPlayerWhoQuitsCostsTheOthersNoStall(t *testing.T) {
 }
 
 func TestMachineThatHearsNobodyGetsNobodyElseDropped(t *testing.T) {
-	tb := newTable(t, "rtt=40ms", 1, 600, 0, 1, 2, 3)
+	tb := newTestMatch(t, "rtt=40ms", 1, 600, 0, 1, 2, 3)
 	for index, m := range tb.machines[:3] {
 		m.cutAt[3] = 2*second + time.Duration(index)*second
 	}
@@ -231,7 +231,7 @@ func TestMachineThatHearsNobodyGetsNobodyElseDropped(t *testing.T) {
 }
 
 func TestOneBrokenLinkOfThreeCostsOneMachine(t *testing.T) {
-	tb := newTable(t, "rtt=40ms", 1, 600, 0, 1, 2)
+	tb := newTestMatch(t, "rtt=40ms", 1, 600, 0, 1, 2)
 	a, b := tb.pair()
 	a.cutAt[2], tb.machines[2].cutAt[0] = 2*second+period, 2*second
 	tb.runUntil(time.Minute)
@@ -241,7 +241,7 @@ func TestOneBrokenLinkOfThreeCostsOneMachine(t *testing.T) {
 
 func TestLeavingAroundTheLastFrameGivesOneResult(t *testing.T) {
 	for at := 105 * period; at < 130*period; at += period {
-		tb := newTable(t, "rtt=60ms", 1, 120, 0, 1, 2)
+		tb := newTestMatch(t, "rtt=60ms", 1, 120, 0, 1, 2)
 		a, b := tb.pair()
 		tb.crash(2, at, 4*period)
 		tb.runUntil(2 * time.Minute)
@@ -253,7 +253,7 @@ func TestLeavingAroundTheLastFrameGivesOneResult(t *testing.T) {
 }
 
 func TestLastMachineLeftIsDisconnected(t *testing.T) {
-	tb := newTable(t, "rtt=40ms", 1, 0, 0, 1, 2)
+	tb := newTestMatch(t, "rtt=40ms", 1, 0, 0, 1, 2)
 	a, b := tb.pair()
 	b.disconnectAt(0, rollback.Local)
 	tb.machines[2].disconnectAt(2*second, rollback.Local)
@@ -265,7 +265,7 @@ func TestLastMachineLeftIsDisconnected(t *testing.T) {
 
 func TestDesyncDuringTheAgreementIsRepaired(t *testing.T) {
 	for frame := rollback.Frame(110); frame < 140; frame += 2 {
-		tb := newTable(t, "rtt=100ms,jitter=20ms,loss=10%", uint64(frame), 300, 0, 1, 2, 3)
+		tb := newTestMatch(t, "rtt=100ms,jitter=20ms,loss=10%", uint64(frame), 300, 0, 1, 2, 3)
 		tb.machines[1].step = corruptAt(frame)
 		tb.machines[3].disconnectAt(2*second, rollback.Local)
 		tb.runUntil(time.Minute)
@@ -274,7 +274,7 @@ func TestDesyncDuringTheAgreementIsRepaired(t *testing.T) {
 }
 
 func TestMachineResumesAMatchThatAnotherHasLeft(t *testing.T) {
-	tb := newTable(t, "rtt=60ms,loss=5%", 1, 1200, 0, 1, 2)
+	tb := newTestMatch(t, "rtt=60ms,loss=5%", 1, 1200, 0, 1, 2)
 	made := journalled(tb)
 	a, b := tb.pair()
 	tb.machines[2].disconnectAt(second, rollback.Local)
@@ -289,14 +289,14 @@ func TestMachineResumesAMatchThatAnotherHasLeft(t *testing.T) {
 }
 
 func TestNoControllerCanGiveAbsent(t *testing.T) {
-	tb := newTable(t, "", 1, 30, 0, 1, 2)
+	tb := newTestMatch(t, "", 1, 30, 0, 1, 2)
 	tb.machines[0].pad = func(int) rollback.Input { return rollback.Absent }
 	tb.finish()
 	assert.Equal(t, make([]rollback.Input, 30), tb.machines[1].played(0))
 }
 
 func TestLeaversBytesArePinned(t *testing.T) {
-	tb := newTable(t, "rtt=20ms", 1, 0, 0, 1, 2)
+	tb := newTestMatch(t, "rtt=20ms", 1, 0, 0, 1, 2)
 	a, b := tb.pair()
 	b.pad, tb.machines[2].pad = script(nil), script(map[int]rollback.Input{13: 0x81})
 	tb.crash(2, 12*period, 3*period)
@@ -318,7 +318,7 @@ func TestLeaversBytesArePinned(t *testing.T) {
 }
 
 func TestLeaversThatNoHonestPeerNamesAreCountedAndDropped(t *testing.T) {
-	tb := newTable(t, "rtt=20ms", 1, 120, 0, 1, 2, 2)
+	tb := newTestMatch(t, "rtt=20ms", 1, 120, 0, 1, 2, 2)
 	a, _ := tb.pair()
 	tb.runUntil(20 * period)
 	const empty, absent = "00 1400 00 00 00 00 ", " 80808080808080808001 "

@@ -43,12 +43,12 @@ func (p *pacer) clockAt(at time.Duration) float64 {
 	return p.clock + min(p.frames(at-p.readAt)*p.pace, p.catchUp)
 }
 
-// advance moves the clock to now and returns how many frames are due, if next is the first. After
-// a freeze it catches up no further than rejoin, where the peers are waiting.
-func (p *pacer) advance(now time.Duration, next Frame, rejoin float64) int {
+// advance moves the clock to now and returns how many frames are due, if next is the first. After a freeze it
+// catches up no further than catchUpLimit, the clock reading at which the peers are waiting.
+func (p *pacer) advance(now time.Duration, next Frame, catchUpLimit float64) int {
 	elapsed := p.frames(max(now-p.readAt, 0))
 	p.readAt = now
-	p.clock = min(p.clock+elapsed*p.pace, max(p.clock+p.catchUp, rejoin))
+	p.clock = min(p.clock+elapsed*p.pace, max(p.clock+p.catchUp, catchUpLimit))
 	if elapsed > 0 {
 		p.callSpan += (min(elapsed, 2) - p.callSpan) / 16
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func TestEarlyStartEvensOutWithinTwoPercentOfPace(t *testing.T) {
-	tb := newTable(t, "rtt=100ms,jitter=5ms", 1, 3600)
+	tb := newTestMatch(t, "rtt=100ms,jitter=5ms", 1, 3600)
 	a, b := tb.pair()
 	b.wakeAt = 200 * ms
 	a.config.Window, b.config.Window = 20, 20
@@ -36,7 +36,7 @@ func TestEarlyStartEvensOutWithinTwoPercentOfPace(t *testing.T) {
 }
 
 func TestNeutralFramesAreKnownBeforeALateSideStarts(t *testing.T) {
-	tb := newTable(t, "rtt=100ms", 1, 600)
+	tb := newTestMatch(t, "rtt=100ms", 1, 600)
 	a, b := tb.pair()
 	b.config.Start = b.clock(6 * period)
 	tb.finish()
@@ -45,7 +45,7 @@ func TestNeutralFramesAreKnownBeforeALateSideStarts(t *testing.T) {
 }
 
 func TestClocksOf5994And60HertzNeitherStallNorLoseAPress(t *testing.T) {
-	tb := newTable(t, "rtt=100ms,jitter=10ms,loss=2%", 1, 36000)
+	tb := newTestMatch(t, "rtt=100ms,jitter=10ms,loss=2%", 1, 36000)
 	a, b := tb.pair()
 	b.speed = 59.94 / 60
 	a.display, b.display = refresh(60, ms, 1), refresh(59.94, ms, 2)
@@ -60,7 +60,7 @@ func TestClocksOf5994And60HertzNeitherStallNorLoseAPress(t *testing.T) {
 func TestEveryDisplayGetsSixtyFramesASecond(t *testing.T) {
 	for _, hertz := range []float64{30, 50, 59.94, 60, 75, 144, 240} {
 		t.Run(fmt.Sprint(hertz), func(t *testing.T) {
-			tb := newTable(t, "rtt=80ms,jitter=10ms", 1, 7200)
+			tb := newTestMatch(t, "rtt=80ms,jitter=10ms", 1, 7200)
 			a, b := tb.pair()
 			a.display, b.display = refresh(hertz, 2*ms, 1), refresh(60, 2*ms, 2)
 			tb.finish()
@@ -74,7 +74,7 @@ func TestEveryDisplayGetsSixtyFramesASecond(t *testing.T) {
 
 func TestTimerNoiseAt60HertzNeverSkipsThenDoubles(t *testing.T) {
 	for seed := range uint64(8) {
-		tb := newTable(t, "rtt=100ms,jitter=10ms,loss=2%", seed, 7200)
+		tb := newTestMatch(t, "rtt=100ms,jitter=10ms,loss=2%", seed, 7200)
 		var uneven [2][]int // updates that ran other than one frame
 		for i, m := range tb.machines {
 			display, phase := refresh(60, 2*ms, seed*2+uint64(i)), time.Duration(seed*uint64(i))*period/8
@@ -98,7 +98,7 @@ func TestTimerNoiseAt60HertzNeverSkipsThenDoubles(t *testing.T) {
 
 func TestFrozenLoopResumesBalanced(t *testing.T) {
 	for _, window := range []int{8, 30} {
-		tb := newTable(t, "rtt=100ms,jitter=5ms", 1, 900)
+		tb := newTestMatch(t, "rtt=100ms,jitter=5ms", 1, 900)
 		a, b := tb.pair()
 		a.config.Window, b.config.Window = window, window
 		tb.runUntil(5 * second)
@@ -126,7 +126,7 @@ func overstateLead(frames int64) func(time.Duration, []byte) []byte {
 
 func TestFalseTimingReportsGainLittleAndShow(t *testing.T) {
 	for _, lie := range []int64{0, 6, 12} {
-		tb := newTable(t, "rtt=100ms,jitter=5ms", 1, 1800)
+		tb := newTestMatch(t, "rtt=100ms,jitter=5ms", 1, 1800)
 		victim, cheat := tb.pair()
 		cheat.tamper = overstateLead(lie)
 		tb.runUntil(25 * second)
@@ -137,7 +137,7 @@ func TestFalseTimingReportsGainLittleAndShow(t *testing.T) {
 }
 
 func TestPeerThatCannotKeepPaceShows(t *testing.T) {
-	tb := newTable(t, "rtt=60ms", 1, 0)
+	tb := newTestMatch(t, "rtt=60ms", 1, 0)
 	a, b := tb.pair()
 	b.speed = 0.9
 	tb.runUntil(10 * second)
@@ -147,7 +147,7 @@ func TestPeerThatCannotKeepPaceShows(t *testing.T) {
 
 func TestRoundTripAndJitterAreMeasured(t *testing.T) {
 	for link, want := range map[string][2]time.Duration{"rtt=70ms": {70 * ms, 0}, "rtt=150ms,jitter=8ms,loss=5%": {150 * ms, 5 * ms}} {
-		tb := newTable(t, link, 1, 0)
+		tb := newTestMatch(t, link, 1, 0)
 		tb.runUntil(10 * second)
 		stats := tb.machines[0].session.PeerStats(2)
 		assert.InDelta(t, want[0], stats.RoundTrip, float64(3*ms), link)
@@ -157,7 +157,7 @@ func TestRoundTripAndJitterAreMeasured(t *testing.T) {
 }
 
 func TestFastGameOnASlowDisplayKeepsItsRate(t *testing.T) {
-	tb := newTable(t, "", 1, 2400, 0, 0)
+	tb := newTestMatch(t, "", 1, 2400, 0, 0)
 	m := tb.machines[0]
 	m.config.Period, m.display = second/240, refresh(30, 0, 1)
 	tb.finish()

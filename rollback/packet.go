@@ -85,8 +85,8 @@ type check struct {
 	chain  uint32
 }
 
-// fit returns how many frames of these players' inputs, from start, make no more than room runs.
-func fit(t *timeline, players []Player, start, count Frame, room int) Frame {
+// framesThatFit returns how many frames of these players' inputs, from start, make no more than room runs.
+func framesThatFit(t *timeline, players []Player, start, count Frame, room int) Frame {
 	if int(count)*len(players) <= room {
 		return count
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func TestPacketBytesArePinned(t *testing.T) {
-	tb := newTable(t, "rtt=90ms", 1, 0)
+	tb := newTestMatch(t, "rtt=90ms", 1, 0)
 	a, _ := tb.pair()
 	a.pad = script(map[int]rollback.Input{13: 0x81, 14: 0x81, 16: 4})
 	var sent []string
@@ -29,7 +29,7 @@ func TestPacketBytesArePinned(t *testing.T) {
 }
 
 func TestPacketsThatNoHonestPeerSendsAreCountedAndDropped(t *testing.T) {
-	tb := newTable(t, "rtt=20ms", 1, 120)
+	tb := newTestMatch(t, "rtt=20ms", 1, 120)
 	a, b := tb.pair()
 	b.pad = script(nil)
 	tb.runUntil(20 * period)
@@ -56,7 +56,7 @@ func TestPacketsThatNoHonestPeerSendsAreCountedAndDropped(t *testing.T) {
 }
 
 func TestPeerThatNeverAcknowledgesStallsUsRatherThanOverrunOurHistory(t *testing.T) {
-	tb := newTable(t, "", 1, 0)
+	tb := newTestMatch(t, "", 1, 0)
 	a, b := tb.pair()
 	b.wakeAt = time.Hour
 	a.after = func(now time.Duration) {
@@ -75,7 +75,7 @@ func FuzzReceive(f *testing.F) {
 	f.Add([]byte("\x0f\x82\x16\x00\x00\x05\x20\x10\x01\x00\xaa\xbb\xcc\xdd\x02\x07"), uint8(0))
 	f.Add([]byte("\x4d\x00\x14\x00\x00\x05\x20\x10\x04\x18\x04\x14\x04\x07\x01\x7e"), uint8(2))
 	f.Fuzz(func(t *testing.T, stream []byte, others uint8) {
-		tb := newTable(t, "rtt=50ms", 1, 200, []int{0, 1, 2, 3}[:2+others%3]...)
+		tb := newTestMatch(t, "rtt=50ms", 1, 200, []int{0, 1, 2, 3}[:2+others%3]...)
 		a, _ := tb.pair()
 		tb.runUntil(20 * period)
 		for len(stream) > 0 {

@@ -32,7 +32,7 @@ type peer struct {
 
 	interrupted bool
 	gone        bool
-	straggling  bool // it spoke after we were done, so it missed our last word
+	needsReply  bool // it sent a packet after we were done, so it missed our final one
 
 	leavers playerSet         // the players that it has gone on without
 	has     [MaxPlayers]Frame // how many of their inputs it has
@@ -64,17 +64,17 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	if p == nil {
 		return fmt.Errorf("rollback: peer %d has no seat", from)
 	}
-	if len(s.remotes) > 1 && s.takeNotice(p, data) {
+	if len(s.remotes) > 1 && s.handleNotice(p, data) {
 		p.stats.PacketsReceived++
 		return nil
 	}
 	pkt := &s.packet
 	err := pkt.decode(data, len(p.players), s.timeline.knownOf(p.players))
 	if err == nil && (len(s.remotes) > 1 || pkt.leavers != 0) {
-		err = s.vetLeavers(p, pkt)
+		err = s.validateLeavers(p, pkt)
 	}
 	if err == nil {
-		err = s.vet(p, pkt)
+		err = s.validate(p, pkt)
 	}
 	if err != nil {
 		p.stats.PacketsRejected++
@@ -82,33 +82,33 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	}
 	p.stats.PacketsReceived++
 	if s.Done() {
-		p.straggling = !s.adopted && (p.straggling || !pkt.hasCheck || !pkt.satisfied)
+		p.needsReply = !s.adopted && (p.needsReply || !pkt.hasCheck || !pkt.satisfied)
 		return nil
 	}
 
 	var at time.Duration
 	if s.updated {
 		at = arrived.Sub(s.epoch)
-		s.takeClock(p, pkt, at)
-		s.takeEcho(p, pkt, at)
+		s.handleClock(p, pkt, at)
+		s.handleEcho(p, pkt, at)
 	}
 	p.heardAt = max(p.heardAt, at)
 	p.acked = max(p.acked, pkt.ack)
 	if s.adopted {
 		return nil
 	}
-	s.takeInputs(p, pkt, at)
+	s.handleInputs(p, pkt, at)
 	if pkt.hasCheck {
-		s.takeCheck(p, pkt)
+		s.handleCheck(p, pkt)
 	}
 	if pkt.leavers != 0 {
-		s.takeLeavers(p, pkt)
+		s.handleLeavers(p, pkt)
 	}
 	return nil
 }
 
-// vet refuses what no honest peer could send.
-func (s *Session) vet(p *peer, pkt *packet) error {
+// validate refuses what no honest peer could send.
+func (s *Session) validate(p *peer, pkt *packet) error {
 	t := s.timeline
 	known := t.knownOf(p.players)
 	if pkt.start < 0 || pkt.start > known || pkt.ack > p.sent || pkt.hasCheck && pkt.check.frames > p.sent {
@@ -127,7 +127,7 @@ func (s *Session) vet(p *peer, pkt *packet) error {
 	return nil
 }
 
-func (s *Session) takeClock(p *peer, pkt *packet, at time.Duration) {
+func (s *Session) handleClock(p *peer, pkt *packet, at time.Duration) {
 	if at < 0 || pkt.aheadEighths == unknown {
 		return // one of the clocks has not started
 	}
@@ -139,8 +139,8 @@ func (s *Session) takeClock(p *peer, pkt *packet, at time.Duration) {
 	}
 }
 
-// takeEcho times the round trip of the newest input that the packet acknowledges.
-func (s *Session) takeEcho(p *peer, pkt *packet, at time.Duration) {
+// handleEcho times the round trip of the newest input that the packet acknowledges.
+func (s *Session) handleEcho(p *peer, pkt *packet, at time.Duration) {
 	if pkt.ack <= max(p.sent-maxAheadFrames, p.untimed) {
 		return
 	}
@@ -152,7 +152,7 @@ func (s *Session) takeEcho(p *peer, pkt *packet, at time.Duration) {
 	}
 }
 
-func (s *Session) takeInputs(p *peer, pkt *packet, at time.Duration) {
+func (s *Session) handleInputs(p *peer, pkt *packet, at time.Duration) {
 	t := s.timeline
 	// What lies further ahead stays unacknowledged, and so comes again.
 	end := min(pkt.start+pkt.count, t.confirmed+maxAheadFrames)
@@ -185,7 +185,7 @@ func (s *Session) send(p *peer) {
 		runs -= leaversRuns
 	}
 	pkt.start = p.acked
-	pkt.count = fit(t, s.locals, p.acked, s.localKnown()-p.acked, runs)
+	pkt.count = framesThatFit(t, s.locals, p.acked, s.localKnown()-p.acked, runs)
 	pkt.ack = t.knownOf(p.players)
 	pkt.heldMillis = uint8(min(max((s.now-p.inputAt+time.Millisecond/2)/time.Millisecond, 0), heldLong))
 	pkt.aheadEighths, pkt.leadEighths = unknown, unknown

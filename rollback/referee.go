@@ -14,7 +14,7 @@ func (s *Session) Supply(player Player, inputs []Input) {
 		return
 	}
 	p := s.peer(s.config.Seats[player])
-	if p.gone && s.mesh() {
+	if p.gone && s.isMesh() {
 		return // the survivors have been told how many we have
 	}
 	for end := min(Frame(len(inputs)), t.confirmed+maxAheadFrames); t.known[player] < end; {
@@ -32,8 +32,8 @@ func (s *Session) Supply(player Player, inputs []Input) {
 // state after that many frames. Inputs has each player's from frame 0: a remote player's up to there at
 // least, and for a local player all that Config.Journal was told, which stand.
 //
-// From then on remote inputs come by [Session.Supply] alone. The peers' packets only keep time, and
-// nobody's word is needed to end the match. Config.Record goes on from the adopted frame.
+// From then on remote inputs come by [Session.Supply] alone. The peers' packets only keep time, and no peer
+// has to agree to the match's end. Config.Record goes on from the adopted frame.
 func (s *Session) Adopt(frames Frame, snapshot []byte, inputs [][]Input) error {
 	t := s.timeline
 	if frames < 0 || len(inputs) != t.players || s.left || t.limit > 0 && frames > t.limit ||

@@ -12,7 +12,7 @@ import (
 )
 
 // journalled has a referee's copy of each machine's own inputs.
-func journalled(tb *table) [][]rollback.Input {
+func journalled(tb *testMatch) [][]rollback.Input {
 	copies := make([][]rollback.Input, len(tb.machines[0].config.Seats))
 	for _, m := range tb.machines {
 		m.config.Journal = func(_ rollback.Frame, player rollback.Player, input rollback.Input) {
@@ -33,7 +33,7 @@ func stateAfter(t *testing.T, frames int, inputs [][]rollback.Input) []byte {
 }
 
 func TestSuppliedInputsCarryAMatchWhosePeerSendsNothing(t *testing.T) {
-	tb := newTable(t, "rtt=60ms", 1, 900)
+	tb := newTestMatch(t, "rtt=60ms", 1, 900)
 	copies := journalled(tb)
 	a, b := tb.pair()
 	b.tamper = dropBetween(second, 12*second)
@@ -45,7 +45,7 @@ func TestSuppliedInputsCarryAMatchWhosePeerSendsNothing(t *testing.T) {
 }
 
 func TestAnAdoptedStateRevivesAMatchThatDesyncsHadEnded(t *testing.T) {
-	tb := newTable(t, "rtt=100ms,loss=5%", 2, 900)
+	tb := newTestMatch(t, "rtt=100ms,loss=5%", 2, 900)
 	copies := journalled(tb)
 	a, b := tb.pair()
 	broken := true

@@ -9,11 +9,11 @@ import (
 )
 
 const (
-	// shrinkPatienceFrames is how long a reduction of delay waits for a repeated input to leave out.
+	// maxShrinkWaitFrames is how long a reduction of delay waits for a repeated input to leave out.
 	// Only an analog stick changes on every frame for that long.
-	shrinkPatienceFrames = 30
-	// greetFrames is the time between packets before the start.
-	greetFrames = 6
+	maxShrinkWaitFrames = 30
+	// initialSendFrames is the time between packets before the start.
+	initialSendFrames = 6
 )
 
 // Session plays one match. See the package's overview.
@@ -25,10 +25,10 @@ type Session struct {
 	remotes  []*peer // every other machine
 	peers    []*peer // those that the match has not gone on without
 
-	updated bool
-	epoch   time.Time     // the start; every Duration in the package counts from it
-	now     time.Duration // the latest Update
-	greetAt time.Duration // the next packet before the start
+	updated       bool
+	epoch         time.Time     // the start; every Duration in the package counts from it
+	now           time.Duration // the latest Update
+	initialSendAt time.Duration // the next packet before the start
 
 	sampled     Frame // frames for which the local players have been read
 	shrinkWaits int
@@ -36,7 +36,7 @@ type Session struct {
 	left        bool
 	leavers     playerSet           // those that the match has gone on without
 	dropped     bool                // the match has gone on without us
-	adopted     bool                // a referee's word has replaced the peers'
+	adopted     bool                // a referee's inputs have replaced the peers'
 	backlog     [MaxPlayers][]Input // local inputs from frame 0 that were made before a resumption or adoption
 	playingAt   time.Duration       // the last Update before the match began closing
 	result      Result
@@ -97,31 +97,31 @@ func NewSession(game Game, config Config) (*Session, error) {
 // The events are valid until the next Update.
 func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 	if !s.updated {
-		s.updated, s.epoch, s.greetAt = true, cmp.Or(s.config.Start, now), math.MinInt64
+		s.updated, s.epoch, s.initialSendAt = true, cmp.Or(s.config.Start, now), math.MinInt64
 	}
 	s.now = now.Sub(s.epoch)
 	s.events = s.events[:0]
 	if s.Done() {
-		s.answerStragglers()
+		s.answerLatePeers()
 		return nil
 	}
-	s.regroup()
+	s.dropLeavers()
 	if s.now < 0 {
-		s.greet()
-		s.conclude()
+		s.sendInitialInputs()
+		s.finishIfOver()
 		return s.events
 	}
 
 	s.correct()
 	s.compareChecks()
-	gap, rejoin := s.measurePeers()
-	due := s.pacer.advance(s.now, s.timeline.current, rejoin)
+	gap, catchUpLimit := s.measurePeers()
+	due := s.pacer.advance(s.now, s.timeline.current, catchUpLimit)
 	s.pacer.steer(gap)
 	s.run(due, read)
 	s.settle()
 	s.watchPeers()
-	s.regroup()
-	s.conclude()
+	s.dropLeavers()
+	s.finishIfOver()
 	if due > 0 && !s.Done() {
 		for _, p := range s.peers {
 			s.send(p)
@@ -130,12 +130,12 @@ func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 	return s.events
 }
 
-// greet sends the frames that the delay has filled in, until they are acknowledged.
-func (s *Session) greet() {
-	if s.now < s.greetAt {
+// sendInitialInputs sends the frames that the delay has filled in, until they are acknowledged.
+func (s *Session) sendInitialInputs() {
+	if s.now < s.initialSendAt {
 		return
 	}
-	s.greetAt = s.now + greetFrames*s.config.Period
+	s.initialSendAt = s.now + initialSendFrames*s.config.Period
 	for _, p := range s.peers {
 		if p.acked < s.localKnown() {
 			s.send(p)
@@ -154,16 +154,16 @@ func (s *Session) correct() {
 }
 
 // measurePeers returns our mean lead over the peers, and the clock to catch up to after a freeze.
-func (s *Session) measurePeers() (gap, rejoin float64) {
+func (s *Session) measurePeers() (gap, catchUpLimit float64) {
 	if len(s.peers) == 0 {
 		return 0, 0
 	}
-	rejoin = math.Inf(1)
+	catchUpLimit = math.Inf(1)
 	for _, p := range s.peers {
 		gap += p.sync.update(s.now) / float64(len(s.peers))
-		rejoin = min(rejoin, p.sync.rejoinClock(&s.pacer))
+		catchUpLimit = min(catchUpLimit, p.sync.catchUpClock(&s.pacer))
 	}
-	return gap, rejoin
+	return gap, catchUpLimit
 }
 
 // run simulates the frames that are due, until the window or the match ends.
@@ -218,7 +218,7 @@ func (s *Session) sample(read func(Player) Input) {
 	s.sampled++
 
 	target := s.sampled + Frame(s.config.Delay)
-	if shrinking := s.localKnown() >= target; shrinking && !repeated && s.shrinkWaits < shrinkPatienceFrames {
+	if shrinking := s.localKnown() >= target; shrinking && !repeated && s.shrinkWaits < maxShrinkWaitFrames {
 		s.shrinkWaits++
 		target = s.localKnown() + 1
 	} else {
@@ -256,7 +256,7 @@ func (s *Session) Next() time.Time {
 	case !s.updated:
 		return time.Time{}
 	case s.now < 0 && !s.Done():
-		return s.epoch.Add(min(s.greetAt, 0))
+		return s.epoch.Add(min(s.initialSendAt, 0))
 	case s.Done():
 		return s.epoch.Add(s.now + s.config.Period)
 	}

@@ -31,7 +31,7 @@ func TestAnyLinkGivesTheStatesOfAnOfflineRun(t *testing.T) {
 			number("rtt", 0, 900), number("jitter", 0, 200), number("loss", 1, 50), number("burst", 1, 8),
 			number("dup", 0, 30), number("outage", 0, 5000), number("outage start", 0, 6000))
 		owners := rapid.SampledFrom([][]int{{0, 1}, {1, 0}, {0, 1, 2}, {0, 1, 0}, {0, 1, 2, 3}, {0, 1, 1, 0}}).Draw(t, "owners")
-		tb := newTable(t, link, uint64(number("seed", 0, 1<<20)), rollback.Frame(number("frames", 1, 700)), owners...)
+		tb := newTestMatch(t, link, uint64(number("seed", 0, 1<<20)), rollback.Frame(number("frames", 1, 700)), owners...)
 		for _, m := range tb.machines {
 			m.config.Delay, m.config.Window = number("delay", 0, rollback.MaxDelay), number("window", 0, rollback.MaxWindow)
 			m.wakeAt, m.speed = time.Duration(number("start", 0, 500))*ms, 1+float64(number("drift", -10, 10))/1000
@@ -53,7 +53,7 @@ func TestAnyLinkGivesTheStatesOfAnOfflineRun(t *testing.T) {
 }
 
 func TestInputLandsDelayFramesAfterItIsRead(t *testing.T) {
-	tb := newTable(t, "rtt=150ms,jitter=20ms,loss=5%", 1, 600)
+	tb := newTestMatch(t, "rtt=150ms,jitter=20ms,loss=5%", 1, 600)
 	a, b := tb.pair()
 	b.config.Delay = 5
 	tb.finish()
@@ -63,7 +63,7 @@ func TestInputLandsDelayFramesAfterItIsRead(t *testing.T) {
 }
 
 func TestContradictionExactlyAtThePredictionLimit(t *testing.T) {
-	tb := newTable(t, "rtt=20ms", 1, 200)
+	tb := newTestMatch(t, "rtt=20ms", 1, 200)
 	a, b := tb.pair()
 	b.pad = script(map[int]rollback.Input{60: 7})
 	b.tamper = dropBetween(60*period-period/2, 90*period)
@@ -74,7 +74,7 @@ func TestContradictionExactlyAtThePredictionLimit(t *testing.T) {
 
 func TestWindowZeroIsLockstep(t *testing.T) {
 	for _, delay := range []int{0, 4} {
-		tb := newTable(t, "rtt=100ms", 1, 300)
+		tb := newTestMatch(t, "rtt=100ms", 1, 300)
 		for _, m := range tb.machines {
 			m.config.Delay, m.config.Window = delay, 0
 			m.step = func(w *world, tick *rollback.Tick) {
@@ -92,7 +92,7 @@ func TestWindowZeroIsLockstep(t *testing.T) {
 }
 
 func TestTickTellsNewFromResimulatedAndConfirmedFromPredicted(t *testing.T) {
-	tb := newTable(t, "rtt=90ms", 1, 40)
+	tb := newTestMatch(t, "rtt=90ms", 1, 40)
 	a, b := tb.pair()
 	b.pad = script(map[int]rollback.Input{20: 7})
 	var seen []string
@@ -107,7 +107,7 @@ func TestTickTellsNewFromResimulatedAndConfirmedFromPredicted(t *testing.T) {
 }
 
 func TestDelayGoes2To5To0UnderLossWithoutLosingAPress(t *testing.T) {
-	tb := newTable(t, "rtt=60ms,jitter=10ms,loss=10%", 1, 900)
+	tb := newTestMatch(t, "rtt=60ms,jitter=10ms,loss=10%", 1, 900)
 	a, b := tb.pair()
 	for _, change := range []struct{ second, delay int }{{4, 5}, {8, 0}} {
 		tb.runUntil(time.Duration(change.second) * second)
@@ -125,7 +125,7 @@ func TestDelayGoes2To5To0UnderLossWithoutLosingAPress(t *testing.T) {
 }
 
 func TestWideInputsThatNeverRepeatStillFitPacketsAndShrinkTheDelay(t *testing.T) {
-	tb := newTable(t, "rtt=900ms,loss=10%", 1, 900, 0, 0, 0, 1)
+	tb := newTestMatch(t, "rtt=900ms,loss=10%", 1, 900, 0, 0, 0, 1)
 	a, _ := tb.pair()
 	random := rand.New(rand.NewPCG(1, 1))
 	a.pad = func(int) rollback.Input { return rollback.Input(random.Uint64()) }
@@ -143,7 +143,7 @@ func TestWideInputsThatNeverRepeatStillFitPacketsAndShrinkTheDelay(t *testing.T)
 }
 
 func TestLocalPlayersNeedNoNetwork(t *testing.T) {
-	tb := newTable(t, "", 1, 120, 0, 0)
+	tb := newTestMatch(t, "", 1, 120, 0, 0)
 	tb.finish()
 	m := tb.machines[0]
 	assert.Equal(t, m.reads[:2], m.inputs[2])
@@ -151,7 +151,7 @@ func TestLocalPlayersNeedNoNetwork(t *testing.T) {
 }
 
 func TestLeavingOnFrameZeroIsOneCleanEvent(t *testing.T) {
-	tb := newTable(t, "rtt=100ms", 1, 0)
+	tb := newTestMatch(t, "rtt=100ms", 1, 0)
 	a, b := tb.pair()
 	b.wakeAt = time.Hour
 	tb.runUntil(50 * ms)
@@ -166,7 +166,7 @@ func TestLeavingOnFrameZeroIsOneCleanEvent(t *testing.T) {
 }
 
 func TestLeavingWithARollbackPendingIsOneCleanEvent(t *testing.T) {
-	tb := newTable(t, "rtt=150ms", 1, 0)
+	tb := newTestMatch(t, "rtt=150ms", 1, 0)
 	a, b := tb.pair()
 	b.pad = func(read int) rollback.Input { return rollback.Input(read) }
 	tb.runUntil(2 * second)
@@ -184,7 +184,7 @@ func TestLeavingWithARollbackPendingIsOneCleanEvent(t *testing.T) {
 }
 
 func TestSilenceInterruptsResumesAndAtLastDisconnects(t *testing.T) {
-	tb := newTable(t, "rtt=100ms,outage=10s@5s,outage=1h@20s", 1, 0)
+	tb := newTestMatch(t, "rtt=100ms,outage=10s@5s,outage=1h@20s", 1, 0)
 	tb.runUntil(time.Hour)
 	assert.InDelta(t, 35*second, tb.now, float64(100*ms))
 	for _, m := range tb.machines {
@@ -198,7 +198,7 @@ func TestPredictedKOIsRolledBackAndTheRealEndingSurvivesLostPackets(t *testing.T
 	const guard = 1
 	for _, lostFor := range []time.Duration{200 * ms, 5 * second} {
 		for lostFrom := 195 * period; lostFrom < 215*period; lostFrom += period {
-			tb := newTable(t, "rtt=150ms", 1, 0)
+			tb := newTestMatch(t, "rtt=150ms", 1, 0)
 			a, b := tb.pair()
 			a.config.Timeout, b.config.Timeout = 6*second, 6*second
 			b.pad = script(map[int]rollback.Input{98: guard})
@@ -252,7 +252,7 @@ func TestSuggestedDelayGrowsWithTheLinkAndKeepsItInTheWindow(t *testing.T) {
 }
 
 func TestPeerThatNeverAgreesToTheEndingIsNotWaitedForForEver(t *testing.T) {
-	tb := newTable(t, "rtt=20ms", 1, 60)
+	tb := newTestMatch(t, "rtt=20ms", 1, 60)
 	a, b := tb.pair()
 	var last []byte
 	b.tamper = func(_ time.Duration, packet []byte) []byte {
@@ -268,7 +268,7 @@ func TestPeerThatNeverAgreesToTheEndingIsNotWaitedForForEver(t *testing.T) {
 
 func TestResumedSessionPlaysOnFromItsJournal(t *testing.T) {
 	for _, window := range []int{0, 8, 30} {
-		tb := newTable(t, "rtt=100ms,jitter=20ms,loss=10%", 1, 1200)
+		tb := newTestMatch(t, "rtt=100ms,jitter=20ms,loss=10%", 1, 1200)
 		a, b := tb.pair()
 		journals := make([][]rollback.Input, 2)
 		for _, m := range tb.machines {

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// ringFrames holds maxUnsettledFrames behind the confirmed frame and maxAheadFrames before it.
+	// ringFrames holds maxUnsettledFrames before the confirmed frame and maxAheadFrames after it.
 	ringFrames = 256
 	// maxUnsettledFrames is how far back a desync can be repaired from.
 	maxUnsettledFrames = 128
@@ -51,7 +51,7 @@ type timeline struct {
 
 	steps  uint64
 	tick   Tick
-	inputs [MaxPlayers]Input // lent to the game, which so cannot alter the record
+	inputs [MaxPlayers]Input // a copy for the game, so that it cannot alter the record
 }
 
 func newTimeline(game Game, players int, limit Frame) *timeline {

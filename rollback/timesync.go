@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	// floorBlock is the number of samples in each half of a floor's window.
-	floorBlock = 16
+	// minBlockSamples is the number of samples in each half of a windowedMin's window.
+	minBlockSamples = 16
 	// hintMarginFrames allows for a hint that is honest but older than our own measurements.
 	hintMarginFrames = 0.25
 	// A gap, or an excess in the peer's hints, counts as an imbalance when it is this large for
@@ -16,18 +16,18 @@ const (
 	imbalanceTime   = 5 * time.Second
 )
 
-// floor is the minimum of the last 16 to 32 samples. Queues and jitter only ever add delay, so the
+// windowedMin is the minimum of the last 16 to 32 samples. Queues and jitter only ever add delay, so the
 // least delayed packet tells the most about the sender's clock.
-type floor struct {
+type windowedMin struct {
 	older, newer float64
 	samples      int
 }
 
-func (f *floor) add(sample float64) {
+func (f *windowedMin) add(sample float64) {
 	switch {
 	case f.samples == 0:
 		f.older, f.newer = sample, sample
-	case f.samples%floorBlock == 0:
+	case f.samples%minBlockSamples == 0:
 		f.older, f.newer = f.newer, sample
 	default:
 		f.newer = min(f.newer, sample)
@@ -35,7 +35,7 @@ func (f *floor) add(sample float64) {
 	f.samples++
 }
 
-func (f *floor) value() float64 { return min(f.older, f.newer) }
+func (f *windowedMin) value() float64 { return min(f.older, f.newer) }
 
 // timeSync estimates how far our clock is ahead of one peer's.
 //
@@ -47,8 +47,8 @@ func (f *floor) value() float64 { return min(f.older, f.newer) }
 // the rollback. But the two leads add up to the round trip, which we time ourselves from
 // acknowledgements, and the peer's clock is tied to the inputs that it really delivers.
 type timeSync struct {
-	lead      floor // frames
-	echo      floor // frames from sending an input to its acknowledgement
+	lead      windowedMin // frames
+	echo      windowedMin // frames from sending an input to its acknowledgement
 	hint      float64
 	hasHint   bool
 	peerClock float64 // the latest reading
@@ -89,7 +89,7 @@ func (s *timeSync) update(now time.Duration) float64 {
 	return gap
 }
 
-// rejoinClock is the reading at which our inputs would reach a stalled peer just as it needs them.
-func (s *timeSync) rejoinClock(pace *pacer) float64 {
+// catchUpClock is the reading at which our inputs would reach a stalled peer just as it needs them.
+func (s *timeSync) catchUpClock(pace *pacer) float64 {
 	return s.peerClock - pace.frames(s.roundTrip/2)
 }

@@ -26,17 +26,17 @@ func (l Level) String() string { return [...]string{"easy", "normal", "hard"}[mi
 // skill is what differs between levels. All but the frames are chances in a hundred.
 type skill struct {
 	reactionFrames int32
-	// pauseFrames is the longest that the bot dithers between two ideas.
+	// pauseFrames is the longest that the bot waits between two decisions.
 	pauseFrames                   int
 	guard, antiAir, punish, combo int
-	tech, motion, flail           int
+	tech, motion, mash            int
 }
 
 func (l Level) skill() skill {
 	return [...]skill{
-		{reactionFrames: 28, pauseFrames: 30, guard: 35, antiAir: 20, punish: 20, combo: 25, tech: 10, motion: 30, flail: 20},
-		{reactionFrames: 20, pauseFrames: 12, guard: 70, antiAir: 55, punish: 60, combo: 65, tech: 30, motion: 70, flail: 6},
-		{reactionFrames: 15, pauseFrames: 3, guard: 95, antiAir: 85, punish: 95, combo: 95, tech: 45, motion: 100, flail: 1},
+		{reactionFrames: 28, pauseFrames: 30, guard: 35, antiAir: 20, punish: 20, combo: 25, tech: 10, motion: 30, mash: 20},
+		{reactionFrames: 20, pauseFrames: 12, guard: 70, antiAir: 55, punish: 60, combo: 65, tech: 30, motion: 70, mash: 6},
+		{reactionFrames: 15, pauseFrames: 3, guard: 95, antiAir: 85, punish: 95, combo: 95, tech: 45, motion: 100, mash: 1},
 	}[min(l, Hard)]
 }
 
@@ -45,22 +45,22 @@ const memoryFrames = 32
 
 // Bot plays one side of one match. It is not safe for concurrent use.
 type Bot struct {
-	rules        *roster.System
-	data, theirs *roster.Fighter
-	side         int
-	skill        skill
-	random       fixed.Rand
+	rules           *roster.System
+	data, theirData *roster.Fighter
+	side            int
+	skill           skill
+	random          fixed.Rand
 
 	// memory holds the opponent as they were on the last frames, by the count of calls.
 	memory [memoryFrames]fight.Fighter
 	calls  int32
-	// me and them are this frame's view: the bot's fighter, and the opponent a reaction ago.
+	// me is the bot's fighter now, and them the opponent as they were one reaction time ago.
 	me, them *fight.Fighter
 
-	hands hands
-	// mood is redrawn a few times a second. Chances are tested against it, since a chance that
-	// was drawn afresh on every frame would be a certainty.
-	mood int
+	controller controller
+	// sharedRoll is a random percentage that is redrawn a few times a second. Decisions that come up on every
+	// frame are tested against it: with a new roll each frame, one would soon succeed.
+	sharedRoll int
 	// followed is set once the bot has decided how to follow up its current move.
 	followed bool
 	// punishing is set if the current attack was known to connect before it began.
@@ -73,39 +73,39 @@ type Bot struct {
 func New(m *roster.Match, side int, level Level, seed uint64) *Bot {
 	index := min(max(side, 1), 2) - 1
 	// Mixing in the side keeps two bots with one seed from mirroring each other to a draw.
-	mixer := fixed.NewRand(seed)
+	seeder := fixed.NewRand(seed)
 	return &Bot{
-		rules: m.System, data: m.Fighters[index], theirs: m.Fighters[1-index], side: index,
-		skill: level.skill(), random: fixed.NewRand(mixer.Uint64() ^ uint64(index)),
+		rules: m.System, data: m.Fighters[index], theirData: m.Fighters[1-index], side: index,
+		skill: level.skill(), random: fixed.NewRand(seeder.Uint64() ^ uint64(index)),
 	}
 }
 
 // Input returns what the bot holds on the next frame. Call it once for each new frame. The state
 // may be a prediction that is later rolled back, and the input may land a few frames late.
 func (b *Bot) Input(s *fight.State) fight.Input {
-	b.look(s)
+	b.observe(s)
 	if s.Phase != fight.Fighting {
-		b.hands.drop()
-	} else if s.Freeze == 0 && !b.hands.committed() {
+		b.controller.drop()
+	} else if s.Freeze == 0 && !b.controller.inScript() {
 		b.decide()
 	}
-	return b.hands.next(b.me.Toward)
+	return b.controller.next(b.me.Toward)
 }
 
-func (b *Bot) look(s *fight.State) {
+func (b *Bot) observe(s *fight.State) {
 	b.memory[b.calls%memoryFrames] = s.Fighters[1-b.side]
 	b.me = &s.Fighters[b.side]
 	b.them = &b.memory[max(b.calls-b.skill.reactionFrames, 0)%memoryFrames]
-	const moodFrames = 40
-	if b.calls%moodFrames == 0 {
-		b.mood = b.random.IntN(100)
+	const sharedRollFrames = 40
+	if b.calls%sharedRollFrames == 0 {
+		b.sharedRoll = b.random.IntN(100)
 	}
 	b.calls++
 }
 
 func (b *Bot) chance(percent int) bool { return b.random.IntN(100) < percent }
 
-func (b *Bot) inMoodTo(percent int) bool { return b.mood < percent }
+func (b *Bot) sharedChance(percent int) bool { return b.sharedRoll < percent }
 
 func (b *Bot) frames(low, high int) int { return low + b.random.IntN(high-low+1) }
 
@@ -113,7 +113,7 @@ func (b *Bot) decide() {
 	if b.me.Action != fight.Perform || b.me.Outcome == roster.Whiffed {
 		b.followed = false
 	}
-	if b.me.Free() && b.hands.settling > 0 {
+	if b.me.Free() && b.controller.settling > 0 {
 		return
 	}
 	switch b.me.Action {
@@ -124,7 +124,7 @@ func (b *Bot) decide() {
 	case fight.Blockstun, fight.Hitstun, fight.Rise, fight.KnockedDown:
 		b.defend()
 	case fight.Stand, fight.WalkForward, fight.WalkBack, fight.Crouch:
-		if !b.react() && b.hands.idle() {
+		if !b.react() && b.controller.idle() {
 			b.playNeutral()
 		}
 	}

@@ -9,14 +9,15 @@ import (
 type option struct {
 	command *roster.Command
 	move    *roster.Move
-	// connects says whether blow is expected. Its time includes entering the command.
+	// connects says whether the move is expected to land, and hit how. Its frames include entering the
+	// command.
 	connects bool
-	blow     blow
+	hit      expectedHit
 }
 
-// attempt enters a command, drawn from those that the bot's fighter can make by the weights that
-// weigh gives. It reports false if all weighed nothing.
-func (b *Bot) attempt(target mover, weigh func(option) int) bool {
+// attempt enters a command, drawn from those that the bot's fighter can make by the weights that weigh gives.
+// It reports false if every weight was 0.
+func (b *Bot) attempt(target trajectory, weigh func(option) int) bool {
 	var chosen *roster.Command
 	total := 0
 	useMotions := b.chance(b.skill.motion)
@@ -32,8 +33,8 @@ func (b *Bot) attempt(target mover, weigh func(option) int) bool {
 		}
 	}
 	if chosen != nil {
-		b.hands.enter(chosen, &b.rules.Input)
-		b.hands.hold(downBack, 0)
+		b.controller.enter(chosen, &b.rules.Input)
+		b.controller.hold(downBack, 0)
 	}
 	return chosen != nil
 }
@@ -53,7 +54,7 @@ func (b *Bot) available(c *roster.Command) bool {
 // preferred picks among the ways into one move: the motion, for its full damage, when the bot has
 // the skill and the charge for it, and otherwise the shortcut.
 func (b *Bot) preferred(c *roster.Command, useMotions bool) bool {
-	ready := func(c *roster.Command) bool { return !c.Charge || b.hands.chargeLeft(c, &b.rules.Input) == 0 }
+	ready := func(c *roster.Command) bool { return !c.Charge || b.controller.chargeLeft(c, &b.rules.Input) == 0 }
 	for i := range b.data.Commands {
 		other := &b.data.Commands[i]
 		if other.Move != c.Move || other.Air != c.Air || other.Shortcut() == c.Shortcut() {
@@ -67,10 +68,10 @@ func (b *Bot) preferred(c *roster.Command, useMotions bool) bool {
 	return true
 }
 
-func (b *Bot) consider(c *roster.Command, target mover) option {
+func (b *Bot) consider(c *roster.Command, target trajectory) option {
 	o := option{command: c, move: &b.data.Moves[c.Move]}
-	lead := b.hands.lead(c, &b.rules.Input)
-	me := newMover(b.me, b.data)
+	lead := b.controller.entryFrames(c, &b.rules.Input)
+	me := newTrajectory(b.me, b.data)
 	me.move = nil
 	if !me.airborne() {
 		me.facing = b.me.Toward
@@ -79,8 +80,8 @@ func (b *Bot) consider(c *roster.Command, target mover) option {
 	target.skip(lead)
 	if !me.landed {
 		me.move, me.frame = o.move, 0
-		o.blow, o.connects = reach(me, target, 0)
-		o.blow.in += lead
+		o.hit, o.connects = reach(me, target, 0)
+		o.hit.frames += lead
 	}
 	return o
 }
@@ -103,8 +104,8 @@ func damage(move *roster.Move) int {
 	return int(min(total, most))
 }
 
-// payoff weighs a move that is sure to connect.
-func payoff(move *roster.Move) int {
+// hitWeight weighs a move that is sure to connect.
+func hitWeight(move *roster.Move) int {
 	points := damage(move)
 	if len(move.Cancels) > 0 && move.Kind == roster.Normal {
 		points *= 2
@@ -112,14 +113,15 @@ func payoff(move *roster.Move) int {
 	return 1 + points*points/16
 }
 
-// risky reports whether a blocked move leaves time to be punished.
-func risky(move *roster.Move) bool {
+// unsafeOnBlock reports whether a blocked move leaves time to be punished.
+func unsafeOnBlock(move *roster.Move) bool {
 	const punishable = 8
 	return len(move.Hits) > 0 && move.Frames+move.Landing-move.Active.First-move.Hits[0].Blockstun >= punishable
 }
 
-// shielded reports whether a move can be started into an attack of some kind.
-func shielded(move *roster.Move, attack roster.Attacks) bool {
+// protectedAgainst reports whether a move begins with invincibility, armour or a counter against a kind of
+// attack.
+func protectedAgainst(move *roster.Move, attack roster.Attacks) bool {
 	const soon = 5
 	for _, windows := range [...][]roster.Defence{move.Invincible, move.Armour, move.Counters} {
 		for _, window := range windows {

@@ -9,9 +9,9 @@ import (
 // horizonFrames is as far ahead as the bot thinks.
 const horizonFrames = 50
 
-// mover is a guess at where a fighter will be: they keep to their jump or their move, and touch
+// trajectory is a guess at where a fighter will be: they keep to their jump or their move, and touch
 // nothing on the way.
-type mover struct {
+type trajectory struct {
 	at, velocity roster.Vec
 	facing       int8
 	gravity      fixed.Num
@@ -22,8 +22,8 @@ type mover struct {
 	landed bool
 }
 
-func newMover(f *fight.Fighter, data *roster.Fighter) mover {
-	m := mover{at: f.Position, facing: f.Facing, gravity: data.Gravity, body: f.Body(data), move: f.Performing(data), frame: f.Frame}
+func newTrajectory(f *fight.Fighter, data *roster.Fighter) trajectory {
+	m := trajectory{at: f.Position, facing: f.Facing, gravity: data.Gravity, body: f.Body(data), move: f.Performing(data), frame: f.Frame}
 	if f.Airborne() {
 		m.velocity = f.Velocity
 	}
@@ -31,9 +31,9 @@ func newMover(f *fight.Fighter, data *roster.Fighter) mover {
 	return m
 }
 
-func (m *mover) airborne() bool { return m.at.Y > 0 || m.velocity.Y > 0 }
+func (m *trajectory) airborne() bool { return m.at.Y > 0 || m.velocity.Y > 0 }
 
-func (m *mover) step() {
+func (m *trajectory) step() {
 	m.frame++
 	if !m.airborne() {
 		m.velocity = roster.Vec{}
@@ -60,7 +60,7 @@ func (m *mover) step() {
 	}
 }
 
-func (m *mover) skip(frames int32) {
+func (m *trajectory) skip(frames int32) {
 	if m.move == nil && !m.airborne() {
 		return
 	}
@@ -69,7 +69,7 @@ func (m *mover) skip(frames int32) {
 	}
 }
 
-func (m *mover) hurtBy(box roster.Box) bool {
+func (m *trajectory) hurtBy(box roster.Box) bool {
 	for _, hurt := range m.body.Hurt {
 		if box.Overlaps(hurt.At(m.at, m.facing)) {
 			return true
@@ -78,10 +78,10 @@ func (m *mover) hurtBy(box roster.Box) bool {
 	return false
 }
 
-// blow is an attack that is expected to connect.
-type blow struct {
-	// in is the frames until it does.
-	in         int32
+// expectedHit is an attack that is expected to connect.
+type expectedHit struct {
+	// frames is how long until it does.
+	frames     int32
 	guard      roster.Guard
 	throw      bool
 	projectile bool
@@ -89,7 +89,7 @@ type blow struct {
 
 // reach follows the attacker's move to its first contact with the target, if it has one. Boxes
 // are taken to be longer by slack.
-func reach(attacker, target mover, slack fixed.Num) (blow, bool) {
+func reach(attacker, target trajectory, slack fixed.Num) (expectedHit, bool) {
 	for in := int32(1); in <= horizonFrames; in++ {
 		attacker.step()
 		target.step()
@@ -108,15 +108,15 @@ func reach(attacker, target mover, slack fixed.Num) (blow, bool) {
 			continue
 		}
 		if found, ok := attacker.touches(&target, slack); ok {
-			found.in += in
+			found.frames += in
 			return found, true
 		}
 	}
-	return blow{}, false
+	return expectedHit{}, false
 }
 
 // touches tests the present frame of the move. A projectile is followed to its end.
-func (m *mover) touches(target *mover, slack fixed.Num) (blow, bool) {
+func (m *trajectory) touches(target *trajectory, slack fixed.Num) (expectedHit, bool) {
 	place := func(box roster.Box) roster.Box {
 		box.Right += slack
 		return box.At(m.at, m.facing)
@@ -125,53 +125,53 @@ func (m *mover) touches(target *mover, slack fixed.Num) (blow, bool) {
 		hit := &m.move.Hits[i]
 		for _, box := range hit.Boxes {
 			if hit.On.Has(m.frame) && target.hurtBy(place(box)) {
-				return blow{guard: hit.Guard}, true
+				return expectedHit{guard: hit.Guard}, true
 			}
 		}
 	}
 	if throw := m.move.Throw; throw != nil && throw.On.Has(m.frame) && throw.Air == target.airborne() &&
 		place(throw.Box).Overlaps(target.body.Push.At(target.at, target.facing)) {
-		return blow{throw: true}, true
+		return expectedHit{throw: true}, true
 	}
 	for i := range m.move.Projectiles {
 		if data := &m.move.Projectiles[i]; data.Frame == m.frame {
-			shot := fight.Projectile{
+			projectile := fight.Projectile{
 				Position: roster.Vec{X: m.at.X + fixed.Num(m.facing)*data.At.X, Y: m.at.Y + data.At.Y},
 				Velocity: roster.Vec{X: fixed.Num(m.facing) * data.Velocity.X, Y: data.Velocity.Y},
 				Facing:   m.facing,
 			}
-			return flight(shot, data, *target, 0)
+			return flight(projectile, data, *target, 0)
 		}
 	}
-	return blow{}, false
+	return expectedHit{}, false
 }
 
 // flight follows a projectile to the target. It has already flown unseen frames more than it shows.
-func flight(shot fight.Projectile, data *roster.Projectile, target mover, unseen int32) (blow, bool) {
+func flight(projectile fight.Projectile, data *roster.Projectile, target trajectory, unseen int32) (expectedHit, bool) {
 	const longest = 2 * horizonFrames
-	for in := range min(data.Life-shot.Age, longest) {
+	for in := range min(data.Life-projectile.Age, longest) {
 		if in >= unseen {
-			if target.hurtBy(data.Box.At(shot.Position, shot.Facing)) {
-				return blow{in: in - unseen, guard: data.Guard, projectile: true}, true
+			if target.hurtBy(data.Box.At(projectile.Position, projectile.Facing)) {
+				return expectedHit{frames: in - unseen, guard: data.Guard, projectile: true}, true
 			}
 			target.skip(1)
 		}
-		shot.Position.X += shot.Velocity.X
-		shot.Position.Y += shot.Velocity.Y
-		shot.Velocity.Y -= data.Gravity
+		projectile.Position.X += projectile.Velocity.X
+		projectile.Position.Y += projectile.Velocity.Y
+		projectile.Velocity.Y -= data.Gravity
 	}
-	return blow{}, false
+	return expectedHit{}, false
 }
 
 // opponent returns where the opponent has probably got to since the bot saw them.
-func (b *Bot) opponent() mover {
-	them := newMover(b.them, b.theirs)
+func (b *Bot) opponent() trajectory {
+	them := newTrajectory(b.them, b.theirData)
 	if b.them.Action == fight.Launched {
 		them.gravity = b.rules.Combat.Gravity
 	}
 	them.skip(b.unseenFrames())
 	if them.landed {
-		them.body = &b.theirs.Bodies[roster.Standing]
+		them.body = &b.theirData.Bodies[roster.Standing]
 	}
 	return them
 }
@@ -180,19 +180,19 @@ func (b *Bot) opponent() mover {
 func (b *Bot) unseenFrames() int32 { return max(b.skill.reactionFrames-b.them.Hitstop, 0) }
 
 // threat returns the attack that the bot can see coming.
-func (b *Bot) threat() (blow, bool) {
+func (b *Bot) threat() (expectedHit, bool) {
 	const caution = 20 * fixed.One
-	me := newMover(b.me, b.data)
+	me := newTrajectory(b.me, b.data)
 	me.body = &b.data.Bodies[roster.Standing]
 	if found, ok := reach(b.opponent(), me, caution); ok {
 		return found, true
 	}
 	for i := range b.them.Projectiles {
-		if shot := &b.them.Projectiles[i]; shot.Hits > 0 {
-			if found, ok := flight(*shot, shot.Data(b.theirs), me, b.skill.reactionFrames); ok {
+		if projectile := &b.them.Projectiles[i]; projectile.Hits > 0 {
+			if found, ok := flight(*projectile, projectile.Data(b.theirData), me, b.skill.reactionFrames); ok {
 				return found, true
 			}
 		}
 	}
-	return blow{}, false
+	return expectedHit{}, false
 }

@@ -13,25 +13,25 @@ const (
 	jumpRange  = 300 * fixed.One
 )
 
-func (b *Bot) distance(them mover) fixed.Num { return (them.at.X - b.me.Position.X).Abs() }
+func (b *Bot) distance(them trajectory) fixed.Num { return (them.at.X - b.me.Position.X).Abs() }
 
 // react answers what the bot has seen the opponent do, and reports whether there was anything.
 func (b *Bot) react() bool {
 	them := b.opponent()
 	if b.them.Action == fight.Launched {
-		return them.airborne() && b.inMoodTo(b.skill.combo) && b.attempt(them, func(o option) int {
-			return weightIf(o.connects && b.them.Juggle <= 1 && juggles(o.move) && o.blow.in < 12, payoff(o.move))
+		return them.airborne() && b.sharedChance(b.skill.combo) && b.attempt(them, func(o option) int {
+			return weightIf(o.connects && b.them.Juggle <= 1 && juggles(o.move) && o.hit.frames < 12, hitWeight(o.move))
 		})
 	}
 	if them.airborne() && b.them.Action != fight.Flipping && b.distance(them) < jumpRange && b.antiAir(them) {
 		return true
 	}
-	if threat, ok := b.threat(); ok && b.inMoodTo(b.skill.guard) {
+	if threat, ok := b.threat(); ok && b.sharedChance(b.skill.guard) {
 		return b.evade(threat, them)
 	}
-	if opening := b.opening(them); opening > 0 && b.inMoodTo(b.skill.punish) {
+	if opening := b.opening(them); opening > 0 && b.sharedChance(b.skill.punish) {
 		b.punishing = b.attempt(them, func(o option) int {
-			return weightIf(o.connects && o.blow.in <= opening && (!o.blow.throw || b.them.Action != fight.Hitstun), payoff(o.move))
+			return weightIf(o.connects && o.hit.frames <= opening && (!o.hit.throw || b.them.Action != fight.Hitstun), hitWeight(o.move))
 		})
 		return b.punishing
 	}
@@ -39,7 +39,7 @@ func (b *Bot) react() bool {
 }
 
 // opening is how much longer the opponent is sure to be unable to block.
-func (b *Bot) opening(them mover) int32 {
+func (b *Bot) opening(them trajectory) int32 {
 	left := b.them.Duration - b.them.Frame - b.unseenFrames()
 	switch {
 	case b.them.Action == fight.Hitstun, b.them.Action == fight.Land:
@@ -47,31 +47,31 @@ func (b *Bot) opening(them mover) int32 {
 	case b.them.Action != fight.Perform:
 		return 0
 	case them.landed:
-		return b.them.Performing(b.theirs).Landing / 2
+		return b.them.Performing(b.theirData).Landing / 2
 	case them.airborne() || them.frame <= them.move.Active.Last:
 		return 0
 	}
 	return left
 }
 
-func (b *Bot) antiAir(them mover) bool {
-	if b.inMoodTo(b.skill.antiAir) && b.attempt(them, func(o option) int {
+func (b *Bot) antiAir(them trajectory) bool {
+	if b.sharedChance(b.skill.antiAir) && b.attempt(them, func(o option) int {
 		early := them
-		early.skip(o.blow.in)
-		weight := weightIf(o.connects && !o.blow.projectile && early.airborne(), 1)
-		return weight * (1 + weightIf(shielded(o.move, roster.AirStrikes), 30))
+		early.skip(o.hit.frames)
+		weight := weightIf(o.connects && !o.hit.projectile && early.airborne(), 1)
+		return weight * (1 + weightIf(protectedAgainst(o.move, roster.AirStrikes), 30))
 	}) {
 		return true
 	}
-	if !b.inMoodTo(b.skill.guard) {
+	if !b.sharedChance(b.skill.guard) {
 		return false
 	}
-	b.hands.hold(back, 2)
+	b.controller.hold(back, 2)
 	return true
 }
 
 // evade blocks an attack, or finds a way round it.
-func (b *Bot) evade(threat blow, them mover) bool {
+func (b *Bot) evade(threat expectedHit, them trajectory) bool {
 	const soon, jumpable = 12, 20
 	attack := roster.GroundStrikes
 	if threat.projectile {
@@ -79,26 +79,26 @@ func (b *Bot) evade(threat blow, them mover) bool {
 	}
 	switch {
 	case threat.throw:
-		b.hands.wait(up, 2)
-	case threat.projectile && threat.in > jumpable+soon:
-		return b.hands.idle() && b.attempt(them, func(o option) int { return weightIf(o.blow.projectile, 1) })
-	case threat.projectile && threat.in == jumpable && b.chance(45):
-		b.hands.wait(upForward, 2)
-	case threat.in == soon/2 && b.chance(30) && b.attempt(them, func(o option) int {
-		return weightIf(shielded(o.move, attack) && (o.connects || len(o.move.Counters) > 0), 1)
+		b.controller.wait(up, 2)
+	case threat.projectile && threat.frames > jumpable+soon:
+		return b.controller.idle() && b.attempt(them, func(o option) int { return weightIf(o.hit.projectile, 1) })
+	case threat.projectile && threat.frames == jumpable && b.chance(45):
+		b.controller.wait(upForward, 2)
+	case threat.frames == soon/2 && b.chance(30) && b.attempt(them, func(o option) int {
+		return weightIf(protectedAgainst(o.move, attack) && (o.connects || len(o.move.Counters) > 0), 1)
 	}):
-	case threat.in > soon:
-		b.hands.hold(forward, 1)
+	case threat.frames > soon:
+		b.controller.hold(forward, 1)
 		if !threat.projectile {
-			b.hands.hold(downBack, 1)
+			b.controller.hold(downBack, 1)
 		}
 	default:
-		b.hands.hold(guardAgainst(threat), int(threat.in)+4)
+		b.controller.hold(guardAgainst(threat), int(threat.frames)+4)
 	}
 	return true
 }
 
-func guardAgainst(threat blow) roster.Direction {
+func guardAgainst(threat expectedHit) roster.Direction {
 	if threat.guard == roster.Overhead {
 		return back
 	}
@@ -113,19 +113,19 @@ func (b *Bot) defend() {
 	} else if them.airborne() {
 		direction = back
 	}
-	if !b.inMoodTo(b.skill.guard) {
+	if !b.sharedChance(b.skill.guard) {
 		direction = neutral
 	}
-	b.hands.hold(direction, b.frames(1, 12))
+	b.controller.hold(direction, b.frames(1, 12))
 
 	const lastMoment = 3
 	if b.me.Action == fight.KnockedDown || b.me.Hitstop > 0 || b.me.Duration-b.me.Frame != lastMoment ||
 		b.distance(them) > closeRange || b.opening(them) > 2*lastMoment {
 		return
 	}
-	reversal := func(o option) int { return weightIf(shielded(o.move, roster.GroundStrikes), 1) }
+	reversal := func(o option) int { return weightIf(protectedAgainst(o.move, roster.GroundStrikes), 1) }
 	if reversed := b.chance(15) && b.attempt(them, reversal); !reversed && direction == downBack && b.chance(b.skill.guard) {
-		b.hands.wait(downBack, lastMoment)
+		b.controller.wait(downBack, lastMoment)
 		b.guard(them, int32(b.frames(8, 16)))
 	}
 }
@@ -149,15 +149,15 @@ func (b *Bot) followUp() {
 	them.move = nil
 	them.at.X += fixed.Num(b.me.Toward) * fixed.FromInt(int(move.Hits[0].Pushback))
 	b.attempt(them, func(o option) int {
-		lead := b.hands.lead(o.command, &b.rules.Input)
-		combos := o.connects && !o.blow.throw && lead <= b.me.Hitstop && o.blow.in-lead <= move.Hits[0].Hitstun
-		return weightIf(combos && (sure || gamble || !risky(o.move) && o.move.Cost == 0), payoff(o.move))
+		lead := b.controller.entryFrames(o.command, &b.rules.Input)
+		combos := o.connects && !o.hit.throw && lead <= b.me.Hitstop && o.hit.frames-lead <= move.Hits[0].Hitstun
+		return weightIf(combos && (sure || gamble || !unsafeOnBlock(o.move) && o.move.Cost == 0), hitWeight(o.move))
 	})
 }
 
 func (b *Bot) attackFromAir() {
 	them := b.opponent()
-	b.hands.hold(neutral, 0)
+	b.controller.hold(neutral, 0)
 	if b.me.Velocity.Y > 0 && !them.airborne() || !b.chance(b.skill.combo/3) {
 		return
 	}
@@ -167,8 +167,8 @@ func (b *Bot) attackFromAir() {
 			return weightIf(b.chance(10), 100)
 		}
 		// An attack that lands late in the jump leaves time for a combo.
-		deep := o.blow.in <= o.move.Active.First+2
-		return weightIf(o.connects && (deep && o.move.Kind == roster.Normal || b.mood%6 == 0), damage(o.move)+1)
+		deep := o.hit.frames <= o.move.Active.First+2
+		return weightIf(o.connects && (deep && o.move.Kind == roster.Normal || b.sharedRoll%6 == 0), damage(o.move)+1)
 	})
 }
 
@@ -177,40 +177,40 @@ func (b *Bot) playNeutral() {
 	them := b.opponent()
 	distance := b.distance(them)
 	b.punishing = false
-	if b.chance(b.skill.flail) {
+	if b.chance(b.skill.mash) {
 		b.attempt(them, func(option) int { return 1 })
 		return
 	}
 	if b.them.Action >= fight.Launched && b.closeIn(distance) {
 		return
 	}
-	if b.wary(distance) {
+	if b.guessesBlock(distance) {
 		b.guard(them, int32(b.frames(6, 22)))
 		return
 	}
-	if b.chance(55) && b.attempt(them, func(o option) int { return b.appeal(o, distance) }) {
-		b.hands.hold(downBack, b.frames(0, b.skill.pauseFrames))
+	if b.chance(55) && b.attempt(them, func(o option) int { return b.guessWeight(o, distance) }) {
+		b.controller.hold(downBack, b.frames(0, b.skill.pauseFrames))
 		return
 	}
 	switch roll := b.random.IntN(100); {
 	case roll < 13 && distance < jumpRange && distance > closeRange:
-		b.hands.wait(upForward, 2)
+		b.controller.wait(upForward, 2)
 	case roll == 13:
-		b.hands.wait(up, 2)
+		b.controller.wait(up, 2)
 	case roll < 24:
-		b.hands.hold(back, b.frames(6, 16))
-	case roll < 45 && b.inMoodTo(b.skill.guard):
-		b.hands.hold(downBack, b.frames(8, 24))
+		b.controller.hold(back, b.frames(6, 16))
+	case roll < 45 && b.sharedChance(b.skill.guard):
+		b.controller.hold(downBack, b.frames(8, 24))
 	case roll < 45:
-		b.hands.hold(neutral, b.frames(1, 1+b.skill.pauseFrames))
+		b.controller.hold(neutral, b.frames(1, 1+b.skill.pauseFrames))
 	default:
-		b.hands.hold(forward, b.frames(5, 14))
+		b.controller.hold(forward, b.frames(5, 14))
 	}
 }
 
-// wary decides whether to block on a guess, since most attacks are too fast to see. It is
+// guessesBlock decides whether to block on a guess, since most attacks are too fast to see. It is
 // likeliest when a blocked move has just handed the opponent the turn.
-func (b *Bot) wary(distance fixed.Num) bool {
+func (b *Bot) guessesBlock(distance fixed.Num) bool {
 	turnLost := b.turnLost
 	b.turnLost = false
 	switch {
@@ -222,12 +222,12 @@ func (b *Bot) wary(distance fixed.Num) bool {
 	return b.chance(b.skill.guard / 4)
 }
 
-// guard blocks for a time. In throw range it may end with a tech, which also has to be a guess.
-// Pressed late, that loses little to a strike, whose blockstun swallows it.
-func (b *Bot) guard(them mover, frames int32) {
-	b.hands.hold(downBack, int(frames))
+// guard blocks for a time. In throw range it may end with a tech, which also has to be a guess. A late tech
+// risks little: if a strike came instead, the press is lost in its blockstun.
+func (b *Bot) guard(them trajectory, frames int32) {
+	b.controller.hold(downBack, int(frames))
 	if b.distance(them) < closeRange && b.chance(b.skill.tech) {
-		b.hands.wait(downBack, min(frames, b.rules.Throw.TechWindow))
+		b.controller.wait(downBack, min(frames, b.rules.Throw.TechWindow))
 		b.attempt(them, func(o option) int { return weightIf(isTech(o.move), 1) })
 	}
 }
@@ -243,32 +243,32 @@ func (b *Bot) closeIn(distance fixed.Num) bool {
 		return false
 	}
 	if distance > closeRange*2/3 {
-		b.hands.hold(forward, 1)
+		b.controller.hold(forward, 1)
 	} else {
-		b.hands.hold(downBack, 1)
+		b.controller.hold(downBack, 1)
 	}
 	return true
 }
 
-// appeal weighs a move as a guess, with nothing known about what the opponent will do.
-func (b *Bot) appeal(o option, distance fixed.Num) int {
+// guessWeight weighs a move as a guess, with nothing known about what the opponent will do.
+func (b *Bot) guessWeight(o option, distance fixed.Num) int {
 	const slow = 15
 	switch move := o.move; {
-	case o.command.Charge && b.hands.chargeLeft(o.command, &b.rules.Input) > 0:
+	case o.command.Charge && b.controller.chargeLeft(o.command, &b.rules.Input) > 0:
 		return weightIf(o.connects && b.chance(10), 2)
 	case move.Active.First == 0:
 		return weightIf(b.chance(12) && (len(move.Counters) == 0 || distance < 2*closeRange), 6)
 	case !o.connects:
 		return 0
-	case o.blow.throw:
+	case o.hit.throw:
 		return 30
 	case move.Cost > 0:
 		return weightIf(b.chance(10), 10)
-	case o.blow.projectile:
+	case o.hit.projectile:
 		return weightIf(distance > closeRange && b.chance(50), 12)
-	case risky(move):
+	case unsafeOnBlock(move):
 		return weightIf(b.chance(35), 8)
-	case o.blow.in > slow:
+	case o.hit.frames > slow:
 		return 5
 	}
 	return 20

@@ -96,38 +96,38 @@ func Run(ctx context.Context, options Options, sources ...Source) error {
 	if err != nil {
 		return err
 	}
-	chosen, mixer := options.settings(), sound.NewMixer()
-	show := newShow(ctx, library, sources)
-	for i := range show.panes {
-		show.panes[i].comfort = scene.Comfort{LessShake: chosen.LessShake, LessFlashing: chosen.LessFlashing}
+	prefs, mixer := options.settings(), sound.NewMixer()
+	row := newPaneRow(ctx, library, sources)
+	for i := range row.panes {
+		row.panes[i].comfort = scene.Accessibility{LessShake: prefs.LessShake, LessFlashing: prefs.LessFlashing}
 	}
-	hub, player := controls.NewHub(&chosen.Bindings), new(controls.Player)
-	show.panes[0].read, show.panes[0].mixer = player.Read, mixer
-	show.poll = func(elapsed time.Duration) bool {
+	hub, player := controls.NewHub(&prefs.Bindings), new(controls.Player)
+	row.panes[0].read, row.panes[0].mixer = player.Read, mixer
+	row.poll = func(elapsed time.Duration) bool {
 		now := controls.Poll()
 		hub.Update(now, elapsed)
 		player.Sample(hub.Devices)
-		if slices.Contains(now.Struck, controls.FullScreen) {
-			chosen.FullScreen = !chosen.FullScreen
-			window.SetMode(chosen.FullScreen, chosen.Vsync)
+		if slices.Contains(now.JustPressed, controls.FullScreen) {
+			prefs.FullScreen = !prefs.FullScreen
+			window.SetMode(prefs.FullScreen, prefs.Vsync)
 		}
-		show.graphed = show.graphed != slices.Contains(now.Struck, controls.Graph)
-		return !slices.Contains(now.Struck, controls.Escape)
+		row.showNetGraph = row.showNetGraph != slices.Contains(now.JustPressed, controls.Graph)
+		return !slices.Contains(now.JustPressed, controls.Escape)
 	}
-	mixer.SetVolume(chosen.Volume)
-	window.SetMode(chosen.FullScreen, chosen.Vsync)
-	return options.open(ctx, len(sources), show, mixer)
+	mixer.SetVolume(prefs.Volume)
+	window.SetMode(prefs.FullScreen, prefs.Vsync)
+	return options.open(ctx, len(sources), row, mixer)
 }
 
 func (o *Options) settings() settings.Settings {
 	if o.Profile == "" {
 		return settings.Default()
 	}
-	chosen, err := settings.Load(o.Profile)
+	prefs, err := settings.Load(o.Profile)
 	if err != nil {
 		o.log(fmt.Sprintf("using the default settings: %v", err))
 	}
-	return chosen
+	return prefs
 }
 
 func (o *Options) log(line string) {
@@ -137,11 +137,11 @@ func (o *Options) log(line string) {
 }
 
 func (o *Options) open(ctx context.Context, panes int, content window.Content, mixer *sound.Mixer) error {
-	heard, silence := context.WithCancel(ctx)
-	defer silence()
-	displayed := window.Available() // with no window, the sound is not what to complain of
+	soundCtx, stopSound := context.WithCancel(ctx)
+	defer stopSound()
+	displayed := window.Available() // with no display, that is the error to report, not the lack of sound
 	go func() {
-		if err := mixer.Sound(heard); err != nil && displayed {
+		if err := mixer.PlayOnDevice(soundCtx); err != nil && displayed {
 			o.log(fmt.Sprintf("playing in silence: %v", err))
 		}
 	}()

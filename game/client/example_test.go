@@ -11,8 +11,8 @@ import (
 	"github.com/backstep/backstep/game/roster"
 )
 
-// sparring is an offline match against a bot.
-type sparring struct {
+// testSource is an offline match against a bot.
+type testSource struct {
 	match    *roster.Match
 	state    fight.State
 	opponent *bot.Bot
@@ -20,7 +20,7 @@ type sparring struct {
 	played   []client.Effect
 }
 
-func (s *sparring) Update(read func() fight.Input) {
+func (s *testSource) Update(read func() fight.Input) {
 	if s.start.IsZero() {
 		s.start = time.Now()
 	}
@@ -33,7 +33,7 @@ func (s *sparring) Update(read func() fight.Input) {
 	}
 }
 
-func (s *sparring) View() client.View {
+func (s *testSource) View() client.View {
 	_, over := s.state.Result()
 	return client.View{Match: s.match, State: &s.state, Side: 1, Played: s.played, Done: over}
 }
@@ -47,7 +47,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	source := &sparring{match: match, state: fight.New(match), opponent: bot.New(match, 2, bot.Normal, 1)}
+	source := &testSource{match: match, state: fight.New(match), opponent: bot.New(match, 2, bot.Normal, 1)}
 	if err := client.Run(context.Background(), client.Options{Title: "Sparring"}, source); err != nil {
 		log.Fatal(err)
 	}

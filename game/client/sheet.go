@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/backstep/backstep/game/client/internal/animator"
 	"github.com/backstep/backstep/game/client/internal/art"
-	"github.com/backstep/backstep/game/client/internal/puppet"
-	"github.com/backstep/backstep/game/client/internal/sheet"
+	"github.com/backstep/backstep/game/client/internal/artexport"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -19,7 +19,7 @@ func Sheet(assets fs.FS, fighter *roster.Fighter) (image.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sheet.Draw(library.Fighter(fighter.Name), fighter)
+	return artexport.Draw(library.Fighter(fighter.Name), fighter)
 }
 
 // CheckArt reads all the art in an assets folder, or the built-in one if that is nil. Each line of
@@ -39,7 +39,7 @@ func ReviewArt(assets fs.FS, content *roster.Roster) (warnings []string, err err
 	for _, name := range content.Fighters() {
 		match, _ := content.Match(name, name, content.Stages()[0]) // its own names
 		look := library.Fighter(name)
-		if missing := puppet.New(look, match.Fighters[0], false).MissingTags(); len(missing) > 0 {
+		if missing := animator.New(look, match.Fighters[0], false).MissingTags(); len(missing) > 0 {
 			warnings = append(warnings, fmt.Sprintf("%s: other frames stand in for these; add a tag for each: %s", look.Sprites.File, strings.Join(missing, ", ")))
 		}
 	}
@@ -53,5 +53,5 @@ func Bake(assets fs.FS, fighter *roster.Fighter, height int) (map[string][]byte,
 	if err != nil {
 		return nil, err
 	}
-	return sheet.Bake(library.Fighter(fighter.Name), fighter, height)
+	return artexport.Bake(library.Fighter(fighter.Name), fighter, height)
 }

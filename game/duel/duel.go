@@ -34,7 +34,7 @@ type Duel struct {
 func New(data *roster.Match, setup Setup) (*Duel, error) {
 	d := &Duel{Data: data, Setup: setup, State: fight.New(data)}
 	var err error
-	d.Game, err = gameUnder(data.Rules(), &d.State, d.step)
+	d.Game, err = gameForRules(data.Rules(), &d.State, d.step)
 	return d, err
 }
 

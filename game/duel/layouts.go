@@ -7,8 +7,8 @@ import (
 	"github.com/backstep/backstep/rollback"
 )
 
-// gameUnder returns the fight with the snapshots of a rules version.
-func gameUnder(rules int, state *fight.State, step func(*fight.State, *rollback.Tick)) (rollback.Game, error) {
+// gameForRules returns the fight with the snapshots of a rules version.
+func gameForRules(rules int, state *fight.State, step func(*fight.State, *rollback.Tick)) (rollback.Game, error) {
 	if rules == 1 {
 		return rollback.FlatAs[stateV1](state, step)
 	}

@@ -26,7 +26,7 @@ func TestEveryRulesVersionHasALayoutAndTheNewestSavesTheWholeState(t *testing.T)
 	step := func(*fight.State, *rollback.Tick) {}
 	saved := 0
 	for rules := fight.RulesVersion; rules <= roster.NewestRules(); rules++ {
-		game, err := gameUnder(rules, &fight.State{}, step)
+		game, err := gameForRules(rules, &fight.State{}, step)
 		saved = snapshotBytes(t, game, err)
 	}
 	whole, err := rollback.Flat(&fight.State{}, step)

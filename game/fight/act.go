@@ -42,7 +42,7 @@ func (p *player) ageBuffer() {
 	}
 }
 
-// buffered returns the first waiting command that accept likes, or nil.
+// buffered returns the first waiting command for which accept is true, or nil.
 func (p *player) buffered(accept func(*roster.Command) bool) *roster.Command {
 	for word, set := range p.Buffer {
 		for ; set != 0; set &= set - 1 {
@@ -83,7 +83,7 @@ func (p *player) act() {
 		}
 	}
 	if p.Free() && !p.Airborne() {
-		p.steer()
+		p.followStick()
 	}
 }
 
@@ -94,14 +94,15 @@ func (p *player) enter(action Action, duration int32) {
 	p.Spent, p.Outcome, p.Absorbed, p.Presses, p.Shortcut = 0, 0, 0, 0, false
 }
 
-// impose begins an action from outside, after the fighter has had this frame's turn.
-func (p *player) impose(action Action, duration int32) {
+// forceAction begins an action that the fighter did not choose, such as a stun. It comes after act, so the
+// action's first frame is the next one.
+func (p *player) forceAction(action Action, duration int32) {
 	p.enter(action, duration)
 	p.Frame = 0
 }
 
-// release frees the fighter, and so ends any combo on them.
-func (p *player) release() {
+// becomeFree frees the fighter, and so ends any combo on them.
+func (p *player) becomeFree() {
 	p.Combo, p.ComboDamage, p.Juggle = 0, 0, 0
 	if p.Airborne() {
 		p.enter(Jump, 0)
@@ -120,7 +121,7 @@ func (p *player) expire() {
 		if move := p.move(); move.Next != roster.NoMove {
 			p.branch(move.Next)
 		} else if move.Landing == 0 || !p.Airborne() {
-			p.release()
+			p.becomeFree()
 		}
 	case Prejump:
 		p.jump()
@@ -128,14 +129,14 @@ func (p *player) expire() {
 		p.enter(Rise, p.rules.Combat.Rise)
 	case Hitstun, Blockstun, Rise:
 		p.ThrowImmunity = p.rules.Throw.Immunity
-		p.release()
+		p.becomeFree()
 	default:
-		p.release()
+		p.becomeFree()
 	}
 }
 
-// steer stands, walks, crouches or jumps as the stick says.
-func (p *player) steer() {
+// followStick stands, walks, crouches or jumps as the stick says.
+func (p *player) followStick() {
 	action, stick := Stand, p.stick()
 	switch {
 	case p.WonRound && (p.state.Phase == MatchOver || p.state.PhaseFrame > p.rules.Round.Outro/2):
@@ -143,7 +144,7 @@ func (p *player) steer() {
 	case isUp(stick):
 		p.enter(Prejump, p.rules.Arena.Prejump)
 		p.JumpDirection = horizontal(stick)
-		// The press of up is spent: it must not also be a double jump.
+		// This press of up has started the jump, so it must not also start a double jump.
 		p.clearBuffer()
 		return
 	case isDown(stick):
@@ -169,7 +170,7 @@ func (p *player) jump() {
 	}
 	p.Velocity = roster.Vec{X: along(p.Facing*p.JumpDirection, speed), Y: p.data.JumpUp}
 	p.enter(Jump, 0)
-	p.announce(EventJump)
+	p.emitAtFeet(EventJump)
 }
 
 // Allows reports whether the fighter could start a command's move on the present frame, either
@@ -221,7 +222,7 @@ func (f *Fighter) completesChord(data *roster.Fighter, rules *roster.System, c *
 }
 
 func (p *player) startCommand(c *roster.Command) {
-	// A follow-up is no cheaper than the move that led to it.
+	// A follow-up keeps the damage penalty of the shortcut that led to it.
 	shortcut := c.Shortcut() || p.Shortcut && p.data.Moves[c.Move].FollowUp
 	if !p.Airborne() {
 		p.Facing = p.Toward
@@ -251,7 +252,7 @@ func (p *player) start(id roster.MoveID) {
 	}
 	if move.Freeze > 0 && p.state.Phase == Fighting {
 		p.state.Freeze, p.Flashing = max(p.state.Freeze, move.Freeze), true
-		p.announce(EventSuper)
+		p.emitAtFeet(EventSuper)
 	}
 }
 

@@ -19,7 +19,7 @@ type contact struct {
 type response uint8
 
 const (
-	struck response = iota
+	normalHit response = iota
 	counterHit
 	blocked
 	absorbed
@@ -32,9 +32,9 @@ type contacts struct {
 	list     [1 + roster.MaxProjectiles]contact
 	count    int
 	response response
-	// answer is the move with which the opponent counters.
-	answer roster.MoveID
-	grab   bool
+	// counterMove is the move with which the opponent counters.
+	counterMove roster.MoveID
+	throws      bool
 }
 
 func (c *contacts) all() []contact { return c.list[:c.count] }
@@ -47,26 +47,26 @@ func (c *contacts) add(one contact) {
 func (p *player) findContacts(victim *player) (found contacts) {
 	if move := p.move(); move != nil && !p.frozen && move.Active.Has(p.Frame) {
 		p.findStrike(move, victim, &found)
-		found.grab = move.Throw != nil && p.catches(move.Throw, victim)
-		if found.count == 0 && !found.grab {
+		found.throws = move.Throw != nil && p.throwConnects(move.Throw, victim)
+		if found.count == 0 && !found.throws {
 			p.whiff(move)
 		}
 	}
 	for slot := range p.Projectiles {
-		shot := &p.Projectiles[slot]
-		if !shot.armed() {
+		projectile := &p.Projectiles[slot]
+		if !projectile.canHit() {
 			continue
 		}
-		effect := &shot.Data(p.data).Effect
-		if at, ok := victim.touchedBy(shot.Box(p.data)); ok && victim.exposedTo(roster.Projectiles, effect) {
+		effect := &projectile.Data(p.data).Effect
+		if at, ok := victim.touchedBy(projectile.Box(p.data)); ok && victim.exposedTo(roster.Projectiles, effect) {
 			found.add(contact{
-				effect: effect, at: at, slot: uint8(slot), move: shot.Move, push: shot.Facing,
-				shortcut: shot.Shortcut, attack: roster.Projectiles,
+				effect: effect, at: at, slot: uint8(slot), move: projectile.Move, push: projectile.Facing,
+				shortcut: projectile.Shortcut, attack: roster.Projectiles,
 			})
 		}
 	}
 	if found.count > 0 {
-		found.response, found.answer = victim.respond(found.all())
+		found.response, found.counterMove = victim.respond(found.all())
 	}
 	return found
 }
@@ -102,7 +102,7 @@ func (p *player) whiff(move *roster.Move) {
 		}
 	}
 	if move.Throw != nil && move.Throw.On.First == p.Frame {
-		p.announce(EventWhiff)
+		p.emitAtFeet(EventWhiff)
 	}
 }
 
@@ -158,13 +158,14 @@ func (p *player) defence(windows []roster.Defence, attacks roster.Attacks) *rost
 func (p *player) respond(list []contact) (response, roster.MoveID) {
 	move := p.move()
 	if move == nil {
-		// Guarding one guards all, or a high and a low together could not be blocked.
+		// Blocking one contact blocks them all. Otherwise an overhead and a low on one frame could not be
+		// blocked.
 		for i := range list {
 			if p.guards(list[i].effect.Guard) {
 				return blocked, roster.NoMove
 			}
 		}
-		return struck, roster.NoMove
+		return normalHit, roster.NoMove
 	}
 	var attacks roster.Attacks
 	for i := range list {
@@ -179,7 +180,7 @@ func (p *player) respond(list []contact) (response, roster.MoveID) {
 	if p.Frame <= move.Active.Last {
 		return counterHit, roster.NoMove
 	}
-	return struck, roster.NoMove
+	return normalHit, roster.NoMove
 }
 
 // guards reports whether the fighter is blocking a kind of hit. Back is away from where the

@@ -66,5 +66,5 @@ func (p *player) emit(e Event, at roster.Vec) {
 	s.EventCount++
 }
 
-// announce records an event at p's feet.
-func (p *player) announce(kind EventKind) { p.emit(Event{Kind: kind}, p.Position) }
+// emitAtFeet records an event at p's feet.
+func (p *player) emitAtFeet(kind EventKind) { p.emit(Event{Kind: kind}, p.Position) }

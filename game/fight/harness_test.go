@@ -33,8 +33,8 @@ func kitMatch(tb testing.TB) *roster.Match {
 	return m
 }
 
-// ring is a round under way, driven by scripts.
-type ring struct {
+// fixture is a round under way, driven by scripts.
+type fixture struct {
 	fight.State
 	t        *testing.T
 	match    *roster.Match
@@ -44,10 +44,10 @@ type ring struct {
 	moves [2][]string
 }
 
-// newRing puts side 1 at X 0 and side 2 a gap to the right.
-func newRing(t *testing.T, gap int) *ring {
+// newFixture puts side 1 at X 0 and side 2 a gap to the right.
+func newFixture(t *testing.T, gap int) *fixture {
 	t.Helper()
-	r := &ring{t: t, match: kitMatch(t)}
+	r := &fixture{t: t, match: kitMatch(t)}
 	r.State = fight.New(r.match)
 	r.one, r.two = &r.Fighters[0], &r.Fighters[1]
 	r.until(func() bool { return r.Phase == fight.Fighting }, "")
@@ -55,7 +55,7 @@ func newRing(t *testing.T, gap int) *ring {
 	return r
 }
 
-func (r *ring) place(one, two int) {
+func (r *fixture) place(one, two int) {
 	r.one.Position.X, r.two.Position.X = fixed.FromInt(one), fixed.FromInt(two)
 	r.Camera = min(max(fixed.FromInt((one+two)/2), -360*fixed.One), 360*fixed.One)
 }
@@ -75,7 +75,7 @@ func script(text string) []fight.Input {
 	return inputs
 }
 
-func (r *ring) step(inputs [2]fight.Input) {
+func (r *fixture) step(inputs [2]fight.Input) {
 	before := r.Fighters
 	r.Step(r.match, inputs)
 	r.events = append(r.events, r.Events()...)
@@ -88,7 +88,7 @@ func (r *ring) step(inputs [2]fight.Input) {
 }
 
 // play runs both scripts to the end of the longer. The shorter goes on in neutral.
-func (r *ring) play(one, two string) *ring {
+func (r *fixture) play(one, two string) *fixture {
 	scripts := [2][]fight.Input{script(one), script(two)}
 	for frame := range max(len(scripts[0]), len(scripts[1])) {
 		var inputs [2]fight.Input
@@ -103,7 +103,7 @@ func (r *ring) play(one, two string) *ring {
 }
 
 // until repeats side 1's script until done, and returns how many times.
-func (r *ring) until(done func() bool, one string) (times int) {
+func (r *fixture) until(done func() bool, one string) (times int) {
 	r.t.Helper()
 	for ; !done(); times++ {
 		require.Less(r.t, times, 2000, "it never happened")
@@ -115,19 +115,19 @@ func (r *ring) until(done func() bool, one string) (times int) {
 	return times
 }
 
-func (r *ring) untilTwoIs(action fight.Action, one string) int {
+func (r *fixture) untilTwoIs(action fight.Action, one string) int {
 	r.t.Helper()
 	return r.until(func() bool { return r.two.Action == action }, one)
 }
 
 // settle waits until both fighters are free on the ground.
-func (r *ring) settle() *ring {
+func (r *fixture) settle() *fixture {
 	r.t.Helper()
 	r.until(func() bool { return r.one.Free() && r.two.Free() && !r.one.Airborne() && !r.two.Airborne() }, "")
 	return r
 }
 
-func (r *ring) count(kind fight.EventKind) (n int) {
+func (r *fixture) count(kind fight.EventKind) (n int) {
 	for _, event := range r.events {
 		if event.Kind == kind {
 			n++
@@ -137,13 +137,15 @@ func (r *ring) count(kind fight.EventKind) (n int) {
 }
 
 // lost returns the health that each side has lost.
-func (r *ring) lost() [2]int32 { return [2]int32{fullHealth - r.one.Health, fullHealth - r.two.Health} }
+func (r *fixture) lost() [2]int32 {
+	return [2]int32{fullHealth - r.one.Health, fullHealth - r.two.Health}
+}
 
-func (r *ring) gap() int { return (r.two.Position.X - r.one.Position.X).Int() }
+func (r *fixture) gap() int { return (r.two.Position.X - r.one.Position.X).Int() }
 
 func inFlight(f *fight.Fighter) (n int) {
-	for _, shot := range f.Projectiles {
-		if shot.Hits > 0 {
+	for _, projectile := range f.Projectiles {
+		if projectile.Hits > 0 {
 			n++
 		}
 	}

@@ -5,11 +5,11 @@ import (
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
-// applyContacts does what each side found. What happens to attackers comes first for both, so
-// that in a trade being hit has the last word on both.
-func (b *bout) applyContacts(found [2]contacts) {
+// applyContacts does what each side found. What happens to attackers comes first for both, so that in a trade
+// both end up in hitstun.
+func (b *bothPlayers) applyContacts(found [2]contacts) {
 	if found[0].count+found[1].count == 0 {
-		b.applyGrabs(found[0].grab, found[1].grab)
+		b.applyThrows(found[0].throws, found[1].throws)
 		return
 	}
 	for i := range b.players {
@@ -19,13 +19,13 @@ func (b *bout) applyContacts(found [2]contacts) {
 		b.players[1-i].receive(&found[i], &b.players[i])
 	}
 	for i := range b.players {
-		b.players[i].slipFrom(&b.players[1-i])
+		b.players[i].dropIfThrowInterrupted(&b.players[1-i])
 	}
 }
 
 // connect is the attacker's side of the contacts.
 func (p *player) connect(found *contacts) {
-	landed := found.response == struck || found.response == counterHit
+	landed := found.response == normalHit || found.response == counterHit
 	kind := [...]EventKind{EventHit, EventCounterHit, EventBlock, EventAbsorb, EventAbsorb}[found.response]
 	for _, c := range found.all() {
 		p.emit(Event{Kind: kind, Strength: c.effect.Strength, Facing: c.push, Move: c.move}, c.at)
@@ -36,7 +36,7 @@ func (p *player) connect(found *contacts) {
 			p.addMeter(c.effect.Gain / 2)
 		}
 		if c.hit == nil {
-			p.Projectiles[c.slot].spend(c.effect.Hitstop)
+			p.Projectiles[c.slot].useHit(c.effect.Hitstop)
 			continue
 		}
 		p.Spent |= c.hit.Bit
@@ -58,7 +58,7 @@ func (p *player) receive(found *contacts, attacker *player) {
 		c := &found.list[i]
 		p.Hitstop = max(p.Hitstop, c.effect.Hitstop)
 		switch found.response {
-		case struck, counterHit:
+		case normalHit, counterHit:
 			p.takeHit(c, found.response == counterHit)
 		case blocked:
 			p.block(c)
@@ -72,7 +72,7 @@ func (p *player) receive(found *contacts, attacker *player) {
 	}
 	if found.count > 0 && found.response == countered {
 		p.Facing = -attacker.Toward
-		p.branch(found.answer)
+		p.branch(found.counterMove)
 		p.Frame = 0
 	}
 }
@@ -130,14 +130,14 @@ func (p *player) takeHit(c *contact, counter bool) {
 }
 
 func (p *player) stun(action Action, frames int32, c *contact) {
-	p.impose(action, frames)
+	p.forceAction(action, frames)
 	p.Facing, p.Velocity = p.Toward, roster.Vec{}
 	p.Slide, p.Recoils = along(c.push, fixed.FromInt(int(c.effect.Pushback))), c.attack == roster.GroundStrikes
 }
 
 // launch sends the fighter flying the way of push.
 func (p *player) launch(action Action, push int8, velocity roster.Vec) {
-	p.impose(action, 0)
+	p.forceAction(action, 0)
 	p.Juggle++
 	p.Velocity, p.Slide = directed(push, velocity), 0
 	p.Facing = sideOf(-p.Velocity.X, -push)

@@ -103,10 +103,10 @@ func (p *Pad) record(in Input, facing int8) (pressed roster.Buttons, moved bool)
 		copy(p.Runs[1:], p.Runs[:])
 		*run = StickRun{Direction: direction, Facing: facing}
 	}
-	run.Frames = older(run.Frames)
+	run.Frames = incrementAge(run.Frames)
 	run.Buttons = in.Buttons()
 	for button := range p.Ages {
-		p.Ages[button] = older(p.Ages[button])
+		p.Ages[button] = incrementAge(p.Ages[button])
 		if pressed&(1<<button) != 0 {
 			p.Ages[button] = 0
 		}
@@ -114,7 +114,7 @@ func (p *Pad) record(in Input, facing int8) (pressed roster.Buttons, moved bool)
 	return pressed, moved
 }
 
-func older(age uint8) uint8 { return min(age, longAgo-1) + 1 }
+func incrementAge(age uint8) uint8 { return min(age, longAgo-1) + 1 }
 
 // pressedWithin returns the buttons that were pressed no more than frames ago.
 func (p *Pad) pressedWithin(frames int32) (buttons roster.Buttons) {

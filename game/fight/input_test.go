@@ -12,7 +12,7 @@ import (
 func expectMoves(t *testing.T, cases map[string][]string) {
 	t.Helper()
 	for inputs, want := range cases {
-		assert.Equal(t, want, newRing(t, 500).play(inputs, "").settle().moves[0], inputs)
+		assert.Equal(t, want, newFixture(t, 500).play(inputs, "").settle().moves[0], inputs)
 	}
 }
 
@@ -41,7 +41,7 @@ func TestAChargeTakesFortyTwoFrames(t *testing.T) {
 }
 
 func TestASpecialCancelsPrejump(t *testing.T) {
-	r := newRing(t, 500).play("2*42 8*2 8H", "")
+	r := newFixture(t, 500).play("2*42 8*2 8H", "")
 	assert.Equal(t, []string{"flash"}, r.moves[0])
 	assert.False(t, r.one.Airborne())
 }
@@ -61,17 +61,17 @@ func TestThePressIsBufferedForFourFrames(t *testing.T) {
 func TestOnePressFiresOnce(t *testing.T) {
 	expectMoves(t, map[string][]string{"5L*60": {"jab"}})
 	// This move ends, and could start again, while its own press would still be buffered.
-	assert.Equal(t, []string{"loop"}, newRing(t, touching).play("2M*60", "").moves[0])
-	assert.Equal(t, []string{"rekka"}, newRing(t, touching).play("2 1 4L*60", "").moves[0])
+	assert.Equal(t, []string{"loop"}, newFixture(t, touching).play("2M*60", "").moves[0])
+	assert.Equal(t, []string{"rekka"}, newFixture(t, touching).play("2 1 4L*60", "").moves[0])
 }
 
 func TestHitstopDoesNotEatABufferedPress(t *testing.T) {
-	r := newRing(t, touching).play("5L 5*3 5M", "").settle()
+	r := newFixture(t, touching).play("5L 5*3 5M", "").settle()
 	assert.Equal(t, []string{"jab", "strong"}, r.moves[0])
 }
 
 func TestAMotionDoesNotGoStaleInHitstop(t *testing.T) {
-	r := newRing(t, touching).play("5M 5*2 2 3 6 6L", "").settle()
+	r := newFixture(t, touching).play("5M 5*2 2 3 6 6L", "").settle()
 	assert.Equal(t, []string{"strong", "fireball"}, r.moves[0])
 }
 
@@ -90,7 +90,7 @@ func TestASideSwitchDoesNotBreakAMotion(t *testing.T) {
 		"begun for the new side":    {"2 1", "4L"},
 		"turned with the fighter":   {"2 3", "2 4L"},
 	} {
-		r := newRing(t, 300).play(halves[0], "")
+		r := newFixture(t, 300).play(halves[0], "")
 		r.place(0, -300)
 		r.play("2*2 "+halves[1], "")
 		assert.Equal(t, int8(-1), r.one.Facing, name)
@@ -99,13 +99,13 @@ func TestASideSwitchDoesNotBreakAMotion(t *testing.T) {
 }
 
 func TestAShortcutCostsDamage(t *testing.T) {
-	assert.Equal(t, [2]int32{0, 100}, newRing(t, 100).play("2 3 6L", "").settle().lost())
-	assert.Equal(t, [2]int32{0, 80}, newRing(t, 100).play("5S", "").settle().lost())
+	assert.Equal(t, [2]int32{0, 100}, newFixture(t, 100).play("2 3 6L", "").settle().lost())
+	assert.Equal(t, [2]int32{0, 80}, newFixture(t, 100).play("5S", "").settle().lost())
 }
 
 func TestInputHistoryAndCameraAreInTheState(t *testing.T) {
-	played := newRing(t, 300).play("6*100 5*20 2 3", "6*100")
-	restored := newRing(t, 100)
+	played := newFixture(t, 300).play("6*100 5*20 2 3", "6*100")
+	restored := newFixture(t, 100)
 	restored.State = played.State
 
 	played.play("6L 4*300", "6*300")
@@ -115,7 +115,7 @@ func TestInputHistoryAndCameraAreInTheState(t *testing.T) {
 }
 
 func TestNothingMovesBeforeTheRoundBegins(t *testing.T) {
-	r := newRing(t, 0)
+	r := newFixture(t, 0)
 	r.State = fight.New(r.match)
 	start := r.one.Position
 	r.play("6*40 6L 9*40", "")

@@ -6,25 +6,25 @@ import "github.com/backstep/backstep/game/roster"
 func (p *Pad) entered(c *roster.Command, pressed roster.Buttons, moved bool, rules *roster.InputRules) bool {
 	switch {
 	case c.Buttons == 0:
-		return moved && p.tapped(c.Motion, rules.MotionStep)
+		return moved && p.matchesTaps(c.Motion, rules.MotionStep)
 	case c.Buttons&pressed == 0, c.Chord && c.Buttons&^p.pressedWithin(rules.Chord) != 0:
 		return false
 	case len(c.Motion) == 0:
 		return true
 	case len(c.Motion) == 1:
-		return points(p.Runs[0].Direction, c.Motion[0])
+		return matchesDirection(p.Runs[0].Direction, c.Motion[0])
 	}
 	// When the fighters switch sides in mid-motion, the player may have turned the motion round
 	// with them, begun it early for the new side, or finished it for the old one.
 	now := p.Runs[0].Facing
-	return p.traced(c, 0, rules) ||
-		p.turnedWithin(rules.MotionStep*int32(len(c.Motion))) && p.traced(c, now, rules) ||
-		p.turnedWithin(rules.MotionStep) && p.traced(c, -now, rules)
+	return p.matchesMotion(c, 0, rules) ||
+		p.turnedWithin(rules.MotionStep*int32(len(c.Motion))) && p.matchesMotion(c, now, rules) ||
+		p.turnedWithin(rules.MotionStep) && p.matchesMotion(c, -now, rules)
 }
 
-// points reports whether the stick suits a command of one direction. Down and up take their
+// matchesDirection reports whether the stick suits a command of one direction. Down and up take their
 // diagonals, and 5 is anything but down, so that a normal comes out whichever way one walks.
-func points(stick, want roster.Direction) bool {
+func matchesDirection(stick, want roster.Direction) bool {
 	switch want {
 	case 5:
 		return !isDown(stick)
@@ -59,9 +59,9 @@ func (p *Pad) turnedWithin(frames int32) bool {
 	return false
 }
 
-// tapped matches a command without buttons. With no press to mark the intent it has to be
+// matchesTaps matches a command without buttons. With no press to mark the intent it has to be
 // strict: exactly those directions, each held briefly.
-func (p *Pad) tapped(motion []roster.Direction, step int32) bool {
+func (p *Pad) matchesTaps(motion []roster.Direction, step int32) bool {
 	facing := p.Runs[0].Facing
 	if len(motion) == 1 {
 		// Rolling from one upward direction to another is not a second press of up.
@@ -78,8 +78,8 @@ func (p *Pad) tapped(motion []roster.Direction, step int32) bool {
 // longMotion is the length from which a motion's inner diagonals may be missed.
 const longMotion = 5
 
-// traced looks back through the stick's history for a motion, as seen by facing.
-func (p *Pad) traced(c *roster.Command, facing int8, rules *roster.InputRules) bool {
+// matchesMotion looks back through the stick's history for a motion, as seen by facing.
+func (p *Pad) matchesMotion(c *roster.Command, facing int8, rules *roster.InputRules) bool {
 	next, last := 0, len(c.Motion)-1
 	for i := last; i >= 0; i-- {
 		want := c.Motion[i]

@@ -5,7 +5,7 @@ import (
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
-func (b *bout) move() {
+func (b *bothPlayers) move() {
 	before := [2]roster.Vec{b.Fighters[0].Position, b.Fighters[1].Position}
 	var recoil [2]fixed.Num
 	for i := range b.players {
@@ -14,7 +14,7 @@ func (b *bout) move() {
 		if p.frozen || p.Action == Held {
 			continue
 		}
-		p.drive(before[1-i])
+		p.applyTimeline(before[1-i])
 		p.fall()
 		recoil[1-i] = p.slide(b.wall())
 	}
@@ -23,8 +23,8 @@ func (b *bout) move() {
 	}
 }
 
-// drive sets the velocity, and plays this frame of the move's timeline.
-func (p *player) drive(opponent roster.Vec) {
+// applyTimeline sets the velocity, and plays this frame of the move's timeline.
+func (p *player) applyTimeline(opponent roster.Vec) {
 	if !p.Airborne() {
 		switch p.Action {
 		case WalkForward:
@@ -48,7 +48,7 @@ func (p *player) drive(opponent roster.Vec) {
 		}
 	}
 	p.warp(move, opponent)
-	p.releaseProjectiles(move)
+	p.spawnProjectiles(move)
 	for i := range move.Sounds {
 		if move.Sounds[i].Frame == p.Frame {
 			p.emit(Event{Kind: EventSound, Sound: uint8(i)}, p.Position)
@@ -108,14 +108,14 @@ func (p *player) fall() {
 func (p *player) land() {
 	p.Position.Y, p.Velocity, p.AirUses = 0, roster.Vec{}, 0
 	if p.Action == Launched {
-		p.announce(EventKnockdown)
+		p.emitAtFeet(EventKnockdown)
 		p.enter(KnockedDown, p.rules.Combat.Knockdown)
 		if p.Health == 0 {
 			p.Duration = 0
 		}
 		return
 	}
-	p.announce(EventLand)
+	p.emitAtFeet(EventLand)
 	switch move := p.move(); {
 	case p.Action == Throwing || p.Action == Teching:
 	case move != nil && move.OnLand != roster.NoMove:
@@ -129,7 +129,7 @@ func (p *player) land() {
 }
 
 func (p *player) touchDown(recovery int32) {
-	p.release()
+	p.becomeFree()
 	p.enter(Land, recovery)
 }
 
@@ -152,16 +152,16 @@ func (p *player) slide(wall fixed.Num) (recoil fixed.Num) {
 func clamp(n, limit fixed.Num) fixed.Num { return min(max(n, -limit), limit) }
 
 // wall is the farthest that a fighter can be from the middle of the stage.
-func (b *bout) wall() fixed.Num { return b.match.Stage.Width/2 - b.match.System.Arena.Margin }
+func (b *bothPlayers) wall() fixed.Num { return b.match.Stage.Width/2 - b.match.System.Arena.Margin }
 
 // confine returns the nearest X that is in the camera's view, and so on the stage.
-func (b *bout) confine(x fixed.Num) fixed.Num {
+func (b *bothPlayers) confine(x fixed.Num) fixed.Num {
 	arena := &b.match.System.Arena
 	return b.Camera + clamp(x-b.Camera, arena.View/2-arena.Margin)
 }
 
 // separate keeps the fighters in view and out of each other, and moves the camera.
-func (b *bout) separate() {
+func (b *bothPlayers) separate() {
 	one, two := &b.players[0], &b.players[1]
 	one.Position.X, two.Position.X = b.confine(one.Position.X), b.confine(two.Position.X)
 	// At the same X the old order stands, so a jump cannot take the corner from its occupant.
@@ -175,7 +175,7 @@ func (b *bout) separate() {
 	if depth := overlap(left, right); depth > 0 {
 		half := (depth + 1) / 2
 		leftX, rightX := left.Position.X-half, right.Position.X+half
-		// Whatever a wall keeps one fighter from giving way, the other gives.
+		// If a wall stops one fighter from moving their half of the overlap, the other moves that much more.
 		left.Position.X = b.confine(leftX - (rightX - b.confine(rightX)))
 		right.Position.X = b.confine(rightX + (b.confine(leftX) - leftX))
 	}

@@ -2,8 +2,8 @@ package fight
 
 import "github.com/backstep/backstep/game/roster"
 
-// releaseProjectiles puts this frame's projectiles in free slots, while there are any.
-func (p *player) releaseProjectiles(move *roster.Move) {
+// spawnProjectiles puts this frame's projectiles in free slots, while there are any.
+func (p *player) spawnProjectiles(move *roster.Move) {
 	for index := range move.Projectiles {
 		data := &move.Projectiles[index]
 		if data.Frame != p.Frame {
@@ -23,29 +23,29 @@ func (p *player) releaseProjectiles(move *roster.Move) {
 
 func (p *player) flyProjectiles() {
 	for slot := range p.Projectiles {
-		shot := &p.Projectiles[slot]
-		if shot.Hits == 0 {
+		projectile := &p.Projectiles[slot]
+		if projectile.Hits == 0 {
 			continue
 		}
-		if shot.Hitstop > 0 {
-			shot.Hitstop--
+		if projectile.Hitstop > 0 {
+			projectile.Hitstop--
 			continue
 		}
-		data, arena := shot.Data(p.data), &p.rules.Arena
-		shot.Age++
-		shot.Position = offset(shot.Position, 1, shot.Velocity)
-		shot.Velocity.Y -= data.Gravity
+		data, arena := projectile.Data(p.data), &p.rules.Arena
+		projectile.Age++
+		projectile.Position = offset(projectile.Position, 1, projectile.Velocity)
+		projectile.Velocity.Y -= data.Gravity
 		view := roster.Box{Left: -arena.View / 2, Right: arena.View / 2, Top: 2 * arena.Ceiling}
-		if shot.Age > data.Life || !shot.Box(p.data).Overlaps(view.At(roster.Vec{X: p.state.Camera}, 1)) {
-			*shot = Projectile{}
+		if projectile.Age > data.Life || !projectile.Box(p.data).Overlaps(view.At(roster.Vec{X: p.state.Camera}, 1)) {
+			*projectile = Projectile{}
 		}
 	}
 }
 
-func (p *Projectile) armed() bool { return p.Hits > 0 && p.Hitstop == 0 }
+func (p *Projectile) canHit() bool { return p.Hits > 0 && p.Hitstop == 0 }
 
-// spend uses up one of the projectile's hits.
-func (p *Projectile) spend(hitstop int32) {
+// useHit uses up one of the projectile's hits.
+func (p *Projectile) useHit(hitstop int32) {
 	p.Hitstop = hitstop
 	if p.Hits--; p.Hits == 0 {
 		*p = Projectile{}
@@ -53,15 +53,15 @@ func (p *Projectile) spend(hitstop int32) {
 }
 
 // clashProjectiles takes a hit from each projectile that touches one of the opponent's.
-func (b *bout) clashProjectiles() {
+func (b *bothPlayers) clashProjectiles() {
 	one, two := &b.players[0], &b.players[1]
 	var clashed [2][roster.MaxProjectiles]bool
 	for i := range one.Projectiles {
-		if !one.Projectiles[i].armed() {
+		if !one.Projectiles[i].canHit() {
 			continue
 		}
 		for j := range two.Projectiles {
-			if two.Projectiles[j].armed() && one.Projectiles[i].Box(one.data).Overlaps(two.Projectiles[j].Box(two.data)) {
+			if two.Projectiles[j].canHit() && one.Projectiles[i].Box(one.data).Overlaps(two.Projectiles[j].Box(two.data)) {
 				clashed[0][i], clashed[1][j] = true, true
 			}
 		}
@@ -69,10 +69,10 @@ func (b *bout) clashProjectiles() {
 	for side := range b.players {
 		p := &b.players[side]
 		for slot := range p.Projectiles {
-			if shot := &p.Projectiles[slot]; clashed[side][slot] {
-				data := shot.Data(p.data)
-				p.emit(Event{Kind: EventClash, Strength: data.Strength, Facing: shot.Facing, Move: shot.Move}, shot.Position)
-				shot.spend(data.Hitstop)
+			if projectile := &p.Projectiles[slot]; clashed[side][slot] {
+				data := projectile.Data(p.data)
+				p.emit(Event{Kind: EventClash, Strength: data.Strength, Facing: projectile.Facing, Move: projectile.Move}, projectile.Position)
+				projectile.useHit(data.Hitstop)
 			}
 		}
 	}

@@ -112,8 +112,8 @@ func flipped(s fight.State) fight.State {
 			f.Pad.Runs[j].Facing *= -1
 		}
 		for j := range f.Projectiles {
-			shot := &f.Projectiles[j]
-			shot.Position.X, shot.Velocity.X, shot.Facing = -shot.Position.X, -shot.Velocity.X, -shot.Facing
+			projectile := &f.Projectiles[j]
+			projectile.Position.X, projectile.Velocity.X, projectile.Facing = -projectile.Position.X, -projectile.Velocity.X, -projectile.Facing
 		}
 	}
 	for i, e := range s.Events() {

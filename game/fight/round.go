@@ -23,9 +23,9 @@ func (s *State) beginRound(m *roster.Match) {
 
 func (s *State) enterPhase(phase Phase) { s.Phase, s.PhaseFrame = phase, 0 }
 
-// judge moves the round on. Every phase has a clock and every round has a winner, so every match
+// updateRound moves the round on. Every phase has a clock and every round has a winner, so every match
 // ends, whatever the fighters do.
-func (b *bout) judge() {
+func (b *bothPlayers) updateRound() {
 	rules := &b.match.System.Round
 	switch {
 	case b.Phase == Intro && b.PhaseFrame >= rules.Intro:
@@ -44,7 +44,7 @@ func (b *bout) judge() {
 	}
 }
 
-func (b *bout) ending() Ending {
+func (b *bothPlayers) ending() Ending {
 	switch one, two := b.Fighters[0].Health, b.Fighters[1].Health; {
 	case one == 0 && two == 0:
 		return DoubleKO
@@ -57,7 +57,7 @@ func (b *bout) ending() Ending {
 }
 
 // endRound gives the round to the larger share of health, and to both if they are level.
-func (b *bout) endRound() {
+func (b *bothPlayers) endRound() {
 	b.enterPhase(RoundOver)
 	b.Freeze = 0
 	for i := range b.players {
@@ -67,11 +67,11 @@ func (b *bout) endRound() {
 			p.Wins++
 		}
 		if p.Health == 0 {
-			p.announce(EventKO)
+			p.emitAtFeet(EventKO)
 		}
-		// The bell saves a fighter who is being thrown.
+		// A throw that is under way when the round ends is dropped.
 		if p.Action == Held {
-			p.impose(Flipping, 0)
+			p.forceAction(Flipping, 0)
 		}
 		p.Flashing = false
 	}

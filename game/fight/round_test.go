@@ -8,15 +8,15 @@ import (
 	"github.com/backstep/backstep/game/fight"
 )
 
-func (r *ring) wins() [2]uint8 { return [2]uint8{r.one.Wins, r.two.Wins} }
+func (r *fixture) wins() [2]uint8 { return [2]uint8{r.one.Wins, r.two.Wins} }
 
-func (r *ring) untilPhase(phase fight.Phase) {
+func (r *fixture) untilPhase(phase fight.Phase) {
 	r.t.Helper()
 	r.until(func() bool { return r.Phase == phase }, "")
 }
 
 func TestTwoKnockoutsWinTheMatch(t *testing.T) {
-	r := newRing(t, touching)
+	r := newFixture(t, touching)
 	for round := range uint8(2) {
 		r.untilPhase(fight.Fighting)
 		assert.Equal(t, round+1, r.Round)
@@ -38,13 +38,13 @@ func TestTwoKnockoutsWinTheMatch(t *testing.T) {
 }
 
 func TestChipCanKnockOut(t *testing.T) {
-	r := newRing(t, 100)
+	r := newFixture(t, 100)
 	r.two.Health = 5
 	assert.Equal(t, fight.KO, r.play("5S", "3*20").Ending)
 }
 
 func TestADoubleKOCountsForBoth(t *testing.T) {
-	r := newRing(t, touching)
+	r := newFixture(t, touching)
 	r.one.Health, r.two.Health, r.one.Wins, r.two.Wins = 1, 30, 1, 1
 	assert.Equal(t, fight.DoubleKO, r.play("5L 5*3", "5L").Ending)
 	r.untilPhase(fight.MatchOver)
@@ -54,7 +54,7 @@ func TestADoubleKOCountsForBoth(t *testing.T) {
 }
 
 func TestTimeOutGoesToTheLargerShareOfHealth(t *testing.T) {
-	r := newRing(t, 300)
+	r := newFixture(t, 300)
 	assert.Equal(t, 99, r.Seconds())
 	frail := *r.match.Fighters[1]
 	frail.Health = 500
@@ -66,7 +66,7 @@ func TestTimeOutGoesToTheLargerShareOfHealth(t *testing.T) {
 }
 
 func TestAKnockoutOnTheLastTickIsAKnockout(t *testing.T) {
-	r := newRing(t, touching)
+	r := newFixture(t, touching)
 	r.Timer, r.one.Health, r.two.Health = 4, 1, 30
 	assert.Equal(t, fight.KO, r.play("5L 5*3", "").Ending)
 	assert.Zero(t, r.Timer)
@@ -75,7 +75,7 @@ func TestAKnockoutOnTheLastTickIsAKnockout(t *testing.T) {
 
 func TestNothingHurtsAfterTheRoundEnds(t *testing.T) {
 	for _, attack := range []string{"5S", "5LM"} {
-		r := newRing(t, 80)
+		r := newFixture(t, 80)
 		r.Timer = 8
 		r.play(attack+" 5*150", "")
 		assert.Equal(t, [2]int32{0, 0}, r.lost(), attack)

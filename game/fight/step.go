@@ -13,9 +13,9 @@ type player struct {
 	frozen bool
 }
 
-// bout is both players. Each stage of the step either treats a player without looking at the
-// other, or reads both before it changes either, so that going first is worth nothing.
-type bout struct {
+// bothPlayers is both players. Each stage of the step either treats a player without looking at the other, or
+// reads both before it changes either, so that neither side gains from being handled first.
+type bothPlayers struct {
 	*State
 	match   *roster.Match
 	players [2]player
@@ -24,7 +24,7 @@ type bout struct {
 // Step advances the match by one frame, under the rules version m.Rules(). Inputs are side 1's,
 // then side 2's.
 func (s *State) Step(m *roster.Match, inputs [2]Input) {
-	b := bout{State: s, match: m}
+	b := bothPlayers{State: s, match: m}
 	for i := range b.players {
 		b.players[i] = player{Fighter: &s.Fighters[i], data: m.Fighters[i], rules: m.System, state: s, side: uint8(i + 1)}
 	}
@@ -48,11 +48,11 @@ func (s *State) Step(m *roster.Match, inputs [2]Input) {
 	}
 	one.ageBuffer()
 	two.ageBuffer()
-	b.judge()
+	b.updateRound()
 }
 
 // paused spends the frame on a super's freeze or on the slow motion of a knockout, if one is due.
-func (b *bout) paused() bool {
+func (b *bothPlayers) paused() bool {
 	b.PhaseFrame++
 	if b.Freeze > 0 {
 		if b.Freeze--; b.Freeze == 0 {

@@ -5,8 +5,8 @@ import (
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
-// catches reports whether a throw takes hold of the victim on this frame.
-func (p *player) catches(throw *roster.Throw, victim *player) bool {
+// throwConnects reports whether a throw takes hold of the victim on this frame.
+func (p *player) throwConnects(throw *roster.Throw, victim *player) bool {
 	switch {
 	case !throw.On.Has(p.Frame), victim.ThrowImmunity > 0, victim.Airborne() != throw.Air:
 		return false
@@ -20,22 +20,22 @@ func (p *player) catches(throw *roster.Throw, victim *player) bool {
 	return p.Place(throw.Box).Overlaps(victim.Place(victim.Body(victim.data).Push))
 }
 
-// applyGrabs starts a throw. It is not called on a frame with a strike, which always wins.
-func (b *bout) applyGrabs(byOne, byTwo bool) {
+// applyThrows starts a throw. It is not called on a frame with a strike, which always wins.
+func (b *bothPlayers) applyThrows(byOne, byTwo bool) {
 	one, two := &b.players[0], &b.players[1]
 	switch {
 	case byOne && byTwo:
 		b.tech()
 	case byOne:
-		b.grab(one, two)
+		b.startThrow(one, two)
 	case byTwo:
-		b.grab(two, one)
+		b.startThrow(two, one)
 	}
 }
 
 func techable(move *roster.Move) bool { return move.Throw != nil && move.Throw.Techable }
 
-func (b *bout) grab(thrower, victim *player) {
+func (b *bothPlayers) startThrow(thrower, victim *player) {
 	move, busy := thrower.move(), victim.move()
 	if move.Throw.Techable && busy != nil && techable(busy) && victim.Frame <= busy.Throw.On.Last {
 		b.tech()
@@ -46,27 +46,27 @@ func (b *bout) grab(thrower, victim *player) {
 
 	thrower.Action, thrower.Frame, thrower.Duration = Throwing, 0, move.Throw.Hold+move.Throw.Recovery
 	thrower.Outcome, thrower.Velocity.X, thrower.Slide = roster.Landed, 0, 0
-	victim.impose(Held, 0)
+	victim.forceAction(Held, 0)
 	victim.CanTech, victim.Facing = canTech, -thrower.Facing
 	victim.Velocity, victim.Slide, victim.Hitstop = roster.Vec{}, 0, 0
 	thrower.emit(Event{Kind: EventThrow}, victim.Position)
 }
 
 // tech breaks a throw and pushes both fighters apart.
-func (b *bout) tech() {
+func (b *bothPlayers) tech() {
 	rules := &b.match.System.Throw
 	for i := range b.players {
 		p := &b.players[i]
-		p.impose(Teching, rules.TechRecovery)
+		p.forceAction(Teching, rules.TechRecovery)
 		p.Velocity, p.Hitstop, p.Facing = roster.Vec{}, 0, p.Toward
 		p.Slide, p.Recoils = along(-p.Toward, rules.TechPushback), true
 		p.clearBuffer()
-		p.announce(EventTech)
+		p.emitAtFeet(EventTech)
 	}
 }
 
 // carry plays a frame of a throw, if one is under way.
-func (b *bout) carry() {
+func (b *bothPlayers) carry() {
 	thrower, victim := &b.players[0], &b.players[1]
 	if thrower.Action == Held {
 		thrower, victim = victim, thrower
@@ -118,9 +118,9 @@ func (p *player) slam(throw *roster.Throw, victim *player) {
 	p.emit(Event{Kind: EventSlam, Strength: roster.StrengthHeavy}, victim.Position)
 }
 
-// slipFrom drops a held fighter whose thrower has been interrupted.
-func (p *player) slipFrom(thrower *player) {
+// dropIfThrowInterrupted drops a held fighter whose thrower has been interrupted.
+func (p *player) dropIfThrowInterrupted(thrower *player) {
 	if p.Action == Held && thrower.Action != Throwing {
-		p.impose(Flipping, 0)
+		p.forceAction(Flipping, 0)
 	}
 }

@@ -12,23 +12,23 @@ import (
 )
 
 func TestAThrowBeatsBlocking(t *testing.T) {
-	r := newRing(t, touching).play("5LM 5*4", "3*5")
+	r := newFixture(t, touching).play("5LM 5*4", "3*5")
 	assert.Equal(t, fight.Held, r.two.Action)
 	assert.Equal(t, [2]int32{0, 120}, r.settle().lost())
 	assert.Equal(t, 1, r.count(fight.EventKnockdown))
 }
 
 func TestAThrowReachesOnlyThePushBox(t *testing.T) {
-	assert.Equal(t, 1, newRing(t, 84).play("5LM", "").settle().Hits())
-	assert.Zero(t, newRing(t, 85).play("5LM", "").settle().Hits())
+	assert.Equal(t, 1, newFixture(t, 84).play("5LM", "").settle().Hits())
+	assert.Zero(t, newFixture(t, 85).play("5LM", "").settle().Hits())
 }
 
 func TestABackThrowChangesSides(t *testing.T) {
-	assert.Negative(t, newRing(t, touching).play("4LM", "").settle().gap())
+	assert.Negative(t, newFixture(t, touching).play("4LM", "").settle().gap())
 }
 
 func TestAForwardThrowKeepsTheVictimInTheCorner(t *testing.T) {
-	r := newRing(t, 0)
+	r := newFixture(t, 0)
 	r.place(wall-touching, wall)
 	r.play("5LM", "").settle()
 	assert.Equal(t, fixed.FromInt(wall), r.two.Position.X)
@@ -37,24 +37,24 @@ func TestAForwardThrowKeepsTheVictimInTheCorner(t *testing.T) {
 
 func TestAThrowCanBeTechedForNineFrames(t *testing.T) {
 	for late, teched := range map[int]bool{-2: true, 0: true, 9: true, 10: false} {
-		r := newRing(t, touching).play("5LM", fmt.Sprintf("5*%d 5LM", 4+late)).settle()
+		r := newFixture(t, touching).play("5LM", fmt.Sprintf("5*%d 5LM", 4+late)).settle()
 		assert.Equal(t, teched, r.count(fight.EventTech) == 2, late)
 		assert.Equal(t, teched, r.Hits() == 0, late)
 	}
 }
 
 func TestATechMayBeSplitAcrossTheCatch(t *testing.T) {
-	assert.Equal(t, 2, newRing(t, touching).play("5LM", "5*4 5L 5LM").settle().count(fight.EventTech))
+	assert.Equal(t, 2, newFixture(t, touching).play("5LM", "5*4 5L 5LM").settle().count(fight.EventTech))
 }
 
 func TestAThrowThatPunishesCannotBeTeched(t *testing.T) {
-	r := newRing(t, touching).play("5*10 5LM", "2 3 6M 5*14 5LM").settle()
+	r := newFixture(t, touching).play("5*10 5LM", "2 3 6M 5*14 5LM").settle()
 	assert.Equal(t, [2]int32{0, 120}, r.lost())
 }
 
 func TestThrowAgainstThrowIsATech(t *testing.T) {
 	for _, inputs := range [][2]string{{"5LM", "5LM"}, {"6 2 4H", "4 2 6H"}} {
-		r := newRing(t, touching).play(inputs[0], inputs[1]).settle()
+		r := newFixture(t, touching).play(inputs[0], inputs[1]).settle()
 		assert.Equal(t, 2, r.count(fight.EventTech), inputs)
 		assert.Equal(t, [2]int32{0, 0}, r.lost(), inputs)
 		assert.Greater(t, r.gap(), 150, inputs)
@@ -62,27 +62,27 @@ func TestThrowAgainstThrowIsATech(t *testing.T) {
 }
 
 func TestAStrikeBeatsAThrowOnTheSameFrame(t *testing.T) {
-	assert.Equal(t, [2]int32{36, 0}, newRing(t, touching).play("5LM", "5 5L").settle().lost())
-	assert.Equal(t, [2]int32{0, 36}, newRing(t, touching).play("5 5L", "5LM").settle().lost())
-	assert.Equal(t, [2]int32{0, 120}, newRing(t, touching).play("5LM", "5*2 5L").settle().lost())
+	assert.Equal(t, [2]int32{36, 0}, newFixture(t, touching).play("5LM", "5 5L").settle().lost())
+	assert.Equal(t, [2]int32{0, 36}, newFixture(t, touching).play("5 5L", "5LM").settle().lost())
+	assert.Equal(t, [2]int32{0, 120}, newFixture(t, touching).play("5LM", "5*2 5L").settle().lost())
 }
 
 func TestACommandThrowCannotBeTeched(t *testing.T) {
-	assert.Equal(t, [2]int32{0, 200}, newRing(t, touching).play("6 2 4H", "5*8 5LM").settle().lost())
+	assert.Equal(t, [2]int32{0, 200}, newFixture(t, touching).play("6 2 4H", "5*8 5LM").settle().lost())
 }
 
 func TestAThrowBeatsArmourAndCounters(t *testing.T) {
-	assert.Equal(t, [2]int32{120, 0}, newRing(t, touching).play("1*42 6H", "5*43 5LM").settle().lost())
-	assert.Equal(t, [2]int32{120, 0}, newRing(t, touching).play("2 1 4M", "5*3 5LM").settle().lost())
+	assert.Equal(t, [2]int32{120, 0}, newFixture(t, touching).play("1*42 6H", "5*43 5LM").settle().lost())
+	assert.Equal(t, [2]int32{120, 0}, newFixture(t, touching).play("2 1 4M", "5*3 5LM").settle().lost())
 }
 
 func TestPrejumpCannotBeThrown(t *testing.T) {
-	assert.Zero(t, newRing(t, touching).play("5LM", "5*4 8").settle().Hits())
+	assert.Zero(t, newFixture(t, touching).play("5LM", "5*4 8").settle().Hits())
 }
 
 func TestAnAirThrowCatchesOnlyJumps(t *testing.T) {
-	assert.Equal(t, [2]int32{0, 150}, newRing(t, 80).play("5*8 6 2 3H", "8").settle().lost())
-	assert.Zero(t, newRing(t, touching).play("6 2 3H", "").settle().Hits())
+	assert.Equal(t, [2]int32{0, 150}, newFixture(t, 80).play("5*8 6 2 3H", "8").settle().lost())
+	assert.Zero(t, newFixture(t, touching).play("6 2 3H", "").settle().Hits())
 }
 
 func TestThrowsDoNotLandDuringStunNorJustAfter(t *testing.T) {
@@ -96,7 +96,7 @@ func TestThrowsDoNotLandDuringStunNorJustAfter(t *testing.T) {
 	} {
 		// The throw's last active frame comes this long after the opponent's last frame of stun.
 		for after, thrown := range map[int32]bool{0: false, 4: false, 5: true} {
-			r := newRing(t, touching).play(c.attack, c.guard)
+			r := newFixture(t, touching).play(c.attack, c.guard)
 			r.until(func() bool { return r.two.Action == c.stun && r.two.Duration-r.two.Frame == 7-after }, "")
 			r.play("5LM 5*6", "")
 			require.Contains(t, r.moves[0], "throw")
@@ -106,7 +106,7 @@ func TestThrowsDoNotLandDuringStunNorJustAfter(t *testing.T) {
 }
 
 func TestTheVictimIsFreedWhenTheThrowerIsHit(t *testing.T) {
-	r := newRing(t, 400).play("", "5S 5*50")
+	r := newFixture(t, 400).play("", "5S 5*50")
 	r.place(0, touching)
 	r.play("5LM", "")
 	r.until(func() bool { return r.one.Action == fight.Hitstun }, "")

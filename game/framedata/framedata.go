@@ -48,37 +48,37 @@ func Measure(m *roster.Match) []Move {
 		ids[id] = roster.MoveID(id)
 	}
 	slices.SortStableFunc(ids, func(a, b roster.MoveID) int { return int(fighter.Moves[a].Kind) - int(fighter.Moves[b].Kind) })
-	gym := newGym(m)
+	probe := newMoveProbe(m)
 	table := make([]Move, len(ids))
 	for row, id := range ids {
-		table[row] = gym.measure(id)
+		table[row] = probe.measure(id)
 	}
 	return table
 }
 
-func (g *gym) measure(id roster.MoveID) Move {
-	move := &g.fighter.Moves[id]
+func (p *moveProbe) measure(id roster.MoveID) Move {
+	move := &p.fighter.Moves[id]
 	row := Move{Name: move.Name, Kind: move.Kind.String(), Inputs: []string{}}
 	inAir := move.Posture == roster.Airborne
-	for _, c := range g.fighter.Commands {
+	for _, c := range p.fighter.Commands {
 		if c.Move == id {
 			row.Inputs, inAir = append(row.Inputs, c.Text), inAir || c.Air
 		}
 	}
-	starts := g.standing
+	starts := p.standing
 	if inAir {
-		starts = g.falling
+		starts = p.falling
 	}
 
 	var last int
-	row.Startup, last, row.Total = g.miss(g.begin(starts[0], id))
+	row.Startup, last, row.Total = p.miss(p.begin(starts[0], id))
 	row.Recovery = row.Total - last
 	if last == 0 {
 		return row
 	}
 	row.Active = last - row.Startup + 1
 	for _, start := range slices.Backward(starts) {
-		if state := g.begin(start, id); g.fill(&row, &state) {
+		if state := p.begin(start, id); p.fill(&row, &state) {
 			break
 		}
 	}

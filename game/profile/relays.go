@@ -30,13 +30,13 @@ type relaysFile struct {
 	Others  map[string][]string `toml:"others,omitempty"`
 }
 
-func normal(address string) string { return strings.ToLower(strings.TrimSpace(address)) }
+func normaliseAddress(address string) string { return strings.ToLower(strings.TrimSpace(address)) }
 
 // byNormalAddress lets a file that was typed write its addresses in any case.
 func byNormalAddress[V string | []string](table map[string]V) map[string]V {
 	normalised := map[string]V{}
 	for address, value := range table {
-		normalised[normal(address)] = value
+		normalised[normaliseAddress(address)] = value
 	}
 	return normalised
 }
@@ -68,13 +68,13 @@ func (d Dir) readRelays() (relaysFile, error) {
 // RelayKey returns the key pinned for an address, or zero if there is none.
 func (d Dir) RelayKey(address string) (key [32]byte, err error) {
 	file, err := d.readRelays()
-	text, pinned := file.Keys[normal(address)]
+	text, pinned := file.Keys[normaliseAddress(address)]
 	if err != nil || !pinned {
 		return key, err
 	}
 	decoded, err := hex.DecodeString(strings.TrimSpace(text))
 	if err != nil || len(decoded) != len(key) {
-		return key, fmt.Errorf("%s: the key of %s is not 64 hex digits; correct it, or delete its line", d.Relays(), normal(address))
+		return key, fmt.Errorf("%s: the key of %s is not 64 hex digits; correct it, or delete its line", d.Relays(), normaliseAddress(address))
 	}
 	return [32]byte(decoded), nil
 }
@@ -82,7 +82,7 @@ func (d Dir) RelayKey(address string) (key [32]byte, err error) {
 // OtherRelays returns the other addresses that a relay's service was last known to have.
 func (d Dir) OtherRelays(address string) ([]string, error) {
 	file, err := d.readRelays()
-	return file.Others[normal(address)], err
+	return file.Others[normaliseAddress(address)], err
 }
 
 // KnownRelays returns the addresses that have a pinned key, in order.
@@ -94,8 +94,8 @@ func (d Dir) KnownRelays() ([]string, error) {
 // PinRelay remembers a relay's key, and the other addresses of its service.
 func (d Dir) PinRelay(address string, key [32]byte, others ...string) error {
 	return d.editRelay(address, func(file *relaysFile) {
-		if file.Keys[normal(address)] = hex.EncodeToString(key[:]); len(others) > 0 {
-			file.Others[normal(address)] = others
+		if file.Keys[normaliseAddress(address)] = hex.EncodeToString(key[:]); len(others) > 0 {
+			file.Others[normaliseAddress(address)] = others
 		}
 	})
 }
@@ -109,8 +109,8 @@ func (d Dir) editRelay(address string, add func(*relaysFile)) error {
 	if err != nil {
 		return err
 	}
-	delete(file.Keys, normal(address))
-	delete(file.Others, normal(address))
+	delete(file.Keys, normaliseAddress(address))
+	delete(file.Others, normaliseAddress(address))
 	add(&file)
 	data, err := toml.Marshal(file)
 	if err == nil {

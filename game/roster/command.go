@@ -67,11 +67,11 @@ func parseCommand(text string) (Command, error) {
 		c.Chord = len(letters) > 1
 	}
 	for _, letter := range letters {
-		place := strings.Index(buttonLetters, letter)
-		if len(letter) != 1 || place < 0 || c.Buttons&(1<<place) != 0 {
+		index := strings.Index(buttonLetters, letter)
+		if len(letter) != 1 || index < 0 || c.Buttons&(1<<index) != 0 {
 			return c, errors.New("the directions 1 to 9 come first, then the buttons L, M, H or S, each once")
 		}
-		c.Buttons |= 1 << place
+		c.Buttons |= 1 << index
 	}
 	return c, c.validate()
 }
@@ -121,8 +121,8 @@ func sortCommands(commands []Command, moves []Move, priorities []int32) {
 	ranks := func(c *Command) []int {
 		move := &moves[c.Move]
 		return []int{
-			int(priorities[c.Move]), count(move.Kind == Super), count(move.FollowUp),
-			count(len(c.Motion) > 1 && c.Buttons != 0), c.Presses(), c.difficulty(),
+			int(priorities[c.Move]), boolToInt(move.Kind == Super), boolToInt(move.FollowUp),
+			boolToInt(len(c.Motion) > 1 && c.Buttons != 0), c.Presses(), c.difficulty(),
 			int(move.Cost), -bits.OnesCount16(move.Stances), int(c.Buttons),
 		}
 	}
@@ -138,7 +138,7 @@ func (c *Command) clashes(other *Command) bool {
 		slices.Equal(c.Motion, other.Motion)
 }
 
-func count(condition bool) int {
+func boolToInt(condition bool) int {
 	if condition {
 		return 1
 	}

@@ -3,7 +3,7 @@ package roster
 import (
 	"slices"
 
-	"github.com/backstep/backstep/game/roster/internal/sheet"
+	"github.com/backstep/backstep/game/roster/internal/datafile"
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
@@ -34,7 +34,7 @@ func (f *Fighter) Move(name string) MoveID {
 
 const firstStance = "normal"
 
-func readFighter(t *sheet.Table, name string) *Fighter {
+func readFighter(t *datafile.Table, name string) *Fighter {
 	t.Require("walk", "jump", "body")
 	walk, jump, bodies := t.Table("walk"), t.Table("jump"), t.Table("body")
 	f := &Fighter{
@@ -62,7 +62,7 @@ func readFighter(t *sheet.Table, name string) *Fighter {
 	return f
 }
 
-func readBody(t *sheet.Table, body Body) Body {
+func readBody(t *datafile.Table, body Body) Body {
 	if hurt := readBoxes(t, "hurt", maxBoxes); len(hurt) > 0 {
 		body.Hurt = hurt
 	}
@@ -71,7 +71,7 @@ func readBody(t *sheet.Table, body Body) Body {
 }
 
 // readMoves fills in the moves and commands from the top table of a moves file.
-func (f *Fighter) readMoves(t *sheet.Table, system *System) {
+func (f *Fighter) readMoves(t *datafile.Table, system *System) {
 	names := moveNames(t)
 	f.Moves = make([]Move, len(names))
 	readers := make([]moveReader, len(names))
@@ -97,7 +97,7 @@ func (f *Fighter) readMoves(t *sheet.Table, system *System) {
 	f.checkLoops(readers)
 }
 
-func moveNames(t *sheet.Table) []string {
+func moveNames(t *datafile.Table) []string {
 	keys := slices.DeleteFunc(t.Keys(), func(key string) bool { return key == formatKey })
 	if len(keys) > MaxMoves {
 		t.Failf("", "there are %d moves; the most is %d", len(keys), MaxMoves)
@@ -129,9 +129,9 @@ func validName(name string) bool {
 	return name != "" && len(name) <= maxNameBytes
 }
 
-func checkName(t *sheet.Table, key, name string) bool {
+func checkName(t *datafile.Table, key, name string) bool {
 	if !validName(name) {
-		t.Failf(key, "%s cannot be a name; %s", sheet.Quote(name), nameRule)
+		t.Failf(key, "%s cannot be a name; %s", datafile.Quote(name), nameRule)
 	}
 	return validName(name)
 }

@@ -1,7 +1,7 @@
 package roster
 
 import (
-	"github.com/backstep/backstep/game/roster/internal/sheet"
+	"github.com/backstep/backstep/game/roster/internal/datafile"
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
@@ -31,7 +31,7 @@ type Span struct{ First, Last int32 }
 // Has reports whether frame is in the span.
 func (s Span) Has(frame int32) bool { return s.First <= frame && frame <= s.Last }
 
-func readBoxes(t *sheet.Table, key string, limit int) []Box {
+func readBoxes(t *datafile.Table, key string, limit int) []Box {
 	var boxes []Box
 	for _, row := range t.Rows(key, limit, within(maxDistance), "x", "y", "width", "height") {
 		if row[2] <= 0 || row[3] <= 0 {
@@ -42,14 +42,14 @@ func readBoxes(t *sheet.Table, key string, limit int) []Box {
 	return boxes
 }
 
-func readBox(t *sheet.Table, key string, fallback Box) Box {
+func readBox(t *datafile.Table, key string, fallback Box) Box {
 	if boxes := readBoxes(t, key, 1); len(boxes) > 0 {
 		return boxes[0]
 	}
 	return fallback
 }
 
-func readVecs(t *sheet.Table, key string, limit int, size int32) []Vec {
+func readVecs(t *datafile.Table, key string, limit int, size int32) []Vec {
 	var vecs []Vec
 	for _, row := range t.Rows(key, limit, within(size), "x", "y") {
 		vecs = append(vecs, Vec{row[0], row[1]})
@@ -57,7 +57,7 @@ func readVecs(t *sheet.Table, key string, limit int, size int32) []Vec {
 	return vecs
 }
 
-func readVec(t *sheet.Table, key string, size int32) Vec {
+func readVec(t *datafile.Table, key string, size int32) Vec {
 	if vecs := readVecs(t, key, 1, size); len(vecs) > 0 {
 		return vecs[0]
 	}
@@ -65,7 +65,7 @@ func readVec(t *sheet.Table, key string, size int32) Vec {
 }
 
 // readLaunch reads a velocity that takes a fighter off the ground.
-func readLaunch(t *sheet.Table, key string) Vec {
+func readLaunch(t *datafile.Table, key string) Vec {
 	vecs := readVecs(t, key, 1, maxSpeed)
 	if len(vecs) == 0 {
 		return Vec{}
@@ -76,7 +76,7 @@ func readLaunch(t *sheet.Table, key string) Vec {
 	return vecs[0]
 }
 
-func readNum(t *sheet.Table, key string, r sheet.Range) fixed.Num {
+func readNum(t *datafile.Table, key string, r datafile.Range) fixed.Num {
 	t.Require(key)
 	if value, ok := t.Num(key, r); ok {
 		return value

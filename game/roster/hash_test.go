@@ -91,15 +91,15 @@ func TestEveryNumberChangesTheHashOfItsPartAlone(t *testing.T) {
 	for name, part := range map[string]int{"system.toml": 0, "stages/floor/stage.toml": 1, kitBody: 2, kitMoves: 2} {
 		text, changed := regexp.MustCompile(`#.*`).ReplaceAllString(files.read(name), ""), 0
 		places := regexp.MustCompile(`\d+`).FindAllStringIndex(text, -1)
-		for _, place := range places {
-			n, err := strconv.Atoi(text[place[0]:place[1]])
+		for _, index := range places {
+			n, err := strconv.Atoi(text[index[0]:index[1]])
 			require.NoError(t, err)
-			after, err := roster.Load(fstest.MapFS(files.write(name, text[:place[0]]+strconv.Itoa(n+1)+text[place[1]:])))
+			after, err := roster.Load(fstest.MapFS(files.write(name, text[:index[0]]+strconv.Itoa(n+1)+text[index[1]:])))
 			if err != nil {
 				continue
 			}
 			changed++
-			require.NotEqual(t, before.Hash(), after.Hash(), "%s: ...%s", name, text[max(place[0]-40, 0):place[1]])
+			require.NotEqual(t, before.Hash(), after.Hash(), "%s: ...%s", name, text[max(index[0]-40, 0):index[1]])
 			for i, old := range before.Parts() {
 				require.Equal(t, i == part, old != after.Parts()[i], "%s, %s", name, old.Name)
 			}

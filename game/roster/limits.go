@@ -1,6 +1,6 @@
 package roster
 
-import "github.com/backstep/backstep/game/roster/internal/sheet"
+import "github.com/backstep/backstep/game/roster/internal/datafile"
 
 // Limits that the simulation's state is sized for.
 const (
@@ -32,6 +32,6 @@ const (
 	maxPercent    = 400
 )
 
-func between(low, high int32) sheet.Range { return sheet.Range{Min: low, Max: high} }
-func upTo(high int32) sheet.Range         { return between(0, high) }
-func within(size int32) sheet.Range       { return between(-size, size) }
+func between(low, high int32) datafile.Range { return datafile.Range{Min: low, Max: high} }
+func upTo(high int32) datafile.Range         { return between(0, high) }
+func within(size int32) datafile.Range       { return between(-size, size) }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/backstep/backstep/assets"
-	"github.com/backstep/backstep/game/roster/internal/sheet"
+	"github.com/backstep/backstep/game/roster/internal/datafile"
 )
 
 const (
@@ -129,7 +129,7 @@ func (l *loader) folders(top string) []string {
 		}
 		switch name := folderName(dir); {
 		case !validName(name):
-			l.fail(top, "%s cannot be a folder's name; %s", sheet.Quote(entry.Name()), nameRule)
+			l.fail(top, "%s cannot be a folder's name; %s", datafile.Quote(entry.Name()), nameRule)
 		case slices.ContainsFunc(dirs, func(other string) bool { return folderName(other) == name }):
 			l.fail(dir, "another folder has this name in other letter case; rename one")
 		case len(dirs) == maxFolders:

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backstep/backstep/game/roster/internal/sheet"
+	"github.com/backstep/backstep/game/roster/internal/datafile"
 )
 
 // Match is the gameplay data of one match.
@@ -107,7 +107,7 @@ func decodeHeader(header string) (fighters []string, stage string, err error) {
 		return nil, "", errors.New("this is not match data")
 	case words[1] != matchVersion:
 		return nil, "", fmt.Errorf("the match data has version %s, and this release reads %s; update Backstep",
-			sheet.Quote(words[1]), matchVersion)
+			datafile.Quote(words[1]), matchVersion)
 	case len(words) != 5 || !validName(words[2]) || !validName(words[3]) || !validName(words[4]):
 		return nil, "", errors.New("the match data is damaged: it does not name two fighters and a stage")
 	}

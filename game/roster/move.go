@@ -2,20 +2,20 @@ package roster
 
 import "github.com/backstep/backstep/rollback/fixed"
 
-// MoveID is a place in Fighter.Moves.
+// MoveID is an index into Fighter.Moves.
 type MoveID int16
 
 // NoMove stands where a MoveID names nothing.
 const NoMove MoveID = -1
 
-// Set is a set of a fighter's moves or commands, by their places.
+// Set is a set of a fighter's moves or commands, by their indexes.
 type Set [MaxMoves / 64]uint64
 
-// Add puts place in the set.
-func (s *Set) Add(place int) { s[place/64] |= 1 << (place % 64) }
+// Add puts index in the set.
+func (s *Set) Add(index int) { s[index/64] |= 1 << (index % 64) }
 
-// Has reports whether place is in the set.
-func (s *Set) Has(place int) bool { return s[place/64]&(1<<(place%64)) != 0 }
+// Has reports whether index is in the set.
+func (s *Set) Has(index int) bool { return s[index/64]&(1<<(index%64)) != 0 }
 
 // Kind is the class of a move, by which cancels refer to it.
 type Kind uint8

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/backstep/backstep/game/roster/internal/sheet"
+	"github.com/backstep/backstep/game/roster/internal/datafile"
 )
 
 // Problem is one mistake in the data.
@@ -49,7 +49,7 @@ func (e *InvalidError) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-func errorOf(report *sheet.Report) error {
+func errorOf(report *datafile.Report) error {
 	invalid := &InvalidError{Truncated: report.Full()}
 	for _, problem := range report.Problems() {
 		invalid.Problems = append(invalid.Problems, Problem(problem))

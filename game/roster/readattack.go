@@ -1,12 +1,12 @@
 package roster
 
 import (
-	"github.com/backstep/backstep/game/roster/internal/sheet"
+	"github.com/backstep/backstep/game/roster/internal/datafile"
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
 // readImpact reads the values that a strength gives defaults for.
-func readImpact(t *sheet.Table, e Effect) Effect {
+func readImpact(t *datafile.Table, e Effect) Effect {
 	e.Hitstop = t.Override("hitstop", e.Hitstop, upTo(60))
 	e.Hitstun = t.Override("hitstun", e.Hitstun, between(1, maxFrames))
 	e.Blockstun = t.Override("blockstun", e.Blockstun, between(1, maxFrames))
@@ -18,7 +18,7 @@ func readImpact(t *sheet.Table, e Effect) Effect {
 	return e
 }
 
-func (r *moveReader) readEffect(t *sheet.Table, guard Guard) Effect {
+func (r *moveReader) readEffect(t *datafile.Table, guard Guard) Effect {
 	effect := readImpact(t, r.system.strengths[t.Choice("strength", int(r.strength), strengthNames())])
 	effect.Damage = t.Int("damage", upTo(maxPoints))
 	effect.Guard = Guard(t.Choice("guard", int(guard), guardNames()))
@@ -35,7 +35,7 @@ func (r *moveReader) attackOn(span Span) {
 	active.Last = max(active.Last, span.Last)
 }
 
-func (r *moveReader) readHit(t *sheet.Table) Hit {
+func (r *moveReader) readHit(t *datafile.Table) Hit {
 	t.Require("box")
 	guard := High
 	if r.move.Posture == Airborne {
@@ -65,10 +65,10 @@ func (r *moveReader) readHit(t *sheet.Table) Hit {
 	return hit
 }
 
-func (r *moveReader) readProjectile(t *sheet.Table) Projectile {
+func (r *moveReader) readProjectile(t *datafile.Table) Projectile {
 	t.Require("at", "velocity", "box")
 	projectile := Projectile{
-		Frame:    r.instant(t, "projectile"),
+		Frame:    r.singleFrame(t, "projectile"),
 		At:       readVec(t, "at", maxDistance),
 		Velocity: readVec(t, "velocity", maxSpeed),
 		Box:      readBox(t, "box", Box{}),
@@ -81,7 +81,7 @@ func (r *moveReader) readProjectile(t *sheet.Table) Projectile {
 	return projectile
 }
 
-func (r *moveReader) readThrow(t *sheet.Table) *Throw {
+func (r *moveReader) readThrow(t *datafile.Table) *Throw {
 	t.Require("box", "path", "launch")
 	throw := &Throw{
 		On:       r.span(t, "throw", Span{}),

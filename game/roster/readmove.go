@@ -3,13 +3,13 @@ package roster
 import (
 	"math/bits"
 
-	"github.com/backstep/backstep/game/roster/internal/sheet"
+	"github.com/backstep/backstep/game/roster/internal/datafile"
 )
 
 // moveReader reads one move. The defaults here are part of format 1: replays leave them out, so
 // they can never change.
 type moveReader struct {
-	table   *sheet.Table
+	table   *datafile.Table
 	system  *System
 	fighter *Fighter
 	names   []string
@@ -63,7 +63,7 @@ func (r *moveReader) readCommands(id MoveID) []Command {
 	for _, text := range texts {
 		command, err := parseCommand(text)
 		if err != nil {
-			r.table.Failf("input", `input %s: %v; write it like "2M", "j.H", "236L/M", "[4]6H" or "LM"`, sheet.Quote(text), err)
+			r.table.Failf("input", `input %s: %v; write it like "2M", "j.H", "236L/M", "[4]6H" or "LM"`, datafile.Quote(text), err)
 			continue
 		}
 		command.Move = id
@@ -88,13 +88,13 @@ func impliedBy(commands []Command) (Posture, Strength) {
 	return Standing, strength
 }
 
-func (r *moveReader) reference(t *sheet.Table, key string) MoveID {
+func (r *moveReader) reference(t *datafile.Table, key string) MoveID {
 	return MoveID(t.Choice(key, int(NoMove), r.names))
 }
 
 // span reads the frames of a timeline entry. If it gives none it gets fallback, and a zero
 // fallback makes them required.
-func (r *moveReader) span(t *sheet.Table, what string, fallback Span) Span {
+func (r *moveReader) span(t *datafile.Table, what string, fallback Span) Span {
 	if fallback == (Span{}) {
 		t.Require("on")
 	}
@@ -108,8 +108,8 @@ func (r *moveReader) span(t *sheet.Table, what string, fallback Span) Span {
 	return Span{frames.Min, frames.Max}
 }
 
-// instant reads the frame of an entry that happens once.
-func (r *moveReader) instant(t *sheet.Table, what string) int32 {
+// singleFrame reads the frame of an entry that happens once.
+func (r *moveReader) singleFrame(t *datafile.Table, what string) int32 {
 	span := r.span(t, what, Span{})
 	if span.First != span.Last {
 		t.Failf("on", "%s happens once; give one frame, such as on = %d", what, span.First)
@@ -126,7 +126,7 @@ func (r *moveReader) readTimeline() {
 	if t.Has("throw") {
 		move.Throw = r.readThrow(t.Table("throw"))
 	}
-	limit := int32(count(len(move.Projectiles) > 0))
+	limit := int32(boolToInt(len(move.Projectiles) > 0))
 	move.ProjectileLimit = t.IntOr("projectile_limit", limit, upTo(MaxProjectiles))
 
 	move.Limbs = append(move.Limbs, each(t, "hurt", r.readLimb)...)
@@ -140,7 +140,7 @@ func (r *moveReader) readTimeline() {
 	move.Sounds = each(t, "sound", r.readSound)
 }
 
-func each[T any](t *sheet.Table, key string, read func(*sheet.Table) T) []T {
+func each[T any](t *datafile.Table, key string, read func(*datafile.Table) T) []T {
 	var entries []T
 	for _, entry := range t.Tables(key, maxEntries) {
 		entries = append(entries, read(entry))
@@ -148,19 +148,19 @@ func each[T any](t *sheet.Table, key string, read func(*sheet.Table) T) []T {
 	return entries
 }
 
-func (r *moveReader) readLimb(t *sheet.Table) Limb {
+func (r *moveReader) readLimb(t *datafile.Table) Limb {
 	t.Require("box")
 	return Limb{On: r.span(t, "hurt box", r.whole()), Box: readBox(t, "box", Box{})}
 }
 
-func (r *moveReader) readBodyChange(t *sheet.Table) BodyChange {
+func (r *moveReader) readBodyChange(t *datafile.Table) BodyChange {
 	posture := t.Choice("posture", int(r.move.Posture), postureNames())
 	change := BodyChange{On: r.span(t, "body", r.whole()), Body: readBody(t, r.fighter.Bodies[posture])}
 	change.Ghost = t.Bool("ghost")
 	return change
 }
 
-func (r *moveReader) readMotion(t *sheet.Table) Motion {
+func (r *moveReader) readMotion(t *datafile.Table) Motion {
 	motion := Motion{On: r.span(t, "motion", r.whole())}
 	motion.Velocity.X, motion.SetsX = t.Num("x", within(maxSpeed))
 	motion.Velocity.Y, motion.SetsY = t.Num("y", within(maxSpeed))
@@ -170,20 +170,20 @@ func (r *moveReader) readMotion(t *sheet.Table) Motion {
 	return motion
 }
 
-func (r *moveReader) readWarp(t *sheet.Table) Warp {
+func (r *moveReader) readWarp(t *datafile.Table) Warp {
 	t.Require("to")
 	return Warp{
-		Frame:        r.instant(t, "warp"),
+		Frame:        r.singleFrame(t, "warp"),
 		To:           readVec(t, "to", maxDistance),
 		FromOpponent: t.Choice("from", 0, []string{"self", "opponent"}) == 1,
 	}
 }
 
-func (r *moveReader) readDefence(t *sheet.Table, what string, fallback Attacks, names ...string) Defence {
+func (r *moveReader) readDefence(t *datafile.Table, what string, fallback Attacks, names ...string) Defence {
 	sets := [...]Attacks{GroundStrikes | AirStrikes, AirStrikes, Projectiles, Throws}
 	defence := Defence{On: r.span(t, what, Span{}), Then: NoMove}
-	for _, place := range t.Choices("against", append([]string{"strike", "air", "projectile"}, names...)) {
-		defence.Against |= sets[place]
+	for _, index := range t.Choices("against", append([]string{"strike", "air", "projectile"}, names...)) {
+		defence.Against |= sets[index]
 	}
 	if defence.Against == 0 {
 		defence.Against = fallback
@@ -191,17 +191,17 @@ func (r *moveReader) readDefence(t *sheet.Table, what string, fallback Attacks, 
 	return defence
 }
 
-func (r *moveReader) readInvincible(t *sheet.Table) Defence {
+func (r *moveReader) readInvincible(t *datafile.Table) Defence {
 	return r.readDefence(t, "invincibility", GroundStrikes|AirStrikes|Projectiles|Throws, "throw")
 }
 
-func (r *moveReader) readArmour(t *sheet.Table) Defence {
+func (r *moveReader) readArmour(t *datafile.Table) Defence {
 	armour := r.readDefence(t, "armour", GroundStrikes|AirStrikes|Projectiles)
 	armour.Hits = t.IntOr("hits", 1, between(1, maxHits))
 	return armour
 }
 
-func (r *moveReader) readCounter(t *sheet.Table) Defence {
+func (r *moveReader) readCounter(t *datafile.Table) Defence {
 	t.Require("then")
 	counter := r.readDefence(t, "counter", GroundStrikes|AirStrikes)
 	counter.Then = r.reference(t, "then")
@@ -211,7 +211,7 @@ func (r *moveReader) readCounter(t *sheet.Table) Defence {
 // cancelGrace is how long after its last active frame a move can be cancelled by default.
 const cancelGrace = 3
 
-func (r *moveReader) readCancel(t *sheet.Table) Cancel {
+func (r *moveReader) readCancel(t *datafile.Table) Cancel {
 	t.Require("into")
 	window := r.whole()
 	if active := r.move.Active; active.First > 0 {
@@ -227,13 +227,13 @@ func (r *moveReader) readCancel(t *sheet.Table) Cancel {
 		When: outcomes[t.Choice("when", when, []string{"contact", "hit", "block", "whiff", "always"})],
 	}
 	kinds := kindNames()
-	for _, place := range t.Choices("into", append(kinds, r.names...)) {
-		if place >= len(kinds) {
-			cancel.Into.Add(place - len(kinds))
+	for _, index := range t.Choices("into", append(kinds, r.names...)) {
+		if index >= len(kinds) {
+			cancel.Into.Add(index - len(kinds))
 			continue
 		}
 		for id := range r.fighter.Moves {
-			if move := &r.fighter.Moves[id]; move.Kind == Kind(place) && !move.FollowUp {
+			if move := &r.fighter.Moves[id]; move.Kind == Kind(index) && !move.FollowUp {
 				cancel.Into.Add(id)
 			}
 		}
@@ -241,9 +241,9 @@ func (r *moveReader) readCancel(t *sheet.Table) Cancel {
 	return cancel
 }
 
-func (r *moveReader) readSound(t *sheet.Table) Sound {
+func (r *moveReader) readSound(t *datafile.Table) Sound {
 	t.Require("name")
-	sound := Sound{Frame: r.instant(t, "sound")}
+	sound := Sound{Frame: r.singleFrame(t, "sound")}
 	for _, name := range t.Words("name", 1) {
 		checkName(t, "name", name)
 		sound.Name = name

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backstep/backstep/game/roster/internal/sheet"
+	"github.com/backstep/backstep/game/roster/internal/datafile"
 )
 
 // Roster is all the gameplay data of an assets folder. It has at least one fighter and one stage.
@@ -80,24 +80,24 @@ func (r *Roster) Hash() [sha256.Size]byte {
 func (r *Roster) Match(fighter1, fighter2, stage string) (*Match, error) {
 	m := &Match{System: r.system}
 	for side, name := range [...]string{fighter1, fighter2} {
-		place, err := lookUp("fighter", name, r.Fighters())
+		index, err := lookUp("fighter", name, r.Fighters())
 		if err != nil {
 			return nil, err
 		}
-		m.Fighters[side] = r.fighters[place]
+		m.Fighters[side] = r.fighters[index]
 	}
-	place, err := lookUp("stage", stage, r.Stages())
+	index, err := lookUp("stage", stage, r.Stages())
 	if err != nil {
 		return nil, err
 	}
-	m.Stage = r.stages[place]
+	m.Stage = r.stages[index]
 	return m, nil
 }
 
 func lookUp(what, name string, known []string) (int, error) {
-	place := slices.Index(known, strings.ToLower(strings.TrimSpace(name)))
-	if place < 0 {
-		return 0, fmt.Errorf("there is no %s called %s; choose from %s", what, sheet.Quote(name), strings.Join(known, ", "))
+	index := slices.Index(known, strings.ToLower(strings.TrimSpace(name)))
+	if index < 0 {
+		return 0, fmt.Errorf("there is no %s called %s; choose from %s", what, datafile.Quote(name), strings.Join(known, ", "))
 	}
-	return place, nil
+	return index, nil
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backstep/backstep/game/roster/internal/sheet"
+	"github.com/backstep/backstep/game/roster/internal/datafile"
 )
 
 const (
@@ -40,18 +40,18 @@ type file struct {
 // builder turns files into parts. A folder and a replay both go through it, so that both get the
 // same checks. What it returns may be used only if nothing was reported.
 type builder struct {
-	report sheet.Report
+	report datafile.Report
 	system *System
-	// sound is set when system has no mistakes, so that other files can be measured against it.
-	sound bool
+	// systemValid is set when system has no mistakes, so that other files can be measured against it.
+	systemValid bool
 }
 
 func (b *builder) fail(name, format string, args ...any) {
-	b.report.Add(sheet.Problem{File: name, Message: fmt.Sprintf(format, args...)})
+	b.report.Add(datafile.Problem{File: name, Message: fmt.Sprintf(format, args...)})
 }
 
 // read parses a file, and passes its top table to use.
-func (b *builder) read(f file, use func(*sheet.Table)) source {
+func (b *builder) read(f file, use func(*datafile.Table)) source {
 	if f.name == "" || b.report.Full() {
 		return source{}
 	}
@@ -59,7 +59,7 @@ func (b *builder) read(f file, use func(*sheet.Table)) source {
 		b.fail(f.name, "the file is larger than %d KiB; shorten it", maxFileBytes>>10)
 		return source{}
 	}
-	t := sheet.Parse(&b.report, f.name, f.data)
+	t := datafile.Parse(&b.report, f.name, f.data)
 	if t == nil {
 		return source{}
 	}
@@ -81,19 +81,19 @@ func (b *builder) read(f file, use func(*sheet.Table)) source {
 
 func (b *builder) buildSystem(f file) {
 	b.system = &System{}
-	read := b.read(f, func(t *sheet.Table) { b.system = readSystem(t) })
+	read := b.read(f, func(t *datafile.Table) { b.system = readSystem(t) })
 	b.system.source = read
-	if b.sound = len(b.report.Problems()) == 0; !b.sound {
+	if b.systemValid = len(b.report.Problems()) == 0; !b.systemValid {
 		b.system.Combat.MaxMeter = maxPoints
 	}
 }
 
 func (b *builder) buildStage(name string, f file) *Stage {
 	stage := &Stage{Name: name}
-	read := b.read(f, func(t *sheet.Table) {
+	read := b.read(f, func(t *datafile.Table) {
 		before := len(b.report.Problems())
 		stage = readStage(t, name)
-		if b.sound && len(b.report.Problems()) == before && t.Has("start") {
+		if b.systemValid && len(b.report.Problems()) == before && t.Has("start") {
 			stage.checkFit(t, b.system.Arena)
 		}
 	})
@@ -103,8 +103,8 @@ func (b *builder) buildStage(name string, f file) *Stage {
 
 func (b *builder) buildFighter(name string, body, moves file) *Fighter {
 	fighter := &Fighter{Name: name, Stances: []string{firstStance}}
-	bodySource := b.read(body, func(t *sheet.Table) { fighter = readFighter(t, name) })
-	movesSource := b.read(moves, func(t *sheet.Table) { fighter.readMoves(t, b.system) })
+	bodySource := b.read(body, func(t *datafile.Table) { fighter = readFighter(t, name) })
+	movesSource := b.read(moves, func(t *datafile.Table) { fighter.readMoves(t, b.system) })
 	fighter.source = bodySource.join(movesSource)
 	return fighter
 }

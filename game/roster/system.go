@@ -1,7 +1,7 @@
 package roster
 
 import (
-	"github.com/backstep/backstep/game/roster/internal/sheet"
+	"github.com/backstep/backstep/game/roster/internal/datafile"
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
@@ -71,7 +71,7 @@ type Stage struct {
 	source source
 }
 
-func readSystem(t *sheet.Table) *System {
+func readSystem(t *datafile.Table) *System {
 	t.Require("round", "input", "arena", "combat", "throw", "strength")
 	system := &System{
 		Round:  readRoundRules(t.Table("round")),
@@ -90,7 +90,7 @@ func readSystem(t *sheet.Table) *System {
 	return system
 }
 
-func readRoundRules(t *sheet.Table) RoundRules {
+func readRoundRules(t *datafile.Table) RoundRules {
 	return RoundRules{
 		Wins:    t.Int("wins", between(1, 9)),
 		Seconds: t.Int("seconds", between(1, 999)),
@@ -100,7 +100,7 @@ func readRoundRules(t *sheet.Table) RoundRules {
 	}
 }
 
-func readInputRules(t *sheet.Table) InputRules {
+func readInputRules(t *datafile.Table) InputRules {
 	return InputRules{
 		Buffer:          t.Int("buffer", upTo(30)),
 		MotionStep:      t.Int("motion_step", between(2, 60)),
@@ -110,7 +110,7 @@ func readInputRules(t *sheet.Table) InputRules {
 	}
 }
 
-func readArenaRules(t *sheet.Table) ArenaRules {
+func readArenaRules(t *datafile.Table) ArenaRules {
 	return ArenaRules{
 		View:    readNum(t, "view", between(400, maxDistance)),
 		Margin:  readNum(t, "margin", upTo(100)),
@@ -120,7 +120,7 @@ func readArenaRules(t *sheet.Table) ArenaRules {
 	}
 }
 
-func readCombatRules(t *sheet.Table) CombatRules {
+func readCombatRules(t *datafile.Table) CombatRules {
 	t.Require("air_hit", "ko")
 	rules := CombatRules{
 		MaxMeter:       t.Int("max_meter", between(1, maxPoints)),
@@ -142,7 +142,7 @@ func readCombatRules(t *sheet.Table) CombatRules {
 	return rules
 }
 
-func readThrowRules(t *sheet.Table) ThrowRules {
+func readThrowRules(t *datafile.Table) ThrowRules {
 	return ThrowRules{
 		TechWindow:   t.Int("tech_window", upTo(60)),
 		TechRecovery: t.Int("tech_recovery", between(1, maxFrames)),
@@ -151,7 +151,7 @@ func readThrowRules(t *sheet.Table) ThrowRules {
 	}
 }
 
-func readGravity(t *sheet.Table) fixed.Num {
+func readGravity(t *datafile.Table) fixed.Num {
 	gravity := readNum(t, "gravity", upTo(10))
 	if gravity < fixed.One/8 {
 		t.Failf("gravity", "gravity is %v; use at least 0.125, so that what goes up comes down", gravity)
@@ -159,7 +159,7 @@ func readGravity(t *sheet.Table) fixed.Num {
 	return gravity
 }
 
-func readStage(t *sheet.Table, name string) *Stage {
+func readStage(t *datafile.Table, name string) *Stage {
 	return &Stage{
 		Name:  name,
 		Width: readNum(t, "width", between(400, maxStageWidth)),
@@ -168,7 +168,7 @@ func readStage(t *sheet.Table, name string) *Stage {
 }
 
 // checkFit reports a stage that the system's camera cannot work in.
-func (s *Stage) checkFit(t *sheet.Table, arena ArenaRules) {
+func (s *Stage) checkFit(t *datafile.Table, arena ArenaRules) {
 	if s.Width < arena.View {
 		t.Failf("width", "width is %v; use at least the camera's view, %v", s.Width, arena.View)
 	}

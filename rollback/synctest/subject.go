@@ -29,8 +29,8 @@ func (e ending) String() string {
 	return fmt.Sprintf("End(%d)", e.winner)
 }
 
-// subject holds a game to the contract of rollback.Game. The game only ever sees copies of the
-// test's records, so no bug of its own can spoil the evidence.
+// subject checks that a game keeps the contract of rollback.Game. The game only ever sees copies of the test's
+// records, so no bug of its own can spoil the evidence.
 type subject struct {
 	game    rollback.Game
 	players int
@@ -89,7 +89,7 @@ func (s *subject) checkNotKept(frame rollback.Frame, snapshot []byte) *Error {
 	return failure
 }
 
-// compare holds the step just made against the frame's first simulation.
+// compare compares the step just made with the frame's first simulation.
 func (s *subject) compare(kind Kind, frame rollback.Frame, want *record, got ending) *Error {
 	failure := s.mismatch(kind, frame, want.snapshot, s.save())
 	if got == want.ending {

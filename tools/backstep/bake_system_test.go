@@ -29,7 +29,7 @@ func TestASheetThatIsPaintedOverIsDrawnInTheWindow(t *testing.T) {
 	require.NoError(t, png.Encode(&file, painted))
 	require.NoError(t, os.WriteFile(path, file.Bytes(), 0o600))
 
-	d := newDesk(t, dir)
+	d := newDesktop(t, dir)
 	d.startTraining()
 	require.Eventually(t, func() bool {
 		dump, _ := os.ReadFile(d.screen.file) // with none, nothing is counted

@@ -112,7 +112,7 @@ func (c *labCommand) config() (config lab.Config, err error) {
 		Lead: time.Duration(c.Lead * float64(rollback.DefaultPeriod)), Drift: float64(c.Drift),
 	}
 	for side, padFile := range []string{c.Pad1, c.Pad2} {
-		if config.Pilots[side], err = newAutoplay(padFile, c.Seed); err != nil {
+		if config.Autoplay[side], err = newAutoplay(padFile, c.Seed); err != nil {
 			return config, err
 		}
 	}

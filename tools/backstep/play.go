@@ -73,14 +73,14 @@ func (c *playCommand) Run(env *cli.Env) error {
 	return runMatch(env, runner.Play(config), c.Headless, windowOptions("Backstep", c.source(), c.Profile))
 }
 
-func runMatch(env *cli.Env, who runner.Runner, headless bool, window client.Options) error {
+func runMatch(env *cli.Env, match runner.Runner, headless bool, window client.Options) error {
 	var windowErr error
-	if headless || who.Failed() { // a port that cannot be opened is known at once, and needs no window
-		who.RunHeadless(env.Context)
+	if headless || match.Failed() { // a port that cannot be opened is known at once, and needs no window
+		match.RunHeadless(env.Context)
 	} else {
-		windowErr = client.Run(env.Context, window, who)
+		windowErr = client.Run(env.Context, window, match)
 	}
-	result, err := who.Finish()
+	result, err := match.Finish()
 	switch {
 	case windowErr != nil:
 		return windowErr

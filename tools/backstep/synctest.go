@@ -173,11 +173,11 @@ func (c *synctestCommand) fromFlags() (*syncRun, error) {
 		return nil, err
 	}
 	for i, padFile := range []string{c.Pad1, c.Pad2} {
-		pilot, err := newAutoplay(padFile, c.Seed)
+		autoplay, err := newAutoplay(padFile, c.Seed)
 		if err != nil {
 			return nil, err
 		}
-		r.controls[i] = asSent(pilot(r.duel, i+1))
+		r.controls[i] = asSent(autoplay(r.duel, i+1))
 	}
 	return r, nil
 }

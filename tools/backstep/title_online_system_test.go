@@ -12,27 +12,27 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// desk is the game on a screen of its own.
-type desk struct {
+// desktop is the game on a screen of its own.
+type desktop struct {
 	*process
 	t      *testing.T
 	screen screen
 }
 
-func newDesk(t *testing.T, assets string) desk {
+func newDesktop(t *testing.T, assets string) desktop {
 	t.Helper()
 	display := newScreen(t)
-	return desk{spawn(t, display.display, "--profile", t.TempDir(), "--assets", assets), t, display}
+	return desktop{spawn(t, display.display, "--profile", t.TempDir(), "--assets", assets), t, display}
 }
 
-func (d desk) key(key, until string) string {
+func (d desktop) key(key, until string) string {
 	d.t.Helper()
 	d.screen.press(d.t, key)
 	return d.await(d.t, until)
 }
 
 // goTo presses a key until the cursor is on a row.
-func (d desk) goTo(key, row string) {
+func (d desktop) goTo(key, row string) {
 	d.t.Helper()
 	for presses := 0; d.key(key, "row: ") != row; presses++ {
 		require.Less(d.t, presses, 12, "there is no row %s", row)
@@ -40,7 +40,7 @@ func (d desk) goTo(key, row string) {
 }
 
 // write chooses the row under the cursor, and types a line into the screen that follows.
-func (d desk) write(text, until string) string {
+func (d desktop) write(text, until string) string {
 	d.t.Helper()
 	d.key("Return", "screen: writing")
 	d.screen.xdotool(d.t, "type", text)
@@ -49,8 +49,8 @@ func (d desk) write(text, until string) string {
 
 func TestTwoWindowsMeetInARoomChatAndPlayAMatch(t *testing.T) {
 	address, assets := startRelay(t), shortRounds(t)
-	ann, bo := newDesk(t, assets), newDesk(t, assets)
-	for name, d := range map[string]desk{"Ann": ann, "Bo": bo} {
+	ann, bo := newDesktop(t, assets), newDesktop(t, assets)
+	for name, d := range map[string]desktop{"Ann": ann, "Bo": bo} {
 		d.await(t, "screen: title")
 		d.goTo("Down", "Online")
 		d.key("Return", "screen: online")
@@ -78,7 +78,7 @@ func TestTwoWindowsMeetInARoomChatAndPlayAMatch(t *testing.T) {
 	ann.screen.press(t, "Return")
 	replays := [2]string{bo.key("Return", "replay: "), ann.await(t, "replay: ")}
 	var verdicts [2]replayVerdict
-	for i, d := range []desk{bo, ann} {
+	for i, d := range []desktop{bo, ann} {
 		assert.Equal(t, "valid", d.await(t, "verdict: "))
 		d.await(t, "screen: online results")
 		d.key("Escape", "screen: lobby")
@@ -86,7 +86,7 @@ func TestTwoWindowsMeetInARoomChatAndPlayAMatch(t *testing.T) {
 	}
 	assert.Equal(t, verdicts[0], verdicts[1])
 	assert.Greater(t, verdicts[0].Frames, 120)
-	for _, d := range []desk{ann, bo} {
+	for _, d := range []desktop{ann, bo} {
 		require.NoError(t, d.command.Process.Signal(os.Interrupt))
 		out := d.wait()
 		require.Zero(t, out.status, out.stderr)

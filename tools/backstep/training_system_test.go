@@ -20,7 +20,7 @@ import (
 )
 
 // startTraining goes from the title to training with the first two fighters.
-func (d desk) startTraining() {
+func (d desktop) startTraining() {
 	d.t.Helper()
 	d.await(d.t, "screen: title")
 	d.goTo("Down", "Training")
@@ -30,7 +30,7 @@ func (d desk) startTraining() {
 	d.key("Return", "screen: training")
 }
 
-func (d desk) quit() {
+func (d desktop) quit() {
 	d.t.Helper()
 	require.NoError(d.t, d.command.Process.Signal(os.Interrupt))
 	out := d.wait()
@@ -47,7 +47,7 @@ func TestKeysTrainOnALinkWhileTheFighterIsEdited(t *testing.T) {
 		require.NoError(t, os.WriteFile(path+".new", bytes.ReplaceAll(text, []byte(from), []byte(to)), 0o600))
 		require.NoError(t, os.Rename(path+".new", path))
 	}
-	d := newDesk(t, dir)
+	d := newDesktop(t, dir)
 	d.startTraining()
 	assert.Equal(t, "48", d.key("v", "training: best combo "), "a fireball from the Special button")
 	assert.Greater(t, d.screen.colours(t)[1], 300)
@@ -89,7 +89,7 @@ func idleReplay(t *testing.T) string {
 
 func TestKeysTakeOverAReplayAndChangeWhatHappened(t *testing.T) {
 	display := newScreen(t)
-	d := desk{spawn(t, display.display, "replay", "play", idleReplay(t), "--from", "600", "--profile", t.TempDir()), t, display}
+	d := desktop{spawn(t, display.display, "replay", "play", idleReplay(t), "--from", "600", "--profile", t.TempDir()), t, display}
 	require.Eventually(t, func() bool { return display.colours(t)[1] > 300 }, 2*time.Minute, 100*time.Millisecond)
 	d.key("Tab", "screen: replay menu")
 	d.goTo("Down", "Take over 2: ASH")

@@ -37,11 +37,11 @@ func (c *checkout) run(target platform, program string, args ...string) (string,
 	command.Dir = c.root
 	command.Env = append(os.Environ(), "GOOS="+target.system, "GOARCH="+target.processor, "CGO_ENABLED=0",
 		"GOAMD64=v1", "GOARM64=v8.0", "GOWORK=off", "GOFLAGS=-mod=readonly")
-	var complaints bytes.Buffer
-	command.Stderr = &complaints
+	var stderr bytes.Buffer
+	command.Stderr = &stderr
 	out, err := command.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s %s: %w\n%s", filepath.Base(program), args[0], err, &complaints)
+		return "", fmt.Errorf("%s %s: %w\n%s", filepath.Base(program), args[0], err, &stderr)
 	}
 	return string(out), nil
 }
@@ -57,7 +57,7 @@ func (c *checkout) archive(name, scratch string) (file, error) {
 	if err != nil {
 		return file{}, err
 	}
-	papers, err := c.papers(target, packages)
+	legalFiles, err := c.legalFiles(target, packages)
 	if err != nil {
 		return file{}, err
 	}
@@ -65,7 +65,7 @@ func (c *checkout) archive(name, scratch string) (file, error) {
 	if system == "windows" {
 		pack = packZip
 	}
-	return pack("backstep-"+c.version+"-"+name, append(files, papers...), c.date)
+	return pack("backstep-"+c.version+"-"+name, append(files, legalFiles...), c.date)
 }
 
 func (c *checkout) programs(target platform, packages []string, folder string) ([]file, error) {
@@ -125,9 +125,9 @@ func (c *checkout) noteVersion(program []byte) error {
 	return nil
 }
 
-// papers are what goes with the programs: our README and licence, and the licences of what they
+// legalFiles are what goes with the programs: our README and licence, and the licences of what they
 // link, which ask to be passed on.
-func (c *checkout) papers(target platform, packages []string) ([]file, error) {
+func (c *checkout) legalFiles(target platform, packages []string) ([]file, error) {
 	var files []file
 	for _, name := range []string{"LICENSE", "README.md"} {
 		data, err := os.ReadFile(filepath.Join(c.root, name))

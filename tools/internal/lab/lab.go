@@ -22,11 +22,11 @@ const other rollback.Peer = 1
 
 // Config is an experiment.
 type Config struct {
-	Data   *roster.Match
-	Pilots [2]func(d *duel.Duel, side int) func() fight.Input
-	Link   netsim.Link
-	Seed   uint64
-	Frames rollback.Frame
+	Data     *roster.Match
+	Autoplay [2]func(d *duel.Duel, side int) func() fight.Input
+	Link     netsim.Link
+	Seed     uint64
+	Frames   rollback.Frame
 	// Delay may be netplay.AutoDelay.
 	Delay, Window int
 	// Lead is how much earlier side 1 starts, and Drift how much faster its clock runs: 0.005 is 0.5%.
@@ -120,13 +120,14 @@ func (m *machine) prepare(config Config, index int) (err error) {
 	if m.duel, err = duel.New(config.Data, duel.Setup{Endless: true}); err != nil {
 		return err
 	}
-	pilot := config.Pilots[index](m.duel, index+1)
-	m.read = func(rollback.Player) rollback.Input { return duel.Input(pilot()) }
+	autoplay := config.Autoplay[index](m.duel, index+1)
+	m.read = func(rollback.Player) rollback.Input { return duel.Input(autoplay()) }
 
 	session := rollback.Config{Seats: []rollback.Peer{other, other}, Delay: config.Delay, Window: config.Window, Frames: config.Frames}
 	session.Seats[index], session.Start = rollback.Local, m.clock(m.startAt)
 	if config.Delay == netplay.AutoDelay {
-		// Two uniform jitters add up to a mean deviation of two thirds of one's reach.
+		// Each direction adds a uniform jitter of up to ±Jitter. The mean deviation of their sum is 2/3 of
+		// Jitter.
 		session.Delay = session.SuggestDelay(config.Link.RoundTrip, config.Link.Jitter*2/3)
 	}
 	session.Send = func(_ rollback.Peer, packet []byte) {

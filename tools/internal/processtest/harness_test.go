@@ -42,7 +42,7 @@ func (r *Relay) requireStored(players []*player, rated bool) {
 	}
 	require.Eventually(r.t, func() bool {
 		return json.Unmarshal(r.Get(path), &stored) == nil && stored.Verdict != "live" && stored.Verdict != ""
-	}, patience, glance)
+	}, waitLimit, pollInterval)
 	assert.Equal(r.t, "valid", stored.Verdict)
 	assert.Equal(r.t, rated, stored.Rated)
 
@@ -88,7 +88,7 @@ func dial(t *testing.T, address string, options netplay.Options, relayOnly bool)
 
 func each(t *testing.T, players []*player, do func(context.Context, *player) error) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitLimit)
 	defer cancel()
 	var group sync.WaitGroup
 	for _, p := range players {
@@ -135,7 +135,7 @@ func play(t *testing.T, players []*player, frames rollback.Frame, act func()) {
 	}()
 	defer func() { <-played }()
 	for _, p := range players {
-		require.Eventually(t, func() bool { return p.frame.Load() >= int32(min(frames/2, 150)) }, patience, glance)
+		require.Eventually(t, func() bool { return p.frame.Load() >= int32(min(frames/2, 150)) }, waitLimit, pollInterval)
 	}
 	act()
 }

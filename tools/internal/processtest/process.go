@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	// patience bounds every wait. It is long so that only a hang reaches it, and never a busy machine.
-	patience = 3 * time.Minute
-	glance   = 50 * time.Millisecond
+	// waitLimit bounds every wait. It is long so that only a hang reaches it, and never a busy machine.
+	waitLimit    = 3 * time.Minute
+	pollInterval = 50 * time.Millisecond
 )
 
 // Build builds the named commands of the source tree at root into dir.
@@ -44,7 +44,7 @@ func Build(ctx context.Context, root, dir string, commands ...string) error {
 // test's goroutine, so that the condition can fail the test.
 func Eventually(t *testing.T, what string, condition func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !condition(); time.Sleep(glance) {
+	for deadline := time.Now().Add(waitLimit); !condition(); time.Sleep(pollInterval) {
 		require.True(t, time.Now().Before(deadline), "gave up waiting for %s", what)
 	}
 }
@@ -137,7 +137,7 @@ func (p *Process) Wait() int {
 	p.t.Helper()
 	select {
 	case <-p.exited:
-	case <-time.After(patience):
+	case <-time.After(waitLimit):
 		require.FailNow(p.t, "the process does not end", "%v", p.command)
 	}
 	return p.command.ProcessState.ExitCode()

@@ -162,5 +162,5 @@ func outlivesTheDatabase(t *testing.T, relays []*Relay, db *pgtest.Server) {
 		relays[0].requireStored(pair, true)
 	}
 	relays[1].requireRatedOnce(len(players))
-	require.Eventually(t, func() bool { return newcomer.relay.Enter(t.Context(), "dojo") == nil }, patience, time.Second)
+	require.Eventually(t, func() bool { return newcomer.relay.Enter(t.Context(), "dojo") == nil }, waitLimit, time.Second)
 }

@@ -48,7 +48,7 @@ func (r *Relay) start(t *testing.T, program string) {
 func (r *Relay) Get(path string) []byte { return get(r.Address, path) }
 
 func get(address, path string) []byte {
-	client := http.Client{Timeout: patience}
+	client := http.Client{Timeout: waitLimit}
 	response, err := client.Get("http://" + address + path)
 	if err != nil {
 		return nil

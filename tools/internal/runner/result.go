@@ -49,7 +49,9 @@ type Result struct {
 }
 
 func (r *Result) setVerdict(verdict netplay.Verdict) {
-	if r.Verdict, r.Blame = verdict.Kind, int(verdict.Blame)+1; verdict.Rated {
+	r.Verdict = verdict.Kind
+	r.Blame = int(verdict.Blame) + 1
+	if verdict.Rated {
 		r.Rating, r.RatingChange = new(Round(verdict.Rating)), new(Round(verdict.Change))
 	}
 }

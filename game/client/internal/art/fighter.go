@@ -46,12 +46,12 @@ func boneNames() []string {
 	}
 }
 
-// Technique is how a piece is drawn.
-type Technique uint8
+// PieceKind is how a piece is drawn.
+type PieceKind uint8
 
 // The techniques: shaded and outlined, flat, a brush stroke, and cloth that trails in the air.
 const (
-	Shape Technique = iota
+	Shape PieceKind = iota
 	Patch
 	Stroke
 	Ribbon
@@ -59,13 +59,13 @@ const (
 
 // Piece is one drawing on a bone.
 type Piece struct {
-	Technique Technique
+	Kind PieceKind
 	// Path is the outline or stroke. A ribbon has one knot, where it is tied.
 	Path paint.Path
 	// Colour is a name in the palette. Dark takes its shaded tone.
 	Colour string
 	Dark   bool
-	When   Look
+	When   Variant
 	// Shade is the depth of a shape's shadow, and Open the gap in its outline at the bone's joint.
 	Shade, Open float64
 	// Width is a stroke's or ribbon's. Tip is a ribbon's at its end, and Hang its angle at rest.
@@ -94,18 +94,18 @@ type Fighter struct {
 	Pieces   [boneCount][]Piece
 	Poses    map[string]Pose
 	Moves    map[string]Move
-	// Shot is how the fighter's projectiles look.
-	Shot Shot
+	// ProjectileStyle is how the fighter's projectiles look.
+	ProjectileStyle ProjectileStyle
 	// Sprites, if set, are drawn in place of the skeleton.
 	Sprites *Sprites
 }
 
-// Shot is a style of projectile.
-type Shot uint8
+// ProjectileStyle is a style of projectile.
+type ProjectileStyle uint8
 
 // The styles.
 const (
-	Flame Shot = iota
+	Flame ProjectileStyle = iota
 	Whirl
 	Rubble
 )
@@ -141,11 +141,11 @@ func readFighter(f *file, shared *Fighter) *Fighter {
 		f.failLine(1, "there are more than 512 poses, moves or colours; remove some")
 		return nil
 	}
-	a := &Fighter{Build: shared.Build, Pieces: shared.Pieces, Shot: shared.Shot, Poses: map[string]Pose{}, Moves: map[string]Move{}}
+	a := &Fighter{Build: shared.Build, Pieces: shared.Pieces, ProjectileStyle: shared.ProjectileStyle, Poses: map[string]Pose{}, Moves: map[string]Move{}}
 	maps.Copy(a.Poses, shared.Poses)
 	maps.Copy(a.Moves, shared.Moves)
 	if in.Shot != "" {
-		a.Shot = Shot(f.choice("shot", in.Shot, []string{"flame", "whirl", "rubble"}))
+		a.ProjectileStyle = ProjectileStyle(f.choice("shot", in.Shot, []string{"flame", "whirl", "rubble"}))
 	}
 	a.readBuild(f, &in)
 	a.readPalettes(f, &in, shared)
@@ -212,17 +212,17 @@ func (a *Fighter) readPieces(f *file, bones map[string][]pieceFile) {
 
 func (f *file) piece(key string, in *pieceFile) Piece {
 	p := Piece{
-		Colour: in.Colour, Dark: in.Dark, When: Look(f.choice(key+".when", in.When, lookNames())),
+		Colour: in.Colour, Dark: in.Dark, When: Variant(f.choice(key+".when", in.When, variantNames())),
 		Shade: 3, Width: 1, Open: in.Open, Tip: in.Tip, Length: in.Length, Hang: in.Hang,
 	}
 	override(&p.Shade, in.Shade)
 	override(&p.Width, in.Width)
 	names := []string{"shape", "patch", "stroke", "ribbon"}
 	if which := f.oneOf(key, names...); which >= 0 {
-		p.Technique = Technique(which)
+		p.Kind = PieceKind(which)
 		p.Path = f.path(key+"."+names[which], in.Shape+in.Patch+in.Stroke+in.Ribbon, [...]int{3, 3, 2, 1}[which])
 	}
-	if p.Technique == Ribbon {
+	if p.Kind == Ribbon {
 		f.within(key+".length", p.Length, 1, 400)
 	}
 	return p

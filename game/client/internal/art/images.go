@@ -19,14 +19,14 @@ const (
 
 type digest = [sha256.Size]byte
 
-// gallery decodes a library's images, each once.
-type gallery struct {
+// imageCache decodes a library's images, each once.
+type imageCache struct {
 	earlier, used map[digest]*image.RGBA
 	pixelsLeft    int
 }
 
 // read looks at the size before it decodes, since a small file can claim a huge image.
-func (g *gallery) read(fsys fs.FS, name string) (*image.RGBA, digest, error) {
+func (g *imageCache) read(fsys fs.FS, name string) (*image.RGBA, digest, error) {
 	data, err := readBytes(fsys, name, maxImageBytes)
 	if err != nil {
 		return nil, digest{}, err

@@ -20,11 +20,11 @@ const maxFolders = 256
 
 // Library is all the art of an assets folder. It does not change once it is loaded.
 type Library struct {
-	fighters     map[string]*Fighter
-	stages       map[string]*Stage
-	plainFighter *Fighter
-	plainStage   *Stage
-	images       map[digest]*image.RGBA
+	fighters      map[string]*Fighter
+	stages        map[string]*Stage
+	sharedFighter *Fighter
+	sharedStage   *Stage
+	images        map[digest]*image.RGBA
 }
 
 // Load reads the art in an assets folder, or the built-in art if fsys is nil. Each line of an error
@@ -36,23 +36,23 @@ func (l *Library) Reload(fsys fs.FS) (*Library, error) {
 	if fsys == nil {
 		fsys = assets.FS()
 	}
-	plainFighter, fighterErr := loadShared(fsys, "fighter.toml", readFighter)
-	plainStage, stageErr := loadShared(fsys, "stage.toml", func(f *file, _ *Stage) *Stage { return readStage(f) })
+	sharedFighter, fighterErr := loadShared(fsys, "fighter.toml", readFighter)
+	sharedStage, stageErr := loadShared(fsys, "stage.toml", func(f *file, _ *Stage) *Stage { return readStage(f) })
 	if err := errors.Join(fighterErr, stageErr); err != nil {
 		return nil, err
 	}
-	fighters, fighterErr := loadFolders(fsys, "fighters", func(f *file) *Fighter { return readFighter(f, plainFighter) })
+	fighters, fighterErr := loadFolders(fsys, "fighters", func(f *file) *Fighter { return readFighter(f, sharedFighter) })
 	stages, stageErr := loadFolders(fsys, "stages", readStage)
-	images := &gallery{earlier: l.images, used: map[digest]*image.RGBA{}, pixelsLeft: maxLibraryPixels}
+	images := &imageCache{earlier: l.images, used: map[digest]*image.RGBA{}, pixelsLeft: maxLibraryPixels}
 	sprites, spritesErr := loadSprites(fsys, images)
 	if err := errors.Join(fighterErr, spritesErr, stageErr); err != nil {
 		return nil, err
 	}
 	for name, own := range sprites {
-		fighter := *cmp.Or(fighters[name], plainFighter)
+		fighter := *cmp.Or(fighters[name], sharedFighter)
 		fighter.Sprites, fighters[name] = own, &fighter
 	}
-	return &Library{fighters, stages, plainFighter, plainStage, images.used}, nil
+	return &Library{fighters, stages, sharedFighter, sharedStage, images.used}, nil
 }
 
 // Fighter returns a fighter's art, or the shared art if they have none.
@@ -60,7 +60,7 @@ func (l *Library) Fighter(name string) *Fighter {
 	if fighter := l.fighters[name]; fighter != nil {
 		return fighter
 	}
-	return l.plainFighter
+	return l.sharedFighter
 }
 
 // Stage returns a stage's art, or the shared art if it has none.
@@ -68,7 +68,7 @@ func (l *Library) Stage(name string) *Stage {
 	if stage := l.stages[name]; stage != nil {
 		return stage
 	}
-	return l.plainStage
+	return l.sharedStage
 }
 
 // find follows names down from the top whatever their letter case, and returns "" if one is missing.

@@ -13,12 +13,12 @@ const (
 	Far
 )
 
-// Look chooses between drawings of a hand or a face.
-type Look uint8
+// Variant chooses between drawings of a hand or a face.
+type Variant uint8
 
-// The looks. A piece that is for AnyLook is always drawn.
+// The looks. A piece that is for AnyVariant is always drawn.
 const (
-	AnyLook Look = iota
+	AnyVariant Variant = iota
 	Fist
 	Open
 	Calm
@@ -26,7 +26,7 @@ const (
 	Hurt
 )
 
-func lookNames() []string { return []string{"", "fist", "open", "calm", "shout", "hurt"} }
+func variantNames() []string { return []string{"", "fist", "open", "calm", "shout", "hurt"} }
 
 // Pose places the hips, hands and feet; elbows and knees follow. Places are in centimetres for a
 // fighter of ReferenceHeight who faces right, and angles are in degrees.
@@ -43,8 +43,8 @@ type Pose struct {
 	// of 1 the far hand holds it too, GripAt ahead of the near one.
 	PropAngle, PropReach, Grip, GripAt float64
 
-	Grasps [2]Look
-	Face   Look
+	Grasps [2]Variant
+	Face   Variant
 }
 
 // Mix returns the pose that is t of the way to q.
@@ -149,10 +149,10 @@ func (f *file) pose(key string, in *poseFile, p Pose) Pose {
 	pair(key+".hands", len(in.Hands), func(side int) { f.vec(key+".hands", in.Hands[side], &p.Hands[side]) })
 	pair(key+".feet", len(in.Feet), func(side int) { f.vec(key+".feet", in.Feet[side], &p.Feet[side]) })
 	pair(key+".grasp", len(in.Grasp), func(side int) {
-		p.Grasps[side] = Fist + Look(f.choice(key+".grasp", in.Grasp[side], lookNames()[Fist:Calm]))
+		p.Grasps[side] = Fist + Variant(f.choice(key+".grasp", in.Grasp[side], variantNames()[Fist:Calm]))
 	})
 	if in.Face != "" {
-		p.Face = Calm + Look(f.choice(key+".face", in.Face, lookNames()[Calm:]))
+		p.Face = Calm + Variant(f.choice(key+".face", in.Face, variantNames()[Calm:]))
 	}
 	override(&p.Lean, in.Lean)
 	override(&p.Bend, in.Bend)

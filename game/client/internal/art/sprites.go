@@ -81,7 +81,7 @@ func (c Clip) At(share float64) *Sprite {
 	return c[len(c)-1]
 }
 
-func loadSprites(fsys fs.FS, images *gallery) (map[string]*Sprites, error) {
+func loadSprites(fsys fs.FS, images *imageCache) (map[string]*Sprites, error) {
 	entries, _ := fs.ReadDir(fsys, find(fsys, "fighters")) // the roster reports a folder that cannot be read
 	loaded := map[string]*Sprites{}
 	var mistakes []error
@@ -101,7 +101,7 @@ func loadSprites(fsys fs.FS, images *gallery) (map[string]*Sprites, error) {
 type sheetReader struct {
 	Sprites
 	fsys     fs.FS
-	images   *gallery
+	images   *imageCache
 	mistakes []error
 }
 

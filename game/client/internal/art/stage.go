@@ -28,19 +28,19 @@ type Layer struct {
 	Marks  []Mark
 }
 
-// Form is the kind of a mark.
-type Form uint8
+// MarkKind is the kind of a mark.
+type MarkKind uint8
 
 // The forms.
 const (
-	Filled Form = iota
+	Filled MarkKind = iota
 	Line
 	Glow
 )
 
 // Mark is one drawing in a layer.
 type Mark struct {
-	Form Form
+	Kind MarkKind
 	// Path is the outline or line. That of a glow is its centre, then its radii.
 	Path paint.Path
 	// Colour runs into Top, from the mark's foot to its head.
@@ -126,7 +126,7 @@ func (f *file) mark(key string, in *markFile, seed int) Mark {
 	case 0:
 		m.Path = f.path(key+".shape", in.Shape, 3)
 	case 1:
-		m.Form, m.Path = Line, f.path(key+".line", in.Line, 2)
+		m.Kind, m.Path = Line, f.path(key+".line", in.Line, 2)
 	case 2:
 		f.numbers(key+".box", in.Box, "x, y, width, height", &at.X, &at.Y, &size.X, &size.Y)
 		for _, corner := range paint.Box(at.X, at.Y, size.X, size.Y) {
@@ -141,7 +141,7 @@ func (f *file) mark(key string, in *markFile, seed int) Mark {
 		}
 	case 4:
 		f.numbers(key+".glow", in.Glow, "x, y, x radius, y radius", &at.X, &at.Y, &size.X, &size.Y)
-		m.Form, m.Path = Glow, paint.Path{{Vec: at}, {Vec: size}}
+		m.Kind, m.Path = Glow, paint.Path{{Vec: at}, {Vec: size}}
 	}
 	return m
 }

@@ -69,16 +69,16 @@ func (f *file) vec(key string, list []float64, v *paint.Vec) {
 	f.numbers(key, list, "x, y", &v.X, &v.Y)
 }
 
-// choice returns the place of word in known.
+// choice returns the index of word in known.
 func (f *file) choice(key, word string, known []string) int {
-	place := slices.Index(known, strings.TrimSpace(word))
-	if place < 0 {
+	index := slices.Index(known, strings.TrimSpace(word))
+	if index < 0 {
 		f.fail(key, "%.40q does not exist; use one of: %s", word, strings.TrimPrefix(strings.Join(known, ", "), ", "))
 	}
-	return max(place, 0)
+	return max(index, 0)
 }
 
-// oneOf returns the place of the only one of several keys that is set.
+// oneOf returns the index of the only one of several keys that is set.
 func (f *file) oneOf(key string, names ...string) int {
 	isSet := func(name string) bool { return f.has(key + "." + name) }
 	first := slices.IndexFunc(names, isSet)

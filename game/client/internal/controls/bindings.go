@@ -60,11 +60,11 @@ func (l *Layout) input(controls []Control) (in fight.Input) {
 	return in
 }
 
-// Release takes a control from its action, which gets spare instead if it would be left with none.
-func (l *Layout) Release(control Control, spare []Control) {
+// Release takes a control from its action, which gets replacement instead if it would be left with none.
+func (l *Layout) Release(control Control, replacement []Control) {
 	if action, bound := l.action(control); bound {
 		if l[action] = without(l[action], control); len(l[action]) == 0 {
-			l[action] = spare
+			l[action] = replacement
 		}
 	}
 }
@@ -128,12 +128,12 @@ func (b *Bindings) Layout(d *Device) Layout {
 // the old ones in exchange, so that nobody can lock themselves out of the menus.
 func (b *Bindings) Bind(d *Device, action Action, control Control) {
 	layout := b.Layout(d)
-	spare := without(layout[action], control)
-	layout.Release(control, spare)
+	replacement := without(layout[action], control)
+	layout.Release(control, replacement)
 	layout[action] = []Control{control}
 	if d.Keyboard() {
 		b.Keys[d.half] = layout
-		b.Keys[1-d.half].Release(control, spare)
+		b.Keys[1-d.half].Release(control, replacement)
 	} else {
 		b.Pads[d.model] = layout
 	}

@@ -17,8 +17,8 @@ const (
 	GoRight
 	Confirm
 	Back
-	// Halt pauses a match.
-	Halt
+	// PauseMatch pauses a match.
+	PauseMatch
 )
 
 const (
@@ -31,14 +31,14 @@ const (
 // Has reports whether any of other is asked for.
 func (c Command) Has(other Command) bool { return c&other != 0 }
 
-// Across is -1 for left, 1 for right and otherwise 0.
-func (c Command) Across() int { return int(c&GoRight/GoRight) - int(c&GoLeft/GoLeft) }
+// Horizontal is -1 for left, 1 for right and otherwise 0.
+func (c Command) Horizontal() int { return int(c&GoRight/GoRight) - int(c&GoLeft/GoLeft) }
 
-// Along is -1 for up, 1 for down and otherwise 0.
-func (c Command) Along() int { return int(c&GoDown/GoDown) - int(c&GoUp/GoUp) }
+// Vertical is -1 for up, 1 for down and otherwise 0.
+func (c Command) Vertical() int { return int(c&GoDown/GoDown) - int(c&GoUp/GoUp) }
 
-// steer returns the directions that are new, or that have been held for long enough to repeat.
-func (d *Device) steer(fresh fight.Input, elapsed time.Duration) Command {
+// directionCommand returns the directions that are new, or that have been held for long enough to repeat.
+func (d *Device) directionCommand(fresh fight.Input, elapsed time.Duration) Command {
 	if fresh&directions != 0 || d.held&directions == 0 {
 		d.repeatIn = firstRepeat
 		return Command(fresh & directions)
@@ -54,7 +54,7 @@ func (d *Device) steer(fresh fight.Input, elapsed time.Duration) Command {
 func (d *Device) command(layout *Layout, control Control) (c Command) {
 	action, bound := layout.action(control)
 	if bound && action == Pause {
-		c = Halt
+		c = PauseMatch
 	}
 	switch {
 	case control == "south":
@@ -73,12 +73,12 @@ func (d *Device) command(layout *Layout, control Control) (c Command) {
 
 // Command returns what the keys that belong to neither half of the keyboard ask for.
 func (s *Snapshot) Command() (c Command) {
-	for _, key := range s.Struck {
+	for _, key := range s.JustPressed {
 		switch key {
 		case Enter:
 			c |= Confirm
 		case Escape:
-			c |= Back | Halt
+			c |= Back | PauseMatch
 		}
 	}
 	return c

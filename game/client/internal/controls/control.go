@@ -22,8 +22,8 @@ const (
 const (
 	maxButtons = 128
 	maxAxes    = 32
-	// leverAxes is how many of a pad's first axes are its lever.
-	leverAxes = 2
+	// stickAxes is how many of a pad's first axes are its stick.
+	stickAxes = 2
 	// A pad with fewer buttons than this cannot have a hat as well as six to fight with.
 	buttonsWithHat = 10
 )
@@ -90,7 +90,7 @@ func (m Model) Parse(name string) (Control, error) {
 		for button := range maxButtons {
 			known = append(known, numbered(button, maxButtons+len(hat())))
 		}
-		for axis := leverAxes; axis < maxAxes; axis++ {
+		for axis := stickAxes; axis < maxAxes; axis++ {
 			known = append(known, axisEnd(axis, -1), axisEnd(axis, 1))
 		}
 	}

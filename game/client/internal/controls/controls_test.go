@@ -66,15 +66,15 @@ func TestEveryPressRegistersOnceAtAnyPairOfRates(t *testing.T) {
 	})
 }
 
-func TestALeversEightDirectionsAreEquallyWide(t *testing.T) {
+func TestASticksEightDirectionsAreEquallyWide(t *testing.T) {
 	degrees := map[fight.Input]int{}
 	for angle := range 360 {
-		degrees[leverInput(math.Sincos(float64(angle)*math.Pi/180))]++
+		degrees[stickInput(math.Sincos(float64(angle)*math.Pi/180))]++
 	}
 	assert.Len(t, degrees, 8)
 	for in, width := range degrees {
 		assert.Equal(t, 45, width, in)
 	}
-	assert.Zero(t, leverInput(0.3, 0.3))
-	assert.Zero(t, leverInput(math.NaN(), 1))
+	assert.Zero(t, stickInput(0.3, 0.3))
+	assert.Zero(t, stickInput(math.NaN(), 1))
 }

@@ -12,8 +12,8 @@ import (
 type Device struct {
 	Name    string
 	Plugged bool
-	// Struck are the controls that went down in the last update, bound or not.
-	Struck []Control
+	// JustPressed are the controls that went down in the last update, bound or not.
+	JustPressed []Control
 	// Command is what the device asked of a menu in the last update.
 	Command Command
 
@@ -21,7 +21,7 @@ type Device struct {
 	model Model
 	id    int
 	down  []Control
-	// centred is set once the lever has been seen at rest. On an unknown device the first axes may
+	// centred is set once the stick has been seen at rest. On an unknown device the first axes may
 	// be pedals or triggers, which rest at one end.
 	centred       bool
 	held, pressed fight.Input
@@ -51,7 +51,7 @@ func NewHub(bindings *Bindings) *Hub {
 // Update takes in a snapshot, some time after the last.
 func (h *Hub) Update(s Snapshot, elapsed time.Duration) {
 	for _, d := range h.Devices[:2] {
-		d.update(h.bindings, s.Keys, s.Struck, 0, elapsed)
+		d.update(h.bindings, s.Keys, s.JustPressed, 0, elapsed)
 	}
 	for _, d := range h.Devices[2:] {
 		if d.Plugged && !slices.ContainsFunc(s.Pads, d.is) {
@@ -60,12 +60,12 @@ func (h *Hub) Update(s Snapshot, elapsed time.Duration) {
 	}
 	for _, pad := range s.Pads {
 		d := h.deviceOf(pad)
-		lever := leverInput(pad.X, pad.Y)
-		if d.centred = d.centred || d.Standard() || lever == 0; !d.centred {
-			lever = 0
+		stick := stickInput(pad.X, pad.Y)
+		if d.centred = d.centred || d.Standard() || stick == 0; !d.centred {
+			stick = 0
 		}
-		struck := slices.DeleteFunc(slices.Clone(pad.Held), func(c Control) bool { return slices.Contains(d.down, c) })
-		d.update(h.bindings, pad.Held, struck, lever, elapsed)
+		justPressed := slices.DeleteFunc(slices.Clone(pad.Held), func(c Control) bool { return slices.Contains(d.down, c) })
+		d.update(h.bindings, pad.Held, justPressed, stick, elapsed)
 	}
 }
 
@@ -84,18 +84,18 @@ func (h *Hub) deviceOf(pad Pad) *Device {
 	return h.Devices[at]
 }
 
-func (d *Device) update(bindings *Bindings, down, struck []Control, lever fight.Input, elapsed time.Duration) {
+func (d *Device) update(bindings *Bindings, down, justPressed []Control, stick fight.Input, elapsed time.Duration) {
 	layout, before := bindings.Layout(d), d.held
 	// What was held is read with today's layout, so that a control is not pressed by being rebound.
 	before |= layout.input(d.down)
-	d.down, d.Struck = down, struck
-	d.held, d.pressed = layout.input(down)|lever, layout.input(struck)
+	d.down, d.JustPressed = down, justPressed
+	d.held, d.pressed = layout.input(down)|stick, layout.input(justPressed)
 	fresh := d.pressed | d.held&^before
 	if !d.Keyboard() && d.held&before&directions != 0 {
-		fresh = 0 // a lever that wobbles into a diagonal has not been pushed again
+		fresh = 0 // a stick that wobbles into a diagonal has not been pushed again
 	}
-	d.Command = d.steer(fresh, elapsed)
-	for _, control := range struck {
+	d.Command = d.directionCommand(fresh, elapsed)
+	for _, control := range justPressed {
 		d.Command |= d.command(&layout, control)
 	}
 }

@@ -17,23 +17,23 @@ const (
 	frameTime        = time.Second / 60
 )
 
-type desk struct {
+type fixture struct {
 	*Hub
 	player Player
 }
 
-func newDesk() *desk {
+func newFixture() *fixture {
 	bindings := DefaultBindings()
-	return &desk{Hub: NewHub(&bindings)}
+	return &fixture{Hub: NewHub(&bindings)}
 }
 
-func (d *desk) input(s Snapshot) fight.Input {
+func (d *fixture) input(s Snapshot) fight.Input {
 	d.Update(s, frameTime)
 	d.player.Sample(d.Devices)
 	return d.player.Read()
 }
 
-func stick(id int, x, y float64, buttons ...int) Snapshot {
+func testStick(id int, x, y float64, buttons ...int) Snapshot {
 	pad := Pad{ID: id, Model: stickModel, X: x, Y: y}
 	for _, button := range buttons {
 		pad.Held = append(pad.Held, numbered(button, 16))
@@ -42,33 +42,33 @@ func stick(id int, x, y float64, buttons ...int) Snapshot {
 }
 
 func TestAStickWithNoMappingIsTheSameDeviceAfterItIsPluggedInAgain(t *testing.T) {
-	d := newDesk()
-	assert.Equal(t, fight.Light|fight.Down, d.input(stick(0, 0, 0, 0, 14)), "button and hat")
-	assert.Equal(t, fight.Right, d.input(stick(0, 1, 0)))
+	d := newFixture()
+	assert.Equal(t, fight.Light|fight.Down, d.input(testStick(0, 0, 0, 0, 14)), "button and hat")
+	assert.Equal(t, fight.Right, d.input(testStick(0, 1, 0)))
 	assert.Zero(t, d.input(Snapshot{}), "nothing stays held")
-	assert.Equal(t, fight.Special, d.input(stick(5, 0, 0, 3)))
-	assert.Equal(t, fight.Up|fight.Left, d.input(stick(5, -1, -1)))
+	assert.Equal(t, fight.Special, d.input(testStick(5, 0, 0, 3)))
+	assert.Equal(t, fight.Up|fight.Left, d.input(testStick(5, -1, -1)))
 	assert.Len(t, d.Devices, 3)
 }
 
 func TestAnyButtonCanBeBound(t *testing.T) {
 	for button := range 16 {
-		d := newDesk()
-		d.input(stick(0, 0, 0))
+		d := newFixture()
+		d.input(testStick(0, 0, 0))
 		d.bindings.Bind(d.Devices[2], Heavy, numbered(button, 16))
-		assert.Equal(t, fight.Heavy, d.input(stick(0, 0, 0, button)), button)
+		assert.Equal(t, fight.Heavy, d.input(testStick(0, 0, 0, button)), button)
 	}
 }
 
 func TestAnAxisThatRestsAtOneEndIsNotADirection(t *testing.T) {
-	assert.Zero(t, newDesk().input(stick(0, -1, -1)))
+	assert.Zero(t, newFixture().input(testStick(0, -1, -1)))
 }
 
 func TestAStandardPadGoesByTheButtonsPlaces(t *testing.T) {
 	names := standardButtons()
 	require.Len(t, names, int(ebiten.StandardGamepadButtonMax)+1)
 	pad := Pad{Model: "abc", X: 1, Held: []Control{names[ebiten.StandardGamepadButtonRightLeft], names[ebiten.StandardGamepadButtonLeftBottom]}}
-	assert.Equal(t, fight.Light|fight.Down|fight.Right, newDesk().input(Snapshot{Pads: []Pad{pad}}))
+	assert.Equal(t, fight.Light|fight.Down|fight.Right, newFixture().input(Snapshot{Pads: []Pad{pad}}))
 }
 
 func TestEveryKeyThatCanBeBoundCanBeReadBack(t *testing.T) {
@@ -82,7 +82,7 @@ func TestEveryKeyThatCanBeBoundCanBeReadBack(t *testing.T) {
 }
 
 func TestTakingAnActionsOnlyKeyGivesItTheOldOne(t *testing.T) {
-	d := newDesk()
+	d := newFixture()
 	d.bindings.Bind(d.Devices[0], Light, "arrowup")
 	assert.Equal(t, []Control{"z"}, d.bindings.Keys[1][Up], "in the other half")
 	d.bindings.Bind(d.Devices[0], Heavy, "space")
@@ -90,17 +90,17 @@ func TestTakingAnActionsOnlyKeyGivesItTheOldOne(t *testing.T) {
 }
 
 func TestASecondKeyForAHeldDirectionDoesNotBreakACharge(t *testing.T) {
-	d := newDesk()
-	d.input(Snapshot{Keys: []Control{"a"}, Struck: []Control{"a"}})
-	assert.Equal(t, fight.Left, d.input(Snapshot{Keys: []Control{"a", "arrowleft"}, Struck: []Control{"arrowleft"}}))
+	d := newFixture()
+	d.input(Snapshot{Keys: []Control{"a"}, JustPressed: []Control{"a"}})
+	assert.Equal(t, fight.Left, d.input(Snapshot{Keys: []Control{"a", "arrowleft"}, JustPressed: []Control{"arrowleft"}}))
 }
 
 func TestAHeldDirectionRepeatsInAMenuButAWobbleDoesNot(t *testing.T) {
-	d := newDesk()
-	d.input(stick(0, 0, 0))
+	d := newFixture()
+	d.input(testStick(0, 0, 0))
 	moves := func(frames int, x, y float64) (count int) {
 		for range frames {
-			if d.input(stick(0, x, y)); d.Devices[2].Command != 0 {
+			if d.input(testStick(0, x, y)); d.Devices[2].Command != 0 {
 				count++
 			}
 		}

@@ -17,7 +17,8 @@ func (l *Latch) Sample(held, pressed fight.Input) {
 
 // Read returns the input for the next simulation frame.
 func (l *Latch) Read() fight.Input {
-	// The simulation sees a press only after a release, so one that it missed goes first.
+	// The simulation sees a press only after a release. If it missed the release, report that now and the
+	// press next.
 	again := l.pending & l.reported
 	l.reported = (l.held | l.pending) &^ again
 	l.pending = again

@@ -13,8 +13,8 @@ import (
 
 // Snapshot is every device at one moment.
 type Snapshot struct {
-	// Keys are held. Struck went down since the last snapshot, and may be up again.
-	Keys, Struck []Control
+	// Keys are held. JustPressed went down since the last snapshot, and may be up again.
+	Keys, JustPressed []Control
 	// Typed is the text since then, in the keyboard's own layout.
 	Typed []rune
 	Pads  []Pad
@@ -27,13 +27,13 @@ type Pad struct {
 	Model Model
 	Name  string
 	Held  []Control
-	// X and Y are the lever.
+	// X and Y are the stick.
 	X, Y float64
 }
 
 // Poll looks at the real devices. Call it once in each of the window's updates.
 func Poll() Snapshot {
-	s := Snapshot{Keys: keyControls(inpututil.AppendPressedKeys(nil)), Struck: keyControls(inpututil.AppendJustPressedKeys(nil))}
+	s := Snapshot{Keys: keyControls(inpututil.AppendPressedKeys(nil)), JustPressed: keyControls(inpututil.AppendJustPressedKeys(nil))}
 	s.Typed = ebiten.AppendInputChars(nil)
 	for _, id := range ebiten.AppendGamepadIDs(nil) {
 		s.Pads = append(s.Pads, pollPad(id))
@@ -72,7 +72,7 @@ func pollPad(id ebiten.GamepadID) Pad {
 			pad.Held = append(pad.Held, numbered(button, buttons))
 		}
 	}
-	for axis := leverAxes; axis < min(ebiten.GamepadAxisCount(id), maxAxes); axis++ {
+	for axis := stickAxes; axis < min(ebiten.GamepadAxisCount(id), maxAxes); axis++ {
 		if value := ebiten.GamepadAxisValue(id, axis); math.Abs(value) >= deadZone {
 			pad.Held = append(pad.Held, axisEnd(axis, value))
 		}

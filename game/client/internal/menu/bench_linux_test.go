@@ -18,7 +18,7 @@ import (
 
 // timed is a window's content that notes its thread's CPU time once a frame.
 type timed struct {
-	*busiest
+	*busiestScreen
 	b     *testing.B
 	last  time.Duration
 	spent []time.Duration
@@ -42,7 +42,7 @@ func (w *timed) Draw(_ int, c *paint.Canvas) { w.Game.Draw(c) }
 // that updates and draws, Ebitengine's calls included. The driver runs on others, and is only in ns/op.
 // A process can open one window, so run it with no -count, and under xvfb-run if there is no display.
 func BenchmarkWindowFrame(b *testing.B) {
-	w := &timed{busiest: newBusiest(b, 0), b: b}
+	w := &timed{busiestScreen: newBusiest(b, 0), b: b}
 	require.NoError(b, window.Run("Benchmark", 1, w))
 	spent, sum := slices.Sorted(slices.Values(w.spent[1:])), time.Duration(0)
 	for _, frame := range spent {

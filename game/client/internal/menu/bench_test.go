@@ -8,22 +8,22 @@ import (
 
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/dojo"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/client/internal/training"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback"
 )
 
-// busiest is the game at its most costly: training with every overlay, against a hard bot across a
+// busiestScreen is the game at its most costly: training with every overlay, against a hard bot across a
 // long link, so that both machines' sessions run in each update. The player mashes.
-type busiest struct {
+type busiestScreen struct {
 	*Game
 	frames int
 }
 
-func newBusiest(b *testing.B, stage int) *busiest {
+func newBusiest(b *testing.B, stage int) *busiestScreen {
 	b.Helper()
 	content, err := roster.Builtin()
 	require.NoError(b, err)
@@ -35,14 +35,14 @@ func newBusiest(b *testing.B, stage int) *busiest {
 	})
 	g.Update(controls.Snapshot{}, 0)
 	g.setup.fighters, g.setup.stage = [2]int{2, 1}, stage
-	g.train(nil)
-	t := g.top().(*training)
-	t.boxes, t.dojo.Conduct, t.dojo.Block, t.dojo.Link.On, t.dojo.Link.Path = true, dojo.HardBot, dojo.AtRandom, true, presetLink("overseas")
-	require.NoError(b, t.dojo.Restart())
-	return &busiest{Game: g}
+	g.startTraining(nil)
+	t := g.top().(*trainingScreen)
+	t.boxes, t.session.Behaviour, t.session.Block, t.session.Link.On, t.session.Link.Path = true, training.HardBot, training.AtRandom, true, presetLink("overseas")
+	require.NoError(b, t.session.Restart())
+	return &busiestScreen{Game: g}
 }
 
-func (g *busiest) step() {
+func (g *busiestScreen) step() {
 	keys := [...]controls.Control{"d", "j", "s", "k", "d", "l", "w", "i", "a", "o"}
 	g.frames++
 	g.Update(controls.Snapshot{Keys: []controls.Control{keys[int(paint.Noise(0, g.frames/6)*float64(len(keys)))]}}, rollback.DefaultPeriod)

@@ -26,8 +26,8 @@ import (
 
 var pictures = flag.String("pictures", "", "a folder to write a picture of each screen to")
 
-// couch is a game, and the devices in front of it.
-type couch struct {
+// testGame is a game, and the devices in front of it.
+type testGame struct {
 	*Game
 	t       *testing.T
 	pads    []controls.Pad
@@ -39,18 +39,18 @@ type couch struct {
 	between func()
 }
 
-func newCouch(t *testing.T) *couch {
+func newTestGame(t *testing.T) *testGame {
 	t.Helper()
-	return couchAt(t, profile.Dir(t.TempDir()))
+	return testGameAt(t, profile.Dir(t.TempDir()))
 }
 
-func couchAt(t *testing.T, dir profile.Dir, changes ...func(*Config)) *couch {
+func testGameAt(t *testing.T, dir profile.Dir, changes ...func(*Config)) *testGame {
 	t.Helper()
 	content, err := roster.Builtin()
 	require.NoError(t, err)
 	library, err := art.Load(nil)
 	require.NoError(t, err)
-	c := &couch{t: t}
+	c := &testGame{t: t}
 	config := Config{
 		Roster: content, Art: library, Profile: dir, Mixer: sound.NewMixer(), Log: func(string) {},
 		SetMode: func(fullScreen, vsync bool) { c.mode = [2]bool{fullScreen, vsync} },
@@ -65,21 +65,21 @@ func couchAt(t *testing.T, dir profile.Dir, changes ...func(*Config)) *couch {
 	return c
 }
 
-func (c *couch) frame(held, struck []controls.Control) {
-	c.running = c.Update(controls.Snapshot{Keys: held, Struck: struck, Typed: c.typed, Pads: slices.Clone(c.pads)}, rollback.DefaultPeriod)
+func (c *testGame) frame(held, struck []controls.Control) {
+	c.running = c.Update(controls.Snapshot{Keys: held, JustPressed: struck, Typed: c.typed, Pads: slices.Clone(c.pads)}, rollback.DefaultPeriod)
 	if c.typed = nil; c.between != nil {
 		c.between()
 	}
 }
 
-func (c *couch) wait(frames int) {
+func (c *testGame) wait(frames int) {
 	for range frames {
 		c.frame(nil, nil)
 	}
 }
 
 // keys taps each of a line's keys.
-func (c *couch) keys(line string) {
+func (c *testGame) keys(line string) {
 	for key := range strings.FieldsSeq(line) {
 		down := []controls.Control{controls.Control(key)}
 		if c.frame(down, down); c.running {
@@ -88,12 +88,12 @@ func (c *couch) keys(line string) {
 	}
 }
 
-func (c *couch) plug(id int, model controls.Model) {
+func (c *testGame) plug(id int, model controls.Model) {
 	c.pads = append(c.pads, controls.Pad{ID: id, Model: model, Name: "Arcade stick"})
 	c.wait(1)
 }
 
-func (c *couch) buttons(pad int, buttons ...controls.Control) {
+func (c *testGame) buttons(pad int, buttons ...controls.Control) {
 	for _, button := range buttons {
 		c.pads[pad].Held = []controls.Control{button}
 		c.wait(1)
@@ -102,13 +102,13 @@ func (c *couch) buttons(pad int, buttons ...controls.Control) {
 	}
 }
 
-func (c *couch) at(name string) {
+func (c *testGame) at(name string) {
 	c.t.Helper()
 	require.Equal(c.t, name, c.top().name(), c.alerts)
 }
 
 // await lets up to ten minutes pass.
-func (c *couch) await(name string) {
+func (c *testGame) await(name string) {
 	c.t.Helper()
 	for frames := 0; c.top().name() != name && frames < 600*fight.FramesPerSecond; frames++ {
 		c.wait(1)
@@ -117,20 +117,20 @@ func (c *couch) await(name string) {
 }
 
 // fightOn goes from the fighter select into a round, with Enter alone.
-func (c *couch) fightOn() {
+func (c *testGame) fightOn() {
 	c.t.Helper()
 	c.keys("enter enter")
 	c.await("stage select")
 	c.keys("enter")
 	c.at("fight")
-	c.wait(int(c.bout.duel.Data.System.Round.Intro) + 1)
+	c.wait(int(c.localMatch.duel.Data.System.Round.Intro) + 1)
 }
 
 // lastReplay ends the match, and returns the newest replay once it has been verified.
-func (c *couch) lastReplay() *replay.Replay {
+func (c *testGame) lastReplay() *replay.Replay {
 	c.t.Helper()
 	require.NoError(c.t, c.Close())
-	r, d, err := readReplay(c.bout.saved)
+	r, d, err := readReplay(c.localMatch.saved)
 	require.NoError(c.t, err)
 	_, err = r.Verify(d.Game)
 	require.NoError(c.t, err)
@@ -138,7 +138,7 @@ func (c *couch) lastReplay() *replay.Replay {
 }
 
 // presses returns each side's presses in the last match, in order.
-func (c *couch) presses() (sides [2][]fight.Input) {
+func (c *testGame) presses() (sides [2][]fight.Input) {
 	c.t.Helper()
 	r := c.lastReplay()
 	for side := range rollback.Player(2) {
@@ -152,7 +152,7 @@ func (c *couch) presses() (sides [2][]fight.Input) {
 }
 
 // picture draws the screen, small unless it is to be kept.
-func (c *couch) picture(name string) *image.RGBA {
+func (c *testGame) picture(name string) *image.RGBA {
 	c.t.Helper()
 	atlas, err := paint.NewAtlas()
 	require.NoError(c.t, err)

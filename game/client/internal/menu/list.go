@@ -13,11 +13,11 @@ import (
 // mashFrames is about how long it takes to notice that a fight has stopped.
 const mashFrames = 24
 
-// item is a row of a list. It has choose, turn or both; with only turn, confirming turns it.
+// item is a row of a list. It has choose, adjust or both. With only adjust, confirming steps its value.
 type item struct {
 	label, value, hint string
 	choose             func()
-	turn               func(step int)
+	adjust             func(step int)
 }
 
 // list is a screen of rows. They are made anew for each use, so they cannot go stale.
@@ -29,10 +29,11 @@ type list struct {
 	leave     controls.Command
 	back      func()
 	backLabel string
-	// deaf is the frames left for which buttons are taken to be meant for the fight just left.
-	deaf   float64
-	cursor int
-	glide  float64
+	// ignoreFrames is how much longer buttons are ignored, since a player may still be mashing for the fight
+	// that just stopped.
+	ignoreFrames float64
+	cursor       int
+	highlight    float64
 }
 
 func wrap(index, count int) int { return (index%count + count) % count }
@@ -56,42 +57,42 @@ func (l *list) goBack(g *Game) {
 
 func (l *list) update(g *Game) {
 	items := l.rows(g)
-	l.glide = paint.Mix(float64(l.cursor), l.glide, math.Pow(0.5, g.frames()))
-	if l.deaf -= g.frames(); l.deaf > 0 && g.common == 0 && !g.command.Has(controls.Halt) {
+	l.highlight = paint.Mix(float64(l.cursor), l.highlight, math.Pow(0.5, g.frames()))
+	if l.ignoreFrames -= g.frames(); l.ignoreFrames > 0 && g.globalCommand == 0 && !g.command.Has(controls.PauseMatch) {
 		return
 	}
-	l.deaf = 0
+	l.ignoreFrames = 0
 	switch chosen := items[l.cursor]; {
 	case g.command.Has(l.leave) && !g.command.Has(controls.Confirm):
 		g.cue(sound.CueBack)
 		l.goBack(g)
 	case g.command.Has(controls.Confirm) && chosen.choose != nil:
 		g.cue(sound.CueConfirm)
-		l.glide = float64(l.cursor)
+		l.highlight = float64(l.cursor)
 		chosen.choose()
 	case g.command.Has(controls.Confirm):
-		chosen.turn(1)
+		chosen.adjust(1)
 		g.cue(sound.CueMove)
-	case g.command.Along() != 0:
-		l.cursor = wrap(l.cursor+g.command.Along(), len(items))
+	case g.command.Vertical() != 0:
+		l.cursor = wrap(l.cursor+g.command.Vertical(), len(items))
 		g.cue(sound.CueMove)
 		g.config.Log("row: " + items[l.cursor].label)
-	case g.command.Across() != 0 && chosen.turn != nil:
-		chosen.turn(g.command.Across())
+	case g.command.Horizontal() != 0 && chosen.adjust != nil:
+		chosen.adjust(g.command.Horizontal())
 		g.cue(sound.CueMove)
 	}
 }
 
 func (l *list) draw(g *Game, c *paint.Canvas) {
 	items := l.rows(g)
-	rows := scene.List{Cursor: l.cursor, Glide: l.glide}
+	rows := scene.List{Cursor: l.cursor, Highlight: l.highlight}
 	for _, it := range items {
-		rows.Rows = append(rows.Rows, scene.Row{Label: it.label, Value: it.value, Turns: it.turn != nil && it.value != ""})
+		rows.Rows = append(rows.Rows, scene.Row{Label: it.label, Value: it.value, Adjustable: it.adjust != nil && it.value != ""})
 	}
 	if l.paint != nil {
 		l.paint(g, c, &rows)
 	} else {
-		g.gallery.DrawPage(c, l.title, &rows)
+		g.renderer.DrawPage(c, l.title, &rows)
 	}
 	back := ""
 	if l.leave != 0 {

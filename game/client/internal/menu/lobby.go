@@ -27,50 +27,51 @@ const (
 	predictionWindow = 8
 )
 
-// hall is a visit online as the player sees it. It runs under whichever screen is on top.
-type hall struct {
+// lobbyScreen shows an online.Flow: it picks the screens for the flow's phase. It is updated whichever screen
+// is on top.
+type lobbyScreen struct {
 	*online.Flow
 	// shown is the phase that the screens were last chosen for.
 	shown online.Phase
-	// lobby is the screen that all others of the visit lie on.
-	lobby *list
-	// contest is the match that is being played or watched.
-	contest *contest
-	results screen
+	// rootScreen is the screen that all the flow's other screens are stacked on.
+	rootScreen *list
+	// matchScreen is the match that is being played or watched.
+	matchScreen *onlineMatchScreen
+	results     screen
 
 	room netplay.Room
-	// heard is the newest line of chat, and sinceHeard its age.
-	heard      netplay.ChatLine
-	sinceHeard time.Duration
-	chatScroll int
+	// lastChat is the newest line of chat, and lastChatAge is how old it is.
+	lastChat    netplay.ChatLine
+	lastChatAge time.Duration
+	chatScroll  int
 }
 
-// visit leaves any visit, and starts another above the online menu.
-func (g *Game) visit(mode online.Mode, address, code string) {
-	g.leaveHall()
+// openLobby closes any online flow, and starts another above the online menu.
+func (g *Game) openLobby(mode online.Mode, address, code string) {
+	g.closeLobby()
 	chosen, content, network := &g.settings.Online, g.config.Roster, g.config.Online
 	game := duel.Options()
 	network.Options.Game, network.Options.Rules, network.Options.NewestRules = game.Game, game.Rules, game.NewestRules
 	network.Options.Name = g.playerName()
 	network.Relay.RelayOnly = chosen.RelayOnly
 	fighter := content.Fighters()[max(slices.Index(content.Fighters(), strings.ToLower(chosen.Fighter)), 0)]
-	h := &hall{Flow: online.Start(online.Config{
+	l := &lobbyScreen{Flow: online.Start(online.Config{
 		Mode: mode, Address: address, Code: code, Roster: content, Profile: g.config.Profile,
 		Options: network.Options, Relay: network.Relay, Choice: duel.Choice{Fighter: fighter, Stage: content.Stages()[0]},
-		OpenProfile: true, MatchConfig: netplay.MatchConfig{Window: predictionWindow}, After: g.left, Now: g.config.Now, Log: g.config.Log,
+		OpenProfile: true, MatchConfig: netplay.MatchConfig{Window: predictionWindow}, After: g.flowClosed, Now: g.config.Now, Log: g.config.Log,
 	})}
-	h.lobby = &list{title: "lobby", leave: controls.Back, back: func() { h.back(g) }, items: h.items, paint: h.paint}
-	g.hall, g.unfinished = h, false
+	l.rootScreen = &list{title: "lobby", leave: controls.Back, back: func() { l.back(g) }, items: l.items, paint: l.paint}
+	g.lobby, g.unfinished = l, false
 	g.save()
 	g.show(onlineDepth, &connecting{})
 }
 
-// leaveHall closes the flow in the background, since saying goodbye takes a round trip.
-func (g *Game) leaveHall() {
-	if g.hall == nil {
+// closeLobby closes the flow in the background, since saying goodbye takes a round trip.
+func (g *Game) closeLobby() {
+	if g.lobby == nil {
 		return
 	}
-	flow := g.hall.Flow
+	flow := g.lobby.Flow
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)
@@ -78,13 +79,13 @@ func (g *Game) leaveHall() {
 			g.config.Log(err.Error())
 		}
 	}()
-	g.hall = nil
-	g.left = closed
+	g.lobby = nil
+	g.flowClosed = closed
 	g.showRoom("")
 }
 
-func (g *Game) exitHall() {
-	g.leaveHall()
+func (g *Game) exitLobby() {
+	g.closeLobby()
 	g.show(onlineDepth)
 }
 
@@ -94,145 +95,145 @@ func (g *Game) showRoom(code string) {
 	}
 }
 
-func (h *hall) update(g *Game) {
-	if h.contest != nil {
-		h.contest.advance(g)
+func (l *lobbyScreen) update(g *Game) {
+	if l.matchScreen != nil {
+		l.matchScreen.advance(g)
 	}
-	h.MatchConfig.Delay = g.settings.Online.Delay
-	h.Update()
-	h.notice(g)
-	if h.Phase == h.shown {
+	l.MatchConfig.Delay = g.settings.Online.Delay
+	l.Update()
+	l.trackRoom(g)
+	if l.Phase == l.shown {
 		return
 	}
 	// The results stay up though the opponent has gone.
-	if g.top() == h.results && h.Phase == online.Ended {
+	if g.top() == l.results && l.Phase == online.Ended {
 		return
 	}
-	before := h.shown
-	if h.shown = h.Phase; before == online.Connecting && h.Guest && h.Phase != online.Ended {
+	before := l.shown
+	if l.shown = l.Phase; before == online.Connecting && l.Guest && l.Phase != online.Ended {
 		g.alert("Another window is using your profile, so here you play as a guest, without your rating.")
 	}
 	switch {
-	case h.Phase == online.Ended:
-		h.explainEnd(g)
-	case h.Phase == online.Playing:
-		h.contest = newContest(g, h)
-		g.show(onlineDepth, h.lobby, h.contest)
+	case l.Phase == online.Ended:
+		l.explainEnd(g)
+	case l.Phase == online.Playing:
+		l.matchScreen = newOnlineMatchScreen(g, l)
+		g.show(onlineDepth, l.rootScreen, l.matchScreen)
 	case before == online.Playing:
-		h.results, h.contest = h.contest.results(g), nil
-		g.show(onlineDepth, h.lobby, h.results)
-	case h.Phase == online.Offered:
+		l.results, l.matchScreen = l.matchScreen.results(g), nil
+		g.show(onlineDepth, l.rootScreen, l.results)
+	case l.Phase == online.Offered:
 		g.cue(sound.CueConfirm)
-		g.show(onlineDepth, h.lobby, h.offer())
-	case before != online.Offered || h.Phase != online.Starting:
-		g.show(onlineDepth, h.lobby)
+		g.show(onlineDepth, l.rootScreen, l.offer())
+	case before != online.Offered || l.Phase != online.Starting:
+		g.show(onlineDepth, l.rootScreen)
 	}
 }
 
-// notice sounds and remembers what has changed in the room.
-func (h *hall) notice(g *Game) {
-	before, room := h.room, h.Room()
-	if h.room = room; room.Code != before.Code && room.Code != "" {
+// trackRoom plays a sound for what has changed in the room, and remembers the room's code and chat.
+func (l *lobbyScreen) trackRoom(g *Game) {
+	before, room := l.room, l.Room()
+	if l.room = room; room.Code != before.Code && room.Code != "" {
 		g.settings.Online.Room = room.Code
 		g.save()
-		if h.Mode != online.Spectate {
+		if l.Mode != online.Spectate {
 			g.showRoom(room.Code)
 		}
 	}
-	if h.sinceHeard += g.elapsed; len(room.Chat) > 0 && !slices.Equal(room.Chat, before.Chat) {
-		h.heard, h.sinceHeard, h.chatScroll = room.Chat[len(room.Chat)-1], 0, 0
-		g.config.Log(fmt.Sprintf("chat: %s: %s", h.heard.From, h.heard.Text))
-		if h.contest == nil {
+	if l.lastChatAge += g.elapsed; len(room.Chat) > 0 && !slices.Equal(room.Chat, before.Chat) {
+		l.lastChat, l.lastChatAge, l.chatScroll = room.Chat[len(room.Chat)-1], 0, 0
+		g.config.Log(fmt.Sprintf("chat: %s: %s", l.lastChat.From, l.lastChat.Text))
+		if l.matchScreen == nil {
 			g.cue(sound.CueMove)
 		}
 	}
-	if h.HasOpponent() && (!before.Seats[0].Taken || !before.Seats[1].Taken) {
+	if l.HasOpponent() && (!before.Seats[0].Taken || !before.Seats[1].Taken) {
 		g.config.Log(fmt.Sprintf("seated: %s and %s", room.Seats[0].Name, room.Seats[1].Name))
 		g.cue(sound.CueConfirm)
 	}
 }
 
-// lately is the newest line of chat while it is fresh, for screens that have no room for more.
-func (h *hall) lately() string {
-	if h.heard.Text == "" || h.sinceHeard > chatShown {
+// recentChat is the newest line of chat while it is fresh, for screens that have no room for more.
+func (l *lobbyScreen) recentChat() string {
+	if l.lastChat.Text == "" || l.lastChatAge > chatShown {
 		return ""
 	}
-	return h.heard.From + ": " + h.heard.Text
+	return l.lastChat.From + ": " + l.lastChat.Text
 }
 
-func (h *hall) explainEnd(g *Game) {
-	config, err := h.Config, h.Err // the flow is not ours to read once it is closing
-	g.exitHall()
+func (l *lobbyScreen) explainEnd(g *Game) {
+	config, err := l.Config, l.Err // the flow is not ours to read once it is closing
+	g.exitLobby()
 	switch {
 	case errors.Is(err, netplay.ErrKeyChanged):
 		g.askToTrust(config)
 	case errors.Is(err, netplay.ErrFull) && config.Mode == online.Room && config.Code != "":
-		watch := item{label: "Watch", choose: func() { g.visit(online.Spectate, config.Address, config.Code) }}
+		watch := item{label: "Watch", choose: func() { g.openLobby(online.Spectate, config.Address, config.Code) }}
 		g.question("full", online.Sentence(err), watch, item{label: "Go back", choose: g.pop})
 	default:
 		g.alert(online.Sentence(err))
 	}
 }
 
-// back takes back being ready, and after that asks before it leaves anyone.
-func (h *hall) back(g *Game) {
+// back first undoes being ready. After that it leaves the lobby, but asks first if there is an opponent.
+func (l *lobbyScreen) back(g *Game) {
 	switch {
-	case h.Phase == online.Starting:
-		h.Decline()
-	case h.Ready:
-		h.SetReady(false)
-	case h.HasOpponent() && h.Mode != online.Spectate:
-		g.question("leaving", "Leave your opponent?", item{label: "Stay", choose: g.pop}, item{label: "Leave", choose: g.exitHall})
+	case l.Phase == online.Starting:
+		l.Decline()
+	case l.Ready:
+		l.SetReady(false)
+	case l.HasOpponent() && l.Mode != online.Spectate:
+		g.question("leaving", "Leave your opponent?", item{label: "Stay", choose: g.pop}, item{label: "Leave", choose: g.exitLobby})
 	default:
-		g.exitHall()
+		g.exitLobby()
 	}
 }
 
-func (h *hall) chatItem(g *Game) item {
+func (l *lobbyScreen) chatItem(g *Game) item {
 	return item{label: "Chat", hint: "Say something. Left and right scroll.", choose: func() {
-		g.ask(&entry{title: "chat", limit: wire.MaxChatRunes, done: func(text string) error {
+		g.openTextEntry(&textEntry{title: "chat", limit: wire.MaxChatRunes, done: func(text string) error {
 			if text == "" {
 				return nil
 			}
-			return h.Say(text)
+			return l.Say(text)
 		}})
-	}, turn: func(step int) { h.chatScroll = max(min(h.chatScroll-step, len(h.room.Chat)-1), 0) }}
+	}, adjust: func(step int) { l.chatScroll = max(min(l.chatScroll-step, len(l.room.Chat)-1), 0) }}
 }
 
-func (h *hall) items(g *Game) []item {
-	leave := item{label: "Leave", choose: g.exitHall}
-	if h.Mode == online.Spectate {
-		return []item{h.chatItem(g), leave}
+func (l *lobbyScreen) items(g *Game) []item {
+	leave := item{label: "Leave", choose: g.exitLobby}
+	if l.Mode == online.Spectate {
+		return []item{l.chatItem(g), leave}
 	}
-	toggle := func() { h.SetReady(!h.Ready) }
+	toggle := func() { l.SetReady(!l.Ready) }
 	first := item{label: "Ready", hint: "The match starts when you are both ready.", choose: toggle}
-	switch alone := h.Mode == online.Queue && !h.HasOpponent(); {
-	case alone && h.Ready:
+	switch alone := l.Mode == online.Queue && !l.HasOpponent(); {
+	case alone && l.Ready:
 		first = item{label: "Stop searching", hint: "The search widens as you wait.", choose: toggle}
 	case alone:
 		first = item{label: "Search", hint: "You see the connection before you accept an opponent.", choose: toggle}
-	case h.Mode == online.Host && !h.HasOpponent():
+	case l.Mode == online.Host && !l.HasOpponent():
 		first.hint, first.choose = "Once your friend is here, you see the connection and can get ready.", func() {}
-	case h.Ready || h.Phase == online.Starting:
-		first = item{label: "Not ready after all", choose: func() { h.back(g) }}
+	case l.Ready || l.Phase == online.Starting:
+		first = item{label: "Not ready after all", choose: func() { l.back(g) }}
 	}
 	turned := func(names []string, name string, step int) string {
 		return names[wrap(slices.Index(names, name)+step, len(names))]
 	}
 	rows := []item{first}
-	if h.OffersClassic() {
-		rows = []item{{label: "Switch to classic", hint: "Use the first release's fighters until you leave this lobby.", choose: h.SwitchToClassic}, first}
+	if l.OffersClassic() {
+		rows = []item{{label: "Switch to classic", hint: "Use the first release's fighters until you leave this lobby.", choose: l.SwitchToClassic}, first}
 	}
 	return append(rows, []item{
-		{label: "Fighter", value: scene.Display(h.Choice.Fighter), hint: "Left and right change it.", turn: func(step int) {
-			h.Choose(duel.Choice{Fighter: turned(h.Roster.Fighters(), h.Choice.Fighter, step), Stage: h.Choice.Stage})
-			g.settings.Online.Fighter = h.Choice.Fighter
+		{label: "Fighter", value: scene.Display(l.Choice.Fighter), hint: "Left and right change it.", adjust: func(step int) {
+			l.Choose(duel.Choice{Fighter: turned(l.Roster.Fighters(), l.Choice.Fighter, step), Stage: l.Choice.Stage})
+			g.settings.Online.Fighter = l.Choice.Fighter
 			g.save()
 		}},
-		h.stageItem(func(step int) {
-			h.Choose(duel.Choice{Fighter: h.Choice.Fighter, Stage: turned(h.Roster.Stages(), h.Choice.Stage, step)})
+		l.stageItem(func(step int) {
+			l.Choose(duel.Choice{Fighter: l.Choice.Fighter, Stage: turned(l.Roster.Stages(), l.Choice.Stage, step)})
 		}),
-		h.delayItem(g), h.chatItem(g), leave,
+		l.delayItem(g), l.chatItem(g), leave,
 	}...)
 }
 
@@ -241,11 +242,11 @@ func choiceOf(seat netplay.Seat) (choice duel.Choice) {
 	return choice
 }
 
-func (h *hall) stageItem(turn func(int)) item {
-	if h.room.Player == 1 && h.HasOpponent() {
-		return item{label: "Stage", value: scene.Display(choiceOf(h.room.Seats[0]).Stage), hint: "The player on the left chooses it.", choose: func() {}}
+func (l *lobbyScreen) stageItem(adjust func(int)) item {
+	if l.room.Player == 1 && l.HasOpponent() {
+		return item{label: "Stage", value: scene.Display(choiceOf(l.room.Seats[0]).Stage), hint: "The player on the left chooses it.", choose: func() {}}
 	}
-	return item{label: "Stage", value: scene.Display(h.Choice.Stage), hint: "Left and right change it.", turn: turn}
+	return item{label: "Stage", value: scene.Display(l.Choice.Stage), hint: "Left and right change it.", adjust: adjust}
 }
 
 func frameCount(frames int) string {
@@ -255,67 +256,67 @@ func frameCount(frames int) string {
 	return fmt.Sprintf("%d frames", frames)
 }
 
-func (h *hall) delayItem(g *Game) item {
+func (l *lobbyScreen) delayItem(g *Game) item {
 	delay, value := &g.settings.Online.Delay, "auto"
 	if *delay != netplay.AutoDelay {
 		value = frameCount(*delay)
 	}
-	return item{label: "Input delay", value: value, hint: "More delay means shorter rollbacks. Auto takes what is suggested.", turn: func(step int) {
+	return item{label: "Input delay", value: value, hint: "More delay means shorter rollbacks. Auto takes what is suggested.", adjust: func(step int) {
 		*delay = wrap(*delay+1+step, rollback.MaxDelay+2) - 1
 		g.save()
 	}}
 }
 
 // offer is the screen on which a new opponent is accepted.
-func (h *hall) offer() screen {
-	return &list{title: "offer", leave: controls.Back, back: h.Decline, deaf: mashFrames, paint: h.paint, items: func(g *Game) []item {
-		accept := item{label: "Accept", choose: h.Accept}
-		if left, limited := h.TimeToAccept(); limited {
+func (l *lobbyScreen) offer() screen {
+	return &list{title: "offer", leave: controls.Back, back: l.Decline, ignoreFrames: mashFrames, paint: l.paint, items: func(g *Game) []item {
+		accept := item{label: "Accept", choose: l.Accept}
+		if left, limited := l.TimeToAccept(); limited {
 			accept.value = fmt.Sprintf("%.0f s", math.Ceil(left.Seconds()))
-		} else if h.Phase == online.Starting {
+		} else if l.Phase == online.Starting {
 			accept.label = "Accepted"
 		}
-		return []item{accept, h.delayItem(g), {label: "Decline", choose: h.Decline}}
+		return []item{accept, l.delayItem(g), {label: "Decline", choose: l.Decline}}
 	}}
 }
 
-func (h *hall) title() string {
-	switch h.Mode {
+func (l *lobbyScreen) title() string {
+	switch l.Mode {
 	case online.Queue:
 		return "Ranked"
 	case online.Host, online.Join:
 		return "Direct match"
 	}
-	return "Room " + cmp.Or(h.room.Code, h.Code)
+	return "Room " + cmp.Or(l.room.Code, l.Code)
 }
 
-func (h *hall) paint(g *Game, c *paint.Canvas, rows *scene.List) {
-	l := scene.Lobby{Title: h.title(), Status: h.Status(), Troubled: h.Notice != "" || h.Reconnecting(), Link: h.readings(), Invitation: h.Invitation(), ChatScroll: h.chatScroll}
-	for side, seat := range h.room.Seats {
-		l.Seats[side] = scene.Seat{Taken: seat.Taken, Local: rollback.Player(side) == h.room.Player, Ready: seat.Ready, Name: cmp.Or(seat.Name, "No name"), Wins: seat.Wins}
+func (l *lobbyScreen) paint(g *Game, c *paint.Canvas, rows *scene.List) {
+	view := scene.Lobby{Title: l.title(), Status: l.Status(), Warning: l.Notice != "" || l.Reconnecting(), Link: l.metrics(), Invitation: l.Invitation(), ChatScroll: l.chatScroll}
+	for side, seat := range l.room.Seats {
+		view.Seats[side] = scene.Seat{Taken: seat.Taken, Local: rollback.Player(side) == l.room.Player, Ready: seat.Ready, Name: cmp.Or(seat.Name, "No name"), Wins: seat.Wins}
 		fighter := choiceOf(seat).Fighter
-		if m, err := h.Roster.Match(fighter, fighter, h.Roster.Stages()[0]); err == nil {
-			l.Seats[side].Fighter = m.Fighters[0]
+		if m, err := l.Roster.Match(fighter, fighter, l.Roster.Stages()[0]); err == nil {
+			view.Seats[side].Fighter = m.Fighters[0]
 		}
 	}
-	for _, line := range h.room.Chat {
-		l.Chat = append(l.Chat, scene.Remark{From: cmp.Or(line.From, "No name"), Text: line.Text, Side: int(line.Player) + 1})
+	for _, line := range l.room.Chat {
+		view.Chat = append(view.Chat, scene.ChatLine{From: cmp.Or(line.From, "No name"), Text: line.Text, Side: int(line.Player) + 1})
 	}
-	g.gallery.DrawLobby(c, &l, rows)
+	g.renderer.DrawLobby(c, &view, rows)
 }
 
-func (h *hall) readings() (readings []scene.Reading) {
-	if link, delay, met := h.OpponentLink(); met {
-		readings = append(linkReadings(link.RoundTrip, link.Jitter, link.Path), scene.Reading{Name: "Suggested delay", Value: frameCount(delay)})
-	} else if link, connected := h.RelayLink(); connected && !link.Reconnecting {
-		ping := linkReadings(link.RoundTrip, 0, link.Path)[0]
+func (l *lobbyScreen) metrics() (metrics []scene.Metric) {
+	if link, delay, met := l.OpponentLink(); met {
+		metrics = append(linkMetrics(link.RoundTrip, link.Jitter, link.Path), scene.Metric{Name: "Suggested delay", Value: frameCount(delay)})
+	} else if link, connected := l.RelayLink(); connected && !link.Reconnecting {
+		ping := linkMetrics(link.RoundTrip, 0, link.Path)[0]
 		ping.Name = "Ping to the relay"
-		readings = append(readings, ping)
+		metrics = append(metrics, ping)
 	}
-	if h.room.Spectators > 0 {
-		readings = append(readings, scene.Reading{Name: "Watching", Value: fmt.Sprint(h.room.Spectators)})
+	if l.room.Spectators > 0 {
+		metrics = append(metrics, scene.Metric{Name: "Watching", Value: fmt.Sprint(l.room.Spectators)})
 	}
-	return readings
+	return metrics
 }
 
 func grade(value, good, fair float64) int {
@@ -328,12 +329,12 @@ func grade(value, good, fair float64) int {
 	return 3
 }
 
-func linkReadings(ping, jitter time.Duration, path netplay.Path) []scene.Reading {
-	span := func(name string, value time.Duration, good, fair float64) scene.Reading {
+func linkMetrics(ping, jitter time.Duration, path netplay.Path) []scene.Metric {
+	span := func(name string, value time.Duration, good, fair float64) scene.Metric {
 		ms := math.Round(1000 * value.Seconds())
-		return scene.Reading{Name: name, Value: fmt.Sprintf("%.0f ms", ms), Grade: grade(ms, good, fair)}
+		return scene.Metric{Name: name, Value: fmt.Sprintf("%.0f ms", ms), Grade: grade(ms, good, fair)}
 	}
-	return []scene.Reading{span("Ping", ping, 140, 220), span("Jitter", jitter, 15, 35), {Name: "Path", Value: string(path)}}
+	return []scene.Metric{span("Ping", ping, 140, 220), span("Jitter", jitter, 15, 35), {Name: "Path", Value: string(path)}}
 }
 
 // connecting is the screen before there is a lobby.
@@ -344,11 +345,11 @@ func (*connecting) name() string { return "connecting" }
 func (s *connecting) update(g *Game) {
 	if s.Update(g.elapsed); g.command.Has(controls.Back) {
 		g.cue(sound.CueBack)
-		g.exitHall()
+		g.exitLobby()
 	}
 }
 
 func (s *connecting) draw(g *Game, c *paint.Canvas) {
-	s.Draw(c, &scene.Labels{Message: g.hall.Status()})
+	s.Draw(c, &scene.Labels{Message: g.lobby.Status()})
 	scene.DrawFooter(c, "", g.prompts("", "Cancel"))
 }

@@ -49,42 +49,43 @@ type screen interface {
 type Game struct {
 	config   Config
 	settings settings.Settings
-	// unread is set if the file could not be read. Were it corrected meanwhile, saving would undo that.
-	unread bool
-	// unsaved is set once the player has been told that the settings cannot be saved.
-	unsaved bool
-	hub     *controls.Hub
-	gallery *scene.Gallery
-	screens []screen
+	// settingsUnreadable is set if the file could not be read. Were it corrected meanwhile, saving would undo that.
+	settingsUnreadable bool
+	// saveFailed is set once the player has been told that the settings cannot be saved.
+	saveFailed bool
+	hub        *controls.Hub
+	renderer   *scene.Renderer
+	screens    []screen
 	// alerts are shown over the screen, one at a time, until each is dismissed.
 	alerts []string
 	setup  setup
-	// bout is the match that is being played, or was last.
-	bout *bout
-	// hall is the visit online, if there is one, and left is closed once the last has been cleared away.
-	hall *hall
-	left <-chan struct{}
-	// unfinished is set while there may be a match to rejoin, and graphed while the network graph is on.
-	unfinished, graphed bool
+	// localMatch is the match that is being played, or was last.
+	localMatch *localMatchScreen
+	// lobby is nil unless the player is online. flowClosed is closed once the last flow has freed the profile
+	// and its port.
+	lobby      *lobbyScreen
+	flowClosed <-chan struct{}
+	// unfinished is set while there may be a match to rejoin, and showNetGraph while the network graph is on.
+	unfinished, showNetGraph bool
 
-	// These are the present update's: common comes from Enter and Escape, and command from anyone.
-	now             controls.Snapshot
-	elapsed         time.Duration
-	common, command controls.Command
-	// latest is the device that was last used, whose buttons the prompts name.
-	latest *controls.Device
+	// These are the present update's: globalCommand comes from Enter and Escape, and command from any device.
+	input                  controls.Snapshot
+	elapsed                time.Duration
+	globalCommand, command controls.Command
+	// lastDevice is the device that was last used, whose buttons the prompts name.
+	lastDevice *controls.Device
 }
 
 // New returns the game at its title screen.
 func New(config Config) *Game {
-	g := &Game{config: config, gallery: scene.NewGallery(config.Art)}
+	g := &Game{config: config, renderer: scene.NewRenderer(config.Art)}
 	var err error
 	if g.settings, err = settings.Load(config.Profile); err != nil {
-		g.unread = true
+		g.settingsUnreadable = true
 		g.alert(fmt.Sprintf("%v\nThe file is kept as it is. The default settings are used, and no change is saved, until you correct or delete it and start again.", err))
 	}
 	g.hub = controls.NewHub(&g.settings.Bindings)
-	g.latest = g.hub.Devices[1]
+	g.lastDevice = g.hub.Devices[1]
 	g.setup = setup{level: bot.Normal, fighters: [2]int{0, 1 % len(config.Roster.Fighters())}}
 	g.apply()
 	return g
@@ -95,15 +96,15 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 	if g.screens == nil {
 		g.open()
 	}
-	g.listen(now, elapsed)
-	g.gallery.Update(elapsed)
-	if slices.Contains(now.Struck, controls.FullScreen) {
+	g.readDevices(now, elapsed)
+	g.renderer.Update(elapsed)
+	if slices.Contains(now.JustPressed, controls.FullScreen) {
 		g.settings.FullScreen = !g.settings.FullScreen
 		g.save()
 	}
 	shown := g.top()
-	if g.hall != nil {
-		g.hall.update(g)
+	if g.lobby != nil {
+		g.lobby.update(g)
 	}
 	switch {
 	case g.top() != shown: // what was pressed was not meant for this screen
@@ -116,15 +117,15 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 	return len(g.screens) > 0
 }
 
-func (g *Game) listen(now controls.Snapshot, elapsed time.Duration) {
+func (g *Game) readDevices(now controls.Snapshot, elapsed time.Duration) {
 	g.hub.Update(now, elapsed)
-	g.now, g.elapsed, g.common = now, elapsed, now.Command()
-	if g.command = g.common; g.common != 0 && !g.latest.Keyboard() {
-		g.latest = g.hub.Devices[1]
+	g.input, g.elapsed, g.globalCommand = now, elapsed, now.Command()
+	if g.command = g.globalCommand; g.globalCommand != 0 && !g.lastDevice.Keyboard() {
+		g.lastDevice = g.hub.Devices[1]
 	}
 	for _, d := range g.hub.Devices {
 		if d.Command != 0 {
-			g.command, g.latest = g.command|d.Command, d
+			g.command, g.lastDevice = g.command|d.Command, d
 		}
 	}
 }
@@ -143,13 +144,13 @@ func (g *Game) Draw(c *paint.Canvas) {
 
 // Close leaves any match that is still being played, and finishes its replay.
 func (g *Game) Close() error {
-	if g.leaveHall(); g.left != nil {
-		<-g.left
+	if g.closeLobby(); g.flowClosed != nil {
+		<-g.flowClosed
 	}
-	if g.bout == nil {
+	if g.localMatch == nil {
 		return nil
 	}
-	return g.bout.finish(g)
+	return g.localMatch.finish(g)
 }
 
 func (g *Game) top() screen { return g.screens[len(g.screens)-1] }
@@ -178,36 +179,36 @@ func (g *Game) apply() {
 	g.config.SetMode(g.settings.FullScreen, g.settings.Vsync)
 }
 
-func (g *Game) comfort() scene.Comfort {
-	return scene.Comfort{LessShake: g.settings.LessShake, LessFlashing: g.settings.LessFlashing}
+func (g *Game) accessibility() scene.Accessibility {
+	return scene.Accessibility{LessShake: g.settings.LessShake, LessFlashing: g.settings.LessFlashing}
 }
 
 // save puts changed settings into effect, and into the profile.
 func (g *Game) save() {
 	g.apply()
-	if g.unread {
+	if g.settingsUnreadable {
 		return
 	}
 	err := g.settings.Save(g.config.Profile)
-	if err != nil && !g.unsaved {
+	if err != nil && !g.saveFailed {
 		g.alert(fmt.Sprintf("The settings cannot be saved, so changes last only until you quit.\n%v", err))
 	}
-	g.unsaved = err != nil
+	g.saveFailed = err != nil
 }
 
 // prompts names the buttons that confirm and go back. One that does nothing is left out.
 func (g *Game) prompts(confirm, back string) []scene.Prompt {
 	yes, no := scene.Prompt{Control: "ENTER", Does: confirm}, scene.Prompt{Control: "ESC", Does: back}
-	if layout := g.settings.Bindings.Layout(g.latest); g.latest.Standard() {
+	if layout := g.settings.Bindings.Layout(g.lastDevice); g.lastDevice.Standard() {
 		yes.Control, yes.Place, no.Control, no.Place = "SOUTH", paint.V(0, 1), "EAST", paint.V(1, 0)
-	} else if !g.latest.Keyboard() {
+	} else if !g.lastDevice.Keyboard() {
 		yes.Control, no.Control = labels(layout[controls.Light]), labels(layout[controls.Medium])
 	}
 	return slices.DeleteFunc([]scene.Prompt{yes, no}, func(p scene.Prompt) bool { return p.Does == "" })
 }
 
-// backed goes to the screen below if that was asked for.
-func (g *Game) backed() bool {
+// handleBack goes to the screen below if that was asked for.
+func (g *Game) handleBack() bool {
 	if !g.command.Has(controls.Back) {
 		return false
 	}

@@ -15,22 +15,22 @@ import (
 )
 
 func TestAPadAloneGoesFromTheTitleToARematchAndQuits(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.plug(0, "abc")
 	c.buttons(0, "south", "d-pad up", "south", "south")
 	c.await("stage select")
 	c.buttons(0, "d-pad right", "d-pad down", "d-pad right", "south")
 	c.await("results")
-	first, data := c.lastReplay(), c.bout.duel.Data
+	first, data := c.lastReplay(), c.localMatch.duel.Data
 	assert.Equal(t, []string{"wren", "brick", "rooftop"}, []string{data.Fighters[0].Name, data.Fighters[1].Name, data.Stage.Name})
 	assert.Equal(t, []string{"Player 1", "Bot, hard"}, first.Players)
 	assert.Equal(t, rollback.OutcomeFinished, first.Result.Outcome)
-	assert.Equal(t, "BRICK WINS", c.bout.outcome().Headline)
+	assert.Equal(t, "BRICK WINS", c.localMatch.outcome().Headline)
 
 	c.wait(mashFrames)
 	c.buttons(0, "south")
 	c.at("fight")
-	assert.Equal(t, data, c.bout.duel.Data)
+	assert.Equal(t, data, c.localMatch.duel.Data)
 	c.buttons(0, "start")
 	c.wait(mashFrames)
 	c.buttons(0, "d-pad up", "south")
@@ -46,7 +46,7 @@ func TestAPadAloneGoesFromTheTitleToARematchAndQuits(t *testing.T) {
 }
 
 func TestTwoPlayersShareAKeyboard(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.keys("s enter enter")
 	c.keys("arrowdown j w z")
 	c.await("stage select")
@@ -56,7 +56,7 @@ func TestTwoPlayersShareAKeyboard(t *testing.T) {
 }
 
 func TestAgainstAPadOnePlayerHasTheWholeKeyboard(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.plug(0, "abc")
 	c.keys("s enter enter")
 	c.fightOn()
@@ -66,7 +66,7 @@ func TestAgainstAPadOnePlayerHasTheWholeKeyboard(t *testing.T) {
 }
 
 func TestVersusNeedsADeviceOnEachSide(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.keys("s enter arrowleft enter")
 	c.at("sides")
 	c.keys("arrowright enter")
@@ -74,7 +74,7 @@ func TestVersusNeedsADeviceOnEachSide(t *testing.T) {
 }
 
 func TestAStickThatIsUnpluggedPausesTheMatchAndKeepsItsSide(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.plug(0, "abc-unmapped")
 	c.plug(1, "abc-unmapped")
 	c.buttons(0, "hat down", "button 1", "button 1")
@@ -89,10 +89,10 @@ func TestAStickThatIsUnpluggedPausesTheMatchAndKeepsItsSide(t *testing.T) {
 }
 
 func TestPausingStopsTimeAndTheResumingPressIsNoAttack(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.keys("enter")
 	c.fightOn()
-	before := c.bout.session.Frame()
+	before := c.localMatch.session.Frame()
 	c.keys("escape j")
 	c.at("pause") // that press was still meant for the fight
 	c.wait(100)
@@ -101,20 +101,20 @@ func TestPausingStopsTimeAndTheResumingPressIsNoAttack(t *testing.T) {
 	for range 10 {
 		c.frame(held, nil)
 	}
-	assert.Equal(t, before+10, c.bout.session.Frame())
+	assert.Equal(t, before+10, c.localMatch.session.Frame())
 	assert.Empty(t, c.presses()[0])
 }
 
 func TestAPressIsInTheVeryNextFrame(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.keys("s enter enter")
 	c.fightOn()
 	c.frame(nil, []controls.Control{"z"})
-	assert.Equal(t, fight.Perform, c.bout.duel.State.Fighters[0].Action)
+	assert.Equal(t, fight.Perform, c.localMatch.duel.State.Fighters[0].Action)
 }
 
 func TestBackUndoesTheChoicesOneByOne(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.keys("enter enter escape s")
 	assert.Equal(t, [2]int{1, 1}, c.setup.fighters, "side 1 is choosing again")
 	c.keys("escape")
@@ -125,7 +125,7 @@ func TestBackUndoesTheChoicesOneByOne(t *testing.T) {
 }
 
 func TestTheMoveListHasEveryInputWithSupersFirst(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	for _, fighter := range newFighterSelect(c.Game).(*fighterSelect).Fighters {
 		lines, listed := scene.MoveLines(fighter), 0
 		for _, line := range lines {
@@ -137,7 +137,7 @@ func TestTheMoveListHasEveryInputWithSupersFirst(t *testing.T) {
 }
 
 func TestAMatchIsPlayedThoughItsReplayCannotBeSaved(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	require.NoError(t, os.WriteFile(c.config.Profile.Replays(), nil, 0o600))
 	c.keys("enter")
 	c.fightOn()
@@ -148,7 +148,7 @@ func TestAMatchIsPlayedThoughItsReplayCannotBeSaved(t *testing.T) {
 }
 
 func TestAReplayPausesStepsSeeksAndEndsAsItsMatchDid(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.keys("enter")
 	c.fightOn()
 	c.await("results")
@@ -170,11 +170,11 @@ func TestAReplayPausesStepsSeeksAndEndsAsItsMatchDid(t *testing.T) {
 	assert.Equal(t, 20, moved("", 10))
 	c.wait(600)
 	assert.True(t, v.paused)
-	assert.Equal(t, c.bout.duel.State, v.duel.State)
+	assert.Equal(t, c.localMatch.duel.State, v.duel.State)
 }
 
 func TestADamagedReplayIsListedAndSaysWhy(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.keys("w w enter")
 	require.Len(t, c.alerts, 1)
 	assert.Contains(t, c.alerts[0], "no replays yet")

@@ -65,13 +65,13 @@ func (g *Game) goOnline() {
 		}
 		return append(append(g.relayItems(), g.directItems()...), g.nameItem(),
 			item{label: "Relay", value: cmp.Or(g.relayAddress(), "none yet"), hint: "The server at which players meet.", choose: g.chooseRelay},
-			g.toggle("Hide my address", "Keeps every packet on the relay, which may add some lag.", &g.settings.Online.RelayOnly))
+			g.settingItem("Hide my address", "Keeps every packet on the relay, which may add some lag.", &g.settings.Online.RelayOnly))
 	}})
 }
 
 func (g *Game) nameItem() item {
 	return item{label: "Name", value: g.playerName(), hint: "What other players see.", choose: func() {
-		g.ask(&entry{title: "your name", text: []rune(g.playerName()), limit: wire.MaxNameRunes, done: func(name string) error {
+		g.openTextEntry(&textEntry{title: "your name", text: []rune(g.playerName()), limit: wire.MaxNameRunes, done: func(name string) error {
 			if name == "" {
 				return errors.New("a name needs at least one character")
 			}
@@ -95,20 +95,20 @@ func (g *Game) relayItems() []item {
 	byCode := func(mode online.Mode) func() {
 		return func() {
 			o := &g.settings.Online
-			g.ask(&entry{title: "room code", hint: "Capitals, spaces and dashes do not matter.", text: []rune(o.Room), limit: 2 * wire.MaxCodeRunes,
+			g.openTextEntry(&textEntry{title: "room code", hint: "Capitals, spaces and dashes do not matter.", text: []rune(o.Room), limit: 2 * wire.MaxCodeRunes,
 				done: func(code string) error {
 					if err := netplay.CheckCode(code); err != nil {
 						return err
 					}
-					g.visit(mode, g.relayAddress(), code)
+					g.openLobby(mode, g.relayAddress(), code)
 					return nil
 				}})
 		}
 	}
 	return []item{
-		atRelay("Make a room", "Get a code to give to a friend.", func() { g.visit(online.Room, g.relayAddress(), "") }),
+		atRelay("Make a room", "Get a code to give to a friend.", func() { g.openLobby(online.Room, g.relayAddress(), "") }),
 		atRelay("Enter a room", "Take a seat in a friend's room. Any code that you both know will do.", byCode(online.Room)),
-		atRelay("Ranked queue", "The relay finds an opponent near your rating.", func() { g.visit(online.Queue, g.relayAddress(), "") }),
+		atRelay("Ranked queue", "The relay finds an opponent near your rating.", func() { g.openLobby(online.Queue, g.relayAddress(), "") }),
 		atRelay("Watch a room", "See its matches, and join in its chat.", byCode(online.Spectate)),
 	}
 }
@@ -121,23 +121,23 @@ func (g *Game) directItems() []item {
 			return errors.New("a port is a number from 1 to 65535")
 		}
 		o.Port = int(port)
-		g.visit(online.Host, fmt.Sprintf(":%d", port), "")
+		g.openLobby(online.Host, fmt.Sprintf(":%d", port), "")
 		return nil
 	}
 	join := func(text string) error {
 		address, err := withPort(text, settings.DefaultPort)
 		if err == nil {
 			o.Host = address
-			g.visit(online.Join, address, "")
+			g.openLobby(online.Join, address, "")
 		}
 		return err
 	}
 	return []item{
 		{label: "Host a direct match", hint: "With no relay. Your friend must be able to reach your UDP port.", choose: func() {
-			g.ask(&entry{title: "UDP port", hint: "From outside your network, your router must forward it.", text: []rune(strconv.Itoa(o.Port)), limit: 5, done: host})
+			g.openTextEntry(&textEntry{title: "UDP port", hint: "From outside your network, your router must forward it.", text: []rune(strconv.Itoa(o.Port)), limit: 5, done: host})
 		}},
 		{label: "Join a direct match", hint: "Connect to a friend who hosts.", choose: func() {
-			g.ask(&entry{title: "host's address", hint: "Such as 192.168.1.20, or example.org:7000.", text: []rune(o.Host), limit: maxAddressRunes, done: join})
+			g.openTextEntry(&textEntry{title: "host's address", hint: "Such as 192.168.1.20, or example.org:7000.", text: []rune(o.Host), limit: maxAddressRunes, done: join})
 		}},
 	}
 }
@@ -155,7 +155,7 @@ func withPort(address string, port int) (string, error) {
 }
 
 func (g *Game) askRelay(next func()) {
-	g.ask(&entry{title: "relay's address", hint: "Ask whoever runs it. It looks like example.org:7777.", limit: maxAddressRunes,
+	g.openTextEntry(&textEntry{title: "relay's address", hint: "Ask whoever runs it. It looks like example.org:7777.", limit: maxAddressRunes,
 		done: func(address string) (err error) {
 			if !strings.HasPrefix(address, "ws://") && !strings.HasPrefix(address, "wss://") {
 				address, err = withPort(address, defaultRelayPort)
@@ -197,7 +197,7 @@ func (g *Game) chooseRelay() {
 	g.push(&list{title: "relays", leave: controls.Back, items: func(*Game) []item { return items }})
 }
 
-// askToTrust is the only way past a changed key, and starts on the answer that is safe.
+// askToTrust asks whether to accept a relay's changed key. The cursor starts on the safe answer.
 func (g *Game) askToTrust(config online.Config) {
 	message := fmt.Sprintf("The relay at %s does not have the key that it had when you first used it.\n"+
 		"Someone may be posing as it. Go on only if its operator says that the key has changed.", config.Address)
@@ -205,7 +205,7 @@ func (g *Game) askToTrust(config online.Config) {
 		if err := g.config.Profile.ForgetRelay(config.Address); err != nil {
 			g.alert(err.Error())
 		} else {
-			g.visit(config.Mode, config.Address, config.Code)
+			g.openLobby(config.Mode, config.Address, config.Code)
 		}
 	}})
 }

@@ -27,7 +27,7 @@ func (p *player) show(file string) {
 // savedResult is that in the last online match's replay, once it has been verified.
 func (p *player) savedResult() rollback.Result {
 	p.t.Helper()
-	r, d, err := readReplay(p.hall.Match.Replay)
+	r, d, err := readReplay(p.lobby.Match.Replay)
 	require.NoError(p.t, err)
 	_, err = r.Verify(d.Game)
 	require.NoError(p.t, err)
@@ -35,21 +35,21 @@ func (p *player) savedResult() rollback.Result {
 }
 
 // ended is the last match, as its results see it.
-func (p *player) ended() *contest { return newContest(p.Game, p.hall) }
+func (p *player) ended() *onlineMatchScreen { return newOnlineMatchScreen(p.Game, p.lobby) }
 
-func (p *player) hears(from, text string) {
+func (p *player) awaitChat(from, text string) {
 	p.t.Helper()
-	p.until(text, func() bool { return p.hall.heard.From == from && p.hall.heard.Text == text })
+	p.until(text, func() bool { return p.lobby.lastChat.From == from && p.lobby.lastChat.Text == text })
 }
 
 func (p *player) hasScore(one, two int) {
 	p.t.Helper()
-	p.until("the score", func() bool { return p.hall.room.Seats[0].Wins == one && p.hall.room.Seats[1].Wins == two })
+	p.until("the score", func() bool { return p.lobby.room.Seats[0].Wins == one && p.lobby.room.Seats[1].Wins == two })
 }
 
 func TestAKeyboardAndAPadMeetInARoomChatPlayAndPlayAgain(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
-		ann, bo := w.arrive(), w.arrive()
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
+		ann, bo := w.addPlayer(), w.addPlayer()
 		ann.choose("Online")
 		ann.choose("Name")
 		ann.write(" Ann Ü ")
@@ -57,41 +57,41 @@ func TestAKeyboardAndAPadMeetInARoomChatPlayAndPlayAgain(t *testing.T) {
 		ann.enter("Make a room", relayHost)
 		ann.show("alone")
 
-		bo.hand = bo.padHand()
+		bo.testDevice = bo.padDevice()
 		bo.choose("Online")
 		bo.choose("Name")
 		bo.spell("bo")
 		bo.choose("Enter a room")
 		bo.spell(relayHost)
 		bo.show("keyboard")
-		bo.spell(strings.ToLower(ann.hall.room.Code))
+		bo.spell(strings.ToLower(ann.lobby.room.Code))
 		bo.await("lobby")
 		bo.choose("Fighter")
 		bo.choose("Chat")
 		bo.spell("hi there")
-		ann.hears("bo", "hi there")
+		ann.awaitChat("bo", "hi there")
 		ann.choose("Chat")
 		ann.show("chat")
 		long := strings.Repeat("wasd and z are only letters here. ", 5) + "<b>"
 		ann.write(long)
-		bo.hears("Ann Ü", long)
+		bo.awaitChat("Ann Ü", long)
 
 		ann.choose("Ready")
-		bo.sees("Your opponent is ready")
+		bo.awaitStatus("Your opponent is ready")
 		bo.show("lobby")
 		bo.choose("Ready")
 		ann.await("offer")
 		ann.wait(120)
 		ann.show("offer")
-		link, delay, _ := ann.hall.OpponentLink()
+		link, delay, _ := ann.lobby.OpponentLink()
 		assert.InDelta(t, 80, link.RoundTrip.Milliseconds(), 15)
 		assert.Equal(t, netplay.PathDirect, link.Path)
 		ann.choose("Accept")
-		ann.sees("Waiting for your opponent to accept")
+		ann.awaitStatus("Waiting for your opponent to accept")
 		bo.choose("Accept")
 		ann.await("online fight")
-		assert.Equal(t, delay, ann.hall.Match.Stats().Delay)
-		assert.Equal(t, "brick", ann.hall.Match.Duel.Data.Fighters[1].Name)
+		assert.Equal(t, delay, ann.lobby.Match.Stats().Delay)
+		assert.Equal(t, "brick", ann.lobby.Match.Duel.Data.Fighters[1].Name)
 		ann.beat("d")
 		bo.await("online results")
 		bo.hasScore(1, 0)
@@ -116,8 +116,8 @@ func TestAKeyboardAndAPadMeetInARoomChatPlayAndPlayAgain(t *testing.T) {
 }
 
 func TestTheNameRelayAndFighterAreRemembered(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
-		first := w.arrive()
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
+		first := w.addPlayer()
 		first.choose("Online")
 		first.choose("Name")
 		first.write("McAnn 'A'")
@@ -125,7 +125,7 @@ func TestTheNameRelayAndFighterAreRemembered(t *testing.T) {
 		first.choose("Fighter")
 		first.choose("Leave")
 
-		again := w.arriveWith(first.config.Profile)
+		again := w.addPlayerWith(first.config.Profile)
 		again.choose("Online")
 		again.choose("Relay")
 		again.show("relays")
@@ -133,26 +133,26 @@ func TestTheNameRelayAndFighterAreRemembered(t *testing.T) {
 		again.confirm()
 		again.choose("Make a room")
 		again.await("lobby")
-		assert.False(t, again.hall.Guest)
-		assert.Equal(t, []string{"McAnn 'A'", "brick"}, []string{again.hall.room.Seats[0].Name, again.hall.Choice.Fighter})
+		assert.False(t, again.lobby.Guest)
+		assert.Equal(t, []string{"McAnn 'A'", "brick"}, []string{again.lobby.room.Seats[0].Name, again.lobby.Choice.Fighter})
 	})
 }
 
 func TestADirectMatchHasALobbyAndItsHostOutlastsAGuest(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		host, guest := w.named("Ann"), w.named("Bo")
 		host.enter("Host", "")
-		host.sees("UDP port 7000")
+		host.awaitStatus("UDP port 7000")
 		host.show("hosting")
 		guest.enter("Join", host.host)
 		guest.choose("Chat")
 		guest.write("no relay")
-		host.hears("Bo", "no relay")
+		host.awaitChat("Bo", "no relay")
 		guest.choose("Ready")
 		guest.choose("Not ready")
 		host.choose("Stage")
 		host.choose("Ready")
-		guest.sees("Your opponent is ready")
+		guest.awaitStatus("Your opponent is ready")
 		assert.Equal(t, "ROOFTOP", guest.reach("Stage").value)
 		guest.choose("Ready")
 		guest.await("online fight")
@@ -164,17 +164,17 @@ func TestADirectMatchHasALobbyAndItsHostOutlastsAGuest(t *testing.T) {
 		guest.choose("Leave")
 		host.wait(120)
 		host.choose("Lobby")
-		host.sees("The opponent left")
+		host.awaitStatus("The opponent left")
 		guest.enter("Join", "")
-		host.until("a guest", host.hall.HasOpponent)
+		host.until("a guest", host.lobby.HasOpponent)
 		host.choose("Leave")
-		guest.isTold("The opponent left")
+		guest.awaitAlert("The opponent left")
 		guest.at("online")
 	})
 }
 
 func TestTheQueueRatesAMatchAndNeverOffersADeclinedOpponentAgain(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		w.withArchive("")
 		ann, bo, cy := w.named("Ann"), w.named("Bo"), w.named("Cy")
 		for _, p := range []*player{ann, bo, cy} {
@@ -182,7 +182,7 @@ func TestTheQueueRatesAMatchAndNeverOffersADeclinedOpponentAgain(t *testing.T) {
 			p.await("lobby")
 		}
 		ann.choose("Search")
-		ann.sees("in the queue")
+		ann.awaitStatus("in the queue")
 		ann.show("queue")
 		bo.choose("Search")
 		bo.await("offer")
@@ -190,12 +190,12 @@ func TestTheQueueRatesAMatchAndNeverOffersADeclinedOpponentAgain(t *testing.T) {
 		ann.choose("Decline")
 		bo.await("lobby")
 		bo.wait(600)
-		assert.True(t, bo.hall.room.Queued && ann.hall.room.Queued)
+		assert.True(t, bo.lobby.room.Queued && ann.lobby.room.Queued)
 		bo.choose("Stop searching")
 
 		cy.choose("Search")
 		accept(ann, cy)
-		toward := []controls.Control{"d", "a"}[ann.hall.room.Player]
+		toward := []controls.Control{"d", "a"}[ann.lobby.room.Player]
 		ann.beat(toward)
 		cy.await("online results")
 		ann.show("rated")
@@ -203,12 +203,12 @@ func TestTheQueueRatesAMatchAndNeverOffersADeclinedOpponentAgain(t *testing.T) {
 		assert.Regexp(t, `^-[1-9]`, cy.ended().report(nil).Change)
 		cy.choose("Rematch")
 		ann.choose("Leave")
-		cy.until("the queue", func() bool { return cy.hall.room.Queued })
+		cy.until("the queue", func() bool { return cy.lobby.room.Queued })
 	})
 }
 
 func TestAnOfferThatNobodyAnswersEndsTheSearch(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		ann, bo := w.named("Ann"), w.named("Bo")
 		for _, p := range []*player{ann, bo} {
 			p.choose("Ranked")
@@ -217,20 +217,20 @@ func TestAnOfferThatNobodyAnswersEndsTheSearch(t *testing.T) {
 		}
 		bo.await("offer")
 		bo.choose("Accept")
-		ann.sees("You did not accept in time")
-		bo.until("the queue", func() bool { return bo.hall.room.Queued && bo.hall.Ready })
-		assert.False(t, ann.hall.room.Queued)
+		ann.awaitStatus("You did not accept in time")
+		bo.until("the queue", func() bool { return bo.lobby.room.Queued && bo.lobby.Ready })
+		assert.False(t, ann.lobby.room.Queued)
 	})
 }
 
 func TestADeclinedOrCalledOffMatchLeavesTheRoomUsable(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		// After a lost goodbye a second Close waits on a mutex for the first, which stops virtual time.
 		w.link = "rtt=200ms"
 		ann, bo := w.inRoom()
 		for _, turnDown := range []func(){
-			func() { bo.choose("Decline"); ann.sees("they declined it") },
-			func() { ann.back(); ann.sees("you called the match off"); bo.await("lobby") },
+			func() { bo.choose("Decline"); ann.awaitStatus("they declined it") },
+			func() { ann.back(); ann.awaitStatus("you called the match off"); bo.await("lobby") },
 		} {
 			ann.choose("Ready")
 			bo.choose("Ready")
@@ -246,7 +246,7 @@ func TestADeclinedOrCalledOffMatchLeavesTheRoomUsable(t *testing.T) {
 }
 
 func TestAnEditedFighterIsRefusedByNameAndAnotherMayBeChosen(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		ann, bo := w.inRoom(func(config *Config) { config.Roster = briefRoster(t, "health = 1234") })
 		ann.choose("Ready")
 		bo.choose("Ready")
@@ -255,7 +255,7 @@ func TestAnEditedFighterIsRefusedByNameAndAnotherMayBeChosen(t *testing.T) {
 			p.choose("Accept")
 		}
 		for _, p := range []*player{ann, bo} {
-			p.sees("different data for fighter ash")
+			p.awaitStatus("different data for fighter ash")
 			p.show("refused")
 			p.choose("Fighter")
 			p.choose("Ready")
@@ -265,11 +265,11 @@ func TestAnEditedFighterIsRefusedByNameAndAnotherMayBeChosen(t *testing.T) {
 }
 
 func TestASpectatorChatsAndSeesEachMatchEndAsItsPlayersDo(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		cy := w.named("Cy")
 		cy.choose("Watch")
 		cy.write("dojo")
-		cy.isTold("There is no room DOJO")
+		cy.awaitAlert("There is no room DOJO")
 		ann, bo := w.inRoom()
 		cy.choose("Enter a room")
 		cy.write("dojo")
@@ -278,12 +278,12 @@ func TestASpectatorChatsAndSeesEachMatchEndAsItsPlayersDo(t *testing.T) {
 		cy.await("lobby")
 		cy.choose("Chat")
 		cy.write("go on")
-		ann.hears("Cy", "go on")
+		ann.awaitChat("Cy", "go on")
 		cy.show("spectator")
 		fightFirst(ann, bo)
 		ann.beat("d")
 		cy.await("online results")
-		assert.Equal(t, ann.savedResult(), cy.hall.Broadcast.Result())
+		assert.Equal(t, ann.savedResult(), cy.lobby.Broadcast.Result())
 		ann.choose("Rematch")
 		bo.choose("Rematch")
 		cy.await("watching")
@@ -291,7 +291,7 @@ func TestASpectatorChatsAndSeesEachMatchEndAsItsPlayersDo(t *testing.T) {
 }
 
 func TestAThrottledGameKeepsItsConnectionAndItsOpponentIsToldWhy(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		ann, bo := w.inRoom()
 		fightFirst(ann, bo)
 		ann.keys("f3")
@@ -299,7 +299,7 @@ func TestAThrottledGameKeepsItsConnectionAndItsOpponentIsToldWhy(t *testing.T) {
 		for range 20 {
 			bo.frozen = true
 			ann.wait(fight.FramesPerSecond)
-			require.Contains(t, ann.hall.contest.labels.Message, "paused or hidden")
+			require.Contains(t, ann.lobby.matchScreen.labels.Message, "paused or hidden")
 			bo.wait(1)
 		}
 		bo.frozen = false
@@ -311,7 +311,7 @@ func TestAThrottledGameKeepsItsConnectionAndItsOpponentIsToldWhy(t *testing.T) {
 }
 
 func TestAMatchGoesOnUnderItsMenuUntilItIsForfeited(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		ann, bo := w.inRoom()
 		fightFirst(ann, bo)
 		ann.pause()
@@ -322,11 +322,11 @@ func TestAMatchGoesOnUnderItsMenuUntilItIsForfeited(t *testing.T) {
 		bo.await("online results")
 		ann.await("online results")
 		bo.show("forfeit")
-		outcome, trouble := bo.ended().outcome()
+		outcome, endErr := bo.ended().outcome()
 		assert.Equal(t, "YOU WIN", outcome.Headline)
-		assert.Regexp(t, "^Ann left", bo.ended().report(trouble).Note)
+		assert.Regexp(t, "^Ann left", bo.ended().report(endErr).Note)
 		bo.hasScore(0, 1)
-		r, _, err := readReplay(bo.hall.Match.Replay)
+		r, _, err := readReplay(bo.lobby.Match.Replay)
 		require.NoError(t, err)
 		assert.Greater(t, r.Result.Frames, rollback.Frame(3*mashFrames))
 		for frame := range r.Result.Frames {
@@ -339,7 +339,7 @@ func TestAMatchGoesOnUnderItsMenuUntilItIsForfeited(t *testing.T) {
 }
 
 func TestAGameThatCrashedOffersToRejoinItsMatch(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		ann, bo := w.inRoom()
 		fightFirst(ann, bo)
 		bo.wait(100)
@@ -348,10 +348,10 @@ func TestAGameThatCrashedOffersToRejoinItsMatch(t *testing.T) {
 		require.NoError(t, os.CopyFS(dir, os.DirFS(string(bo.config.Profile))))
 		bo.frozen = true
 		bo.offline.Store(true)
-		ann.seesBanner("Waiting for the opponent to come back")
+		ann.awaitBanner("Waiting for the opponent to come back")
 		ann.show("waiting")
 
-		again := w.arriveWith(profile.Dir(dir))
+		again := w.addPlayerWith(profile.Dir(dir))
 		again.show("rejoin")
 		again.confirm()
 		again.await("online fight")
@@ -359,12 +359,12 @@ func TestAGameThatCrashedOffersToRejoinItsMatch(t *testing.T) {
 		ann.await("online results")
 		assert.Equal(t, rollback.OutcomeFinished, again.savedResult().Outcome)
 		assert.Equal(t, ann.savedResult(), again.savedResult())
-		assert.Equal(t, online.Room, again.hall.Mode)
+		assert.Equal(t, online.Room, again.lobby.Mode)
 	})
 }
 
 func TestAPlayerWhoseOpponentHasClassicIsOfferedIt(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		classic, err := roster.Classic()
 		require.NoError(t, err)
 		ann, bo := w.inRoom(func(config *Config) { config.Roster = classic })
@@ -375,15 +375,15 @@ func TestAPlayerWhoseOpponentHasClassicIsOfferedIt(t *testing.T) {
 			p.await("offer")
 			p.choose("Accept")
 		}
-		ann.sees("Your opponent has the classic content")
-		bo.sees("different data for system constants")
-		assert.False(t, bo.hall.OffersClassic())
+		ann.awaitStatus("Your opponent has the classic content")
+		bo.awaitStatus("different data for system constants")
+		assert.False(t, bo.lobby.OffersClassic())
 		ann.show("classic")
 
 		ann.choose("Switch to classic")
 		ann.choose("Ready")
 		bo.choose("Ready")
 		ann.await("online fight")
-		assert.True(t, classic.Has(ann.hall.Match.Duel.Data.Parts()))
+		assert.True(t, classic.Has(ann.lobby.Match.Duel.Data.Parts()))
 	})
 }

@@ -8,66 +8,66 @@ import (
 	"github.com/backstep/backstep/game/roster"
 )
 
-func newPause(b *bout) screen {
+func newPause(s *localMatchScreen) screen {
 	return &list{
-		title: "pause", leave: controls.Back | controls.Halt, deaf: mashFrames,
+		title: "pause", leave: controls.Back | controls.PauseMatch, ignoreFrames: mashFrames,
 		items: func(g *Game) []item {
 			hint := ""
-			if b.missing != nil && !b.missing.Plugged {
-				hint = b.missing.Name + " is unplugged. Plug it in again and it keeps its side."
+			if s.missing != nil && !s.missing.Plugged {
+				hint = s.missing.Name + " is unplugged. Plug it in again and it keeps its side."
 			}
 			return append([]item{
 				{label: "Resume", hint: hint, choose: g.pop},
-				{label: "Move list", choose: func() { g.push(newMoves(g, b.duel.Data)) }},
+				{label: "Move list", choose: func() { g.push(newMoveListScreen(g, s.duel.Data)) }},
 				{label: "Settings", choose: func() { g.push(newSettings()) }},
-			}, b.exits(g, "Restart", "")...)
+			}, s.exitItems(g, "Restart", "")...)
 		},
 		paint: func(_ *Game, c *paint.Canvas, rows *scene.List) {
-			b.picture.DrawStill(c)
+			s.picture.DrawStill(c)
 			scene.DrawPause(c, rows)
 		},
 	}
 }
 
-// exits are the ways on from a match, of which the first plays it again.
-func (b *bout) exits(g *Game, again, hint string) []item {
+// exitItems are the rows that leave a match. The first plays it again.
+func (s *localMatchScreen) exitItems(g *Game, again, hint string) []item {
 	exit := func(label string, next func()) item {
-		return item{label: label, hint: hint, choose: func() { b.leave(g); next() }}
+		return item{label: label, hint: hint, choose: func() { s.leave(g); next() }}
 	}
 	return []item{
-		exit(again, g.start),
+		exit(again, g.startLocalMatch),
 		exit("Change fighters", func() { g.show(1, newFighterSelect(g)) }),
 		exit("Title screen", func() { g.show(1) }),
 	}
 }
 
-// moves is the move list of either side's fighter.
-type moves struct {
+// moveListScreen is the move list of either side's fighter.
+type moveListScreen struct {
 	match       *roster.Match
 	side, first int
 }
 
-// newMoves opens at the fighter of whoever asked.
-func newMoves(g *Game, m *roster.Match) screen {
-	return &moves{match: m, side: max(g.setup.sides[g.latest]-1, 0)}
+// newMoveListScreen opens at the fighter of whoever asked.
+func newMoveListScreen(g *Game, m *roster.Match) screen {
+	return &moveListScreen{match: m, side: max(g.setup.sides[g.lastDevice]-1, 0)}
 }
 
-func (*moves) name() string { return "move list" }
+func (*moveListScreen) name() string { return "move list" }
 
-func (m *moves) update(g *Game) {
+func (m *moveListScreen) update(g *Game) {
 	last := max(len(scene.MoveLines(m.match.Fighters[m.side]))-scene.MovesShown, 0)
-	switch first := min(max(m.first+g.command.Along(), 0), last); {
-	case g.backed():
+	switch first := min(max(m.first+g.command.Vertical(), 0), last); {
+	case g.handleBack():
 	case first != m.first:
 		m.first = first
 		g.cue(sound.CueMove)
-	case g.command.Across() != 0:
+	case g.command.Horizontal() != 0:
 		m.side, m.first = 1-m.side, 0
 		g.cue(sound.CueMove)
 	}
 }
 
-func (m *moves) draw(g *Game, c *paint.Canvas) {
-	g.gallery.DrawMoves(c, m.match, m.side, m.first)
+func (m *moveListScreen) draw(g *Game, c *paint.Canvas) {
+	g.renderer.DrawMoves(c, m.match, m.side, m.first)
 	scene.DrawFooter(c, "Shown facing right. Inputs with S are easier and do less damage. Left or right: the other fighter.", g.prompts("", "Back"))
 }

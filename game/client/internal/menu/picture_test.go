@@ -9,7 +9,7 @@ import (
 )
 
 // look checks a screen. The window is not cleared between frames, so a gap would show the one before.
-func (c *couch) look(name, file string) {
+func (c *testGame) look(name, file string) {
 	c.t.Helper()
 	c.await(name)
 	c.wait(mashFrames)
@@ -23,7 +23,7 @@ func (c *couch) look(name, file string) {
 }
 
 func TestEveryScreenPaintsAllOfTheWindow(t *testing.T) {
-	h := newCouch(t).padHand()
+	h := newTestGame(t).padDevice()
 	for _, step := range []struct{ keys, row, screen string }{
 		{"", "", "title"}, {"", "Versus", "sides"}, {"escape", "Fight a bot", "fighter select"}, {"enter s enter", "", "stage select"},
 		{"d enter", "", "fight"}, {"escape", "", "pause"}, {"", "Move list", "move list"}, {"escape", "Settings", "settings"},
@@ -39,7 +39,7 @@ func TestEveryScreenPaintsAllOfTheWindow(t *testing.T) {
 }
 
 func TestTrainingsScreensPaintAllOfTheWindow(t *testing.T) {
-	h := newCouch(t).keyboardHand()
+	h := newTestGame(t).keyboardDevice()
 	h.train()
 	h.set("Link", "Link", "wifi")
 	h.set("Screen", "Boxes", "on")

@@ -14,7 +14,7 @@ import (
 )
 
 func TestARelayWithAnotherKeyIsUsedOnlyOnceThePlayerTrustsIt(t *testing.T) {
-	onInternet(t, func(_ *testing.T, w *internet) {
+	onTestNetwork(t, func(_ *testing.T, w *testNetwork) {
 		ann := w.named("Ann")
 		ann.enter("Enter a room", "dojo")
 		ann.choose("Leave")
@@ -32,20 +32,20 @@ func TestARelayWithAnotherKeyIsUsedOnlyOnceThePlayerTrustsIt(t *testing.T) {
 }
 
 func TestALobbySaysThatItsRelayIsOutOfReachAndIsWholeWhenItIsBack(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		ann, bo := w.inRoom()
-		assert.NotContains(t, ann.hall.Invitation(), "http", "this relay has no game for browsers")
+		assert.NotContains(t, ann.lobby.Invitation(), "http", "this relay has no game for browsers")
 		ann.offline.Store(true)
-		ann.sees("Reconnecting")
+		ann.awaitStatus("Reconnecting")
 		ann.show("reconnecting")
 		ann.offline.Store(false)
-		ann.sees("Choose your fighter")
+		ann.awaitStatus("Choose your fighter")
 		fightFirst(ann, bo)
 	})
 }
 
 func TestAServiceIsReachedAtARememberedAddressWhenTheUsualOneIsDead(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		const alive, dead = relayHost + ":7777", "192.0.2.9:7777"
 		w.withArchive(alive)
 		ann := w.named("Ann")
@@ -62,18 +62,18 @@ func TestAServiceIsReachedAtARememberedAddressWhenTheUsualOneIsDead(t *testing.T
 }
 
 func TestMistakesInAnAddressOrCodeAreExplained(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
-		ann := w.arrive()
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
+		ann := w.addPlayer()
 		ann.choose("Online")
 		ann.choose("Enter a room")
 		ann.write("192.0.2.9:x")
-		assert.Contains(t, ann.top().(*entry).problem, "the port must be a number")
+		assert.Contains(t, ann.top().(*textEntry).problem, "the port must be a number")
 		ann.keys("backspace backspace enter")
 		ann.write("no!")
-		assert.Contains(t, ann.top().(*entry).problem, "letters from A to Z and digits")
+		assert.Contains(t, ann.top().(*textEntry).problem, "letters from A to Z and digits")
 		ann.keys("backspace enter")
 		ann.show("connecting")
-		ann.isTold("No answer from a relay at 192.0.2.9:7777")
+		ann.awaitAlert("No answer from a relay at 192.0.2.9:7777")
 		ann.choose("Make a room")
 		ann.back()
 		ann.at("online")
@@ -81,28 +81,28 @@ func TestMistakesInAnAddressOrCodeAreExplained(t *testing.T) {
 }
 
 func TestASecondWindowOnOneProfilePlaysAsAGuest(t *testing.T) {
-	onInternet(t, func(_ *testing.T, w *internet) {
+	onTestNetwork(t, func(_ *testing.T, w *testNetwork) {
 		first := w.named("Ann")
 		first.enter("Enter a room", "dojo")
-		second := w.arriveWith(first.config.Profile)
+		second := w.addPlayerWith(first.config.Profile)
 		second.choose("Online")
 		second.enter("Enter a room", "")
-		second.isTold("you play as a guest")
+		second.awaitAlert("you play as a guest")
 		fightFirst(first, second)
 	})
 }
 
 func TestARoomLinkNeedsNoKeyAtAll(t *testing.T) {
-	onInternet(t, func(t *testing.T, w *internet) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		w.stopRelay()
 		w.startRelay(relay.Config{Key: netplay.Key{1}, Play: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})})
 		var shown []string
-		friend := w.arrive(func(config *Config) {
+		friend := w.addPlayer(func(config *Config) {
 			config.Online.Page = &Page{Relay: relayHost + ":7777", Room: "dojo", ShowRoom: func(code string) { shown = append(shown, code) }}
 		})
 		friend.await("lobby")
-		assert.Regexp(t, `^Player \d{4}$`, friend.hall.room.Seats[0].Name)
-		assert.Equal(t, "http://192.0.2.1:7777/play/#room=DOJO", friend.hall.Invitation())
+		assert.Regexp(t, `^Player \d{4}$`, friend.lobby.room.Seats[0].Name)
+		assert.Equal(t, "http://192.0.2.1:7777/play/#room=DOJO", friend.lobby.Invitation())
 		friend.keys("escape escape escape escape")
 		friend.at("title")
 		assert.Equal(t, []string{"DOJO", ""}, shown)

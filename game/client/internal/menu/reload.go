@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	lookInterval = 500 * time.Millisecond
+	scanInterval = 500 * time.Millisecond
 	// An assets folder has its files at most this deep, as in fighters/NAME/moves.toml.
 	assetDepth      = 3
 	maxWatchedFiles = 4096
@@ -27,7 +27,7 @@ type folderWatch struct {
 	files fs.FS
 	// seen is 0 at first, so that what was edited before training began is read too.
 	seen      uint64
-	sinceLook time.Duration
+	sinceScan time.Duration
 	// mistakes are why the files as they are now cannot be used.
 	mistakes string
 }
@@ -36,17 +36,17 @@ func watchFolder(files fs.FS) *folderWatch {
 	if files == nil {
 		return nil
 	}
-	return &folderWatch{files: files, sinceLook: lookInterval}
+	return &folderWatch{files: files, sinceScan: scanInterval}
 }
 
 func (w *folderWatch) changed(elapsed time.Duration) bool {
-	if w.sinceLook += elapsed; w.sinceLook < lookInterval {
+	if w.sinceScan += elapsed; w.sinceScan < scanInterval {
 		return false
 	}
 	sum, left := fnv.New64a(), maxWatchedFiles
 	w.describe(sum, ".", assetDepth, &left)
 	before := w.seen
-	w.seen, w.sinceLook = sum.Sum64(), 0
+	w.seen, w.sinceScan = sum.Sum64(), 0
 	return w.seen != before
 }
 
@@ -68,7 +68,7 @@ func (w *folderWatch) describe(to io.Writer, dir string, depth int, left *int) {
 	}
 }
 
-func (t *training) folderHint() string {
+func (t *trainingScreen) folderHint() string {
 	switch {
 	case t.takenOver:
 		return ""
@@ -79,7 +79,7 @@ func (t *training) folderHint() string {
 }
 
 // reload puts edited files into use, in the rest of the game too. If they have a mistake, nothing changes.
-func (t *training) reload(g *Game) {
+func (t *trainingScreen) reload(g *Game) {
 	if t.folder == nil {
 		return
 	}
@@ -98,16 +98,16 @@ func (t *training) reload(g *Game) {
 		g.config.Log("training: not reloaded: " + t.folder.mistakes)
 		return
 	}
-	t.folder.mistakes, g.config.Roster, g.config.Art, g.gallery = "", content, library, scene.NewGallery(library)
+	t.folder.mistakes, g.config.Roster, g.config.Art, g.renderer = "", content, library, scene.NewRenderer(library)
 	for side, fighter := range data.Fighters {
 		g.setup.fighters[side] = slices.Index(content.Fighters(), fighter.Name)
 	}
 	g.setup.stage = slices.Index(content.Stages(), data.Stage.Name)
 	// An edit to the art alone leaves the fight on its very frame, so that a pose can be worked on.
 	if !slices.Equal(data.Parts(), old.Parts()) {
-		t.check(g, t.dojo.Swap(data))
+		t.alertOnError(g, t.session.SetData(data))
 	}
-	if t.enter(g, t.labels.Names); !first {
-		t.say(g, "Reloaded")
+	if t.showDuel(g, t.labels.Names); !first {
+		t.showToast(g, "Reloaded")
 	}
 }

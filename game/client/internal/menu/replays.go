@@ -14,14 +14,12 @@ import (
 	"github.com/backstep/backstep/game/client/internal/controls"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/rollback/replay"
 )
 
-// How profile.Dir.CreateReplay names its files.
-const (
-	replayExtension = ".bsr"
-	replayNameTime  = "2006-01-02-150405"
-)
+// replayNameTime is how profile.Dir.CreateReplay names its files.
+const replayNameTime = "2006-01-02-150405"
 
 // maxReplays is how many of the newest replays are listed.
 const maxReplays = 1000
@@ -35,7 +33,7 @@ func replayNames(dir string) (names []string, err error) {
 	written := map[string]time.Time{}
 	for _, entry := range entries {
 		info, err := os.Stat(filepath.Join(dir, entry.Name()))
-		if err == nil && info.Mode().IsRegular() && strings.EqualFold(filepath.Ext(entry.Name()), replayExtension) {
+		if err == nil && info.Mode().IsRegular() && strings.EqualFold(filepath.Ext(entry.Name()), profile.ReplayExtension) {
 			names, written[entry.Name()] = append(names, entry.Name()), info.ModTime()
 		}
 	}

@@ -8,17 +8,17 @@ import (
 	"github.com/backstep/backstep/game/client/internal/scene"
 )
 
-func counted(name string, one, two int32) scene.Figure {
-	return scene.Figure{Name: name, One: strconv.Itoa(int(one)), Two: strconv.Itoa(int(two))}
+func countStatistic(name string, one, two int32) scene.Statistic {
+	return scene.Statistic{Name: name, One: strconv.Itoa(int(one)), Two: strconv.Itoa(int(two))}
 }
 
-// tally is the outcome of a match that a side, or 0, has won. The last figure is the caller's.
-func (s *spectacle) tally(winner int, last scene.Figure) *scene.Outcome {
+// newOutcome is the outcome of a match that a side, or 0, has won. The last figure is the caller's.
+func (s *duelView) newOutcome(winner int, last scene.Statistic) *scene.Outcome {
 	fighters, one, two := s.duel.Data.Fighters, &s.duel.State.Fighters[0], &s.duel.State.Fighters[1]
-	outcome := &scene.Outcome{Headline: "DRAW", Side: winner, Figures: []scene.Figure{
+	outcome := &scene.Outcome{Headline: "DRAW", Side: winner, Statistics: []scene.Statistic{
 		{Name: "against", One: scene.Display(fighters[0].Name), Two: scene.Display(fighters[1].Name)},
-		counted("Rounds", int32(one.Wins), int32(two.Wins)),
-		counted("Hits", one.HitsLanded, two.HitsLanded),
+		countStatistic("Rounds", int32(one.Wins), int32(two.Wins)),
+		countStatistic("Hits", one.HitsLanded, two.HitsLanded),
 		last,
 	}}
 	if winner != 0 {
@@ -27,19 +27,21 @@ func (s *spectacle) tally(winner int, last scene.Figure) *scene.Outcome {
 	return outcome
 }
 
-func (b *bout) outcome() *scene.Outcome {
-	winner, _ := b.duel.State.Result()
-	return b.tally(winner, counted("Best combo", b.bestCombo[0], b.bestCombo[1]))
+func (s *localMatchScreen) outcome() *scene.Outcome {
+	winner, _ := s.duel.State.Result()
+	return s.newOutcome(winner, countStatistic("Best combo", s.bestCombo[0], s.bestCombo[1]))
 }
 
-func newResults(b *bout) screen {
-	outcome, hint := b.outcome(), ""
-	if b.saved != "" {
-		hint = "Saved as the replay " + filepath.Base(b.saved)
+func newResults(s *localMatchScreen) screen {
+	outcome, hint := s.outcome(), ""
+	if s.saved != "" {
+		hint = "Saved as the replay " + filepath.Base(s.saved)
 	}
 	return &list{
-		title: "results", deaf: mashFrames,
-		items: func(g *Game) []item { return b.exits(g, "Rematch", hint) },
-		paint: func(g *Game, c *paint.Canvas, rows *scene.List) { g.gallery.DrawResults(c, b.duel.Data, outcome, rows) },
+		title: "results", ignoreFrames: mashFrames,
+		items: func(g *Game) []item { return s.exitItems(g, "Rematch", hint) },
+		paint: func(g *Game, c *paint.Canvas, rows *scene.List) {
+			g.renderer.DrawResults(c, s.duel.Data, outcome, rows)
+		},
 	}
 }

@@ -35,7 +35,7 @@ func (s *setup) players() [2]string {
 func (g *Game) match() *roster.Match {
 	content, s := g.config.Roster, &g.setup
 	names := content.Fighters()
-	m, _ := content.Match(names[s.fighters[0]], names[s.fighters[1]], content.Stages()[s.stage]) // its own names
+	m, _ := content.Match(names[s.fighters[0]], names[s.fighters[1]], content.Stages()[s.stage]) // the names come from this roster, so there is no error
 	return m
 }
 
@@ -44,7 +44,7 @@ type fighterSelect struct{ scene.Selection }
 func newFighterSelect(g *Game) screen {
 	s, content := &fighterSelect{}, g.config.Roster
 	for _, name := range content.Fighters() {
-		m, _ := content.Match(name, name, content.Stages()[0]) // its own names
+		m, _ := content.Match(name, name, content.Stages()[0]) // the names come from this roster, so there is no error
 		s.Fighters = append(s.Fighters, m.Fighters[0])
 	}
 	for side, player := range g.setup.players() {
@@ -63,7 +63,7 @@ func (*fighterSelect) name() string { return "fighter select" }
 func (s *fighterSelect) commands(g *Game) (asked [2]controls.Command) {
 	shared := g.command
 	if !g.setup.againstBot() {
-		shared = g.common
+		shared = g.globalCommand
 		for side := range asked {
 			for _, d := range g.devices(side + 1) {
 				asked[side] |= d.Command
@@ -82,9 +82,9 @@ func (s *fighterSelect) update(g *Game) {
 	for side, command := range s.commands(g) {
 		pick := &s.Picks[side]
 		pick.Since += g.frames()
-		switch step := command.Along() + command.Across(); {
+		switch step := command.Vertical() + command.Horizontal(); {
 		case command.Has(controls.Back) && !pick.Locked:
-			g.backed()
+			g.handleBack()
 			return
 		case command.Has(controls.Back):
 			pick.Locked = false
@@ -107,7 +107,7 @@ func (s *fighterSelect) update(g *Game) {
 }
 
 func (s *fighterSelect) draw(g *Game, c *paint.Canvas) {
-	g.gallery.DrawFighterSelect(c, g.match(), &s.Selection)
+	g.renderer.DrawFighterSelect(c, g.match(), &s.Selection)
 	hint := "Each player chooses on their own device. On a keyboard, Light chooses and Medium goes back."
 	if g.setup.againstBot() {
 		if hint = "Choose your fighter."; s.Picks[0].Locked {
@@ -123,14 +123,14 @@ func newStageSelect() screen {
 		items: func(g *Game) []item {
 			s, stages := &g.setup, g.config.Roster.Stages()
 			const hint = "Left and right change it. Choose to start the fight."
-			items := []item{{"Stage", scene.Display(stages[s.stage]), hint, g.start, func(step int) { s.stage = wrap(s.stage+step, len(stages)) }}}
+			items := []item{{"Stage", scene.Display(stages[s.stage]), hint, g.startLocalMatch, func(step int) { s.stage = wrap(s.stage+step, len(stages)) }}}
 			if s.againstBot() {
-				items = append(items, item{"Bot", s.level.String(), hint, g.start, func(step int) {
+				items = append(items, item{"Bot", s.level.String(), hint, g.startLocalMatch, func(step int) {
 					s.level = bot.Level(wrap(int(s.level)+step, int(bot.Hard)+1))
 				}})
 			}
 			return items
 		},
-		paint: func(g *Game, c *paint.Canvas, rows *scene.List) { g.gallery.DrawStageSelect(c, g.match(), rows) },
+		paint: func(g *Game, c *paint.Canvas, rows *scene.List) { g.renderer.DrawStageSelect(c, g.match(), rows) },
 	}
 }

@@ -26,14 +26,14 @@ func newSettings() screen {
 		s := &g.settings
 		return []item{
 			{label: "Controls", hint: "Change the keys, or the buttons of any pad or stick.", choose: func() { g.push(newControls(g)) }},
-			{label: "Volume", value: fmt.Sprintf("%d%%", s.Volume), turn: func(step int) {
+			{label: "Volume", value: fmt.Sprintf("%d%%", s.Volume), adjust: func(step int) {
 				s.Volume = min(max(s.Volume+volumeStep*step, 0), settings.MaxVolume)
 				g.save()
 			}},
-			g.toggle("Full screen", "F11 switches it on any screen.", &s.FullScreen),
-			g.toggle("Vsync", "Off shows a press sooner, but the picture may tear.", &s.Vsync),
-			g.toggle("Less shake", "Blows shake neither the camera nor the fighters.", &s.LessShake),
-			g.toggle("Less flashing", "No hit flashes, pulsing bars, or rays behind supers and knockouts.", &s.LessFlashing),
+			g.settingItem("Full screen", "F11 switches it on any screen.", &s.FullScreen),
+			g.settingItem("Vsync", "Off shows a press sooner, but the picture may tear.", &s.Vsync),
+			g.settingItem("Less shake", "Blows shake neither the camera nor the fighters.", &s.LessShake),
+			g.settingItem("Less flashing", "No hit flashes, pulsing bars, or rays behind supers and knockouts.", &s.LessFlashing),
 		}
 	}}
 }
@@ -45,8 +45,8 @@ func onOrOff(on bool) string {
 	return "off"
 }
 
-func (g *Game) toggle(label, hint string, on *bool) item {
-	return item{label: label, value: onOrOff(*on), hint: hint, turn: func(int) { *on = !*on; g.save() }}
+func (g *Game) settingItem(label, hint string, on *bool) item {
+	return item{label: label, value: onOrOff(*on), hint: hint, adjust: func(int) { *on = !*on; g.save() }}
 }
 
 func labels(bound []controls.Control) string {
@@ -59,10 +59,10 @@ func labels(bound []controls.Control) string {
 
 // newControls opens at the device that asked for it.
 func newControls(g *Game) screen {
-	device, bindings := g.latest, &g.settings.Bindings
+	device, bindings := g.lastDevice, &g.settings.Bindings
 	page := &list{title: "controls", leave: controls.Back}
 	page.items = func(g *Game) []item {
-		items := []item{{label: "Device", value: device.Name, hint: "Someone who is alone at the keyboard can use both halves.", turn: func(step int) {
+		items := []item{{label: "Device", value: device.Name, hint: "Someone who is alone at the keyboard can use both halves.", adjust: func(step int) {
 			plugged := g.hub.Plugged()
 			device = plugged[wrap(slices.Index(plugged, device)+step, len(plugged))]
 		}}}
@@ -70,7 +70,7 @@ func newControls(g *Game) screen {
 		for action := range controls.Actions {
 			items = append(items, item{
 				label: action.String(), value: labels(layout[action]), hint: "Choose it, then press the new key or button.",
-				choose: func() { g.push(&capture{page, device, action, captureTime}) },
+				choose: func() { g.push(&rebindScreen{page, device, action, captureTime}) },
 			})
 		}
 		return append(items, item{label: "Reset to defaults", hint: "On the keyboard this resets both halves.", choose: func() {
@@ -81,32 +81,32 @@ func newControls(g *Game) screen {
 	return page
 }
 
-// capture waits for the control that an action is to be bound to.
-type capture struct {
+// rebindScreen waits for the control that an action is to be bound to.
+type rebindScreen struct {
 	under  screen
 	device *controls.Device
 	action controls.Action
 	left   time.Duration
 }
 
-func (*capture) name() string { return "rebinding" }
+func (*rebindScreen) name() string { return "rebinding" }
 
-func (k *capture) update(g *Game) {
-	free := slices.IndexFunc(k.device.Struck, func(c controls.Control) bool { return !c.Reserved() })
-	switch k.left -= g.elapsed; {
+func (s *rebindScreen) update(g *Game) {
+	free := slices.IndexFunc(s.device.JustPressed, func(c controls.Control) bool { return !c.Reserved() })
+	switch s.left -= g.elapsed; {
 	case free >= 0:
-		g.settings.Bindings.Bind(k.device, k.action, k.device.Struck[free])
+		g.settings.Bindings.Bind(s.device, s.action, s.device.JustPressed[free])
 		g.save()
 		g.cue(sound.CueConfirm)
 		g.pop()
-	case k.left <= 0 || g.common.Has(controls.Back):
+	case s.left <= 0 || g.globalCommand.Has(controls.Back):
 		g.cue(sound.CueBack)
 		g.pop()
 	}
 }
 
-func (k *capture) draw(g *Game, c *paint.Canvas) {
-	k.under.draw(g, c)
-	scene.DrawAlert(c, fmt.Sprintf("%s\nPress the key or button for %s.", k.device.Name, strings.ToUpper(k.action.String())))
-	scene.DrawFooter(c, fmt.Sprintf("Wait %.0f s to leave it as it is.", math.Ceil(k.left.Seconds())), []scene.Prompt{{Control: "ESC", Does: "Cancel"}})
+func (s *rebindScreen) draw(g *Game, c *paint.Canvas) {
+	s.under.draw(g, c)
+	scene.DrawAlert(c, fmt.Sprintf("%s\nPress the key or button for %s.", s.device.Name, strings.ToUpper(s.action.String())))
+	scene.DrawFooter(c, fmt.Sprintf("Wait %.0f s to leave it as it is.", math.Ceil(s.left.Seconds())), []scene.Prompt{{Control: "ESC", Does: "Cancel"}})
 }

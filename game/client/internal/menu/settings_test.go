@@ -17,16 +17,16 @@ import (
 const toSettings = "w enter "
 
 func TestSettingsTakeEffectAtOnceAndOutliveTheProcess(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.keys(toSettings + "s d a a f11 s s enter s d s a")
 	assert.Equal(t, [2]bool{true, false}, c.mode)
-	again := couchAt(t, c.config.Profile)
+	again := testGameAt(t, c.config.Profile)
 	assert.Equal(t, settings.Switches{Volume: 80, FullScreen: true, LessShake: true, LessFlashing: true}, again.settings.Switches)
 	assert.Equal(t, c.mode, again.mode)
 }
 
 func TestMenusSoundUnlessTheVolumeIsZero(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	heard := func(keys string) bool {
 		c.keys(keys)
 		samples := make([]byte, 1<<19)
@@ -42,13 +42,13 @@ func TestMenusSoundUnlessTheVolumeIsZero(t *testing.T) {
 }
 
 func TestAStickWithNoMappingRebindsItselfToAnyButtonOrTrigger(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.plug(0, "abc-unmapped")
 	c.buttons(0, "hat up", "button 1", "button 1")
 	c.buttons(0, "hat up", "hat up", "hat up", "button 1", "axis 5+", "hat up", "button 1", "button 27")
 	c.at("controls")
 
-	c = couchAt(t, c.config.Profile)
+	c = testGameAt(t, c.config.Profile)
 	c.plug(3, "abc-unmapped")
 	c.keys("enter")
 	c.fightOn()
@@ -57,7 +57,7 @@ func TestAStickWithNoMappingRebindsItselfToAnyButtonOrTrigger(t *testing.T) {
 }
 
 func TestRebindingAKeyCanBeCancelledAndReset(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.keys(toSettings + "enter s enter enter escape enter")
 	c.at("rebinding")
 	c.await("controls")
@@ -72,7 +72,7 @@ func TestBrokenSettingsAreReportedOnceAndKept(t *testing.T) {
 	const broken = "version = 1\nvolume = = 3\n"
 	dir := profile.Dir(t.TempDir())
 	require.NoError(t, os.WriteFile(dir.Settings(), []byte(broken), 0o600))
-	c := couchAt(t, dir)
+	c := testGameAt(t, dir)
 	require.Len(t, c.alerts, 1)
 	assert.Contains(t, c.alerts[0], dir.Settings()+":2:")
 	c.keys("enter " + toSettings + "s a")
@@ -84,5 +84,5 @@ func TestBrokenSettingsAreReportedOnceAndKept(t *testing.T) {
 
 	require.NoError(t, dir.WriteSettings([]byte("version = 1\nvolume = 3\n")))
 	c.keys("a")
-	assert.Equal(t, 3, couchAt(t, dir).settings.Volume, "a file that is corrected meanwhile is kept too")
+	assert.Equal(t, 3, testGameAt(t, dir).settings.Volume, "a file that is corrected meanwhile is kept too")
 }

@@ -25,42 +25,42 @@ func (g *Game) devices(side int) []*controls.Device {
 	})
 }
 
-// sides is the screen on which each device moves itself to a side.
-type sides struct{}
+// sidesScreen is the screen on which each device moves itself to a side.
+type sidesScreen struct{}
 
 // chooseSides seats pads before the keyboard.
 func (g *Game) chooseSides() {
 	plugged := g.hub.Plugged()
 	order := slices.Concat(plugged[2:], plugged[:2])
 	g.setup.sides = map[*controls.Device]int{order[0]: 1, order[1]: 2}
-	g.push(sides{})
+	g.push(sidesScreen{})
 }
 
-func (sides) name() string { return "sides" }
+func (sidesScreen) name() string { return "sides" }
 
-func (sides) ready(g *Game) bool {
+func (sidesScreen) ready(g *Game) bool {
 	plugged := func(d *controls.Device) bool { return d.Plugged }
 	return slices.ContainsFunc(g.devices(1), plugged) && slices.ContainsFunc(g.devices(2), plugged)
 }
 
-func (s sides) update(g *Game) {
+func (s sidesScreen) update(g *Game) {
 	columns := []int{1, 0, 2}
 	for _, d := range g.hub.Devices {
-		if to := slices.Index(columns, g.setup.sides[d]) + d.Command.Across(); d.Command.Across() != 0 && to >= 0 && to < len(columns) {
+		if to := slices.Index(columns, g.setup.sides[d]) + d.Command.Horizontal(); d.Command.Horizontal() != 0 && to >= 0 && to < len(columns) {
 			g.setup.sides[d] = columns[to]
 			g.cue(sound.CueMove)
 		}
 	}
-	if !g.backed() && g.command.Has(controls.Confirm) && s.ready(g) {
+	if !g.handleBack() && g.command.Has(controls.Confirm) && s.ready(g) {
 		g.cue(sound.CueConfirm)
 		g.push(newFighterSelect(g))
 	}
 }
 
-func (s sides) draw(g *Game, c *paint.Canvas) {
-	var seats []scene.Seating
+func (s sidesScreen) draw(g *Game, c *paint.Canvas) {
+	var seats []scene.DeviceSide
 	for _, d := range g.hub.Plugged() {
-		seat := scene.Seating{Name: d.Name, Side: g.setup.sides[d], Detail: "Pad"}
+		seat := scene.DeviceSide{Name: d.Name, Side: g.setup.sides[d], Detail: "Pad"}
 		if d.Keyboard() {
 			var keys []string
 			layout := g.settings.Bindings.Layout(d)
@@ -76,7 +76,7 @@ func (s sides) draw(g *Game, c *paint.Canvas) {
 		}
 		seats = append(seats, seat)
 	}
-	g.gallery.DrawSides(c, seats)
+	g.renderer.DrawSides(c, seats)
 	if s.ready(g) {
 		scene.DrawFooter(c, "Press left or right on a device to move it.", g.prompts("Continue", "Back"))
 	} else {

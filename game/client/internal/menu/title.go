@@ -14,7 +14,7 @@ const onlineRow = 2
 func (g *Game) open() {
 	title := &list{
 		title: "title", items: titleItems,
-		paint: func(g *Game, c *paint.Canvas, rows *scene.List) { g.gallery.DrawTitle(c, g.match(), rows) },
+		paint: func(g *Game, c *paint.Canvas, rows *scene.List) { g.renderer.DrawTitle(c, g.match(), rows) },
 	}
 	page := g.config.Online.Page
 	if page == nil {
@@ -27,7 +27,7 @@ func (g *Game) open() {
 	}
 	if g.push(title); page != nil && page.Room != "" {
 		g.goOnline()
-		g.visit(online.Room, page.Relay, page.Room)
+		g.openLobby(online.Room, page.Relay, page.Room)
 	}
 }
 
@@ -36,7 +36,7 @@ func titleItems(g *Game) []item {
 	if g.unfinished {
 		onlineItem = item{label: "Rejoin match", hint: "You dropped out of a match. Your opponent waits for half a minute.", choose: func() {
 			g.goOnline()
-			g.visit(online.Rejoin, g.relayAddress(), "")
+			g.openLobby(online.Rejoin, g.relayAddress(), "")
 		}}
 	}
 	return []item{

@@ -6,41 +6,41 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/dojo"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/client/internal/training"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/rollback"
 )
 
 const (
 	toastTime = 2 * time.Second
-	// readyTime is how long a replay that is taken over stands still, for the hands to find their place.
+	// readyTime is how long a replay that is taken over stands still, so that the player can get ready.
 	readyTime = time.Second
 )
 
 // overlays are what is shown over a fight that is being studied.
 type overlays struct{ boxes, inputs, meter bool }
 
-func (o *overlays) draw(c *paint.Canvas, gauges *dojo.Gauges, side int) {
+func (o *overlays) draw(c *paint.Canvas, stats *training.Stats, side int) {
 	if o.inputs {
-		scene.DrawInputs(c, gauges)
+		scene.DrawInputs(c, stats)
 	}
 	if o.meter {
-		scene.DrawFrameMeter(c, gauges, side)
+		scene.DrawFrameMeter(c, stats, side)
 	}
 }
 
-// training is the screen on which a player practises against a dummy, or takes over a replay.
-type training struct {
-	spectacle
+// trainingScreen is the screen on which a player practises against a dummy, or takes over a replay.
+type trainingScreen struct {
+	duelView
 	overlays
-	dojo   *dojo.Dojo
-	player controls.Player
+	session *training.Session
+	player  controls.Player
 	// takenOver is set if the fight came from a replay.
 	takenOver bool
-	spot      dojo.Spot
+	start     training.StartPosition
 	// slowdown is how many times the speed is halved.
 	slowdown int
 	frozen   bool
@@ -50,56 +50,56 @@ type training struct {
 	folder           *folderWatch // nil if there are no files to edit
 }
 
-// train starts training as it has been set up, with the options of an earlier one if there is one.
-func (g *Game) train(earlier *training) {
-	d, err := dojo.New(g.match(), uint64(g.config.Now().UnixNano()))
+// startTraining starts training as it has been set up, with the options of an earlier one if there is one.
+func (g *Game) startTraining(earlier *trainingScreen) {
+	d, err := training.New(g.match(), uint64(g.config.Now().UnixNano()))
 	if err != nil {
 		g.alert(err.Error())
 		return
 	}
-	t := &training{dojo: d, overlays: overlays{inputs: true, meter: true}, folder: watchFolder(g.config.Assets)}
+	t := &trainingScreen{session: d, overlays: overlays{inputs: true, meter: true}, folder: watchFolder(g.config.Assets)}
 	if earlier != nil {
-		d.Options, t.overlays, t.folder = earlier.dojo.Options, earlier.overlays, earlier.folder
-		if d.Conduct == dojo.Recording {
-			d.Conduct = dojo.Stand
+		d.Options, t.overlays, t.folder = earlier.session.Options, earlier.overlays, earlier.folder
+		if d.Behaviour == training.Recording {
+			d.Behaviour = training.Stand
 		}
-		t.check(g, d.Swap(g.match()))
+		t.alertOnError(g, d.SetData(g.match()))
 	}
-	t.enter(g, [2]string{"Player 1", "Dummy"})
+	t.showDuel(g, [2]string{"Player 1", "Dummy"})
 	g.show(1, t)
 }
 
-func (t *training) enter(g *Game, names [2]string) {
-	t.spectacle = newSpectacle(g, t.dojo.Duel(), names)
-	t.labels.Side, t.labels.Crowded = t.dojo.Side(), true
+func (t *trainingScreen) showDuel(g *Game, names [2]string) {
+	t.duelView = newDuelView(g, t.session.Duel(), names)
+	t.labels.Side, t.labels.LinkAtTop = t.session.Side(), true
 	t.player.Resume()
 }
 
-func (t *training) name() string {
+func (t *trainingScreen) name() string {
 	if t.takenOver {
 		return "takeover"
 	}
 	return "training"
 }
 
-func (*training) check(g *Game, err error) {
+func (*trainingScreen) alertOnError(g *Game, err error) {
 	if err != nil {
 		g.alert(err.Error())
 	}
 }
 
-// say tells the player, and the log, what has just been done.
-func (t *training) say(g *Game, news string) {
+// showToast tells the player, and the log, what has just been done.
+func (t *trainingScreen) showToast(g *Game, news string) {
 	t.toast, t.toastLeft = news, toastTime
 	g.config.Log(t.name() + ": " + news)
 }
 
-func (t *training) update(g *Game) {
+func (t *trainingScreen) update(g *Game) {
 	t.toastLeft -= g.elapsed
 	t.reload(g)
-	if g.command.Has(controls.Halt) {
+	if g.command.Has(controls.PauseMatch) {
 		g.cue(sound.CueConfirm)
-		if _, taking := t.dojo.Taking(); taking {
+		if _, isRecording := t.session.RecordingProgress(); isRecording {
 			t.record(g)
 		} else {
 			t.player.Resume()
@@ -109,7 +109,7 @@ func (t *training) update(g *Game) {
 	}
 	t.player.Sample(g.hub.Devices)
 	for _, s := range t.shortcuts() {
-		if s.struck(g) {
+		if s.justPressed(g) {
 			s.do(g)
 		}
 	}
@@ -119,24 +119,24 @@ func (t *training) update(g *Game) {
 		t.ready, elapsed = t.ready-g.elapsed, 0
 		t.player.Read() // what is tapped meanwhile is not kept for the fight
 		if t.ready <= 0 {
-			t.say(g, "Go!")
+			t.showToast(g, "Go!")
 		}
 	case t.frozen:
 		elapsed = 0
 	default:
-		t.play(g, func() { t.dojo.Advance(elapsed, t.player.Read) })
+		t.play(g, func() { t.session.Advance(elapsed, t.player.Read) })
 	}
-	t.present(g, t.dojo.Frames(), elapsed)
+	t.present(g, t.session.Frames(), elapsed)
 }
 
-// play runs frames, and sees to what they have led to.
-func (t *training) play(g *Game, run func()) {
-	before := t.dojo.Gauges().Sides[t.dojo.Side()-1].Best
+// play runs frames, and then handles a new best combo, a full recording or the match's end.
+func (t *trainingScreen) play(g *Game, run func()) {
+	before := t.session.Stats().Sides[t.session.Side()-1].Best
 	run()
-	if gauge := &t.dojo.Gauges().Sides[t.dojo.Side()-1]; gauge.Best > before {
-		g.config.Log(fmt.Sprintf("%s: best combo %d", t.name(), gauge.Best))
+	if sideStats := &t.session.Stats().Sides[t.session.Side()-1]; sideStats.Best > before {
+		g.config.Log(fmt.Sprintf("%s: best combo %d", t.name(), sideStats.Best))
 	}
-	if frames, _ := t.dojo.Taking(); frames == dojo.MaxRecordingFrames {
+	if frames, _ := t.session.RecordingProgress(); frames == training.MaxRecordingFrames {
 		t.record(g)
 	}
 	if t.duel.State.Phase == fight.MatchOver {
@@ -144,46 +144,46 @@ func (t *training) play(g *Game, run func()) {
 	}
 }
 
-func (t *training) save(g *Game) {
-	t.dojo.Save()
-	t.say(g, "Position saved")
+func (t *trainingScreen) save(g *Game) {
+	t.session.Save()
+	t.showToast(g, "Position saved")
 }
 
-func (t *training) load(g *Game) {
-	t.check(g, t.dojo.Load())
+func (t *trainingScreen) load(g *Game) {
+	t.alertOnError(g, t.session.Load())
 	t.picture.Cut(&t.duel.State)
-	if t.say(g, "Position loaded"); t.takenOver {
+	if t.showToast(g, "Position loaded"); t.takenOver {
 		t.ready = readyTime
 	}
 }
 
-func (t *training) freeze(g *Game) {
+func (t *trainingScreen) freeze(g *Game) {
 	if t.frozen = !t.frozen; t.frozen {
-		t.say(g, "Frozen")
+		t.showToast(g, "Frozen")
 	}
 	t.toastLeft = 0
 }
 
-func (t *training) step(g *Game) {
+func (t *trainingScreen) step(g *Game) {
 	t.frozen, t.ready, t.toastLeft = true, 0, 0
-	t.play(g, func() { t.dojo.Step(t.player.Read) })
-	t.present(g, t.dojo.Frames(), rollback.DefaultPeriod)
+	t.play(g, func() { t.session.Step(t.player.Read) })
+	t.present(g, t.session.Frames(), rollback.DefaultPeriod)
 }
 
 // record starts a recording of the dummy, or ends the one that is being made.
-func (t *training) record(g *Game) {
-	frames, taking := t.dojo.Taking()
+func (t *trainingScreen) record(g *Game) {
+	frames, isRecording := t.session.RecordingProgress()
 	switch {
-	case !taking:
-		t.check(g, t.dojo.Record())
-		t.say(g, "Recording")
+	case !isRecording:
+		t.alertOnError(g, t.session.StartRecording())
+		t.showToast(g, "Recording")
 		t.frozen = false
 	case frames == 0:
-		t.check(g, t.dojo.Keep())
-		t.say(g, "Nothing was recorded")
+		t.alertOnError(g, t.session.StopRecording())
+		t.showToast(g, "Nothing was recorded")
 	default:
-		t.check(g, t.dojo.Keep())
-		t.say(g, "The dummy plays your recording")
+		t.alertOnError(g, t.session.StopRecording())
+		t.showToast(g, "The dummy plays your recording")
 	}
 }
 
@@ -195,7 +195,7 @@ type shortcut struct {
 	do                    func(*Game)
 }
 
-func (t *training) shortcuts() [5]shortcut {
+func (t *trainingScreen) shortcuts() [5]shortcut {
 	return [...]shortcut{
 		{"Load", "digit1", "select", "button 9", t.load},
 		{"Save", "digit2", "left stick", "button 11", t.save},
@@ -223,29 +223,29 @@ func (s *shortcut) on(g *Game, d *controls.Device) controls.Control {
 	return control
 }
 
-func (s *shortcut) struck(g *Game) bool {
+func (s *shortcut) justPressed(g *Game) bool {
 	return slices.ContainsFunc(g.hub.Devices, func(d *controls.Device) bool {
-		return len(d.Struck) > 0 && slices.Contains(d.Struck, s.on(g, d))
+		return len(d.JustPressed) > 0 && slices.Contains(d.JustPressed, s.on(g, d))
 	})
 }
 
 // pauseLabel names what opens a menu on the device that was last used.
 func (g *Game) pauseLabel() string {
-	if bound := g.settings.Bindings.Layout(g.latest)[controls.Pause]; len(bound) > 0 {
+	if bound := g.settings.Bindings.Layout(g.lastDevice)[controls.Pause]; len(bound) > 0 {
 		return bound[0].Label()
 	}
 	return "ESC"
 }
 
-func (t *training) caption(g *Game) string {
-	frames, taking := t.dojo.Taking()
+func (t *trainingScreen) caption(g *Game) string {
+	frames, isRecording := t.session.RecordingProgress()
 	switch {
-	case taking && frames == 0:
+	case isRecording && frames == 0:
 		return "You have the dummy. Recording starts with your first input."
-	case taking:
+	case isRecording:
 		return fmt.Sprintf("Recording: %.1f s. %s stops.", float64(frames)/fight.FramesPerSecond, g.pauseLabel())
 	case t.ready > 0:
-		return "Get ready: you are " + scene.Display(t.duel.Data.Fighters[t.dojo.Side()-1].Name)
+		return "Get ready: you are " + scene.Display(t.duel.Data.Fighters[t.session.Side()-1].Name)
 	case t.toastLeft > 0:
 		return t.toast
 	case t.frozen:
@@ -254,16 +254,16 @@ func (t *training) caption(g *Game) string {
 	return ""
 }
 
-func (t *training) draw(g *Game, c *paint.Canvas) {
-	stats, peer, linked := t.dojo.Connection()
+func (t *trainingScreen) draw(g *Game, c *paint.Canvas) {
+	stats, peer, linked := t.session.Connection()
 	l := &t.labels
 	l.Online, l.Ping, l.Delay, l.Rollback = linked, peer.RoundTrip, stats.Delay, stats.LastRollback
-	l.Boxes, l.Endless, l.Caption = t.boxes, t.dojo.Endless, t.caption(g)
+	l.Boxes, l.Endless, l.Caption = t.boxes, t.session.Endless, t.caption(g)
 	t.picture.Draw(c, l)
-	t.overlays.draw(c, t.dojo.Gauges(), t.dojo.Side())
+	t.overlays.draw(c, t.session.Stats(), t.session.Side())
 	prompts := []scene.Prompt{{Control: g.pauseLabel(), Does: "Menu"}}
 	for _, s := range t.shortcuts() {
-		if control := s.on(g, g.latest); control != "" {
+		if control := s.on(g, g.lastDevice); control != "" {
 			prompts = append(prompts, scene.Prompt{Control: control.Label(), Does: s.does})
 		}
 	}

@@ -17,25 +17,25 @@ import (
 	"github.com/backstep/backstep/game/fight"
 )
 
-// hand taps down, right, confirm or pause on one device.
-type hand struct {
-	*couch
+// testDevice taps down, right, confirm or pause on one device.
+type testDevice struct {
+	*testGame
 	down, right, confirm, back, pause func()
 }
 
-func (c *couch) keyboardHand() hand {
+func (c *testGame) keyboardDevice() testDevice {
 	key := func(name string) func() { return func() { c.keys(name) } }
-	return hand{c, key("s"), key("d"), key("enter"), key("escape"), key("tab")}
+	return testDevice{c, key("s"), key("d"), key("enter"), key("escape"), key("tab")}
 }
 
-func (c *couch) padHand() hand {
+func (c *testGame) padDevice() testDevice {
 	c.plug(0, "abc")
 	button := func(name controls.Control) func() { return func() { c.buttons(0, name) } }
-	return hand{c, button("d-pad down"), button("d-pad right"), button("south"), button("east"), button("start")}
+	return testDevice{c, button("d-pad down"), button("d-pad right"), button("south"), button("east"), button("start")}
 }
 
 // reach moves the cursor to the row whose label begins so, and returns that row.
-func (h hand) reach(label string) item {
+func (h testDevice) reach(label string) item {
 	h.t.Helper()
 	h.wait(mashFrames)
 	rows := h.top().(*list)
@@ -49,7 +49,7 @@ func (h hand) reach(label string) item {
 	return item{}
 }
 
-func (h hand) choose(labels ...string) {
+func (h testDevice) choose(labels ...string) {
 	h.t.Helper()
 	for _, label := range labels {
 		h.reach(label)
@@ -58,7 +58,7 @@ func (h hand) choose(labels ...string) {
 }
 
 // set turns an option on a page of the training menu, and goes back to the fight.
-func (h hand) set(page, label, value string) {
+func (h testDevice) set(page, label, value string) {
 	h.t.Helper()
 	h.pause()
 	h.choose(page)
@@ -70,7 +70,7 @@ func (h hand) set(page, label, value string) {
 	h.back()
 }
 
-func (h hand) train() *training {
+func (h testDevice) train() *trainingScreen {
 	h.t.Helper()
 	h.choose("Training")
 	h.confirm()
@@ -78,31 +78,31 @@ func (h hand) train() *training {
 	h.await("stage select")
 	h.confirm()
 	h.at("training")
-	return h.top().(*training)
+	return h.top().(*trainingScreen)
 }
 
-func (c *couch) hold(key controls.Control, frames int) {
+func (c *testGame) hold(key controls.Control, frames int) {
 	for range frames {
 		c.frame([]controls.Control{key}, nil)
 	}
 }
 
 // jab walks up to the dummy, attacks and waits.
-func (c *couch) jab() {
+func (c *testGame) jab() {
 	c.hold("d", 70)
 	c.keys("j")
 	c.wait(40)
 }
 
 func TestAllOfTrainingIsReachedByAPadAloneOrAKeyboardAlone(t *testing.T) {
-	for _, h := range []hand{newCouch(t).padHand(), newCouch(t).keyboardHand()} {
+	for _, h := range []testDevice{newTestGame(t).padDevice(), newTestGame(t).keyboardDevice()} {
 		tr := h.train()
 		h.set("Dummy", "Does", "Walks about")
 		h.set("Link", "Link", "overseas")
 		h.set("Link", "Round trip", "200 ms")
 		h.set("Screen", "Boxes", "on")
 		h.wait(600)
-		stats, peer, _ := tr.dojo.Connection()
+		stats, peer, _ := tr.session.Connection()
 		assert.Greater(t, stats.Rollbacks, 5)
 		assert.InDelta(t, 200, peer.RoundTrip.Milliseconds(), 20)
 
@@ -128,17 +128,17 @@ func TestAllOfTrainingIsReachedByAPadAloneOrAKeyboardAlone(t *testing.T) {
 		h.confirm()
 		h.await("stage select")
 		h.confirm()
-		next := h.top().(*training)
+		next := h.top().(*trainingScreen)
 		assert.Equal(t, "brick", next.duel.Data.Fighters[0].Name)
-		assert.True(t, next.boxes && next.dojo.Link.On, "the options are kept")
+		assert.True(t, next.boxes && next.session.Link.On, "the options are kept")
 		act("Title screen")
 		h.at("title")
 	}
 }
 
 func TestAHeldInputIsInTheFrameThatIsStepped(t *testing.T) {
-	c := newCouch(t)
-	tr := c.keyboardHand().train()
+	c := newTestGame(t)
+	tr := c.keyboardDevice().train()
 	c.keys("digit3 l")
 	frozen := tr.duel.State
 	c.wait(20)
@@ -148,9 +148,9 @@ func TestAHeldInputIsInTheFrameThatIsStepped(t *testing.T) {
 }
 
 func TestAKeyThatIsBoundIsNoShortcut(t *testing.T) {
-	c := newCouch(t)
+	c := newTestGame(t)
 	c.settings.Bindings.Bind(c.hub.Devices[1], controls.Light, "digit3")
-	tr := c.keyboardHand().train()
+	tr := c.keyboardDevice().train()
 	c.keys("digit3")
 	assert.False(t, tr.frozen)
 	assert.Equal(t, fight.Perform, tr.duel.State.Fighters[0].Action)
@@ -170,16 +170,16 @@ func editableAssets(t *testing.T) fstest.MapFS {
 }
 
 func TestEditedFilesAreReloadedAndMistakesShownUntilTheyAreMended(t *testing.T) {
-	c, files := newCouch(t), editableAssets(t)
+	c, files := newTestGame(t), editableAssets(t)
 	c.config.Assets = files
-	tr := c.keyboardHand().train()
+	tr := c.keyboardDevice().train()
 	edit := func(name, from, to string) {
 		file := files["fighters/ash/"+name]
 		require.Contains(t, string(file.Data), from)
 		file.Data, file.ModTime = bytes.Replace(file.Data, []byte(from), []byte(to), 1), file.ModTime.Add(time.Second)
 		c.wait(40)
 	}
-	damage := func() int32 { c.jab(); return tr.dojo.Gauges().Sides[0].Damage }
+	damage := func() int32 { c.jab(); return tr.session.Stats().Sides[0].Damage }
 
 	c.keys("l digit2") // a saved position that names a move by its place
 	edit("moves.toml", "damage = 30", "damage = 77")
@@ -210,7 +210,7 @@ func TestEditedFilesAreReloadedAndMistakesShownUntilTheyAreMended(t *testing.T) 
 }
 
 // watchAMatch has a bot beat an idle player, and opens the replay of that.
-func (h hand) watchAMatch() *viewer {
+func (h testDevice) watchAMatch() *viewer {
 	h.t.Helper()
 	h.choose("Fight a bot")
 	h.fightOn()
@@ -222,7 +222,7 @@ func (h hand) watchAMatch() *viewer {
 }
 
 func TestEitherSideOfAReplayIsTakenOverFromAnyFrame(t *testing.T) {
-	h := newCouch(t).padHand()
+	h := newTestGame(t).padDevice()
 	v := h.watchAMatch()
 	h.wait(333)
 	for side, label := range []string{"Take over 1", "Take over 2"} {
@@ -230,12 +230,12 @@ func TestEitherSideOfAReplayIsTakenOverFromAnyFrame(t *testing.T) {
 		from := v.duel.State
 		h.choose(label)
 		h.at("takeover")
-		tr := h.top().(*training)
+		tr := h.top().(*trainingScreen)
 		require.Equal(t, from, tr.duel.State)
 		h.wait(fight.FramesPerSecond)
 		h.buttons(0, "right bumper")
 		h.wait(8)
-		history := tr.dojo.Gauges().Sides[side].History
+		history := tr.session.Stats().Sides[side].History
 		assert.Equal(t, fight.Heavy, history[1].Input)
 		h.buttons(0, "select")
 		assert.Equal(t, from, tr.duel.State, "load is a retry")
@@ -246,7 +246,7 @@ func TestEitherSideOfAReplayIsTakenOverFromAnyFrame(t *testing.T) {
 }
 
 func TestATakeoverStartsAgainWhenItsMatchEndsAndCannotBeginThere(t *testing.T) {
-	h := newCouch(t).keyboardHand()
+	h := newTestGame(t).keyboardDevice()
 	v := h.watchAMatch()
 	v.seek(v.length)
 	h.pause()
@@ -258,24 +258,24 @@ func TestATakeoverStartsAgainWhenItsMatchEndsAndCannotBeginThere(t *testing.T) {
 	from := v.duel.State
 	h.choose("Take over 1")
 	h.wait(3*fight.FramesPerSecond + 10)
-	assert.Equal(t, from, h.top().(*training).duel.State)
+	assert.Equal(t, from, h.top().(*trainingScreen).duel.State)
 }
 
-func TestAReplaysGaugesAreTheSameAfterASeekAsAfterPlaying(t *testing.T) {
-	h := newCouch(t).keyboardHand()
+func TestAReplaysStatsAreTheSameAfterASeekAsAfterPlaying(t *testing.T) {
+	h := newTestGame(t).keyboardDevice()
 	v := h.watchAMatch()
 	h.wait(900)
-	frame, played := v.playback.Frame(), *v.gauges
+	frame, played := v.playback.Frame(), *v.stats
 	require.Positive(t, played.Sides[1].Best)
 	v.seek(10)
 	v.seek(frame)
-	assert.Equal(t, played, *v.gauges)
+	assert.Equal(t, played, *v.stats)
 }
 
 func TestAPressShowsOnTheVeryNextFrameDrawn(t *testing.T) {
 	after := func(struck ...controls.Control) []byte {
-		c := newCouch(t)
-		c.keyboardHand().choose("Versus")
+		c := newTestGame(t)
+		c.keyboardDevice().choose("Versus")
 		c.keys("enter")
 		c.fightOn()
 		c.frame(struck, struck)

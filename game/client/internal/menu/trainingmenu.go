@@ -6,59 +6,59 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/dojo"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/client/internal/training"
 	"github.com/backstep/backstep/netplay/netsim"
 )
 
-// pick is a row that turns a value through choices, which are shown by name.
-func pick[T comparable](label, hint string, value *T, choices []T, name func(T) string) item {
-	return item{label: label, hint: hint, value: name(*value), turn: func(step int) {
+// choiceItem is a row that steps a value through choices, which are shown by name.
+func choiceItem[T comparable](label, hint string, value *T, choices []T, name func(T) string) item {
+	return item{label: label, hint: hint, value: name(*value), adjust: func(step int) {
 		*value = choices[wrap(slices.Index(choices, *value)+step, len(choices))]
 	}}
 }
 
-// ordinal is a row for a value that counts from 0, with a name for each.
-func ordinal[T ~uint8 | ~int](label, hint string, value *T, names ...string) item {
-	return item{label: label, hint: hint, value: names[*value], turn: func(step int) { *value = T(wrap(int(*value)+step, len(names))) }}
+// enumItem is a row for a value that counts from 0, with a name for each.
+func enumItem[T ~uint8 | ~int](label, hint string, value *T, names ...string) item {
+	return item{label: label, hint: hint, value: names[*value], adjust: func(step int) { *value = T(wrap(int(*value)+step, len(names))) }}
 }
 
-func either(label, hint string, value *bool, no, yes string) item {
-	return pick(label, hint, value, []bool{false, true}, func(set bool) string { return map[bool]string{false: no, true: yes}[set] })
+func boolItem(label, hint string, value *bool, no, yes string) item {
+	return choiceItem(label, hint, value, []bool{false, true}, func(set bool) string { return map[bool]string{false: no, true: yes}[set] })
 }
 
-// then has a row do something more after it is turned.
+// then has a row do something more after it is adjusted.
 func (it item) then(more func()) item {
-	turn := it.turn
-	it.turn = func(step int) { turn(step); more() }
+	adjust := it.adjust
+	it.adjust = func(step int) { adjust(step); more() }
 	return it
 }
 
 func (o *overlays) items() []item {
 	return []item{
-		either("Boxes", "Red hits, yellow throws, blue can be hit and white pushes.", &o.boxes, "Off", "On"),
-		either("Inputs", "Both sides' last inputs, and the frames that each was held.", &o.inputs, "Off", "On"),
-		either("Frame meter", "Green is startup, red active, blue recovery, yellow stun. A white top is invincible.", &o.meter, "Off", "On"),
+		boolItem("Boxes", "Red hits, yellow throws, blue can be hit and white pushes.", &o.boxes, "Off", "On"),
+		boolItem("Inputs", "Both sides' last inputs, and the frames that each was held.", &o.inputs, "Off", "On"),
+		boolItem("Frame meter", "Green is startup, red active, blue recovery, yellow stun. A white top is invincible.", &o.meter, "Off", "On"),
 	}
 }
 
 // sideMenu is a list beside a fight.
-func (s *spectacle) sideMenu(title string, items func(g *Game) []item) *list {
-	return &list{title: title, leave: controls.Back | controls.Halt, items: items, paint: func(_ *Game, c *paint.Canvas, rows *scene.List) {
+func (s *duelView) sideMenu(title string, items func(g *Game) []item) *list {
+	return &list{title: title, leave: controls.Back | controls.PauseMatch, items: items, paint: func(_ *Game, c *paint.Canvas, rows *scene.List) {
 		s.picture.DrawStill(c)
 		scene.DrawSideMenu(c, title, rows)
 	}}
 }
 
-// page is a row that opens a list of options, each of which takes effect as it is turned.
-func (t *training) page(g *Game, label, title, hint string, items func() []item) item {
+// page is a row that opens a list of options, each of which takes effect as it is adjusted.
+func (t *trainingScreen) page(g *Game, label, title, hint string, items func() []item) item {
 	return item{label: label, hint: hint, choose: func() {
 		g.push(t.sideMenu(title, func(g *Game) []item {
 			rows := items()
 			for i, row := range rows {
 				rows[i] = row.then(func() {
-					t.check(g, t.dojo.Restart())
+					t.alertOnError(g, t.session.Restart())
 					g.config.Log(fmt.Sprintf("%s: %s is %s", t.name(), row.label, items()[i].value))
 				})
 			}
@@ -67,7 +67,7 @@ func (t *training) page(g *Game, label, title, hint string, items func() []item)
 	}}
 }
 
-func (t *training) menu() screen {
+func (t *trainingScreen) menu() screen {
 	return t.sideMenu(t.name()+" menu", func(g *Game) []item {
 		act := func(label, hint string, do func(*Game)) item {
 			return item{label: label, hint: hint, choose: func() { g.pop(); do(g) }}
@@ -86,13 +86,13 @@ func (t *training) menu() screen {
 			act("Save position", "Keep this very frame to come back to.", t.save),
 			act(freeze, "Stop time, to step through a move.", t.freeze),
 			act("Step a frame", "Freeze, and play one frame.", t.step),
-			{label: "Move list", choose: func() { g.push(&moves{match: t.duel.Data, side: t.dojo.Side() - 1}) }},
+			{label: "Move list", choose: func() { g.push(&moveListScreen{match: t.duel.Data, side: t.session.Side() - 1}) }},
 			{label: "Settings", choose: func() { g.push(newSettings()) }},
-		}, t.exits(g)...)
+		}, t.exitItems(g)...)
 	})
 }
 
-func (t *training) exits(g *Game) []item {
+func (t *trainingScreen) exitItems(g *Game) []item {
 	if t.takenOver {
 		return []item{{label: "Back to the replay", choose: func() { g.show(len(g.screens) - 2) }}}
 	}
@@ -102,52 +102,52 @@ func (t *training) exits(g *Game) []item {
 	}
 }
 
-func (t *training) dummyItems() []item {
-	d := t.dojo
-	conducts := [...]string{"Stands", "Crouches", "Jumps", "Walks about", "Easy bot", "Normal bot", "Hard bot", "Recording", "The replay"}
-	reversals := append([]string{""}, dojo.Reversals(t.duel.Data.Fighters[2-d.Side()])...)
+func (t *trainingScreen) dummyItems() []item {
+	d := t.session
+	behaviours := [...]string{"Stands", "Crouches", "Jumps", "Walks about", "Easy bot", "Normal bot", "Hard bot", "Recording", "The replay"}
+	reversals := append([]string{""}, training.Reversals(t.duel.Data.Fighters[2-d.Side()])...)
 	return []item{
-		pick("Does", "What the dummy does when it is left alone.", &d.Conduct, d.Conducts(), func(c dojo.Conduct) string { return conducts[c] }),
-		ordinal("Blocks", "After a hit: whatever it blocks was not a true combo.", &d.Block, "Never", "Always", "At random", "After a hit"),
-		ordinal("Techs throws", "Command throws cannot be broken.", &d.Tech, "Never", "Always", "At random"),
-		pick("Reversal", "A move that the dummy makes on its first free frame.", &d.Reversal, reversals, func(name string) string {
+		choiceItem("Does", "What the dummy does when it is left alone.", &d.Behaviour, d.Behaviours(), func(c training.Behaviour) string { return behaviours[c] }),
+		enumItem("Blocks", "After a hit: whatever it blocks was not a true combo.", &d.Block, "Never", "Always", "At random", "After a hit"),
+		enumItem("Techs throws", "Command throws cannot be broken.", &d.Tech, "Never", "Always", "At random"),
+		choiceItem("Reversal", "A move that the dummy makes on its first free frame.", &d.Reversal, reversals, func(name string) string {
 			if name == "" {
 				return "None"
 			}
 			return scene.Display(name)
 		}),
-		ordinal("Reverses", "When the reversal is made.", &d.Occasion, "Any stun", "Wake-up", "After block"),
+		enumItem("Reverses", "When the reversal is made.", &d.Trigger, "Any stun", "Wake-up", "After block"),
 	}
 }
 
-func (t *training) ruleItems(g *Game) []item {
+func (t *trainingScreen) ruleItems(g *Game) []item {
 	rows := append(t.items(),
-		ordinal("Speed", "Slows the whole fight down.", &t.slowdown, "Full", "Half", "Quarter"),
-		either("Health", "Refills: no clock and no knockout. Normal: the match is played to its end.", &t.dojo.Endless, "Normal", "Refills"),
-		either("Super meter", "Whether the meter has to be earned.", &t.dojo.FullMeter, "Normal", "Full"),
+		enumItem("Speed", "Slows the whole fight down.", &t.slowdown, "Full", "Half", "Quarter"),
+		boolItem("Health", "Refills: no clock and no knockout. Normal: the match is played to its end.", &t.session.Endless, "Normal", "Refills"),
+		boolItem("Super meter", "Whether the meter has to be earned.", &t.session.FullMeter, "Normal", "Full"),
 	)
 	if t.takenOver {
 		return rows
 	}
-	return append(rows, ordinal("Start", "Puts both fighters there, and saves that position.", &t.spot, "Middle", "Swapped", "In attack", "Cornered").then(func() {
-		t.check(g, t.dojo.Place(t.spot))
+	return append(rows, enumItem("Start", "Puts both fighters there, and saves that position.", &t.start, "Middle", "Swapped", "In attack", "Cornered").then(func() {
+		t.alertOnError(g, t.session.Place(t.start))
 		t.picture.Cut(&t.duel.State)
 	}))
 }
 
-// dial is a row for a number from 0 to most.
-func dial[T ~int64 | ~float64](label, hint, shown string, value *T, step, most T) item {
-	return item{label: label, hint: hint, value: shown, turn: func(way int) { *value = min(max(*value+T(way)*step, 0), most) }}
+// numberItem is a row for a number from 0 to most.
+func numberItem[T ~int64 | ~float64](label, hint, shown string, value *T, step, most T) item {
+	return item{label: label, hint: hint, value: shown, adjust: func(way int) { *value = min(max(*value+T(way)*step, 0), most) }}
 }
 
 func presetLink(name string) netsim.Link {
-	path, _ := netsim.ParseLink(name) // its own presets
+	path, _ := netsim.ParseLink(name) // the name is a preset, so there is no error
 	return path
 }
 
-func (t *training) linkItems() []item {
+func (t *trainingScreen) linkItems() []item {
 	const ms, off = time.Millisecond, "off"
-	link, path := &t.dojo.Link, &t.dojo.Link.Path
+	link, path := &t.session.Link, &t.session.Link.Path
 	presets, preset := []string{off, "lan", "cable", "wifi", "lte", "overseas"}, off
 	if link.On {
 		preset = "custom"
@@ -158,7 +158,7 @@ func (t *training) linkItems() []item {
 		}
 	}
 	rows := []item{
-		pick("Link", "The dummy plays on a second machine. Have it move, and you will see rollbacks.", &preset, presets, scene.Display).then(func() {
+		choiceItem("Link", "The dummy plays on a second machine. Have it move, and you will see rollbacks.", &preset, presets, scene.Display).then(func() {
 			if link.On = preset != off; link.On {
 				*path = presetLink(preset)
 			}
@@ -168,11 +168,11 @@ func (t *training) linkItems() []item {
 		return rows
 	}
 	return append(rows,
-		dial("Round trip", "The ping.", fmt.Sprintf("%d ms", path.RoundTrip/ms), &path.RoundTrip, 10*ms, 400*ms),
-		dial("Jitter", "How much earlier or later each packet may arrive.", fmt.Sprintf("%d ms", path.Jitter/ms), &path.Jitter, 2*ms, 60*ms),
-		dial("Loss", "The share of packets that never arrive.", fmt.Sprintf("%.1f%%", 100*path.Loss), &path.Loss, 0.01, 0.3),
-		pick("Delay", "Each frame of input delay saves a frame of rollback.", &link.Delay, []int{dojo.AutoDelay, 0, 1, 2, 3, 4, 5, 6, 7, 8}, func(frames int) string {
-			if frames == dojo.AutoDelay {
+		numberItem("Round trip", "The ping.", fmt.Sprintf("%d ms", path.RoundTrip/ms), &path.RoundTrip, 10*ms, 400*ms),
+		numberItem("Jitter", "How much earlier or later each packet may arrive.", fmt.Sprintf("%d ms", path.Jitter/ms), &path.Jitter, 2*ms, 60*ms),
+		numberItem("Loss", "The share of packets that never arrive.", fmt.Sprintf("%.1f%%", 100*path.Loss), &path.Loss, 0.01, 0.3),
+		choiceItem("Delay", "Each frame of input delay saves a frame of rollback.", &link.Delay, []int{training.AutoDelay, 0, 1, 2, 3, 4, 5, 6, 7, 8}, func(frames int) string {
+			if frames == training.AutoDelay {
 				return fmt.Sprintf("Auto: %d", link.Suggested())
 			}
 			return fmt.Sprint(frames)
@@ -183,12 +183,12 @@ func (t *training) linkItems() []item {
 // dummySelect is the fighter select on the way to training.
 type dummySelect struct {
 	*fighterSelect
-	earlier *training
+	earlier *trainingScreen
 }
 
 func (g *Game) chooseTraining() { g.push(newDummySelect(g, nil)) }
 
-func newDummySelect(g *Game, earlier *training) screen {
+func newDummySelect(g *Game, earlier *trainingScreen) screen {
 	g.setup.sides = nil
 	s := dummySelect{newFighterSelect(g).(*fighterSelect), earlier}
 	s.Picks[1].Player = "Dummy"
@@ -202,17 +202,17 @@ func (s dummySelect) update(g *Game) {
 		g.screens[depth] = &list{
 			title: g.top().name(), leave: controls.Back,
 			items: func(g *Game) []item {
-				row := ordinal("Stage", "Left and right change it. Choose to start training.", &g.setup.stage, g.config.Roster.Stages()...)
-				row.value, row.choose = scene.Display(row.value), func() { g.train(s.earlier) }
+				row := enumItem("Stage", "Left and right change it. Choose to start training.", &g.setup.stage, g.config.Roster.Stages()...)
+				row.value, row.choose = scene.Display(row.value), func() { g.startTraining(s.earlier) }
 				return []item{row}
 			},
-			paint: func(g *Game, c *paint.Canvas, rows *scene.List) { g.gallery.DrawStageSelect(c, g.match(), rows) },
+			paint: func(g *Game, c *paint.Canvas, rows *scene.List) { g.renderer.DrawStageSelect(c, g.match(), rows) },
 		}
 	}
 }
 
 func (s dummySelect) draw(g *Game, c *paint.Canvas) {
-	g.gallery.DrawFighterSelect(c, g.match(), &s.Selection)
+	g.renderer.DrawFighterSelect(c, g.match(), &s.Selection)
 	hint := "Choose your fighter."
 	if s.Picks[0].Locked {
 		hint = "Now choose the dummy."

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/dojo"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/client/internal/training"
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/rollback"
@@ -19,35 +19,35 @@ const (
 	seekFrames         = 3 * fight.FramesPerSecond
 	slowest, fastest   = 0.25, 4
 	longestViewerFrame = 200 * time.Millisecond
-	// maxTakenFrames bounds the inputs that are copied for a takeover. A match is far shorter.
-	maxTakenFrames = 60 * 60 * fight.FramesPerSecond
+	// maxTakeoverFrames bounds the inputs that are copied for a takeover. A match is far shorter.
+	maxTakeoverFrames = 60 * 60 * fight.FramesPerSecond
 )
 
 // viewer is the screen that plays a replay.
 type viewer struct {
-	spectacle
+	duelView
 	overlays
 	replay   *replay.Replay
 	playback *replay.Playback
-	gauges   *dojo.Gauges
+	stats    *training.Stats
 	// measured is the side, from 0, whose figures the frame meter shows.
 	measured int
 	length   rollback.Frame
 	paused   bool
 	speed    float64
-	// owed is the part of a frame that is due and not yet played.
-	owed float64
+	// dueFrames is the part of a frame that is due and not yet played.
+	dueFrames float64
 	// closesIn, if not 0, is how long the end is shown before the viewer closes. Any press cancels that.
 	closesIn time.Duration
 }
 
 func newViewer(g *Game, r *replay.Replay, d *duel.Duel) (*viewer, error) {
-	game, gauges, err := dojo.Observe(d)
+	game, stats, err := training.Observe(d)
 	if err != nil {
 		return nil, err
 	}
 	return &viewer{
-		spectacle: newSpectacle(g, d, [2]string(r.Players)), replay: r, playback: r.Play(game), gauges: gauges, length: r.Result.Frames, speed: 1,
+		duelView: newDuelView(g, d, [2]string(r.Players)), replay: r, playback: r.Play(game), stats: stats, length: r.Result.Frames, speed: 1,
 	}, nil
 }
 
@@ -78,8 +78,8 @@ func (g *Game) Watch(r *replay.Replay, d *duel.Duel, from rollback.Frame) (*repl
 	return v.playback, nil
 }
 
-// abandoned reports whether a replay that nobody has touched has been over for long enough.
-func (v *viewer) abandoned(g *Game) bool {
+// idleAtEnd reports whether a replay that nobody has touched has been over for long enough.
+func (v *viewer) idleAtEnd(g *Game) bool {
 	if g.command != 0 {
 		v.closesIn = 0
 	}
@@ -98,33 +98,33 @@ func clockTime(frames rollback.Frame) string {
 func (*viewer) name() string { return "replay" }
 
 func (v *viewer) update(g *Game) {
-	if v.abandoned(g) {
+	if v.idleAtEnd(g) {
 		g.pop()
 		return
 	}
-	if g.backed() {
+	if g.handleBack() {
 		return
 	}
-	if g.command.Has(controls.Halt) {
+	if g.command.Has(controls.PauseMatch) {
 		g.cue(sound.CueConfirm)
 		g.push(v.menu())
 		return
 	}
 	before := v.playback.Frame()
-	v.obey(g.command)
+	v.applyCommand(g.command)
 	// A step while paused shows as one frame's worth of time, for the sparks and the easing.
 	shown := time.Duration(min(max(v.playback.Frame()-before, before-v.playback.Frame()), 1)) * rollback.DefaultPeriod
 	if !v.paused {
 		shown = time.Duration(float64(min(g.elapsed, longestViewerFrame)) * v.speed)
-		for v.owed += float64(shown) / float64(rollback.DefaultPeriod); v.owed >= 1; v.owed-- {
+		for v.dueFrames += float64(shown) / float64(rollback.DefaultPeriod); v.dueFrames >= 1; v.dueFrames-- {
 			v.paused = !v.playback.Step()
 		}
 	}
 	v.present(g, v.playback.Frame(), shown)
 }
 
-func (v *viewer) obey(command controls.Command) {
-	switch frame, way := v.playback.Frame(), rollback.Frame(command.Across()); {
+func (v *viewer) applyCommand(command controls.Command) {
+	switch frame, way := v.playback.Frame(), rollback.Frame(command.Horizontal()); {
 	case command.Has(controls.Confirm):
 		if v.paused = !v.paused; !v.paused && frame == v.length {
 			v.seek(0)
@@ -142,7 +142,7 @@ func (v *viewer) obey(command controls.Command) {
 	}
 }
 
-// seek cuts, since easing or sparks would be those of another moment.
+// seek drops the picture's easing and sparks, which belong to the frame that is left.
 func (v *viewer) seek(frame rollback.Frame) {
 	v.playback.Seek(frame)
 	v.picture.Cut(&v.duel.State)
@@ -162,10 +162,10 @@ func (v *viewer) menu() screen {
 		frame := v.playback.Frame()
 		rows = append(rows, item{
 			label: "Time", value: clockTime(frame), hint: "Left and right seek by a second.",
-			turn: func(step int) { v.seek(frame + rollback.Frame(step)*fight.FramesPerSecond) },
+			adjust: func(step int) { v.seek(frame + rollback.Frame(step)*fight.FramesPerSecond) },
 		})
 		return append(append(rows, v.items()...),
-			ordinal("Figures of", "Whose startup, advantage and damage the frame meter gives.", &v.measured, names...),
+			enumItem("Figures of", "Whose startup, advantage and damage the frame meter gives.", &v.measured, names...),
 			item{label: "Leave the replay", choose: func() { g.show(len(g.screens) - 2) }},
 		)
 	})
@@ -178,17 +178,17 @@ func (v *viewer) takeOver(g *Game, side int) {
 		return
 	}
 	from := v.playback.Frame()
-	script := make([]fight.Input, min(v.length-from, maxTakenFrames))
+	script := make([]fight.Input, min(v.length-from, maxTakeoverFrames))
 	for i := range script {
 		script[i] = fight.Input(v.replay.Input(from+rollback.Frame(i), rollback.Player(2-side)))
 	}
-	d, err := dojo.TakeOver(v.duel.Data, &v.duel.State, side, script, uint64(g.config.Now().UnixNano()))
+	d, err := training.TakeOver(v.duel.Data, &v.duel.State, side, script, uint64(g.config.Now().UnixNano()))
 	if err != nil {
 		g.alert(err.Error())
 		return
 	}
-	t := &training{dojo: d, overlays: v.overlays, takenOver: true, ready: readyTime}
-	t.enter(g, v.labels.Names)
+	t := &trainingScreen{session: d, overlays: v.overlays, takenOver: true, ready: readyTime}
+	t.showDuel(g, v.labels.Names)
 	v.paused = true
 	g.show(len(g.screens)-1, t)
 	g.config.Log(fmt.Sprintf("takeover: side %d from frame %d", side, from))
@@ -202,13 +202,13 @@ func (v *viewer) draw(g *Game, c *paint.Canvas) {
 	}
 	prompts := g.prompts(confirm, "back")
 	hint = fmt.Sprintf("%s   %s %s   %s take over, boxes   %s back", hint, prompts[0].Control, confirm, g.pauseLabel(), prompts[1].Control)
-	if v.labels.Boxes, v.labels.Caption = v.boxes, ""; v.meter { // which is where the hint would be
+	if v.labels.Boxes, v.labels.Caption = v.boxes, ""; v.meter { // the frame meter covers the hint's usual place
 		if v.paused {
 			v.labels.Caption = hint
 		}
 		hint = ""
 	}
 	v.picture.Draw(c, &v.labels)
-	v.overlays.draw(c, v.gauges, v.measured+1)
+	v.overlays.draw(c, v.stats, v.measured+1)
 	scene.DrawSeekBar(c, paint.Ramp(float64(frame), 0, float64(v.length)), clockTime(frame)+" / "+clockTime(v.length), pace, hint)
 }

@@ -74,7 +74,8 @@ func (c *Canvas) beginWith(glyphs bool, picture *Picture) uint32 {
 }
 
 func (c *Canvas) vertex(p Vec, colour Colour) {
-	// Field by field, since a whole Vertex built on the stack is read back before its parts have landed.
+	// Field by field, since copying a whole Vertex that was just built on the stack stalls the processor's
+	// store forwarding.
 	c.batch.Vertices = append(c.batch.Vertices, Vertex{})
 	v := &c.batch.Vertices[len(c.batch.Vertices)-1]
 	v.X, v.Y, v.R, v.G, v.B, v.A = float32(p.X), float32(p.Y), colour.R, colour.G, colour.B, colour.A
@@ -82,16 +83,16 @@ func (c *Canvas) vertex(p Vec, colour Colour) {
 
 func (c *Canvas) triangle(i, j, k uint32) { c.batch.Indices = append(c.batch.Indices, i, j, k) }
 
-// bridge joins two rows of count vertices each with a band of triangles.
-func (c *Canvas) bridge(from, to, count uint32) {
+// triangleStrip joins two rows of count vertices each with a band of triangles.
+func (c *Canvas) triangleStrip(from, to, count uint32) {
 	for i := range count - 1 {
 		c.batch.Indices = append(c.batch.Indices, from+i, from+i+1, to+i, to+i, from+i+1, to+i+1)
 	}
 }
 
-// Stamp draws shapes that another canvas has already turned into triangles, with that canvas's
+// DrawBatch draws shapes that another canvas has already turned into triangles, with that canvas's
 // pixels as coordinates.
-func (c *Canvas) Stamp(shapes *Batch) {
+func (c *Canvas) DrawBatch(shapes *Batch) {
 	base := c.begin(false)
 	first := len(c.batch.Indices)
 	c.batch.Vertices, c.batch.Indices = append(c.batch.Vertices, shapes.Vertices...), append(c.batch.Indices, shapes.Indices...)

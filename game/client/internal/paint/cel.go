@@ -33,16 +33,16 @@ func (c *Canvas) Cel(cel *Cel, outline []Vec) {
 		}
 		return Ramp(c.points[i].Sub(joint).Len(), gap, gap*1.35)
 	}
-	c.crescent(cel.Shade, light, cel.Depth*scale, shown)
-	c.crescent(cel.Rim, light.Mul(-1), cel.RimWidth*scale, shown)
+	c.shadeEdge(cel.Shade, light, cel.Depth*scale, shown)
+	c.shadeEdge(cel.Rim, light.Mul(-1), cel.RimWidth*scale, shown)
 	c.stroke(cel.Ink, true, cel.InkWidth*scale, func(i int) float64 {
 		// A pen presses harder on the side away from the light.
 		return shown(i) * (1 - 0.25*c.normals[i].Unit().Dot(light))
 	})
 }
 
-// crescent covers the loaded shape from the edges that face away from toward, up to depth pixels in.
-func (c *Canvas) crescent(colour Colour, toward Vec, depth float64, shown func(int) float64) {
+// shadeEdge covers the loaded shape from the edges that face away from toward, up to depth pixels in.
+func (c *Canvas) shadeEdge(colour Colour, toward Vec, depth float64, shown func(int) float64) {
 	if depth < 0.5 {
 		return
 	}
@@ -68,7 +68,7 @@ func (c *Canvas) crescent(colour Colour, toward Vec, depth float64, shown func(i
 			}
 			base := c.begin(false)
 			row((i+1)%n, next)
-			c.bridge(base-3, base, 3)
+			c.triangleStrip(base-3, base, 3)
 		}
 		reach, joined = next, lies
 	}

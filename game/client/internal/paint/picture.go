@@ -22,7 +22,7 @@ func (c *Canvas) Sprite(picture *Picture, part image.Rectangle, tint Colour) {
 			c.batch.Vertices = append(c.batch.Vertices, Vertex{float32(p.X), float32(p.Y), float32(part.Min.X + x), float32(part.Min.Y + y), tint})
 		}
 	}
-	c.bridge(base, base+2, 2)
+	c.triangleStrip(base, base+2, 2)
 }
 
 func (p *Picture) pixel(x, y int) Colour {

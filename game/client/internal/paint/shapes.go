@@ -59,13 +59,13 @@ func Box(x, y, width, height float64) []Vec {
 	return []Vec{{x, y}, {x + width, y}, {x + width, y + height}, {x, y + height}}
 }
 
-// Block fills an upright rectangle to the nearest pixels. It is sharper than Fill, and a third of the work.
-func (c *Canvas) Block(colour Colour, x, y, width, height float64) {
+// FillRect fills an upright rectangle to the nearest pixels. It is sharper than Fill, and a third of the work.
+func (c *Canvas) FillRect(colour Colour, x, y, width, height float64) {
 	base := c.begin(false)
 	for _, corner := range [...]Vec{{x, y}, {x + width, y}, {x, y + height}, {x + width, y + height}} {
 		c.vertex(c.Space.Place(corner), colour)
 	}
-	c.bridge(base, base+2, 2)
+	c.triangleStrip(base, base+2, 2)
 }
 
 // Line draws an open line through points.
@@ -84,8 +84,8 @@ func (c *Canvas) Loop(colour Colour, width float64, points ...Vec) {
 	}
 }
 
-// Flick draws an open line that comes to a point at both ends, as a brush does.
-func (c *Canvas) Flick(colour Colour, width float64, points ...Vec) {
+// BrushStroke draws an open line that comes to a point at both ends, as a brush does.
+func (c *Canvas) BrushStroke(colour Colour, width float64, points ...Vec) {
 	if len(points) == 2 {
 		points = []Vec{points[0], points[0].Mix(points[1], 0.5), points[1]}
 	}
@@ -119,7 +119,7 @@ func (c *Canvas) stroke(colour Colour, closed bool, pixels float64, shareAt func
 			c.vertex(p.Step(normal, 2*core+1), Colour{})
 		}
 		if at := uint32(i); closed || at+1 < n {
-			c.bridge(base+row*at, base+row*((at+1)%n), row)
+			c.triangleStrip(base+row*at, base+row*((at+1)%n), row)
 		}
 	}
 }
@@ -160,6 +160,6 @@ func (c *Canvas) Glow(colour Colour, centre, radii Vec) {
 		c.vertex(middle.Add(reach), Colour{})
 		this, next := base+1+2*i, base+1+2*((i+1)%spokes)
 		c.triangle(base, this, next)
-		c.bridge(this, next, 2)
+		c.triangleStrip(this, next, 2)
 	}
 }

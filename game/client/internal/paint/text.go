@@ -84,7 +84,7 @@ func (c *Canvas) glyph(g glyph, pen Space, colourAt func(y float64) Colour) {
 				Vertex{float32(p.X), float32(p.Y), float32(g.Min.X + x), float32(g.Min.Y + y), colourAt(local.Y)})
 		}
 	}
-	c.bridge(base, base+2, 2)
+	c.triangleStrip(base, base+2, 2)
 }
 
 // fitting returns the length in bytes of as much of text as fits in width.

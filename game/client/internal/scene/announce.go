@@ -5,9 +5,9 @@ import (
 	"math"
 	"strings"
 
+	"github.com/backstep/backstep/game/client/internal/animator"
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
-	"github.com/backstep/backstep/game/client/internal/puppet"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -30,7 +30,7 @@ func CallsFight(m *roster.Match, state *fight.State) bool {
 // leaves the screen at once.
 func announce(m *roster.Match, state *fight.State) announcement {
 	rules, frame := &m.System.Round, float64(state.PhaseFrame)
-	call, verdict := fightCall*float64(rules.Intro), 0.5*float64(rules.Outro)
+	call, resultAt := fightCall*float64(rules.Intro), 0.5*float64(rules.Outro)
 	one, two := &state.Fighters[0], &state.Fighters[1]
 	switch {
 	case state.Phase == fight.Intro && frame < call && int32(min(one.Wins, two.Wins)) == rules.Wins-1:
@@ -41,11 +41,11 @@ func announce(m *roster.Match, state *fight.State) announcement {
 		return announcement{"FIGHT!", 150, frame - call, float64(rules.Intro) - call}
 	case state.Phase != fight.RoundOver:
 		return announcement{}
-	case frame < verdict:
+	case frame < resultAt:
 		texts := [...]string{fight.KO: "K.O.", fight.DoubleKO: "DOUBLE K.O.", fight.TimeOut: "TIME"}
-		return announcement{texts[state.Ending], 150, frame, verdict}
+		return announcement{texts[state.Ending], 150, frame, resultAt}
 	case one.WonRound == two.WonRound:
-		return announcement{"DRAW", 84, frame - verdict, verdict}
+		return announcement{"DRAW", 84, frame - resultAt, resultAt}
 	}
 	winner := 0
 	if two.WonRound {
@@ -55,7 +55,7 @@ func announce(m *roster.Match, state *fight.State) announcement {
 	if state.Fighters[winner].Health == m.Fighters[winner].Health {
 		text = "PERFECT"
 	}
-	return announcement{text, 84, frame - verdict, verdict}
+	return announcement{text, 84, frame - resultAt, resultAt}
 }
 
 func (s *Fight) drawAnnouncement(c *paint.Canvas, labels *Labels) {
@@ -65,18 +65,18 @@ func (s *Fight) drawAnnouncement(c *paint.Canvas, labels *Labels) {
 	if a := announce(s.match, &s.state); a.text != "" {
 		a.draw(c)
 	}
-	for i := range s.actors {
+	for i := range s.fighters {
 		f := &s.state.Fighters[i]
-		if move := f.Performing(s.actors[i].Data); move != nil && f.Flashing {
+		if move := f.Performing(s.fighters[i].Data); move != nil && f.Flashing {
 			cut := announcement{Display(move.Name), 76, float64(move.Freeze - s.state.Freeze), float64(move.Freeze)}
-			cut.drawCutIn(c, &s.actors[i], float64(f.Facing))
+			cut.drawCutIn(c, &s.fighters[i], float64(f.Facing))
 			return
 		}
 	}
 }
 
 // drawCutIn sweeps a super's name across the screen, behind the face of the fighter who makes it.
-func (a announcement) drawCutIn(c *paint.Canvas, by *actor, facing float64) {
+func (a announcement) drawCutIn(c *paint.Canvas, by *fighterView, facing float64) {
 	const middle, half = 182, 58
 	in, out := paint.EaseOut(paint.Ramp(a.age, 0, 8)), paint.Ramp(a.age, a.length-6, a.length)
 	screen, energy, tall := c.Space, by.Palette["energy"], half*(1-out)
@@ -87,33 +87,33 @@ func (a announcement) drawCutIn(c *paint.Canvas, by *actor, facing float64) {
 	for i := range 16 {
 		_, along := math.Modf(paint.Noise(9, i) + a.age/14)
 		from := paint.V(paint.Mix(width/2, -width, along), tall*(1.8*paint.Noise(10, i)-0.9))
-		c.Flick(energy.Mix(cream(), 0.6).Fade(0.6), 2+5*paint.Noise(11, i), from, from.Add(paint.V(420, 0)))
+		c.BrushStroke(energy.Mix(cream(), 0.6).Fade(0.6), 2+5*paint.Noise(11, i), from, from.Add(paint.V(420, 0)))
 	}
 	drift := 1400*out*out + a.age
-	style := heading(a.size, paint.Centre)
+	style := headingStyle(a.size, paint.Centre)
 	style.Size *= min(1, 520/c.Width(style, a.text))
 	c.Text(style, paint.V(260+drift, 0.36*style.Size), a.text)
 	c.Space = c.Space.Nest(paint.Scaled(paint.V(-150+drift, 4), 70, -70))
-	by.DrawPortrait(c, art.Shout, &puppet.Air{Rim: energy})
+	by.DrawPortrait(c, art.Shout, &animator.Environment{Rim: energy})
 	c.Space = screen
 }
 
 func (a announcement) draw(c *paint.Canvas) {
 	const middle = 212
 	in, out := paint.EaseOut(paint.Ramp(a.age, 0, 9)), paint.Ramp(a.age, a.length-7, a.length)
-	style := blazing(a.size, paint.Centre)
+	style := titleStyle(a.size, paint.Centre)
 	style.Size *= min(1, (width-160)/c.Width(style, a.text))
 	wide, tall := (c.Width(style, a.text)+170)*in, 0.62*style.Size*(1-out)
-	c.Fill(ink().Fade(0.8), slab((width-wide)/2, middle-tall/2, wide, tall)...)
-	c.Fill(ember(), slab((width-wide)/2-50, middle+tall/2, wide, tall/9)...)
-	c.Fill(cream(), slab((width-wide)/2+60, middle-tall/2-tall/16, wide, tall/16)...)
+	c.Fill(ink().Fade(0.8), slantedBox((width-wide)/2, middle-tall/2, wide, tall)...)
+	c.Fill(ember(), slantedBox((width-wide)/2-50, middle+tall/2, wide, tall/9)...)
+	c.Fill(cream(), slantedBox((width-wide)/2+60, middle-tall/2-tall/16, wide, tall/16)...)
 	style.Swell, style.Outline = 0.9*(1-in), 0.05
 	c.Text(style, paint.V(width/2+1400*out*out, middle+0.36*style.Size*(1+style.Swell)), a.text)
 }
 
 // drawBanner shows a message over the scene. A short one at the end of a match is its result.
 func drawBanner(c *paint.Canvas, message string, result bool) {
-	if message = tame(message, 2000, true); message == "" {
+	if message = sanitise(message, 2000, true); message == "" {
 		return
 	}
 	if result && len(message) <= 20 && !strings.Contains(message, "\n") {
@@ -125,7 +125,7 @@ func drawBanner(c *paint.Canvas, message string, result bool) {
 
 func drawNotice(c *paint.Canvas, message string, top float64) {
 	const leading, maxLines = 34, 8
-	style := plain(26, paint.Centre)
+	style := bodyStyle(26, paint.Centre)
 	lines := c.Wrap(style, message, 1000, maxLines)
 	wide := 0.0
 	for _, line := range lines {
@@ -139,8 +139,8 @@ func drawNotice(c *paint.Canvas, message string, top float64) {
 	}
 }
 
-// drawCurtain hides the cut from one round to the next.
-func (s *Fight) drawCurtain(c *paint.Canvas) {
+// drawRoundFade hides the cut from one round to the next.
+func (s *Fight) drawRoundFade(c *paint.Canvas) {
 	const frames = 10
 	rules, frame, dark := &s.match.System.Round, float64(s.state.PhaseFrame), 0.0
 	last := int32(max(s.state.Fighters[0].Wins, s.state.Fighters[1].Wins)) >= rules.Wins
@@ -155,10 +155,10 @@ func (s *Fight) drawCurtain(c *paint.Canvas) {
 	}
 }
 
-// drawDrama replaces the stage with rays, during a super's freeze and the slow motion of a KO.
-func (s *Fight) drawDrama(c *paint.Canvas) {
-	for i := range s.actors {
-		f, a := &s.state.Fighters[i], &s.actors[i]
+// drawFreezeAndKORays replaces the stage with rays, during a super's freeze and the slow motion of a KO.
+func (s *Fight) drawFreezeAndKORays(c *paint.Canvas) {
+	for i := range s.fighters {
+		f, a := &s.state.Fighters[i], &s.fighters[i]
 		centre := s.camera.world().Place(a.place.Add(paint.V(0, 105)))
 		if f.Flashing {
 			s.drawRays(c, centre, ink(), a.Palette["energy"], paint.Ramp(float64(s.state.Freeze), 0, 5))
@@ -176,7 +176,7 @@ func (s *Fight) drawRays(c *paint.Canvas, centre paint.Vec, dark, bright paint.C
 	if strength == 0 {
 		return
 	}
-	if s.Comfort.LessFlashing {
+	if s.Accessibility.LessFlashing {
 		cover(c, ink().Fade(0.3*strength))
 		return
 	}

@@ -10,14 +10,14 @@ import (
 // backdrop is a stage's art, cut into triangles once for the window's size.
 type backdrop struct {
 	art *art.Stage
-	// pixels is the scale that the cutouts' edges were smoothed for, in pixels to the centimetre.
+	// pixels is the scale that the parts' edges were smoothed for, in pixels to the centimetre.
 	pixels float64
-	layers [][]cutout
+	layers [][]stagePart
 	points []paint.Vec
 }
 
-// cutout is a part of a layer that can be skipped when it is out of view.
-type cutout struct {
+// stagePart is a part of a layer that can be skipped when it is out of view.
+type stagePart struct {
 	shapes      paint.Batch
 	left, right float64
 	// The floor keeps its outlines instead, since its shear would smear smoothed edges.
@@ -30,7 +30,7 @@ func (b *backdrop) prepare(pixels float64) {
 	if pixels == b.pixels {
 		return
 	}
-	b.pixels, b.layers = pixels, make([][]cutout, len(b.art.Layers))
+	b.pixels, b.layers = pixels, make([][]stagePart, len(b.art.Layers))
 	for i := range b.art.Layers {
 		layer := &b.art.Layers[i]
 		for copyIndex, place := range layer.Copies {
@@ -46,11 +46,11 @@ func (b *backdrop) prepare(pixels float64) {
 	}
 }
 
-func (b *backdrop) cut(layer *art.Layer, mark *art.Mark, place paint.Space) cutout {
-	part := cutout{left: math.Inf(1), right: math.Inf(-1), mark: mark, scale: place.Scale()}
-	part.points = mark.Path.Flatten(nil, mark.Form == art.Filled, b.pixels*part.scale)
+func (b *backdrop) cut(layer *art.Layer, mark *art.Mark, place paint.Space) stagePart {
+	part := stagePart{left: math.Inf(1), right: math.Inf(-1), mark: mark, scale: place.Scale()}
+	part.points = mark.Path.Flatten(nil, mark.Kind == art.Filled, b.pixels*part.scale)
 	margin := mark.Width * part.scale
-	if mark.Form == art.Glow {
+	if mark.Kind == art.Glow {
 		margin, part.points = math.Abs(mark.Path[1].X)*part.scale, part.points[:1]
 	}
 	for i, p := range part.points {
@@ -68,8 +68,8 @@ func (b *backdrop) cut(layer *art.Layer, mark *art.Mark, place paint.Space) cuto
 	return part
 }
 
-func (part *cutout) paint(c *paint.Canvas, points []paint.Vec) {
-	switch mark := part.mark; mark.Form {
+func (part *stagePart) paint(c *paint.Canvas, points []paint.Vec) {
+	switch mark := part.mark; mark.Kind {
 	case art.Filled:
 		c.Gradient(mark.Colour, mark.Top, points...)
 	case art.Line:
@@ -99,7 +99,7 @@ func (b *backdrop) draw(c *paint.Canvas, cam *camera, clock float64, front bool)
 		c.Space = c.Space.Nest(paint.Scaled(slide, 1/b.pixels, 1/b.pixels))
 		for j := range b.layers[i] {
 			if part := &b.layers[i][j]; part.right+slide.X > -halfView && part.left+slide.X < halfView {
-				c.Stamp(&part.shapes)
+				c.DrawBatch(&part.shapes)
 			}
 		}
 	}
@@ -107,7 +107,7 @@ func (b *backdrop) draw(c *paint.Canvas, cam *camera, clock float64, front bool)
 }
 
 // drawFloor gives each row of the floor its own depth, from 1 under the fighters to 0 at the horizon.
-func (b *backdrop) drawFloor(c *paint.Canvas, parts []cutout, eye paint.Vec, halfView float64) {
+func (b *backdrop) drawFloor(c *paint.Canvas, parts []stagePart, eye paint.Vec, halfView float64) {
 	for i := range parts {
 		left, right := math.Inf(1), math.Inf(-1)
 		b.points = b.points[:0]
@@ -116,7 +116,7 @@ func (b *backdrop) drawFloor(c *paint.Canvas, parts []cutout, eye paint.Vec, hal
 			p = paint.V((p.X-eye.X)*depth, p.Y-eye.Y*depth)
 			b.points, left, right = append(b.points, p), min(left, p.X), max(right, p.X)
 		}
-		if right > -halfView && left < halfView || parts[i].mark.Form == art.Glow {
+		if right > -halfView && left < halfView || parts[i].mark.Kind == art.Glow {
 			parts[i].paint(c, b.points)
 		}
 	}

@@ -7,9 +7,9 @@ import (
 	"math"
 	"time"
 
+	"github.com/backstep/backstep/game/client/internal/animator"
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
-	"github.com/backstep/backstep/game/client/internal/puppet"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -21,16 +21,16 @@ const (
 	longestRollback = 60
 )
 
-// Comfort tones the picture down.
-type Comfort struct{ LessShake, LessFlashing bool }
+// Accessibility turns off shaking and flashing.
+type Accessibility struct{ LessShake, LessFlashing bool }
 
 // Fight shows one match. All that it keeps between states is easing, which dies away in a moment.
 type Fight struct {
-	Comfort Comfort
+	Accessibility Accessibility
 
 	match    *roster.Match
 	state    fight.State
-	actors   [2]actor
+	fighters [2]fighterView
 	camera   camera
 	backdrop backdrop
 	sparks   []spark
@@ -42,8 +42,8 @@ type Fight struct {
 func NewFight(library *art.Library, match *roster.Match, state *fight.State) *Fight {
 	s := &Fight{match: match, backdrop: backdrop{art: library.Stage(match.Stage.Name)}}
 	one, two := library.Fighter(match.Fighters[0].Name), library.Fighter(match.Fighters[1].Name)
-	s.actors[0].Puppet = puppet.New(one, match.Fighters[0], false)
-	s.actors[1].Puppet = puppet.New(two, match.Fighters[1], mirrored(library, match))
+	s.fighters[0].Animator = animator.New(one, match.Fighters[0], false)
+	s.fighters[1].Animator = animator.New(two, match.Fighters[1], mirrored(library, match))
 	s.Cut(state)
 	return s
 }
@@ -63,10 +63,10 @@ func (s *Fight) Match() *roster.Match { return s.match }
 // Cut shows a state that does not follow from the last, with no easing.
 func (s *Fight) Cut(state *fight.State) {
 	s.state, s.sparks = *state, s.sparks[:0]
-	for i := range s.actors {
-		s.actors[i].cut(&state.Fighters[i], &state.Fighters[1-i], s.clock)
+	for i := range s.fighters {
+		s.fighters[i].cut(&state.Fighters[i], &state.Fighters[1-i], s.clock)
 	}
-	s.camera.follow(s.match, s.actors[0].place, s.actors[1].place, 1)
+	s.camera.follow(s.match, s.fighters[0].place, s.fighters[1].place, 1)
 }
 
 // Update shows a state, some time after the last.
@@ -78,11 +78,11 @@ func (s *Fight) Update(state *fight.State, elapsed time.Duration) {
 		s.Cut(state)
 		return
 	}
-	for i := range s.actors {
-		s.actors[i].follow(&state.Fighters[i], &s.state.Fighters[i], &state.Fighters[1-i], steps, frames, s.clock)
+	for i := range s.fighters {
+		s.fighters[i].follow(&state.Fighters[i], &s.state.Fighters[i], &state.Fighters[1-i], steps, frames, s.clock)
 	}
 	s.state = *state
-	s.camera.follow(s.match, s.actors[0].place, s.actors[1].place, approach(0.07, frames))
+	s.camera.follow(s.match, s.fighters[0].place, s.fighters[1].place, approach(0.07, frames))
 	s.ageSparks(frames)
 }
 
@@ -99,49 +99,49 @@ func (s *Fight) DrawStill(c *paint.Canvas) { s.drawWorld(c, nil) }
 func (s *Fight) drawWorld(c *paint.Canvas, labels *Labels) {
 	screen := c.Space
 	s.backdrop.draw(c, &s.camera, s.clock, false)
-	s.drawDrama(c)
+	s.drawFreezeAndKORays(c)
 	s.drawAnnouncement(c, labels) // behind the fighters, so that it never hides a blow
 	c.Space = screen.Nest(s.camera.world())
 	for i := range s.sparks {
 		s.sparks[i].drawDust(c)
 	}
-	s.drawActors(c)
+	s.drawFighters(c)
 	for i := range s.sparks {
 		s.drawSpark(c, &s.sparks[i])
 	}
-	for i := range s.actors {
+	for i := range s.fighters {
 		if labels != nil && labels.Boxes {
-			puppet.DrawBoxes(c, &s.state.Fighters[i], s.match.Fighters[i])
+			animator.DrawBoxes(c, &s.state.Fighters[i], s.match.Fighters[i])
 		}
 	}
 	c.Space = screen
 	s.backdrop.draw(c, &s.camera, s.clock, true)
-	s.drawCurtain(c)
+	s.drawRoundFade(c)
 }
 
-func (s *Fight) drawActors(c *paint.Canvas) {
+func (s *Fight) drawFighters(c *paint.Canvas) {
 	fighters := &s.state.Fighters
-	for i := range s.actors {
-		s.actors[i].drawShadow(c, &fighters[i], s.camera.at.X)
+	for i := range s.fighters {
+		s.fighters[i].drawShadow(c, &fighters[i], s.camera.at.X)
 	}
 	// The attacker goes in front, so that the blow is seen to land.
 	order := [2]int{1, 0}
-	if prominence(&fighters[1]) > prominence(&fighters[0]) {
+	if drawPriority(&fighters[1]) > drawPriority(&fighters[0]) {
 		order = [2]int{0, 1}
 	}
 	for _, i := range order {
-		s.actors[i].draw(c, &fighters[i], puppet.Air{Clock: s.clock, Rim: s.backdrop.art.Rim}, s.Comfort)
+		s.fighters[i].draw(c, &fighters[i], animator.Environment{Clock: s.clock, Rim: s.backdrop.art.Rim}, s.Accessibility)
 	}
 	for i := range fighters {
 		for slot := range fighters[i].Projectiles {
-			if shot := &fighters[i].Projectiles[slot]; shot.Hits > 0 {
-				s.actors[i].DrawShot(c, shot, s.clock)
+			if projectile := &fighters[i].Projectiles[slot]; projectile.Hits > 0 {
+				s.fighters[i].DrawProjectile(c, projectile, s.clock)
 			}
 		}
 	}
 }
 
-func prominence(f *fight.Fighter) int {
+func drawPriority(f *fight.Fighter) int {
 	switch {
 	case f.Action == fight.Perform || f.Action == fight.Throwing:
 		return 2

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backstep/backstep/game/client/internal/animator"
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
-	"github.com/backstep/backstep/game/client/internal/puppet"
 	"github.com/backstep/backstep/game/fight"
 )
 
@@ -26,8 +26,8 @@ type Labels struct {
 
 	// Boxes shows the fighters' boxes, and Endless that the clock does not run.
 	Boxes, Endless bool
-	// Crowded moves what describes the link to the top, to leave the foot to a frame meter.
-	Crowded bool
+	// LinkAtTop moves what describes the link to the top, to leave the foot to a frame meter.
+	LinkAtTop bool
 }
 
 // The health bar, on side 1. Side 2's half of the HUD is the mirror image.
@@ -38,10 +38,10 @@ const (
 	barHeight = 28
 )
 
-// half draws one side's part of the HUD.
-type half struct {
+// hudSide draws one side's part of the HUD.
+type hudSide struct {
 	*paint.Canvas
-	*actor
+	*fighterView
 	fighter *fight.Fighter
 	// outward aligns text to the screen's edge.
 	outward float64
@@ -51,10 +51,10 @@ type half struct {
 func (s *Fight) drawHUD(c *paint.Canvas, labels *Labels) {
 	screen := c.Space
 	c.Gradient(ink().Fade(0.5), paint.Colour{}, paint.Box(-2, -2, width+4, 130)...)
-	for i := range s.actors {
-		h := half{c, &s.actors[i], &s.state.Fighters[i], float64(i), s.clock}
-		if s.Comfort.LessFlashing {
-			h.clock = 0 // which stills the bars' pulse
+	for i := range s.fighters {
+		h := hudSide{c, &s.fighters[i], &s.state.Fighters[i], float64(i), s.clock}
+		if s.Accessibility.LessFlashing {
+			h.clock = 0 // which stops the bars from pulsing
 		}
 		c.Space = screen.Nest(paint.Scaled(paint.V(width*h.outward, 0), 1-2*h.outward, 1))
 		h.health()
@@ -67,7 +67,7 @@ func (s *Fight) drawHUD(c *paint.Canvas, labels *Labels) {
 	c.Space = screen
 	s.drawTimer(c, labels.Endless)
 	linkRise, captionDrop := 0.0, 0.0
-	if labels.Online && labels.Crowded {
+	if labels.Online && labels.LinkAtTop {
 		linkRise, captionDrop = 560, 34
 	}
 	if labels.Online {
@@ -80,9 +80,11 @@ func (s *Fight) drawHUD(c *paint.Canvas, labels *Labels) {
 }
 
 // bar is the part of a slanted bar between two of its Xs.
-func bar(from, to, top, height float64) []paint.Vec { return slab(to, top+height, from-to, -height) }
+func bar(from, to, top, height float64) []paint.Vec {
+	return slantedBox(to, top+height, from-to, -height)
+}
 
-func (h *half) health() {
+func (h *hudSide) health() {
 	at := func(health float64) float64 {
 		return paint.Mix(barRight, barLeft, paint.Clamp(health/float64(h.Data.Health), 0, 1))
 	}
@@ -106,7 +108,7 @@ func (h *half) health() {
 	h.Loop(cream().Fade(0.9), 1.5, bar(barLeft-1, barRight+1, barTop-1, barHeight+2)...)
 }
 
-func (h *half) portrait() {
+func (h *hudSide) portrait() {
 	frame, energy := bar(30, 114, 22, 76), h.Palette["energy"]
 	h.Gradient(energy.Mix(ink(), 0.7), energy, frame...)
 	h.Loop(ink(), 7, frame...)
@@ -117,11 +119,11 @@ func (h *half) portrait() {
 	}
 	outside := h.Space
 	h.Space = outside.Nest(paint.Scaled(paint.V(73, 62), 31, -31))
-	h.DrawPortrait(h.Canvas, face, &puppet.Air{Rim: energy})
+	h.DrawPortrait(h.Canvas, face, &animator.Environment{Rim: energy})
 	h.Space = outside
 }
 
-func (h *half) rounds(needed int) {
+func (h *hudSide) rounds(needed int) {
 	for i := range needed {
 		x, y := barRight-16-min(27, 130/float64(needed))*float64(i), 87.0
 		diamond := func(r float64) []paint.Vec {
@@ -136,44 +138,44 @@ func (h *half) rounds(needed int) {
 	}
 }
 
-func (h *half) meter(most float64) {
+func (h *hudSide) meter(most float64) {
 	const left, right, top, thick = 40, 300, 678, 16
 	share := paint.Ramp(float64(h.fighter.Meter), 0, most)
-	h.Fill(ink().Fade(0.92), slab(left-5, top-4, right-left+10, thick+8)...)
-	h.Fill(paint.RGB(0x2e2450), slab(left, top, right-left, thick)...)
-	high, low, label := ice(), paint.RGB(0x2a6cf0), heading(18, h.outward)
+	h.Fill(ink().Fade(0.92), slantedBox(left-5, top-4, right-left+10, thick+8)...)
+	h.Fill(paint.RGB(0x2e2450), slantedBox(left, top, right-left, thick)...)
+	high, low, label := ice(), paint.RGB(0x2a6cf0), headingStyle(18, h.outward)
 	if share == 1 {
 		pulse := 0.5 + 0.5*math.Sin(h.clock/6)
 		high, low = cream(), h.Palette["energy"].Mix(cream(), 0.4*pulse)
 		h.Glow(low.Fade(0.55).Light(), paint.V((left+right)/2, top+thick/2), paint.V(200, 42))
-		label = blazing(26, h.outward)
+		label = titleStyle(26, h.outward)
 	}
 	if share > 0 {
-		h.Gradient(high, low, slab(left, top, max((right-left)*share, 2), thick)...)
+		h.Gradient(high, low, slantedBox(left, top, max((right-left)*share, 2), thick)...)
 	}
 	for quarter := 1.0; quarter < 4; quarter++ {
-		h.Fill(ink().Fade(0.7), slab(paint.Mix(left, right, quarter/4)-1, top, 2, thick)...)
+		h.Fill(ink().Fade(0.7), slantedBox(paint.Mix(left, right, quarter/4)-1, top, 2, thick)...)
 	}
-	h.Loop(cream().Fade(0.8), 1.2, slab(left-1, top-1, right-left+2, thick+2)...)
+	h.Loop(cream().Fade(0.8), 1.2, slantedBox(left-1, top-1, right-left+2, thick+2)...)
 	h.Text(label, paint.V(left+2, top-8), "SUPER")
 }
 
-func (h *half) names(player string, local bool) {
+func (h *hudSide) names(player string, local bool) {
 	const baseline, end = 97, 500
-	style := heading(27, h.outward)
+	style := headingStyle(27, h.outward)
 	name := h.Shorten(style, strings.ToUpper(h.Data.Name), 200)
 	at := paint.V(barLeft+12, baseline)
 	h.Text(style, at, name)
 	at = paint.V(at.X+h.Width(style, name)+14, baseline-2)
 	if local {
-		h.Fill(ink(), slab(at.X-2, baseline-21, 52, 24)...)
-		h.Fill(ice(), slab(at.X, baseline-19, 48, 20)...)
+		h.Fill(ink(), slantedBox(at.X-2, baseline-21, 52, 24)...)
+		h.Fill(ice(), slantedBox(at.X, baseline-19, 48, 20)...)
 		h.Text(&paint.Style{Face: paint.Display, Size: 16, Align: paint.Centre, Colour: ink()}, paint.V(at.X+24, baseline-3), "YOU")
 		at.X += 60
 	}
-	style = plain(19, h.outward)
+	style = bodyStyle(19, h.outward)
 	style.Outline, style.Ink = 0.11, ink()
-	h.Text(style, at, h.Shorten(style, tame(player, 64, false), end-at.X))
+	h.Text(style, at, h.Shorten(style, sanitise(player, 64, false), end-at.X))
 }
 
 func (s *Fight) drawTimer(c *paint.Canvas, endless bool) {
@@ -191,7 +193,7 @@ func (s *Fight) drawTimer(c *paint.Canvas, endless bool) {
 		return
 	}
 	seconds := strconv.Itoa(s.state.Seconds())
-	style := heading(min(52, 116/float64(len(seconds))), paint.Centre)
+	style := headingStyle(min(52, 116/float64(len(seconds))), paint.Centre)
 	if s.state.Seconds() <= 10 {
 		style.Colour, style.Foot = gold(), ember()
 	}
@@ -199,7 +201,7 @@ func (s *Fight) drawTimer(c *paint.Canvas, endless bool) {
 }
 
 func drawLink(c *paint.Canvas, labels *Labels) {
-	c.Fill(ink().Fade(0.85), slab(440, 672, 400, 28)...)
+	c.Fill(ink().Fade(0.85), slantedBox(440, 672, 400, 28)...)
 	milliseconds := labels.Ping.Round(time.Millisecond).Milliseconds()
 	bars, colour := 4, paint.RGB(0x62e68c)
 	switch {
@@ -218,20 +220,20 @@ func drawLink(c *paint.Canvas, labels *Labels) {
 		c.Fill(colour, paint.Box(456+6*float64(i), 695-tall, 4, tall)...)
 	}
 	// Each has a place of its own, so that a changing number does not shake the others.
-	style := plain(19, paint.Left)
+	style := bodyStyle(19, paint.Left)
 	c.Text(style, paint.V(490, 693), fmt.Sprintf("%d ms", milliseconds))
 	c.Text(style, paint.V(592, 693), fmt.Sprintf("delay %d", labels.Delay))
 	c.Text(style, paint.V(708, 693), fmt.Sprintf("rollback %d", labels.Rollback))
 }
 
 func drawCaption(c *paint.Canvas, caption string) {
-	if caption = tame(caption, 200, false); caption == "" {
+	if caption = sanitise(caption, 200, false); caption == "" {
 		return
 	}
-	style := plain(20, paint.Centre)
+	style := bodyStyle(20, paint.Centre)
 	caption = c.Shorten(style, caption, width-120)
 	wide := c.Width(style, caption) + 36
-	c.Fill(ink().Fade(0.72), slab((width-wide)/2, 112, wide, 30)...)
+	c.Fill(ink().Fade(0.72), slantedBox((width-wide)/2, 112, wide, 30)...)
 	c.Text(style, paint.V(width/2, 134), caption)
 }
 
@@ -259,13 +261,13 @@ func (k *combo) draw(c *paint.Canvas, outward float64) {
 	if k.hits == 0 || gone == 1 {
 		return
 	}
-	x, number := 40-320*gone*gone, blazing(84, paint.Centre)
-	c.Fill(ink().Fade(0.75), slab(x-60, 204, 270, 56)...)
-	c.Fill(ember(), slab(x-65, 260, 266, 4)...)
+	x, number := 40-320*gone*gone, titleStyle(84, paint.Centre)
+	c.Fill(ink().Fade(0.75), slantedBox(x-60, 204, 270, 56)...)
+	c.Fill(ember(), slantedBox(x-65, 260, 266, 4)...)
 	number.Swell = 0.45 * (1 - paint.EaseOut(paint.Ramp(k.sinceHit, 0, 9)))
 	// The number comes before the word on both sides.
 	c.Text(number, paint.V(x+paint.Mix(36, 142, outward), 252), strconv.Itoa(int(k.hits)))
 	words := x + paint.Mix(92, 88, outward)
-	c.Text(heading(30, paint.Left), paint.V(words, 233), "HITS")
-	c.Text(plain(17, paint.Left), paint.V(words, 253), fmt.Sprintf("%d damage", k.damage))
+	c.Text(headingStyle(30, paint.Left), paint.V(words, 233), "HITS")
+	c.Text(bodyStyle(17, paint.Left), paint.V(words, 253), fmt.Sprintf("%d damage", k.damage))
 }

@@ -30,7 +30,7 @@ type Entry struct {
 }
 
 // DrawEntry draws an entry over a screen.
-func (g *Gallery) DrawEntry(c *paint.Canvas, e *Entry) {
+func (r *Renderer) DrawEntry(c *paint.Canvas, e *Entry) {
 	const left, wide, top, pitch = 250, 780, 164, 48
 	if screen := c.Space; !e.Raised {
 		cover(c, paint.RGB(0x2a1240).Fade(0.9))
@@ -39,9 +39,9 @@ func (g *Gallery) DrawEntry(c *paint.Canvas, e *Entry) {
 	}
 	c.Fill(ink(), paint.Box(left-30, 16, wide+60, 398)...)
 	c.Fill(ember(), paint.Box(left-30, 410, wide+60, 4)...)
-	c.Text(blazing(38, paint.Left), paint.V(left, 68), strings.ToUpper(e.Title))
+	c.Text(titleStyle(38, paint.Left), paint.V(left, 68), strings.ToUpper(e.Title))
 
-	style, text := plain(28, paint.Left), e.Text
+	style, text := bodyStyle(28, paint.Left), e.Text
 	for c.Width(style, text) > wide-44 {
 		_, size := utf8.DecodeRuneInString(text)
 		text = text[size:]
@@ -53,15 +53,15 @@ func (g *Gallery) DrawEntry(c *paint.Canvas, e *Entry) {
 		c.Fill(ice().Fade(0.35), paint.Box(left+12, 97, end-left-9, 38)...)
 	}
 	c.Text(style, paint.V(left+16, 126), text)
-	c.Fill(gold().Fade(0.65+0.35*math.Cos(6*g.seconds)), paint.Box(end+3, 99, 3, 34)...)
+	c.Fill(gold().Fade(0.65+0.35*math.Cos(6*r.seconds)), paint.Box(end+3, 99, 3, 34)...)
 
 	for row, keys := range e.Keys {
 		column := 0
 		for _, key := range keys {
 			x, y, across := left+float64(column*wide/KeyColumns), top+pitch*float64(row), float64(key.Span*wide/KeyColumns-6)
-			face, label := paint.Box(x, y, across, pitch-6), plain(24, paint.Centre)
+			face, label := paint.Box(x, y, across, pitch-6), bodyStyle(24, paint.Centre)
 			if key.Span > 1 {
-				label = heading(20, paint.Centre)
+				label = headingStyle(20, paint.Centre)
 				label.Outline = 0
 			}
 			if row == e.Row && column <= e.Column && e.Column < column+key.Span {

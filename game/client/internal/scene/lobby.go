@@ -12,14 +12,14 @@ import (
 // Lobby is where players wait between online matches. None of its text need be trusted.
 type Lobby struct {
 	Title, Status string
-	// Troubled shows the status as a warning.
-	Troubled bool
-	Seats    [2]Seat
+	// Warning shows the status as a warning.
+	Warning bool
+	Seats   [2]Seat
 	// Link is about the connection, and Invitation about how a friend gets here.
-	Link       []Reading
+	Link       []Metric
 	Invitation string
-	Chat       []Remark
-	// ChatScroll is how many of the newest remarks are out of view.
+	Chat       []ChatLine
+	// ChatScroll is how many of the newest lines are out of view.
 	ChatScroll int
 }
 
@@ -32,14 +32,14 @@ type Seat struct {
 	Wins    int
 }
 
-// Reading is a named figure. Its Grade is from 1 for good to 3 for poor, or 0 for neither.
-type Reading struct {
+// Metric is a named figure. Its Grade is from 1 for good to 3 for poor, or 0 for neither.
+type Metric struct {
 	Name, Value string
 	Grade       int
 }
 
-// Remark is a line of chat, by side 1 or 2, or 0 for a spectator.
-type Remark struct {
+// ChatLine is a line of chat, by side 1 or 2, or 0 for a spectator.
+type ChatLine struct {
 	From, Text string
 	Side       int
 }
@@ -48,39 +48,39 @@ func gradeColour(grade int) paint.Colour {
 	return [...]paint.Colour{cream(), paint.RGB(0x62e68c), gold(), ember()}[grade]
 }
 
-func faint(size, align float64) *paint.Style {
-	style := plain(size, align)
+func faintStyle(size, align float64) *paint.Style {
+	style := bodyStyle(size, align)
 	style.Colour = cream().Fade(0.6)
 	return style
 }
 
 // DrawLobby draws a lobby and its menu.
-func (g *Gallery) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
-	drawDusk(c, g.seconds)
+func (r *Renderer) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
+	drawMenuBackground(c, r.seconds)
 	screen := c.Space
 	for side := range l.Seats {
 		c.Space = screen.Nest(paint.Scaled(paint.V(width*float64(side), 0), float64(1-2*side), 1))
-		g.drawSeat(c, l, side)
+		r.drawSeat(c, l, side)
 	}
 	c.Space = screen
-	title, name := blazing(44, paint.Centre), strings.ToUpper(tame(l.Title, 60, false))
+	title, name := titleStyle(44, paint.Centre), strings.ToUpper(sanitise(l.Title, 60, false))
 	title.Size *= paint.Clamp(440/c.Width(title, name), 0.4, 1)
 	c.Text(title, paint.V(width/2, 66), c.Shorten(title, name, 450))
-	c.Fill(ember(), slab(470, 82, 340, 4)...)
+	c.Fill(ember(), slantedBox(470, 82, 340, 4)...)
 	if one, two := &l.Seats[0], &l.Seats[1]; one.Taken && two.Taken {
-		c.Text(blazing(76, paint.Centre), paint.V(width/2, 172), fmt.Sprintf("%d – %d", one.Wins, two.Wins))
+		c.Text(titleStyle(76, paint.Centre), paint.V(width/2, 172), fmt.Sprintf("%d – %d", one.Wins, two.Wins))
 	} else {
-		c.Text(blazing(76, paint.Centre), paint.V(width/2, 172), "VS")
+		c.Text(titleStyle(76, paint.Centre), paint.V(width/2, 172), "VS")
 	}
-	drawReadings(c, paint.V(484, 194), 312, l.Link)
+	drawMetrics(c, paint.V(484, 194), 312, l.Link)
 
-	style := plain(21, paint.Centre)
+	style := bodyStyle(21, paint.Centre)
 	c.Fill(ink(), paint.Box(-2, 374, width+4, 38)...)
-	if l.Troubled {
+	if l.Warning {
 		style.Colour = gold()
 		c.Fill(ember().Fade(0.35), paint.Box(-2, 374, width+4, 38)...)
 	}
-	status := tame(l.Status, 400, false)
+	status := sanitise(l.Status, 400, false)
 	style.Size *= paint.Clamp((width-60)/c.Width(style, status), 0.7, 1)
 	c.Text(style, paint.V(width/2, 400), c.Shorten(style, status, width-50))
 	list.draw(c, paint.V(44, 426), 480, min(48, 246/float64(len(list.Rows))), 0, len(list.Rows))
@@ -88,42 +88,42 @@ func (g *Gallery) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
 }
 
 // drawSeat draws as if on side 1. The canvas is mirrored for side 2.
-func (g *Gallery) drawSeat(c *paint.Canvas, l *Lobby, side int) {
+func (r *Renderer) drawSeat(c *paint.Canvas, l *Lobby, side int) {
 	seat, outward, energy := &l.Seats[side], float64(side), paint.RGB(0x6a5a96)
 	card := []paint.Vec{{X: -2, Y: -2}, {X: 385, Y: -2}, {X: 458, Y: 376}, {X: -2, Y: 376}}
 	if seat.Fighter == nil {
 		c.Gradient(ink().Fade(0.8), energy.Mix(ink(), 0.55), card...)
-		mark := heading(190, paint.Centre)
+		mark := headingStyle(190, paint.Centre)
 		if mark.Colour, mark.Outline = cream().Fade(0.12), 0; !seat.Taken && l.Seats[1-side].Ready {
-			mark.Colour = cream().Fade(0.25 + 0.13*math.Sin(3*g.seconds))
+			mark.Colour = cream().Fade(0.25 + 0.13*math.Sin(3*r.seconds))
 		}
 		c.Text(mark, paint.V(230, 260), "?")
 	} else {
-		p, cheer := g.puppet(seat.Fighter, side == 1 && l.Seats[0].Fighter == seat.Fighter), 0.0
+		p, cheer := r.animator(seat.Fighter, side == 1 && l.Seats[0].Fighter == seat.Fighter), 0.0
 		if energy = p.Palette["energy"]; seat.Ready {
 			cheer = 60
 		}
 		c.Gradient(energy.Mix(ink(), 0.88), energy.Mix(ink(), 0.35), card...)
 		c.Glow(energy.Fade(0.45).Light(), paint.V(250, 230), paint.V(190, 190))
-		g.drawFigure(c, p, 0, paint.V(270, 358), 1.35, cheer, energy)
-		name := blazing(44, outward)
+		r.drawFighter(c, p, 0, paint.V(270, 358), 1.35, cheer, energy)
+		name := titleStyle(44, outward)
 		name.Size *= min(1, 240/c.Width(name, Display(seat.Fighter.Name)))
 		c.Text(name, paint.V(26, 356), Display(seat.Fighter.Name))
 	}
 	c.Line(ink(), 14, card[1:3]...)
 	c.Line(sideColour(side), 6, card[1:3]...)
 
-	style, name := inked(24, outward), "Open seat"
+	style, name := darkStyle(24, outward), "Open seat"
 	if seat.Taken {
-		name = tame(seat.Name, 64, false)
+		name = sanitise(seat.Name, 64, false)
 	}
 	name = c.Shorten(style, name, 280)
-	c.Fill(sideColour(side), slab(-10, 24, c.Width(style, name)+62, 36)...)
+	c.Fill(sideColour(side), slantedBox(-10, 24, c.Width(style, name)+62, 36)...)
 	c.Text(style, paint.V(26, 51), name)
 	y := 66.0
 	tag := func(shown bool, colour paint.Colour, text string) {
-		if style := inked(19, outward); shown {
-			c.Fill(colour, slab(-10, y, c.Width(style, text)+56, 28)...)
+		if style := darkStyle(19, outward); shown {
+			c.Fill(colour, slantedBox(-10, y, c.Width(style, text)+56, 28)...)
 			c.Text(style, paint.V(26, y+21), text)
 			y += 34
 		}
@@ -132,15 +132,15 @@ func (g *Gallery) drawSeat(c *paint.Canvas, l *Lobby, side int) {
 	tag(seat.Ready, gold(), "READY")
 }
 
-const readingPitch = 34
+const metricPitch = 34
 
-func drawReadings(c *paint.Canvas, at paint.Vec, wide float64, readings []Reading) {
-	for i, reading := range readings {
-		y, value := at.Y+readingPitch*float64(i), heading(21, paint.Right)
-		value.Colour, value.Outline = gradeColour(reading.Grade), 0
-		c.Fill(ink().Fade(0.85), slab(at.X, y, wide, readingPitch-4)...)
-		c.Text(plain(18, paint.Left), paint.V(at.X+16, y+21), reading.Name)
-		c.Text(value, paint.V(at.X+wide-18, y+22), strings.ToUpper(reading.Value))
+func drawMetrics(c *paint.Canvas, at paint.Vec, wide float64, metrics []Metric) {
+	for i, metric := range metrics {
+		y, value := at.Y+metricPitch*float64(i), headingStyle(21, paint.Right)
+		value.Colour, value.Outline = gradeColour(metric.Grade), 0
+		c.Fill(ink().Fade(0.85), slantedBox(at.X, y, wide, metricPitch-4)...)
+		c.Text(bodyStyle(18, paint.Left), paint.V(at.X+16, y+21), metric.Name)
+		c.Text(value, paint.V(at.X+wide-18, y+22), strings.ToUpper(metric.Value))
 	}
 }
 
@@ -148,25 +148,25 @@ func drawChat(c *paint.Canvas, l *Lobby) {
 	const left, wide, bottom, leading = 572, 678, 664, 25
 	top := 426.0
 	c.Fill(ink().Fade(0.72), paint.Box(left, top, wide, bottom-top)...)
-	if invitation := tame(l.Invitation, 400, false); invitation != "" {
-		style := plain(19, paint.Left)
+	if invitation := sanitise(l.Invitation, 400, false); invitation != "" {
+		style := bodyStyle(19, paint.Left)
 		style.Colour = gold()
 		style.Size *= paint.Clamp((wide-112)/c.Width(style, invitation), 0.65, 1)
 		c.Fill(ink(), paint.Box(left, top, wide, 32)...)
-		c.Text(heading(17, paint.Left), paint.V(left+16, top+22), "INVITE")
+		c.Text(headingStyle(17, paint.Left), paint.V(left+16, top+22), "INVITE")
 		c.Text(style, paint.V(left+96, top+22), c.Shorten(style, invitation, wide-106))
 		top += 32
 	}
 	if len(l.Chat) == 0 {
-		c.Text(faint(18, paint.Centre), paint.V(left+wide/2, (top+bottom)/2+6), "Nobody has said anything yet")
+		c.Text(faintStyle(18, paint.Centre), paint.V(left+wide/2, (top+bottom)/2+6), "Nobody has said anything yet")
 	}
-	y, text := bottom-12.0, plain(19, paint.Left)
+	y, text := bottom-12.0, bodyStyle(19, paint.Left)
 	for i := len(l.Chat) - 1 - l.ChatScroll; i >= 0; i-- {
-		remark, who := &l.Chat[i], heading(19, paint.Left)
-		who.Colour, who.Outline = [...]paint.Colour{cream().Fade(0.6), ember(), ice()}[remark.Side], 0
-		from := c.Shorten(who, tame(remark.From, 64, false), 170)
+		said, who := &l.Chat[i], headingStyle(19, paint.Left)
+		who.Colour, who.Outline = [...]paint.Colour{cream().Fade(0.6), ember(), ice()}[said.Side], 0
+		from := c.Shorten(who, sanitise(said.From, 64, false), 170)
 		indent := 28 + c.Width(who, from)
-		lines := c.Wrap(text, tame(remark.Text, 200, false), wide-indent-16, 7)
+		lines := c.Wrap(text, sanitise(said.Text, 200, false), wide-indent-16, 7)
 		if y -= leading * float64(len(lines)); y < top-2 {
 			break
 		}
@@ -183,30 +183,30 @@ type Report struct {
 	Note string
 	// Rating and Change are empty unless it was rated.
 	Rating, Change string
-	Readings       []Reading
+	Metrics        []Metric
 }
 
 // DrawReport draws over DrawResults.
 func DrawReport(c *paint.Canvas, r *Report) {
-	rows := (len(r.Readings) + 1) / 2
-	top := 672 - readingPitch*float64(rows)
+	rows := (len(r.Metrics) + 1) / 2
+	top := 672 - metricPitch*float64(rows)
 	if rows > 0 {
-		c.Gradient(paint.RGB(0x3a2a5c).Fade(0.94), paint.RGB(0x2a1d48), slab(572, top-10, 740, 688-top)...)
+		c.Gradient(paint.RGB(0x3a2a5c).Fade(0.94), paint.RGB(0x2a1d48), slantedBox(572, top-10, 740, 688-top)...)
 	}
-	drawReadings(c, paint.V(596, top), 320, r.Readings[:rows])
-	drawReadings(c, paint.V(934, top), 320, r.Readings[rows:])
+	drawMetrics(c, paint.V(596, top), 320, r.Metrics[:rows])
+	drawMetrics(c, paint.V(934, top), 320, r.Metrics[rows:])
 	if r.Rating != "" {
-		change := heading(34, paint.Right)
+		change := headingStyle(34, paint.Right)
 		if change.Colour = gradeColour(1); !strings.HasPrefix(r.Change, "+") {
 			change.Colour = ember()
 		}
-		c.Fill(ink().Fade(0.92), slab(1030, top-104, 280, 86)...)
-		c.Text(plain(18, paint.Left), paint.V(1056, top-80), "Your rating")
-		c.Text(blazing(46, paint.Left), paint.V(1048, top-34), r.Rating)
+		c.Fill(ink().Fade(0.92), slantedBox(1030, top-104, 280, 86)...)
+		c.Text(bodyStyle(18, paint.Left), paint.V(1056, top-80), "Your rating")
+		c.Text(titleStyle(46, paint.Left), paint.V(1048, top-34), r.Rating)
 		c.Text(change, paint.V(1266, top-36), r.Change)
 	}
-	style := plain(21, paint.Centre)
-	lines := c.Wrap(style, tame(r.Note, 600, false), 510, 5)
+	style := bodyStyle(21, paint.Centre)
+	lines := c.Wrap(style, sanitise(r.Note, 600, false), 510, 5)
 	if len(lines) > 0 {
 		tall := 28*float64(len(lines)) + 20
 		c.Fill(ink().Fade(0.9), paint.Box(706, 24, 550, tall)...)
@@ -219,16 +219,16 @@ func DrawReport(c *paint.Canvas, r *Report) {
 
 // DrawOverFight draws a menu beside a fight that goes on.
 func DrawOverFight(c *paint.Canvas, list *List) {
-	drawWing(c, 470)
-	c.Text(blazing(52, paint.Left), paint.V(104, 170), "STILL LIVE")
+	drawSidePanel(c, 470)
+	c.Text(titleStyle(52, paint.Left), paint.V(104, 170), "STILL LIVE")
 	list.draw(c, paint.V(100, 204), 370, 50, -15, 7)
 }
 
 // DrawQuestion draws a message and its answers over a dimmed screen.
 func DrawQuestion(c *paint.Canvas, message string, list *List) {
 	const leading = 36
-	style := plain(27, paint.Centre)
-	lines := c.Wrap(style, tame(message, 2000, true), 1100, 6)
+	style := bodyStyle(27, paint.Centre)
+	lines := c.Wrap(style, sanitise(message, 2000, true), 1100, 6)
 	tall := leading*float64(len(lines)) + 58*float64(len(list.Rows)) + 90
 	top := (676 - tall) / 2
 	cover(c, ink().Fade(0.65))

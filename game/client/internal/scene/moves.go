@@ -72,17 +72,17 @@ func (l MoveLine) note() string {
 }
 
 // DrawMoves draws a side's move list from line first on.
-func (g *Gallery) DrawMoves(c *paint.Canvas, m *roster.Match, side, first int) {
+func (r *Renderer) DrawMoves(c *paint.Canvas, m *roster.Match, side, first int) {
 	const left, top, wide, pitch = 340, 116, 880, 55
-	p, lines := g.pair(m)[side], MoveLines(m.Fighters[side])
-	drawDusk(c, g.seconds)
+	p, lines := r.pair(m)[side], MoveLines(m.Fighters[side])
+	drawMenuBackground(c, r.seconds)
 	c.Glow(p.Palette["energy"].Fade(0.45).Light(), paint.V(160, 400), paint.V(240, 300))
-	g.drawFigure(c, p, 0, paint.V(150, 610), 2, 0, p.Palette["energy"])
+	r.drawFighter(c, p, 0, paint.V(150, 610), 2, 0, p.Palette["energy"])
 	drawHeader(c, Display(p.Data.Name)+": moves")
 	for i, line := range lines[first:min(first+MovesShown, len(lines))] {
 		y := top + pitch*float64(i)
-		c.Fill(ink().Fade(0.85), slab(left, y, wide, pitch-6)...)
-		name, note := heading(22, paint.Left), plain(14, paint.Left)
+		c.Fill(ink().Fade(0.85), slantedBox(left, y, wide, pitch-6)...)
+		name, note := headingStyle(22, paint.Left), bodyStyle(14, paint.Left)
 		if note.Colour = ice(); line.Move.Kind == roster.Super || line.Move.Kind == roster.Special {
 			name.Colour = gold()
 		}
@@ -145,13 +145,13 @@ func (n *notation) buttons(buttons roster.Buttons, between string) {
 		n.word(joint)
 		joint = between
 		n.Oval(colour, n.at.Add(paint.V(15, 0)), paint.V(14, 14))
-		n.Text(inked(18, paint.Centre), n.at.Add(paint.V(14, 6.5)), "LMHS"[i:i+1])
+		n.Text(darkStyle(18, paint.Centre), n.at.Add(paint.V(14, 6.5)), "LMHS"[i:i+1])
 		n.at.X += 31
 	}
 }
 
 func (n *notation) word(text string) {
-	if style := plain(16, paint.Left); text != "" {
+	if style := bodyStyle(16, paint.Left); text != "" {
 		n.Text(style, n.at.Add(paint.V(2, 6)), text)
 		n.at.X += n.Width(style, text) + 5
 	}

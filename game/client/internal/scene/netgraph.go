@@ -55,7 +55,7 @@ func (n *NetGraph) worst() (w NetSample) {
 func (n *NetGraph) Draw(c *paint.Canvas, title string) {
 	const left, wide, floor, tall = 400, 480, 640, 74
 	worst := n.worst()
-	// The scales move in steps, so that the picture does not breathe.
+	// The scales move in steps, so that the graph does not rescale on every sample.
 	topPing, topDepth := worst.Ping.Truncate(pingStep)+pingStep, max(worst.Depth, 8)
 	c.Fill(ink().Fade(0.85), paint.Box(left-12, floor-tall-30, wide+24, tall+58)...)
 	c.Line(cream().Fade(0.2), 1, paint.V(left, floor-tall), paint.V(left+wide, floor-tall))
@@ -76,7 +76,7 @@ func (n *NetGraph) Draw(c *paint.Canvas, title string) {
 		c.Line(ice(), 2, line...)
 	}
 	label := func(colour paint.Colour, align, y float64, text string) {
-		style := plain(15, align)
+		style := bodyStyle(15, align)
 		style.Colour = colour
 		c.Text(style, paint.V(left+wide*align, y), text)
 	}

@@ -11,34 +11,34 @@ import (
 type Outcome struct {
 	Headline, Winner string
 	// Side is the winner's, or 0 for a draw.
-	Side    int
-	Figures []Figure
+	Side       int
+	Statistics []Statistic
 }
 
-// Figure is something that was counted for both sides.
-type Figure struct{ Name, One, Two string }
+// Statistic is something that was counted for both sides.
+type Statistic struct{ Name, One, Two string }
 
 // DrawResults draws an outcome and the menu that follows it.
-func (g *Gallery) DrawResults(c *paint.Canvas, m *roster.Match, outcome *Outcome, list *List) {
+func (r *Renderer) DrawResults(c *paint.Canvas, m *roster.Match, outcome *Outcome, list *List) {
 	if outcome.Side == 0 {
-		g.drawFaceOff(c, m, 935, 370)
+		r.drawFaceOff(c, m, 935, 370)
 	} else {
-		winner := g.pair(m)[outcome.Side-1]
-		g.drawStage(c, m, false)
+		winner := r.pair(m)[outcome.Side-1]
+		r.drawStage(c, m, false)
 		c.Glow(winner.Palette["energy"].Fade(0.4).Light(), paint.V(930, 380), paint.V(340, 380))
-		g.drawFigure(c, winner, 1, paint.V(930, 650), 2.6, 60, g.stage.art.Rim)
+		r.drawFighter(c, winner, 1, paint.V(930, 650), 2.6, 60, r.stage.art.Rim)
 	}
-	drawWing(c, 560)
-	c.Text(heading(26, paint.Left), paint.V(96, 80), strings.ToUpper(outcome.Winner))
-	style := blazing(84, paint.Left)
+	drawSidePanel(c, 560)
+	c.Text(headingStyle(26, paint.Left), paint.V(96, 80), strings.ToUpper(outcome.Winner))
+	style := titleStyle(84, paint.Left)
 	style.Size *= min(1, 500/c.Width(style, outcome.Headline))
 	c.Text(style, paint.V(80, 160), outcome.Headline)
-	for i, figure := range outcome.Figures {
+	for i, statistic := range outcome.Statistics {
 		x, y := 310-13*float64(i), 226+44*float64(i)
-		c.Fill(cream().Fade(0.07), slab(x-220, y-28, 440, 38)...)
-		c.Text(plain(20, paint.Centre), paint.V(x, y-2), figure.Name)
-		for side, text := range [...]string{figure.One, figure.Two} {
-			number := heading(26, paint.Centre)
+		c.Fill(cream().Fade(0.07), slantedBox(x-220, y-28, 440, 38)...)
+		c.Text(bodyStyle(20, paint.Centre), paint.V(x, y-2), statistic.Name)
+		for side, text := range [...]string{statistic.One, statistic.Two} {
+			number := headingStyle(26, paint.Centre)
 			number.Colour = sideColour(side)
 			c.Text(number, paint.V(x-150+300*float64(side), y), c.Shorten(number, text, 130))
 		}

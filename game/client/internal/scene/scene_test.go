@@ -7,19 +7,19 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backstep/backstep/game/client/internal/animator"
 	"github.com/backstep/backstep/game/client/internal/art"
-	"github.com/backstep/backstep/game/client/internal/puppet"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
-type bench struct {
+type fixture struct {
 	*Fight
 	live fight.State
 }
 
-func newBench(t *testing.T, one string) *bench {
+func newFixture(t *testing.T, one string) *fixture {
 	t.Helper()
 	content, err := roster.Builtin()
 	require.NoError(t, err)
@@ -27,7 +27,7 @@ func newBench(t *testing.T, one string) *bench {
 	require.NoError(t, err)
 	library, err := art.Load(nil)
 	require.NoError(t, err)
-	b := &bench{live: fight.New(match)}
+	b := &fixture{live: fight.New(match)}
 	for b.live.Phase == fight.Intro {
 		b.live.Step(match, [2]fight.Input{})
 	}
@@ -35,19 +35,19 @@ func newBench(t *testing.T, one string) *bench {
 	return b
 }
 
-func (b *bench) step(in fight.Input, frames int) {
+func (b *fixture) step(in fight.Input, frames int) {
 	for range frames {
 		b.live.Step(b.match, [2]fight.Input{in})
 		b.Update(&b.live, time.Second/fight.FramesPerSecond)
 	}
 }
 
-func (b *bench) lag() float64 {
-	return b.actors[0].place.Sub(puppet.Point(b.live.Fighters[0].Position)).Len()
+func (b *fixture) lag() float64 {
+	return b.fighters[0].place.Sub(animator.Point(b.live.Fighters[0].Position)).Len()
 }
 
 func TestACorrectionIsEasedOverAFewFrames(t *testing.T) {
-	b := newBench(t, "ash")
+	b := newFixture(t, "ash")
 	b.live.Fighters[0].Position.X += fixed.FromInt(40)
 	b.step(0, 1)
 	assert.Greater(t, b.lag(), 15.0)
@@ -56,7 +56,7 @@ func TestACorrectionIsEasedOverAFewFrames(t *testing.T) {
 }
 
 func TestOrdinaryMovementIsShownWithNoLag(t *testing.T) {
-	b := newBench(t, "ash")
+	b := newFixture(t, "ash")
 	for _, in := range []fight.Input{fight.Left, 0, fight.Right, 0, fight.Right, fight.Up | fight.Left} {
 		for range 4 + 60*int(in&fight.Up) {
 			b.step(in, 1)
@@ -66,13 +66,13 @@ func TestOrdinaryMovementIsShownWithNoLag(t *testing.T) {
 }
 
 func TestOnlyAMirrorMatchUsesTheAlternateColours(t *testing.T) {
-	mirror, mixed := newBench(t, "wren"), newBench(t, "ash")
-	assert.NotEqual(t, mirror.actors[0].Palette, mirror.actors[1].Palette)
-	assert.Equal(t, mirror.actors[0].Palette, mixed.actors[1].Palette)
+	mirror, mixed := newFixture(t, "wren"), newFixture(t, "ash")
+	assert.NotEqual(t, mirror.fighters[0].Palette, mirror.fighters[1].Palette)
+	assert.Equal(t, mirror.fighters[0].Palette, mixed.fighters[1].Palette)
 }
 
 func TestAWithdrawnEventLosesItsOwnSparkOnly(t *testing.T) {
-	b := newBench(t, "ash")
+	b := newFixture(t, "ash")
 	hit, block, now := fight.Event{Kind: fight.EventHit, Side: 1}, fight.Event{Kind: fight.EventBlock, Side: 1}, b.live.Frame
 	b.Play(now-12, hit)
 	b.Play(now-2, hit)
@@ -83,19 +83,19 @@ func TestAWithdrawnEventLosesItsOwnSparkOnly(t *testing.T) {
 }
 
 func TestTheDamageTrailWaitsForTheComboToEnd(t *testing.T) {
-	b := newBench(t, "ash")
+	b := newFixture(t, "ash")
 	victim := &b.live.Fighters[1]
 	full := float64(victim.Health)
 	victim.Health, victim.Combo = victim.Health-200, 2
 	b.Update(&b.live, time.Second)
-	assert.InDelta(t, full, b.actors[1].trail, 0)
+	assert.InDelta(t, full, b.fighters[1].trail, 0)
 	victim.Combo = 0
 	b.Update(&b.live, time.Second)
-	assert.InDelta(t, full-200, b.actors[1].trail, 0)
+	assert.InDelta(t, full-200, b.fighters[1].trail, 0)
 }
 
 func TestARoundIsAnnouncedFromStartToFinish(t *testing.T) {
-	match := newBench(t, "ash").match
+	match := newFixture(t, "ash").match
 	state, calls := fight.New(match), []string{""}
 	for state.Phase != fight.MatchOver {
 		if state.Phase == fight.Fighting && state.Round < 3 {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/backstep/backstep/game/client/internal/animator"
 	"github.com/backstep/backstep/game/client/internal/paint"
-	"github.com/backstep/backstep/game/client/internal/puppet"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -27,25 +27,25 @@ type Selection struct {
 }
 
 // DrawFighterSelect draws a selection. The match is between the fighters under its cursors.
-func (g *Gallery) DrawFighterSelect(c *paint.Canvas, m *roster.Match, s *Selection) {
-	drawDusk(c, g.seconds)
+func (r *Renderer) DrawFighterSelect(c *paint.Canvas, m *roster.Match, s *Selection) {
+	drawMenuBackground(c, r.seconds)
 	screen := c.Space
-	for side, p := range g.pair(m) {
+	for side, p := range r.pair(m) {
 		c.Space = screen.Nest(paint.Scaled(paint.V(width*float64(side), 0), float64(1-2*side), 1))
-		g.drawPick(c, p, side, s)
+		r.drawPick(c, p, side, s)
 	}
 	c.Space = screen
 	drawHeader(c, "Choose your fighter")
 	const shown, pitch = 4, 134
 	first, count := firstShown(s.Picks[s.Latest].Cursor, len(s.Fighters), shown), min(shown, len(s.Fighters))
 	for i := range count {
-		g.drawTile(c, s, first+i, paint.V(width/2, 384+pitch*(float64(i)-float64(count-1)/2)))
+		r.drawTile(c, s, first+i, paint.V(width/2, 384+pitch*(float64(i)-float64(count-1)/2)))
 	}
 	drawScroll(c, paint.V(width/2+136, 130), 520, first, shown, len(s.Fighters))
 }
 
 // drawPick draws as if on side 1. The canvas is mirrored for side 2.
-func (g *Gallery) drawPick(c *paint.Canvas, p *puppet.Puppet, side int, s *Selection) {
+func (r *Renderer) drawPick(c *paint.Canvas, p *animator.Animator, side int, s *Selection) {
 	pick, energy, outward := &s.Picks[side], p.Palette["energy"], float64(side)
 	edge := []paint.Vec{{X: 400, Y: -2}, {X: 510, Y: height}}
 	c.Gradient(energy.Mix(ink(), 0.88), energy.Mix(ink(), 0.35), paint.V(-2, -2), edge[0], edge[1], paint.V(-2, height))
@@ -56,26 +56,26 @@ func (g *Gallery) drawPick(c *paint.Canvas, p *puppet.Puppet, side int, s *Selec
 	if pick.Locked {
 		slide, cheer = 0, pick.Since+1
 	}
-	g.drawFigure(c, p, 0, paint.V(235-140*slide, 536), 2.15, cheer, energy)
+	r.drawFighter(c, p, 0, paint.V(235-140*slide, 536), 2.15, cheer, energy)
 
-	c.Fill(sideColour(side), slab(-10, 36, 210, 36)...)
-	c.Text(inked(24, outward), paint.V(30, 63), strings.ToUpper(pick.Player))
+	c.Fill(sideColour(side), slantedBox(-10, 36, 210, 36)...)
+	c.Text(darkStyle(24, outward), paint.V(30, 63), strings.ToUpper(pick.Player))
 	c.Fill(ink().Fade(0.9), paint.V(-2, 548), paint.V(478, 548), paint.V(504, height), paint.V(-2, height))
-	name := blazing(52, outward)
+	name := titleStyle(52, outward)
 	name.Size *= min(1, 420/c.Width(name, Display(p.Data.Name)))
 	c.Text(name, paint.V(30, 596), Display(p.Data.Name))
 	if pick.Locked {
-		c.Fill(gold(), slab(-10, 78, 150, 28)...)
-		c.Text(inked(19, outward), paint.V(30, 99), "READY")
+		c.Fill(gold(), slantedBox(-10, 78, 150, 28)...)
+		c.Text(darkStyle(19, outward), paint.V(30, 99), "READY")
 	}
 	for i, trait := range traits() {
 		most, y := 0.0, 619+19*float64(i)
 		for _, fighter := range s.Fighters {
 			most = max(most, trait.of(fighter))
 		}
-		c.Text(plain(15, outward), paint.V(32, y+5), trait.name)
-		c.Fill(cream().Fade(0.15), slab(110, y-5, 330, 10)...)
-		c.Gradient(cream(), energy, slab(110, y-5, 330*paint.Ramp(trait.of(p.Data), 0, most), 10)...)
+		c.Text(bodyStyle(15, outward), paint.V(32, y+5), trait.name)
+		c.Fill(cream().Fade(0.15), slantedBox(110, y-5, 330, 10)...)
+		c.Gradient(cream(), energy, slantedBox(110, y-5, 330*paint.Ramp(trait.of(p.Data), 0, most), 10)...)
 	}
 }
 
@@ -106,8 +106,8 @@ func reach(f *roster.Fighter) (far float64) {
 	return far
 }
 
-func (g *Gallery) drawTile(c *paint.Canvas, s *Selection, index int, at paint.Vec) {
-	p := g.puppet(s.Fighters[index], false)
+func (r *Renderer) drawTile(c *paint.Canvas, s *Selection, index int, at paint.Vec) {
+	p := r.animator(s.Fighters[index], false)
 	frame, energy := paint.Box(at.X-66, at.Y-58, 132, 116), p.Palette["energy"]
 	c.Gradient(energy.Mix(ink(), 0.75), energy, frame...)
 	c.Loop(ink(), 9, frame...)
@@ -124,39 +124,39 @@ func (g *Gallery) drawTile(c *paint.Canvas, s *Selection, index int, at paint.Ve
 		corner := func(x, y float64) paint.Vec { return at.Add(paint.V(out*x, y)) }
 		c.Loop(sideColour(side), 7, corner(inner, -58), corner(66, -58), corner(66, 58), corner(inner, 58))
 		c.Fill(sideColour(side), corner(66, -20), corner(112, -20), corner(124, 0), corner(112, 20), corner(66, 20))
-		c.Text(inked(24, paint.Centre), corner(92, 9), fmt.Sprintf("P%d", side+1))
+		c.Text(darkStyle(24, paint.Centre), corner(92, 9), fmt.Sprintf("P%d", side+1))
 	}
 	outside := c.Space
 	c.Space = outside.Nest(paint.Scaled(at.Add(paint.V(0, -4)), 40, -40))
-	p.DrawPortrait(c, p.Art.Poses["stand"].Face, &puppet.Air{Rim: energy})
+	p.DrawPortrait(c, p.Art.Poses["stand"].Face, &animator.Environment{Rim: energy})
 	c.Space = outside
-	name := heading(20, paint.Centre)
+	name := headingStyle(20, paint.Centre)
 	c.Text(name, at.Add(paint.V(0, 52)), c.Shorten(name, Display(p.Data.Name), 124))
 }
 
-// Seating is a device, and the side that it plays: 1, 2, or 0 for neither.
-type Seating struct {
+// DeviceSide is a device, and the side that it plays: 1, 2, or 0 for neither.
+type DeviceSide struct {
 	Name, Detail string
 	Side         int
 }
 
 // DrawSides draws the screen on which devices are given to the sides.
-func (g *Gallery) DrawSides(c *paint.Canvas, devices []Seating) {
-	drawDusk(c, g.seconds)
+func (r *Renderer) DrawSides(c *paint.Canvas, devices []DeviceSide) {
+	drawMenuBackground(c, r.seconds)
 	drawHeader(c, "Choose sides")
 	for side := range 2 {
 		x := 60 + 790*float64(side)
 		c.Gradient(sideColour(side).Fade(0.3), ink().Fade(0.5), paint.Box(x, 170, 370, 480)...)
-		c.Fill(sideColour(side), slab(x, 126, 370, 48)...)
-		c.Text(inked(32, paint.Centre), paint.V(x+185, 162), fmt.Sprintf("PLAYER %d", side+1))
+		c.Fill(sideColour(side), slantedBox(x, 126, 370, 48)...)
+		c.Text(darkStyle(32, paint.Centre), paint.V(x+185, 162), fmt.Sprintf("PLAYER %d", side+1))
 	}
 	pitch := min(100, 450/float64(len(devices)))
 	for i, device := range devices {
 		at := paint.V([...]float64{width / 2, 245, width - 245}[device.Side], 195+pitch*(float64(i)+0.5))
-		card, name, detail := slab(at.X-150, at.Y-0.42*pitch, 300, 0.84*pitch), heading(0.25*pitch, paint.Centre), plain(0.17*pitch, paint.Centre)
+		card, name, detail := slantedBox(at.X-150, at.Y-0.42*pitch, 300, 0.84*pitch), headingStyle(0.25*pitch, paint.Centre), bodyStyle(0.17*pitch, paint.Centre)
 		c.Fill(ink(), card...)
 		c.Loop([...]paint.Colour{cream().Fade(0.5), ember(), ice()}[device.Side], 3, card...)
-		c.Text(name, at, c.Shorten(name, strings.ToUpper(tame(device.Name, 100, false)), 270))
+		c.Text(name, at, c.Shorten(name, strings.ToUpper(sanitise(device.Name, 100, false)), 270))
 		c.Text(detail, at.Add(paint.V(0, 0.26*pitch)), c.Shorten(detail, device.Detail, 270))
 		if device.Side != 1 {
 			drawPointer(c, gold(), at.Add(paint.V(-172, 0)), -10)

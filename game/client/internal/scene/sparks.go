@@ -56,7 +56,7 @@ func (s *Fight) ageSparks(frames float64) {
 		force = max(force, k.force()*paint.Ramp(k.age, 12, 0))
 	}
 	s.sparks = slices.DeleteFunc(s.sparks, func(k spark) bool { return k.age >= sparkLife })
-	if s.Comfort.LessShake {
+	if s.Accessibility.LessShake {
 		force = 0
 	}
 	s.camera.shake = paint.V(math.Sin(2.3*s.clock), math.Cos(2.9*s.clock)).Mul(force)
@@ -79,7 +79,7 @@ func (s *Fight) drawSpark(c *paint.Canvas, k *spark) {
 	size, seed := 0.65+0.15*float64(min(k.Strength, roster.StrengthSpecial)), int(k.frame)
 	colour := paint.RGB(0xffa526)
 	if k.Strength >= roster.StrengthSpecial || k.Kind == fight.EventSuper {
-		colour = s.actors[k.Side-1].Palette["energy"]
+		colour = s.fighters[k.Side-1].Palette["energy"]
 	}
 	c.Space = outside.Nest(paint.Scaled(at, size*float64(k.Facing), size))
 	switch k.Kind {
@@ -91,7 +91,7 @@ func (s *Fight) drawSpark(c *paint.Canvas, k *spark) {
 	case fight.EventCounterHit:
 		drawSlash(c, paint.RGB(0xff3560), k.age/16, seed)
 		drawBurst(c, paint.RGB(0xff3560), k.age/20, seed)
-		drawShout(c, "COUNTER", ember(), paint.V(0, 70), k.age)
+		drawCallout(c, "COUNTER", ember(), paint.V(0, 70), k.age)
 	case fight.EventBlock:
 		drawShield(c, ice(), k.age/15, seed)
 	case fight.EventAbsorb:
@@ -103,7 +103,7 @@ func (s *Fight) drawSpark(c *paint.Canvas, k *spark) {
 	case fight.EventTech:
 		drawRing(c, ice(), paint.V(36, 130), 70, k.age/16)
 		if k.Side == 1 {
-			drawShout(c, "BREAK", ice(), paint.V(36, 220), k.age)
+			drawCallout(c, "BREAK", ice(), paint.V(36, 220), k.age)
 		}
 	case fight.EventThrow:
 		drawRing(c, cream(), paint.V(-20, 130), 55, k.age/12)
@@ -143,8 +143,8 @@ func drawBurst(c *paint.Canvas, colour paint.Colour, t float64, seed int) {
 func drawSlash(c *paint.Canvas, colour paint.Colour, t float64, seed int) {
 	if t < 1 {
 		reach := paint.Heading(38 + 30*paint.Noise(seed, 98)).Mul(70 + 70*paint.EaseOut(t))
-		c.Flick(colour, 11*(1-t), reach.Mul(-1), reach)
-		c.Flick(paint.White(), 5*(1-t), reach.Mul(-0.9), reach.Mul(0.9))
+		c.BrushStroke(colour, 11*(1-t), reach.Mul(-1), reach)
+		c.BrushStroke(paint.White(), 5*(1-t), reach.Mul(-0.9), reach.Mul(0.9))
 	}
 }
 
@@ -159,7 +159,7 @@ func drawShards(c *paint.Canvas, colour paint.Colour, toward, t float64, seed in
 	for i := range 9 {
 		direction := paint.Heading(toward + 210*(paint.Noise(seed, 20+i)-0.5))
 		far := (45 + 55*paint.Noise(seed, 40+i)) * (0.3 + 0.7*paint.EaseOut(t))
-		c.Flick(colour.Mix(paint.White(), float64(i%2)), 3.6*(1-t), direction.Mul(far), direction.Mul(far*(0.45+0.5*t)))
+		c.BrushStroke(colour.Mix(paint.White(), float64(i%2)), 3.6*(1-t), direction.Mul(far), direction.Mul(far*(0.45+0.5*t)))
 	}
 }
 
@@ -173,7 +173,7 @@ func drawShield(c *paint.Canvas, colour paint.Colour, t float64, seed int) {
 		for i := range arc {
 			arc[i] = paint.V(30, 0).Step(paint.Heading(120+15*float64(i)), 36+(16-8*float64(layer))*paint.EaseOut(t))
 		}
-		c.Flick(fill, (11-6*float64(layer))*(1-t), arc[:]...)
+		c.BrushStroke(fill, (11-6*float64(layer))*(1-t), arc[:]...)
 	}
 	drawShards(c, colour.Fade(0.7), 180, 0.3+0.7*t, seed)
 }
@@ -201,10 +201,10 @@ func (k *spark) drawDust(c *paint.Canvas) {
 	}
 }
 
-func drawShout(c *paint.Canvas, text string, colour paint.Colour, at paint.Vec, age float64) {
+func drawCallout(c *paint.Canvas, text string, colour paint.Colour, at paint.Vec, age float64) {
 	// Sized in pixels, since glyphs would otherwise be drawn anew for each step of the camera's zoom.
 	outside := c.Space
-	style := heading(4*math.Ceil(outside.Scale()*3.6), paint.Centre)
+	style := headingStyle(4*math.Ceil(outside.Scale()*3.6), paint.Centre)
 	style.Foot, style.Swell = colour, 0.4*paint.Ramp(age, 5, 0)-paint.Ramp(age, sparkLife-6, sparkLife)
 	c.Space = paint.Scaled(outside.Place(at.Add(paint.V(0, 0.3*age))), 1, 1)
 	c.Text(style, paint.Vec{}, text)

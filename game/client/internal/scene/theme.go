@@ -13,24 +13,24 @@ func gold() paint.Colour  { return paint.RGB(0xffc93c) }
 func ember() paint.Colour { return paint.RGB(0xff4b36) }
 func ice() paint.Colour   { return paint.RGB(0x5fdcff) }
 
-// heading is the style of anything that must be read at a glance over the stage.
-func heading(size, align float64) *paint.Style {
+// headingStyle is the style of anything that must be read at a glance over the stage.
+func headingStyle(size, align float64) *paint.Style {
 	return &paint.Style{Face: paint.Display, Size: size, Align: align, Colour: cream(), Weight: 0.014, Outline: 0.07, Ink: ink()}
 }
 
-// blazing is a heading in the colours of fire.
-func blazing(size, align float64) *paint.Style {
-	style := heading(size, align)
+// titleStyle is a heading in the colours of fire.
+func titleStyle(size, align float64) *paint.Style {
+	style := headingStyle(size, align)
 	style.Colour, style.Foot, style.Weight, style.Spacing = paint.RGB(0xfff3b0), paint.RGB(0xff8a24), 0.026, -0.03
 	return style
 }
 
-func plain(size, align float64) *paint.Style {
+func bodyStyle(size, align float64) *paint.Style {
 	return &paint.Style{Size: size, Align: align, Colour: cream()}
 }
 
-// slab is the outline of a panel that leans like the italic type.
-func slab(x, y, width, height float64) []paint.Vec {
+// slantedBox is the outline of a panel that leans like the italic type.
+func slantedBox(x, y, width, height float64) []paint.Vec {
 	lean := height * 0.15
 	return []paint.Vec{{X: x + lean, Y: y}, {X: x + width + lean, Y: y}, {X: x + width - lean, Y: y + height}, {X: x - lean, Y: y + height}}
 }
@@ -39,9 +39,9 @@ func cover(c *paint.Canvas, colour paint.Colour) {
 	c.Fill(colour, paint.Box(-2, -2, width+4, height+4)...)
 }
 
-// tame keeps the first limit characters of someone else's text, without those that are invisible or
+// sanitise keeps the first limit characters of someone else's text, without those that are invisible or
 // steer the layout. Line breaks stay only if lines is set.
-func tame(text string, limit int, lines bool) string {
+func sanitise(text string, limit int, lines bool) string {
 	var kept strings.Builder
 	for _, char := range text {
 		if limit--; limit < 0 {

@@ -9,16 +9,16 @@ import (
 // Row is one line of a menu.
 type Row struct {
 	Label, Value string
-	// Turns shows that left and right change the value.
-	Turns bool
+	// Adjustable shows that left and right change the value.
+	Adjustable bool
 }
 
 // List is a menu's rows, and the one that is chosen.
 type List struct {
 	Rows   []Row
 	Cursor int
-	// Glide is the place of the highlight, which trails Cursor.
-	Glide float64
+	// Highlight is the place of the highlight, which trails Cursor.
+	Highlight float64
 }
 
 // Prompt says what a key or button does.
@@ -31,9 +31,9 @@ type Prompt struct {
 // drawControl draws leftward from right, and returns how wide that was.
 func (p *Prompt) drawControl(c *paint.Canvas, right paint.Vec) (wide float64) {
 	if p.Place == (paint.Vec{}) {
-		style := inked(15, paint.Centre)
+		style := darkStyle(15, paint.Centre)
 		wide = c.Width(style, p.Control) + 20
-		c.Fill(cream(), slab(right.X-wide, right.Y-11, wide, 22)...)
+		c.Fill(cream(), slantedBox(right.X-wide, right.Y-11, wide, 22)...)
 		c.Text(style, right.Add(paint.V(-wide/2, 5)), p.Control)
 		return wide
 	}
@@ -55,23 +55,23 @@ func firstShown(cursor, count, shown int) int { return max(min(cursor-shown/2, c
 
 func sideColour(side int) paint.Colour { return [...]paint.Colour{ember(), ice()}[side] }
 
-// inked is type on a bright ground.
-func inked(size, align float64) *paint.Style {
+// darkStyle is for text on a bright background.
+func darkStyle(size, align float64) *paint.Style {
 	return &paint.Style{Face: paint.Display, Size: size, Align: align, Colour: ink(), Weight: 0.014}
 }
 
-// draw draws up to shown rows, pitch apart. Each starts lean further right than the one above.
+// draw draws up to shown rows, pitch apart. Each row starts further right than the one above, by lean.
 func (l *List) draw(c *paint.Canvas, at paint.Vec, wide, pitch, lean float64, shown int) {
 	first, tall := firstShown(l.Cursor, len(l.Rows), shown), 0.84*pitch
 	rows := l.Rows[first:min(first+shown, len(l.Rows))]
 	place := func(row float64) paint.Vec { return at.Step(paint.V(lean, pitch), row) }
 	for i := range rows {
 		p := place(float64(i))
-		c.Fill(paint.RGB(0x2a1d48).Fade(0.85), slab(p.X, p.Y, wide, tall)...)
+		c.Fill(paint.RGB(0x2a1d48).Fade(0.85), slantedBox(p.X, p.Y, wide, tall)...)
 	}
-	p := place(paint.Clamp(l.Glide-float64(first), 0, float64(len(rows)-1)))
-	c.Fill(ember(), slab(p.X-2, p.Y+5, wide+18, tall)...)
-	c.Gradient(paint.RGB(0xffee70), paint.RGB(0xffa21f), slab(p.X-8, p.Y, wide+18, tall)...)
+	p := place(paint.Clamp(l.Highlight-float64(first), 0, float64(len(rows)-1)))
+	c.Fill(ember(), slantedBox(p.X-2, p.Y+5, wide+18, tall)...)
+	c.Gradient(paint.RGB(0xffee70), paint.RGB(0xffa21f), slantedBox(p.X-8, p.Y, wide+18, tall)...)
 	for i, row := range rows {
 		row.draw(c, place(float64(i)).Add(paint.V(0, tall/2)), wide, 0.56*tall, first+i == l.Cursor)
 	}
@@ -79,21 +79,21 @@ func (l *List) draw(c *paint.Canvas, at paint.Vec, wide, pitch, lean float64, sh
 }
 
 func (r Row) draw(c *paint.Canvas, left paint.Vec, wide, size float64, chosen bool) {
-	style := heading(size, paint.Left)
+	style := headingStyle(size, paint.Left)
 	if style.Outline = 0; chosen {
-		style = inked(size, paint.Left)
+		style = darkStyle(size, paint.Left)
 	}
 	baseline, room := left.Y+0.36*size, wide-48
 	if r.Value != "" {
 		room = 0.5*wide - 30
 	}
-	c.Text(style, paint.V(left.X+24, baseline), c.Shorten(style, strings.ToUpper(tame(r.Label, 200, false)), room))
+	c.Text(style, paint.V(left.X+24, baseline), c.Shorten(style, strings.ToUpper(sanitise(r.Label, 200, false)), room))
 	middle, reach := left.X+0.74*wide, 0.22*wide
 	if style.Align, style.Size = paint.Centre, 0.88*size; !chosen {
 		style.Colour = ice()
 	}
-	c.Text(style, paint.V(middle, baseline-1), c.Shorten(style, strings.ToUpper(tame(r.Value, 200, false)), 2*reach-24))
-	if r.Turns {
+	c.Text(style, paint.V(middle, baseline-1), c.Shorten(style, strings.ToUpper(sanitise(r.Value, 200, false)), 2*reach-24))
+	if r.Adjustable {
 		drawPointer(c, style.Colour, paint.V(middle-reach, left.Y), -0.3*size)
 		drawPointer(c, style.Colour, paint.V(middle+reach, left.Y), 0.3*size)
 	}
@@ -113,50 +113,50 @@ func drawPointer(c *paint.Canvas, colour paint.Colour, at paint.Vec, size float6
 }
 
 func drawHeader(c *paint.Canvas, title string) {
-	style := blazing(46, paint.Centre)
+	style := titleStyle(46, paint.Centre)
 	title = c.Shorten(style, strings.ToUpper(title), 900)
 	wide := c.Width(style, title) + 110
-	c.Fill(ink().Fade(0.92), slab((width-wide)/2, 24, wide, 62)...)
-	c.Fill(ember(), slab((width-wide)/2-30, 86, wide, 5)...)
+	c.Fill(ink().Fade(0.92), slantedBox((width-wide)/2, 24, wide, 62)...)
+	c.Fill(ember(), slantedBox((width-wide)/2-30, 86, wide, 5)...)
 	c.Text(style, paint.V(width/2, 72), title)
 }
 
-// drawWing darkens the left of the screen, up to edge at its middle, for a menu to stand on.
-func drawWing(c *paint.Canvas, edge float64) {
-	c.Gradient(ink().Fade(0.94), paint.RGB(0x2a1240).Fade(0.94), slab(-200, -2, edge+200, height+4)...)
-	c.Fill(ember(), slab(edge, -2, 9, height+4)...)
-	c.Fill(cream().Fade(0.8), slab(edge+17, -2, 3, height+4)...)
+// drawSidePanel darkens the left of the screen, up to edge at its middle, for a menu to stand on.
+func drawSidePanel(c *paint.Canvas, edge float64) {
+	c.Gradient(ink().Fade(0.94), paint.RGB(0x2a1240).Fade(0.94), slantedBox(-200, -2, edge+200, height+4)...)
+	c.Fill(ember(), slantedBox(edge, -2, 9, height+4)...)
+	c.Fill(cream().Fade(0.8), slantedBox(edge+17, -2, 3, height+4)...)
 }
 
 // DrawFooter draws the strip along the bottom, with a hint and what the buttons do.
 func DrawFooter(c *paint.Canvas, hint string, prompts []Prompt) {
 	const top, baseline = 676, 704
 	c.Fill(ink(), paint.Box(-2, top, width+4, height-top+2)...)
-	x, style := width-30.0, plain(18, paint.Right)
+	x, style := width-30.0, bodyStyle(18, paint.Right)
 	for i := range prompts {
 		prompt := &prompts[len(prompts)-1-i]
 		c.Text(style, paint.V(x, baseline), prompt.Does)
 		x -= c.Width(style, prompt.Does) + 10
 		x -= prompt.drawControl(c, paint.V(x, top+22)) + 26
 	}
-	style = plain(18, paint.Left)
+	style = bodyStyle(18, paint.Left)
 	style.Colour = gold()
-	c.Text(style, paint.V(30, baseline), c.Shorten(style, tame(hint, 300, false), x-40))
+	c.Text(style, paint.V(30, baseline), c.Shorten(style, sanitise(hint, 300, false), x-40))
 }
 
 // DrawAlert draws a message over a dimmed screen.
 func DrawAlert(c *paint.Canvas, message string) {
 	cover(c, ink().Fade(0.7))
-	drawNotice(c, tame(message, 2000, true), 250)
+	drawNotice(c, sanitise(message, 2000, true), 250)
 }
 
 // DrawPause draws the pause menu over a fight.
 func DrawPause(c *paint.Canvas, list *List) {
 	cover(c, ink().Fade(0.45))
-	c.Fill(ink().Fade(0.92), slab(410, -2, 460, height+4)...)
-	c.Fill(ember(), slab(870, -2, 9, height+4)...)
-	c.Fill(ember(), slab(401, -2, 9, height+4)...)
-	c.Text(blazing(84, paint.Centre), paint.V(700, 170), "PAUSED")
+	c.Fill(ink().Fade(0.92), slantedBox(410, -2, 460, height+4)...)
+	c.Fill(ember(), slantedBox(870, -2, 9, height+4)...)
+	c.Fill(ember(), slantedBox(401, -2, 9, height+4)...)
+	c.Text(titleStyle(84, paint.Centre), paint.V(700, 170), "PAUSED")
 	list.draw(c, paint.V(484, 220), 380, 58, -17.4, 7)
 }
 
@@ -164,15 +164,15 @@ func DrawPause(c *paint.Canvas, list *List) {
 // there is one.
 func DrawSeekBar(c *paint.Canvas, share float64, time, pace, hint string) {
 	const left, wide, y = 452, 388, 707
-	c.Fill(ink().Fade(0.9), slab(330, 696, 620, 22)...)
-	c.Fill(cream().Fade(0.2), slab(left, y-3, wide, 6)...)
-	c.Fill(gold(), slab(left, y-3, wide*share, 6)...)
+	c.Fill(ink().Fade(0.9), slantedBox(330, 696, 620, 22)...)
+	c.Fill(cream().Fade(0.2), slantedBox(left, y-3, wide, 6)...)
+	c.Fill(gold(), slantedBox(left, y-3, wide*share, 6)...)
 	c.Oval(cream(), paint.V(left+wide*share, y), paint.V(7, 7))
-	c.Text(plain(15, paint.Right), paint.V(left-16, y+5), time)
-	c.Text(plain(15, paint.Left), paint.V(left+wide+16, y+5), pace)
-	if style := plain(15, paint.Centre); hint != "" {
+	c.Text(bodyStyle(15, paint.Right), paint.V(left-16, y+5), time)
+	c.Text(bodyStyle(15, paint.Left), paint.V(left+wide+16, y+5), pace)
+	if style := bodyStyle(15, paint.Centre); hint != "" {
 		style.Colour = gold()
-		c.Fill(ink().Fade(0.75), slab(337, 672, 620, 22)...)
+		c.Fill(ink().Fade(0.75), slantedBox(337, 672, 620, 22)...)
 		c.Text(style, paint.V(width/2+6, 688), c.Shorten(style, hint, 600))
 	}
 }

@@ -14,9 +14,9 @@ import (
 	"strings"
 
 	"github.com/backstep/backstep/game/client/internal/art"
-	"github.com/backstep/backstep/game/client/internal/dojo"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/client/internal/training"
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/pad"
@@ -29,7 +29,7 @@ const (
 	pixelsWide = 1600
 	// The picture is taken this long after this hit of a combo.
 	hits, framesAfter = 3, 3
-	patience          = 60 * fight.FramesPerSecond
+	maxFrames         = 60 * fight.FramesPerSecond
 )
 
 // The first two of the roster trade blows, and then the first makes their super. These are pad files
@@ -64,7 +64,7 @@ func inputs(text string) (all []fight.Input, err error) {
 	return all, err
 }
 
-func begin(opponent []fight.Input) (*dojo.Dojo, error) {
+func begin(opponent []fight.Input) (*training.Session, error) {
 	content, err := roster.Builtin()
 	if err != nil {
 		return nil, err
@@ -76,20 +76,20 @@ func begin(opponent []fight.Input) (*dojo.Dojo, error) {
 	}
 	state := fight.New(match)
 	state.Fighters[0].Meter = match.System.Combat.MaxMeter
-	d, err := dojo.TakeOver(match, &state, 1, opponent, 1)
+	session, err := training.TakeOver(match, &state, 1, opponent, 1)
 	if err != nil {
 		return nil, err
 	}
-	d.Link.On, d.Duel().Effects = true, duel.NewEffects()
-	d.Link.Path, err = netsim.ParseLink("lte")
-	return d, errors.Join(err, d.Restart())
+	session.Link.On, session.Duel().Effects = true, duel.NewEffects()
+	session.Link.Path, err = netsim.ParseLink("lte")
+	return session, errors.Join(err, session.Restart())
 }
 
 func screenshot(wide int) ([]byte, error) {
 	first, err1 := inputs(firstPad)
 	second, err2 := inputs(secondPad)
 	library, err3 := art.Load(nil)
-	d, err4 := begin(second)
+	session, err4 := begin(second)
 	if err := errors.Join(err1, err2, err3, err4); err != nil {
 		return nil, err
 	}
@@ -99,21 +99,21 @@ func screenshot(wide int) ([]byte, error) {
 		}
 		return input
 	}
-	state := &d.Duel().State
-	picture := scene.NewFight(library, d.Duel().Data, state)
+	state := &session.Duel().State
+	picture := scene.NewFight(library, session.Duel().Data, state)
 	for since := 0; since <= framesAfter; {
-		if d.Step(read); d.Frames() > patience || state.Phase > fight.Fighting {
+		if session.Step(read); session.Frames() > maxFrames || state.Phase > fight.Fighting {
 			return nil, errors.New("the scripts no longer lead to a combo; suit them to the fighters")
 		}
 		picture.Update(state, rollback.DefaultPeriod)
-		d.Duel().Effects.Flush(
+		session.Duel().Effects.Flush(
 			func(frame rollback.Frame, event fight.Event) { picture.Play(int32(frame)+1, event) },
 			func(frame rollback.Frame, event fight.Event) { picture.Withdraw(int32(frame)+1, event) })
 		if state.Fighters[1].Combo >= hits {
 			since++
 		}
 	}
-	stats, peer, _ := d.Connection()
+	stats, peer, _ := session.Connection()
 	return render(picture, wide, &scene.Labels{
 		Side: 1, Names: [2]string{"Player 1", "Player 2"}, Online: true, Ping: peer.RoundTrip, Delay: stats.Delay, Rollback: stats.LastRollback,
 	})

@@ -36,9 +36,9 @@ func newBank() *bank {
 		s := synthesize(layers...)
 		b.events[kind] = [strengths][]float32{s, s, s, s, s}
 	}
-	graded(fight.EventHit, blow)
+	graded(fight.EventHit, hitSound)
 	graded(fight.EventCounterHit, func(w float64) []layer {
-		return append(blow(w+0.3), layer{bell, 1320, 1240, 0, 0, 0.3, 0.4})
+		return append(hitSound(w+0.3), layer{bell, 1320, 1240, 0, 0, 0.3, 0.4})
 	})
 	graded(fight.EventBlock, func(w float64) []layer {
 		return []layer{{hiss, 4200, 2400, 0, 0, 0.05, 0.6}, {bell, 520 - 160*w, 380 - 120*w, 0, 0, 0.09 + 0.05*w, 0.6}}
@@ -76,8 +76,8 @@ func newCues() map[string][]float32 {
 	}
 }
 
-// blow is a crack, a slap and the weight behind them.
-func blow(weight float64) []layer {
+// hitSound is a crack, a slap and the weight behind them.
+func hitSound(weight float64) []layer {
 	return []layer{
 		{hiss, 3800, 1600, 0, 0, 0.04, 0.8},
 		{hiss, 1300 - 400*weight, 320, 0, 0, 0.1 + 0.16*weight, 0.7 + 0.3*weight},

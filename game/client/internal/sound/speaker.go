@@ -15,9 +15,9 @@ import (
 // would put a hit's sound many frames after its picture.
 const bufferTime = 20 * time.Millisecond
 
-// Sound plays the mixer on the default device until ctx ends. It returns sooner, with the reason,
+// PlayOnDevice plays the mixer on the default device until ctx ends. It returns sooner, with the reason,
 // if there is no device; the mixer can still be used. A process may call it once.
-func (m *Mixer) Sound(ctx context.Context) error {
+func (m *Mixer) PlayOnDevice(ctx context.Context) error {
 	if runtime.GOOS == "linux" && !linuxHasSound() {
 		return errors.New("there is no sound card or sound server")
 	}

@@ -7,11 +7,11 @@ import (
 
 const sampleRate = 48000
 
-// voicing is what a layer of a sound is made of.
-type voicing uint8
+// waveform is what a layer of a sound is made of.
+type waveform uint8
 
 const (
-	tone voicing = iota
+	tone waveform = iota
 	// bell is a tone with partials that are not in tune with it, like struck metal.
 	bell
 	// hiss is noise in a band around the pitch.
@@ -21,7 +21,7 @@ const (
 // layer is one part of a sound. Its pitch slides between two frequencies in hertz, and it swells
 // for attack seconds and then dies away.
 type layer struct {
-	voicing               voicing
+	waveform              waveform
 	from, to              float64
 	start, attack, length float64
 	gain                  float64
@@ -52,7 +52,7 @@ func (l *layer) addTo(samples []float32) {
 		step := 2 * math.Pi * pitch / sampleRate
 		phase, pitch = phase+step, pitch*slide
 		var value float64
-		switch l.voicing {
+		switch l.waveform {
 		case tone:
 			value = math.Sin(phase)
 		case bell:

@@ -91,14 +91,14 @@ type window struct {
 	panes      int
 	atlas      *paint.Atlas
 	canvas     *paint.Canvas
-	card       *card
+	gpu        *gpu
 	lastUpdate time.Time
 }
 
 func (w *window) Update() (err error) {
 	now := time.Now()
-	if w.card == nil {
-		if w.card, err = newCard(); err != nil {
+	if w.gpu == nil {
+		if w.gpu, err = newGPU(); err != nil {
 			return err
 		}
 		w.lastUpdate = now
@@ -118,8 +118,8 @@ func (w *window) Draw(screen *ebiten.Image) {
 		w.canvas.Clear()
 		w.canvas.Space = paint.Scaled(paint.V(float64(bounds.Min.X), float64(bounds.Min.Y)), scale, scale)
 		w.content.Draw(pane, w.canvas)
-		w.card.upload(w.atlas)
-		w.card.draw(screen.SubImage(bounds).(*ebiten.Image), w.canvas.Batches())
+		w.gpu.upload(w.atlas)
+		w.gpu.draw(screen.SubImage(bounds).(*ebiten.Image), w.canvas.Batches())
 	}
 }
 

@@ -46,20 +46,20 @@ func run(pass *analysis.Pass) (any, error) {
 			continue
 		}
 		c := &fileCheck{pass: pass, info: pass.TypesInfo, lines: lines, reported: map[place]bool{}}
-		c.readSilencers(file)
+		c.readIgnoreComments(file)
 		ast.PreorderStack(file, nil, c.visit)
-		c.reportIdleSilencers()
+		c.reportUnusedIgnoreComments()
 	}
 	return nil, nil
 }
 
 // fileCheck is the check of one file.
 type fileCheck struct {
-	pass      *analysis.Pass
-	info      *types.Info
-	lines     *token.File
-	silencers []silencer
-	reported  map[place]bool
+	pass           *analysis.Pass
+	info           *types.Info
+	lines          *token.File
+	ignoreComments []ignoreComment
+	reported       map[place]bool
 }
 
 // place allows a line one finding of each rule, since one sum of floats is one mistake.
@@ -90,7 +90,7 @@ func (c *fileCheck) visit(node ast.Node, ancestors []ast.Node) bool {
 		return true
 	}
 	value := c.info.Types[expr]
-	if surely(value.Type, isFloat) {
+	if allTypesMatch(value.Type, isFloat) {
 		c.report(expr.Pos(), ruleFloat, "uses floating point")
 	}
 	// The compiler works out constants exactly, so int32(0.5 * 65536) is the same everywhere.
@@ -103,7 +103,7 @@ func (c *fileCheck) checkRange(loop *ast.RangeStmt) {
 		return variable != nil && (name == nil || name.Name != "_")
 	}
 	// A loop that takes neither key nor value cannot tell the order.
-	if (seen(loop.Key) || seen(loop.Value)) && surely(c.info.TypeOf(loop.X), isMap) {
+	if (seen(loop.Key) || seen(loop.Value)) && allTypesMatch(c.info.TypeOf(loop.X), isMap) {
 		c.report(loop.Pos(), ruleMap, "ranges over a map")
 	}
 }
@@ -130,22 +130,22 @@ func isMap(t types.Type) bool {
 	return ok
 }
 
-// surely tests the underlying type or, for a type parameter, all that its constraint admits.
-func surely(t types.Type, test func(underlying types.Type) bool) bool {
+// allTypesMatch tests the underlying type or, for a type parameter, all that its constraint admits.
+func allTypesMatch(t types.Type, test func(underlying types.Type) bool) bool {
 	if t == nil {
 		return false
 	}
 	switch underlying := t.Underlying().(type) {
 	case *types.Interface:
 		for embedded := range underlying.EmbeddedTypes() {
-			if surely(embedded, test) {
+			if allTypesMatch(embedded, test) {
 				return true
 			}
 		}
 	case *types.Union:
 		// A constraint such as cmp.Ordered admits floats without the code's asking for them.
 		for term := range underlying.Terms() {
-			if !surely(term.Type(), test) {
+			if !allTypesMatch(term.Type(), test) {
 				return false
 			}
 		}

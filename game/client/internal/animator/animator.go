@@ -1,0 +1,91 @@
+// Package animator draws a fighter: it picks a pose from the fight's state, aims the striking limb at the hit
+// box, solves the skeleton and draws the fighter's art on it.
+//
+// A fighter with a sheet of sprites is shown through the same Animate, Draw and DrawPortrait.
+package animator
+
+import (
+	"math"
+
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/roster"
+)
+
+// Animator is one fighter's art joined to their gameplay data.
+type Animator struct {
+	Art     *art.Fighter
+	Data    *roster.Fighter
+	Palette art.Palette
+	// size is the fighter's height over art.ReferenceHeight.
+	size float64
+	// moves has an entry for each of Data.Moves.
+	moves  []art.Move
+	points []paint.Vec
+	// alternate is set for side 2 of a mirror match.
+	alternate bool
+}
+
+// New returns a fighter's animator, in their alternate colours if asked.
+func New(fighterArt *art.Fighter, data *roster.Fighter, alternate bool) *Animator {
+	a := &Animator{Art: fighterArt, Data: data, Palette: fighterArt.Palettes[0], alternate: alternate}
+	if alternate {
+		a.Palette = fighterArt.Palettes[1]
+	}
+	for _, box := range data.Bodies[roster.Standing].Hurt {
+		a.size = max(a.size, box.Top.Float()/art.ReferenceHeight)
+	}
+	a.size = max(a.size, 0.1)
+	for i := range data.Moves {
+		move, own := fighterArt.Moves[data.Moves[i].Name]
+		if !own {
+			move = fighterArt.Moves[a.fallbackMove(&data.Moves[i])]
+		}
+		a.moves = append(a.moves, move)
+	}
+	return a
+}
+
+// Frame is a fighter at one instant.
+type Frame struct {
+	Pose art.Pose
+	// Exact is set if the pose must be shown as it is, because it strikes or has been struck.
+	Exact bool
+	smear smear
+	// sprite, if set, is drawn in place of the pose.
+	sprite *art.Sprite
+}
+
+// After returns the frame with its pose only part of the way from the one that was shown last,
+// which hides the joins between actions.
+func (f Frame) After(last Frame, part float64) Frame {
+	if f.Exact {
+		return f
+	}
+	from := last.Pose
+	from.Spin = f.Pose.Spin + math.Remainder(from.Spin-f.Pose.Spin, 360)
+	from.PropAngle = f.Pose.PropAngle + math.Remainder(from.PropAngle-f.Pose.PropAngle, 360)
+	from.Grasps, from.Face = f.Pose.Grasps, f.Pose.Face
+	f.Pose = from.Mix(f.Pose, part)
+	return f
+}
+
+// Environment is what surrounds a fighter.
+type Environment struct {
+	// Clock is the time in frames, which cloth waves by.
+	Clock float64
+	// Height is that of the fighter's feet above the floor.
+	Height float64
+	// Motion is the fighter's speed forward and up, which cloth trails behind.
+	Motion paint.Vec
+	// Rim lights the fighter's back edge. Flash covers them by as much as its alpha.
+	Rim, Flash paint.Colour
+}
+
+// Point converts a place in the simulation.
+func Point(v roster.Vec) paint.Vec { return paint.V(v.X.Float(), v.Y.Float()) }
+
+// Corners converts a box in the simulation to its lower left and upper right corners.
+func Corners(b roster.Box) (low, high paint.Vec) {
+	return paint.V(b.Left.Float(), b.Bottom.Float()), paint.V(b.Right.Float(), b.Top.Float())
+}

@@ -1,0 +1,101 @@
+package artexport
+
+import (
+	"github.com/backstep/backstep/game/client/internal/animator"
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+	"github.com/backstep/backstep/rollback/fixed"
+)
+
+// clip is one tag of a baked sheet: count drawings that last so many frames between them.
+type clip struct {
+	tag           string
+	count, frames int32
+	// draw draws the moment that is a share of the way through, in centimetres from the feet.
+	draw func(c *paint.Canvas, p *animator.Animator, share float64)
+}
+
+// poseInput is what a fighter's picture depends on.
+type poseInput struct {
+	self, victim fight.Fighter
+	clock        float64
+}
+
+func number(n float64) fixed.Num { return fixed.Num(n * float64(fixed.One)) }
+
+// actionClip returns a take of an action from frame 1 on. Change may be nil.
+func actionClip(tag string, count, frames int32, action fight.Action, change func(s *poseInput, share float64)) clip {
+	return clip{tag, max(min(count, frames), 1), max(frames, 1), func(c *paint.Canvas, p *animator.Animator, share float64) {
+		s := poseInput{self: fight.Fighter{Action: action, Frame: 1 + int32(share*float64(frames)), Duration: frames, Facing: 1, Combo: 1}}
+		if change != nil {
+			change(&s, share)
+		}
+		frame := p.Animate(&s.self, &s.victim, s.clock)
+		p.Draw(c, &frame, &animator.Environment{Clock: s.clock, Height: s.self.Position.Y.Float(), Rim: paint.White()})
+	}}
+}
+
+func actionClips(p *animator.Animator) []clip {
+	const aloft = 100 * fixed.One
+	breathing := func(s *poseInput, share float64) { s.clock = share * animator.BreathFrames }
+	low := func(s *poseInput, _ float64) { s.self.Crouched = true }
+	walk := func(tag string, action fight.Action, speed float64) clip {
+		frames := int32(min(p.Stride()/max(speed, -speed, 0.1), 120))
+		return actionClip(tag, 6, frames, action, func(s *poseInput, share float64) { s.self.Position.X = number(share * float64(frames) * speed) })
+	}
+	flight := func(tag string, count int32, action fight.Action, speed float64, direction int8) clip {
+		return actionClip(tag, count, 36, action, func(s *poseInput, share float64) {
+			s.self.Position.Y, s.self.Velocity.Y, s.self.JumpDirection = aloft, number(speed*(1-2*share-1/float64(count))), direction
+		})
+	}
+	up := p.Data.JumpUp.Float()
+	return []clip{
+		actionClip(art.StandTag, 6, animator.BreathFrames, fight.Stand, breathing), actionClip("crouch", 3, animator.BreathFrames, fight.Crouch, breathing),
+		walk("walk", fight.WalkForward, p.Data.WalkForward.Float()), walk("walk_back", fight.WalkBack, -p.Data.WalkBack.Float()),
+		actionClip("prejump", 1, 4, fight.Prejump, nil), actionClip("land", 1, 4, fight.Land, nil),
+		flight("jump", 4, fight.Jump, up, 0), flight("jump_forward", 8, fight.Jump, up, 1), flight("jump_back", 8, fight.Jump, up, -1),
+		actionClip("block", 1, 16, fight.Blockstun, nil), actionClip("block_low", 1, 16, fight.Blockstun, low),
+		actionClip("hit", 4, 20, fight.Hitstun, nil), actionClip("hit_low", 4, 20, fight.Hitstun, low), actionClip("held", 1, 20, fight.Held, nil),
+		flight("launched", 4, fight.Launched, animator.LaunchSpeed, 0), flight("flip", 8, fight.Flipping, 0, 0),
+		actionClip("down", 3, 21, fight.KnockedDown, nil), actionClip("rise", 4, 20, fight.Rise, nil), actionClip("victory", 3, 24, fight.Victory, nil),
+		{animator.PortraitTag, 3, 18, func(c *paint.Canvas, p *animator.Animator, share float64) {
+			c.Space = c.Space.Nest(paint.Scaled(paint.V(0, 100), 30, 30))
+			p.DrawPortrait(c, art.Calm+art.Variant(3*share+0.5), &animator.Environment{Rim: paint.White()})
+		}},
+	}
+}
+
+func moveClips(data *roster.Fighter) (clips []clip) {
+	for id := range data.Moves {
+		move := &data.Moves[id]
+		part := func(suffix string, count int32, action fight.Action, first, last int32) {
+			frames := last - first + 1
+			if frames < 1 {
+				return
+			}
+			clips = append(clips, actionClip(move.Name+suffix, count, frames, action, func(s *poseInput, share float64) {
+				s.self.Move, s.self.Frame = roster.MoveID(id), first+int32(share*float64(frames))
+				if suffix == animator.Startup { // each drawing is held until its end, and the last must be wound up
+					s.self.Frame = min(s.self.Frame+frames/count, last)
+				}
+				if move.Posture == roster.Airborne {
+					s.self.Position.Y = 100 * fixed.One
+				}
+				if action == fight.Throwing {
+					s.victim.Position = move.Throw.Path[int(share*float64(len(move.Throw.Path)))]
+				}
+			}))
+		}
+		strikeFrames := animator.StrikeFrames(move)
+		part(animator.Startup, 1+min(strikeFrames.First/8, 1), fight.Perform, 1, strikeFrames.First-1)
+		part(animator.Active, 1+min((strikeFrames.Last-strikeFrames.First)/4, 5), fight.Perform, strikeFrames.First, strikeFrames.Last)
+		part(animator.Recovery, 3, fight.Perform, strikeFrames.Last+1, move.Frames)
+		if throw := move.Throw; throw != nil {
+			part(animator.Hold, int32(min(len(throw.Path), 4)), fight.Throwing, 0, throw.Hold-1)
+			part(animator.Release, 1, fight.Throwing, throw.Hold, throw.Hold+throw.Recovery)
+		}
+	}
+	return clips
+}

@@ -1,0 +1,110 @@
+// Package artexport draws a fighter's contact sheet: every pose and every move, with its boxes.
+package artexport
+
+import (
+	"fmt"
+	"image"
+
+	"github.com/backstep/backstep/game/client/internal/animator"
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+	"github.com/backstep/backstep/rollback/fixed"
+)
+
+// A cell is 300 by 280 centimetres, at a pixel each. A move takes three.
+const (
+	cellWidth  = 300
+	cellHeight = 280
+	columns    = 9
+)
+
+type cell struct {
+	label     string
+	fighter   fight.Fighter
+	alternate bool
+}
+
+// Draw returns the sheet.
+func Draw(fighterArt *art.Fighter, data *roster.Fighter) (*image.RGBA, error) {
+	atlas, err := paint.NewAtlas()
+	if err != nil {
+		return nil, err
+	}
+	cells := append(actionCells(data), moveCells(data)...)
+	picture := image.NewRGBA(image.Rect(0, 0, columns*cellWidth, (len(cells)+columns-1)/columns*cellHeight))
+	c := paint.NewCanvas(atlas)
+	c.Fill(paint.RGB(0x575b7a), paint.Box(-1, -1, float64(picture.Rect.Dx()+2), float64(picture.Rect.Dy()+2))...)
+	c.Render(picture)
+	for i := range cells {
+		c.Clear()
+		c.Space.Origin = paint.V(float64(i%columns*cellWidth), float64(i/columns*cellHeight))
+		if i%3 == 0 {
+			c.Line(paint.RGB(0x363953), 2, paint.V(0, 0), paint.V(0, cellHeight))
+		}
+		cells[i].draw(c, animator.New(fighterArt, data, cells[i].alternate))
+		c.Render(picture)
+	}
+	return picture, nil
+}
+
+func actionCells(data *roster.Fighter) []cell {
+	at := func(label string, action fight.Action, frame int32, change func(*fight.Fighter)) cell {
+		f := fight.Fighter{Action: action, Frame: frame, Duration: 20, Facing: 1, Move: roster.NoMove, Combo: 1}
+		change(&f)
+		return cell{label: label, fighter: f}
+	}
+	plain := func(*fight.Fighter) {}
+	low := func(f *fight.Fighter) { f.Crouched = true }
+	flying := func(speed fixed.Num) func(*fight.Fighter) {
+		return func(f *fight.Fighter) { f.Position.Y, f.Velocity.Y = 1, speed }
+	}
+	alternate := at("alternate colours", fight.Stand, 1, plain)
+	alternate.alternate = true
+	return []cell{
+		at("stand", fight.Stand, 1, plain), alternate, at("walk", fight.WalkForward, 1, plain),
+		at("crouch", fight.Crouch, 1, low), at("jump", fight.Jump, 1, flying(data.JumpUp)),
+		at("top of a jump", fight.Jump, 1, flying(0)), at("fall", fight.Jump, 1, flying(-data.JumpUp)),
+		at("block", fight.Blockstun, 1, plain), at("block low", fight.Blockstun, 1, low),
+		at("hit", fight.Hitstun, 1, plain), at("hit again", fight.Hitstun, 1, func(f *fight.Fighter) { f.Combo = 2 }),
+		at("hit low", fight.Hitstun, 1, low), at("launched", fight.Launched, 9, flying(data.JumpUp)),
+		at("falling", fight.Launched, 30, flying(-data.JumpUp)), at("down", fight.KnockedDown, 20, plain),
+		at("rise", fight.Rise, 10, plain), at("held", fight.Held, 1, plain), at("victory", fight.Victory, 60, plain),
+	}
+}
+
+// moveCells shows each move on its last frame of startup, its first active one, and in recovery.
+func moveCells(data *roster.Fighter) (cells []cell) {
+	for id := range data.Moves {
+		move := &data.Moves[id]
+		strikeFrames := animator.StrikeFrames(move)
+		for _, frame := range [...]int32{max(strikeFrames.First-1, 1), strikeFrames.First, (strikeFrames.Last + move.Frames + 1) / 2} {
+			f := fight.Fighter{Action: fight.Perform, Move: roster.MoveID(id), Frame: frame, Duration: move.Frames, Facing: 1}
+			if move.Posture == roster.Airborne {
+				f.Position.Y = 1
+			}
+			cells = append(cells, cell{label: fmt.Sprintf("%s  %d/%d", move.Name, frame, move.Frames), fighter: f})
+		}
+	}
+	return cells
+}
+
+func (cell *cell) draw(c *paint.Canvas, p *animator.Animator) {
+	const floor = cellHeight - 26
+	c.Fill(paint.RGB(0x363953), paint.Box(-0.5, floor, cellWidth+1, cellHeight-floor)...)
+	c.Text(&paint.Style{Size: 15, Colour: paint.White()}, paint.V(10, cellHeight-8), cell.label)
+	c.Space = c.Space.Nest(paint.Scaled(paint.V(105, floor), 1, -1))
+	f := &cell.fighter
+	frame := p.Animate(f, f, 0)
+	p.Draw(c, &frame, &animator.Environment{Rim: paint.White()})
+	if move := f.Performing(p.Data); move != nil {
+		for i := range move.Projectiles {
+			if data := &move.Projectiles[i]; data.Frame == f.Frame {
+				f.Projectiles[0] = fight.Projectile{Position: data.At, Hits: 1, Move: uint8(f.Move), Index: uint8(i), Facing: 1}
+				p.DrawProjectile(c, &f.Projectiles[0], 0)
+			}
+		}
+	}
+	animator.DrawBoxes(c, f, p.Data)
+}

@@ -1,0 +1,141 @@
+package menu
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/online"
+)
+
+// onlineMatchScreen is the screen of an online match. Unlike a local one it goes on under any menu.
+type onlineMatchScreen struct {
+	duelView
+	lobby *lobbyScreen
+	// One of these is set.
+	match     *online.Match
+	broadcast *online.Broadcast
+
+	player controls.Player
+	graph  scene.NetGraph
+	// pads are those that have been plugged in during the match.
+	pads      []*controls.Device
+	forfeited bool
+}
+
+func newOnlineMatchScreen(g *Game, l *lobbyScreen) *onlineMatchScreen {
+	if b := l.Broadcast; l.Mode == online.Spectate {
+		return &onlineMatchScreen{duelView: newDuelView(g, b.Duel, [2]string(b.Header.Players)), lobby: l, broadcast: b}
+	}
+	s := &onlineMatchScreen{duelView: newDuelView(g, l.Match.Duel, l.Match.Names), lobby: l, match: l.Match}
+	s.labels.Side, s.labels.Online = int(s.match.Conn.Player())+1, true
+	s.player.Resume()
+	return s
+}
+
+func (s *onlineMatchScreen) name() string {
+	if s.match == nil {
+		return "watching"
+	}
+	return "online fight"
+}
+
+func (s *onlineMatchScreen) advance(g *Game) {
+	if s.match == nil {
+		s.advanceBroadcast(g)
+		return
+	}
+	if g.top() == screen(s) && len(g.alerts) == 0 {
+		s.player.Sample(g.hub.Devices)
+	} else {
+		s.player.Resume()
+	}
+	s.match.Update(s.player.Read)
+	s.present(g, s.match.Frame(), g.elapsed)
+	stats, peer := s.match.Stats(), s.match.PeerStats()
+	s.labels.Ping, s.labels.Delay, s.labels.Rollback = peer.RoundTrip, stats.Delay, stats.LastRollback
+	s.labels.Message, s.labels.Caption = s.match.Banner(), s.unplugged(g)
+	s.graph.Add(scene.NetSample{Ping: peer.RoundTrip, Depth: stats.LastRollback, Rollbacks: stats.Rollbacks, Stalls: stats.StalledFrames}, g.elapsed)
+}
+
+// unplugged names a pad that has gone, since the match cannot pause for it.
+func (s *onlineMatchScreen) unplugged(g *Game) (caption string) {
+	for _, d := range g.hub.Devices {
+		switch seen := slices.Contains(s.pads, d); {
+		case d.Plugged && !seen:
+			s.pads = append(s.pads, d)
+		case !d.Plugged && seen && d == g.lastDevice:
+			caption = d.Name + " is unplugged. The match goes on, and any device plays for you."
+		}
+	}
+	return caption
+}
+
+func (s *onlineMatchScreen) advanceBroadcast(g *Game) {
+	s.broadcast.Update(s.duel.Game)
+	s.present(g, s.broadcast.Frame(), g.elapsed)
+	s.labels.Caption, s.labels.Message = cmp.Or(s.lobby.recentChat(), "Spectating"), ""
+	if s.lobby.Reconnecting() {
+		s.labels.Message = "Reconnecting to the relay"
+	} else if s.broadcast.Buffering() {
+		s.labels.Message = "Waiting for the players"
+	}
+}
+
+func (s *onlineMatchScreen) update(g *Game) {
+	if slices.Contains(g.input.JustPressed, controls.Graph) {
+		g.showNetGraph = !g.showNetGraph
+	}
+	if g.command.Has(controls.PauseMatch) {
+		g.cue(sound.CueConfirm)
+		g.push(s.menu())
+	}
+}
+
+func (s *onlineMatchScreen) draw(g *Game, c *paint.Canvas) {
+	s.picture.Draw(c, &s.labels)
+	s.drawGraph(g, c)
+}
+
+func (s *onlineMatchScreen) drawGraph(g *Game, c *paint.Canvas) {
+	if m := s.match; m != nil && g.showNetGraph {
+		s.graph.Draw(c, fmt.Sprintf("%s path, jitter %d ms, loss %.1f%%", m.Link.Path, m.PeerStats().Jitter.Milliseconds(), 100*m.Link.Loss))
+	}
+}
+
+func (s *onlineMatchScreen) menu() screen {
+	return &list{title: "match menu", leave: controls.Back | controls.PauseMatch, ignoreFrames: mashFrames, items: s.items,
+		paint: func(g *Game, c *paint.Canvas, rows *scene.List) {
+			s.picture.Draw(c, &s.labels)
+			scene.DrawOverFight(c, rows)
+			s.drawGraph(g, c)
+		},
+	}
+}
+
+func (s *onlineMatchScreen) items(g *Game) []item {
+	resume := item{label: "Back to the match", hint: "An online match goes on while you are here.", choose: g.pop}
+	if s.match == nil {
+		return []item{resume, s.lobby.chatItem(g), {label: "Leave", choose: g.exitLobby}}
+	}
+	delay := s.match.Stats().Delay
+	return []item{
+		resume,
+		{label: "Net graph", value: onOrOff(g.showNetGraph), hint: "F3 switches it during the match.", adjust: func(int) { g.showNetGraph = !g.showNetGraph }},
+		{label: "Delay", value: frameCount(delay), hint: "More input delay means shorter rollbacks.", adjust: func(step int) {
+			_ = s.match.SetDelay(delay + step) // beyond either end it stays as it is
+		}},
+		{label: "Move list", choose: func() { g.push(&moveListScreen{match: s.duel.Data, side: s.labels.Side - 1}) }},
+		{label: "Settings", choose: func() { g.push(newSettings()) }},
+		{label: "Forfeit", hint: "At a relay this counts as a loss.", choose: func() {
+			g.question("forfeiting", "Give up this match?", item{label: "Play on", choose: func() { g.pop(); g.pop() }}, item{label: "Forfeit", choose: func() {
+				s.forfeited = true
+				s.match.Leave()
+			}})
+		}},
+	}
+}

@@ -1,0 +1,134 @@
+package menu
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/online"
+	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/rollback"
+)
+
+// results is the screen that follows an online match.
+func (s *onlineMatchScreen) results(g *Game) screen {
+	l, hint := s.lobby, ""
+	if m := s.match; m != nil {
+		if m.SaveErr != nil {
+			g.alert(online.Sentence(m.SaveErr))
+		} else {
+			hint = "Saved as the replay " + filepath.Base(m.Replay)
+		}
+	}
+	outcome, endErr := s.outcome()
+	report := s.report(endErr)
+	g.config.Log(strings.TrimSpace(fmt.Sprintf("result: %s. %s", outcome.Headline, report.Note)))
+	// The relay's score comes a moment after the match's end, and goes when either player does.
+	score := &outcome.Statistics[len(outcome.Statistics)-1]
+	items := func(g *Game) []item {
+		if seats := l.room.Seats; l.HasOpponent() || score.One == "" {
+			score.One, score.Two = strconv.Itoa(seats[0].Wins), strconv.Itoa(seats[1].Wins)
+		}
+		return s.exitItems(g, cmp.Or(l.recentChat(), hint))
+	}
+	return &list{title: "online results", leave: controls.Back, ignoreFrames: mashFrames, items: items,
+		paint: func(g *Game, c *paint.Canvas, rows *scene.List) {
+			g.renderer.DrawResults(c, s.duel.Data, outcome, rows)
+			scene.DrawReport(c, report)
+		},
+	}
+}
+
+func (s *onlineMatchScreen) exitItems(g *Game, hint string) []item {
+	l := s.lobby
+	toLobby, leave := item{label: "Lobby", hint: hint, choose: g.pop}, item{label: "Leave", hint: hint, choose: g.exitLobby}
+	if s.match == nil {
+		return []item{toLobby, leave}
+	}
+	rematch := item{label: "Rematch", hint: hint, choose: func() { g.pop(); l.SetReady(true) }}
+	switch {
+	case !l.HasOpponent() || l.Phase == online.Ended:
+		rematch.hint, rematch.choose = "Your opponent has left.", g.pop
+	case l.room.Seats[1-l.room.Player].Ready:
+		rematch.hint = "Your opponent wants a rematch."
+	}
+	if l.Mode == online.Queue {
+		return []item{rematch, {label: "Next opponent", hint: hint, choose: func() { g.pop(); l.Search() }}, toLobby, leave}
+	}
+	return []item{rematch, toLobby, leave}
+}
+
+// outcome comes with the reason if the match was not played to its end.
+func (s *onlineMatchScreen) outcome() (outcome *scene.Outcome, err error) {
+	var result rollback.Result
+	if s.match == nil {
+		result, err = s.broadcast.Result(), s.broadcast.Err()
+	} else {
+		result, err = s.match.Result(), s.match.EndErr()
+	}
+	outcome = s.newOutcome(int(result.Winner)+1, scene.Statistic{Name: "Score"})
+	against := "against " + cmp.Or(s.labels.Names[s.labels.Side%2], "no name")
+	switch {
+	case outcome.Side == 0 && s.forfeited:
+		outcome.Headline, outcome.Winner = "YOU GAVE UP", against
+	case outcome.Side == 0 && result.Outcome != rollback.OutcomeFinished:
+		outcome.Headline = "NO RESULT"
+	case outcome.Side == 0 || s.match == nil:
+	case outcome.Side == s.labels.Side:
+		outcome.Headline, outcome.Winner = "YOU WIN", against
+	default:
+		outcome.Headline, outcome.Winner = "YOU LOSE", against
+	}
+	return outcome, err
+}
+
+// report says how the match ended if it was not simply finished, and what the referee made of it.
+func (s *onlineMatchScreen) report(endErr error) *scene.Report {
+	report := &scene.Report{}
+	if endErr != nil {
+		report.Note = online.Sentence(endErr)
+	}
+	if s.match == nil {
+		return report
+	}
+	report.Metrics = s.metrics()
+	verdict, judged := s.match.Verdict()
+	if judged && endErr == nil && verdict.Kind != wire.VerdictValid {
+		report.Note = "The referee could not verify this match. " + online.Sentence(errors.New(cmp.Or(verdict.Reason, "it is not rated")))
+	}
+	// The relay knows the players by their sides.
+	for side, name := range s.labels.Names {
+		if name != "" && s.labels.Names[0] != s.labels.Names[1] {
+			report.Note = strings.Replace(report.Note, fmt.Sprintf("Side %d", side+1), name, 1)
+		}
+	}
+	if verdict.Rated {
+		report.Rating, report.Change = fmt.Sprintf("%.0f", verdict.Rating), fmt.Sprintf("%+.0f", verdict.Change)
+	}
+	return report
+}
+
+func (s *onlineMatchScreen) metrics() []scene.Metric {
+	m := s.match
+	if m == nil {
+		return nil
+	}
+	stats, peer := m.Stats(), m.PeerStats()
+	depth := float64(stats.RollbackFrames) / float64(max(stats.Rollbacks, 1))
+	stalled := 100 * float64(stats.StalledFrames) / float64(max(int(m.Frame())+stats.StalledFrames, 1))
+	metrics := append(linkMetrics(peer.RoundTrip, peer.Jitter, m.Link.Path),
+		scene.Metric{Name: "Input delay", Value: frameCount(stats.Delay)},
+		scene.Metric{Name: "Mean rollback", Value: fmt.Sprintf("%.1f frames", depth), Grade: grade(depth, 3, 5)},
+		scene.Metric{Name: "Time stalled", Value: fmt.Sprintf("%.1f%%", stalled), Grade: grade(stalled, 0.5, 3)},
+		scene.Metric{Name: "Packets lost", Value: fmt.Sprintf("%.1f%%", 100*m.Link.Loss), Grade: grade(100*m.Link.Loss, 5, 15)},
+	)
+	worst := slices.MaxFunc(metrics, func(a, b scene.Metric) int { return a.Grade - b.Grade }).Grade
+	return append([]scene.Metric{{Name: "Connection", Value: [...]string{1: "good", "fair", "poor"}[worst], Grade: worst}}, metrics...)
+}

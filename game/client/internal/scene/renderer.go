@@ -1,0 +1,109 @@
+package scene
+
+import (
+	"time"
+
+	"github.com/backstep/backstep/game/client/internal/animator"
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+)
+
+// Renderer draws the menus that show fighters and stages outside a fight.
+type Renderer struct {
+	library   *art.Library
+	animators map[animatorKey]*animator.Animator
+	stage     backdrop
+	seconds   float64
+}
+
+type animatorKey struct {
+	fighter   *roster.Fighter
+	alternate bool
+}
+
+// NewRenderer returns a renderer that uses a library's art.
+func NewRenderer(library *art.Library) *Renderer {
+	return &Renderer{library: library, animators: map[animatorKey]*animator.Animator{}}
+}
+
+// Update lets time pass.
+func (r *Renderer) Update(elapsed time.Duration) { r.seconds += elapsed.Seconds() }
+
+func (r *Renderer) clock() float64 { return r.seconds * fight.FramesPerSecond }
+
+func (r *Renderer) animator(fighter *roster.Fighter, alternate bool) *animator.Animator {
+	key := animatorKey{fighter, alternate}
+	if r.animators[key] == nil {
+		r.animators[key] = animator.New(r.library.Fighter(fighter.Name), fighter, alternate)
+	}
+	return r.animators[key]
+}
+
+// pair returns a match's animators in the colours that they will fight in.
+func (r *Renderer) pair(m *roster.Match) [2]*animator.Animator {
+	return [2]*animator.Animator{r.animator(m.Fighters[0], false), r.animator(m.Fighters[1], mirrored(r.library, m))}
+}
+
+// drawFighter draws a side's fighter at a scale, standing or, for cheer frames by now, cheering.
+func (r *Renderer) drawFighter(c *paint.Canvas, p *animator.Animator, side int, feet paint.Vec, scale, cheer float64, rim paint.Colour) {
+	f := fight.Fighter{Facing: 1, Move: roster.NoMove}
+	if cheer > 0 {
+		f.Action, f.Frame = fight.Victory, int32(min(cheer, 60))
+	}
+	outside, clock := c.Space, r.clock()+20*float64(side)
+	c.Space = outside.Nest(paint.Scaled(feet, scale*float64(1-2*side), -scale))
+	c.Oval(ink().Fade(0.42), paint.Vec{}, paint.V(58, 7.5))
+	frame := p.Animate(&f, &f, clock)
+	p.Draw(c, &frame, &animator.Environment{Clock: clock, Rim: rim})
+	c.Space = outside
+}
+
+// drawStage draws the layers behind the fighters, or those in front.
+func (r *Renderer) drawStage(c *paint.Canvas, m *roster.Match, front bool) {
+	if stageArt := r.library.Stage(m.Stage.Name); r.stage.art != stageArt {
+		r.stage = backdrop{art: stageArt}
+	}
+	r.stage.draw(c, &camera{view: closest * widestView, widest: widestView}, r.clock(), front)
+}
+
+// drawFaceOff draws a match's stage, with its fighters either side of middle.
+func (r *Renderer) drawFaceOff(c *paint.Canvas, m *roster.Match, middle, apart float64) {
+	r.drawStage(c, m, false)
+	for side, p := range r.pair(m) {
+		r.drawFighter(c, p, side, paint.V(middle+apart*(float64(side)-0.5), floorLine), width/(closest*widestView), 0, r.stage.art.Rim)
+	}
+	r.drawStage(c, m, true)
+}
+
+// DrawTitle draws the title screen.
+func (r *Renderer) DrawTitle(c *paint.Canvas, m *roster.Match, list *List) {
+	r.drawFaceOff(c, m, 935, 370)
+	drawSidePanel(c, 520)
+	drawLogo(c, paint.V(396, 160), 124, r.seconds)
+	c.Text(headingStyle(22, paint.Left), paint.V(98, 206), "EVERY FRAME COUNTS")
+	list.draw(c, paint.V(124, 280), 356, 64, -19.2, 6)
+}
+
+// DrawStageSelect draws a match as it will begin, and the last choices before it.
+func (r *Renderer) DrawStageSelect(c *paint.Canvas, m *roster.Match, list *List) {
+	r.drawFaceOff(c, m, width/2, 790)
+	drawHeader(c, "Choose the stage")
+	c.Text(titleStyle(150, paint.Centre), paint.V(width/2, 400), "VS")
+	tall := 56 * float64(len(list.Rows))
+	c.Fill(ink().Fade(0.85), slantedBox(394, 620-tall, 492, tall+26)...)
+	list.draw(c, paint.V(420+8.4*float64(len(list.Rows)-1), 636-tall), 440, 56, -16.8, len(list.Rows))
+}
+
+// PageRows is how many rows of a list fit on a page.
+const PageRows = 13
+
+// DrawPage draws a screen that is only a list.
+func (r *Renderer) DrawPage(c *paint.Canvas, title string, list *List) {
+	drawMenuBackground(c, r.seconds)
+	drawHeader(c, title)
+	pitch := min(64, 552/float64(min(len(list.Rows), PageRows)))
+	top := 116 + max(552-pitch*float64(len(list.Rows)), 0)/3
+	list.draw(c, paint.V(250, top), 780, pitch, 0, PageRows)
+}

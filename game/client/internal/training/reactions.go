@@ -1,0 +1,132 @@
+package training
+
+import (
+	"slices"
+
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+)
+
+// guardAfterHitFrames is how long a dummy that blocks after the first hit stays on guard once it is free.
+const guardAfterHitFrames = 30
+
+// Frequency is when the dummy does something.
+type Frequency uint8
+
+// The frequencies. AfterFirstHit is only for blocking.
+const (
+	Never Frequency = iota
+	Always
+	AtRandom
+	AfterFirstHit
+)
+
+// ReversalTrigger is when the dummy makes its reversal.
+type ReversalTrigger uint8
+
+// The triggers.
+const (
+	AnyStun ReversalTrigger = iota
+	WakeUp
+	AfterBlocking
+)
+
+// Rules are what training changes about a fight. The zero value changes nothing.
+//
+// The dummy's reactions are rules and not inputs: they act inside the step, so they are exact to the frame
+// however late a simulated link brings the player's attack.
+type Rules struct {
+	// Endless stops the clock, prevents knockouts and refills health after each combo.
+	Endless, FullMeter bool
+	Block, Tech        Frequency
+	// Reversal names the move that the dummy makes on its first free frame.
+	Reversal string
+	Trigger  ReversalTrigger
+}
+
+// Reversals returns the names of the moves that a fighter can start from the ground.
+func Reversals(f *roster.Fighter) (names []string) {
+	for _, kind := range [...]roster.Kind{roster.Special, roster.Super, roster.Normal, roster.Movement} {
+		for id := range f.Moves {
+			if move := &f.Moves[id]; move.Kind == kind && command(f, func(m *roster.Move) bool { return m == move }) >= 0 {
+				names = append(names, move.Name)
+			}
+		}
+	}
+	return names
+}
+
+// command returns the index of a command that starts a suitable move from the ground at full damage, or
+// failing that with the Special button, or -1.
+func command(f *roster.Fighter, suits func(*roster.Move) bool) int {
+	starts := func(c roster.Command) bool { return !c.Air && !f.Moves[c.Move].FollowUp && suits(&f.Moves[c.Move]) }
+	if full := slices.IndexFunc(f.Commands, func(c roster.Command) bool { return starts(c) && !c.Shortcut() }); full >= 0 {
+		return full
+	}
+	return slices.IndexFunc(f.Commands, starts)
+}
+
+// bufferReaction puts a tech or a reversal in the dummy's buffer, where it comes out as soon as it can.
+func (m *simulation) bufferReaction() bool {
+	f, data, index := &m.State.Fighters[m.dummy], m.Data.Fighters[m.dummy], -1
+	switch {
+	case f.Action == fight.Held && (m.rules.Tech == Always || m.rules.Tech == AtRandom && m.extra.Techs):
+		index = command(data, func(move *roster.Move) bool { return move.Throw != nil && move.Throw.Techable })
+	case m.rules.Reversal != "" && m.rules.Trigger.covers(f, m.extra.HitInAir):
+		index = command(data, func(move *roster.Move) bool { return move.Name == m.rules.Reversal })
+	}
+	if index >= 0 {
+		f.Buffer, f.BufferAge = roster.Set{}, 0
+		f.Buffer.Add(index)
+	}
+	return index >= 0
+}
+
+func (o ReversalTrigger) covers(f *fight.Fighter, hitInAir bool) bool {
+	switch f.Action {
+	case fight.Rise:
+		return o != AfterBlocking
+	case fight.Blockstun:
+		return o != WakeUp
+	case fight.Hitstun, fight.Teching:
+		return o == AnyStun
+	}
+	return o == AnyStun && f.Action == fight.Land && hitInAir
+}
+
+// guard returns the dummy's input, changed to whichever block works if it is about to be hit. Holding
+// back any sooner would walk it out of range.
+func (m *simulation) guard(inputs [2]fight.Input) fight.Input {
+	intended, frequency := inputs[m.dummy], m.rules.Block
+	if frequency == Never || frequency == AtRandom && !m.extra.Blocks || frequency == AfterFirstHit && m.extra.GuardFrames == 0 {
+		return intended
+	}
+	toward := m.State.Fighters[m.dummy].Toward
+	away, crossedUp := fight.NewInput(4, 0, toward)|intended&fight.Down, fight.NewInput(6, 0, toward)|intended&fight.Down
+	for _, input := range [...]fight.Input{intended, away, away ^ fight.Down, crossedUp, crossedUp ^ fight.Down} {
+		probe := m.State
+		inputs[m.dummy] = input
+		if probe.Step(m.Data, inputs); !wasHit(&probe, m.dummy) {
+			return input
+		}
+	}
+	return intended
+}
+
+func wasHit(s *fight.State, victim int) bool {
+	return slices.ContainsFunc(s.Events(), func(e fight.Event) bool {
+		return (e.Kind == fight.EventHit || e.Kind == fight.EventCounterHit) && int(e.Side) != victim+1
+	})
+}
+
+// updateDummy keeps the dummy on guard after a hit, and makes its random choices between exchanges.
+func (m *simulation) updateDummy() {
+	f, n := &m.State.Fighters[m.dummy], &m.extra
+	if n.GuardFrames = max(n.GuardFrames-1, 0); f.Combo > 0 || f.Action == fight.Blockstun {
+		n.GuardFrames = guardAfterHitFrames
+	}
+	n.HitInAir = f.Action == fight.Flipping || n.HitInAir && f.Action == fight.Land
+	if f.Free() {
+		n.Blocks, n.Techs = n.Random.IntN(2) == 0, n.Random.IntN(2) == 0
+	}
+}

@@ -1,0 +1,112 @@
+package client
+
+import (
+	"context"
+	"time"
+
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/scene"
+	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/fight"
+)
+
+// finishedMatchTime is how long a finished match stays on screen.
+const finishedMatchTime = 3 * time.Second
+
+// paneRow is the content of a window: a pane for each source.
+type paneRow struct {
+	ctx context.Context
+	// poll looks at the controls, for the first pane to read. It returns false to quit.
+	poll    func(elapsed time.Duration) bool
+	panes   []pane
+	doneFor time.Duration
+	// showNetGraph shows the network graph of each match that is online.
+	showNetGraph bool
+}
+
+// pane shows one source, on whichever scene suits it.
+type pane struct {
+	source  Source
+	read    func() fight.Input
+	library *art.Library
+	mixer   *sound.Mixer // nil if the pane is not heard
+
+	labels  scene.Labels
+	waiting scene.Waiting
+	fight   *scene.Fight
+	comfort scene.Accessibility
+	graph   scene.NetGraph
+}
+
+func newPaneRow(ctx context.Context, library *art.Library, sources []Source) *paneRow {
+	s := &paneRow{ctx: ctx, poll: func(time.Duration) bool { return true }}
+	for _, source := range sources {
+		s.panes = append(s.panes, pane{source: source, library: library, read: func() fight.Input { return 0 }})
+	}
+	return s
+}
+
+func (s *paneRow) Update(elapsed time.Duration) bool {
+	if !s.poll(elapsed) {
+		return false
+	}
+	done := true
+	for i := range s.panes {
+		done = s.panes[i].update(elapsed) && done
+	}
+	if s.doneFor += elapsed; !done {
+		s.doneFor = 0
+	}
+	return s.doneFor < finishedMatchTime && s.ctx.Err() == nil
+}
+
+func (s *paneRow) Draw(pane int, c *paint.Canvas) {
+	if p := &s.panes[pane]; p.fight != nil {
+		if p.fight.Draw(c, &p.labels); s.showNetGraph && p.labels.Online {
+			p.graph.Draw(c, "Network")
+		}
+	} else {
+		p.waiting.Draw(c, &p.labels)
+	}
+}
+
+func (p *pane) update(elapsed time.Duration) (done bool) {
+	p.source.Update(p.read)
+	view := p.source.View()
+	p.labels = scene.Labels{
+		Side: view.Side, Names: view.Names, Caption: view.Caption, Message: view.Message,
+		Online: view.Online, Ping: view.Ping, Delay: view.Delay, Rollback: view.Rollback,
+	}
+	if view.Match == nil || view.State == nil {
+		p.fight = nil
+		p.waiting.Update(elapsed)
+		return view.Done
+	}
+	if p.fight == nil || p.fight.Match() != view.Match {
+		p.fight = scene.NewFight(p.library, view.Match, view.State)
+	}
+	p.graph.Add(scene.NetSample{Ping: view.Ping, Depth: view.Rollback, Rollbacks: view.Rollbacks, Stalls: view.Stalls}, elapsed)
+	p.fight.Accessibility = p.comfort
+	p.fight.Update(view.State, elapsed)
+	for _, effect := range view.Withdrawn {
+		p.fight.Withdraw(effect.Frame, effect.Event)
+	}
+	for _, effect := range view.Played {
+		p.fight.Play(effect.Frame, effect.Event)
+	}
+	if p.mixer != nil {
+		p.sound(&view)
+	}
+	return view.Done
+}
+
+func (p *pane) sound(view *View) {
+	for _, effect := range view.Withdrawn {
+		p.mixer.Withdraw(effect.Event)
+	}
+	for _, effect := range view.Played {
+		p.mixer.Play(view.Match, view.State, effect.Event)
+	}
+	p.mixer.Announce(view.State, scene.CallsFight(view.Match, view.State))
+}
