@@ -62,7 +62,8 @@ func (e *Effects[E]) Flush(play, withdraw func(frame Frame, effect E)) {
 		case old.frame+shiftFrames >= e.timeline.current && !e.timeline.over():
 			// It may yet come back, on a frame that has not been simulated.
 		default:
-			if old.played = false; withdraw != nil {
+			old.played = false
+			if withdraw != nil {
 				withdraw(old.playedAt, old.value)
 			}
 		}

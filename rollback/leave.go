@@ -63,7 +63,8 @@ func (s *Session) validateLeavers(from *peer, pkt *packet) error {
 		forged = forged || slices.Contains(pkt.inputs[index][:pkt.count], Absent)
 	}
 	for player := range Player(s.timeline.players) {
-		if tail := &pkt.tails[player]; pkt.leavers.has(player) {
+		tail := &pkt.tails[player]
+		if pkt.leavers.has(player) {
 			forged = forged || slices.Contains(tail.inputs[:tail.count], Absent)
 		}
 	}

@@ -130,7 +130,8 @@ func (p *packet) appendTo(out []byte, t *timeline, players []Player) []byte {
 	}
 	out = append(out, byte(p.leavers))
 	for player := range Player(MaxPlayers) {
-		if tail := &p.tails[player]; p.leavers.has(player) {
+		tail := &p.tails[player]
+		if p.leavers.has(player) {
 			out = append(binary.AppendUvarint(out, uint64(tail.known)), byte(tail.count))
 			if tail.count > 0 {
 				out = appendRuns(binary.AppendUvarint(out, uint64(tail.start)), t, player, tail.start, tail.count)
@@ -174,7 +175,8 @@ func (p *packet) decode(data []byte, players int, known Frame) error {
 	for player := range players {
 		in.runs(&p.inputs[player], p.count)
 	}
-	if p.leavers = 0; in.at < len(data) {
+	p.leavers = 0
+	if in.at < len(data) {
 		p.decodeLeavers(&in)
 	}
 	if in.failed || in.at != len(data) {
@@ -187,9 +189,11 @@ func (p *packet) decodeLeavers(in *reader) {
 	p.leavers = playerSet(in.byte())
 	in.failed = in.failed || p.leavers == 0
 	for player := range Player(MaxPlayers) {
-		if tail := &p.tails[player]; p.leavers.has(player) {
+		tail := &p.tails[player]
+		if p.leavers.has(player) {
 			tail.known, tail.start = in.frame(), 0
-			if tail.count = Frame(in.byte()); tail.count > 0 {
+			tail.count = Frame(in.byte())
+			if tail.count > 0 {
 				tail.start = in.frame()
 				in.runs(&tail.inputs, tail.count)
 			}

@@ -180,7 +180,8 @@ func (s *Session) send(p *peer) {
 	}
 	t, pkt := s.timeline, &s.packet
 	runs := maxRuns
-	if pkt.leavers = s.leavers; s.leavers != 0 {
+	pkt.leavers = s.leavers
+	if s.leavers != 0 {
 		s.listLeavers(p, pkt)
 		runs -= leaversRuns
 	}

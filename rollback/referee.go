@@ -64,14 +64,16 @@ func (t *timeline) restart(frames Frame, snapshot []byte, inputs [][]Input) {
 	last := t.at(frames - 1)
 	last.snapshot, last.checksum, last.inputs = slices.Clone(snapshot), Checksum(snapshot), [MaxPlayers]Input{}
 	for player := range t.players {
-		if t.known[player] = frames; frames > 0 {
+		t.known[player] = frames
+		if frames > 0 {
 			last.inputs[player] = inputs[player][frames-1]
 		}
 	}
 	t.game.Load(last.snapshot)
 	t.resumed, t.absent = max(t.confirmed, frames), 0
 	t.settled, t.confirmed, t.current = frames, frames, frames
-	if t.firstWrong, t.end, t.winner = never, never, NoPlayer; frames == t.limit && frames > 0 {
+	t.firstWrong, t.end, t.winner = never, never, NoPlayer
+	if frames == t.limit && frames > 0 {
 		t.end = frames
 	}
 }

@@ -210,7 +210,8 @@ func (s *Session) sample(read func(Player) Input) {
 	var inputs [MaxPlayers]Input
 	repeated := true
 	for _, player := range s.locals {
-		if inputs[player] = read(player); inputs[player] == Absent && len(s.remotes) > 1 {
+		inputs[player] = read(player)
+		if inputs[player] == Absent && len(s.remotes) > 1 {
 			inputs[player] = 0
 		}
 		repeated = repeated && inputs[player] == t.newest(player)

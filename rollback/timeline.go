@@ -192,7 +192,8 @@ func (t *timeline) confirm() {
 // settle makes frames final. The newest settled state is kept, for rebuild to start from.
 func (t *timeline) settle(upTo Frame, report func(Frame, []Input, uint64)) {
 	for ; t.settled < upTo; t.settled++ {
-		if rec := t.at(t.settled); report != nil {
+		rec := t.at(t.settled)
+		if report != nil {
 			t.inputs = rec.inputs
 			report(t.settled, t.inputs[:t.players], rec.checksum)
 		}

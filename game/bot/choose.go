@@ -27,7 +27,8 @@ func (b *Bot) attempt(target trajectory, weigh func(option) int) bool {
 			continue
 		}
 		if weight := weigh(b.consider(c, target)); weight > 0 {
-			if total += weight; b.random.IntN(total) < weight {
+			total += weight
+			if b.random.IntN(total) < weight {
 				chosen = c
 			}
 		}

@@ -55,7 +55,8 @@ func (s *paneRow) Update(elapsed time.Duration) bool {
 	for i := range s.panes {
 		done = s.panes[i].update(elapsed) && done
 	}
-	if s.doneFor += elapsed; !done {
+	s.doneFor += elapsed
+	if !done {
 		s.doneFor = 0
 	}
 	return s.doneFor < finishedMatchTime && s.ctx.Err() == nil
@@ -63,7 +64,8 @@ func (s *paneRow) Update(elapsed time.Duration) bool {
 
 func (s *paneRow) Draw(pane int, c *paint.Canvas) {
 	if p := &s.panes[pane]; p.fight != nil {
-		if p.fight.Draw(c, &p.labels); s.showNetGraph && p.labels.Online {
+		p.fight.Draw(c, &p.labels)
+		if s.showNetGraph && p.labels.Online {
 			p.graph.Draw(c, "Network")
 		}
 	} else {

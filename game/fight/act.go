@@ -37,7 +37,8 @@ func (p *player) ageBuffer() {
 	if p.frozen || p.Buffer == (roster.Set{}) {
 		return
 	}
-	if p.BufferAge++; int32(p.BufferAge) > p.rules.Input.Buffer {
+	p.BufferAge++
+	if int32(p.BufferAge) > p.rules.Input.Buffer {
 		p.clearBuffer()
 	}
 }
@@ -66,7 +67,8 @@ func (p *player) move() *roster.Move { return p.Performing(p.data) }
 
 // act lets a frame pass for the fighter, and starts whatever the player asks for and may do.
 func (p *player) act() {
-	if p.frozen = p.Hitstop > 0; p.frozen {
+	p.frozen = p.Hitstop > 0
+	if p.frozen {
 		p.Hitstop--
 		return
 	}

@@ -42,7 +42,8 @@ func (p *player) connect(found *contacts) {
 		p.Spent |= c.hit.Bit
 		p.Hitstop = max(p.Hitstop, c.effect.Hitstop)
 		next := c.hit.OnBlock
-		if p.Outcome = roster.Blocked; landed {
+		p.Outcome = roster.Blocked
+		if landed {
 			p.Outcome, next = roster.Landed, c.hit.OnHit
 		}
 		if next != roster.NoMove {

@@ -52,7 +52,8 @@ func (p *Pad) turnedWithin(frames int32) bool {
 		if run.Facing != p.Runs[0].Facing {
 			return true
 		}
-		if frames -= int32(run.Frames); frames < 0 {
+		frames -= int32(run.Frames)
+		if frames < 0 {
 			break
 		}
 	}

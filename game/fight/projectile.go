@@ -47,7 +47,8 @@ func (p *Projectile) canHit() bool { return p.Hits > 0 && p.Hitstop == 0 }
 // useHit uses up one of the projectile's hits.
 func (p *Projectile) useHit(hitstop int32) {
 	p.Hitstop = hitstop
-	if p.Hits--; p.Hits == 0 {
+	p.Hits--
+	if p.Hits == 0 {
 		*p = Projectile{}
 	}
 }
@@ -69,7 +70,8 @@ func (b *bothPlayers) clashProjectiles() {
 	for side := range b.players {
 		p := &b.players[side]
 		for slot := range p.Projectiles {
-			if projectile := &p.Projectiles[slot]; clashed[side][slot] {
+			projectile := &p.Projectiles[slot]
+			if clashed[side][slot] {
 				data := projectile.Data(p.data)
 				p.emit(Event{Kind: EventClash, Strength: data.Strength, Facing: projectile.Facing, Move: projectile.Move}, projectile.Position)
 				projectile.useHit(data.Hitstop)

@@ -32,7 +32,8 @@ func (b *bothPlayers) updateRound() {
 		b.enterPhase(Fighting)
 	case b.Phase == Fighting:
 		b.Timer--
-		if b.Ending = b.ending(); b.Ending != Undecided {
+		b.Ending = b.ending()
+		if b.Ending != Undecided {
 			b.endRound()
 		}
 	case b.Phase == RoundOver && b.PhaseFrame >= rules.Outro:

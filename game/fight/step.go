@@ -55,7 +55,8 @@ func (s *State) Step(m *roster.Match, inputs [2]Input) {
 func (b *bothPlayers) paused() bool {
 	b.PhaseFrame++
 	if b.Freeze > 0 {
-		if b.Freeze--; b.Freeze == 0 {
+		b.Freeze--
+		if b.Freeze == 0 {
 			b.Fighters[0].Flashing, b.Fighters[1].Flashing = false, false
 		}
 		return true

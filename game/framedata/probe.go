@@ -75,11 +75,13 @@ func (p *moveProbe) miss(s fight.State) (first, last, total int) {
 		probe := s
 		probe.Fighters[0].Projectiles = [roster.MaxProjectiles]fight.Projectile{}
 		probe.Step(p.everywhere, [2]fight.Input{})
-		if s.Step(p.absent, [2]fight.Input{}); s.Fighters[0].Free() {
+		s.Step(p.absent, [2]fight.Input{})
+		if s.Fighters[0].Free() {
 			break
 		}
 		if happened(&probe, fight.EventHit) || happened(&probe, fight.EventThrow) {
-			if last = total + 1; first == 0 {
+			last = total + 1
+			if first == 0 {
 				first = last
 			}
 		}

@@ -115,7 +115,8 @@ func (d *directLobby) apply(updates [2]lobbyUpdate) (start bool) {
 	room.Seats[them].Choice, room.Seats[them].Ready = updates[them].Choice, updates[them].Ready
 	start = updates[0].Ready && updates[1].Ready
 	for player, update := range updates {
-		if seat := &room.Seats[player]; update.Chat != "" {
+		seat := &room.Seats[player]
+		if update.Chat != "" {
 			line := netplay.ChatLine{From: seat.Name, Player: rollback.Player(player), Text: wire.CleanText(update.Chat, wire.MaxChatRunes)}
 			room.Chat = append(room.Chat[max(len(room.Chat)-keptChatLines+1, 0):], line)
 		}

@@ -107,7 +107,8 @@ func (m *Match) Update(read func() fight.Input) {
 		}
 	}
 	if notice := m.Notice(); notice != m.notice {
-		if m.notice = notice; notice != "" {
+		m.notice = notice
+		if notice != "" {
 			m.log(notice)
 		}
 	}
@@ -118,7 +119,8 @@ func (m *Match) Banner() string {
 	if m.Done() {
 		return m.endBanner()
 	}
-	switch notice, peer, link := m.Notice(), m.PeerStats(), m.Conn.Stats(); {
+	notice, peer, link := m.Notice(), m.PeerStats(), m.Conn.Stats()
+	switch {
 	case notice != "":
 		return notice
 	case link.OpponentAway && peer.Silence > silenceBeforeBanner/2:

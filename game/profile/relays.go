@@ -94,7 +94,8 @@ func (d Dir) KnownRelays() ([]string, error) {
 // PinRelay remembers a relay's key, and the other addresses of its service.
 func (d Dir) PinRelay(address string, key [32]byte, others ...string) error {
 	return d.editRelay(address, func(file *relaysFile) {
-		if file.Keys[normaliseAddress(address)] = hex.EncodeToString(key[:]); len(others) > 0 {
+		file.Keys[normaliseAddress(address)] = hex.EncodeToString(key[:])
+		if len(others) > 0 {
 			file.Others[normaliseAddress(address)] = others
 		}
 	})

@@ -79,7 +79,8 @@ func (f *Fighter) checkLoops(readers []moveReader) {
 				}
 			}
 		}
-		if visit(MoveID(start)); seen.Has(start) {
+		visit(MoveID(start))
+		if seen.Has(start) {
 			readers[start].table.Failf("next", "next, on_land or on_block lead back to this move, so it never ends; break the loop")
 		}
 	}

@@ -58,7 +58,8 @@ func (r *moveReader) readHit(t *datafile.Table) Hit {
 	tip := fixed.FromInt(int(t.IntOr("disjoint", 0, upTo(maxDistance))))
 	exposed := Span{hit.On.First, min(hit.On.Last+r.system.Combat.limbLinger, r.move.Frames)}
 	for _, box := range hit.Boxes {
-		if box.Right -= tip; box.Right > box.Left {
+		box.Right -= tip
+		if box.Right > box.Left {
 			r.move.Limbs = append(r.move.Limbs, Limb{On: exposed, Box: box})
 		}
 	}

@@ -83,7 +83,8 @@ func (b *builder) buildSystem(f file) {
 	b.system = &System{}
 	read := b.read(f, func(t *datafile.Table) { b.system = readSystem(t) })
 	b.system.source = read
-	if b.systemValid = len(b.report.Problems()) == 0; !b.systemValid {
+	b.systemValid = len(b.report.Problems()) == 0
+	if !b.systemValid {
 		b.system.Combat.MaxMeter = maxPoints
 	}
 }

@@ -67,7 +67,8 @@ func (p *Playback) step(pass rollback.Pass) bool {
 	}
 	p.tick = rollback.Tick{Frame: p.frame, Inputs: inputs, Pass: pass, Confirmed: true}
 	p.game.Step(&p.tick)
-	if p.frame++; p.frame == rollback.Frame(len(p.bookmarks))*p.spacing {
+	p.frame++
+	if p.frame == rollback.Frame(len(p.bookmarks))*p.spacing {
 		p.bookmarks = append(p.bookmarks, p.game.Save(nil))
 	}
 	return true

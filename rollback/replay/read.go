@@ -124,7 +124,8 @@ func (r *Replay) readInputs(body []byte) error {
 		return errRuns
 	}
 	frames, players := int(body[0]), len(r.Players)
-	if r.Result.Frames += rollback.Frame(frames); r.Result.Frames > MaxFrames {
+	r.Result.Frames += rollback.Frame(frames)
+	if r.Result.Frames > MaxFrames {
 		return fmt.Errorf("%w: the limit is %d frames", ErrTooLarge, MaxFrames)
 	}
 	r.Result.Checksum = binary.LittleEndian.Uint64(body[1:])
@@ -197,7 +198,8 @@ func (c *chunkReader) next() (kind byte, body []byte, err error) {
 	if len(rest) < end+crcBytes {
 		return 0, nil, io.EOF
 	}
-	if c.crc = extendCRC(c.crc, rest[:end]); c.crc != binary.LittleEndian.Uint32(rest[end:]) {
+	c.crc = extendCRC(c.crc, rest[:end])
+	if c.crc != binary.LittleEndian.Uint32(rest[end:]) {
 		if size := written(); size <= end || size < end+crcBytes && bytes.HasPrefix(binary.LittleEndian.AppendUint32(nil, c.crc), rest[end:size]) {
 			return 0, nil, io.EOF
 		}

@@ -54,7 +54,8 @@ func NewWriter(out io.Writer, header Header) (*Writer, error) {
 	w.crc = extendCRC(0, w.buffer)
 	w.chunk(chunkHeader, func(out []byte) []byte { return append(out, text...) })
 	w.chunk(chunkData, func(out []byte) []byte { return append(out, data...) })
-	if w.flush(); w.err != nil {
+	w.flush()
+	if w.err != nil {
 		return nil, w.err
 	}
 	return w, nil
@@ -147,7 +148,8 @@ func (w *Writer) chunk(kind byte, appendBody func([]byte) []byte) {
 }
 
 func (w *Writer) flush() {
-	if w.written += len(w.buffer); w.err == nil && w.written > MaxFileBytes {
+	w.written += len(w.buffer)
+	if w.err == nil && w.written > MaxFileBytes {
 		w.err = fmt.Errorf("%w: recording stopped at 64 MiB", ErrTooLarge)
 	}
 	if w.err == nil {

@@ -72,7 +72,8 @@ func (c *checkCommand) Run(env *cli.Env) error {
 		result.Hashes[part.Name] = hex.EncodeToString(part.Hash[:])
 		fmt.Fprintf(&text, "%x  %s\n", part.Hash[:8], part.Name)
 	}
-	if result.Valid = len(result.ArtProblems) == 0; !result.Valid {
+	result.Valid = len(result.ArtProblems) == 0
+	if !result.Valid {
 		return reportMistakes(env, result)
 	}
 	fmt.Fprintf(&text, "No mistakes. Content hash %s", result.ContentHash)

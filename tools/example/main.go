@@ -42,7 +42,8 @@ type game struct {
 func newGame() *game {
 	g := &game{}
 	flat, err := rollback.Flat(&g.world, func(w *sumo.World, tick *rollback.Tick) { w.Step(tick, &g.splashes) })
-	if g.flat = flat; err != nil {
+	g.flat = flat
+	if err != nil {
 		panic(err) // World has a field that cannot be saved
 	}
 	return g
@@ -164,7 +165,8 @@ func run(ctx context.Context, args []string) error {
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, os.Args[1:])
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -62,7 +62,8 @@ func (w *window) Draw(screen *ebiten.Image) {
 	disc(0, 0, w.world.Floe, color.NRGBA{222, 240, 248, 255})
 	paints := [...]color.NRGBA{{226, 68, 60, 255}, {52, 120, 230, 255}, {240, 170, 30, 255}, {60, 170, 100, 255}}
 	for splash, began := range w.showing {
-		if age, p, paint := w.frame-began, w.world.Pucks[splash.Player], paints[splash.Player]; age < splashFrames {
+		age, p, paint := w.frame-began, w.world.Pucks[splash.Player], paints[splash.Player]
+		if age < splashFrames {
 			paint.A = uint8(10 * (splashFrames - age))
 			disc(p.X, p.Y, sumo.PuckRadius+fixed.FromInt(2*int(age)), paint)
 		}

@@ -54,7 +54,8 @@ func Handler(folder fs.FS) (http.Handler, error) {
 		if err != nil || !info.Mode().IsRegular() || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		if total += info.Size(); total > maxBytes {
+		total += info.Size()
+		if total > maxBytes {
 			return nil, fmt.Errorf("the browser build is larger than %d MiB; give the folder that make web builds", maxBytes>>20)
 		}
 		if files[strings.TrimSuffix(entry.Name(), Compressed)], err = load(folder, entry.Name()); err != nil {

@@ -91,7 +91,8 @@ func (a *Animator) walk(f *fight.Fighter) art.Pose {
 		foot.Y = 9 * math.Sin(math.Pi*swing)
 	}
 	pose.Hip.Y += 1 - 1.6*math.Cos(4*math.Pi*steps)
-	if pose.Lean += 4; f.Action == fight.WalkBack {
+	pose.Lean += 4
+	if f.Action == fight.WalkBack {
 		pose.Lean -= 10
 	}
 	return pose

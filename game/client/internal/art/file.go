@@ -66,7 +66,8 @@ func decode[T fighterFile | stageFile](f *file) (value T, ok bool) {
 		tomltree.ReportDecodeError(err, f.failLine)
 		return value, false
 	}
-	if f.root = tomltree.Parse(string(f.text), f.failLine); f.root == nil {
+	f.root = tomltree.Parse(string(f.text), f.failLine)
+	if f.root == nil {
 		return value, false
 	}
 	f.checkNumbers("", f.root)

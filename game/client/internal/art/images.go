@@ -40,7 +40,8 @@ func (g *imageCache) read(fsys fs.FS, name string) (*image.RGBA, digest, error) 
 	if max(size.Width, size.Height) > MaxSheetPixels {
 		return nil, sum, fmt.Errorf("%s: it is %d by %d, and the most is %d each way; export it Packed, with Trim Cels", name, size.Width, size.Height, MaxSheetPixels)
 	}
-	if g.pixelsLeft -= size.Width * size.Height; g.pixelsLeft < 0 {
+	g.pixelsLeft -= size.Width * size.Height
+	if g.pixelsLeft < 0 {
 		return nil, sum, fmt.Errorf("%s: with it, the sheets have more than %d million pixels in all; make some smaller", name, maxLibraryPixels/1_000_000)
 	}
 	picture := cmp.Or(g.used[sum], g.earlier[sum])

@@ -74,7 +74,8 @@ func (c Clip) At(share float64) *Sprite {
 	const rounding = 1e-6
 	left := share*c.Milliseconds() + rounding
 	for _, sprite := range c {
-		if left -= sprite.Milliseconds; left < 0 {
+		left -= sprite.Milliseconds
+		if left < 0 {
 			return sprite
 		}
 	}
@@ -145,7 +146,8 @@ func (r *sheetReader) readPictures(meta *aseprite.Meta) bool {
 		r.fail(r.File, "its image %.80q is not in this folder; export it here as a PNG", cmp.Or(wanted, SpritesImage))
 		return false
 	}
-	if r.Pictures[0], r.Sum = r.readPicture(name); r.Pictures[0] == nil {
+	r.Pictures[0], r.Sum = r.readPicture(name)
+	if r.Pictures[0] == nil {
 		return false
 	}
 	size := r.Pictures[0].Rect.Size()
@@ -154,7 +156,8 @@ func (r *sheetReader) readPictures(meta *aseprite.Meta) bool {
 		return false
 	}
 	if alternate := beside(AlternateFile); alternate != "" {
-		if r.Pictures[1], _ = r.readPicture(alternate); r.Pictures[1] != nil && r.Pictures[1].Rect.Size() != size {
+		r.Pictures[1], _ = r.readPicture(alternate)
+		if r.Pictures[1] != nil && r.Pictures[1].Rect.Size() != size {
 			r.fail(alternate, "it is not %d by %d as %s is; recolour a copy of that", size.X, size.Y, path.Base(name))
 		}
 	}
@@ -236,7 +239,8 @@ func (r *sheetReader) readClips(tags []aseprite.Tag, sprites Clip) {
 			r.fail(r.File, "tag %.40q runs from frame %d to %d, but there are %d; export with Ignore Empty off", name, tag.From+1, tag.To+1, len(sprites))
 			continue
 		}
-		if tagged += tag.To - tag.From + 1; tagged > maxTagged {
+		tagged += tag.To - tag.From + 1
+		if tagged > maxTagged {
 			r.fail(r.File, "the tags have more than %d frames between them; remove some", maxTagged)
 			return
 		}
@@ -266,7 +270,8 @@ func (r *sheetReader) measure(tags []aseprite.Tag, b body) {
 	if len(r.mistakes) > 0 {
 		return
 	}
-	if r.Height = -r.Clips[StandTag][0].Corner.Y; b.named {
+	r.Height = -r.Clips[StandTag][0].Corner.Y
+	if b.named {
 		r.Height = float64(b.on(tags[at].From).Bounds.H)
 	}
 	if r.Height < 1 {

@@ -86,7 +86,8 @@ func readStage(f *file) *Stage {
 		layer.Copies = f.copies(key+".at", layerIn.At)
 		for j := range layerIn.Draw {
 			mark := f.mark(nth(key+".draw", j), &layerIn.Draw[j], 1000*i+j)
-			if knots += max(len(mark.Path), 4) * len(mark.Offsets) * len(layer.Copies); knots > maxStageKnots {
+			knots += max(len(mark.Path), 4) * len(mark.Offsets) * len(layer.Copies)
+			if knots > maxStageKnots {
 				f.fail(nth(key+".draw", j), "with every copy counted, the stage has more than %d points; repeat less", maxStageKnots)
 				return nil
 			}
@@ -115,7 +116,8 @@ func (f *file) mark(key string, in *markFile, seed int) Mark {
 	m := Mark{Colour: f.colour(key+".colour", in.Colour), Width: 1, Chance: 1, Offsets: f.offsets(key, in, seed)}
 	override(&m.Width, in.Width)
 	override(&m.Chance, in.Chance)
-	if m.Top = m.Colour; in.Top != "" {
+	m.Top = m.Colour
+	if in.Top != "" {
 		m.Top = f.colour(key+".top", in.Top)
 	}
 	if in.Light {

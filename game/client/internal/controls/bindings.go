@@ -63,7 +63,8 @@ func (l *Layout) input(controls []Control) (in fight.Input) {
 // Release takes a control from its action, which gets replacement instead if it would be left with none.
 func (l *Layout) Release(control Control, replacement []Control) {
 	if action, bound := l.action(control); bound {
-		if l[action] = without(l[action], control); len(l[action]) == 0 {
+		l[action] = without(l[action], control)
+		if len(l[action]) == 0 {
 			l[action] = replacement
 		}
 	}

@@ -44,7 +44,8 @@ func (d *Device) directionCommand(fresh fight.Input, elapsed time.Duration) Comm
 		return Command(fresh & directions)
 	}
 	// One slow frame must not make a tap into two.
-	if d.repeatIn -= min(elapsed, nextRepeat); d.repeatIn > 0 {
+	d.repeatIn -= min(elapsed, nextRepeat)
+	if d.repeatIn > 0 {
 		return 0
 	}
 	d.repeatIn = nextRepeat

@@ -61,7 +61,8 @@ func (h *Hub) Update(s Snapshot, elapsed time.Duration) {
 	for _, pad := range s.Pads {
 		d := h.deviceOf(pad)
 		stick := stickInput(pad.X, pad.Y)
-		if d.centred = d.centred || d.Standard() || stick == 0; !d.centred {
+		d.centred = d.centred || d.Standard() || stick == 0
+		if !d.centred {
 			stick = 0
 		}
 		justPressed := slices.DeleteFunc(slices.Clone(pad.Held), func(c Control) bool { return slices.Contains(d.down, c) })

@@ -58,7 +58,8 @@ func (l *list) goBack(g *Game) {
 func (l *list) update(g *Game) {
 	items := l.rows(g)
 	l.highlight = paint.Mix(float64(l.cursor), l.highlight, math.Pow(0.5, g.frames()))
-	if l.ignoreFrames -= g.frames(); l.ignoreFrames > 0 && g.globalCommand == 0 && !g.command.Has(controls.PauseMatch) {
+	l.ignoreFrames -= g.frames()
+	if l.ignoreFrames > 0 && g.globalCommand == 0 && !g.command.Has(controls.PauseMatch) {
 		return
 	}
 	l.ignoreFrames = 0

@@ -110,7 +110,8 @@ func (l *lobbyScreen) update(g *Game) {
 		return
 	}
 	before := l.shown
-	if l.shown = l.Phase; before == online.Connecting && l.Guest && l.Phase != online.Ended {
+	l.shown = l.Phase
+	if before == online.Connecting && l.Guest && l.Phase != online.Ended {
 		g.alert("Another window is using your profile, so here you play as a guest, without your rating.")
 	}
 	switch {
@@ -133,14 +134,16 @@ func (l *lobbyScreen) update(g *Game) {
 // trackRoom plays a sound for what has changed in the room, and remembers the room's code and chat.
 func (l *lobbyScreen) trackRoom(g *Game) {
 	before, room := l.room, l.Room()
-	if l.room = room; room.Code != before.Code && room.Code != "" {
+	l.room = room
+	if room.Code != before.Code && room.Code != "" {
 		g.settings.Online.Room = room.Code
 		g.save()
 		if l.Mode != online.Spectate {
 			g.showRoom(room.Code)
 		}
 	}
-	if l.lastChatAge += g.elapsed; len(room.Chat) > 0 && !slices.Equal(room.Chat, before.Chat) {
+	l.lastChatAge += g.elapsed
+	if len(room.Chat) > 0 && !slices.Equal(room.Chat, before.Chat) {
 		l.lastChat, l.lastChatAge, l.chatScroll = room.Chat[len(room.Chat)-1], 0, 0
 		g.config.Log(fmt.Sprintf("chat: %s: %s", l.lastChat.From, l.lastChat.Text))
 		if l.matchScreen == nil {
@@ -343,7 +346,8 @@ type connecting struct{ scene.Waiting }
 func (*connecting) name() string { return "connecting" }
 
 func (s *connecting) update(g *Game) {
-	if s.Update(g.elapsed); g.command.Has(controls.Back) {
+	s.Update(g.elapsed)
+	if g.command.Has(controls.Back) {
 		g.cue(sound.CueBack)
 		g.exitLobby()
 	}

@@ -120,7 +120,8 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 func (g *Game) readDevices(now controls.Snapshot, elapsed time.Duration) {
 	g.hub.Update(now, elapsed)
 	g.input, g.elapsed, g.globalCommand = now, elapsed, now.Command()
-	if g.command = g.globalCommand; g.globalCommand != 0 && !g.lastDevice.Keyboard() {
+	g.command = g.globalCommand
+	if g.globalCommand != 0 && !g.lastDevice.Keyboard() {
 		g.lastDevice = g.hub.Devices[1]
 	}
 	for _, d := range g.hub.Devices {
@@ -144,7 +145,8 @@ func (g *Game) Draw(c *paint.Canvas) {
 
 // Close leaves any match that is still being played, and finishes its replay.
 func (g *Game) Close() error {
-	if g.closeLobby(); g.flowClosed != nil {
+	g.closeLobby()
+	if g.flowClosed != nil {
 		<-g.flowClosed
 	}
 	if g.localMatch == nil {
@@ -157,7 +159,8 @@ func (g *Game) top() screen { return g.screens[len(g.screens)-1] }
 
 // show replaces all but the first kept screens with next.
 func (g *Game) show(kept int, next ...screen) {
-	if g.screens = append(g.screens[:kept], next...); len(g.screens) > 0 {
+	g.screens = append(g.screens[:kept], next...)
+	if len(g.screens) > 0 {
 		g.config.Log("screen: " + g.top().name())
 	}
 }
@@ -199,7 +202,8 @@ func (g *Game) save() {
 // prompts names the buttons that confirm and go back. One that does nothing is left out.
 func (g *Game) prompts(confirm, back string) []scene.Prompt {
 	yes, no := scene.Prompt{Control: "ENTER", Does: confirm}, scene.Prompt{Control: "ESC", Does: back}
-	if layout := g.settings.Bindings.Layout(g.lastDevice); g.lastDevice.Standard() {
+	layout := g.settings.Bindings.Layout(g.lastDevice)
+	if g.lastDevice.Standard() {
 		yes.Control, yes.Place, no.Control, no.Place = "SOUTH", paint.V(0, 1), "EAST", paint.V(1, 0)
 	} else if !g.lastDevice.Keyboard() {
 		yes.Control, no.Control = labels(layout[controls.Light]), labels(layout[controls.Medium])

@@ -28,7 +28,8 @@ type onlineMatchScreen struct {
 }
 
 func newOnlineMatchScreen(g *Game, l *lobbyScreen) *onlineMatchScreen {
-	if b := l.Broadcast; l.Mode == online.Spectate {
+	b := l.Broadcast
+	if l.Mode == online.Spectate {
 		return &onlineMatchScreen{duelView: newDuelView(g, b.Duel, [2]string(b.Header.Players)), lobby: l, broadcast: b}
 	}
 	s := &onlineMatchScreen{duelView: newDuelView(g, l.Match.Duel, l.Match.Names), lobby: l, match: l.Match}

@@ -33,7 +33,8 @@ func (s *onlineMatchScreen) results(g *Game) screen {
 	// The relay's score comes a moment after the match's end, and goes when either player does.
 	score := &outcome.Statistics[len(outcome.Statistics)-1]
 	items := func(g *Game) []item {
-		if seats := l.room.Seats; l.HasOpponent() || score.One == "" {
+		seats := l.room.Seats
+		if l.HasOpponent() || score.One == "" {
 			score.One, score.Two = strconv.Itoa(seats[0].Wins), strconv.Itoa(seats[1].Wins)
 		}
 		return s.exitItems(g, cmp.Or(l.recentChat(), hint))

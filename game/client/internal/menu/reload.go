@@ -40,7 +40,8 @@ func watchFolder(files fs.FS) *folderWatch {
 }
 
 func (w *folderWatch) changed(elapsed time.Duration) bool {
-	if w.sinceScan += elapsed; w.sinceScan < scanInterval {
+	w.sinceScan += elapsed
+	if w.sinceScan < scanInterval {
 		return false
 	}
 	sum, left := fnv.New64a(), maxWatchedFiles
@@ -55,7 +56,8 @@ func (w *folderWatch) describe(to io.Writer, dir string, depth int, left *int) {
 	entries, _ := fs.ReadDir(w.files, dir) // a folder that cannot be read is a change, and loading says why
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		if *left--; *left < 0 || strings.ContainsAny(entry.Name()[:1], "._") {
+		*left--
+		if *left < 0 || strings.ContainsAny(entry.Name()[:1], "._") {
 			continue
 		}
 		switch info, err := fs.Stat(w.files, name); {
@@ -107,7 +109,8 @@ func (t *trainingScreen) reload(g *Game) {
 	if !slices.Equal(data.Parts(), old.Parts()) {
 		t.alertOnError(g, t.session.SetData(data))
 	}
-	if t.showDuel(g, t.labels.Names); !first {
+	t.showDuel(g, t.labels.Names)
+	if !first {
 		t.showToast(g, "Reloaded")
 	}
 }

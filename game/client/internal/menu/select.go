@@ -110,7 +110,8 @@ func (s *fighterSelect) draw(g *Game, c *paint.Canvas) {
 	g.renderer.DrawFighterSelect(c, g.match(), &s.Selection)
 	hint := "Each player chooses on their own device. On a keyboard, Light chooses and Medium goes back."
 	if g.setup.againstBot() {
-		if hint = "Choose your fighter."; s.Picks[0].Locked {
+		hint = "Choose your fighter."
+		if s.Picks[0].Locked {
 			hint = "Now choose the bot's fighter."
 		}
 	}

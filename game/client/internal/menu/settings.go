@@ -93,7 +93,8 @@ func (*rebindScreen) name() string { return "rebinding" }
 
 func (s *rebindScreen) update(g *Game) {
 	free := slices.IndexFunc(s.device.JustPressed, func(c controls.Control) bool { return !c.Reserved() })
-	switch s.left -= g.elapsed; {
+	s.left -= g.elapsed
+	switch {
 	case free >= 0:
 		g.settings.Bindings.Bind(s.device, s.action, s.device.JustPressed[free])
 		g.save()

@@ -132,7 +132,8 @@ func (e *textEntry) readTyping(g *Game) {
 		e.erase()
 		e.toDone()
 	case slices.Contains(g.input.Keys, backspace):
-		if e.eraseIn -= min(g.elapsed, nextErase); e.eraseIn <= 0 {
+		e.eraseIn -= min(g.elapsed, nextErase)
+		if e.eraseIn <= 0 {
 			e.eraseIn = nextErase
 			e.erase()
 		}
@@ -151,7 +152,8 @@ func (e *textEntry) write(character rune) {
 	if e.selected {
 		e.text = nil
 	}
-	if e.selected, e.problem = false, ""; len(e.text) < e.limit {
+	e.selected, e.problem = false, ""
+	if len(e.text) < e.limit {
 		e.text = append(e.text, character)
 	}
 }

@@ -22,10 +22,12 @@ func (g *Game) open() {
 			g.question("quitting", "Quit the game?", item{label: "Quit", choose: func() { g.show(0) }}, item{label: "Stay", choose: g.pop})
 		}
 	}
-	if g.unfinished = g.relayAddress() != "" && online.MayRejoin(g.config.Profile); g.unfinished {
+	g.unfinished = g.relayAddress() != "" && online.MayRejoin(g.config.Profile)
+	if g.unfinished {
 		title.cursor = onlineRow
 	}
-	if g.push(title); page != nil && page.Room != "" {
+	g.push(title)
+	if page != nil && page.Room != "" {
 		g.goOnline()
 		g.openLobby(online.Room, page.Relay, page.Room)
 	}

@@ -152,13 +152,15 @@ func (t *trainingScreen) save(g *Game) {
 func (t *trainingScreen) load(g *Game) {
 	t.alertOnError(g, t.session.Load())
 	t.picture.Cut(&t.duel.State)
-	if t.showToast(g, "Position loaded"); t.takenOver {
+	t.showToast(g, "Position loaded")
+	if t.takenOver {
 		t.ready = readyTime
 	}
 }
 
 func (t *trainingScreen) freeze(g *Game) {
-	if t.frozen = !t.frozen; t.frozen {
+	t.frozen = !t.frozen
+	if t.frozen {
 		t.showToast(g, "Frozen")
 	}
 	t.toastLeft = 0

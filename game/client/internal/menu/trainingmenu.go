@@ -159,7 +159,8 @@ func (t *trainingScreen) linkItems() []item {
 	}
 	rows := []item{
 		choiceItem("Link", "The dummy plays on a second machine. Have it move, and you will see rollbacks.", &preset, presets, scene.Display).then(func() {
-			if link.On = preset != off; link.On {
+			link.On = preset != off
+			if link.On {
 				*path = presetLink(preset)
 			}
 		}),
@@ -198,7 +199,8 @@ func newDummySelect(g *Game, earlier *trainingScreen) screen {
 func (s dummySelect) update(g *Game) {
 	depth := len(g.screens)
 	// The stage select that follows would start a match, so training's takes its place.
-	if s.fighterSelect.update(g); len(g.screens) > depth {
+	s.fighterSelect.update(g)
+	if len(g.screens) > depth {
 		g.screens[depth] = &list{
 			title: g.top().name(), leave: controls.Back,
 			items: func(g *Game) []item {

@@ -124,9 +124,11 @@ func (v *viewer) update(g *Game) {
 }
 
 func (v *viewer) applyCommand(command controls.Command) {
-	switch frame, way := v.playback.Frame(), rollback.Frame(command.Horizontal()); {
+	frame, way := v.playback.Frame(), rollback.Frame(command.Horizontal())
+	switch {
 	case command.Has(controls.Confirm):
-		if v.paused = !v.paused; !v.paused && frame == v.length {
+		v.paused = !v.paused
+		if !v.paused && frame == v.length {
 			v.seek(0)
 		}
 	case command.Has(controls.GoUp):
@@ -202,7 +204,8 @@ func (v *viewer) draw(g *Game, c *paint.Canvas) {
 	}
 	prompts := g.prompts(confirm, "back")
 	hint = fmt.Sprintf("%s   %s %s   %s take over, boxes   %s back", hint, prompts[0].Control, confirm, g.pauseLabel(), prompts[1].Control)
-	if v.labels.Boxes, v.labels.Caption = v.boxes, ""; v.meter { // the frame meter covers the hint's usual place
+	v.labels.Boxes, v.labels.Caption = v.boxes, ""
+	if v.meter { // the frame meter covers the hint's usual place
 		if v.paused {
 			v.labels.Caption = hint
 		}

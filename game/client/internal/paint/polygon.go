@@ -65,7 +65,8 @@ func (c *Canvas) triangulate(base uint32) {
 		n := len(c.corners)
 		at %= n
 		i, j, k := c.corners[(at+n-1)%n], c.corners[at], c.corners[(at+1)%n]
-		if misses++; convex || misses > n || c.isEar(i, j, k) {
+		misses++
+		if convex || misses > n || c.isEar(i, j, k) {
 			c.triangle(base+i, base+j, base+k)
 			c.corners, misses = slices.Delete(c.corners, at, at+1), 0
 		}

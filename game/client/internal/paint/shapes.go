@@ -108,7 +108,8 @@ func (c *Canvas) stroke(colour Colour, closed bool, pixels float64, shareAt func
 	for i, p := range c.points {
 		width, normal := pixels*shareAt(i), c.normals[i]
 		solid := colour.Fade(min(width, 1))
-		if core := max(width-1, 0) / 2; row == 4 {
+		core := max(width-1, 0) / 2
+		if row == 4 {
 			c.vertex(p.Step(normal, -core-1), Colour{})
 			c.vertex(p.Step(normal, -core), solid)
 			c.vertex(p.Step(normal, core), solid)

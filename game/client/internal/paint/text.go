@@ -90,7 +90,8 @@ func (c *Canvas) glyph(g glyph, pen Space, colourAt func(y float64) Colour) {
 // fitting returns the length in bytes of as much of text as fits in width.
 func (c *Canvas) fitting(style *Style, text string, width float64) int {
 	for i, char := range text {
-		if width -= c.pitch(style, char); width < 0 {
+		width -= c.pitch(style, char)
+		if width < 0 {
 			return i
 		}
 	}

@@ -113,7 +113,8 @@ func (a announcement) draw(c *paint.Canvas) {
 
 // drawBanner shows a message over the scene. A short one at the end of a match is its result.
 func drawBanner(c *paint.Canvas, message string, result bool) {
-	if message = sanitise(message, 2000, true); message == "" {
+	message = sanitise(message, 2000, true)
+	if message == "" {
 		return
 	}
 	if result && len(message) <= 20 && !strings.Contains(message, "\n") {

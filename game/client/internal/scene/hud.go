@@ -227,7 +227,8 @@ func drawLink(c *paint.Canvas, labels *Labels) {
 }
 
 func drawCaption(c *paint.Canvas, caption string) {
-	if caption = sanitise(caption, 200, false); caption == "" {
+	caption = sanitise(caption, 200, false)
+	if caption == "" {
 		return
 	}
 	style := bodyStyle(20, paint.Centre)

@@ -32,7 +32,8 @@ type Entry struct {
 // DrawEntry draws an entry over a screen.
 func (r *Renderer) DrawEntry(c *paint.Canvas, e *Entry) {
 	const left, wide, top, pitch = 250, 780, 164, 48
-	if screen := c.Space; !e.Raised {
+	screen := c.Space
+	if !e.Raised {
 		cover(c, paint.RGB(0x2a1240).Fade(0.9))
 		c.Space = screen.Nest(paint.Scaled(paint.V(0, 120), 1, 1))
 		defer func() { c.Space = screen }()

@@ -94,13 +94,15 @@ func (r *Renderer) drawSeat(c *paint.Canvas, l *Lobby, side int) {
 	if seat.Fighter == nil {
 		c.Gradient(ink().Fade(0.8), energy.Mix(ink(), 0.55), card...)
 		mark := headingStyle(190, paint.Centre)
-		if mark.Colour, mark.Outline = cream().Fade(0.12), 0; !seat.Taken && l.Seats[1-side].Ready {
+		mark.Colour, mark.Outline = cream().Fade(0.12), 0
+		if !seat.Taken && l.Seats[1-side].Ready {
 			mark.Colour = cream().Fade(0.25 + 0.13*math.Sin(3*r.seconds))
 		}
 		c.Text(mark, paint.V(230, 260), "?")
 	} else {
 		p, cheer := r.animator(seat.Fighter, side == 1 && l.Seats[0].Fighter == seat.Fighter), 0.0
-		if energy = p.Palette["energy"]; seat.Ready {
+		energy = p.Palette["energy"]
+		if seat.Ready {
 			cheer = 60
 		}
 		c.Gradient(energy.Mix(ink(), 0.88), energy.Mix(ink(), 0.35), card...)
@@ -122,7 +124,8 @@ func (r *Renderer) drawSeat(c *paint.Canvas, l *Lobby, side int) {
 	c.Text(style, paint.V(26, 51), name)
 	y := 66.0
 	tag := func(shown bool, colour paint.Colour, text string) {
-		if style := darkStyle(19, outward); shown {
+		style := darkStyle(19, outward)
+		if shown {
 			c.Fill(colour, slantedBox(-10, y, c.Width(style, text)+56, 28)...)
 			c.Text(style, paint.V(26, y+21), text)
 			y += 34
@@ -167,7 +170,8 @@ func drawChat(c *paint.Canvas, l *Lobby) {
 		from := c.Shorten(who, sanitise(said.From, 64, false), 170)
 		indent := 28 + c.Width(who, from)
 		lines := c.Wrap(text, sanitise(said.Text, 200, false), wide-indent-16, 7)
-		if y -= leading * float64(len(lines)); y < top-2 {
+		y -= leading * float64(len(lines))
+		if y < top-2 {
 			break
 		}
 		c.Text(who, paint.V(left+16, y+leading), from)
@@ -197,7 +201,8 @@ func DrawReport(c *paint.Canvas, r *Report) {
 	drawMetrics(c, paint.V(934, top), 320, r.Metrics[rows:])
 	if r.Rating != "" {
 		change := headingStyle(34, paint.Right)
-		if change.Colour = gradeColour(1); !strings.HasPrefix(r.Change, "+") {
+		change.Colour = gradeColour(1)
+		if !strings.HasPrefix(r.Change, "+") {
 			change.Colour = ember()
 		}
 		c.Fill(ink().Fade(0.92), slantedBox(1030, top-104, 280, 86)...)

@@ -83,7 +83,8 @@ func (r *Renderer) DrawMoves(c *paint.Canvas, m *roster.Match, side, first int) 
 		y := top + pitch*float64(i)
 		c.Fill(ink().Fade(0.85), slantedBox(left, y, wide, pitch-6)...)
 		name, note := headingStyle(22, paint.Left), bodyStyle(14, paint.Left)
-		if note.Colour = ice(); line.Move.Kind == roster.Super || line.Move.Kind == roster.Special {
+		note.Colour = ice()
+		if line.Move.Kind == roster.Super || line.Move.Kind == roster.Special {
 			name.Colour = gold()
 		}
 		baseline := y + 32
@@ -151,7 +152,8 @@ func (n *notation) buttons(buttons roster.Buttons, between string) {
 }
 
 func (n *notation) word(text string) {
-	if style := bodyStyle(16, paint.Left); text != "" {
+	style := bodyStyle(16, paint.Left)
+	if text != "" {
 		n.Text(style, n.at.Add(paint.V(2, 6)), text)
 		n.at.X += n.Width(style, text) + 5
 	}

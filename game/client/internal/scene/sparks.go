@@ -42,7 +42,8 @@ func (s *Fight) Withdraw(frame int32, event fight.Event) {
 		return
 	}
 	nearest := slices.MinFunc(s.sparks, func(a, b spark) int { return int(distance(a) - distance(b)) })
-	if at := slices.Index(s.sparks, nearest); distance(nearest) < sparkLife {
+	at := slices.Index(s.sparks, nearest)
+	if distance(nearest) < sparkLife {
 		s.sparks = slices.Delete(s.sparks, at, at+1)
 	}
 }

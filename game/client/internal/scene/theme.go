@@ -44,7 +44,8 @@ func cover(c *paint.Canvas, colour paint.Colour) {
 func sanitise(text string, limit int, lines bool) string {
 	var kept strings.Builder
 	for _, char := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			break
 		}
 		switch {

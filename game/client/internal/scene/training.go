@@ -83,8 +83,10 @@ func drawStatistics(c *paint.Canvas, stats *training.Stats, side int) {
 		c.Text(style, paint.V(meterLeft+x+c.Width(name, label)+6, meterTop-6), value)
 	}
 	sideStats, advantage, colour := &stats.Sides[side-1], "–", cream()
-	if frames := stats.Advantage * int32(3-2*side); stats.HasAdvantage {
-		if advantage = fmt.Sprintf("%+d", frames); frames > 0 {
+	frames := stats.Advantage * int32(3-2*side)
+	if stats.HasAdvantage {
+		advantage = fmt.Sprintf("%+d", frames)
+		if frames > 0 {
 			colour = ice()
 		} else if frames < 0 {
 			colour = paint.RGB(0xff7a68)

@@ -80,7 +80,8 @@ func (l *List) draw(c *paint.Canvas, at paint.Vec, wide, pitch, lean float64, sh
 
 func (r Row) draw(c *paint.Canvas, left paint.Vec, wide, size float64, chosen bool) {
 	style := headingStyle(size, paint.Left)
-	if style.Outline = 0; chosen {
+	style.Outline = 0
+	if chosen {
 		style = darkStyle(size, paint.Left)
 	}
 	baseline, room := left.Y+0.36*size, wide-48
@@ -89,7 +90,8 @@ func (r Row) draw(c *paint.Canvas, left paint.Vec, wide, size float64, chosen bo
 	}
 	c.Text(style, paint.V(left.X+24, baseline), c.Shorten(style, strings.ToUpper(sanitise(r.Label, 200, false)), room))
 	middle, reach := left.X+0.74*wide, 0.22*wide
-	if style.Align, style.Size = paint.Centre, 0.88*size; !chosen {
+	style.Align, style.Size = paint.Centre, 0.88*size
+	if !chosen {
 		style.Colour = ice()
 	}
 	c.Text(style, paint.V(middle, baseline-1), c.Shorten(style, strings.ToUpper(sanitise(r.Value, 200, false)), 2*reach-24))
@@ -170,7 +172,8 @@ func DrawSeekBar(c *paint.Canvas, share float64, time, pace, hint string) {
 	c.Oval(cream(), paint.V(left+wide*share, y), paint.V(7, 7))
 	c.Text(bodyStyle(15, paint.Right), paint.V(left-16, y+5), time)
 	c.Text(bodyStyle(15, paint.Left), paint.V(left+wide+16, y+5), pace)
-	if style := bodyStyle(15, paint.Centre); hint != "" {
+	style := bodyStyle(15, paint.Centre)
+	if hint != "" {
 		style.Colour = gold()
 		c.Fill(ink().Fade(0.75), slantedBox(337, 672, 620, 22)...)
 		c.Text(style, paint.V(width/2+6, 688), c.Shorten(style, hint, 600))

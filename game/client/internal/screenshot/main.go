@@ -102,7 +102,8 @@ func screenshot(wide int) ([]byte, error) {
 	state := &session.Duel().State
 	picture := scene.NewFight(library, session.Duel().Data, state)
 	for since := 0; since <= framesAfter; {
-		if session.Step(read); session.Frames() > maxFrames || state.Phase > fight.Fighting {
+		session.Step(read)
+		if session.Frames() > maxFrames || state.Phase > fight.Fighting {
 			return nil, errors.New("the scripts no longer lead to a combo; suit them to the fighters")
 		}
 		picture.Update(state, rollback.DefaultPeriod)

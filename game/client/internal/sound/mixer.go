@@ -53,7 +53,8 @@ func (m *Mixer) SetVolume(percent int) {
 func (m *Mixer) Announce(state *fight.State, callsFight bool) {
 	call := ""
 	if state.Phase == fight.Intro {
-		if call = CueRound; callsFight {
+		call = CueRound
+		if callsFight {
 			call = CueFight
 		}
 	}

@@ -45,7 +45,8 @@ func (s *Session) dummyInput(state *fight.State, seed uint64) func() fight.Input
 	case Replay:
 		next := int(state.Frame-s.scriptFrom) + s.delay()
 		return func() fight.Input {
-			if next++; next < 1 || next > len(s.script) {
+			next++
+			if next < 1 || next > len(s.script) {
 				return 0
 			}
 			return s.script[next-1]
@@ -57,7 +58,8 @@ func (s *Session) dummyInput(state *fight.State, seed uint64) func() fight.Input
 func wander(self *fight.Fighter, seed uint64) func() fight.Input {
 	random, held, left := fixed.NewRand(seed), fight.Input(0), 0
 	return func() fight.Input {
-		if left--; left <= 0 {
+		left--
+		if left <= 0 {
 			// Each hold outlasts a motion's step, so that two of them do not make a dash.
 			held, left = facing([...]fight.Input{fight.Right, fight.Right, fight.Left, fight.Down}[random.IntN(4)], self), 14+random.IntN(20)
 		}

@@ -106,7 +106,8 @@ func (m *simulation) guard(inputs [2]fight.Input) fight.Input {
 	for _, input := range [...]fight.Input{intended, away, away ^ fight.Down, crossedUp, crossedUp ^ fight.Down} {
 		probe := m.State
 		inputs[m.dummy] = input
-		if probe.Step(m.Data, inputs); !wasHit(&probe, m.dummy) {
+		probe.Step(m.Data, inputs)
+		if !wasHit(&probe, m.dummy) {
 			return input
 		}
 	}
@@ -122,7 +123,8 @@ func wasHit(s *fight.State, victim int) bool {
 // updateDummy keeps the dummy on guard after a hit, and makes its random choices between exchanges.
 func (m *simulation) updateDummy() {
 	f, n := &m.State.Fighters[m.dummy], &m.extra
-	if n.GuardFrames = max(n.GuardFrames-1, 0); f.Combo > 0 || f.Action == fight.Blockstun {
+	n.GuardFrames = max(n.GuardFrames-1, 0)
+	if f.Combo > 0 || f.Action == fight.Blockstun {
 		n.GuardFrames = guardAfterHitFrames
 	}
 	n.HitInAir = f.Action == fight.Flipping || n.HitInAir && f.Action == fight.Land

@@ -147,7 +147,8 @@ func standing(data *roster.Match, places [2]fixed.Num) fight.State {
 	travel := max(data.Stage.Width-data.System.Arena.View, 0) / 2
 	s.Phase, s.Camera = fight.Fighting, min(max((places[0]+places[1])/2, -travel), travel)
 	one, two := &s.Fighters[0], &s.Fighters[1]
-	if one.Position.X, two.Position.X = places[0], places[1]; places[0] > places[1] {
+	one.Position.X, two.Position.X = places[0], places[1]
+	if places[0] > places[1] {
 		// A pad that remembered the other facing would read the first motion both ways round.
 		one.Facing, one.Toward, one.Pad, two.Facing, two.Toward, two.Pad = two.Facing, two.Toward, two.Pad, one.Facing, one.Toward, one.Pad
 	}
@@ -184,7 +185,8 @@ func (s *Session) RecordingProgress() (frames int, isRecording bool) {
 
 // StopRecording ends a recording and has the dummy play it. An empty one leaves the last as it was.
 func (s *Session) StopRecording() error {
-	if s.isRecording = false; len(s.newRecording) > 0 {
+	s.isRecording = false
+	if len(s.newRecording) > 0 {
 		s.recording, s.newRecording, s.Behaviour = s.newRecording, nil, Recording
 	}
 	return s.Restart()

@@ -93,7 +93,8 @@ func (m *simulation) Step(tick *rollback.Tick) {
 func (m *simulation) refill() {
 	for side := range m.State.Fighters {
 		f, idle := &m.State.Fighters[side], &m.extra.Idle[side]
-		if *idle = min(*idle+1, refillFrames); !f.Free() {
+		*idle = min(*idle+1, refillFrames)
+		if !f.Free() {
 			*idle = 0
 		}
 		if *idle == refillFrames && m.rules.Endless && m.State.Phase == fight.Fighting {

@@ -166,7 +166,8 @@ func advantage(m *roster.Match, s fight.State, inputs [2]fight.Input) (frames in
 	var held [2]fight.Input
 	for side := range held {
 		f := &s.Fighters[side]
-		if f.Buffer = (roster.Set{}); f.Action == fight.Blockstun {
+		f.Buffer = (roster.Set{})
+		if f.Action == fight.Blockstun {
 			held[side] = inputs[side] & (fight.Down | fight.Left | fight.Right)
 		}
 	}

@@ -69,7 +69,8 @@ const maxInherited = 50000
 
 // countInherited counts the values in n as inherited, and reports whether that is within the limit.
 func (f *file) countInherited(n *tomltree.Node) bool {
-	if f.inherited++; f.inherited > maxInherited {
+	f.inherited++
+	if f.inherited > maxInherited {
 		return false
 	}
 	for _, item := range n.Items {

@@ -66,7 +66,8 @@ func (c *fileCheck) orderIsDropped(name *ast.Ident, ancestors []ast.Node) bool {
 				orderless := []string{"slices.Sorted", "slices.SortedFunc", "slices.SortedStableFunc", "maps.Collect", "maps.Insert"}
 				return slices.Contains(orderless, fullName(callee))
 			}
-			if called = fullName(callee) == fullName(c.info.Uses[name]); !called {
+			called = fullName(callee) == fullName(c.info.Uses[name])
+			if !called {
 				return false
 			}
 		default:

@@ -46,7 +46,8 @@ type Splash struct {
 
 // Step simulates one frame.
 func (w *World) Step(tick *rollback.Tick, splashes *rollback.Effects[Splash]) {
-	if w.Clock++; w.Clock == 1 {
+	w.Clock++
+	if w.Clock == 1 {
 		w.startRound(len(tick.Inputs))
 	}
 	afloat, last := 0, rollback.NoPlayer
@@ -93,7 +94,8 @@ func (w *World) startRound(players int) {
 func (p *Puck) slide(input rollback.Input) {
 	x, y := fixed.FromInt(int(input&Right/Right)-int(input&Left)), fixed.FromInt(int(input&Down/Down)-int(input&Up/Up))
 	length, push := fixed.Hypot(x, y), fixed.One/6
-	if p.Recharge = max(p.Recharge-1, 0); input&Dash != 0 && p.Recharge == 0 && length > 0 {
+	p.Recharge = max(p.Recharge-1, 0)
+	if input&Dash != 0 && p.Recharge == 0 && length > 0 {
 		push, p.Recharge = 5*fixed.One, dashFrames
 	}
 	p.VX += x.Div(length).Mul(push) - p.VX/24
