@@ -58,7 +58,9 @@ func (s *Session) desync(with *peer) {
 	}
 	s.events = append(s.events, Event{Kind: Desynced, Peer: with.id, Desync: evidence})
 	for _, p := range s.peers {
-		p.pending, p.satisfied, p.agreed = check{}, false, min(p.agreed, t.settled)
+		p.pending = check{}
+		p.satisfied = false
+		p.agreed = min(p.agreed, t.settled)
 	}
 	if s.desyncs < maxDesyncs {
 		t.rebuild()

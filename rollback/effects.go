@@ -32,8 +32,10 @@ type effect[E comparable] struct {
 
 // Emit notes that the frame being stepped has this effect.
 func (e *Effects[E]) Emit(tick *Tick, value E) {
-	if tick.timeline != e.timeline {
-		e.timeline, e.held, e.flushed = tick.timeline, e.held[:0], 0 // another match
+	if tick.timeline != e.timeline { // another match
+		e.timeline = tick.timeline
+		e.held = e.held[:0]
+		e.flushed = 0
 	}
 	noted := effect[E]{value: value, frame: tick.Frame}
 	if e.timeline != nil {
@@ -75,7 +77,8 @@ func (e *Effects[E]) Flush(play, withdraw func(frame Frame, effect E)) {
 	for _, held := range e.held {
 		undone := e.undone(held)
 		if !undone && !held.played {
-			held.played, held.playedAt = true, held.frame
+			held.played = true
+			held.playedAt = held.frame
 			play(held.frame, held.value)
 		}
 		if held.played && e.timeline != nil && (undone || held.frame >= e.flushed) {
@@ -105,11 +108,14 @@ func (e *Effects[E]) transferPlayed(old effect[E]) bool {
 		other := &e.held[i]
 		shift := max(other.frame-old.frame, old.frame-other.frame)
 		if !other.played && shift < nearest && e.same(other.value, old.value) && !e.undone(*other) {
-			twin, nearest = other, shift
+			twin = other
+			nearest = shift
 		}
 	}
 	if twin != nil {
-		twin.played, twin.playedAt, twin.value = true, old.playedAt, old.value
+		twin.played = true
+		twin.playedAt = old.playedAt
+		twin.value = old.value
 	}
 	return twin != nil
 }

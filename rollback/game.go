@@ -68,7 +68,10 @@ type Tick struct {
 }
 
 // End makes this frame the match's last, unless a rollback undoes it. The winner may be NoPlayer.
-func (t *Tick) End(winner Player) { t.ended, t.winner = true, winner }
+func (t *Tick) End(winner Player) {
+	t.ended = true
+	t.winner = winner
+}
 
 // Ended reports what the step passed to End, for code that steps a game without a session.
 func (t *Tick) Ended() (winner Player, ended bool) {

@@ -97,7 +97,9 @@ func (s *Session) listLeavers(to *peer, pkt *packet) {
 	t := s.timeline
 	for player := range Player(t.players) {
 		tail := &pkt.tails[player]
-		tail.known, tail.start, tail.count = t.known[player], to.has[player], 0
+		tail.known = t.known[player]
+		tail.start = to.has[player]
+		tail.count = 0
 		// No honest peer is so far behind that the ring has lost what it needs.
 		if to.leavers.has(player) && tail.start < tail.known && tail.start >= t.confirmed-maxUnsettledFrames {
 			tail.count = framesThatFit(t, []Player{player}, tail.start, min(tail.known-tail.start, maxAheadFrames), tailRuns)
@@ -114,7 +116,8 @@ func (s *Session) dropLeavers() {
 	t := s.timeline
 	for _, p := range s.peers {
 		if p.gone {
-			s.leavers, s.playingAt = s.leavers|setOf(p.players), max(s.playingAt, s.now)
+			s.leavers |= setOf(p.players)
+			s.playingAt = max(s.playingAt, s.now)
 			if !t.over() {
 				s.events = append(s.events, Event{Kind: Disconnected, Peer: p.id})
 			}
@@ -145,7 +148,8 @@ func (s *Session) answerLeavers() {
 
 // timedOut reports whether a peer has been waited for long enough.
 func (s *Session) timedOut(p *peer) bool {
-	timeout, silence := s.config.Timeout, s.now-p.heardAt
+	timeout := s.config.Timeout
+	silence := s.now - p.heardAt
 	// A peer that talks on but never agrees to the ending gets no longer than a silent one.
 	unfinished := s.now - s.playingAt
 	if !s.isMesh() {
@@ -175,7 +179,8 @@ func (s *Session) resumeLeavers(past [][]Input) [][]Input {
 	for _, p := range s.remotes {
 		for _, player := range p.players {
 			if end := slices.Index(past[player], Absent); end >= 0 && s.isMesh() {
-				past[player], p.gone = past[player][:end], true
+				past[player] = past[player][:end]
+				p.gone = true
 				s.leavers |= 1 << player
 			}
 		}

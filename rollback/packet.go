@@ -144,7 +144,8 @@ func (p *packet) appendTo(out []byte, t *timeline, players []Player) []byte {
 func appendRuns(out []byte, t *timeline, player Player, start, count Frame) []byte {
 	previous := Input(0)
 	for frame, end := start, start+count; frame < end; {
-		input, from := t.at(frame).inputs[player], frame
+		input := t.at(frame).inputs[player]
+		from := frame
 		for frame++; frame < end && t.at(frame).inputs[player] == input; {
 			frame++
 		}
@@ -161,14 +162,16 @@ func (p *packet) decode(data []byte, players int, known Frame) error {
 	}
 	in := reader{data: data}
 	first := in.byte()
-	p.count, p.hasCheck = Frame(first&^flagCheck), first&flagCheck != 0
+	p.count = Frame(first &^ flagCheck)
+	p.hasCheck = first&flagCheck != 0
 	p.start = known + Frame(int16(in.uint16()-uint16(known)))
 	p.ack = p.start + Frame(in.small())
 	p.heldMillis = in.byte()
 	p.aheadEighths, p.leadEighths = in.small(), in.small()
 	if p.hasCheck {
 		flags := in.byte()
-		p.desyncs, p.satisfied = int(flags&desyncsMask), flags&flagSatisfied != 0
+		p.desyncs = int(flags & desyncsMask)
+		p.satisfied = flags&flagSatisfied != 0
 		p.check.frames = p.start + Frame(in.small())
 		p.check.chain = uint32(in.uint16()) | uint32(in.uint16())<<16
 	}
@@ -191,7 +194,8 @@ func (p *packet) decodeLeavers(in *reader) {
 	for player := range Player(MaxPlayers) {
 		tail := &p.tails[player]
 		if p.leavers.has(player) {
-			tail.known, tail.start = in.frame(), 0
+			tail.known = in.frame()
+			tail.start = 0
 			tail.count = Frame(in.byte())
 			if tail.count > 0 {
 				tail.start = in.frame()

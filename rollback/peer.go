@@ -135,7 +135,8 @@ func (s *Session) handleClock(p *peer, pkt *packet, at time.Duration) {
 	ahead := min(max(float64(pkt.aheadEighths)/eighths, -1), MaxDelay+2)
 	p.sync.observeClocks(s.pacer.clockAt(at), float64(pkt.start+pkt.count)-ahead)
 	if pkt.leadEighths != unknown {
-		p.sync.hint, p.sync.hasHint = float64(pkt.leadEighths)/eighths, true
+		p.sync.hint = float64(pkt.leadEighths) / eighths
+		p.sync.hasHint = true
 	}
 }
 
@@ -178,7 +179,8 @@ func (s *Session) send(p *peer) {
 	if p.gone {
 		return
 	}
-	t, pkt := s.timeline, &s.packet
+	t := s.timeline
+	pkt := &s.packet
 	runs := maxRuns
 	pkt.leavers = s.leavers
 	if s.leavers != 0 {
@@ -197,7 +199,8 @@ func (s *Session) send(p *peer) {
 		pkt.leadEighths = toEighths(p.sync.lead.value())
 	}
 	pkt.hasCheck = !s.adopted && (p.stats.PacketsSent%checkEveryPackets == 0 || s.closing() || p.desyncs != s.desyncs)
-	pkt.desyncs, pkt.satisfied = s.desyncs, s.satisfiedWith(p)
+	pkt.desyncs = s.desyncs
+	pkt.satisfied = s.satisfiedWith(p)
 	pkt.check = s.checkAfter(t.confirmed)
 
 	for ; p.sent < pkt.start+pkt.count; p.sent++ {

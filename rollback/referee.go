@@ -19,7 +19,8 @@ func (s *Session) Supply(player Player, inputs []Input) {
 	}
 	for end := min(Frame(len(inputs)), t.confirmed+maxAheadFrames); t.known[player] < end; {
 		t.push(player, inputs[t.known[player]])
-		p.inputAt, p.heardAt = s.now, max(p.heardAt, s.now)
+		p.inputAt = s.now
+		p.heardAt = max(p.heardAt, s.now)
 	}
 	// What the peer has not acknowledged by now, it can get from the referee too.
 	p.acked = max(p.acked, s.localKnown()-maxHonestFrames)
@@ -44,12 +45,20 @@ func (s *Session) Adopt(frames Frame, snapshot []byte, inputs [][]Input) error {
 		return err
 	}
 	t.restart(frames, snapshot, inputs)
-	s.adopted, s.sampled, s.result = true, frames, Result{Winner: NoPlayer}
-	s.pacer.clock, s.playingAt = max(s.pacer.clock, float64(frames)), s.now
-	s.peers, s.leavers, s.dropped = slices.Clone(s.remotes), 0, false
+	s.adopted = true
+	s.sampled = frames
+	s.result = Result{Winner: NoPlayer}
+	s.pacer.clock = max(s.pacer.clock, float64(frames))
+	s.playingAt = s.now
+	s.peers = slices.Clone(s.remotes)
+	s.leavers = 0
+	s.dropped = false
 	for _, p := range s.peers {
-		p.gone, p.heardAt = false, s.now
-		p.acked, p.sent, p.untimed = frames, frames, Frame(len(inputs[s.locals[0]]))
+		p.gone = false
+		p.heardAt = s.now
+		p.acked = frames
+		p.sent = frames
+		p.untimed = Frame(len(inputs[s.locals[0]]))
 	}
 	return nil
 }
@@ -58,11 +67,14 @@ func (s *Session) Adopt(frames Frame, snapshot []byte, inputs [][]Input) error {
 func (t *timeline) restart(frames Frame, snapshot []byte, inputs [][]Input) {
 	for i := range t.ring {
 		if rec := &t.ring[i]; rec.snapshot != nil {
-			t.spare, rec.snapshot = append(t.spare, rec.snapshot), nil
+			t.spare = append(t.spare, rec.snapshot)
+			rec.snapshot = nil
 		}
 	}
 	last := t.at(frames - 1)
-	last.snapshot, last.checksum, last.inputs = slices.Clone(snapshot), Checksum(snapshot), [MaxPlayers]Input{}
+	last.snapshot = slices.Clone(snapshot)
+	last.checksum = Checksum(snapshot)
+	last.inputs = [MaxPlayers]Input{}
 	for player := range t.players {
 		t.known[player] = frames
 		if frames > 0 {
@@ -70,9 +82,12 @@ func (t *timeline) restart(frames Frame, snapshot []byte, inputs [][]Input) {
 		}
 	}
 	t.game.Load(last.snapshot)
-	t.resumed, t.absent = max(t.confirmed, frames), 0
+	t.resumed = max(t.confirmed, frames)
+	t.absent = 0
 	t.settled, t.confirmed, t.current = frames, frames, frames
-	t.firstWrong, t.end, t.winner = never, never, NoPlayer
+	t.firstWrong = never
+	t.end = never
+	t.winner = NoPlayer
 	if frames == t.limit && frames > 0 {
 		t.end = frames
 	}

@@ -50,11 +50,16 @@ func (s *Session) resume(past *Resume) error {
 	}
 	feed(t.confirmed + maxAheadFrames)
 
-	s.sampled, s.pacer.clock, s.desyncs = t.current, float64(t.current), past.Desyncs
+	s.sampled = t.current
+	s.pacer.clock = float64(t.current)
+	s.desyncs = past.Desyncs
 	for _, p := range s.peers {
 		// An honest peer has at least this much, and its first packet says how much more.
 		p.acked = max(s.localKnown()-maxHonestFrames, 0)
-		p.sent, p.untimed, p.agreed, p.desyncs = s.localKnown(), s.localKnown(), t.settled, past.Desyncs
+		p.sent = s.localKnown()
+		p.untimed = s.localKnown()
+		p.agreed = t.settled
+		p.desyncs = past.Desyncs
 	}
 	return nil
 }

@@ -97,7 +97,9 @@ func NewSession(game Game, config Config) (*Session, error) {
 // The events are valid until the next Update.
 func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 	if !s.updated {
-		s.updated, s.epoch, s.initialSendAt = true, cmp.Or(s.config.Start, now), math.MinInt64
+		s.updated = true
+		s.epoch = cmp.Or(s.config.Start, now)
+		s.initialSendAt = math.MinInt64
 	}
 	s.now = now.Sub(s.epoch)
 	s.events = s.events[:0]
@@ -193,7 +195,8 @@ func (s *Session) run(due int, read func(Player) Input) {
 
 func (s *Session) timeFrame() {
 	if !s.ranFrame {
-		s.ranFrame, s.firstFrameAt = true, s.now
+		s.ranFrame = true
+		s.firstFrameAt = s.now
 	}
 	elapsed := s.now - s.firstFrameAt
 	s.stats.LongestHitch = max(s.stats.LongestHitch, elapsed-s.stats.Elapsed)

@@ -133,7 +133,8 @@ func (t *timeline) simulate(frame Frame, pass Pass) {
 		case t.absent.has(player):
 			rec.inputs[player] = Absent
 		default:
-			rec.inputs[player], confirmed = t.newest(player), false
+			rec.inputs[player] = t.newest(player)
+			confirmed = false
 		}
 	}
 	t.steps++
@@ -146,11 +147,13 @@ func (t *timeline) simulate(frame Frame, pass Pass) {
 	t.tick = Tick{Frame: frame, Inputs: t.inputs[:t.players], Pass: pass, Confirmed: confirmed, timeline: t}
 	t.game.Step(&t.tick)
 	if winner, ended := t.tick.Ended(); ended || frame+1 == t.limit {
-		t.end, t.winner = frame+1, winner
+		t.end = frame + 1
+		t.winner = winner
 	}
 
 	if last := len(t.spare) - 1; rec.snapshot == nil && last >= 0 {
-		rec.snapshot, t.spare = t.spare[last], t.spare[:last]
+		rec.snapshot = t.spare[last]
+		t.spare = t.spare[:last]
 	}
 	rec.snapshot = t.game.Save(rec.snapshot[:0])
 }
@@ -159,7 +162,8 @@ func (t *timeline) simulate(frame Frame, pass Pass) {
 func (t *timeline) restore(frames Frame) {
 	t.game.Load(t.at(frames - 1).snapshot)
 	if frames < t.end {
-		t.end, t.winner = never, NoPlayer
+		t.end = never
+		t.winner = NoPlayer
 	}
 }
 

@@ -28,7 +28,8 @@ func (f *windowedMin) add(sample float64) {
 	case f.samples == 0:
 		f.older, f.newer = sample, sample
 	case f.samples%minBlockSamples == 0:
-		f.older, f.newer = f.newer, sample
+		f.older = f.newer
+		f.newer = sample
 	default:
 		f.newer = min(f.newer, sample)
 	}

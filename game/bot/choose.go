@@ -45,7 +45,8 @@ func (b *Bot) attempt(target trajectory, weigh func(option) int) bool {
 func (b *Bot) available(c *roster.Command) bool {
 	if b.me.Action == fight.Perform {
 		next := *b.me
-		next.Frame, next.Presses = next.Frame+1, 0
+		next.Frame++
+		next.Presses = 0
 		return next.Allows(b.data, b.rules, c)
 	}
 	move := &b.data.Moves[c.Move]
@@ -80,7 +81,8 @@ func (b *Bot) consider(c *roster.Command, target trajectory) option {
 	me.skip(lead)
 	target.skip(lead)
 	if !me.landed {
-		me.move, me.frame = o.move, 0
+		me.move = o.move
+		me.frame = 0
 		o.hit, o.connects = reach(me, target, 0)
 		o.hit.frames += lead
 	}
@@ -89,10 +91,12 @@ func (b *Bot) consider(c *roster.Command, target trajectory) option {
 
 // damage is all that a move can do by itself.
 func damage(move *roster.Move) int {
-	total, counted := int32(0), uint32(0)
+	total := int32(0)
+	counted := uint32(0)
 	for i := range move.Hits {
 		if hit := &move.Hits[i]; counted&hit.Bit == 0 {
-			total, counted = total+hit.Damage, counted|hit.Bit
+			total += hit.Damage
+			counted |= hit.Bit
 		}
 	}
 	for i := range move.Projectiles {

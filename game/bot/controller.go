@@ -48,7 +48,8 @@ func (h *controller) drop() {
 }
 
 func (h *controller) hold(direction roster.Direction, frames int) {
-	h.holding, h.holdFrames = direction, frames
+	h.holding = direction
+	h.holdFrames = frames
 }
 
 // wait adds frames of one direction to the script.

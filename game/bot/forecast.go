@@ -55,7 +55,10 @@ func (m *trajectory) step() {
 		m.at.Y = min(m.at.Y+m.velocity.Y, farthest)
 		m.velocity.Y -= m.gravity
 		if m.at.Y <= 0 {
-			m.at.Y, m.velocity, m.move, m.landed = 0, roster.Vec{}, nil, true
+			m.at.Y = 0
+			m.velocity = roster.Vec{}
+			m.move = nil
+			m.landed = true
 		}
 	}
 }

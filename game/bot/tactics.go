@@ -107,7 +107,8 @@ func guardAgainst(threat expectedHit) roster.Direction {
 
 // defend keeps blocking through stun, and guesses at what comes after it.
 func (b *Bot) defend() {
-	them, direction := b.opponent(), downBack
+	them := b.opponent()
+	direction := downBack
 	if threat, ok := b.threat(); ok {
 		direction = guardAgainst(threat)
 	} else if them.airborne() {
@@ -135,13 +136,15 @@ func (b *Bot) followUp() {
 	if b.followed || b.me.Outcome == roster.Whiffed {
 		return
 	}
-	b.followed, b.turnLost = true, b.me.Outcome == roster.Blocked
+	b.followed = true
+	b.turnLost = b.me.Outcome == roster.Blocked
 	if !b.chance(b.skill.combo) {
 		return
 	}
 	// Hitstop is too short to tell a hit from a block, unless the combo began earlier.
 	sure := b.me.Outcome == roster.Landed && (b.punishing || b.them.Action == fight.Hitstun)
-	move, gamble := b.me.Performing(b.data), b.chance(20)
+	move := b.me.Performing(b.data)
+	gamble := b.chance(20)
 	if len(move.Hits) == 0 {
 		return
 	}

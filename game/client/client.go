@@ -96,13 +96,16 @@ func Run(ctx context.Context, options Options, sources ...Source) error {
 	if err != nil {
 		return err
 	}
-	prefs, mixer := options.settings(), sound.NewMixer()
+	prefs := options.settings()
+	mixer := sound.NewMixer()
 	row := newPaneRow(ctx, library, sources)
 	for i := range row.panes {
 		row.panes[i].comfort = scene.Accessibility{LessShake: prefs.LessShake, LessFlashing: prefs.LessFlashing}
 	}
-	hub, player := controls.NewHub(&prefs.Bindings), new(controls.Player)
-	row.panes[0].read, row.panes[0].mixer = player.Read, mixer
+	hub := controls.NewHub(&prefs.Bindings)
+	player := new(controls.Player)
+	row.panes[0].read = player.Read
+	row.panes[0].mixer = mixer
 	row.poll = func(elapsed time.Duration) bool {
 		now := controls.Poll()
 		hub.Update(now, elapsed)

@@ -66,6 +66,9 @@ func Contents(parts []roster.Part) []netplay.Content {
 // Play starts the duel on the connection. It fills in the parts of config that describe the game.
 func (d *Duel) Play(ctx context.Context, conn *netplay.Conn, config netplay.MatchConfig) (*netplay.Match, error) {
 	header := d.Header([2]string{})
-	config.Rules, config.Contents, config.Setup, config.Data = header.Rules, Contents(d.Data.Parts()), header.Setup, header.Data
+	config.Rules = header.Rules
+	config.Contents = Contents(d.Data.Parts())
+	config.Setup = header.Setup
+	config.Data = header.Data
 	return conn.Play(ctx, d.Game, config)
 }

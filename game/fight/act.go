@@ -91,9 +91,17 @@ func (p *player) act() {
 
 // enter begins an action. A duration of 0 is open-ended.
 func (p *player) enter(action Action, duration int32) {
-	p.Action, p.Duration, p.Frame = action, duration, 1
-	p.Move, p.Crouched, p.CanTech = roster.NoMove, action == Crouch, false
-	p.Spent, p.Outcome, p.Absorbed, p.Presses, p.Shortcut = 0, 0, 0, 0, false
+	p.Action = action
+	p.Duration = duration
+	p.Frame = 1
+	p.Move = roster.NoMove
+	p.Crouched = action == Crouch
+	p.CanTech = false
+	p.Spent = 0
+	p.Outcome = 0
+	p.Absorbed = 0
+	p.Presses = 0
+	p.Shortcut = false
 }
 
 // forceAction begins an action that the fighter did not choose, such as a stun. It comes after act, so the
@@ -139,7 +147,8 @@ func (p *player) expire() {
 
 // followStick stands, walks, crouches or jumps as the stick says.
 func (p *player) followStick() {
-	action, stick := Stand, p.stick()
+	action := Stand
+	stick := p.stick()
 	switch {
 	case p.WonRound && (p.state.Phase == MatchOver || p.state.PhaseFrame > p.rules.Round.Outro/2):
 		action = Victory
@@ -230,7 +239,8 @@ func (p *player) startCommand(c *roster.Command) {
 		p.Facing = p.Toward
 	}
 	p.start(c.Move)
-	p.Shortcut, p.Presses = shortcut, uint8(c.Presses())
+	p.Shortcut = shortcut
+	p.Presses = uint8(c.Presses())
 	p.clearBuffer()
 }
 
@@ -244,7 +254,8 @@ func (p *player) branch(id roster.MoveID) {
 func (p *player) start(id roster.MoveID) {
 	move := &p.data.Moves[id]
 	p.enter(Perform, move.Frames)
-	p.Move, p.Outcome = id, roster.Whiffed
+	p.Move = id
+	p.Outcome = roster.Whiffed
 	p.addMeter(move.Gain - move.Cost)
 	if move.AirUses > 0 {
 		p.AirUses++
@@ -253,7 +264,8 @@ func (p *player) start(id roster.MoveID) {
 		p.Stance = uint8(move.EnterStance)
 	}
 	if move.Freeze > 0 && p.state.Phase == Fighting {
-		p.state.Freeze, p.Flashing = max(p.state.Freeze, move.Freeze), true
+		p.state.Freeze = max(p.state.Freeze, move.Freeze)
+		p.Flashing = true
 		p.emitAtFeet(EventSuper)
 	}
 }

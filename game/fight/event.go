@@ -58,9 +58,12 @@ func (p *player) emit(e Event, at roster.Vec) {
 	if s.EventCount == maxEvents {
 		return
 	}
-	e.X, e.Y, e.Side = int16(at.X.Int()), int16(at.Y.Int()), p.side
+	e.X = int16(at.X.Int())
+	e.Y = int16(at.Y.Int())
+	e.Side = p.side
 	if e.Facing == 0 {
-		e.Facing, e.Move = p.Facing, uint8(max(p.Move, 0))
+		e.Facing = p.Facing
+		e.Move = uint8(max(p.Move, 0))
 	}
 	s.EventList[s.EventCount] = e
 	s.EventCount++

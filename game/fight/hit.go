@@ -44,7 +44,8 @@ func (p *player) connect(found *contacts) {
 		next := c.hit.OnBlock
 		p.Outcome = roster.Blocked
 		if landed {
-			p.Outcome, next = roster.Landed, c.hit.OnHit
+			p.Outcome = roster.Landed
+			next = c.hit.OnHit
 		}
 		if next != roster.NoMove {
 			p.branch(next)
@@ -108,10 +109,13 @@ func (p *player) block(c *contact) {
 }
 
 func (p *player) takeHit(c *contact, counter bool) {
-	rules, effect := &p.rules.Combat, c.effect
-	percent, stun := max(p.scaling(), effect.MinPercent), effect.Hitstun
+	rules := &p.rules.Combat
+	effect := c.effect
+	percent := max(p.scaling(), effect.MinPercent)
+	stun := effect.Hitstun
 	if counter {
-		percent, stun = percent*rules.CounterPercent/100, stun+rules.CounterStun
+		percent = percent * rules.CounterPercent / 100
+		stun += rules.CounterStun
 	}
 	p.extendCombo(p.damage(effect.Damage, c.shortcut, percent))
 	p.addMeter(effect.Gain / 2)
@@ -132,15 +136,18 @@ func (p *player) takeHit(c *contact, counter bool) {
 
 func (p *player) stun(action Action, frames int32, c *contact) {
 	p.forceAction(action, frames)
-	p.Facing, p.Velocity = p.Toward, roster.Vec{}
-	p.Slide, p.Recoils = along(c.push, fixed.FromInt(int(c.effect.Pushback))), c.attack == roster.GroundStrikes
+	p.Facing = p.Toward
+	p.Velocity = roster.Vec{}
+	p.Slide = along(c.push, fixed.FromInt(int(c.effect.Pushback)))
+	p.Recoils = c.attack == roster.GroundStrikes
 }
 
 // launch sends the fighter flying the way of push.
 func (p *player) launch(action Action, push int8, velocity roster.Vec) {
 	p.forceAction(action, 0)
 	p.Juggle++
-	p.Velocity, p.Slide = directed(push, velocity), 0
+	p.Velocity = directed(push, velocity)
+	p.Slide = 0
 	p.Facing = sideOf(-p.Velocity.X, -push)
 }
 

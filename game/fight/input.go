@@ -97,8 +97,10 @@ func newPad(facing int8) Pad {
 
 // record adds a frame, and returns the buttons newly pressed and whether the stick moved.
 func (p *Pad) record(in Input, facing int8) (pressed roster.Buttons, moved bool) {
-	run, direction := &p.Runs[0], in.Direction(facing)
-	pressed, moved = in.Buttons()&^run.Buttons, direction != run.seenBy(facing)
+	run := &p.Runs[0]
+	direction := in.Direction(facing)
+	pressed = in.Buttons() &^ run.Buttons
+	moved = direction != run.seenBy(facing)
 	if moved || facing != run.Facing {
 		copy(p.Runs[1:], p.Runs[:])
 		*run = StickRun{Direction: direction, Facing: facing}

@@ -81,7 +81,8 @@ const longMotion = 5
 
 // matchesMotion looks back through the stick's history for a motion, as seen by facing.
 func (p *Pad) matchesMotion(c *roster.Command, facing int8, rules *roster.InputRules) bool {
-	next, last := 0, len(c.Motion)-1
+	next := 0
+	last := len(c.Motion) - 1
 	for i := last; i >= 0; i-- {
 		want := c.Motion[i]
 		if len(c.Motion) >= longMotion && i > 0 && i < last && want%2 == 1 && want != 5 {

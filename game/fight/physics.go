@@ -88,12 +88,14 @@ func (p *player) fall() {
 	p.Position.X += p.Velocity.X
 	flying := p.Action == Launched || p.Action == Flipping
 	if !p.Airborne() && !flying && p.Action != Jump {
-		p.Velocity.Y, p.AirUses = 0, 0
+		p.Velocity.Y = 0
+		p.AirUses = 0
 		return
 	}
 	p.Position.Y += p.Velocity.Y
 	if ceiling := p.rules.Arena.Ceiling; p.Position.Y > ceiling {
-		p.Position.Y, p.Velocity.Y = ceiling, min(p.Velocity.Y, 0)
+		p.Position.Y = ceiling
+		p.Velocity.Y = min(p.Velocity.Y, 0)
 	}
 	switch {
 	case p.Position.Y <= 0:
@@ -106,7 +108,9 @@ func (p *player) fall() {
 }
 
 func (p *player) land() {
-	p.Position.Y, p.Velocity, p.AirUses = 0, roster.Vec{}, 0
+	p.Position.Y = 0
+	p.Velocity = roster.Vec{}
+	p.AirUses = 0
 	if p.Action == Launched {
 		p.emitAtFeet(EventKnockdown)
 		p.enter(KnockedDown, p.rules.Combat.Knockdown)

@@ -31,7 +31,8 @@ func (p *player) flyProjectiles() {
 			projectile.Hitstop--
 			continue
 		}
-		data, arena := projectile.Data(p.data), &p.rules.Arena
+		data := projectile.Data(p.data)
+		arena := &p.rules.Arena
 		projectile.Age++
 		projectile.Position = offset(projectile.Position, 1, projectile.Velocity)
 		projectile.Velocity.Y -= data.Gravity

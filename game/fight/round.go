@@ -17,11 +17,16 @@ func (s *State) beginRound(m *roster.Match) {
 		}
 	}
 	s.Round++
-	s.Timer, s.Camera, s.Ending = m.System.Round.Seconds*FramesPerSecond, 0, Undecided
+	s.Timer = m.System.Round.Seconds * FramesPerSecond
+	s.Camera = 0
+	s.Ending = Undecided
 	s.enterPhase(Intro)
 }
 
-func (s *State) enterPhase(phase Phase) { s.Phase, s.PhaseFrame = phase, 0 }
+func (s *State) enterPhase(phase Phase) {
+	s.Phase = phase
+	s.PhaseFrame = 0
+}
 
 // updateRound moves the round on. Every phase has a clock and every round has a winner, so every match
 // ends, whatever the fighters do.

@@ -44,10 +44,15 @@ func (b *bothPlayers) startThrow(thrower, victim *player) {
 	// A move that has barely begun may be the first button of the tech. Any other is punished.
 	canTech := move.Throw.Techable && (busy == nil || victim.Frame <= thrower.rules.Input.Chord)
 
-	thrower.Action, thrower.Frame, thrower.Duration = Throwing, 0, move.Throw.Hold+move.Throw.Recovery
-	thrower.Outcome, thrower.Velocity.X, thrower.Slide = roster.Landed, 0, 0
+	thrower.Action = Throwing
+	thrower.Frame = 0
+	thrower.Duration = move.Throw.Hold + move.Throw.Recovery
+	thrower.Outcome = roster.Landed
+	thrower.Velocity.X = 0
+	thrower.Slide = 0
 	victim.forceAction(Held, 0)
-	victim.CanTech, victim.Facing = canTech, -thrower.Facing
+	victim.CanTech = canTech
+	victim.Facing = -thrower.Facing
 	victim.Velocity, victim.Slide, victim.Hitstop = roster.Vec{}, 0, 0
 	thrower.emit(Event{Kind: EventThrow}, victim.Position)
 }
@@ -58,8 +63,11 @@ func (b *bothPlayers) tech() {
 	for i := range b.players {
 		p := &b.players[i]
 		p.forceAction(Teching, rules.TechRecovery)
-		p.Velocity, p.Hitstop, p.Facing = roster.Vec{}, 0, p.Toward
-		p.Slide, p.Recoils = along(-p.Toward, rules.TechPushback), true
+		p.Velocity = roster.Vec{}
+		p.Hitstop = 0
+		p.Facing = p.Toward
+		p.Slide = along(-p.Toward, rules.TechPushback)
+		p.Recoils = true
 		p.clearBuffer()
 		p.emitAtFeet(EventTech)
 	}
@@ -102,7 +110,8 @@ func pathAt(throw *roster.Throw, frame int32) roster.Vec {
 	if frame >= throw.Hold || last == 0 {
 		return throw.Path[last]
 	}
-	leg, part := frame*last/throw.Hold, fixed.Ratio(frame*last%throw.Hold, throw.Hold)
+	leg := frame * last / throw.Hold
+	part := fixed.Ratio(frame*last%throw.Hold, throw.Hold)
 	from, to := throw.Path[leg], throw.Path[leg+1]
 	return roster.Vec{X: from.X + (to.X - from.X).Mul(part), Y: from.Y + (to.Y - from.Y).Mul(part)}
 }

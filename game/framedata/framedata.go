@@ -62,7 +62,8 @@ func (p *moveProbe) measure(id roster.MoveID) Move {
 	inAir := move.Posture == roster.Airborne
 	for _, c := range p.fighter.Commands {
 		if c.Move == id {
-			row.Inputs, inAir = append(row.Inputs, c.Text), inAir || c.Air
+			row.Inputs = append(row.Inputs, c.Text)
+			inAir = inAir || c.Air
 		}
 	}
 	starts := p.standing

@@ -32,7 +32,8 @@ func newMoveProbe(m *roster.Match) *moveProbe {
 		everywhere: against(m, roster.Body{Hurt: []roster.Box{all}, Push: all, Ghost: true}),
 	}
 	s := fight.New(p.absent)
-	s.Phase, s.Timer = fight.Fighting, math.MaxInt32
+	s.Phase = fight.Fighting
+	s.Timer = math.MaxInt32
 	p.standing = []fight.State{s}
 
 	jumper := &s.Fighters[0]
@@ -60,11 +61,17 @@ func against(m *roster.Match, body roster.Body) *roster.Match {
 // begin returns s with a move about to have its first frame. Setting it directly also reaches
 // the moves that have no input of their own.
 func (p *moveProbe) begin(s fight.State, id roster.MoveID) fight.State {
-	move, attacker, target := &p.fighter.Moves[id], &s.Fighters[0], &s.Fighters[1]
-	attacker.Action, attacker.Move, attacker.Outcome = fight.Perform, id, roster.Whiffed
-	attacker.Frame, attacker.Duration = 0, move.Frames
+	move := &p.fighter.Moves[id]
+	attacker := &s.Fighters[0]
+	target := &s.Fighters[1]
+	attacker.Action = fight.Perform
+	attacker.Move = id
+	attacker.Outcome = roster.Whiffed
+	attacker.Frame = 0
+	attacker.Duration = move.Frames
 	if move.Throw != nil && move.Throw.Air {
-		target.Action, target.Position.Y = fight.Jump, fixed.One
+		target.Action = fight.Jump
+		target.Position.Y = fixed.One
 	}
 	return s
 }
@@ -133,7 +140,9 @@ func (p *moveProbe) try(s fight.State, stances ...roster.Direction) trial {
 			break
 		}
 	}
-	t.advantage, t.damage, t.hits = targetBusy-attackerBusy, math.MaxInt32-int(target.Health), s.Hits()
+	t.advantage = targetBusy - attackerBusy
+	t.damage = math.MaxInt32 - int(target.Health)
+	t.hits = s.Hits()
 	return t
 }
 
@@ -144,7 +153,10 @@ func (p *moveProbe) fill(row *Move, start *fight.State) bool {
 	if hit.hits == 0 {
 		return false
 	}
-	row.OnHit, row.Knockdown, row.Damage, row.Hits = &hit.advantage, hit.knockdown, hit.damage, hit.hits
+	row.OnHit = &hit.advantage
+	row.Knockdown = hit.knockdown
+	row.Damage = hit.damage
+	row.Hits = hit.hits
 
 	block := p.try(*start, crouching, standing)
 	blocksHigh, blocksLow := p.try(*start, standing).hits == 0, p.try(*start, crouching).hits == 0
@@ -163,7 +175,8 @@ func (p *moveProbe) fill(row *Move, start *fight.State) bool {
 		row.Guard = "mixed"
 	}
 	if block.hits == 0 {
-		row.OnBlock, row.Chip = &block.advantage, block.damage
+		row.OnBlock = &block.advantage
+		row.Chip = block.damage
 	}
 	return true
 }

@@ -56,7 +56,8 @@ func (f *Flow) SwitchToClassic() {
 	if !f.OffersClassic() {
 		return
 	}
-	f.Roster, f.classic = f.classic, nil
+	f.Roster = f.classic
+	f.classic = nil
 	keep := func(name string, names []string) string { return names[max(slices.Index(names, name), 0)] }
 	f.Choose(duel.Choice{Fighter: keep(f.Choice.Fighter, f.Roster.Fighters()), Stage: keep(f.Choice.Stage, f.Roster.Stages())})
 }

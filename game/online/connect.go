@@ -145,7 +145,8 @@ func (f *Flow) connectedToRelay(relay *netplay.Relay, err error) {
 		f.end(err)
 		return
 	}
-	f.relay, f.lobby = relay, relay
+	f.relay = relay
+	f.lobby = relay
 	if !f.Unattended {
 		f.goroutines.Go(func() {
 			if page := findWebPage(f.ctx, f.Address, f.Relay.DialTCP); page != "" {

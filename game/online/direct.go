@@ -38,7 +38,8 @@ type directLobby struct {
 }
 
 func newDirectLobby(conn *netplay.Conn, name string) *directLobby {
-	us, them := conn.Player(), conn.Opponent()
+	us := conn.Player()
+	them := conn.Opponent()
 	d := &directLobby{Conn: conn, room: netplay.Room{Player: us}}
 	d.room.Seats[us] = netplay.Seat{Taken: true, Name: name}
 	d.room.Seats[1-us] = netplay.Seat{Taken: true, Name: them.Name, PublicKey: them.PublicKey}
@@ -57,7 +58,8 @@ func (d *directLobby) Choose(choice []byte, ready bool) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	seat := &d.room.Seats[d.Player()]
-	seat.Choice, seat.Ready = choice, ready
+	seat.Choice = choice
+	seat.Ready = ready
 	return nil
 }
 
@@ -101,7 +103,8 @@ func (d *directLobby) nextUpdate() []byte {
 	seat := &d.room.Seats[d.Player()]
 	next := lobbyUpdate{Choice: seat.Choice, Ready: seat.Ready}
 	if len(d.unsent) > 0 {
-		next.Chat, d.unsent = d.unsent[0], d.unsent[1:]
+		next.Chat = d.unsent[0]
+		d.unsent = d.unsent[1:]
 	}
 	encoded, _ := json.Marshal(next) // these always encode
 	return encoded
@@ -111,7 +114,8 @@ func (d *directLobby) nextUpdate() []byte {
 func (d *directLobby) apply(updates [2]lobbyUpdate) (start bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	room, them := &d.room, 1-d.Player()
+	room := &d.room
+	them := 1 - d.Player()
 	room.Seats[them].Choice, room.Seats[them].Ready = updates[them].Choice, updates[them].Ready
 	start = updates[0].Ready && updates[1].Ready
 	for player, update := range updates {

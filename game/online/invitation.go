@@ -44,7 +44,8 @@ func localAddress(listening net.Addr) string {
 func findWebPage(ctx context.Context, address string, dial func(context.Context, string) (net.Conn, error)) string {
 	page := &url.URL{Scheme: "http", Host: address, Path: "/play/"}
 	if socket, err := url.Parse(address); err == nil && socket.Host != "" {
-		page.Scheme, page.Host = strings.Replace(socket.Scheme, "ws", "http", 1), socket.Host
+		page.Scheme = strings.Replace(socket.Scheme, "ws", "http", 1)
+		page.Host = socket.Host
 	}
 	transport := &http.Transport{DisableKeepAlives: true}
 	if dial != nil {

@@ -155,7 +155,9 @@ func (f *Flow) Accept() {
 		return
 	}
 	f.Phase = Starting
-	conn, available, choices := f.Conn, f.Roster, f.choices
+	conn := f.Conn
+	available := f.Roster
+	choices := f.choices
 	f.startMatch(func(ctx context.Context, m *Match) error { return m.play(ctx, conn, available, choices) })
 }
 

@@ -119,7 +119,9 @@ func (m *Match) Banner() string {
 	if m.Done() {
 		return m.endBanner()
 	}
-	notice, peer, link := m.Notice(), m.PeerStats(), m.Conn.Stats()
+	notice := m.Notice()
+	peer := m.PeerStats()
+	link := m.Conn.Stats()
 	switch {
 	case notice != "":
 		return notice
@@ -169,7 +171,8 @@ func (m *Match) desyncPath(suffix string) string {
 
 // writeReport puts the replay so far beside the report, in case the process never gets to finish.
 func (m *Match) writeReport(report netplay.DesyncReport) {
-	path, replayPath := m.desyncPath(fmt.Sprintf("-%d.txt", report.Number)), m.desyncPath(profile.ReplayExtension)
+	path := m.desyncPath(fmt.Sprintf("-%d.txt", report.Number))
+	replayPath := m.desyncPath(profile.ReplayExtension)
 	text := fmt.Sprintf("%v\nThe match's replay is %s, beside this file.\n", report, filepath.Base(replayPath))
 	err := os.MkdirAll(m.desyncDir, 0o700)
 	if err == nil {

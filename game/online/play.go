@@ -43,7 +43,8 @@ func (f *Flow) startMatch(start func(context.Context, *Match) error) {
 
 func (f *Flow) matchStarted(m *Match) {
 	us := m.Conn.Player()
-	m.Names[us], m.Names[1-us] = f.Options.Name, m.Conn.Opponent().Name
+	m.Names[us] = f.Options.Name
+	m.Names[1-us] = m.Conn.Opponent().Name
 	f.Phase = Playing
 	f.Match = m
 	f.Conn = m.Conn

@@ -134,7 +134,8 @@ func (s Script) Reader() func() fight.Input {
 	used := 0
 	return func() fight.Input {
 		for len(s) > 0 && used >= s[0].Frames {
-			s, used = s[1:], 0
+			s = s[1:]
+			used = 0
 		}
 		if len(s) == 0 {
 			return 0

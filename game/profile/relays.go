@@ -61,7 +61,8 @@ func (d Dir) readRelays() (relaysFile, error) {
 	if err != nil {
 		return file, fmt.Errorf("%s: %w", d.Relays(), err)
 	}
-	file.Keys, file.Others = byNormalAddress(file.Keys), byNormalAddress(file.Others)
+	file.Keys = byNormalAddress(file.Keys)
+	file.Others = byNormalAddress(file.Others)
 	return file, nil
 }
 

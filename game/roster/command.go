@@ -48,7 +48,8 @@ func parseCommand(text string) (Command, error) {
 		if !strings.ContainsAny(rest[1:2], "2468") {
 			return c, errors.New("only 2, 4, 6 or 8 can be charged")
 		}
-		c.Charge, rest = true, rest[1:2]+rest[3:]
+		c.Charge = true
+		rest = rest[1:2] + rest[3:]
 	}
 	for ; rest != "" && '1' <= rest[0] && rest[0] <= '9'; rest = rest[1:] {
 		direction := Direction(rest[0] - '0')

@@ -22,7 +22,8 @@ type moveReader struct {
 
 // readHead reads all but the timeline, and returns the move's commands.
 func (r *moveReader) readHead(id MoveID) []Command {
-	t, move := r.table, r.move
+	t := r.table
+	move := r.move
 	commands := r.readCommands(id)
 	posture, strength := impliedBy(commands)
 	move.Kind = Kind(t.Choice("kind", int(Normal), kindNames()))
@@ -120,7 +121,8 @@ func (r *moveReader) singleFrame(t *datafile.Table, what string) int32 {
 func (r *moveReader) whole() Span { return Span{1, r.move.Frames} }
 
 func (r *moveReader) readTimeline() {
-	t, move := r.table, r.move
+	t := r.table
+	move := r.move
 	move.Hits = each(t, "hit", r.readHit)
 	move.Projectiles = each(t, "projectile", r.readProjectile)
 	if t.Has("throw") {

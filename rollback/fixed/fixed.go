@@ -72,7 +72,8 @@ func Sin(turns Num) Num {
 	angle := turns & (One - 1)
 	sign := Num(1)
 	if angle >= half {
-		angle, sign = angle-half, -1
+		angle -= half
+		sign = -1
 	}
 	if angle > quarter {
 		angle = half - angle

@@ -106,7 +106,8 @@ type Verdict struct {
 func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
 	verdict := Verdict{Winner: rollback.NoPlayer, LayoutChanged: r.Layout != 0 && r.Layout != rollback.Fingerprint(game)}
 	playback := r.Play(game)
-	snapshot, ended := game.Save(nil), false
+	snapshot := game.Save(nil)
+	ended := false
 	verdict.Checksum = rollback.Checksum(snapshot)
 	for _, point := range r.checkpoints {
 		for playback.Frame() < point.frames {
@@ -118,7 +119,8 @@ func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
 		}
 		snapshot = game.Save(snapshot[:0])
 		from := verdict.Frames
-		verdict.Frames, verdict.Checksum = point.frames, rollback.Checksum(snapshot)
+		verdict.Frames = point.frames
+		verdict.Checksum = rollback.Checksum(snapshot)
 		if !verdict.LayoutChanged && verdict.Checksum != point.checksum {
 			return verdict, fmt.Errorf("%w: the states part between frames %d and %d", ErrMismatch, from, point.frames-1)
 		}

@@ -123,7 +123,8 @@ func (r *Replay) readInputs(body []byte) error {
 	if len(body) < 1+checksumBytes || body[0] == 0 || body[0] > blockFrames {
 		return errRuns
 	}
-	frames, players := int(body[0]), len(r.Players)
+	frames := int(body[0])
+	players := len(r.Players)
 	r.Result.Frames += rollback.Frame(frames)
 	if r.Result.Frames > MaxFrames {
 		return fmt.Errorf("%w: the limit is %d frames", ErrTooLarge, MaxFrames)
@@ -131,7 +132,8 @@ func (r *Replay) readInputs(body []byte) error {
 	r.Result.Checksum = binary.LittleEndian.Uint64(body[1:])
 	r.checkpoints = append(r.checkpoints, checkpoint{r.Result.Frames, r.Result.Checksum})
 
-	runs, first := body[1+checksumBytes:], len(r.inputs)
+	runs := body[1+checksumBytes:]
+	first := len(r.inputs)
 	r.inputs = append(r.inputs, make([]rollback.Input, frames*players)...)
 	for player := range players {
 		for frame := 0; frame < frames; {

@@ -88,7 +88,9 @@ func (w *Writer) Record(frame rollback.Frame, inputs []rollback.Input, checksum 
 		w.err = fmt.Errorf("%w: only the first %d frames were recorded", ErrTooLarge, MaxFrames)
 	default:
 		copy(w.block[w.held][:], inputs)
-		w.frames, w.held, w.checksum = w.frames+1, w.held+1, checksum
+		w.frames++
+		w.held++
+		w.checksum = checksum
 		if w.held == blockFrames {
 			w.chunk(chunkInputs, w.appendBlock)
 			w.flush()

@@ -112,7 +112,8 @@ func (s *subject) mismatch(kind Kind, frame rollback.Frame, want, got []byte) *E
 	first := bytes.Clone(s.save())
 	for range steadySaves {
 		if again := s.save(); !bytes.Equal(first, again) {
-			failure.Kind, failure.Differences = SaveVaries, rollback.Diff(s.game, first, again)
+			failure.Kind = SaveVaries
+			failure.Differences = rollback.Diff(s.game, first, again)
 			break
 		}
 	}

@@ -159,7 +159,9 @@ func (t *Test) Step(inputs ...rollback.Input) error {
 		})
 		return t.err
 	}
-	t.report.Frames, t.report.Checksum, t.report.Ended = frame+1, checksum, now.ending.ended
+	t.report.Frames = frame + 1
+	t.report.Checksum = checksum
+	t.report.Ended = now.ending.ended
 	return nil
 }
 

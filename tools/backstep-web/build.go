@@ -100,7 +100,8 @@ func compile(ctx context.Context) (program, loader []byte, err error) {
 func runGo(ctx context.Context, args ...string) (string, error) {
 	var stderr strings.Builder
 	tool := exec.CommandContext(ctx, "go", args...)
-	tool.Env, tool.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0"), &stderr
+	tool.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0")
+	tool.Stderr = &stderr
 	out, err := tool.Output()
 	if err != nil {
 		return "", fmt.Errorf("go %s: %w; run this in Backstep's source folder, with Go installed\n%s", args[0], err, stderr.String())

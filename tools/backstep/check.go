@@ -65,7 +65,8 @@ func (c *checkCommand) Run(env *cli.Env) error {
 		return reportMistakes(env, result)
 	}
 	hash := loaded.Hash()
-	result.ContentHash, result.Hashes = hex.EncodeToString(hash[:]), map[string]string{}
+	result.ContentHash = hex.EncodeToString(hash[:])
+	result.Hashes = map[string]string{}
 	result.Fighters, result.Stages = loaded.Fighters(), loaded.Stages()
 	var text strings.Builder
 	for _, part := range loaded.Parts() {

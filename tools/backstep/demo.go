@@ -117,12 +117,17 @@ func (c *demoCommand) playerConfigs(env *cli.Env) (configs [2]runner.Config, err
 
 	fighters := first.Roster.Fighters()
 	second := first
-	second.Side, second.Options.Name, second.Caption = 2, "Player 2", "Player 2's screen, across "+cmp.Or(c.Net.text, "loopback")
+	second.Side = 2
+	second.Options.Name = "Player 2"
+	second.Caption = "Player 2's screen, across " + cmp.Or(c.Net.text, "loopback")
 	second.Choice.Fighter = fighters[(slices.Index(fighters, first.Choice.Fighter)+1)%len(fighters)]
-	second.Autoplay, second.Faults, second.Log = botAutoplay(c.botSeed()), duel.Faults{}, func(string) {}
+	second.Autoplay = botAutoplay(c.botSeed())
+	second.Faults = duel.Faults{}
+	second.Log = func(string) {}
 
 	if first.Autoplay == nil {
-		first.Autoplay, first.TakeoverCaption = botAutoplay(c.botSeed()), first.Caption
+		first.Autoplay = botAutoplay(c.botSeed())
+		first.TakeoverCaption = first.Caption
 		first.Caption += ": a bot plays until you press a key"
 	}
 	first.ReplayFile, err = openRecordFlag(c.Record)

@@ -76,7 +76,8 @@ func (c *labCommand) Run(env *cli.Env) error {
 	result := labResult{SettledSeconds: runner.Round(trial.Settled().Seconds()), GapFrames: runner.Round(trial.MeanGap())}
 	for i, side := range trial {
 		r := runner.NewResult(i+1, side.Result, side.Stats, side.Peer)
-		r.MatchID, r.Hits = fmt.Sprint("lab-", c.Seed), side.Hits
+		r.MatchID = fmt.Sprint("lab-", c.Seed)
+		r.Hits = side.Hits
 		r.BytesSent, r.PacketsSent, r.PacketsDropped = side.BytesSent, side.PacketsSent, side.PacketsDropped
 		result.Sides[i] = r
 		if side.Result.Outcome != rollback.OutcomeFinished {

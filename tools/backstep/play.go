@@ -107,9 +107,11 @@ func (c *playCommand) checkFlags(env *cli.Env) (config runner.Config, err error)
 	}
 	config.Address = address
 	if c.Listen != "" {
-		config.Mode, config.Side = online.Host, 1
+		config.Mode = online.Host
+		config.Side = 1
 	} else if c.Connect != "" {
-		config.Mode, config.Side = online.Join, 2
+		config.Mode = online.Join
+		config.Side = 2
 	}
 	if !c.Headless && !client.HasDisplay() {
 		return config, errNoDisplay

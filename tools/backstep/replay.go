@@ -97,7 +97,8 @@ func (c *replayInfoCommand) Run(env *cli.Env) error {
 	}
 	// Another game's replay still has all the rest to tell.
 	if d, err := duel.FromHeader(r.Header); err == nil {
-		info.Fighters, info.Stage = []string{d.Data.Fighters[0].Name, d.Data.Fighters[1].Name}, d.Data.Stage.Name
+		info.Fighters = []string{d.Data.Fighters[0].Name, d.Data.Fighters[1].Name}
+		info.Stage = d.Data.Stage.Name
 	} else {
 		env.Logf("%s cannot be played here: %v", c.File, err)
 	}

@@ -143,7 +143,8 @@ func (c *synctestCommand) prepare(env *cli.Env) (r *syncRun, err error) {
 		return nil, err
 	}
 	r.duel.Faults = c.Faults
-	config.Twin, config.Header = twin.Game, r.duel.Header([2]string{})
+	config.Twin = twin.Game
+	config.Header = r.duel.Header([2]string{})
 	r.test, err = synctest.New(r.duel.Game, config)
 	return r, err
 }

@@ -63,9 +63,11 @@ func (s *syncSource) View() client.View {
 	}
 	if failure, ok := errors.AsType[*synctest.Error](s.run.err); ok {
 		// Not Done, so the failure stays up until it has been read.
-		view.Message, view.Caption = failureBanner(failure), "Press Escape for the whole report"
+		view.Message = failureBanner(failure)
+		view.Caption = "Press Escape for the whole report"
 	} else if !s.run.running() {
-		view.Message, view.Done = "In sync", true
+		view.Message = "In sync"
+		view.Done = true
 	}
 	return view
 }

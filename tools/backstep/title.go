@@ -33,7 +33,8 @@ func (c *titleCommand) Run(env *cli.Env) error {
 	if options.Profile, err = profile.Locate(c.Profile); err != nil {
 		return cli.Usage(fmt.Errorf("%w; name one with --profile", err))
 	}
-	options.Log, options.Version = func(line string) { env.Logf("%s", line) }, cli.Version()
+	options.Log = func(line string) { env.Logf("%s", line) }
+	options.Version = cli.Version()
 	if err := client.Play(env.Context, options, content); err != nil {
 		return err
 	}

@@ -69,7 +69,8 @@ func Parse(text string, report Reporter) *Node {
 		}
 	}
 	root := NewTable(1)
-	current, line := root, 1
+	current := root
+	line := 1
 	for p.toml.Reset(data); p.toml.NextExpression(); {
 		expression := p.toml.Expression()
 		_, line = p.path(expression)
@@ -144,8 +145,10 @@ func (p *parser) duplicate(key string, first *Node, line int) *Node {
 // open handles a [table] or [[array]] header and returns the table that it begins.
 func (p *parser) open(root *Node, header *unstable.Node) *Node {
 	keys, line := p.path(header)
-	parent, key := p.descend(root, keys[:len(keys)-1], line), keys[len(keys)-1]
-	found, table := parent.Fields[key], NewTable(line)
+	parent := p.descend(root, keys[:len(keys)-1], line)
+	key := keys[len(keys)-1]
+	found := parent.Fields[key]
+	table := NewTable(line)
 	switch {
 	case found == nil && header.Kind == unstable.ArrayTable:
 		parent.Fields[key] = &Node{Kind: unstable.Array, Line: line, Items: []*Node{table}}
@@ -164,7 +167,8 @@ func (p *parser) open(root *Node, header *unstable.Node) *Node {
 
 func (p *parser) assign(table *Node, pair *unstable.Node, depth int) {
 	keys, line := p.path(pair)
-	parent, key := p.descend(table, keys[:len(keys)-1], line), keys[len(keys)-1]
+	parent := p.descend(table, keys[:len(keys)-1], line)
+	key := keys[len(keys)-1]
 	if found := parent.Fields[key]; found != nil {
 		p.duplicate(key, found, line)
 		return

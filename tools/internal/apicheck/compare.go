@@ -34,7 +34,9 @@ func newComparer(ctx context.Context, checkout string) (comparer, error) {
 func (c comparer) run(dir, program string, args ...string) (string, error) {
 	command := exec.CommandContext(c.ctx, program, args...)
 	var stderr strings.Builder
-	command.Dir, command.Env, command.Stderr = dir, c.env, &stderr
+	command.Dir = dir
+	command.Env = c.env
+	command.Stderr = &stderr
 	out, err := command.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s %s: %w\n%s", filepath.Base(program), strings.Join(args, " "), err, &stderr)

@@ -49,9 +49,13 @@ func (c *checkout) run(target platform, program string, args ...string) (string,
 // archive builds a target, using a new folder on the way.
 func (c *checkout) archive(name, scratch string) (file, error) {
 	system, processor, _ := strings.Cut(name, "-")
-	target, packages, build := platform{system, processor}, []string{"./tools/backstep", "./tools/backstep-relay"}, c.programs
+	target := platform{system, processor}
+	packages := []string{"./tools/backstep", "./tools/backstep-relay"}
+	build := c.programs
 	if name == web {
-		target, packages, build = platform{"js", "wasm"}, []string{"./tools/backstep-web"}, c.site
+		target = platform{"js", "wasm"}
+		packages = []string{"./tools/backstep-web"}
+		build = c.site
 	}
 	files, err := build(target, packages, scratch)
 	if err != nil {
@@ -75,7 +79,8 @@ func (c *checkout) programs(target platform, packages []string, folder string) (
 	}
 	files, err := readAll(folder)
 	for i := 0; err == nil && i < len(files); i++ {
-		files[i].program, err = true, c.noteVersion(files[i].data)
+		files[i].program = true
+		err = c.noteVersion(files[i].data)
 	}
 	return files, err
 }

@@ -73,7 +73,8 @@ func (c *buildCommand) Run(env *cli.Env) error {
 		env.Logf("warning: the checkout has uncommitted changes, so nobody can reproduce these archives")
 	}
 
-	result, sums := report{Version: source.version}, ""
+	result := report{Version: source.version}
+	sums := ""
 	for _, archive := range archives {
 		result.Archives = append(result.Archives, archive.name)
 		sums += fmt.Sprintf("%x  %s\n", sha256.Sum256(archive.data), archive.name)

@@ -124,7 +124,8 @@ func (m *machine) prepare(config Config, index int) (err error) {
 	m.read = func(rollback.Player) rollback.Input { return duel.Input(autoplay()) }
 
 	session := rollback.Config{Seats: []rollback.Peer{other, other}, Delay: config.Delay, Window: config.Window, Frames: config.Frames}
-	session.Seats[index], session.Start = rollback.Local, m.clock(m.startAt)
+	session.Seats[index] = rollback.Local
+	session.Start = m.clock(m.startAt)
 	if config.Delay == netplay.AutoDelay {
 		// Each direction adds a uniform jitter of up to ±Jitter. The mean deviation of their sum is 2/3 of
 		// Jitter.
@@ -132,7 +133,8 @@ func (m *machine) prepare(config Config, index int) (err error) {
 	}
 	session.Send = func(_ rollback.Peer, packet []byte) {
 		encrypted := m.channel.Encrypt(nil, wire.InputsKind(1), packet)
-		m.BytesSent, m.PacketsSent = m.BytesSent+int64(len(encrypted)), m.PacketsSent+1
+		m.BytesSent += int64(len(encrypted))
+		m.PacketsSent++
 		m.out.Send(m.wakeAt, encrypted)
 	}
 	m.session, err = rollback.NewSession(m.duel.Game, session)
@@ -159,18 +161,23 @@ func (m *machine) update() {
 	m.pending.Stalled += int32(after.StalledFrames - before.StalledFrames)
 	for len(m.Samples) < int(m.session.Frame()) {
 		m.pending.At = now
-		m.Samples, m.pending = append(m.Samples, m.pending), Sample{}
+		m.Samples = append(m.Samples, m.pending)
+		m.pending = Sample{}
 	}
 	const rounding = 2 * time.Nanosecond // so that the two conversions never wake it early
 	m.wakeAt = time.Duration(float64(m.session.Next().UnixNano())/m.speed) + rounding
 }
 
 func (m *machine) finish() Side {
-	m.Result, m.Stats, m.Peer, m.Hits = m.session.Result(), m.session.Stats(), m.session.PeerStats(other), m.duel.State.Hits()
+	m.Result = m.session.Result()
+	m.Stats = m.session.Stats()
+	m.Peer = m.session.PeerStats(other)
+	m.Hits = m.duel.State.Hits()
 	m.Stats.Elapsed, m.Stats.LongestHitch = 0, 0
 	for frame := 1; frame < len(m.Samples); frame++ {
 		hitch := m.Samples[frame].At - m.Samples[frame-1].At
-		m.Stats.Elapsed, m.Stats.LongestHitch = m.Stats.Elapsed+hitch, max(m.Stats.LongestHitch, hitch)
+		m.Stats.Elapsed += hitch
+		m.Stats.LongestHitch = max(m.Stats.LongestHitch, hitch)
 	}
 	return m.Side
 }

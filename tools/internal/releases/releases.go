@@ -58,7 +58,8 @@ func (r Release) Extract(ctx context.Context, dir string) error {
 	// A user's own setting for line endings must not change the files, some of which are embedded.
 	git := exec.CommandContext(ctx, "git", "-c", "core.autocrlf=false", "archive", "--format=zip", "-0", r.Commit)
 	var stderr strings.Builder
-	git.Dir, git.Stderr = r.root, &stderr
+	git.Dir = r.root
+	git.Stderr = &stderr
 	archive, err := git.Output()
 	switch {
 	case errors.Is(err, exec.ErrNotFound):

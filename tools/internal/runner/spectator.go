@@ -128,7 +128,8 @@ func (s *Spectator) matchResult(roundTrip time.Duration) (Result, error) {
 		s.start()
 	}
 	b := s.broadcast
-	end, err := b.Result(), b.Err()
+	end := b.Result()
+	err := b.Err()
 	if !b.Done() {
 		err = ErrStopped
 		end.Frames = b.Frame()

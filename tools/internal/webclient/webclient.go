@@ -48,7 +48,8 @@ func Handler(folder fs.FS) (http.Handler, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the browser build: %w; make web builds one", err)
 	}
-	files, total := site{}, int64(0)
+	files := site{}
+	total := int64(0)
 	for _, entry := range entries {
 		info, err := fs.Stat(folder, entry.Name())
 		if err != nil || !info.Mode().IsRegular() || strings.HasPrefix(entry.Name(), ".") {
@@ -101,7 +102,8 @@ func unpack(to io.Writer, packed []byte) error {
 }
 
 func (s site) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	header, name := w.Header(), cmp.Or(strings.TrimPrefix(request.URL.Path, "/"), Page)
+	header := w.Header()
+	name := cmp.Or(strings.TrimPrefix(request.URL.Path, "/"), Page)
 	f, found := s[name]
 	switch {
 	case !found:

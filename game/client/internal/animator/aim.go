@@ -19,7 +19,8 @@ const (
 func hitBox(move *roster.Move, frame int32) (box roster.Box, found bool) {
 	for i := range move.Hits {
 		if hit := &move.Hits[i]; len(hit.Boxes) > 0 && (!found || hit.On.First <= frame) {
-			box, found = hit.Boxes[len(hit.Boxes)-1], true
+			box = hit.Boxes[len(hit.Boxes)-1]
+			found = true
 		}
 	}
 	if !found && move.Throw != nil {

@@ -11,7 +11,10 @@ import (
 // DrawBoxes draws where a fighter pushes (white), can be hit (blue), hits (red) and throws (yellow),
 // on a canvas that is in the stage's centimetres. A fighter whom no strike can touch has no blue.
 func DrawBoxes(c *paint.Canvas, f *fight.Fighter, data *roster.Fighter) {
-	push, hurt, hit, throw := paint.White().Fade(0.6), paint.RGB(0x38a0ff), paint.RGB(0xff2030), paint.RGB(0xffe020)
+	push := paint.White().Fade(0.6)
+	hurt := paint.RGB(0x38a0ff)
+	hit := paint.RGB(0xff2030)
+	throw := paint.RGB(0xffe020)
 	outline := func(colour paint.Colour, box roster.Box) {
 		low, high := Corners(box)
 		corners := paint.Box(low.X, low.Y, high.X-low.X, high.Y-low.Y)

@@ -31,12 +31,14 @@ func (a *Animator) Draw(c *paint.Canvas, frame *Frame, env *Environment) {
 		a.drawSprite(c, frame.sprite, env)
 		return
 	}
-	pose, outside := &frame.Pose, c.Space
+	pose := &frame.Pose
+	outside := c.Space
 	spin := paint.Along(paint.Vec{}, paint.Heading(pose.Spin))
 	spin.Origin = pose.Hip.Sub(spin.Turn(pose.Hip))
 	c.Space = outside.Nest(paint.Scaled(paint.Vec{}, a.size, a.size)).Nest(spin)
 
-	s, d := a.solve(pose), pieceDrawer{Animator: a, canvas: c, pose: pose, env: env, spin: spin}
+	s := a.solve(pose)
+	d := pieceDrawer{Animator: a, canvas: c, pose: pose, env: env, spin: spin}
 	a.drawSmear(c, frame)
 	a.drawAura(c, frame, env.Clock)
 	d.trunk(art.Back)
@@ -97,9 +99,11 @@ func (d *pieceDrawer) arm(s *skeleton, side int) {
 }
 
 func (d *pieceDrawer) hand(s *skeleton, side int, holding bool) {
-	space, grasp := s.arms[side].end, d.pose.Grasps[side]
+	space := s.arms[side].end
+	grasp := d.pose.Grasps[side]
 	if holding { // the prop passes through the wrist's place, so the palm moves there
-		space.Origin, grasp = space.Place(paint.V(-handLength/2, 0)), art.Fist
+		space.Origin = space.Place(paint.V(-handLength/2, 0))
+		grasp = art.Fist
 	}
 	d.bone(art.Hand, space, grasp)
 }
@@ -132,7 +136,9 @@ func (d *pieceDrawer) pieces(bone art.Bone, variant art.Variant, scale float64, 
 			d.points[j] = place(point)
 		}
 		cel := d.cel(piece)
-		cel.Depth, cel.Joint, cel.Gap = piece.Shade*scale, place(paint.Vec{}), piece.Open*scale
+		cel.Depth = piece.Shade * scale
+		cel.Joint = place(paint.Vec{})
+		cel.Gap = piece.Open * scale
 		switch piece.Kind {
 		case art.Patch:
 			d.canvas.Fill(cel.Lit, d.points...)
@@ -151,7 +157,8 @@ func (d *pieceDrawer) pieces(bone art.Bone, variant art.Variant, scale float64, 
 // point, so the whole edge would be faint without it.
 func splitAtGap(outline []paint.Vec, gap float64) []paint.Vec {
 	for i := len(outline) - 1; i >= 0; i-- {
-		inner, outer := outline[i], outline[(i+1)%len(outline)]
+		inner := outline[i]
+		outer := outline[(i+1)%len(outline)]
 		if inner.Len() > outer.Len() {
 			inner, outer = outer, inner
 		}

@@ -21,9 +21,11 @@ func StrikeFrames(move *roster.Move) roster.Span {
 // perform winds up, snaps to the strike on the first active frame, and recovers. The move's frame
 // stands still in hitstop, so the strike is held through it.
 func (a *Animator) perform(f *fight.Fighter) Frame {
-	move, moveArt := &a.Data.Moves[f.Move], &a.moves[f.Move]
+	move := &a.Data.Moves[f.Move]
+	moveArt := &a.moves[f.Move]
 	rest := a.pose([...]string{"stand", "crouch", "fall"}[move.Posture])
-	windup, strikeFrames := a.pose(moveArt.Windup), StrikeFrames(move)
+	windup := a.pose(moveArt.Windup)
+	strikeFrames := StrikeFrames(move)
 	frame, first, last := float64(f.Frame), float64(strikeFrames.First), float64(strikeFrames.Last)
 	if frame < first && move.Freeze > 0 { // the freeze is the time to wind up in
 		windup.Face = art.Shout
@@ -44,8 +46,12 @@ func (a *Animator) perform(f *fight.Fighter) Frame {
 		trail.aura = paint.Ramp(frame, last+4, last)
 	}
 	if moveArt.Twirl != 0 && len(move.Hits) > 0 && f.Frame < move.Hits[len(move.Hits)-1].On.First {
-		strike.PropAngle, strike.PropReach, strike.Grip = moveArt.Twirl*frame, a.Art.Build.Prop/2, 0
-		trail.from, trail.strength, trail.aura = strike, 1, 0
+		strike.PropAngle = moveArt.Twirl * frame
+		strike.PropReach = a.Art.Build.Prop / 2
+		strike.Grip = 0
+		trail.from = strike
+		trail.strength = 1
+		trail.aura = 0
 		trail.from.PropAngle -= 4 * moveArt.Twirl
 		trail.twoEnded = true
 	}
@@ -57,7 +63,8 @@ func (a *Animator) perform(f *fight.Fighter) Frame {
 		rest = a.pose("fall")
 	}
 	// The limb stays out for a while, since it can still be hit, and a thrown projectile longer.
-	out, t := 0.2, paint.Ramp(frame, last, float64(move.Frames))
+	out := 0.2
+	t := paint.Ramp(frame, last, float64(move.Frames))
 	if len(move.Projectiles) > 0 {
 		out = 0.5
 	}

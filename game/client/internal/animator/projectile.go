@@ -12,7 +12,9 @@ import (
 // the stage's centimetres.
 func (a *Animator) DrawProjectile(c *paint.Canvas, projectile *fight.Projectile, clock float64) {
 	low, high := Corners(projectile.Box(a.Data))
-	centre, radii, energy := low.Mix(high, 0.5), high.Sub(low).Mul(0.5), a.Palette["energy"]
+	centre := low.Mix(high, 0.5)
+	radii := high.Sub(low).Mul(0.5)
+	energy := a.Palette["energy"]
 	c.Glow(energy.Fade(0.4).Light(), paint.V(centre.X, 0), paint.V(3*radii.X, 12))
 	outside := c.Space
 	c.Space = outside.Nest(paint.Scaled(centre, radii.X*float64(projectile.Facing), radii.Y*1.15))
@@ -85,7 +87,8 @@ func drawRubble(c *paint.Canvas, energy, ink paint.Colour, clock float64) {
 		Light: paint.V(1, 0.5), Depth: 0.3, RimWidth: 0.1, InkWidth: 0.06,
 	}
 	for i := range 5 {
-		x, height := 0.55*float64(i)-1.6, (0.6+0.42*float64(i))*(0.85+0.15*math.Sin(clock*0.9+2*float64(i)))
+		x := 0.55*float64(i) - 1.6
+		height := (0.6 + 0.42*float64(i)) * (0.85 + 0.15*math.Sin(clock*0.9+2*float64(i)))
 		c.Cel(&cel, []paint.Vec{{X: x - 0.45, Y: -0.9}, {X: x + 0.4, Y: -0.9}, {X: x + 0.45, Y: height/2 - 0.9}, {X: x + 0.3, Y: height - 0.9}, {X: x - 0.15, Y: 0.6*height - 0.9}})
 	}
 }

@@ -61,7 +61,8 @@ func (a *Animator) solve(pose *art.Pose) (s skeleton) {
 	s.arms[art.Near] = a.arm(pose, art.Near, pose.Hands[art.Near])
 	farHand := pose.Hands[art.Far]
 	if build.Prop > 0 {
-		held, direction := s.arms[art.Near].end.Origin, paint.Heading(pose.PropAngle)
+		held := s.arms[art.Near].end.Origin
+		direction := paint.Heading(pose.PropAngle)
 		s.prop = paint.Along(held.Step(direction, pose.PropReach-build.Prop), direction)
 		farHand = farHand.Mix(held.Step(direction, pose.GripAt), pose.Grip)
 	}
@@ -89,7 +90,8 @@ func (a *Animator) leg(pose *art.Pose, side int) limb {
 	// A knee that would sink into the floor turns toward the viewer instead, and so looks shorter.
 	if knee := leg.lower.Origin; tumbling < 1 && knee.Y < kneeRadius {
 		knee.Y = kneeRadius
-		leg.upper, leg.lower = a.bone(leg.upper.Origin, knee, thighLength), a.bone(knee, leg.end.Origin, shinLength)
+		leg.upper = a.bone(leg.upper.Origin, knee, thighLength)
+		leg.lower = a.bone(knee, leg.end.Origin, shinLength)
 	}
 	leg.end = paint.Along(leg.end.Origin, paint.Heading(pitch).Mul(a.Art.Build.Feet))
 	return leg
@@ -97,7 +99,8 @@ func (a *Animator) leg(pose *art.Pose, side int) limb {
 
 // reach bends two bones from root toward target, with the joint on the given side of the line.
 func (a *Animator) reach(root, target paint.Vec, upper, lower, scale, bend float64) limb {
-	direction, distance := target.Sub(root).Unit(), target.Sub(root).Len()
+	direction := target.Sub(root).Unit()
+	distance := target.Sub(root).Len()
 	scale *= paint.Clamp(distance/((upper+lower)*scale), 1, maxStretch)
 	near, far := upper*scale, lower*scale
 	distance = paint.Clamp(distance, (near+far)/8, near+far)

@@ -17,9 +17,11 @@ func (a *Animator) drawSmear(c *paint.Canvas, frame *Frame) {
 	fromRoot, fromTip := a.tip(&trail.from, trail.limb)
 	root, tip := a.tip(&frame.Pose, trail.limb)
 	start, end := fromTip.Sub(fromRoot), tip.Sub(root)
-	sweep, width := math.Remainder(end.Angle()-start.Angle(), 360), 26.0
+	sweep := math.Remainder(end.Angle()-start.Angle(), 360)
+	width := 26.0
 	if trail.limb == art.PropTip {
-		sweep, width = paint.Clamp(frame.Pose.PropAngle-trail.from.PropAngle, -200, 200), 40
+		sweep = paint.Clamp(frame.Pose.PropAngle-trail.from.PropAngle, -200, 200)
+		width = 40
 	}
 	colour := paint.White()
 	if trail.charged {
@@ -50,8 +52,10 @@ func (a *Animator) drawArc(c *paint.Canvas, colour paint.Colour, root, end paint
 	var outer, inner [steps + 1]paint.Vec
 	for i := range outer {
 		t := float64(i) / steps
-		direction, radius := paint.Heading(end.Angle()-sweep*(1-t)), end.Len()*paint.Mix(0.86, 1.02, t)
-		outer[i], inner[i] = root.Step(direction, radius), root.Step(direction, radius-width*t*t)
+		direction := paint.Heading(end.Angle() - sweep*(1-t))
+		radius := end.Len() * paint.Mix(0.86, 1.02, t)
+		outer[i] = root.Step(direction, radius)
+		inner[i] = root.Step(direction, radius-width*t*t)
 		inner[i].Y, outer[i].Y = max(inner[i].Y, 1), max(outer[i].Y, 0)
 	}
 	slices.Reverse(inner[:])
@@ -69,7 +73,8 @@ func (a *Animator) drawAura(c *paint.Canvas, frame *Frame, clock float64) {
 	radius := 21.0
 	if trail.limb == art.Body {
 		tip = onSpine(&frame.Pose, paint.V(16, 34))
-		root, radius = tip.Sub(paint.V(1, 0)), 40
+		root = tip.Sub(paint.V(1, 0))
+		radius = 40
 	}
 	direction := tip.Sub(root).Unit()
 	outside := c.Space

@@ -127,20 +127,27 @@ func share(frame, first, last int32) float64 {
 
 // moveSprite fits each of a move's tags to its part of the move, so a balance patch needs no new art.
 func (a *Animator) moveSprite(f *fight.Fighter) *art.Sprite {
-	move, clips := &a.Data.Moves[f.Move], a.Art.Sprites.Clips
+	move := &a.Data.Moves[f.Move]
+	clips := a.Art.Sprites.Clips
 	strikeFrames := StrikeFrames(move)
-	part, span := Active, strikeFrames
+	part := Active
+	span := strikeFrames
 	switch {
 	case f.Action == fight.Throwing && f.Frame < move.Throw.Hold:
-		part, span = Hold, roster.Span{Last: move.Throw.Hold - 1}
+		part = Hold
+		span = roster.Span{Last: move.Throw.Hold - 1}
 	case f.Action == fight.Throwing:
-		part, span = Release, roster.Span{First: move.Throw.Hold, Last: f.Duration}
+		part = Release
+		span = roster.Span{First: move.Throw.Hold, Last: f.Duration}
 	case f.Frame < strikeFrames.First:
-		part, span = Startup, roster.Span{First: 1, Last: strikeFrames.First - 1}
+		part = Startup
+		span = roster.Span{First: 1, Last: strikeFrames.First - 1}
 	case f.Frame > strikeFrames.Last:
-		part, span = Recovery, roster.Span{First: strikeFrames.Last + 1, Last: move.Frames}
+		part = Recovery
+		span = roster.Span{First: strikeFrames.Last + 1, Last: move.Frames}
 	}
-	whole, strike := clips[move.Name], clips[move.Name+Active]
+	whole := clips[move.Name]
+	strike := clips[move.Name+Active]
 	switch clip := clips[move.Name+part]; {
 	case clip != nil:
 		return clip.At(share(f.Frame, span.First, span.Last))
@@ -164,7 +171,8 @@ func face(f *fight.Fighter) art.Variant {
 
 // drawScaledSprite draws a sprite at a size of pixel, with its pivot on the origin and Y up.
 func (a *Animator) drawScaledSprite(c *paint.Canvas, sprite *art.Sprite, pixel float64, tint paint.Colour) {
-	outside, picture := c.Space, a.Art.Sprites.Pictures[0]
+	outside := c.Space
+	picture := a.Art.Sprites.Pictures[0]
 	if own := a.Art.Sprites.Pictures[1]; a.alternate && own != nil {
 		picture = own
 	} else if a.alternate {
@@ -192,7 +200,8 @@ func (a *Animator) drawSpritePortrait(c *paint.Canvas, face art.Variant) {
 		return
 	}
 	// With no portrait, the top of the standing fighter is cut out.
-	stand, side := sprites.Clips[art.StandTag][0], max(sprites.Height/4, 1)
+	stand := sprites.Clips[art.StandTag][0]
+	side := max(sprites.Height/4, 1)
 	corner := stand.Part.Min.Add(image.Pt(int(-stand.Corner.X-0.35*side), 0))
 	part := image.Rect(0, 0, int(side), int(side)).Add(corner).Intersect(stand.Part)
 	a.drawScaledSprite(c, &art.Sprite{Part: part, Corner: paint.V(-float64(part.Dx()), -side).Mul(0.5)}, 2.3/side, paint.White())

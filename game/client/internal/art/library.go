@@ -50,7 +50,8 @@ func (l *Library) Reload(fsys fs.FS) (*Library, error) {
 	}
 	for name, own := range sprites {
 		fighter := *cmp.Or(fighters[name], sharedFighter)
-		fighter.Sprites, fighters[name] = own, &fighter
+		fighter.Sprites = own
+		fighters[name] = &fighter
 	}
 	return &Library{fighters, stages, sharedFighter, sharedStage, images.used}, nil
 }
@@ -122,7 +123,8 @@ func loadFolders[T Fighter | Stage](fsys fs.FS, top string, read func(*file) *T)
 			return nil, fmt.Errorf("%s: there are more than %d folders; remove some", top, maxFolders)
 		}
 		value, err := load(fsys, name, read)
-		loaded[strings.ToLower(entry.Name())], mistakes = value, append(mistakes, err)
+		loaded[strings.ToLower(entry.Name())] = value
+		mistakes = append(mistakes, err)
 	}
 	return loaded, errors.Join(mistakes...)
 }

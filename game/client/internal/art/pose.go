@@ -160,7 +160,8 @@ func (f *file) pose(key string, in *poseFile, p Pose) Pose {
 	override(&p.Twist, in.Twist)
 	override(&p.Spin, in.Spin)
 	if in.Grip != nil {
-		p.GripAt, p.Grip = *in.Grip, 0
+		p.GripAt = *in.Grip
+		p.Grip = 0
 		if p.GripAt != 0 {
 			p.Grip = 1
 		}

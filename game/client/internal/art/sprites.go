@@ -93,7 +93,8 @@ func loadSprites(fsys fs.FS, images *imageCache) (map[string]*Sprites, error) {
 		}
 		r := sheetReader{fsys: fsys, images: images, Sprites: Sprites{File: name, Clips: map[string]Clip{}}}
 		r.read()
-		loaded[strings.ToLower(entry.Name())], mistakes = &r.Sprites, append(mistakes, r.mistakes...)
+		loaded[strings.ToLower(entry.Name())] = &r.Sprites
+		mistakes = append(mistakes, r.mistakes...)
 	}
 	return loaded, errors.Join(mistakes...)
 }

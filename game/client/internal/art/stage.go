@@ -128,7 +128,8 @@ func (f *file) mark(key string, in *markFile, seed int) Mark {
 	case 0:
 		m.Path = f.path(key+".shape", in.Shape, 3)
 	case 1:
-		m.Kind, m.Path = Line, f.path(key+".line", in.Line, 2)
+		m.Kind = Line
+		m.Path = f.path(key+".line", in.Line, 2)
 	case 2:
 		f.numbers(key+".box", in.Box, "x, y, width, height", &at.X, &at.Y, &size.X, &size.Y)
 		for _, corner := range paint.Box(at.X, at.Y, size.X, size.Y) {
@@ -143,7 +144,8 @@ func (f *file) mark(key string, in *markFile, seed int) Mark {
 		}
 	case 4:
 		f.numbers(key+".glow", in.Glow, "x, y, x radius, y radius", &at.X, &at.Y, &size.X, &size.Y)
-		m.Kind, m.Path = Glow, paint.Path{{Vec: at}, {Vec: size}}
+		m.Kind = Glow
+		m.Path = paint.Path{{Vec: at}, {Vec: size}}
 	}
 	return m
 }

@@ -40,7 +40,9 @@ func Bake(fighterArt *art.Fighter, data *roster.Fighter, height int) (map[string
 	skeleton := *fighterArt
 	skeleton.Sprites = nil
 	animators := [2]*animator.Animator{animator.New(&skeleton, data, false), animator.New(&skeleton, data, true)}
-	canvas, feet, scale := image.Rect(0, 0, 3*height, 9*height/4), image.Pt(3*height/2, 2*height), float64(height)/animators[0].Height()
+	canvas := image.Rect(0, 0, 3*height, 9*height/4)
+	feet := image.Pt(3*height/2, 2*height)
+	scale := float64(height) / animators[0].Height()
 	space := paint.Scaled(paint.V(float64(feet.X), float64(feet.Y)), scale, -scale)
 
 	var sheet aseprite.Sheet
@@ -70,7 +72,8 @@ func Bake(fighterArt *art.Fighter, data *roster.Fighter, height int) (map[string
 		sheet.Frames[i].Frame = rect(image.Rectangle{Max: drawn.colours[0].Rect.Size()}.Add(drawn.place))
 	}
 	body := rect(image.Rect(-height/6, -height, height/6, 0).Add(feet))
-	sheet.Meta.Image, sheet.Meta.Size = art.SpritesImage, rect(image.Rectangle{Max: size}).Size
+	sheet.Meta.Image = art.SpritesImage
+	sheet.Meta.Size = rect(image.Rectangle{Max: size}).Size
 	sheet.Meta.Slices = []aseprite.Slice{{Name: art.BodySlice, Keys: []aseprite.Key{{Bounds: body, Pivot: &aseprite.Point{X: body.W / 2, Y: body.H}}}}}
 	return encode(&sheet, cels, size)
 }
@@ -101,7 +104,8 @@ func cutOut(c *paint.Canvas, within image.Rectangle) *image.RGBA {
 
 // pack lays the cels on shelves, tallest first, and returns the size of the sheet.
 func pack(cels []*cel) (size image.Point) {
-	area, pen := 0, image.Pt(gutter, gutter)
+	area := 0
+	pen := image.Pt(gutter, gutter)
 	for _, drawn := range cels {
 		area += (drawn.colours[0].Rect.Dx() + gutter) * (drawn.colours[0].Rect.Dy() + gutter)
 		size.X = max(size.X, drawn.colours[0].Rect.Dx()+2*gutter)
@@ -112,7 +116,9 @@ func pack(cels []*cel) (size image.Point) {
 		if pen.X+own.X > size.X {
 			pen = image.Pt(gutter, size.Y)
 		}
-		drawn.place, pen.X, size.Y = pen, pen.X+own.X, max(size.Y, pen.Y+own.Y)
+		drawn.place = pen
+		pen.X += own.X
+		size.Y = max(size.Y, pen.Y+own.Y)
 	}
 	return size
 }

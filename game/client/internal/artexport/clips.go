@@ -47,7 +47,9 @@ func actionClips(p *animator.Animator) []clip {
 	}
 	flight := func(tag string, count int32, action fight.Action, speed float64, direction int8) clip {
 		return actionClip(tag, count, 36, action, func(s *poseInput, share float64) {
-			s.self.Position.Y, s.self.Velocity.Y, s.self.JumpDirection = aloft, number(speed*(1-2*share-1/float64(count))), direction
+			s.self.Position.Y = aloft
+			s.self.Velocity.Y = number(speed * (1 - 2*share - 1/float64(count)))
+			s.self.JumpDirection = direction
 		})
 	}
 	up := p.Data.JumpUp.Float()
@@ -76,7 +78,8 @@ func moveClips(data *roster.Fighter) (clips []clip) {
 				return
 			}
 			clips = append(clips, actionClip(move.Name+suffix, count, frames, action, func(s *poseInput, share float64) {
-				s.self.Move, s.self.Frame = roster.MoveID(id), first+int32(share*float64(frames))
+				s.self.Move = roster.MoveID(id)
+				s.self.Frame = first + int32(share*float64(frames))
 				if suffix == animator.Startup { // each drawing is held until its end, and the last must be wound up
 					s.self.Frame = min(s.self.Frame+frames/count, last)
 				}

@@ -84,9 +84,11 @@ func ParseKey(name string) (Control, error) {
 
 // Parse reads the name of one of the model's controls.
 func (m Model) Parse(name string) (Control, error) {
-	known, examples := standardButtons(), `"south", "left bumper" and "d-pad up"`
+	known := standardButtons()
+	examples := `"south", "left bumper" and "d-pad up"`
 	if !m.Standard() {
-		known, examples = hat(), `"button 1", "hat up" and "axis 3+"`
+		known = hat()
+		examples = `"button 1", "hat up" and "axis 3+"`
 		for button := range maxButtons {
 			known = append(known, numbered(button, maxButtons+len(hat())))
 		}

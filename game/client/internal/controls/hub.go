@@ -79,18 +79,21 @@ func (h *Hub) deviceOf(pad Pad) *Device {
 	}
 	at := slices.IndexFunc(h.Devices, func(d *Device) bool { return !d.Plugged && d.model == pad.Model })
 	if at < 0 {
-		at, h.Devices = len(h.Devices), append(h.Devices, new(Device))
+		at = len(h.Devices)
+		h.Devices = append(h.Devices, new(Device))
 	}
 	*h.Devices[at] = Device{Name: cmp.Or(pad.Name, "Pad"), Plugged: true, model: pad.Model, id: pad.ID, down: pad.Held}
 	return h.Devices[at]
 }
 
 func (d *Device) update(bindings *Bindings, down, justPressed []Control, stick fight.Input, elapsed time.Duration) {
-	layout, before := bindings.Layout(d), d.held
+	layout := bindings.Layout(d)
+	before := d.held
 	// What was held is read with today's layout, so that a control is not pressed by being rebound.
 	before |= layout.input(d.down)
 	d.down, d.JustPressed = down, justPressed
-	d.held, d.pressed = layout.input(down)|stick, layout.input(justPressed)
+	d.held = layout.input(down) | stick
+	d.pressed = layout.input(justPressed)
 	fresh := d.pressed | d.held&^before
 	if !d.Keyboard() && d.held&before&directions != 0 {
 		fresh = 0 // a stick that wobbles into a diagonal has not been pushed again

@@ -49,7 +49,9 @@ type lobbyScreen struct {
 // openLobby closes any online flow, and starts another above the online menu.
 func (g *Game) openLobby(mode online.Mode, address, code string) {
 	g.closeLobby()
-	chosen, content, network := &g.settings.Online, g.config.Roster, g.config.Online
+	chosen := &g.settings.Online
+	content := g.config.Roster
+	network := g.config.Online
 	game := duel.Options()
 	network.Options.Game, network.Options.Rules, network.Options.NewestRules = game.Game, game.Rules, game.NewestRules
 	network.Options.Name = g.playerName()
@@ -61,7 +63,8 @@ func (g *Game) openLobby(mode online.Mode, address, code string) {
 		OpenProfile: true, MatchConfig: netplay.MatchConfig{Window: predictionWindow}, After: g.flowClosed, Now: g.config.Now, Log: g.config.Log,
 	})}
 	l.rootScreen = &list{title: "lobby", leave: controls.Back, back: func() { l.back(g) }, items: l.items, paint: l.paint}
-	g.lobby, g.unfinished = l, false
+	g.lobby = l
+	g.unfinished = false
 	g.save()
 	g.show(onlineDepth, &connecting{})
 }
@@ -121,7 +124,8 @@ func (l *lobbyScreen) update(g *Game) {
 		l.matchScreen = newOnlineMatchScreen(g, l)
 		g.show(onlineDepth, l.rootScreen, l.matchScreen)
 	case before == online.Playing:
-		l.results, l.matchScreen = l.matchScreen.results(g), nil
+		l.results = l.matchScreen.results(g)
+		l.matchScreen = nil
 		g.show(onlineDepth, l.rootScreen, l.results)
 	case l.Phase == online.Offered:
 		g.cue(sound.CueConfirm)
@@ -133,7 +137,8 @@ func (l *lobbyScreen) update(g *Game) {
 
 // trackRoom plays a sound for what has changed in the room, and remembers the room's code and chat.
 func (l *lobbyScreen) trackRoom(g *Game) {
-	before, room := l.room, l.Room()
+	before := l.room
+	room := l.Room()
 	l.room = room
 	if room.Code != before.Code && room.Code != "" {
 		g.settings.Online.Room = room.Code
@@ -144,7 +149,9 @@ func (l *lobbyScreen) trackRoom(g *Game) {
 	}
 	l.lastChatAge += g.elapsed
 	if len(room.Chat) > 0 && !slices.Equal(room.Chat, before.Chat) {
-		l.lastChat, l.lastChatAge, l.chatScroll = room.Chat[len(room.Chat)-1], 0, 0
+		l.lastChat = room.Chat[len(room.Chat)-1]
+		l.lastChatAge = 0
+		l.chatScroll = 0
 		g.config.Log(fmt.Sprintf("chat: %s: %s", l.lastChat.From, l.lastChat.Text))
 		if l.matchScreen == nil {
 			g.cue(sound.CueMove)
@@ -165,7 +172,9 @@ func (l *lobbyScreen) recentChat() string {
 }
 
 func (l *lobbyScreen) explainEnd(g *Game) {
-	config, err := l.Config, l.Err // the flow is not ours to read once it is closing
+	// Copied first, since another goroutine owns the flow while it closes.
+	config := l.Config
+	err := l.Err
 	g.exitLobby()
 	switch {
 	case errors.Is(err, netplay.ErrKeyChanged):
@@ -216,7 +225,8 @@ func (l *lobbyScreen) items(g *Game) []item {
 	case alone:
 		first = item{label: "Search", hint: "You see the connection before you accept an opponent.", choose: toggle}
 	case l.Mode == online.Host && !l.HasOpponent():
-		first.hint, first.choose = "Once your friend is here, you see the connection and can get ready.", func() {}
+		first.hint = "Once your friend is here, you see the connection and can get ready."
+		first.choose = func() {}
 	case l.Ready || l.Phase == online.Starting:
 		first = item{label: "Not ready after all", choose: func() { l.back(g) }}
 	}
@@ -260,7 +270,8 @@ func frameCount(frames int) string {
 }
 
 func (l *lobbyScreen) delayItem(g *Game) item {
-	delay, value := &g.settings.Online.Delay, "auto"
+	delay := &g.settings.Online.Delay
+	value := "auto"
 	if *delay != netplay.AutoDelay {
 		value = frameCount(*delay)
 	}

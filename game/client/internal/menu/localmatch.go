@@ -72,7 +72,8 @@ func (g *Game) startLocalMatch() {
 	}
 	s := &localMatchScreen{duelView: newDuelView(g, d, g.setup.players()), clock: g.config.Now()}
 	if g.setup.againstBot() {
-		s.bot, s.labels.Side = bot.New(d.Data, 2, g.setup.level, uint64(s.clock.UnixNano())), 1
+		s.bot = bot.New(d.Data, 2, g.setup.level, uint64(s.clock.UnixNano()))
+		s.labels.Side = 1
 	}
 	s.session, err = rollback.NewSession(d.Game, rollback.Config{Seats: []rollback.Peer{rollback.Local, rollback.Local}, Record: s.record})
 	if err != nil {

@@ -119,14 +119,17 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 
 func (g *Game) readDevices(now controls.Snapshot, elapsed time.Duration) {
 	g.hub.Update(now, elapsed)
-	g.input, g.elapsed, g.globalCommand = now, elapsed, now.Command()
+	g.input = now
+	g.elapsed = elapsed
+	g.globalCommand = now.Command()
 	g.command = g.globalCommand
 	if g.globalCommand != 0 && !g.lastDevice.Keyboard() {
 		g.lastDevice = g.hub.Devices[1]
 	}
 	for _, d := range g.hub.Devices {
 		if d.Command != 0 {
-			g.command, g.lastDevice = g.command|d.Command, d
+			g.command |= d.Command
+			g.lastDevice = d
 		}
 	}
 }
@@ -204,7 +207,10 @@ func (g *Game) prompts(confirm, back string) []scene.Prompt {
 	yes, no := scene.Prompt{Control: "ENTER", Does: confirm}, scene.Prompt{Control: "ESC", Does: back}
 	layout := g.settings.Bindings.Layout(g.lastDevice)
 	if g.lastDevice.Standard() {
-		yes.Control, yes.Place, no.Control, no.Place = "SOUTH", paint.V(0, 1), "EAST", paint.V(1, 0)
+		yes.Control = "SOUTH"
+		yes.Place = paint.V(0, 1)
+		no.Control = "EAST"
+		no.Place = paint.V(1, 0)
 	} else if !g.lastDevice.Keyboard() {
 		yes.Control, no.Control = labels(layout[controls.Light]), labels(layout[controls.Medium])
 	}

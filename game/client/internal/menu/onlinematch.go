@@ -33,7 +33,8 @@ func newOnlineMatchScreen(g *Game, l *lobbyScreen) *onlineMatchScreen {
 		return &onlineMatchScreen{duelView: newDuelView(g, b.Duel, [2]string(b.Header.Players)), lobby: l, broadcast: b}
 	}
 	s := &onlineMatchScreen{duelView: newDuelView(g, l.Match.Duel, l.Match.Names), lobby: l, match: l.Match}
-	s.labels.Side, s.labels.Online = int(s.match.Conn.Player())+1, true
+	s.labels.Side = int(s.match.Conn.Player()) + 1
+	s.labels.Online = true
 	s.player.Resume()
 	return s
 }
@@ -57,9 +58,13 @@ func (s *onlineMatchScreen) advance(g *Game) {
 	}
 	s.match.Update(s.player.Read)
 	s.present(g, s.match.Frame(), g.elapsed)
-	stats, peer := s.match.Stats(), s.match.PeerStats()
-	s.labels.Ping, s.labels.Delay, s.labels.Rollback = peer.RoundTrip, stats.Delay, stats.LastRollback
-	s.labels.Message, s.labels.Caption = s.match.Banner(), s.unplugged(g)
+	stats := s.match.Stats()
+	peer := s.match.PeerStats()
+	s.labels.Ping = peer.RoundTrip
+	s.labels.Delay = stats.Delay
+	s.labels.Rollback = stats.LastRollback
+	s.labels.Message = s.match.Banner()
+	s.labels.Caption = s.unplugged(g)
 	s.graph.Add(scene.NetSample{Ping: peer.RoundTrip, Depth: stats.LastRollback, Rollbacks: stats.Rollbacks, Stalls: stats.StalledFrames}, g.elapsed)
 }
 
@@ -79,7 +84,8 @@ func (s *onlineMatchScreen) unplugged(g *Game) (caption string) {
 func (s *onlineMatchScreen) advanceBroadcast(g *Game) {
 	s.broadcast.Update(s.duel.Game)
 	s.present(g, s.broadcast.Frame(), g.elapsed)
-	s.labels.Caption, s.labels.Message = cmp.Or(s.lobby.recentChat(), "Spectating"), ""
+	s.labels.Caption = cmp.Or(s.lobby.recentChat(), "Spectating")
+	s.labels.Message = ""
 	if s.lobby.Reconnecting() {
 		s.labels.Message = "Reconnecting to the relay"
 	} else if s.broadcast.Buffering() {

@@ -19,7 +19,8 @@ import (
 
 // results is the screen that follows an online match.
 func (s *onlineMatchScreen) results(g *Game) screen {
-	l, hint := s.lobby, ""
+	l := s.lobby
+	hint := ""
 	if m := s.match; m != nil {
 		if m.SaveErr != nil {
 			g.alert(online.Sentence(m.SaveErr))
@@ -56,7 +57,8 @@ func (s *onlineMatchScreen) exitItems(g *Game, hint string) []item {
 	rematch := item{label: "Rematch", hint: hint, choose: func() { g.pop(); l.SetReady(true) }}
 	switch {
 	case !l.HasOpponent() || l.Phase == online.Ended:
-		rematch.hint, rematch.choose = "Your opponent has left.", g.pop
+		rematch.hint = "Your opponent has left."
+		rematch.choose = g.pop
 	case l.room.Seats[1-l.room.Player].Ready:
 		rematch.hint = "Your opponent wants a rematch."
 	}
@@ -70,9 +72,11 @@ func (s *onlineMatchScreen) exitItems(g *Game, hint string) []item {
 func (s *onlineMatchScreen) outcome() (outcome *scene.Outcome, err error) {
 	var result rollback.Result
 	if s.match == nil {
-		result, err = s.broadcast.Result(), s.broadcast.Err()
+		result = s.broadcast.Result()
+		err = s.broadcast.Err()
 	} else {
-		result, err = s.match.Result(), s.match.EndErr()
+		result = s.match.Result()
+		err = s.match.EndErr()
 	}
 	outcome = s.newOutcome(int(result.Winner)+1, scene.Statistic{Name: "Score"})
 	against := "against " + cmp.Or(s.labels.Names[s.labels.Side%2], "no name")
@@ -121,7 +125,8 @@ func (s *onlineMatchScreen) metrics() []scene.Metric {
 	if m == nil {
 		return nil
 	}
-	stats, peer := m.Stats(), m.PeerStats()
+	stats := m.Stats()
+	peer := m.PeerStats()
 	depth := float64(stats.RollbackFrames) / float64(max(stats.Rollbacks, 1))
 	stalled := 100 * float64(stats.StalledFrames) / float64(max(int(m.Frame())+stats.StalledFrames, 1))
 	metrics := append(linkMetrics(peer.RoundTrip, peer.Jitter, m.Link.Path),

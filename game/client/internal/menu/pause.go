@@ -62,7 +62,8 @@ func (m *moveListScreen) update(g *Game) {
 		m.first = first
 		g.cue(sound.CueMove)
 	case g.command.Horizontal() != 0:
-		m.side, m.first = 1-m.side, 0
+		m.side = 1 - m.side
+		m.first = 0
 		g.cue(sound.CueMove)
 	}
 }

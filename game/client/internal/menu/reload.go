@@ -44,10 +44,12 @@ func (w *folderWatch) changed(elapsed time.Duration) bool {
 	if w.sinceScan < scanInterval {
 		return false
 	}
-	sum, left := fnv.New64a(), maxWatchedFiles
+	sum := fnv.New64a()
+	left := maxWatchedFiles
 	w.describe(sum, ".", assetDepth, &left)
 	before := w.seen
-	w.seen, w.sinceScan = sum.Sum64(), 0
+	w.seen = sum.Sum64()
+	w.sinceScan = 0
 	return w.seen != before
 }
 
@@ -100,7 +102,10 @@ func (t *trainingScreen) reload(g *Game) {
 		g.config.Log("training: not reloaded: " + t.folder.mistakes)
 		return
 	}
-	t.folder.mistakes, g.config.Roster, g.config.Art, g.renderer = "", content, library, scene.NewRenderer(library)
+	t.folder.mistakes = ""
+	g.config.Roster = content
+	g.config.Art = library
+	g.renderer = scene.NewRenderer(library)
 	for side, fighter := range data.Fighters {
 		g.setup.fighters[side] = slices.Index(content.Fighters(), fighter.Name)
 	}

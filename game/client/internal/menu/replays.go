@@ -34,7 +34,8 @@ func replayNames(dir string) (names []string, err error) {
 	for _, entry := range entries {
 		info, err := os.Stat(filepath.Join(dir, entry.Name()))
 		if err == nil && info.Mode().IsRegular() && strings.EqualFold(filepath.Ext(entry.Name()), profile.ReplayExtension) {
-			names, written[entry.Name()] = append(names, entry.Name()), info.ModTime()
+			names = append(names, entry.Name())
+			written[entry.Name()] = info.ModTime()
 		}
 	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(written[b].Compare(written[a]), strings.Compare(b, a)) })
@@ -64,7 +65,8 @@ func (g *Game) replayItem(name string) item {
 	}
 	r, d, err := readReplay(path)
 	if err != nil {
-		it.value, it.hint = "unreadable", err.Error()
+		it.value = "unreadable"
+		it.hint = err.Error()
 		return it
 	}
 	it.value = scene.Display(d.Data.Fighters[0].Name + " vs " + d.Data.Fighters[1].Name)
@@ -83,7 +85,8 @@ func (g *Game) browseReplays() {
 		g.alert("There are no replays yet. Every match that you play is saved in " + dir)
 		return
 	}
-	page, items := &list{title: "replays", leave: controls.Back}, make([]item, len(names))
+	page := &list{title: "replays", leave: controls.Back}
+	items := make([]item, len(names))
 	page.items = func(g *Game) []item {
 		// A file is read only once it can be in view.
 		for i := max(page.cursor-scene.PageRows, 0); i < min(page.cursor+scene.PageRows, len(items)); i++ {

@@ -14,7 +14,9 @@ func countStatistic(name string, one, two int32) scene.Statistic {
 
 // newOutcome is the outcome of a match that a side, or 0, has won. The last figure is the caller's.
 func (s *duelView) newOutcome(winner int, last scene.Statistic) *scene.Outcome {
-	fighters, one, two := s.duel.Data.Fighters, &s.duel.State.Fighters[0], &s.duel.State.Fighters[1]
+	fighters := s.duel.Data.Fighters
+	one := &s.duel.State.Fighters[0]
+	two := &s.duel.State.Fighters[1]
 	outcome := &scene.Outcome{Headline: "DRAW", Side: winner, Statistics: []scene.Statistic{
 		{Name: "against", One: scene.Display(fighters[0].Name), Two: scene.Display(fighters[1].Name)},
 		countStatistic("Rounds", int32(one.Wins), int32(two.Wins)),
@@ -22,7 +24,8 @@ func (s *duelView) newOutcome(winner int, last scene.Statistic) *scene.Outcome {
 		last,
 	}}
 	if winner != 0 {
-		outcome.Headline, outcome.Winner = scene.Display(fighters[winner-1].Name)+" WINS", s.labels.Names[winner-1]
+		outcome.Headline = scene.Display(fighters[winner-1].Name) + " WINS"
+		outcome.Winner = s.labels.Names[winner-1]
 	}
 	return outcome
 }
@@ -33,7 +36,8 @@ func (s *localMatchScreen) outcome() *scene.Outcome {
 }
 
 func newResults(s *localMatchScreen) screen {
-	outcome, hint := s.outcome(), ""
+	outcome := s.outcome()
+	hint := ""
 	if s.saved != "" {
 		hint = "Saved as the replay " + filepath.Base(s.saved)
 	}

@@ -33,7 +33,8 @@ func (s *setup) players() [2]string {
 }
 
 func (g *Game) match() *roster.Match {
-	content, s := g.config.Roster, &g.setup
+	content := g.config.Roster
+	s := &g.setup
 	names := content.Fighters()
 	m, _ := content.Match(names[s.fighters[0]], names[s.fighters[1]], content.Stages()[s.stage]) // the names come from this roster, so there is no error
 	return m
@@ -42,7 +43,8 @@ func (g *Game) match() *roster.Match {
 type fighterSelect struct{ scene.Selection }
 
 func newFighterSelect(g *Game) screen {
-	s, content := &fighterSelect{}, g.config.Roster
+	s := &fighterSelect{}
+	content := g.config.Roster
 	for _, name := range content.Fighters() {
 		m, _ := content.Match(name, name, content.Stages()[0]) // the names come from this roster, so there is no error
 		s.Fighters = append(s.Fighters, m.Fighters[0])
@@ -91,11 +93,14 @@ func (s *fighterSelect) update(g *Game) {
 			g.cue(sound.CueBack)
 		case pick.Locked:
 		case command.Has(controls.Confirm):
-			pick.Locked, pick.Since = true, 0
+			pick.Locked = true
+			pick.Since = 0
 			g.cue(sound.CueConfirm)
 			g.config.Log(fmt.Sprintf("side %d chose %s", side+1, s.Fighters[pick.Cursor].Name))
 		case step != 0:
-			pick.Cursor, pick.Since, s.Latest = wrap(pick.Cursor+min(max(step, -1), 1), len(s.Fighters)), 0, side
+			pick.Cursor = wrap(pick.Cursor+min(max(step, -1), 1), len(s.Fighters))
+			pick.Since = 0
+			s.Latest = side
 			g.setup.fighters[side] = pick.Cursor
 			g.cue(sound.CueMove)
 		}
@@ -122,7 +127,8 @@ func newStageSelect() screen {
 	return &list{
 		title: "stage select", leave: controls.Back,
 		items: func(g *Game) []item {
-			s, stages := &g.setup, g.config.Roster.Stages()
+			s := &g.setup
+			stages := g.config.Roster.Stages()
 			const hint = "Left and right change it. Choose to start the fight."
 			items := []item{{"Stage", scene.Display(stages[s.stage]), hint, g.startLocalMatch, func(step int) { s.stage = wrap(s.stage+step, len(stages)) }}}
 			if s.againstBot() {

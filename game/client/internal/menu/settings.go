@@ -59,7 +59,8 @@ func labels(bound []controls.Control) string {
 
 // newControls opens at the device that asked for it.
 func newControls(g *Game) screen {
-	device, bindings := g.lastDevice, &g.settings.Bindings
+	device := g.lastDevice
+	bindings := &g.settings.Bindings
 	page := &list{title: "controls", leave: controls.Back}
 	page.items = func(g *Game) []item {
 		items := []item{{label: "Device", value: device.Name, hint: "Someone who is alone at the keyboard can use both halves.", adjust: func(step int) {

@@ -13,7 +13,8 @@ import (
 
 // devices returns those that play side 1 or 2.
 func (g *Game) devices(side int) []*controls.Device {
-	sides, halves := g.setup.sides, g.hub.Devices[:2]
+	sides := g.setup.sides
+	halves := g.hub.Devices[:2]
 	if sides == nil {
 		return g.hub.Devices
 	}

@@ -48,7 +48,9 @@ type textEntry struct {
 
 // openTextEntry opens an entry. Someone at the keyboard starts on Done, so that Enter means what they expect.
 func (g *Game) openTextEntry(e *textEntry) {
-	e.under, e.selected, e.row = g.top(), len(e.text) > 0, 1
+	e.under = g.top()
+	e.selected = len(e.text) > 0
+	e.row = 1
 	if g.lastDevice.Keyboard() {
 		e.toDone()
 	}
@@ -57,7 +59,10 @@ func (g *Game) openTextEntry(e *textEntry) {
 
 func (e *textEntry) name() string { return "writing " + e.title }
 
-func (e *textEntry) toDone() { e.row, e.column = len(e.keys())-1, scene.KeyColumns-1 }
+func (e *textEntry) toDone() {
+	e.row = len(e.keys()) - 1
+	e.column = scene.KeyColumns - 1
+}
 
 func (e *textEntry) keys() (keys [][]scene.Key) {
 	rows := []string{"1234567890-_", "qwertyuiop[]", "asdfghjkl:/'", "zxcvbnm,.!?@"}
@@ -159,7 +164,9 @@ func (e *textEntry) write(character rune) {
 }
 
 func (e *textEntry) erase() {
-	e.text, e.selected, e.problem = e.text[:max(len(e.text)-1, 0)], false, ""
+	e.text = e.text[:max(len(e.text)-1, 0)]
+	e.selected = false
+	e.problem = ""
 }
 
 func (e *textEntry) press(g *Game, key string) {
@@ -178,7 +185,8 @@ func (e *textEntry) press(g *Game, key string) {
 		cue = sound.CueConfirm
 		g.pop()
 		if err := e.done(strings.TrimSpace(string(e.text))); err != nil {
-			cue, e.problem = sound.CueBack, online.Sentence(err)
+			cue = sound.CueBack
+			e.problem = online.Sentence(err)
 			g.push(e)
 		}
 	default:

@@ -18,7 +18,9 @@ func (g *Game) open() {
 	}
 	page := g.config.Online.Page
 	if page == nil {
-		title.leave, title.backLabel, title.back = controls.Back, "Quit", func() {
+		title.leave = controls.Back
+		title.backLabel = "Quit"
+		title.back = func() {
 			g.question("quitting", "Quit the game?", item{label: "Quit", choose: func() { g.show(0) }}, item{label: "Stay", choose: g.pop})
 		}
 	}

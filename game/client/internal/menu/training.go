@@ -59,7 +59,9 @@ func (g *Game) startTraining(earlier *trainingScreen) {
 	}
 	t := &trainingScreen{session: d, overlays: overlays{inputs: true, meter: true}, folder: watchFolder(g.config.Assets)}
 	if earlier != nil {
-		d.Options, t.overlays, t.folder = earlier.session.Options, earlier.overlays, earlier.folder
+		d.Options = earlier.session.Options
+		t.overlays = earlier.overlays
+		t.folder = earlier.folder
 		if d.Behaviour == training.Recording {
 			d.Behaviour = training.Stand
 		}
@@ -71,7 +73,8 @@ func (g *Game) startTraining(earlier *trainingScreen) {
 
 func (t *trainingScreen) showDuel(g *Game, names [2]string) {
 	t.duelView = newDuelView(g, t.session.Duel(), names)
-	t.labels.Side, t.labels.LinkAtTop = t.session.Side(), true
+	t.labels.Side = t.session.Side()
+	t.labels.LinkAtTop = true
 	t.player.Resume()
 }
 
@@ -90,7 +93,8 @@ func (*trainingScreen) alertOnError(g *Game, err error) {
 
 // showToast tells the player, and the log, what has just been done.
 func (t *trainingScreen) showToast(g *Game, news string) {
-	t.toast, t.toastLeft = news, toastTime
+	t.toast = news
+	t.toastLeft = toastTime
 	g.config.Log(t.name() + ": " + news)
 }
 
@@ -116,7 +120,8 @@ func (t *trainingScreen) update(g *Game) {
 	elapsed := g.elapsed >> t.slowdown
 	switch {
 	case t.ready > 0:
-		t.ready, elapsed = t.ready-g.elapsed, 0
+		t.ready -= g.elapsed
+		elapsed = 0
 		t.player.Read() // what is tapped meanwhile is not kept for the fight
 		if t.ready <= 0 {
 			t.showToast(g, "Go!")
@@ -167,7 +172,9 @@ func (t *trainingScreen) freeze(g *Game) {
 }
 
 func (t *trainingScreen) step(g *Game) {
-	t.frozen, t.ready, t.toastLeft = true, 0, 0
+	t.frozen = true
+	t.ready = 0
+	t.toastLeft = 0
 	t.play(g, func() { t.session.Step(t.player.Read) })
 	t.present(g, t.session.Frames(), rollback.DefaultPeriod)
 }
@@ -209,9 +216,11 @@ func (t *trainingScreen) shortcuts() [5]shortcut {
 
 // on returns the shortcut's control on a device, unless the player has bound that to something.
 func (s *shortcut) on(g *Game, d *controls.Device) controls.Control {
-	control, sharing := s.numbered, []*controls.Device{d}
+	control := s.numbered
+	sharing := []*controls.Device{d}
 	if d.Keyboard() {
-		control, sharing = s.key, g.hub.Devices[:2]
+		control = s.key
+		sharing = g.hub.Devices[:2]
 	} else if d.Standard() {
 		control = s.button
 	}
@@ -259,8 +268,13 @@ func (t *trainingScreen) caption(g *Game) string {
 func (t *trainingScreen) draw(g *Game, c *paint.Canvas) {
 	stats, peer, linked := t.session.Connection()
 	l := &t.labels
-	l.Online, l.Ping, l.Delay, l.Rollback = linked, peer.RoundTrip, stats.Delay, stats.LastRollback
-	l.Boxes, l.Endless, l.Caption = t.boxes, t.session.Endless, t.caption(g)
+	l.Online = linked
+	l.Ping = peer.RoundTrip
+	l.Delay = stats.Delay
+	l.Rollback = stats.LastRollback
+	l.Boxes = t.boxes
+	l.Endless = t.session.Endless
+	l.Caption = t.caption(g)
 	t.picture.Draw(c, l)
 	t.overlays.draw(c, t.session.Stats(), t.session.Side())
 	prompts := []scene.Prompt{{Control: g.pauseLabel(), Does: "Menu"}}

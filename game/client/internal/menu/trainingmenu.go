@@ -147,8 +147,10 @@ func presetLink(name string) netsim.Link {
 
 func (t *trainingScreen) linkItems() []item {
 	const ms, off = time.Millisecond, "off"
-	link, path := &t.session.Link, &t.session.Link.Path
-	presets, preset := []string{off, "lan", "cable", "wifi", "lte", "overseas"}, off
+	link := &t.session.Link
+	path := &t.session.Link.Path
+	presets := []string{off, "lan", "cable", "wifi", "lte", "overseas"}
+	preset := off
 	if link.On {
 		preset = "custom"
 		for _, name := range presets[1:] {
@@ -205,7 +207,8 @@ func (s dummySelect) update(g *Game) {
 			title: g.top().name(), leave: controls.Back,
 			items: func(g *Game) []item {
 				row := enumItem("Stage", "Left and right change it. Choose to start training.", &g.setup.stage, g.config.Roster.Stages()...)
-				row.value, row.choose = scene.Display(row.value), func() { g.startTraining(s.earlier) }
+				row.value = scene.Display(row.value)
+				row.choose = func() { g.startTraining(s.earlier) }
 				return []item{row}
 			},
 			paint: func(g *Game, c *paint.Canvas, rows *scene.List) { g.renderer.DrawStageSelect(c, g.match(), rows) },

@@ -124,7 +124,8 @@ func (v *viewer) update(g *Game) {
 }
 
 func (v *viewer) applyCommand(command controls.Command) {
-	frame, way := v.playback.Frame(), rollback.Frame(command.Horizontal())
+	frame := v.playback.Frame()
+	way := rollback.Frame(command.Horizontal())
 	switch {
 	case command.Has(controls.Confirm):
 		v.paused = !v.paused
@@ -198,13 +199,18 @@ func (v *viewer) takeOver(g *Game, side int) {
 
 func (v *viewer) draw(g *Game, c *paint.Canvas) {
 	frame := v.playback.Frame()
-	pace, hint, confirm := fmt.Sprintf("%g×", v.speed), "← → seek   ↑ ↓ speed", "pause"
+	pace := fmt.Sprintf("%g×", v.speed)
+	hint := "← → seek   ↑ ↓ speed"
+	confirm := "pause"
 	if v.paused {
-		pace, hint, confirm = fmt.Sprintf("frame %d", frame), "← → step", "play"
+		pace = fmt.Sprintf("frame %d", frame)
+		hint = "← → step"
+		confirm = "play"
 	}
 	prompts := g.prompts(confirm, "back")
 	hint = fmt.Sprintf("%s   %s %s   %s take over, boxes   %s back", hint, prompts[0].Control, confirm, g.pauseLabel(), prompts[1].Control)
-	v.labels.Boxes, v.labels.Caption = v.boxes, ""
+	v.labels.Boxes = v.boxes
+	v.labels.Caption = ""
 	if v.meter { // the frame meter covers the hint's usual place
 		if v.paused {
 			v.labels.Caption = hint

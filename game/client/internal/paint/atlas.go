@@ -84,7 +84,10 @@ func (a *Atlas) Recycle() {
 		clear(a.Mask.Pix)
 		clear(a.glyphs)
 		clear(a.advances)
-		a.pen, a.shelf, a.full, a.changed = image.Point{}, 0, false, a.Mask.Rect
+		a.pen = image.Point{}
+		a.shelf = 0
+		a.full = false
+		a.changed = a.Mask.Rect
 	}
 }
 
@@ -130,7 +133,8 @@ func (a *Atlas) contours(key glyphKey) (contours [][]Vec) {
 		if segment.Op == sfnt.SegmentOpMoveTo {
 			contours = append(contours, nil)
 		}
-		points, to := &contours[len(contours)-1], at(segment.Args[0])
+		points := &contours[len(contours)-1]
+		to := at(segment.Args[0])
 		if segment.Op == sfnt.SegmentOpQuadTo { // TrueType has no other curve
 			control := to
 			to = at(segment.Args[1])
@@ -179,7 +183,8 @@ func (a *Atlas) traceEdge(origin Vec, contour []Vec, radius float64) {
 		side := Along(Vec{}, contour[i].Sub(contour[i-1]).Unit().Mul(radius))
 		for k := range half {
 			d := side.Turn(Heading(180*float64(k)/(half-1) - 90))
-			capsule[k], capsule[half+k] = contour[i].Add(d), contour[i-1].Sub(d)
+			capsule[k] = contour[i].Add(d)
+			capsule[half+k] = contour[i-1].Sub(d)
 		}
 		a.trace(origin, capsule[:]...)
 	}
@@ -202,6 +207,7 @@ func (a *Atlas) reserve(size image.Point) image.Rectangle {
 		a.full = true
 		return image.Rectangle{}
 	}
-	a.pen.X, a.shelf = place.Max.X, max(a.shelf, place.Max.Y)
+	a.pen.X = place.Max.X
+	a.shelf = max(a.shelf, place.Max.Y)
 	return place
 }

@@ -47,7 +47,9 @@ func NewCanvas(atlas *Atlas) *Canvas {
 
 // Clear begins a new picture, in pixels.
 func (c *Canvas) Clear() {
-	c.batches, c.batch, c.Space = c.batches[:0], nil, Scaled(Vec{}, 1, 1)
+	c.batches = c.batches[:0]
+	c.batch = nil
+	c.Space = Scaled(Vec{}, 1, 1)
 }
 
 // Batches returns the picture, back to front. It is valid until the next Clear.
@@ -78,7 +80,12 @@ func (c *Canvas) vertex(p Vec, colour Colour) {
 	// store forwarding.
 	c.batch.Vertices = append(c.batch.Vertices, Vertex{})
 	v := &c.batch.Vertices[len(c.batch.Vertices)-1]
-	v.X, v.Y, v.R, v.G, v.B, v.A = float32(p.X), float32(p.Y), colour.R, colour.G, colour.B, colour.A
+	v.X = float32(p.X)
+	v.Y = float32(p.Y)
+	v.R = colour.R
+	v.G = colour.G
+	v.B = colour.B
+	v.A = colour.A
 }
 
 func (c *Canvas) triangle(i, j, k uint32) { c.batch.Indices = append(c.batch.Indices, i, j, k) }
@@ -95,8 +102,11 @@ func (c *Canvas) triangleStrip(from, to, count uint32) {
 func (c *Canvas) DrawBatch(shapes *Batch) {
 	base := c.begin(false)
 	first := len(c.batch.Indices)
-	c.batch.Vertices, c.batch.Indices = append(c.batch.Vertices, shapes.Vertices...), append(c.batch.Indices, shapes.Indices...)
-	vertices, indices, space := c.batch.Vertices[base:], c.batch.Indices[first:], c.Space
+	c.batch.Vertices = append(c.batch.Vertices, shapes.Vertices...)
+	c.batch.Indices = append(c.batch.Indices, shapes.Indices...)
+	vertices := c.batch.Vertices[base:]
+	indices := c.batch.Indices[first:]
+	space := c.Space
 	for i := range vertices {
 		v := &vertices[i]
 		x, y := float64(v.X), float64(v.Y)
@@ -110,7 +120,8 @@ func (c *Canvas) DrawBatch(shapes *Batch) {
 // TextOnTop draws with all the text put last, so that shapes and text that take turns make two batches
 // and not one each.
 func (c *Canvas) TextOnTop(draw func()) {
-	c.held, c.holding = Batch{Vertices: c.held.Vertices[:0], Indices: c.held.Indices[:0], Glyphs: true}, true
+	c.held = Batch{Vertices: c.held.Vertices[:0], Indices: c.held.Indices[:0], Glyphs: true}
+	c.holding = true
 	draw()
 	c.holding = false
 	base := c.begin(true)

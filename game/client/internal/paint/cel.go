@@ -25,8 +25,10 @@ func (c *Canvas) Cel(cel *Cel, outline []Vec) {
 	}
 	c.triangulate(base)
 
-	scale, light := c.Space.Scale(), c.Space.Turn(cel.Light).Unit()
-	joint, gap := c.Space.Place(cel.Joint), cel.Gap*scale
+	scale := c.Space.Scale()
+	light := c.Space.Turn(cel.Light).Unit()
+	joint := c.Space.Place(cel.Joint)
+	gap := cel.Gap * scale
 	shown := func(i int) float64 {
 		if gap == 0 {
 			return 1
@@ -53,12 +55,14 @@ func (c *Canvas) shadeEdge(colour Colour, toward Vec, depth float64, shown func(
 		return depth * Clamp(1.5*facing, 0, 1) * shown(i)
 	}
 	row := func(i int, reach float64) {
-		p, inward := c.points[i], toward.Sub(c.normals[i].Unit()).Unit()
+		p := c.points[i]
+		inward := toward.Sub(c.normals[i].Unit()).Unit()
 		c.vertex(p, colour)
 		c.vertex(p.Step(inward, reach), colour)
 		c.vertex(p.Step(inward, reach+min(reach, 1)), Colour{})
 	}
-	reach, joined := reachAt(0), false
+	reach := reachAt(0)
+	joined := false
 	for i := range n {
 		next := reachAt((i + 1) % n)
 		lies := reach > 0 || next > 0
@@ -70,6 +74,7 @@ func (c *Canvas) shadeEdge(colour Colour, toward Vec, depth float64, shown func(
 			row((i+1)%n, next)
 			c.triangleStrip(base-3, base, 3)
 		}
-		reach, joined = next, lies
+		reach = next
+		joined = lies
 	}
 }

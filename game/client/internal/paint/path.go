@@ -21,7 +21,8 @@ func (p Path) Flatten(points []Vec, closed bool, scale float64) []Vec {
 			points = append(points, knot.Vec)
 			continue
 		}
-		before, after := (i+n-1)%n, (i+1)%n
+		before := (i + n - 1) % n
+		after := (i + 1) % n
 		from, to := p[before].Vec, p[after].Vec
 		if round(before) {
 			from = from.Mix(knot.Vec, 0.5)

@@ -29,7 +29,8 @@ func (c *Canvas) load(outline []Vec, closed bool) bool {
 func area(points []Vec) (sum float64) {
 	last := points[len(points)-1]
 	for _, p := range points {
-		sum, last = sum+last.cross(p), p
+		sum += last.cross(p)
+		last = p
 	}
 	return sum / 2
 }
@@ -37,7 +38,8 @@ func area(points []Vec) (sum float64) {
 // findNormals gives each point the offset that moves both of its edges out by one pixel, cut short
 // at sharp corners.
 func (c *Canvas) findNormals(closed bool) {
-	points, n := c.points, len(c.points)
+	points := c.points
+	n := len(c.points)
 	c.normals = c.normals[:0]
 	before := points[0].Sub(points[1]).Unit().Perp()
 	if closed {
@@ -49,7 +51,8 @@ func (c *Canvas) findNormals(closed bool) {
 			after = p.Sub(points[(i+1)%n]).Unit().Perp()
 		}
 		mean := before.Mix(after, 0.5)
-		c.normals, before = append(c.normals, mean.Mul(1/max(mean.Dot(mean), 0.25))), after
+		c.normals = append(c.normals, mean.Mul(1/max(mean.Dot(mean), 0.25)))
+		before = after
 	}
 }
 
@@ -64,11 +67,14 @@ func (c *Canvas) triangulate(base uint32) {
 	for at, misses := 0, 0; len(c.corners) > 2; at++ {
 		n := len(c.corners)
 		at %= n
-		i, j, k := c.corners[(at+n-1)%n], c.corners[at], c.corners[(at+1)%n]
+		i := c.corners[(at+n-1)%n]
+		j := c.corners[at]
+		k := c.corners[(at+1)%n]
 		misses++
 		if convex || misses > n || c.isEar(i, j, k) {
 			c.triangle(base+i, base+j, base+k)
-			c.corners, misses = slices.Delete(c.corners, at, at+1), 0
+			c.corners = slices.Delete(c.corners, at, at+1)
+			misses = 0
 		}
 	}
 }

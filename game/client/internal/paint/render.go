@@ -43,7 +43,9 @@ func renderTriangle(onto *image.RGBA, mask *image.Alpha, picture *Picture, v [3]
 	}
 	whole := side(p[0], p[1], p[2])
 	if whole < 0 {
-		p[1], p[2], v[1], v[2], whole = p[2], p[1], v[2], v[1], -whole
+		p[1], p[2] = p[2], p[1]
+		v[1], v[2] = v[2], v[1]
+		whole = -whole
 	}
 	bounds = bounds.Intersect(onto.Rect)
 	for y := bounds.Min.Y; y < bounds.Max.Y && whole > 0; y++ {

@@ -22,7 +22,8 @@ func (c *Canvas) Gradient(first, last Colour, outline ...Vec) {
 }
 
 func (c *Canvas) fill(colourAt func(Vec) Colour) {
-	base, n := c.begin(false), len(c.points)
+	base := c.begin(false)
+	n := len(c.points)
 	for i, p := range c.points {
 		c.vertex(p.Step(c.normals[i], -0.5), colourAt(p))
 	}
@@ -30,8 +31,10 @@ func (c *Canvas) fill(colourAt func(Vec) Colour) {
 	// Two edges share the fringe's corner, unless that is so sharp that the fringe would thin out toward it.
 	first, leaving := uint32(0), uint32(0)
 	for i, p := range c.points {
-		arriving, normal := uint32(len(c.batch.Vertices)), c.normals[i]
-		before, after := c.points[(i+n-1)%n].Sub(p), p.Sub(c.points[(i+1)%n])
+		arriving := uint32(len(c.batch.Vertices))
+		normal := c.normals[i]
+		before := c.points[(i+n-1)%n].Sub(p)
+		after := p.Sub(c.points[(i+1)%n])
 		if before.Dot(after) >= -1e-6 {
 			c.vertex(p.Step(normal, 0.5), Colour{})
 		} else {
@@ -101,12 +104,15 @@ func (c *Canvas) BrushStroke(colour Colour, width float64, points ...Vec) {
 func (c *Canvas) stroke(colour Colour, closed bool, pixels float64, shareAt func(point int) float64) {
 	// A thin line needs no solid core between its two fringes, which saves a third of its triangles.
 	const thin = 1.8
-	base, n, row := c.begin(false), uint32(len(c.points)), uint32(4)
+	base := c.begin(false)
+	n := uint32(len(c.points))
+	row := uint32(4)
 	if pixels < thin {
 		row = 3
 	}
 	for i, p := range c.points {
-		width, normal := pixels*shareAt(i), c.normals[i]
+		width := pixels * shareAt(i)
+		normal := c.normals[i]
 		solid := colour.Fade(min(width, 1))
 		core := max(width-1, 0) / 2
 		if row == 4 {
@@ -131,9 +137,11 @@ const maxSides = 64
 func (c *Canvas) oval(outline []Vec, centre, radii Vec) []Vec {
 	pixels := math.Abs(max(radii.X, radii.Y)) * c.Space.Scale()
 	sides := int(Clamp(4.5*math.Sqrt(pixels), 5, maxSides))
-	turn, at := Along(Vec{}, Heading(360/float64(sides))), Vec{1, 0}
+	turn := Along(Vec{}, Heading(360/float64(sides)))
+	at := Vec{1, 0}
 	for range sides {
-		outline, at = append(outline, Vec{centre.X + at.X*radii.X, centre.Y + at.Y*radii.Y}), turn.Turn(at)
+		outline = append(outline, Vec{centre.X + at.X*radii.X, centre.Y + at.Y*radii.Y})
+		at = turn.Turn(at)
 	}
 	return outline
 }
@@ -151,15 +159,18 @@ func (c *Canvas) Ring(colour Colour, width float64, centre, radii Vec) {
 // Glow draws an ellipse that fades to nothing at its edge.
 func (c *Canvas) Glow(colour Colour, centre, radii Vec) {
 	const spokes = 16
-	base, middle := c.begin(false), c.Space.Place(centre)
+	base := c.begin(false)
+	middle := c.Space.Place(centre)
 	c.vertex(middle, colour)
-	turn, d := Along(Vec{}, Heading(360.0/spokes)), Vec{1, 0}
+	turn := Along(Vec{}, Heading(360.0/spokes))
+	d := Vec{1, 0}
 	for i := range uint32(spokes) {
 		d = turn.Turn(d)
 		reach := c.Space.Turn(Vec{d.X * radii.X, d.Y * radii.Y})
 		c.vertex(middle.Step(reach, 0.45), colour.Fade(0.35))
 		c.vertex(middle.Add(reach), Colour{})
-		this, next := base+1+2*i, base+1+2*((i+1)%spokes)
+		this := base + 1 + 2*i
+		next := base + 1 + 2*((i+1)%spokes)
 		c.triangle(base, this, next)
 		c.triangleStrip(this, next, 2)
 	}

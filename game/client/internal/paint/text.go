@@ -62,7 +62,8 @@ func (c *Canvas) letters(style *Style, at Vec, text string, swell float64, top, 
 	pen.X -= c.Width(style, text) * scale * style.Align
 	for _, char := range text {
 		key := glyphKey{char: char, face: style.Face, pixels: int16(pixels), swell: int16(4 * swell * pixels)}
-		whole, part := math.Floor(pen.X), pen.X-math.Floor(pen.X)
+		whole := math.Floor(pen.X)
+		part := pen.X - math.Floor(pen.X)
 		if pixels < 32 {
 			key.phase = int16(part * phases)
 		}
@@ -120,7 +121,8 @@ func (c *Canvas) Wrap(style *Style, text string, width float64, limit int) (line
 			_, first := utf8.DecodeRuneInString(line)
 			line = line[:max(end, first)]
 		}
-		lines, text = append(lines, line), text[len(line):]
+		lines = append(lines, line)
+		text = text[len(line):]
 	}
 	return lines
 }

@@ -29,7 +29,8 @@ func CallsFight(m *roster.Match, state *fight.State) bool {
 // announce reads what is to be announced from the state alone, so a KO that a rollback undoes
 // leaves the screen at once.
 func announce(m *roster.Match, state *fight.State) announcement {
-	rules, frame := &m.System.Round, float64(state.PhaseFrame)
+	rules := &m.System.Round
+	frame := float64(state.PhaseFrame)
 	call, resultAt := fightCall*float64(rules.Intro), 0.5*float64(rules.Outro)
 	one, two := &state.Fighters[0], &state.Fighters[1]
 	switch {
@@ -79,7 +80,9 @@ func (s *Fight) drawAnnouncement(c *paint.Canvas, labels *Labels) {
 func (a announcement) drawCutIn(c *paint.Canvas, by *fighterView, facing float64) {
 	const middle, half = 182, 58
 	in, out := paint.EaseOut(paint.Ramp(a.age, 0, 8)), paint.Ramp(a.age, a.length-6, a.length)
-	screen, energy, tall := c.Space, by.Palette["energy"], half*(1-out)
+	screen := c.Space
+	energy := by.Palette["energy"]
+	tall := half * (1 - out)
 	c.Space = screen.Nest(paint.Scaled(paint.V(width/2-facing*width*(1-in), middle), facing, 1))
 	band := func(from, to float64) []paint.Vec { return paint.Box(-width/2-4, from, width+8, to-from) }
 	c.Fill(cream(), band(-tall*1.07, tall*1.07)...)
@@ -107,7 +110,8 @@ func (a announcement) draw(c *paint.Canvas) {
 	c.Fill(ink().Fade(0.8), slantedBox((width-wide)/2, middle-tall/2, wide, tall)...)
 	c.Fill(ember(), slantedBox((width-wide)/2-50, middle+tall/2, wide, tall/9)...)
 	c.Fill(cream(), slantedBox((width-wide)/2+60, middle-tall/2-tall/16, wide, tall/16)...)
-	style.Swell, style.Outline = 0.9*(1-in), 0.05
+	style.Swell = 0.9 * (1 - in)
+	style.Outline = 0.05
 	c.Text(style, paint.V(width/2+1400*out*out, middle+0.36*style.Size*(1+style.Swell)), a.text)
 }
 
@@ -143,7 +147,9 @@ func drawNotice(c *paint.Canvas, message string, top float64) {
 // drawRoundFade hides the cut from one round to the next.
 func (s *Fight) drawRoundFade(c *paint.Canvas) {
 	const frames = 10
-	rules, frame, dark := &s.match.System.Round, float64(s.state.PhaseFrame), 0.0
+	rules := &s.match.System.Round
+	frame := float64(s.state.PhaseFrame)
+	dark := 0.0
 	last := int32(max(s.state.Fighters[0].Wins, s.state.Fighters[1].Wins)) >= rules.Wins
 	switch {
 	case s.state.Phase == fight.Intro && s.state.Round > 1:
@@ -159,7 +165,8 @@ func (s *Fight) drawRoundFade(c *paint.Canvas) {
 // drawFreezeAndKORays replaces the stage with rays, during a super's freeze and the slow motion of a KO.
 func (s *Fight) drawFreezeAndKORays(c *paint.Canvas) {
 	for i := range s.fighters {
-		f, a := &s.state.Fighters[i], &s.fighters[i]
+		f := &s.state.Fighters[i]
+		a := &s.fighters[i]
 		centre := s.camera.world().Place(a.place.Add(paint.V(0, 105)))
 		if f.Flashing {
 			s.drawRays(c, centre, ink(), a.Palette["energy"], paint.Ramp(float64(s.state.Freeze), 0, 5))
@@ -185,7 +192,8 @@ func (s *Fight) drawRays(c *paint.Canvas, centre paint.Vec, dark, bright paint.C
 	c.Glow(bright.Fade(0.75*strength).Light(), centre, paint.V(430, 430))
 	const rays = 30
 	for i := range rays {
-		angle, spread := 360*(float64(i)+paint.Noise(5, i))/rays+0.25*s.clock, 0.4+1.6*paint.Noise(6, i)
+		angle := 360*(float64(i)+paint.Noise(5, i))/rays + 0.25*s.clock
+		spread := 0.4 + 1.6*paint.Noise(6, i)
 		_, rush := math.Modf(paint.Noise(7, i) + s.clock/22)
 		c.Fill(bright.Mix(cream(), paint.Noise(8, i)/2).Fade(0.5*strength*(1-rush)), centre.Step(paint.Heading(angle), 120+260*rush),
 			centre.Step(paint.Heading(angle-spread), 1400), centre.Step(paint.Heading(angle+spread), 1400))

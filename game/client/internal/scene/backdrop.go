@@ -30,7 +30,8 @@ func (b *backdrop) prepare(pixels float64) {
 	if pixels == b.pixels {
 		return
 	}
-	b.pixels, b.layers = pixels, make([][]stagePart, len(b.art.Layers))
+	b.pixels = pixels
+	b.layers = make([][]stagePart, len(b.art.Layers))
 	for i := range b.art.Layers {
 		layer := &b.art.Layers[i]
 		for copyIndex, place := range layer.Copies {
@@ -51,11 +52,14 @@ func (b *backdrop) cut(layer *art.Layer, mark *art.Mark, place paint.Space) stag
 	part.points = mark.Path.Flatten(nil, mark.Kind == art.Filled, b.pixels*part.scale)
 	margin := mark.Width * part.scale
 	if mark.Kind == art.Glow {
-		margin, part.points = math.Abs(mark.Path[1].X)*part.scale, part.points[:1]
+		margin = math.Abs(mark.Path[1].X) * part.scale
+		part.points = part.points[:1]
 	}
 	for i, p := range part.points {
 		p = place.Place(p)
-		part.points[i], part.left, part.right = p, min(part.left, p.X-margin), max(part.right, p.X+margin)
+		part.points[i] = p
+		part.left = min(part.left, p.X-margin)
+		part.right = max(part.right, p.X+margin)
 	}
 	if !layer.Floor {
 		c := paint.NewCanvas(nil)
@@ -81,10 +85,12 @@ func (part *stagePart) paint(c *paint.Canvas, points []paint.Vec) {
 
 // draw draws the layers behind the fighters, or those in front, on a canvas in screen units.
 func (b *backdrop) draw(c *paint.Canvas, cam *camera, clock float64, front bool) {
-	screen, unit := c.Space, cam.widest/widestView
+	screen := c.Space
+	unit := cam.widest / widestView
 	b.prepare(screen.Scale() * width / widestView)
 	const shaken = 8
-	eye, halfView := cam.at.Mul(1/unit), cam.view/unit/2+shaken
+	eye := cam.at.Mul(1 / unit)
+	halfView := cam.view/unit/2 + shaken
 	for i := range b.art.Layers {
 		layer := &b.art.Layers[i]
 		if front != (layer.Depth > 1) {
@@ -114,7 +120,9 @@ func (b *backdrop) drawFloor(c *paint.Canvas, parts []stagePart, eye paint.Vec, 
 		for _, p := range parts[i].points {
 			depth := 1 - p.Y/b.art.Horizon
 			p = paint.V((p.X-eye.X)*depth, p.Y-eye.Y*depth)
-			b.points, left, right = append(b.points, p), min(left, p.X), max(right, p.X)
+			b.points = append(b.points, p)
+			left = min(left, p.X)
+			right = max(right, p.X)
 		}
 		if right > -halfView && left < halfView || parts[i].mark.Kind == art.Glow {
 			parts[i].paint(c, b.points)

@@ -62,7 +62,8 @@ func (s *Fight) Match() *roster.Match { return s.match }
 
 // Cut shows a state that does not follow from the last, with no easing.
 func (s *Fight) Cut(state *fight.State) {
-	s.state, s.sparks = *state, s.sparks[:0]
+	s.state = *state
+	s.sparks = s.sparks[:0]
 	for i := range s.fighters {
 		s.fighters[i].cut(&state.Fighters[i], &state.Fighters[1-i], s.clock)
 	}

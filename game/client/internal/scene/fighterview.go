@@ -64,7 +64,8 @@ func correction(f, was *fight.Fighter, steps float64) paint.Vec {
 }
 
 func (a *fighterView) drawShadow(c *paint.Canvas, f *fight.Fighter, eye float64) {
-	size, centre := 1-0.5*paint.Ramp(a.place.Y, 0, 250), paint.V(a.place.X, 0)
+	size := 1 - 0.5*paint.Ramp(a.place.Y, 0, 250)
+	centre := paint.V(a.place.X, 0)
 	radius := 1.9 * a.Data.Bodies[0].Push.Right.Float()
 	if f.Action == fight.KnockedDown {
 		radius *= 1.7
@@ -85,8 +86,10 @@ func (a *fighterView) drawShadow(c *paint.Canvas, f *fight.Fighter, eye float64)
 }
 
 func (a *fighterView) draw(c *paint.Canvas, f *fight.Fighter, env animator.Environment, accessibility Accessibility) {
-	place, facing := a.place, float64(f.Facing)
-	env.Height, env.Motion = place.Y, paint.V(a.motion.X*facing, a.motion.Y)
+	place := a.place
+	facing := float64(f.Facing)
+	env.Height = place.Y
+	env.Motion = paint.V(a.motion.X*facing, a.motion.Y)
 	struck := f.Action == fight.Hitstun || f.Action == fight.Launched || f.Action == fight.Flipping
 	if f.Hitstop > 0 && (struck || f.Action == fight.Blockstun) && !accessibility.LessShake {
 		place.X += float64(f.Hitstop%2*2-1) * min(float64(f.Hitstop), 8) * 0.35

@@ -109,7 +109,8 @@ func (h *hudSide) health() {
 }
 
 func (h *hudSide) portrait() {
-	frame, energy := bar(30, 114, 22, 76), h.Palette["energy"]
+	frame := bar(30, 114, 22, 76)
+	energy := h.Palette["energy"]
 	h.Gradient(energy.Mix(ink(), 0.7), energy, frame...)
 	h.Loop(ink(), 7, frame...)
 	h.Loop(cream(), 2, frame...)
@@ -143,7 +144,9 @@ func (h *hudSide) meter(most float64) {
 	share := paint.Ramp(float64(h.fighter.Meter), 0, most)
 	h.Fill(ink().Fade(0.92), slantedBox(left-5, top-4, right-left+10, thick+8)...)
 	h.Fill(paint.RGB(0x2e2450), slantedBox(left, top, right-left, thick)...)
-	high, low, label := ice(), paint.RGB(0x2a6cf0), headingStyle(18, h.outward)
+	high := ice()
+	low := paint.RGB(0x2a6cf0)
+	label := headingStyle(18, h.outward)
 	if share == 1 {
 		pulse := 0.5 + 0.5*math.Sin(h.clock/6)
 		high, low = cream(), h.Palette["energy"].Mix(cream(), 0.4*pulse)
@@ -174,7 +177,8 @@ func (h *hudSide) names(player string, local bool) {
 		at.X += 60
 	}
 	style = bodyStyle(19, h.outward)
-	style.Outline, style.Ink = 0.11, ink()
+	style.Outline = 0.11
+	style.Ink = ink()
 	h.Text(style, at, h.Shorten(style, sanitise(player, 64, false), end-at.X))
 }
 
@@ -203,12 +207,15 @@ func (s *Fight) drawTimer(c *paint.Canvas, endless bool) {
 func drawLink(c *paint.Canvas, labels *Labels) {
 	c.Fill(ink().Fade(0.85), slantedBox(440, 672, 400, 28)...)
 	milliseconds := labels.Ping.Round(time.Millisecond).Milliseconds()
-	bars, colour := 4, paint.RGB(0x62e68c)
+	bars := 4
+	colour := paint.RGB(0x62e68c)
 	switch {
 	case milliseconds > 220:
-		bars, colour = 1, ember()
+		bars = 1
+		colour = ember()
 	case milliseconds > 140:
-		bars, colour = 2, gold()
+		bars = 2
+		colour = gold()
 	case milliseconds > 70:
 		bars = 3
 	}
@@ -254,7 +261,9 @@ func (k *combo) follow(victim *fight.Fighter, frames float64) {
 	if victim.Combo != k.hits {
 		k.sinceHit = 0
 	}
-	k.hits, k.damage, k.sinceEnd = victim.Combo, victim.ComboDamage, 0
+	k.hits = victim.Combo
+	k.damage = victim.ComboDamage
+	k.sinceEnd = 0
 }
 
 func (k *combo) draw(c *paint.Canvas, outward float64) {
@@ -262,7 +271,8 @@ func (k *combo) draw(c *paint.Canvas, outward float64) {
 	if k.hits == 0 || gone == 1 {
 		return
 	}
-	x, number := 40-320*gone*gone, titleStyle(84, paint.Centre)
+	x := 40 - 320*gone*gone
+	number := titleStyle(84, paint.Centre)
 	c.Fill(ink().Fade(0.75), slantedBox(x-60, 204, 270, 56)...)
 	c.Fill(ember(), slantedBox(x-65, 260, 266, 4)...)
 	number.Swell = 0.45 * (1 - paint.EaseOut(paint.Ramp(k.sinceHit, 0, 9)))

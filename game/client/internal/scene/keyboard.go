@@ -42,7 +42,8 @@ func (r *Renderer) DrawEntry(c *paint.Canvas, e *Entry) {
 	c.Fill(ember(), paint.Box(left-30, 410, wide+60, 4)...)
 	c.Text(titleStyle(38, paint.Left), paint.V(left, 68), strings.ToUpper(e.Title))
 
-	style, text := bodyStyle(28, paint.Left), e.Text
+	style := bodyStyle(28, paint.Left)
+	text := e.Text
 	for c.Width(style, text) > wide-44 {
 		_, size := utf8.DecodeRuneInString(text)
 		text = text[size:]
@@ -59,8 +60,11 @@ func (r *Renderer) DrawEntry(c *paint.Canvas, e *Entry) {
 	for row, keys := range e.Keys {
 		column := 0
 		for _, key := range keys {
-			x, y, across := left+float64(column*wide/KeyColumns), top+pitch*float64(row), float64(key.Span*wide/KeyColumns-6)
-			face, label := paint.Box(x, y, across, pitch-6), bodyStyle(24, paint.Centre)
+			x := left + float64(column*wide/KeyColumns)
+			y := top + pitch*float64(row)
+			across := float64(key.Span*wide/KeyColumns - 6)
+			face := paint.Box(x, y, across, pitch-6)
+			label := bodyStyle(24, paint.Centre)
 			if key.Span > 1 {
 				label = headingStyle(20, paint.Centre)
 				label.Outline = 0

@@ -63,7 +63,8 @@ func (r *Renderer) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
 		r.drawSeat(c, l, side)
 	}
 	c.Space = screen
-	title, name := titleStyle(44, paint.Centre), strings.ToUpper(sanitise(l.Title, 60, false))
+	title := titleStyle(44, paint.Centre)
+	name := strings.ToUpper(sanitise(l.Title, 60, false))
 	title.Size *= paint.Clamp(440/c.Width(title, name), 0.4, 1)
 	c.Text(title, paint.V(width/2, 66), c.Shorten(title, name, 450))
 	c.Fill(ember(), slantedBox(470, 82, 340, 4)...)
@@ -89,18 +90,22 @@ func (r *Renderer) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
 
 // drawSeat draws as if on side 1. The canvas is mirrored for side 2.
 func (r *Renderer) drawSeat(c *paint.Canvas, l *Lobby, side int) {
-	seat, outward, energy := &l.Seats[side], float64(side), paint.RGB(0x6a5a96)
+	seat := &l.Seats[side]
+	outward := float64(side)
+	energy := paint.RGB(0x6a5a96)
 	card := []paint.Vec{{X: -2, Y: -2}, {X: 385, Y: -2}, {X: 458, Y: 376}, {X: -2, Y: 376}}
 	if seat.Fighter == nil {
 		c.Gradient(ink().Fade(0.8), energy.Mix(ink(), 0.55), card...)
 		mark := headingStyle(190, paint.Centre)
-		mark.Colour, mark.Outline = cream().Fade(0.12), 0
+		mark.Colour = cream().Fade(0.12)
+		mark.Outline = 0
 		if !seat.Taken && l.Seats[1-side].Ready {
 			mark.Colour = cream().Fade(0.25 + 0.13*math.Sin(3*r.seconds))
 		}
 		c.Text(mark, paint.V(230, 260), "?")
 	} else {
-		p, cheer := r.animator(seat.Fighter, side == 1 && l.Seats[0].Fighter == seat.Fighter), 0.0
+		p := r.animator(seat.Fighter, side == 1 && l.Seats[0].Fighter == seat.Fighter)
+		cheer := 0.0
 		energy = p.Palette["energy"]
 		if seat.Ready {
 			cheer = 60
@@ -115,7 +120,8 @@ func (r *Renderer) drawSeat(c *paint.Canvas, l *Lobby, side int) {
 	c.Line(ink(), 14, card[1:3]...)
 	c.Line(sideColour(side), 6, card[1:3]...)
 
-	style, name := darkStyle(24, outward), "Open seat"
+	style := darkStyle(24, outward)
+	name := "Open seat"
 	if seat.Taken {
 		name = sanitise(seat.Name, 64, false)
 	}
@@ -139,8 +145,10 @@ const metricPitch = 34
 
 func drawMetrics(c *paint.Canvas, at paint.Vec, wide float64, metrics []Metric) {
 	for i, metric := range metrics {
-		y, value := at.Y+metricPitch*float64(i), headingStyle(21, paint.Right)
-		value.Colour, value.Outline = gradeColour(metric.Grade), 0
+		y := at.Y + metricPitch*float64(i)
+		value := headingStyle(21, paint.Right)
+		value.Colour = gradeColour(metric.Grade)
+		value.Outline = 0
 		c.Fill(ink().Fade(0.85), slantedBox(at.X, y, wide, metricPitch-4)...)
 		c.Text(bodyStyle(18, paint.Left), paint.V(at.X+16, y+21), metric.Name)
 		c.Text(value, paint.V(at.X+wide-18, y+22), strings.ToUpper(metric.Value))
@@ -163,10 +171,13 @@ func drawChat(c *paint.Canvas, l *Lobby) {
 	if len(l.Chat) == 0 {
 		c.Text(faintStyle(18, paint.Centre), paint.V(left+wide/2, (top+bottom)/2+6), "Nobody has said anything yet")
 	}
-	y, text := bottom-12.0, bodyStyle(19, paint.Left)
+	y := bottom - 12.0
+	text := bodyStyle(19, paint.Left)
 	for i := len(l.Chat) - 1 - l.ChatScroll; i >= 0; i-- {
-		said, who := &l.Chat[i], headingStyle(19, paint.Left)
-		who.Colour, who.Outline = [...]paint.Colour{cream().Fade(0.6), ember(), ice()}[said.Side], 0
+		said := &l.Chat[i]
+		who := headingStyle(19, paint.Left)
+		who.Colour = [...]paint.Colour{cream().Fade(0.6), ember(), ice()}[said.Side]
+		who.Outline = 0
 		from := c.Shorten(who, sanitise(said.From, 64, false), 170)
 		indent := 28 + c.Width(who, from)
 		lines := c.Wrap(text, sanitise(said.Text, 200, false), wide-indent-16, 7)

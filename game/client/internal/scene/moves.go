@@ -74,7 +74,8 @@ func (l MoveLine) note() string {
 // DrawMoves draws a side's move list from line first on.
 func (r *Renderer) DrawMoves(c *paint.Canvas, m *roster.Match, side, first int) {
 	const left, top, wide, pitch = 340, 116, 880, 55
-	p, lines := r.pair(m)[side], MoveLines(m.Fighters[side])
+	p := r.pair(m)[side]
+	lines := MoveLines(m.Fighters[side])
 	drawMenuBackground(c, r.seconds)
 	c.Glow(p.Palette["energy"].Fade(0.45).Light(), paint.V(160, 400), paint.V(240, 300))
 	r.drawFighter(c, p, 0, paint.V(150, 610), 2, 0, p.Palette["energy"])

@@ -32,7 +32,8 @@ type NetGraph struct {
 func (n *NetGraph) Add(sample NetSample, elapsed time.Duration) {
 	for n.age += min(elapsed, graphColumns*columnTime); n.age >= columnTime; n.age -= columnTime {
 		copy(n.columns[:], n.columns[1:])
-		n.columns[graphColumns-1], n.filled = NetSample{Ping: sample.Ping}, min(n.filled+1, graphColumns)
+		n.columns[graphColumns-1] = NetSample{Ping: sample.Ping}
+		n.filled = min(n.filled+1, graphColumns)
 	}
 	newest := &n.columns[graphColumns-1]
 	if sample.Rollbacks > n.last.Rollbacks {
@@ -56,14 +57,16 @@ func (n *NetGraph) Draw(c *paint.Canvas, title string) {
 	const left, wide, floor, tall = 400, 480, 640, 74
 	worst := n.worst()
 	// The scales move in steps, so that the graph does not rescale on every sample.
-	topPing, topDepth := worst.Ping.Truncate(pingStep)+pingStep, max(worst.Depth, 8)
+	topPing := worst.Ping.Truncate(pingStep) + pingStep
+	topDepth := max(worst.Depth, 8)
 	c.Fill(ink().Fade(0.85), paint.Box(left-12, floor-tall-30, wide+24, tall+58)...)
 	c.Line(cream().Fade(0.2), 1, paint.V(left, floor-tall), paint.V(left+wide, floor-tall))
 	c.Line(cream().Fade(0.4), 1, paint.V(left, floor), paint.V(left+wide, floor))
 	line := make([]paint.Vec, 0, graphColumns)
 	for i := graphColumns - n.filled; i < graphColumns; i++ {
 		const each = float64(wide) / graphColumns
-		column, x := &n.columns[i], left+each*float64(i)
+		column := &n.columns[i]
+		x := left + each*float64(i)
 		if column.Stalls > 0 {
 			c.Fill(ember().Fade(0.7), paint.Box(x, floor-tall, each, tall)...)
 		}

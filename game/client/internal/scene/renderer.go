@@ -50,9 +50,11 @@ func (r *Renderer) pair(m *roster.Match) [2]*animator.Animator {
 func (r *Renderer) drawFighter(c *paint.Canvas, p *animator.Animator, side int, feet paint.Vec, scale, cheer float64, rim paint.Colour) {
 	f := fight.Fighter{Facing: 1, Move: roster.NoMove}
 	if cheer > 0 {
-		f.Action, f.Frame = fight.Victory, int32(min(cheer, 60))
+		f.Action = fight.Victory
+		f.Frame = int32(min(cheer, 60))
 	}
-	outside, clock := c.Space, r.clock()+20*float64(side)
+	outside := c.Space
+	clock := r.clock() + 20*float64(side)
 	c.Space = outside.Nest(paint.Scaled(feet, scale*float64(1-2*side), -scale))
 	c.Oval(ink().Fade(0.42), paint.Vec{}, paint.V(58, 7.5))
 	frame := p.Animate(&f, &f, clock)

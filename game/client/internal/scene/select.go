@@ -37,7 +37,8 @@ func (r *Renderer) DrawFighterSelect(c *paint.Canvas, m *roster.Match, s *Select
 	c.Space = screen
 	drawHeader(c, "Choose your fighter")
 	const shown, pitch = 4, 134
-	first, count := firstShown(s.Picks[s.Latest].Cursor, len(s.Fighters), shown), min(shown, len(s.Fighters))
+	first := firstShown(s.Picks[s.Latest].Cursor, len(s.Fighters), shown)
+	count := min(shown, len(s.Fighters))
 	for i := range count {
 		r.drawTile(c, s, first+i, paint.V(width/2, 384+pitch*(float64(i)-float64(count-1)/2)))
 	}
@@ -46,15 +47,19 @@ func (r *Renderer) DrawFighterSelect(c *paint.Canvas, m *roster.Match, s *Select
 
 // drawPick draws as if on side 1. The canvas is mirrored for side 2.
 func (r *Renderer) drawPick(c *paint.Canvas, p *animator.Animator, side int, s *Selection) {
-	pick, energy, outward := &s.Picks[side], p.Palette["energy"], float64(side)
+	pick := &s.Picks[side]
+	energy := p.Palette["energy"]
+	outward := float64(side)
 	edge := []paint.Vec{{X: 400, Y: -2}, {X: 510, Y: height}}
 	c.Gradient(energy.Mix(ink(), 0.88), energy.Mix(ink(), 0.35), paint.V(-2, -2), edge[0], edge[1], paint.V(-2, height))
 	c.Glow(energy.Fade(0.45).Light(), paint.V(230, 360), paint.V(250, 300))
 	c.Line(ink(), 14, edge...)
 	c.Line(sideColour(side), 6, edge...)
-	slide, cheer := 1-paint.EaseOut(paint.Ramp(pick.Since, 0, 12)), 0.0
+	slide := 1 - paint.EaseOut(paint.Ramp(pick.Since, 0, 12))
+	cheer := 0.0
 	if pick.Locked {
-		slide, cheer = 0, pick.Since+1
+		slide = 0
+		cheer = pick.Since + 1
 	}
 	r.drawFighter(c, p, 0, paint.V(235-140*slide, 536), 2.15, cheer, energy)
 
@@ -69,7 +74,8 @@ func (r *Renderer) drawPick(c *paint.Canvas, p *animator.Animator, side int, s *
 		c.Text(darkStyle(19, outward), paint.V(30, 99), "READY")
 	}
 	for i, trait := range traits() {
-		most, y := 0.0, 619+19*float64(i)
+		most := 0.0
+		y := 619 + 19*float64(i)
 		for _, fighter := range s.Fighters {
 			most = max(most, trait.of(fighter))
 		}
@@ -108,7 +114,8 @@ func reach(f *roster.Fighter) (far float64) {
 
 func (r *Renderer) drawTile(c *paint.Canvas, s *Selection, index int, at paint.Vec) {
 	p := r.animator(s.Fighters[index], false)
-	frame, energy := paint.Box(at.X-66, at.Y-58, 132, 116), p.Palette["energy"]
+	frame := paint.Box(at.X-66, at.Y-58, 132, 116)
+	energy := p.Palette["energy"]
 	c.Gradient(energy.Mix(ink(), 0.75), energy, frame...)
 	c.Loop(ink(), 9, frame...)
 	c.Loop(cream().Fade(0.7), 2, frame...)
@@ -153,7 +160,9 @@ func (r *Renderer) DrawSides(c *paint.Canvas, devices []DeviceSide) {
 	pitch := min(100, 450/float64(len(devices)))
 	for i, device := range devices {
 		at := paint.V([...]float64{width / 2, 245, width - 245}[device.Side], 195+pitch*(float64(i)+0.5))
-		card, name, detail := slantedBox(at.X-150, at.Y-0.42*pitch, 300, 0.84*pitch), headingStyle(0.25*pitch, paint.Centre), bodyStyle(0.17*pitch, paint.Centre)
+		card := slantedBox(at.X-150, at.Y-0.42*pitch, 300, 0.84*pitch)
+		name := headingStyle(0.25*pitch, paint.Centre)
+		detail := bodyStyle(0.17*pitch, paint.Centre)
 		c.Fill(ink(), card...)
 		c.Loop([...]paint.Colour{cream().Fade(0.5), ember(), ice()}[device.Side], 3, card...)
 		c.Text(name, at, c.Shorten(name, strings.ToUpper(sanitise(device.Name, 100, false)), 270))

@@ -76,8 +76,10 @@ func (k *spark) force() float64 {
 }
 
 func (s *Fight) drawSpark(c *paint.Canvas, k *spark) {
-	outside, at := c.Space, paint.V(float64(k.X), float64(k.Y))
-	size, seed := 0.65+0.15*float64(min(k.Strength, roster.StrengthSpecial)), int(k.frame)
+	outside := c.Space
+	at := paint.V(float64(k.X), float64(k.Y))
+	size := 0.65 + 0.15*float64(min(k.Strength, roster.StrengthSpecial))
+	seed := int(k.frame)
 	colour := paint.RGB(0xffa526)
 	if k.Strength >= roster.StrengthSpecial || k.Kind == fight.EventSuper {
 		colour = s.fighters[k.Side-1].Palette["energy"]
@@ -187,15 +189,19 @@ func drawRing(c *paint.Canvas, colour paint.Colour, at paint.Vec, radius, t floa
 
 // drawDust draws what an event raises from the floor, if anything.
 func (k *spark) drawDust(c *paint.Canvas) {
-	size, t, seed := 0.8, k.age/20, int(k.frame)
+	size := 0.8
+	t := k.age / 20
+	seed := int(k.frame)
 	switch {
 	case k.Kind == fight.EventKnockdown:
-		size, t = 1.7, k.age/30
+		size = 1.7
+		t = k.age / 30
 	case k.Y != 0, k.Kind != fight.EventJump && k.Kind != fight.EventLand && k.Kind != fight.EventSound:
 		return
 	}
 	for i := 0; i < 10 && t < 1; i++ {
-		side, chance := float64(i%2*2-1), paint.Noise(seed, i)
+		side := float64(i%2*2 - 1)
+		chance := paint.Noise(seed, i)
 		radius := size * (5 + 7*paint.Noise(seed, 20+i)) * math.Sqrt(1-t) * paint.Ramp(t, -0.2, 0.2)
 		at := paint.V(float64(k.X)+side*size*(14+62*chance*paint.EaseOut(t)), 0.6*radius+16*size*t*(1-chance))
 		c.Oval(paint.RGB(0xf0dcd4).Fade(0.55*(1-t)), at, paint.V(1.3*radius, radius))
@@ -206,7 +212,8 @@ func drawCallout(c *paint.Canvas, text string, colour paint.Colour, at paint.Vec
 	// Sized in pixels, since glyphs would otherwise be drawn anew for each step of the camera's zoom.
 	outside := c.Space
 	style := headingStyle(4*math.Ceil(outside.Scale()*3.6), paint.Centre)
-	style.Foot, style.Swell = colour, 0.4*paint.Ramp(age, 5, 0)-paint.Ramp(age, sparkLife-6, sparkLife)
+	style.Foot = colour
+	style.Swell = 0.4*paint.Ramp(age, 5, 0) - paint.Ramp(age, sparkLife-6, sparkLife)
 	c.Space = paint.Scaled(outside.Place(at.Add(paint.V(0, 0.3*age))), 1, 1)
 	c.Text(style, paint.Vec{}, text)
 	c.Space = outside

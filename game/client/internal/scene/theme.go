@@ -21,7 +21,10 @@ func headingStyle(size, align float64) *paint.Style {
 // titleStyle is a heading in the colours of fire.
 func titleStyle(size, align float64) *paint.Style {
 	style := headingStyle(size, align)
-	style.Colour, style.Foot, style.Weight, style.Spacing = paint.RGB(0xfff3b0), paint.RGB(0xff8a24), 0.026, -0.03
+	style.Colour = paint.RGB(0xfff3b0)
+	style.Foot = paint.RGB(0xff8a24)
+	style.Weight = 0.026
+	style.Spacing = -0.03
 	return style
 }
 

@@ -54,7 +54,8 @@ func runs(cells []training.Cell, same func(a, b training.Cell) bool, visit func(
 func drawCells(c *paint.Canvas, cells []training.Cell, top float64) {
 	c.FillRect(paint.RGB(0x261c40), meterLeft, top, cellPitch*training.MeterFrames, cellTall)
 	runs(cells, func(a, b training.Cell) bool { return a == b }, func(from, to int) {
-		left, wide := meterLeft+cellPitch*float64(from), cellPitch*float64(to-from)
+		left := meterLeft + cellPitch*float64(from)
+		wide := cellPitch * float64(to-from)
 		c.FillRect(frameKindColour(cells[from].Kind), left, top, wide, cellTall)
 		if cells[from].Invincible {
 			c.FillRect(paint.White(), left, top, wide, cellTall/3)
@@ -78,11 +79,14 @@ func drawStatistics(c *paint.Canvas, stats *training.Stats, side int) {
 	name.Colour = paint.RGB(0xb9aed6)
 	statistic := func(x float64, label, value string, colour paint.Colour) {
 		style := headingStyle(16, paint.Left)
-		style.Colour, style.Outline = colour, 0
+		style.Colour = colour
+		style.Outline = 0
 		c.Text(name, paint.V(meterLeft+x, meterTop-6), label)
 		c.Text(style, paint.V(meterLeft+x+c.Width(name, label)+6, meterTop-6), value)
 	}
-	sideStats, advantage, colour := &stats.Sides[side-1], "–", cream()
+	sideStats := &stats.Sides[side-1]
+	advantage := "–"
+	colour := cream()
 	frames := stats.Advantage * int32(3-2*side)
 	if stats.HasAdvantage {
 		advantage = fmt.Sprintf("%+d", frames)
@@ -133,8 +137,11 @@ func drawInputs(c *paint.Canvas, stats *training.Stats) {
 // DrawShortcuts names controls along the foot of a fight, between its two meters.
 func DrawShortcuts(c *paint.Canvas, prompts []Prompt) {
 	const gap = 13
-	control, does, wide := headingStyle(13, paint.Left), bodyStyle(13, paint.Left), -float64(gap)
-	control.Colour, control.Outline = gold(), 0
+	control := headingStyle(13, paint.Left)
+	does := bodyStyle(13, paint.Left)
+	wide := -float64(gap)
+	control.Colour = gold()
+	control.Outline = 0
 	for _, prompt := range prompts {
 		wide += c.Width(control, prompt.Control+" ") + c.Width(does, prompt.Does) + gap
 	}

@@ -19,7 +19,8 @@ func (w *Waiting) Draw(c *paint.Canvas, labels *Labels) {
 	c.Glow(ember().Fade(0.4).Light(), paint.V(width/2, 260), paint.V(620, 240))
 	drawLogo(c, paint.V(width/2, 310), 150, w.clock)
 	for i := range 3 {
-		x, lit := width/2+30-40*float64(i), 0.6+0.4*math.Sin(5*w.clock-float64(i))
+		x := width/2 + 30 - 40*float64(i)
+		lit := 0.6 + 0.4*math.Sin(5*w.clock-float64(i))
 		c.Line(gold().Fade(lit), 7, paint.V(x+16, 348), paint.V(x, 364), paint.V(x+16, 380))
 	}
 	if message := sanitise(labels.Message, 2000, true); message != "" {
@@ -41,7 +42,9 @@ func drawMenuBackground(c *paint.Canvas, seconds float64) {
 func drawLogo(c *paint.Canvas, at paint.Vec, size, seconds float64) {
 	for echo := 3.0; echo > 0; echo-- {
 		style := titleStyle(size, paint.Centre)
-		style.Colour, style.Foot, style.Outline = ember().Fade(0.5/echo), paint.Colour{}, 0
+		style.Colour = ember().Fade(0.5 / echo)
+		style.Foot = paint.Colour{}
+		style.Outline = 0
 		c.Text(style, at.Add(paint.V(echo*size/30*(3+math.Sin(2*seconds)), 0)), "BACKSTEP")
 	}
 	c.Text(titleStyle(size, paint.Centre), at, "BACKSTEP")

@@ -62,7 +62,8 @@ func darkStyle(size, align float64) *paint.Style {
 
 // draw draws up to shown rows, pitch apart. Each row starts further right than the one above, by lean.
 func (l *List) draw(c *paint.Canvas, at paint.Vec, wide, pitch, lean float64, shown int) {
-	first, tall := firstShown(l.Cursor, len(l.Rows), shown), 0.84*pitch
+	first := firstShown(l.Cursor, len(l.Rows), shown)
+	tall := 0.84 * pitch
 	rows := l.Rows[first:min(first+shown, len(l.Rows))]
 	place := func(row float64) paint.Vec { return at.Step(paint.V(lean, pitch), row) }
 	for i := range rows {
@@ -84,13 +85,16 @@ func (r Row) draw(c *paint.Canvas, left paint.Vec, wide, size float64, chosen bo
 	if chosen {
 		style = darkStyle(size, paint.Left)
 	}
-	baseline, room := left.Y+0.36*size, wide-48
+	baseline := left.Y + 0.36*size
+	room := wide - 48
 	if r.Value != "" {
 		room = 0.5*wide - 30
 	}
 	c.Text(style, paint.V(left.X+24, baseline), c.Shorten(style, strings.ToUpper(sanitise(r.Label, 200, false)), room))
-	middle, reach := left.X+0.74*wide, 0.22*wide
-	style.Align, style.Size = paint.Centre, 0.88*size
+	middle := left.X + 0.74*wide
+	reach := 0.22 * wide
+	style.Align = paint.Centre
+	style.Size = 0.88 * size
 	if !chosen {
 		style.Colour = ice()
 	}
@@ -134,7 +138,8 @@ func drawSidePanel(c *paint.Canvas, edge float64) {
 func DrawFooter(c *paint.Canvas, hint string, prompts []Prompt) {
 	const top, baseline = 676, 704
 	c.Fill(ink(), paint.Box(-2, top, width+4, height-top+2)...)
-	x, style := width-30.0, bodyStyle(18, paint.Right)
+	x := width - 30.0
+	style := bodyStyle(18, paint.Right)
 	for i := range prompts {
 		prompt := &prompts[len(prompts)-1-i]
 		c.Text(style, paint.V(x, baseline), prompt.Does)

@@ -80,7 +80,8 @@ func begin(opponent []fight.Input) (*training.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	session.Link.On, session.Duel().Effects = true, duel.NewEffects()
+	session.Link.On = true
+	session.Duel().Effects = duel.NewEffects()
 	session.Link.Path, err = netsim.ParseLink("lte")
 	return session, errors.Join(err, session.Restart())
 }
@@ -95,7 +96,8 @@ func screenshot(wide int) ([]byte, error) {
 	}
 	read := func() (input fight.Input) {
 		if len(first) > 0 {
-			input, first = first[0], first[1:]
+			input = first[0]
+			first = first[1:]
 		}
 		return input
 	}
@@ -125,7 +127,8 @@ func render(fight *scene.Fight, wide int, labels *scene.Labels) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	c, picture := paint.NewCanvas(atlas), image.NewRGBA(image.Rect(0, 0, wide, wide*9/16))
+	c := paint.NewCanvas(atlas)
+	picture := image.NewRGBA(image.Rect(0, 0, wide, wide*9/16))
 	c.Space = paint.Scaled(paint.Vec{}, float64(wide)/1280, float64(wide)/1280)
 	fight.Draw(c, labels)
 	c.Render(picture)

@@ -118,7 +118,8 @@ func (b *binder) bind(layout *controls.Layout, where string, names table) error 
 			if other := b.taken[control]; other != "" {
 				return fmt.Errorf("%s.%s: %q is also in %s; remove one", where, key, control, other)
 			}
-			b.taken[control], bound = where+"."+key, append(bound, control)
+			b.taken[control] = where + "." + key
+			bound = append(bound, control)
 			for _, shared := range b.layouts {
 				shared.Release(control, nil)
 			}

@@ -89,7 +89,8 @@ func (m *Mixer) Withdraw(event fight.Event) {
 	defer m.mutex.Unlock()
 	for i := range slices.Backward(m.voices) {
 		if v := &m.voices[i]; v.event == event && !v.released {
-			v.samples, v.released = v.samples[:min(len(v.samples), releaseSamples)], true
+			v.samples = v.samples[:min(len(v.samples), releaseSamples)]
+			v.released = true
 			return
 		}
 	}
@@ -117,7 +118,8 @@ func (v *voice) next() (sample float32) {
 	if len(v.samples) == 0 {
 		return 0
 	}
-	sample, v.samples = v.samples[0], v.samples[1:]
+	sample = v.samples[0]
+	v.samples = v.samples[1:]
 	if v.released {
 		sample *= float32(len(v.samples)) / releaseSamples
 	}

@@ -46,7 +46,8 @@ func synthesize(layers ...layer) []float32 {
 func (l *layer) addTo(samples []float32) {
 	const shortestAttack = 0.001 // any less would click
 	noise := rand.New(rand.NewPCG(uint64(l.from), uint64(l.to)))
-	pitch, slide := l.from, math.Pow(l.to/l.from, 1/float64(len(samples)))
+	pitch := l.from
+	slide := math.Pow(l.to/l.from, 1/float64(len(samples)))
 	var phase, low, band float64
 	for i := range samples {
 		step := 2 * math.Pi * pitch / sampleRate

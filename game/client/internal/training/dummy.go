@@ -56,12 +56,15 @@ func (s *Session) dummyInput(state *fight.State, seed uint64) func() fight.Input
 }
 
 func wander(self *fight.Fighter, seed uint64) func() fight.Input {
-	random, held, left := fixed.NewRand(seed), fight.Input(0), 0
+	random := fixed.NewRand(seed)
+	held := fight.Input(0)
+	left := 0
 	return func() fight.Input {
 		left--
 		if left <= 0 {
 			// Each hold outlasts a motion's step, so that two of them do not make a dash.
-			held, left = facing([...]fight.Input{fight.Right, fight.Right, fight.Left, fight.Down}[random.IntN(4)], self), 14+random.IntN(20)
+			held = facing([...]fight.Input{fight.Right, fight.Right, fight.Left, fight.Down}[random.IntN(4)], self)
+			left = 14 + random.IntN(20)
 		}
 		return held
 	}

@@ -83,7 +83,8 @@ func (s *Session) newLoop() (r *loop, err error) {
 		return r, err
 	}
 
-	seed, dummyInput := s.random.Uint64(), s.dummyInput(&s.remote.State, s.random.Uint64())
+	seed := s.random.Uint64()
+	dummyInput := s.dummyInput(&s.remote.State, s.random.Uint64())
 	r.local = endpoint{in: netsim.NewPipe(s.Link.Path, netsim.Down, seed), read: func(rollback.Player) rollback.Input { return duel.Input(r.player()) }}
 	r.remote = endpoint{in: netsim.NewPipe(s.Link.Path, netsim.Up, seed), read: func(rollback.Player) rollback.Input { return duel.Input(dummyInput()) }}
 	if err := r.local.join(&r.remote, s.local, s.side, s.delay()); err != nil {

@@ -68,7 +68,9 @@ func command(f *roster.Fighter, suits func(*roster.Move) bool) int {
 
 // bufferReaction puts a tech or a reversal in the dummy's buffer, where it comes out as soon as it can.
 func (m *simulation) bufferReaction() bool {
-	f, data, index := &m.State.Fighters[m.dummy], m.Data.Fighters[m.dummy], -1
+	f := &m.State.Fighters[m.dummy]
+	data := m.Data.Fighters[m.dummy]
+	index := -1
 	switch {
 	case f.Action == fight.Held && (m.rules.Tech == Always || m.rules.Tech == AtRandom && m.extra.Techs):
 		index = command(data, func(move *roster.Move) bool { return move.Throw != nil && move.Throw.Techable })
@@ -97,7 +99,8 @@ func (o ReversalTrigger) covers(f *fight.Fighter, hitInAir bool) bool {
 // guard returns the dummy's input, changed to whichever block works if it is about to be hit. Holding
 // back any sooner would walk it out of range.
 func (m *simulation) guard(inputs [2]fight.Input) fight.Input {
-	intended, frequency := inputs[m.dummy], m.rules.Block
+	intended := inputs[m.dummy]
+	frequency := m.rules.Block
 	if frequency == Never || frequency == AtRandom && !m.extra.Blocks || frequency == AfterFirstHit && m.extra.GuardFrames == 0 {
 		return intended
 	}
@@ -122,7 +125,8 @@ func wasHit(s *fight.State, victim int) bool {
 
 // updateDummy keeps the dummy on guard after a hit, and makes its random choices between exchanges.
 func (m *simulation) updateDummy() {
-	f, n := &m.State.Fighters[m.dummy], &m.extra
+	f := &m.State.Fighters[m.dummy]
+	n := &m.extra
 	n.GuardFrames = max(n.GuardFrames-1, 0)
 	if f.Combo > 0 || f.Action == fight.Blockstun {
 		n.GuardFrames = guardAfterHitFrames

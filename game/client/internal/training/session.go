@@ -91,7 +91,8 @@ func (s *Session) Restart() (err error) {
 		rules = Rules{Endless: rules.Endless, FullMeter: rules.FullMeter}
 	}
 	for _, m := range [...]*simulation{s.local, s.remote} {
-		m.rules, m.dummy = rules, 1-s.side
+		m.rules = rules
+		m.dummy = 1 - s.side
 	}
 	s.loop, err = s.newLoop()
 	return err
@@ -135,7 +136,8 @@ const (
 // Place saves and loads a state in which both fighters stand at a start position.
 func (s *Session) Place(start StartPosition) error {
 	data := s.local.Data
-	wall, half := data.Stage.Width/2-data.System.Arena.Margin, data.Stage.Start/2
+	wall := data.Stage.Width/2 - data.System.Arena.Margin
+	half := data.Stage.Start / 2
 	places := [...][2]fixed.Num{{-half, half}, {half, -half}, {wall - 2*half, wall}, {-wall, 2*half - wall}}[start]
 	s.saved = standing(data, [2]fixed.Num{places[s.side], places[1-s.side]})
 	return s.Load()
@@ -145,12 +147,15 @@ func (s *Session) Place(start StartPosition) error {
 func standing(data *roster.Match, places [2]fixed.Num) fight.State {
 	s := fight.New(data)
 	travel := max(data.Stage.Width-data.System.Arena.View, 0) / 2
-	s.Phase, s.Camera = fight.Fighting, min(max((places[0]+places[1])/2, -travel), travel)
+	s.Phase = fight.Fighting
+	s.Camera = min(max((places[0]+places[1])/2, -travel), travel)
 	one, two := &s.Fighters[0], &s.Fighters[1]
 	one.Position.X, two.Position.X = places[0], places[1]
 	if places[0] > places[1] {
 		// A pad that remembered the other facing would read the first motion both ways round.
-		one.Facing, one.Toward, one.Pad, two.Facing, two.Toward, two.Pad = two.Facing, two.Toward, two.Pad, one.Facing, one.Toward, one.Pad
+		one.Pad, two.Pad = two.Pad, one.Pad
+		one.Facing, two.Facing = two.Facing, one.Facing
+		one.Toward, two.Toward = two.Toward, one.Toward
 	}
 	return s
 }
@@ -168,13 +173,15 @@ func (s *Session) SetData(data *roster.Match) error {
 	if !slices.Contains(Reversals(data.Fighters[1-s.side]), s.Reversal) {
 		s.Reversal = ""
 	}
-	s.local.State, s.saved = present, stand(&s.saved)
+	s.local.State = present
+	s.saved = stand(&s.saved)
 	return s.Restart()
 }
 
 // StartRecording hands the dummy to the player, and records from their first input until StopRecording.
 func (s *Session) StartRecording() error {
-	s.newRecording, s.isRecording = nil, true
+	s.newRecording = nil
+	s.isRecording = true
 	return s.Restart()
 }
 
@@ -187,7 +194,9 @@ func (s *Session) RecordingProgress() (frames int, isRecording bool) {
 func (s *Session) StopRecording() error {
 	s.isRecording = false
 	if len(s.newRecording) > 0 {
-		s.recording, s.newRecording, s.Behaviour = s.newRecording, nil, Recording
+		s.recording = s.newRecording
+		s.newRecording = nil
+		s.Behaviour = Recording
 	}
 	return s.Restart()
 }

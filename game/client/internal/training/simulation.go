@@ -63,8 +63,10 @@ func (m *simulation) Load(snapshot []byte) {
 }
 
 func (m *simulation) Step(tick *rollback.Tick) {
-	inputs, fighters := [2]fight.Input{fight.Input(tick.Inputs[0]), fight.Input(tick.Inputs[1])}, &m.State.Fighters
-	endless, timer := m.rules.Endless && m.State.Phase == fight.Fighting, m.State.Timer
+	inputs := [2]fight.Input{fight.Input(tick.Inputs[0]), fight.Input(tick.Inputs[1])}
+	fighters := &m.State.Fighters
+	endless := m.rules.Endless && m.State.Phase == fight.Fighting
+	timer := m.State.Timer
 	if endless {
 		fighters[0].Health, fighters[1].Health = fighters[0].Health+spareHealth, fighters[1].Health+spareHealth
 		m.State.Timer++
@@ -74,7 +76,8 @@ func (m *simulation) Step(tick *rollback.Tick) {
 	before := m.State
 
 	// The duel gets a copy of the tick, so that the end of its match does not end the session.
-	m.tick, m.inputs = *tick, [2]rollback.Input{rollback.Input(inputs[0]), rollback.Input(inputs[1])}
+	m.tick = *tick
+	m.inputs = [2]rollback.Input{rollback.Input(inputs[0]), rollback.Input(inputs[1])}
 	m.tick.Inputs = m.inputs[:]
 	m.Game.Step(&m.tick)
 
@@ -92,7 +95,8 @@ func (m *simulation) Step(tick *rollback.Tick) {
 
 func (m *simulation) refill() {
 	for side := range m.State.Fighters {
-		f, idle := &m.State.Fighters[side], &m.extra.Idle[side]
+		f := &m.State.Fighters[side]
+		idle := &m.extra.Idle[side]
 		*idle = min(*idle+1, refillFrames)
 		if !f.Free() {
 			*idle = 0

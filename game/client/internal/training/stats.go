@@ -75,12 +75,15 @@ func (g *Stats) record(m *roster.Match, before, now *fight.State, inputs [2]figh
 		g.advance([2]Cell{cell(&now.Fighters[0], m.Fighters[0]), cell(&now.Fighters[1], m.Fighters[1])})
 	}
 	for side := range g.Sides {
-		sideStats, victim := &g.Sides[side], &now.Fighters[1-side]
+		sideStats := &g.Sides[side]
+		victim := &now.Fighters[1-side]
 		if move := now.Fighters[side].Performing(m.Fighters[side]); move != nil && move.Active.First > 0 {
 			sideStats.Startup = move.Active.First
 		}
 		if lost := before.Fighters[1-side].Health - victim.Health; lost > 0 && now.Round == before.Round {
-			sideStats.Damage, sideStats.Hits, sideStats.Combo = lost, victim.Combo, victim.ComboDamage
+			sideStats.Damage = lost
+			sideStats.Hits = victim.Combo
+			sideStats.Combo = victim.ComboDamage
 			sideStats.Best = max(sideStats.Best, sideStats.Combo)
 		}
 	}

@@ -58,7 +58,8 @@ func (c *gpu) draw(onto *ebiten.Image, batches []paint.Batch) {
 	for _, batch := range batches {
 		c.vertices = slices.Grow(c.vertices[:0], len(batch.Vertices))[:len(batch.Vertices)]
 		for i := range c.vertices {
-			to, v := &c.vertices[i], &batch.Vertices[i]
+			to := &c.vertices[i]
+			v := &batch.Vertices[i]
 			to.DstX, to.DstY, to.SrcX, to.SrcY, to.ColorR, to.ColorG, to.ColorB, to.ColorA = v.X, v.Y, v.U, v.V, v.R, v.G, v.B, v.A
 		}
 		options := ebiten.DrawTrianglesOptions{ColorScaleMode: ebiten.ColorScaleModePremultipliedAlpha, Filter: ebiten.FilterLinear, DisableMipmaps: true}

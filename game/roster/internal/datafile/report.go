@@ -122,10 +122,12 @@ func nearest(word string, known []string) string {
 	if len(word) > maxQuoted {
 		return ""
 	}
-	best, limit := "", len(word)/4+2
+	best := ""
+	limit := len(word)/4 + 2
 	for _, candidate := range known {
 		if d := editDistance(word, candidate); d < limit {
-			best, limit = candidate, d
+			best = candidate
+			limit = d
 		}
 	}
 	return best

@@ -118,7 +118,8 @@ func (t *Table) child(key string, n *tomltree.Node) *Table {
 		if n != nil {
 			t.failAt(n, "%s must be a table, such as %[1]s = { ... }", key)
 		}
-		child.node, child.placeholder = tomltree.NewTable(t.node.Line), true
+		child.node = tomltree.NewTable(t.node.Line)
+		child.placeholder = true
 	}
 	return child
 }
@@ -159,7 +160,8 @@ func (t *Table) Inherit(key string, parent *Table) {
 		t.failAt(n, "%s copies more than %d values in this file; use fewer or smaller originals", key, maxInherited)
 		t.Abandon()
 	default:
-		t.node, t.subject.inherits = overlay(base, t.node), true
+		t.node = overlay(base, t.node)
+		t.subject.inherits = true
 	}
 }
 

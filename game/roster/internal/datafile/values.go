@@ -27,7 +27,8 @@ func (t *Table) number(key string, n *tomltree.Node, r Range) float64 {
 	digits := strings.ReplaceAll(n.Text, "_", "")
 	value, err := strconv.ParseFloat(digits, 64)
 	if whole, wholeErr := strconv.ParseInt(digits, 0, 64); wholeErr == nil {
-		value, err = float64(whole), nil
+		value = float64(whole)
+		err = nil
 	}
 	switch {
 	case n.Kind != unstable.Integer && n.Kind != unstable.Float:
@@ -87,7 +88,8 @@ func (t *Table) Ints(key string, limit int, r Range) []int32 {
 	var texts []string
 	for _, n := range t.list(key, limit) {
 		value := t.whole(key, n, r)
-		values, texts = append(values, value), append(texts, strconv.Itoa(int(value)))
+		values = append(values, value)
+		texts = append(texts, strconv.Itoa(int(value)))
 	}
 	t.setCanonical(key, bracket(texts), len(values) > 0)
 	return values
@@ -122,12 +124,14 @@ func (t *Table) Rows(key string, limit int, r Range, columns ...string) [][]fixe
 			t.failAt(item, "%s must be %d numbers: [%s]", key, len(columns), strings.Join(columns, ", "))
 			continue
 		}
-		row, cells := make([]fixed.Num, len(columns)), make([]string, len(columns))
+		row := make([]fixed.Num, len(columns))
+		cells := make([]string, len(columns))
 		for i, cell := range item.Items {
 			row[i] = t.fraction(key, cell, r)
 			cells[i] = row[i].String()
 		}
-		rows, texts = append(rows, row), append(texts, bracket(cells))
+		rows = append(rows, row)
+		texts = append(texts, bracket(cells))
 	}
 	t.canonical[key] = bracket(texts)
 	return rows

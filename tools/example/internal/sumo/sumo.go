@@ -70,7 +70,10 @@ func (w *World) Step(tick *rollback.Tick, splashes *rollback.Effects[Splash]) {
 	}
 	if afloat > 1 {
 		w.Floe -= fixed.One / 8
-	} else if w.Over++; w.Over == 1 && afloat == 1 {
+		return
+	}
+	w.Over++
+	if w.Over == 1 && afloat == 1 {
 		w.Pucks[last].Points++
 	} else if w.Over == pauseFrames {
 		w.Clock, w.Over = 0, 0
