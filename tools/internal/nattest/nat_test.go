@@ -31,8 +31,8 @@ const (
 	frames = 900
 	// matchesAtOnce is well above the number of cores, since a match mostly sleeps.
 	matchesAtOnce = 8
-	// patience only ends what hangs.
-	patience = 2 * time.Minute
+	// waitLimit only ends what hangs.
+	waitLimit = 2 * time.Minute
 
 	relayAddress = relayHost + ":7777"
 )
@@ -102,7 +102,7 @@ type result struct {
 
 func play(ctx context.Context, t *testing.T, bin string, relayAt namespace, hosts []namespace) (results [2]result) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitLimit)
 	defer cancel()
 
 	relay := start(ctx, t, relayAt, filepath.Join(bin, "backstep-relay"), "serve", "--listen", relayAddress, "--data", t.TempDir())

@@ -118,7 +118,7 @@ func (n *network) addSite(k kind, count int) (hosts []namespace) {
 
 // awaitLinks waits for the kernel, which may take a second to start using a link that has been set up.
 func (n *network) awaitLinks() {
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(waitLimit)
 	for _, space := range n.all {
 		for {
 			links := n.run("", "ip", "-n", string(space), "-brief", "link")

@@ -148,9 +148,9 @@ func (p *player) play(ctx context.Context, data *roster.Match, frames rollback.F
 	if p.match, err = d.Play(ctx, p.conn, netplay.MatchConfig{Delay: 2, Window: 8, Frames: frames}); err != nil {
 		return err
 	}
-	pilot := bot.New(data, int(p.conn.Player())+1, bot.Normal, uint64(p.conn.Player()))
+	computer := bot.New(data, int(p.conn.Player())+1, bot.Normal, uint64(p.conn.Player()))
 	for ; !p.match.Done() && ctx.Err() == nil; time.Sleep(time.Until(p.match.Next())) {
-		p.match.Update(func() rollback.Input { return duel.Input(pilot.Input(&d.State)) })
+		p.match.Update(func() rollback.Input { return duel.Input(computer.Input(&d.State)) })
 		if p.frame.Store(int32(p.match.Frame())); p.match.Stats().LongestHitch > p.hitch {
 			p.hitch, p.resumedAt = p.match.Stats().LongestHitch, time.Now()
 		}
