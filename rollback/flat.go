@@ -17,11 +17,7 @@ import (
 //
 // Pass on the result itself: a type that embeds it loses the field names and the [Fingerprint].
 func Flat[S any](state *S, step func(state *S, tick *Tick)) (Game, error) {
-	game, err := newFlatGame(state, step)
-	if err != nil {
-		return nil, err
-	}
-	return game, nil
+	return FlatAs[S](state, step)
 }
 
 // FlatAs is [Flat] for a state that has changed since an earlier release. Frozen is a copy of the
@@ -33,39 +29,25 @@ func Flat[S any](state *S, step func(state *S, tick *Tick)) (Game, error) {
 // fields, and longer arrays. What Frozen lacks is not saved: Load gives it the value that it had
 // when FlatAs was called, and the old rules must not depend on it.
 func FlatAs[Frozen, S any](state *S, step func(state *S, tick *Tick)) (Game, error) {
-	game, err := newFlatGame(state, step)
-	if err != nil {
-		return nil, err
-	}
-	present := game.layout
-	if game.layout, err = layoutOf(reflect.TypeFor[Frozen]()); err != nil {
-		return nil, err
-	}
-	if game.layout.spans, err = frozenSpans(game.layout.root, present.root, rootName(present.root)); err != nil {
-		return nil, err
-	}
-	if game.layout.packedBytes != present.packedBytes {
-		game.first = bytes.Clone(game.memory)
-	}
-	return game, nil
-}
-
-func newFlatGame[S any](state *S, step func(state *S, tick *Tick)) (*flatGame, error) {
 	if state == nil || step == nil {
 		return nil, errors.New("rollback: Flat needs a state and a step function")
 	}
 	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
 		return nil, errors.New("rollback: Flat needs a little-endian processor; implement Game instead")
 	}
-	shape, err := layoutOf(reflect.TypeFor[S]())
+	shape, err := cachedLayout(reflect.TypeFor[Frozen](), reflect.TypeFor[S]())
 	if err != nil {
 		return nil, err
 	}
-	return &flatGame{
+	game := &flatGame{
 		memory: unsafe.Slice((*byte)(unsafe.Pointer(state)), unsafe.Sizeof(*state)),
 		layout: shape,
 		step:   func(tick *Tick) { step(state, tick) },
-	}, nil
+	}
+	if shape.partial {
+		game.first = bytes.Clone(game.memory)
+	}
+	return game, nil
 }
 
 type flatGame struct {

@@ -5,7 +5,39 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 )
+
+// layouts has the result of each layoutAs, by its two types. Reflection takes most of a millisecond for a state
+// such as the fighter's, and a relay makes a game for every match.
+var layouts sync.Map
+
+func cachedLayout(frozen, present reflect.Type) (layout, error) {
+	key := [2]reflect.Type{frozen, present}
+	if known, ok := layouts.Load(key); ok {
+		return known.(layout), nil
+	}
+	shape, err := layoutAs(frozen, present)
+	if err == nil {
+		layouts.Store(key, shape)
+	}
+	return shape, err
+}
+
+// layoutAs returns the frozen type's layout, with spans that lie in the present type.
+func layoutAs(frozen, present reflect.Type) (layout, error) {
+	whole, err := layoutOf(present)
+	if err != nil || frozen == present {
+		return whole, err
+	}
+	shape, err := layoutOf(frozen)
+	if err != nil {
+		return shape, err
+	}
+	shape.partial = shape.packedBytes != whole.packedBytes
+	shape.spans, err = frozenSpans(frozen, present, rootName(present))
+	return shape, err
+}
 
 // frozenSpans lists where the fields of a frozen type lie in the present one, in the frozen order.
 // Both types are flat. The path names the present one in errors.

@@ -15,6 +15,8 @@ type layout struct {
 	spans       []span
 	packedBytes int
 	fingerprint uint64
+	// partial is set if the state has fields that the spans leave out.
+	partial bool
 }
 
 type span struct{ start, end uintptr }

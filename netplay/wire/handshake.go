@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"crypto/ecdh"
 	"crypto/ed25519"
 	"crypto/hkdf"
 	"crypto/rand"
@@ -36,13 +37,9 @@ const (
 // ErrVersion is Answer's error for an Init of another protocol version.
 var ErrVersion = errors.New("wire: another protocol version")
 
-func suite() noise.CipherSuite {
-	return noise.NewCipherSuite(noise.DH25519, noise.CipherChaChaPoly, noise.HashBLAKE2s)
-}
-
 // Identity is a long-term key pair for handshakes, and another for signing inputs.
 type Identity struct {
-	key    noise.DHKey
+	key    *ecdh.PrivateKey
 	signer ed25519.PrivateKey
 }
 
@@ -56,12 +53,12 @@ func NewIdentity(secret [keyBytes]byte) (Identity, error) {
 	if err != nil {
 		return Identity{}, err
 	}
-	key, err := noise.DH25519.GenerateKeypair(bytes.NewReader(private))
+	key, err := ecdh.X25519().NewPrivateKey(private)
 	return Identity{key, ed25519.NewKeyFromSeed(seed)}, err
 }
 
 // PublicKey is what the other side sees as Channel.PeerKey.
-func (i Identity) PublicKey() [keyBytes]byte { return [keyBytes]byte(i.key.Public) }
+func (i Identity) PublicKey() [keyBytes]byte { return [keyBytes]byte(i.key.PublicKey().Bytes()) }
 
 // attempt is one side of one handshake. Noise's state does not survive every kind of bad message,
 // so each message is tried on a state made afresh, and a damaged one costs nothing but itself.
@@ -80,8 +77,9 @@ func newAttempt(identity Identity) attempt {
 
 func (a *attempt) state(initiator bool) (*noise.HandshakeState, error) {
 	return noise.NewHandshakeState(noise.Config{
-		CipherSuite: suite(), Pattern: noise.HandshakeXX, Initiator: initiator, Prologue: a.init[:prologueBytes],
-		StaticKeypair: a.identity.key, Random: bytes.NewReader(a.ephemeral[:]),
+		CipherSuite: noise.NewCipherSuite(&x25519{static: a.identity.key}, noise.CipherChaChaPoly, noise.HashBLAKE2s),
+		Pattern:     noise.HandshakeXX, Initiator: initiator, Prologue: a.init[:prologueBytes],
+		StaticKeypair: dhKey(a.identity.key), Random: bytes.NewReader(a.ephemeral[:]),
 	})
 }
 

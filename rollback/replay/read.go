@@ -2,7 +2,6 @@ package replay
 
 import (
 	"bytes"
-	"compress/flate"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -111,7 +110,7 @@ func (r *Replay) readHeader(body []byte) error {
 }
 
 func (r *Replay) readData(body []byte) (err error) {
-	r.Data, err = io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(body)), MaxDataBytes+1))
+	r.Data, err = decompress(body)
 	if len(r.Data) > MaxDataBytes {
 		return fmt.Errorf("%w: the limit for gameplay data is 8 MiB", ErrTooLarge)
 	}

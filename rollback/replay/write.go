@@ -1,15 +1,12 @@
 package replay
 
 import (
-	"bytes"
 	"cmp"
-	"compress/flate"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/backstep/backstep/rollback"
 )
@@ -44,10 +41,7 @@ func NewWriter(out io.Writer, header Header) (*Writer, error) {
 	if len(text) > maxHeaderBytes || len(header.Data) > MaxDataBytes {
 		return nil, fmt.Errorf("%w: the limits are 64 KiB of header and 8 MiB of data", ErrTooLarge)
 	}
-	data, err := compress(header.Data)
-	if err != nil {
-		return nil, err
-	}
+	data := compress(header.Data)
 
 	w := &Writer{out: out, players: len(header.Players)}
 	w.buffer = binary.LittleEndian.AppendUint16([]byte(magic), version)
@@ -59,22 +53,6 @@ func NewWriter(out io.Writer, header Header) (*Writer, error) {
 		return nil, w.err
 	}
 	return w, nil
-}
-
-// packers are a megabyte each, and a relay needs one for every match.
-var packers sync.Pool
-
-func compress(data []byte) ([]byte, error) {
-	packer, ok := packers.Get().(*flate.Writer)
-	if !ok {
-		packer, _ = flate.NewWriter(nil, flate.BestCompression) // fails only for a bad level
-	}
-	defer packers.Put(packer)
-	var packed bytes.Buffer
-	packer.Reset(&packed)
-	_, err := packer.Write(data)
-	err = errors.Join(err, packer.Close())
-	return packed.Bytes(), err
 }
 
 // Record adds the next frame, with the checksum of the state after it. It fits

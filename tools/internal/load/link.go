@@ -30,11 +30,10 @@ type link struct {
 	out     []byte
 }
 
-// open gives each hundred clients a loopback address of their own where it can, since a relay limits
-// those of one address.
+// open gives each client one of 256 loopback addresses where it can, since a relay limits those of one address.
 func (l *link) open(target *net.UDPAddr) (err error) {
 	if target.IP.IsLoopback() && target.IP.To4() != nil {
-		if l.socket, err = net.DialUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 1, byte(1+l.number/100%250))}, target); err == nil {
+		if l.socket, err = net.DialUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 1, byte(l.number))}, target); err == nil {
 			return nil
 		}
 	}
