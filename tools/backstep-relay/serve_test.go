@@ -44,11 +44,10 @@ type running struct {
 }
 
 // serve takes its settings from the environment, to show that it can.
-func serve(tb testing.TB, data string, settings ...string) running {
+func serve(tb testing.TB, data string) running {
 	tb.Helper()
 	command := exec.CommandContext(tb.Context(), os.Args[0], "serve")
 	command.Env = append(os.Environ(), asCommand+"=1", "BACKSTEP_LISTEN=127.0.0.1:0", "BACKSTEP_ADMIN=127.0.0.1:0", "BACKSTEP_DATA="+data, "BACKSTEP_DRAIN=1s")
-	command.Env = append(command.Env, settings...)
 	stderr, err := command.StderrPipe()
 	require.NoError(tb, err)
 	require.NoError(tb, command.Start())

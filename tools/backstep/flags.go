@@ -57,7 +57,7 @@ func (l *linkFlag) UnmarshalText(text []byte) (err error) {
 
 // packFlag is --pack.
 type packFlag struct {
-	Pack []content.Pack `sep:"none" placeholder:"NAME" help:"A built-in pack to lay over the content: classic is the first release's game."`
+	Pack []content.Pack `sep:"none" placeholder:"NAME" help:"A built-in pack. classic is the first release's whole game, and replaces the other content."`
 }
 
 // contentFlags are those of every command that reads fighters or art.

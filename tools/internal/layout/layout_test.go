@@ -28,7 +28,13 @@ const (
 // dependencies maps each of the module's packages to all that it links. Ours lose the module prefix.
 func dependencies(t *testing.T) map[string][]string {
 	t.Helper()
-	list := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
+	return listPackages(t, ".Deps")
+}
+
+// listPackages maps each of the module's packages to one of the lists that go list gives.
+func listPackages(t *testing.T, field string) map[string][]string {
+	t.Helper()
+	list := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join `+field+` " "}}`, "./...")
 	list.Dir = root
 	out, err := list.Output()
 	require.NoError(t, err)

@@ -82,7 +82,7 @@ func (w *testNetwork) startRelay(config relay.Config) {
 	udp, err := w.network.ListenPacket(relayHost + ":7777")
 	require.NoError(w.t, err)
 	w.tcp.Store(&pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})})
-	config.Games = []relay.Game{{Name: fight.GameID, Rules: fight.RulesVersion, Open: func(header replay.Header) (relay.Simulation, error) {
+	config.Games = []relay.Game{{Name: fight.GameID, Rules: fight.RulesVersion, NewestRules: roster.NewestRules(), Open: func(header replay.Header) (relay.Simulation, error) {
 		d, err := duel.FromHeader(header)
 		if err != nil {
 			return relay.Simulation{}, err
