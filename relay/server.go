@@ -130,7 +130,7 @@ func (s *Server) assemble(identity wire.Identity, signer *token.Signer) {
 	s.cluster = cluster.New(service)
 	s.loop.lobby = lobby.New(lobby.Config{
 		MaxRooms: limits.Rooms, MaxSpectators: limits.Spectators, Signer: signer, Opener: config.opener,
-		Records: s.records, Cluster: s.cluster, Routes: &s.gate.Routes, Log: config.Log,
+		Records: s.records, Cluster: s.cluster, Log: config.Log,
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/carrier"
+	"github.com/backstep/backstep/relay/internal/forward"
 )
 
 const (
@@ -29,12 +30,15 @@ type Client struct {
 	Key    [32]byte
 	id     wire.ID
 	source *source
+	// Route is for the lobby to set.
+	Route forward.Port[Client]
 
+	// These are held by value and side by side, because a cache miss costs as much as decrypting a packet.
 	mu        sync.Mutex // guards the fields below
-	channel   *wire.Channel
-	packets   *rate.Limiter
 	path      carrier.Path
 	heardAt   time.Time
+	packets   rate.Limiter
+	channel   wire.Channel
 	rtt       time.Duration
 	challenge challenge
 }

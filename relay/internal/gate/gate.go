@@ -15,7 +15,6 @@ import (
 
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/carrier"
-	"github.com/backstep/backstep/relay/internal/forward"
 )
 
 const (
@@ -68,9 +67,6 @@ type Packet struct {
 
 // Gate is the open port.
 type Gate struct {
-	// Routes is for the lobby to fill.
-	Routes forward.Table[*Client]
-
 	identity   wire.Identity
 	limits     Limits
 	clients    clientTable
@@ -100,7 +96,6 @@ func (g *Gate) Packets() <-chan Packet { return g.packets }
 // Remove forgets a client. Call it once for each.
 func (g *Gate) Remove(client *Client) {
 	g.clients.remove(client.id)
-	g.Routes.Remove(client)
 	client.source.clients.Add(-1)
 }
 
@@ -208,14 +203,14 @@ func (w *Worker) receiveFrom(now time.Time, client *Client, datagram []byte, fro
 	}
 	switch wire.KindOf(datagram) {
 	case wire.KindForward:
-		opponent := w.gate.Routes.Opponent(client)
+		opponent := client.Route.Opponent()
 		if opponent == nil {
 			return dropUnpaired
 		}
 		w.Send(opponent, wire.KindForward, payload)
 		w.gate.forwarded.Add(1)
 	case wire.KindLive:
-		opponent, newest, ok := w.gate.Routes.Live(now, client, payload)
+		opponent, newest, ok := client.Route.Live(now, payload)
 		if !ok {
 			return dropUnpaired
 		}

@@ -30,7 +30,7 @@ func TestAPacketIsForwardedAlongItsRouteAloneAndOnlyOnce(t *testing.T) {
 		g := gatetest.NewGate(t, 100)
 		ann, annHere := connect(t, g, 1)
 		bo, boHere := connect(t, g, 2)
-		g.Routes.Set(annHere, forward.Route[*gate.Client]{Opponent: boHere})
+		annHere.Route.Set(forward.Route[gate.Client]{Opponent: boHere})
 		packet := ann.Channel.Encrypt(nil, wire.KindForward, []byte("jab"))
 		ann.Write(packet)
 		ann.Write(packet)
@@ -53,7 +53,7 @@ func TestForwardingAllocatesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := gatetest.NewGate(t, 1000)
 		ann, annHere := connect(t, g, 1)
-		g.Routes.Set(annHere, forward.Route[*gate.Client]{Opponent: annHere})
+		annHere.Route.Set(forward.Route[gate.Client]{Opponent: annHere})
 		worker, payload := g.NewWorker(new(carrier.Outbox)), make([]byte, 40)
 		var packet []byte
 		assert.Zero(t, testing.AllocsPerRun(100, func() {

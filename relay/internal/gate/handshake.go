@@ -173,8 +173,8 @@ func (h *handshaker) takeFinish(now time.Time, finish []byte, from carrier.Path,
 		return dropFor(err)
 	}
 	client := &Client{
-		Key: channel.PeerKey, id: opened.answerer.ID(), source: origin, channel: channel, path: opened.path, heardAt: now,
-		packets: rate.NewLimiter(rate.Limit(g.limits.Packets), packetBurstSeconds*g.limits.Packets),
+		Key: channel.PeerKey, id: opened.answerer.ID(), source: origin, channel: *channel, path: opened.path, heardAt: now,
+		packets: *rate.NewLimiter(rate.Limit(g.limits.Packets), packetBurstSeconds*g.limits.Packets),
 	}
 	if from.Proven() {
 		client.path = from

@@ -1,6 +1,6 @@
 // Package lobby answers a client's requests for somewhere to be: a room, the queue, or its seat in a match
 // again. It connects the parts that do the work, which do not know of each other: rooms, the directory, the
-// matchmaker, the cluster and the forwarding table. Every message from a client starts at Lobby.Message.
+// matchmaker, the cluster and the routes of packets. Every message from a client starts at Lobby.Message.
 //
 // A Lobby and those parts belong to one goroutine, which never waits for a socket, a disk or the database.
 // No packet between two players passes through it.
@@ -15,8 +15,6 @@ import (
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/cluster"
 	"github.com/backstep/backstep/relay/internal/directory"
-	"github.com/backstep/backstep/relay/internal/forward"
-	"github.com/backstep/backstep/relay/internal/gate"
 	"github.com/backstep/backstep/relay/internal/matchmaker"
 	"github.com/backstep/backstep/relay/internal/referee"
 	"github.com/backstep/backstep/relay/internal/room"
@@ -50,7 +48,6 @@ type Config struct {
 	Opener  func(game string, rules int) referee.Opener
 	Records Records
 	Cluster *cluster.Cluster
-	Routes  *forward.Table[*gate.Client]
 	Log     *slog.Logger
 }
 
@@ -194,7 +191,7 @@ func (l *Lobby) leave(c *client) {
 	l.dequeue(c)
 	c.request = nil
 	c.member.Leave()
-	l.config.Routes.Remove(c.session.Client)
+	c.session.Route.Set(route{})
 	l.applyChanges(r)
 }
 

@@ -62,7 +62,7 @@ func withLobby(t *testing.T, test func(*testing.T, *fixture)) {
 		f := &fixture{t: t, gate: gatetest.NewGate(t, 1000)}
 		f.Lobby = lobby.New(lobby.Config{
 			MaxRooms: 1, Signer: signer, Opener: func(string, int) referee.Opener { return nil },
-			Records: f, Cluster: cluster.New(cluster.Config{}), Routes: &f.gate.Routes, Log: slog.New(slog.DiscardHandler),
+			Records: f, Cluster: cluster.New(cluster.Config{}), Log: slog.New(slog.DiscardHandler),
 		})
 		f.sessions = session.NewTable(f.gate, new(carrier.Outbox), session.Limits{Clients: 9, ClientsPerAddress: 9, Messages: 9}, f.Lobby)
 		test(t, f)

@@ -64,7 +64,7 @@ func (l *Lobby) wait(c *client) {
 
 // requeue is for a client whose pairing came to nothing. It keeps the time that it has waited.
 func (l *Lobby) requeue(c *client, avoid *room.Member) {
-	l.config.Routes.Remove(c.session.Client)
+	c.session.Route.Set(route{})
 	if avoid != nil {
 		c.entry.Block(avoid.Key)
 	}

@@ -39,15 +39,17 @@ func (l *Lobby) applyChanges(r *room.Room) {
 	}
 }
 
+type route = forward.Route[gate.Client]
+
 func (l *Lobby) updateRoute(r *room.Room, m *room.Member) {
-	var route forward.Route[*gate.Client]
+	var next route
 	if opponent := r.Opponent(m); opponent != nil {
-		route.Opponent = l.clients[opponent.Key].session.Client
+		next.Opponent = l.clients[opponent.Key].session.Client
 	}
 	if match := r.Match(); match != nil {
-		route.Log, route.MatchID, route.Player = match.Log, match.Terms.ID, m.Seat()
+		next.Log, next.MatchID, next.Player = match.Log, match.Terms.ID, m.Seat()
 	}
-	l.config.Routes.Set(l.clients[m.Key].session.Client, route)
+	l.clients[m.Key].session.Route.Set(next)
 }
 
 func (l *Lobby) matchBegan(r *room.Room, event room.MatchBegan) {
