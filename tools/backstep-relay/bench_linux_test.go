@@ -18,7 +18,7 @@ import (
 
 const (
 	turnTime = 8 * time.Second
-	rounds   = 7
+	rounds   = 5
 )
 
 func startForwarder(b *testing.B, program string, flags ...string) running {
