@@ -82,12 +82,12 @@ func (s *batchedSocket) close() error {
 // and then read beside it until the socket is empty. So a light load wakes only one core.
 func (s *batchedSocket) serve(readers int, newHandler func() Handler) {
 	_ = s.raw.Control(func(fd uintptr) { // fails only if it is closed already
-		backlog, stopped := make(chan struct{}, 1), make(chan struct{})
+		backlog, stopped := make(chan struct{}, readers), make(chan struct{})
 		var extras sync.WaitGroup
 		for range readers - 1 {
 			extras.Go(func() { newReader(fd, newHandler(), backlog).help(stopped) })
 		}
-		newReader(fd, newHandler(), backlog).lead(&s.closed)
+		newReader(fd, newHandler(), backlog).lead(&s.closed, readers > 1)
 		close(stopped)
 		extras.Wait()
 	})
@@ -112,42 +112,48 @@ func newReader(fd uintptr, handler Handler, backlog chan struct{}) *reader {
 	return r
 }
 
-func (r *reader) lead(closed *atomic.Bool) {
+// lead reads until the socket is closed. With keepProcessor it pauses without telling Go's scheduler, which
+// would give its processor to the lobby or the database, and make the next datagrams wait to get one back.
+func (r *reader) lead(closed *atomic.Bool, keepProcessor bool) {
 	pause := unix.NsecToTimespec(int64(gatherTime))
 	for yieldedAt := time.Now(); !closed.Load(); {
-		full := r.readBatch(unix.MSG_WAITFORONE)
+		count := r.readBatch(callWithoutWaiting)
+		if count == 0 {
+			count = r.readBatch(callAndWait)
+		}
 		if time.Since(yieldedAt) > yieldSpacing {
 			runtime.Gosched()
 			yieldedAt = time.Now()
 		}
-		if !full {
-			_ = unix.Nanosleep(&pause, nil) // Go's timers round up to a millisecond; a signal only cuts this short
+		// Go's timers round up to a millisecond. A signal only cuts the pause short.
+		switch {
+		case count == batchSize:
+		case keepProcessor:
+			_, _, _ = unix.RawSyscall(unix.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&pause)), 0, 0)
+		default:
+			_ = unix.Nanosleep(&pause, nil)
 		}
 	}
 }
 
+// help reads whenever a reader has found a full batch, which may be this one.
 func (r *reader) help(stopped <-chan struct{}) {
-	for full := false; ; full = r.readBatch(unix.MSG_DONTWAIT) {
-		if !full {
-			select {
-			case <-r.backlog:
-			case <-stopped:
-			}
-		}
+	for {
 		select {
+		case <-r.backlog:
+			r.readBatch(callWithoutWaiting)
 		case <-stopped:
 			return
-		default:
 		}
 	}
 }
 
-// readBatch reports whether the batch was full. An error is a timeout, a signal, or a fault that the
+// readBatch returns how many datagrams it has handled. An error is a timeout, a signal, or a fault that the
 // caller's pause keeps from spinning.
-func (r *reader) readBatch(flags uintptr) (full bool) {
-	count, errno := callBatched(unix.SYS_RECVMMSG, r.fd, r.headers[:], flags)
+func (r *reader) readBatch(call batchCall) int {
+	count, errno := call(unix.SYS_RECVMMSG, r.fd, r.headers[:])
 	if errno != 0 {
-		return false
+		return 0
 	}
 	if count == batchSize {
 		select {
@@ -162,7 +168,7 @@ func (r *reader) readBatch(flags uintptr) (full bool) {
 		header.prepareReceive(parts, r.buffers[i][:])
 	}
 	r.handler.Flush()
-	return count == batchSize
+	return count
 }
 
 // sendScratch is the memory of one goroutine's sendmmsg.
@@ -183,7 +189,7 @@ func (s *batchedSocket) send(datagrams []outgoing, scratch *sendScratch) (unsent
 
 func sendAll(fd uintptr, headers []messageHeader) (unsent int) {
 	for len(headers) > 0 {
-		switch count, errno := callBatched(unix.SYS_SENDMMSG, fd, headers, unix.MSG_DONTWAIT); errno {
+		switch count, errno := callWithoutWaiting(unix.SYS_SENDMMSG, fd, headers); errno {
 		case 0:
 			headers = headers[count:]
 		case unix.EINTR:
@@ -195,7 +201,16 @@ func sendAll(fd uintptr, headers []messageHeader) (unsent int) {
 	return unsent
 }
 
-func callBatched(trap, fd uintptr, headers []messageHeader, flags uintptr) (int, syscall.Errno) {
-	count, _, errno := unix.Syscall6(trap, fd, uintptr(unsafe.Pointer(&headers[0])), uintptr(len(headers)), flags, 0, 0)
+// batchCall makes a recvmmsg or a sendmmsg.
+type batchCall func(trap, fd uintptr, headers []messageHeader) (int, syscall.Errno)
+
+func callAndWait(trap, fd uintptr, headers []messageHeader) (int, syscall.Errno) {
+	count, _, errno := unix.Syscall6(trap, fd, uintptr(unsafe.Pointer(&headers[0])), uintptr(len(headers)), unix.MSG_WAITFORONE, 0, 0)
+	return int(count), errno
+}
+
+// callWithoutWaiting cannot block, so it keeps the goroutine's processor.
+func callWithoutWaiting(trap, fd uintptr, headers []messageHeader) (int, syscall.Errno) {
+	count, _, errno := unix.RawSyscall6(trap, fd, uintptr(unsafe.Pointer(&headers[0])), uintptr(len(headers)), unix.MSG_DONTWAIT, 0, 0)
 	return int(count), errno
 }
