@@ -47,6 +47,7 @@ test-system:
 # A failure prints its seed, and how to run it again.
 soak:
 	$(GO) test ./relay -run 'TestFaults$$' -faults.runs 10000 -timeout 0
+	$(GO) test ./relay/internal/adversary -run NoSeed -adversary.runs 50000 -timeout 0
 
 # golangci-lint also vets the files with build tags.
 lint:

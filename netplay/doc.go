@@ -16,10 +16,11 @@
 //	paths        NAT probing, and the choice between a direct path and the relay
 //	peer         the connection to the opponent, behind a Conn
 //	relayclient  the connection to the relay, behind a Relay
-//	refclient    uploads, signatures and rulings, for a Match through a relay
 //	journal      the file from which a match is rejoined
 //	desync       the search for where two states parted
 //	playback     the pace of a Broadcast
+//
+// A Match through a relay also runs the module's internal/refclient, for uploads, signatures and rulings.
 //
 // There are three locks. They are taken in this order, and no code of the game's runs under any of
 // them: a Relay's record of its opponent, the peer connection's, the relay client's.

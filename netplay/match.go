@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/backstep/backstep/internal/refclient"
 	"github.com/backstep/backstep/netplay/internal/desync"
 	"github.com/backstep/backstep/netplay/internal/journal"
+	"github.com/backstep/backstep/netplay/internal/neterr"
 	"github.com/backstep/backstep/netplay/internal/peer"
-	"github.com/backstep/backstep/netplay/internal/refclient"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
@@ -109,12 +110,11 @@ func (m *Match) pollReferee() {
 		}
 	}
 	m.referee.SupplyInputs()
-	byVerdict, cause := m.referee.Ended()
-	if cause != nil {
-		m.disconnect(cause)
-	}
-	if byVerdict {
+	if verdict := m.referee.FinalVerdict(); verdict != nil {
+		m.disconnect(fmt.Errorf("%w: %s", ErrDisconnected, cmp.Or(verdict.Reason, "the referee has ended the match")))
 		m.session.Disconnect(rollback.Local)
+	} else if lost, cause := m.referee.LostInputs(); lost {
+		m.disconnect(cmp.Or(cause, neterr.ErrOpponentLeft))
 	}
 }
 

@@ -9,10 +9,10 @@ import (
 	"io"
 	"time"
 
+	"github.com/backstep/backstep/internal/refclient"
 	"github.com/backstep/backstep/netplay/internal/desync"
 	"github.com/backstep/backstep/netplay/internal/journal"
 	"github.com/backstep/backstep/netplay/internal/neterr"
-	"github.com/backstep/backstep/netplay/internal/refclient"
 	"github.com/backstep/backstep/netplay/internal/relayclient"
 	"github.com/backstep/backstep/netplay/internal/transport"
 	"github.com/backstep/backstep/netplay/wire"

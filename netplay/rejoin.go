@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/backstep/backstep/internal/refclient"
 	"github.com/backstep/backstep/netplay/internal/journal"
-	"github.com/backstep/backstep/netplay/internal/refclient"
 	"github.com/backstep/backstep/netplay/internal/relayclient"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"

@@ -22,7 +22,7 @@ type Verdict struct {
 	Kind string
 	// Winner and Blame may be rollback.NoPlayer.
 	Winner, Blame rollback.Player
-	// Reason is safe to print. It calls players 0 and 1 "side 1" and "side 2".
+	// Reason is safe to print. It calls players 0 and 1 "side 1" and "side 2", followed by their names.
 	Reason string
 	// Rating is ours afterwards, if the match was Rated.
 	Rated          bool

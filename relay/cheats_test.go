@@ -219,7 +219,7 @@ func cheats() map[string]cheating {
 				*message = wire.Message{End: &wire.End{Outcome: rollback.OutcomeFinished, Winner: side + 1, Frames: whenLosing}}
 			}
 			return true
-		}), "forfeit", true, 0},
+		}), "valid", false, honestEnd},
 		"sends the relay false checksums when losing": {editing(func(_ int, message *wire.Message) bool {
 			if sum := message.Sum; sum != nil && sum.Frames > whenLosing {
 				sum.Checksum++
@@ -234,8 +234,8 @@ func cheats() map[string]cheating {
 			})
 			editing(func(_ int, message *wire.Message) bool { return message.Sum == nil })(cheat, side)
 		}, "valid", false, honestEnd},
-		"signs other inputs than it uploads":          {func(cheat *player, _ int) { cheat.speakThrough(blockingBetween(whenLosing, whenLosing+20)) }, "forfeit", true, 0},
-		"uploads other inputs in the unsigned second": {func(cheat *player, _ int) { cheat.speakThrough(blockingBetween(900, honestEnd)) }, "valid", false, honestEnd + 2},
+		"signs other inputs than it uploads":      {func(cheat *player, _ int) { cheat.speakThrough(blockingBetween(whenLosing, whenLosing+20)) }, "forfeit", true, 0},
+		"uploads other inputs in the last second": {func(cheat *player, _ int) { cheat.speakThrough(blockingBetween(900, honestEnd)) }, "forfeit", true, 0},
 		"forges the opponent's inputs": {func(cheat *player, side int) {
 			cheat.speakThrough(&mouth{message: func(message wire.Message) []wire.Message {
 				switch {
@@ -266,7 +266,7 @@ func cheats() map[string]cheating {
 				}
 				return []wire.Message{message}
 			}})
-		}, "forfeit", true, 0},
+		}, "valid", false, honestEnd},
 	}
 }
 

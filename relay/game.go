@@ -27,6 +27,10 @@ type Simulation struct {
 	// Characters and Health are for the web pages. Health runs from 0 to 1, and is called between steps.
 	Characters [2]string
 	Health     func() [2]float64
+	// Decided, called between steps, reports that no input can change the winner any more, as after a final
+	// knockout. The winner is rollback.NoPlayer for a draw. A player who stops playing from then on does not
+	// forfeit: the referee goes on with inputs of 0, and the game must end within 4,096 frames.
+	Decided func() (winner rollback.Player, decided bool)
 }
 
 func (c *Config) opener(name string, rules int) referee.Opener {

@@ -1,9 +1,12 @@
 package relay_test
 
 import (
+	"bytes"
 	"os"
 	"testing"
 	"time"
+
+	"github.com/backstep/backstep/rollback/replay"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -82,7 +85,10 @@ func TestSignedInputsStandEvenIfTheyAreUploadedAfterARuling(t *testing.T) {
 			m.upload(200, 400, 0)
 			m.upload(400, 900, 1) // chosen with the opponent's in hand
 		})
-		assert.Equal(t, "side 1 gave the relay other inputs than it signed", honest.verdict().Reason)
+		assert.Equal(t, "valid", honest.verdict().Kind, honest.verdict().Reason)
+		recording, err := replay.Read(bytes.NewReader(w.recording(honest.playing.ID())))
+		require.NoError(t, err)
+		assert.Zero(t, recording.Input(500, 0))
 	})
 }
 

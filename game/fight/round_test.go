@@ -27,6 +27,9 @@ func TestTwoKnockoutsWinTheMatch(t *testing.T) {
 		assert.Equal(t, fight.KO, r.Ending)
 		_, over := r.Result()
 		assert.False(t, over)
+		winner, decided := r.Decided(r.match)
+		assert.Equal(t, round == 1, decided)
+		assert.Equal(t, 2*int(round), winner)
 	}
 	r.untilPhase(fight.MatchOver)
 	winner, over := r.Result()

@@ -198,15 +198,29 @@ func New(m *roster.Match) State {
 
 // Result reports whether the match is over and which side, 1 or 2, won it. A draw has winner 0.
 func (s *State) Result() (winner int, over bool) {
-	switch one, two := s.Fighters[0].Wins, s.Fighters[1].Wins; {
-	case s.Phase != MatchOver:
+	if s.Phase != MatchOver {
 		return 0, false
-	case one > two:
-		return 1, true
-	case two > one:
-		return 2, true
 	}
-	return 0, true
+	return s.leader(), true
+}
+
+// Decided is like Result, but is true from the end of the last round, while the outro still plays.
+func (s *State) Decided(match *roster.Match) (winner int, decided bool) {
+	if int32(max(s.Fighters[0].Wins, s.Fighters[1].Wins)) < match.System.Round.Wins {
+		return 0, false
+	}
+	return s.leader(), true
+}
+
+// leader is the side that has won more rounds, or 0.
+func (s *State) leader() int {
+	switch one, two := s.Fighters[0].Wins, s.Fighters[1].Wins; {
+	case one > two:
+		return 1
+	case two > one:
+		return 2
+	}
+	return 0
 }
 
 // Hits returns how many hits and throws both sides have landed in the match.

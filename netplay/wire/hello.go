@@ -21,13 +21,15 @@ const (
 	FeatureRules Feature = "rules"
 	// FeatureUnsupported reads Unsupported.
 	FeatureUnsupported Feature = "unsupported"
+	// FeatureEvidence reads WantEvidence, Evidence, and Receipt in an Agreed and a Return.
+	FeatureEvidence Feature = "evidence"
 )
 
 // Features is one side's list. It may have names from later releases.
 type Features []Feature
 
 // KnownFeatures lists those of this release.
-func KnownFeatures() Features { return Features{FeatureRules, FeatureUnsupported} }
+func KnownFeatures() Features { return Features{FeatureRules, FeatureUnsupported, FeatureEvidence} }
 
 // Has reports whether the feature is listed.
 func (f Features) Has(feature Feature) bool { return slices.Contains(f, feature) }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/rollback"
 )
 
 func TestTheMessagesOfEachFeatureArePinned(t *testing.T) {
@@ -31,6 +33,24 @@ func TestTheMessagesOfEachFeatureArePinned(t *testing.T) {
 		fmt.Fprintf(&got, "%s\n", data)
 	}
 	assert.Equal(t, golden(t, "v1-rules-unsupported.jsonl"), got.String())
+}
+
+func TestEvidenceIsPinned(t *testing.T) {
+	evidence := &Evidence{Number: 1, Signed: []SignedInputs{{Frames: 3, Digest: []byte{4}, Signature: []byte{5}}}}
+	evidence.SetInputs([]rollback.Input{9, 7, 7}, 1)
+	var got strings.Builder
+	for _, message := range []Message{
+		{WantEvidence: &WantEvidence{Number: 1, From: 2}}, {Evidence: evidence},
+		{Agreed: &Agreed{Frames: 300, Receipt: []byte{6}}}, {Return: &Return{Receipt: []byte{6}}},
+	} {
+		data, err := message.Encode()
+		require.NoError(t, err)
+		parsed, err := ParseMessage(data)
+		require.NoError(t, err)
+		assert.Equal(t, message, parsed)
+		fmt.Fprintf(&got, "%s\n", data)
+	}
+	assert.Equal(t, golden(t, "v1-evidence.jsonl"), got.String())
 }
 
 func TestTheFieldsThatTheFirstSamplesLackArePinned(t *testing.T) {

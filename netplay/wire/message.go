@@ -70,7 +70,10 @@ type Message struct {
 	Dismissed *Dismissed `json:"dismissed,omitempty"`
 	Verdict   *Verdict   `json:"verdict,omitempty"`
 
-	Unsupported *Unsupported `json:"unsupported,omitempty"`
+	// These need a Feature.
+	Unsupported  *Unsupported  `json:"unsupported,omitempty"`
+	WantEvidence *WantEvidence `json:"want_evidence,omitempty"`
+	Evidence     *Evidence     `json:"evidence,omitempty"`
 
 	// To and from a relay.
 	Chat   *Chat   `json:"chat,omitempty"`
@@ -227,6 +230,9 @@ func (m *Message) matchWithinLimits() bool {
 		(m.Return == nil || len(m.Return.Opening) <= MaxOpeningBytes && m.Return.Ruling >= 0 && m.Return.Ruling <= MaxRulings) &&
 		(m.Ruling == nil || m.Ruling.Base >= 0 && m.Ruling.Base <= m.Ruling.Frames && isSide(m.Ruling.Winner)) &&
 		(m.Verdict == nil || m.Verdict.End.valid() && isSide(m.Verdict.Blame)) &&
+		(m.WantEvidence == nil || m.WantEvidence.From >= 0) &&
+		(m.Evidence == nil || len(m.Evidence.Signed) <= maxEvidenceSignatures) &&
+		(m.Agreed == nil || len(m.Agreed.Receipt) <= maxReceiptBytes) &&
 		(m.End == nil || m.End.valid())
 }
 

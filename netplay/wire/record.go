@@ -47,6 +47,15 @@ func (in *Inputs) Add(frames int, input rollback.Input) {
 	in.Runs = append(in.Runs, [2]uint64{uint64(frames), uint64(input)})
 }
 
+// End is the frame after the last.
+func (in *Inputs) End() int32 {
+	end := in.First
+	for _, run := range in.Runs {
+		end += int32(run[0])
+	}
+	return end
+}
+
 // NewInputs returns the inputs from a frame on, as many as fit in a message.
 func NewInputs(inputs []rollback.Input, first int) *Inputs {
 	in := &Inputs{First: int32(first)}

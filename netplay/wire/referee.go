@@ -13,7 +13,8 @@ const (
 	// MaxRulings is far more than a match can have.
 	MaxRulings = 1 << 10
 
-	maxTicketBytes = 4 << 10
+	maxTicketBytes  = 4 << 10
+	maxReceiptBytes = 512
 )
 
 // Began tells a player that the relay has their match: after both players' Begins, and after a Return.
@@ -52,11 +53,15 @@ type Return struct {
 	// Agreed and Ruling are the last of each that the player has taken.
 	Agreed int32 `json:"agreed,omitempty"`
 	Ruling int   `json:"ruling,omitempty"`
+	// Receipt is the last that an Agreed had.
+	Receipt []byte `json:"receipt,omitempty"`
 }
 
 // Agreed says that the referee has the player's state after that many frames.
 type Agreed struct {
 	Frames int32 `json:"frames"`
+	// Receipt tells the relays that share this one's key which inputs the opponent had uploaded by then.
+	Receipt []byte `json:"receipt,omitempty"`
 }
 
 // Appeal asks the referee for a Ruling or, with the number of one, answers it.

@@ -21,14 +21,32 @@ func (d *Digester) Digest(inputs []rollback.Input) []byte {
 	if d.hash == nil || len(inputs) < d.frames {
 		d.hash, d.frames = sha256.New(), 0
 	}
+	d.add(inputs[d.frames:])
+	return d.hash.Sum(nil)
+}
+
+func (d *Digester) add(more []rollback.Input) {
 	var word [8]byte
-	for _, input := range inputs[d.frames:] {
+	for _, input := range more {
 		binary.LittleEndian.PutUint64(word[:], uint64(input))
 		d.hash.Write(word[:])
 	}
-	d.frames = len(inputs)
-	return d.hash.Sum(nil)
+	d.frames += len(more)
 }
+
+// With returns a digester that has had more inputs, and leaves this one as it is.
+func (d Digester) With(more []rollback.Input) Digester {
+	if d.hash == nil {
+		d.hash = sha256.New()
+	} else {
+		d.hash, _ = d.hash.(hash.Cloner).Clone() // SHA-256 always can
+	}
+	d.add(more)
+	return d
+}
+
+// Sum returns the hash of the inputs so far.
+func (d Digester) Sum() []byte { return d.With(nil).hash.Sum(nil) }
 
 // SignedInputs is a player's signature on all their inputs up to a frame. Between the players it is the
 // payload of KindSignature: Frames in 4 bytes, then Signature. The receiver works out the digest.

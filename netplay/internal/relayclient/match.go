@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/backstep/backstep/internal/refclient"
 	"github.com/backstep/backstep/netplay/internal/neterr"
 	"github.com/backstep/backstep/netplay/internal/transport"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
-	"github.com/backstep/backstep/rollback/replay"
 )
 
 // beginTime outlasts the time for which a relay keeps one player's Begin.
@@ -31,25 +31,8 @@ const (
 	matchClosed
 )
 
-// MatchStatus is what the relay has said about a match. What it points to is never overwritten, so a
-// copy may be read without the lock.
-type MatchStatus struct {
-	// Began is the latest. Each relay that takes the match up sends another.
-	Began *wire.Began
-	// OpponentInputs are the relay's copy, from frame 0. It sends them only when we need them.
-	OpponentInputs []rollback.Input
-	// Agreed is the number of frames after which our state is known to be the referee's.
-	Agreed rollback.Frame
-	Ruling *wire.Ruling
-	// Dismissed says that the referee has failed, and the match goes on without.
-	Dismissed bool
-	Verdict   *wire.Verdict
-
-	// Closed says that nothing more will come. Reconnecting and Err are the connection's.
-	Closed       bool
-	Reconnecting bool
-	Err          error
-}
+// MatchStatus is what the relay has said about a match.
+type MatchStatus = refclient.Status
 
 // matchState is what has passed between us and the relay about one match. A nil one is no match.
 type matchState struct {
@@ -81,7 +64,7 @@ func (m *machine) postReturn() {
 	s.awaitsBegan = true
 	m.link.Post(wire.Message{Return: &wire.Return{
 		Request: m.membership.request, Ticket: s.status.Began.Ticket, Opening: s.opening,
-		Fresh: s.lacksInputs, Agreed: int32(s.status.Agreed), Ruling: s.adoptedRuling,
+		Fresh: s.lacksInputs, Agreed: int32(s.status.Agreed), Ruling: s.adoptedRuling, Receipt: s.status.Receipt,
 	}})
 }
 
@@ -89,18 +72,11 @@ func (m *machine) handleMatch(message wire.Message) {
 	switch s := m.membership.match; {
 	case message.Began != nil:
 		m.handleBegan(message.Began)
-	case !s.running():
-	case message.Inputs != nil:
-		s.addInputs(message.Inputs)
-	case message.Agreed != nil:
-		s.status.Agreed = max(s.status.Agreed, rollback.Frame(message.Agreed.Frames))
-	case message.Ruling != nil:
-		s.status.Ruling = message.Ruling
-	case message.Dismissed != nil:
-		s.status.Dismissed = true
-	case message.Verdict != nil && message.Verdict.ID == s.status.Began.ID:
-		s.status.Verdict = message.Verdict
-		s.close()
+	case s.running():
+		s.status.Take(message)
+		if s.status.Verdict != nil {
+			s.close()
+		}
 	}
 }
 
@@ -117,7 +93,7 @@ func (m *machine) handleBegan(began *wire.Began) {
 		s.phase, s.status.Began = matchRefused, began
 	default:
 		s.phase, s.awaitsBegan = matchRunning, false
-		s.status.Began, s.status.OpponentInputs, s.status.Ruling = began, nil, nil
+		s.status.Begin(began)
 	}
 }
 
@@ -127,15 +103,9 @@ func (s *matchState) receiveLive(payload []byte) error {
 	}
 	inputs, err := wire.ParseLive(payload, s.status.Began.ID)
 	if err == nil {
-		s.addInputs(inputs)
+		s.status.Take(wire.Message{Inputs: inputs})
 	}
 	return err
-}
-
-func (s *matchState) addInputs(inputs *wire.Inputs) {
-	if len(s.status.OpponentInputs) < replay.MaxFrames {
-		s.status.OpponentInputs = inputs.Extend(s.status.OpponentInputs)
-	}
 }
 
 // Match is a player's handle on one match at the relay.
@@ -219,6 +189,7 @@ func (h *Match) Status() (status MatchStatus) {
 	h.loop.Do(func(m *machine) {
 		status = h.state.status
 		status.Closed, status.Reconnecting, status.Err = h.state.phase == matchClosed, m.phase != connected, m.link.Err()
+		status.TakesEvidence = m.welcomed() && m.welcome.Features.Has(wire.FeatureEvidence)
 	})
 	return status
 }

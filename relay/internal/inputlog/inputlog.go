@@ -1,4 +1,4 @@
-// Package inputlog is a relay's copy of one match's inputs: each player's, as that player uploaded them.
+// Package inputlog is a relay's copy of one match's inputs: each player's, as that player uploaded or signed them.
 //
 // A Log may be used from any goroutine, because inputs come both from the lobby and straight from the
 // socket's readers. Its lock is held only to append one message, or to take a Snapshot. A Snapshot never
@@ -21,14 +21,12 @@ const (
 	// spareFrames more. So a log cannot grow faster than real time passes.
 	maxFrameRate = 250
 	spareFrames  = 600
-	// maxRuns is 8 MiB a player: every frame of a match of over two hours may have another input.
-	maxRuns = 1 << 19
 )
 
 // Errors of Append.
 var (
 	ErrOrder   = errors.New("inputs do not follow on from the last")
-	ErrTooMany = errors.New("more inputs than the match has had time for, or than a relay keeps")
+	ErrTooMany = errors.New("more inputs than the match has had time for")
 )
 
 // Log collects the inputs of one match.
@@ -73,32 +71,58 @@ func (l *Log) Close(player rollback.Player) {
 	l.closed[player] = true
 }
 
-// Append adds a player's next inputs. Those that the log has already are not changed.
+// Append adds a player's next inputs. Those that the log has already are not changed, and those past
+// replay.MaxFrames are ignored.
 func (l *Log) Append(now time.Time, player rollback.Player, uploaded *wire.Inputs) error {
-	allowed := min(int64(max(now.Sub(l.startedAt), 0).Seconds()*maxFrameRate)+spareFrames, replay.MaxFrames)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed[player] {
 		return nil
 	}
+	return l.append(now, player, uploaded)
+}
+
+// AppendSigned is Append for inputs that the player has signed, which count after Close too.
+func (l *Log) AppendSigned(now time.Time, player rollback.Player, signed *wire.Inputs) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.append(now, player, signed)
+}
+
+// Pad gives each player at least that many inputs. No button is held in those that it adds.
+func (l *Log) Pad(frames int32) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for player := range l.inputs {
+		l.inputs[player].hold(0, frames)
+	}
+}
+
+func (l *Log) append(now time.Time, player rollback.Player, uploaded *wire.Inputs) error {
+	allowed := int64(max(now.Sub(l.startedAt), 0).Seconds()*maxFrameRate) + spareFrames
 	in, end := &l.inputs[player], uploaded.First
 	if end > in.frames {
 		return ErrOrder
 	}
 	for _, next := range uploaded.Runs {
-		end += int32(next[0])
-		if end <= in.frames {
-			continue
-		}
-		if int64(end) > allowed || len(in.runs) == maxRuns {
+		end = min(end+int32(next[0]), replay.MaxFrames)
+		if end > in.frames && int64(end) > allowed {
 			return ErrTooMany
 		}
-		if input := rollback.Input(next[1]); len(in.runs) == 0 || in.runs[len(in.runs)-1].input != input {
-			in.runs = append(in.runs, run{in.frames, input})
-		}
-		in.frames = end
+		in.hold(rollback.Input(next[1]), end)
 	}
 	return nil
+}
+
+// hold adds an input for each frame that is missing before the end.
+func (in *Inputs) hold(input rollback.Input, end int32) {
+	if end <= in.frames {
+		return
+	}
+	if len(in.runs) == 0 || in.runs[len(in.runs)-1].input != input {
+		in.runs = append(in.runs, run{in.frames, input})
+	}
+	in.frames = end
 }
 
 // Complete is the number of frames that have every player's input.

@@ -8,14 +8,20 @@ import (
 	"github.com/backstep/backstep/rollback"
 )
 
-// maxDesyncs is the desync that loses the match, and the most repairs that a session makes.
-const maxDesyncs = 3
+const (
+	// maxDesyncs is the desync that loses the match, and the most repairs that a session makes.
+	maxDesyncs = 3
+	// maxRulingBytes, once encoded, is within what may wait for one client.
+	maxRulingBytes = 768 << 10
+)
 
 // dispute is how one player's checksums compare with the referee's, and what has been done about it.
 type dispute struct {
 	sums []wire.Sum // those that the simulation has yet to reach
 	// desyncs counts the times that its state differed from the referee's on the same inputs.
 	desyncs int
+	// desyncAt is the frames of the checksum that showed the last of them.
+	desyncAt int32
 	// repairs counts the states that it has rebuilt by itself, the last of them after repairedTo frames.
 	repairs    int
 	repairedTo int32
@@ -28,12 +34,17 @@ type dispute struct {
 
 	rulings     int
 	needsRuling bool
+	oversized   bool // the ruling that it needs is too large to send
 	// ruledHere is set once this relay has sent a ruling, after which the player's inputs are the relay's.
 	ruledHere bool
-	final     bool // the last ruling was on the last frame
-	answered  bool // the last ruling
-	// proof is a signature of the opponent's that this player has shown, and that was found to be genuine.
-	proof *wire.SignedInputs
+	ruledWith int32 // how many of the opponent's inputs the relay had then
+	final     bool  // the last ruling was on the last frame
+	answered  bool  // the last ruling
+	// showed is set once it has answered a ruling, and so has shown any signature against the opponent.
+	showed bool
+	// matched is the most frames after which its checksum was the referee's. Disputed is set if one was not.
+	matched  int32
+	disputed bool
 }
 
 // checkSums compares a player's checksums with the simulation's.
@@ -52,6 +63,7 @@ func (m *Match) checkSum(player rollback.Player, sum wire.Sum) {
 	switch {
 	case !known, outdated, sum.Repaired && p.repairs == maxDesyncs:
 	case sum.Checksum == checksum:
+		p.matched = max(p.matched, sum.Frames)
 		if !sum.Repaired && sum.Frames%wire.AgreedFrames == 0 && sum.Frames > p.agreed {
 			p.agreed, p.base, p.baseState = sum.Frames, sum.Frames, m.sim.stateAfter(sum.Frames)
 			p.send(wire.Message{Agreed: &wire.Agreed{Frames: sum.Frames}})
@@ -60,10 +72,10 @@ func (m *Match) checkSum(player rollback.Player, sum wire.Sum) {
 		m.checkRepair(player, sum)
 	default:
 		if p.ruledHere || m.sawOurInputs(player, sum) {
-			p.desyncs++
+			p.desyncs, p.desyncAt = p.desyncs+1, sum.Frames
 		}
 		m.takeOver()
-		p.needsRuling = true
+		p.needsRuling, p.disputed = true, true
 	}
 }
 
@@ -77,12 +89,8 @@ func (m *Match) checkRepair(player rollback.Player, sum wire.Sum) {
 	if again || !m.sawOurInputs(player, sum) {
 		m.takeOver()
 	} else {
-		p.desyncs++
+		p.desyncs, p.desyncAt = p.desyncs+1, sum.Frames
 	}
-}
-
-func (m *Match) digest(player rollback.Player, frames int32) []byte {
-	return new(wire.Digester).Digest(m.inputs[player].Expand(nil, 0, frames))
 }
 
 // sawOurInputs reports whether the player had the same inputs of the opponent as the relay has.
@@ -107,39 +115,47 @@ func (m *Match) takeAppeal(player rollback.Player, appeal *wire.Appeal) {
 	if appeal.Ruling != p.rulings || p.answered {
 		return
 	}
-	p.answered = true
+	p.answered, p.showed = true, true
 	signed := appeal.Signed
-	if signed != nil && signed.Frames > 0 && signed.Verify(m.Terms.Players[opponent].SigningKey, m.Terms.ID, wire.SideOf(opponent)) {
-		p.proof = signed
+	if signed == nil || !m.isNews(opponent, signed) {
+		return
 	}
-}
-
-// contradictsSignature reports whether a player has been shown to have signed other inputs than it uploaded.
-func (m *Match) contradictsSignature(player rollback.Player) bool {
-	_, opponent := m.pair(player)
-	signed := opponent.proof
-	if signed == nil || signed.Frames > m.inputs[player].Frames() {
-		return false
+	// The player chose the signature by the inputs that came with the ruling. The opponent may have uploaded more since.
+	uploaded := p.ruledWith
+	if !p.ruledHere {
+		uploaded = m.Log.Snapshot()[opponent].Frames()
 	}
-	opponent.proof = nil
-	return !bytes.Equal(signed.Digest, m.digest(player, signed.Frames))
+	m.commit(opponent, commitment{frames: signed.Frames, digest: signed.Digest, uploaded: uploaded})
 }
 
 // sendRuling sends a player the referee's state, if it needs that. A relay that has resumed the match
 // first catches up with what the player has recorded.
 func (m *Match) sendRuling(player rollback.Player) {
 	p, sim := &m.players[player], m.sim
-	if !p.needsRuling || sim.frames < p.agreed && !sim.ended || p.rulings == wire.MaxRulings {
+	if !p.needsRuling || p.oversized || sim.frames < p.agreed && !sim.ended || p.rulings == wire.MaxRulings {
 		return
 	}
 	if p.baseState == nil {
 		p.base, p.baseState = 0, sim.first
 	}
+	ruling := m.newRuling(p)
+	if len(sim.state) > wire.MaxStateBytes || len(ruling.Delta)+len(ruling.Sums) > maxRulingBytes {
+		p.oversized = true
+		return
+	}
+	if !p.ruledHere {
+		p.ruledWith = m.inputs[opponentOf(player)].Frames()
+	}
 	p.rulings++
 	p.needsRuling, p.answered, p.claim = false, false, nil
 	p.ruledHere, p.supplied, p.final = true, true, sim.ended
+	p.send(wire.Message{Ruling: ruling})
+}
+
+func (m *Match) newRuling(p *playerState) *wire.Ruling {
+	sim := m.sim
 	ruling := &wire.Ruling{
-		Number: p.rulings, Frames: sim.frames, Final: sim.ended, Base: p.base, Delta: wire.Delta(p.baseState, sim.state),
+		Number: p.rulings + 1, Frames: sim.frames, Final: sim.ended, Base: p.base, Delta: wire.Delta(p.baseState, sim.state),
 		Checksum: sim.recent[sim.frames%recentFrames],
 	}
 	if sim.ended {
@@ -148,5 +164,5 @@ func (m *Match) sendRuling(player rollback.Player) {
 	for _, sum := range sim.sums[p.base/wire.SumFrames:] {
 		ruling.Sums = binary.LittleEndian.AppendUint64(ruling.Sums, sum)
 	}
-	p.send(wire.Message{Ruling: ruling})
+	return ruling
 }

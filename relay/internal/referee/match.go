@@ -1,5 +1,5 @@
 // Package referee judges a match from the inputs that each player uploads, by simulating it.
-// docs/referee.md has the rules. Each rule that ends a match is a method in verdict.go.
+// docs/referee.md has the rules. Match.decide, in verdict.go, applies those that end a match.
 //
 // A Match is a state machine: it takes the players' messages and a Sweep ten times a second, and gives
 // messages and in the end a Verdict. It belongs to one goroutine. Only the game's own code runs elsewhere,
@@ -54,17 +54,20 @@ type Match struct {
 	// refereed is false if the relay lacks the game, or the game has failed. The result is then the players' word.
 	refereed bool
 	sim      *simRunner
+	// finishing is set while the simulation runs to the end of a decided match without the players.
+	finishing bool
 	// inputs is Log as of the present sweep.
 	inputs  inputlog.Snapshot
 	players [2]playerState
 
 	// sweeps is the present time. Each field below that ends in At is a value of it, or 0 for never.
-	sweeps     int
-	steps      int64 // the simulation's count at progressAt
-	progressAt int
-	endedAt    int // the simulation reached the end
-	leftAt     int // the first player left, or with no referee gave a result
-	blackoutAt int // the last time that neither player had been heard for blackoutSweeps
+	sweeps       int
+	steps        int64 // the simulation's count at progressAt
+	progressAt   int
+	certainAt    int // the simulation's result became certain
+	confirmingAt int // the simulation reached the end, or the players stopped short of it
+	leftAt       int // the first player left, or with no referee gave a result
+	blackoutAt   int // the last time that neither player had been heard for blackoutSweeps
 }
 
 // Facts are what a match's opening says.
@@ -80,15 +83,24 @@ type playerState struct {
 	supplied bool
 	arrived  bool // it has had its seat at this relay
 	heardAt  int
+	// seatedSweeps counts those in which it was heard since it last took its seat, and askedSweeps those since
+	// confirmingAt.
+	seatedSweeps, askedSweeps int
+	// uploaded counts the inputs that have come from the player itself.
+	uploaded int32
 	// checksums has its own after each multiple of wire.SumFrames, or 0.
-	checksums []uint64
-	claim     *wire.End
-	resigned  bool
+	checksums  []uint64
+	claim      *wire.End
+	claimedAt  int
+	resigned   bool
+	resignedAt int
 	// excused is set if it resigned while the opponent was behind with its inputs.
 	excused bool
 
 	dispute
 	forfeitClock
+	commitments
+	requests
 }
 
 // New starts a match. With no opener it is recorded but not refereed.
@@ -110,8 +122,8 @@ func (m *Match) Arrived(player rollback.Player) bool { return m.players[player].
 // Resigned reports whether a player has given the match up.
 func (m *Match) Resigned(player rollback.Player) bool { return m.players[player].resigned }
 
-// Closing reports that a player has given up or the end has been reached, so that a verdict is near.
-func (m *Match) Closing() bool { return m.leftAt > 0 || m.endedAt > 0 }
+// Closing reports that a player has given up or the result is certain, so that a verdict is near.
+func (m *Match) Closing() bool { return m.leftAt > 0 || m.certainAt > 0 }
 
 // TakeMessages returns the messages for a player, and forgets them.
 func (m *Match) TakeMessages(player rollback.Player) []wire.Message {
@@ -130,9 +142,10 @@ func (m *Match) pair(player rollback.Player) (own, opponent *playerState) {
 func (m *Match) bothArrived() bool { return m.players[0].arrived && m.players[1].arrived }
 
 // Seat notes that a player has its seat, at the start or on a Return.
-func (m *Match) Seat(player rollback.Player, back wire.Return) {
+func (m *Match) Seat(player rollback.Player, back wire.Return, features wire.Features) {
 	p := &m.players[player]
-	p.arrived, p.heardAt = true, m.sweeps
+	p.arrived, p.heardAt, p.seatedSweeps = true, m.sweeps, 0
+	p.delivers, p.pending = features.Has(wire.FeatureEvidence), false
 	p.outbox, p.sums, p.claim = nil, nil, nil
 	p.base, p.baseState, p.agreed = 0, nil, back.Agreed
 	p.needsRuling = p.needsRuling || back.Ruling < p.rulings
@@ -146,7 +159,7 @@ func (m *Match) Resign(player rollback.Player) {
 	if p.resigned || m.Verdict != nil {
 		return
 	}
-	p.resigned = true
+	p.resigned, p.resignedAt = true, m.sweeps+1
 	p.excused = opponent.behind || opponent.resigned && !opponent.excused
 	opponent.supplied = opponent.supplied || m.refereed
 	m.Log.Close(player)
@@ -162,15 +175,18 @@ func (m *Match) noteLeaving() {
 // Message takes what a player says about its own side. An error is a breach of the protocol.
 func (m *Match) Message(now time.Time, player rollback.Player, message wire.Message) error {
 	switch p := &m.players[player]; {
-	case m.Verdict != nil || p.resigned:
+	case m.Verdict != nil || m.finishing && m.refereed || p.resigned:
+	case message.Evidence != nil && m.refereed:
+		m.takeEvidence(now, player, message.Evidence)
 	case message.Inputs != nil:
+		p.uploaded = max(p.uploaded, message.Inputs.End())
 		return m.Log.Append(now, player, message.Inputs)
 	case message.Sum != nil:
 		m.takeSum(player, message.Sum)
 	case message.Appeal != nil && m.refereed:
 		m.takeAppeal(player, message.Appeal)
 	case message.End != nil:
-		p.claim = message.End
+		p.claim, p.claimedAt = message.End, m.sweeps
 		if !m.refereed {
 			m.noteLeaving()
 		}
@@ -198,6 +214,9 @@ func (m *Match) Sweep(heard [2]bool) {
 	for player := range m.players {
 		if heard[player] {
 			m.players[player].heardAt = m.sweeps
+		}
+		if m.heard(&m.players[player]) {
+			m.players[player].seatedSweeps++
 		}
 	}
 	if m.Verdict != nil {
@@ -252,21 +271,27 @@ func (m *Match) dismiss(cause error) {
 
 // judge is one sweep's work while the simulation is idle.
 func (m *Match) judge() {
-	for _, player := range bothPlayers {
-		m.checkSums(player)
-	}
-	m.decide()
-	if m.Verdict != nil || !m.refereed {
+	if m.finishing {
+		m.closeAfterOutro()
 		return
 	}
 	for _, player := range bothPlayers {
+		m.checkCommitments(player)
+		m.checkSums(player)
+	}
+	m.decide()
+	if m.Verdict != nil || !m.refereed || m.finishing {
+		return
+	}
+	for _, player := range bothPlayers {
+		m.requestEvidence(player)
 		m.sendRuling(player)
 	}
 	m.simulateMore()
 }
 
 func (m *Match) simulateMore() {
-	sim, limit := m.sim, m.Terms.Frames
+	sim := m.sim
 	to := min(m.inputs.Complete(), sim.frames+maxBatchFrames)
 	urgent := m.leftAt > 0 || m.players[0].claim != nil || m.players[1].claim != nil
 	if to <= sim.frames || sim.ended || !urgent && m.sweeps-m.progressAt < batchSweeps {
@@ -275,6 +300,11 @@ func (m *Match) simulateMore() {
 	for player, inputs := range m.inputs {
 		sim.batch[player] = inputs.Expand(sim.batch[player][:0], sim.frames, to)
 	}
+	m.runBatch()
+}
+
+func (m *Match) runBatch() {
+	sim, limit := m.sim, m.Terms.Frames
 	m.progressAt = m.sweeps
 	sim.start(func() error { return sim.run(limit) })
 }

@@ -41,20 +41,25 @@ type table struct {
 
 func withMatch(t *testing.T, test func(*testing.T, *table)) {
 	t.Helper()
+	withGame(t, race, test)
+}
+
+func withGame(t *testing.T, newGame func() rollback.Game, test func(*testing.T, *table)) {
+	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		m := &table{t: t}
 		var opening bytes.Buffer
-		_, err := replay.NewWriter(&opening, replay.Header{Game: "race", Players: make([]string, 2), Layout: rollback.Fingerprint(race())})
+		_, err := replay.NewWriter(&opening, replay.Header{Game: "race", Players: make([]string, 2), Layout: rollback.Fingerprint(newGame())})
 		require.NoError(t, err)
-		terms := referee.Terms{ID: "id", Game: "race", Date: time.Now().Add(-time.Hour).Unix(), State: rollback.Checksum(race().Save(nil))}
+		terms := referee.Terms{ID: "id", Game: "race", Date: time.Now().Add(-6 * time.Hour).Unix(), State: rollback.Checksum(newGame().Save(nil))}
 		for player := range m.identities {
 			m.identities[player], err = wire.NewIdentity([32]byte{byte(player)})
 			require.NoError(t, err)
 			terms.Players[player].SigningKey = m.identities[player].SigningKey()
 		}
-		m.Match = referee.New(terms, opening.Bytes(), func(replay.Header) (referee.Simulation, error) { return referee.Simulation{Game: race()}, nil })
-		m.Seat(0, wire.Return{})
-		m.Seat(1, wire.Return{})
+		m.Match = referee.New(terms, opening.Bytes(), func(replay.Header) (referee.Simulation, error) { return referee.Simulation{Game: newGame()}, nil })
+		m.Seat(0, wire.Return{}, nil)
+		m.Seat(1, wire.Return{}, nil)
 		test(t, m)
 	})
 }
@@ -125,7 +130,7 @@ func TestLeavingIsAForfeitUnlessNothingWasPlayed(t *testing.T) {
 			m.upload(0, frames, 0)
 			m.upload(1, frames, 0)
 			m.Resign(0)
-			m.pass(time.Second)
+			m.pass(3 * time.Second)
 			require.NotNil(t, m.Verdict)
 			assert.Equal(t, kind, m.Verdict.Kind)
 		})

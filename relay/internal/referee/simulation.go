@@ -28,6 +28,7 @@ type Simulation struct {
 	Modded     bool
 	Characters [2]string
 	Health     func() [2]float64
+	Decided    func() (winner rollback.Player, decided bool)
 }
 
 // Opener makes a game from a match's header.
@@ -48,12 +49,14 @@ type simRunner struct {
 
 	frames int32
 	ended  bool
-	winner rollback.Player
-	first  []byte
-	state  []byte
-	recent [recentFrames]uint64
-	sums   []uint64  // after each multiple of wire.SumFrames
-	kept   [2][]byte // after the last two multiples of wire.AgreedFrames
+	// certainFrames is 0 until the match is decided or has ended. Only then is there a winner.
+	certainFrames int32
+	winner        rollback.Player
+	first         []byte
+	state         []byte
+	recent        [recentFrames]uint64
+	sums          []uint64  // after each multiple of wire.SumFrames
+	kept          [2][]byte // after the last two multiples of wire.AgreedFrames
 
 	health        [][2]uint8
 	healthSpacing int32
@@ -104,8 +107,7 @@ func (s *simRunner) run(limit int32) error {
 		s.tick = rollback.Tick{Frame: rollback.Frame(s.frames), Inputs: s.inputs[:], Confirmed: true}
 		game.Step(&s.tick)
 		s.frames++
-		s.winner, s.ended = s.tick.Ended()
-		s.ended = s.ended || s.frames == limit
+		s.noteResult(limit)
 		if s.winner < rollback.NoPlayer || s.winner > 1 {
 			return fmt.Errorf("the game says that player %d has won", s.winner)
 		}
@@ -124,6 +126,18 @@ func (s *simRunner) run(limit int32) error {
 		s.steps.Add(1)
 	}
 	return nil
+}
+
+func (s *simRunner) noteResult(limit int32) {
+	winner, certain := s.tick.Ended()
+	s.ended = certain || s.frames == limit
+	certain = s.ended
+	if !certain && s.certainFrames == 0 && s.simulation.Decided != nil {
+		winner, certain = s.simulation.Decided()
+	}
+	if certain {
+		s.winner, s.certainFrames = winner, cmp.Or(s.certainFrames, s.frames)
+	}
 }
 
 // sampleHealth keeps every other sample whenever there are too many.

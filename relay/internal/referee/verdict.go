@@ -6,18 +6,18 @@ import (
 
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
 )
 
 const (
-	// A player that has not claimed the referee's ending after claimSweeps is sent it. Its answer, which
-	// may hold proof against the opponent, is waited for until answerSweeps.
-	claimSweeps  = 15 * secondSweeps / 10
-	answerSweeps = 6 * secondSweeps
-	// withdrawSweeps is how soon a player who has made no input may leave without blame.
-	withdrawSweeps = 5 * secondSweeps
-	absenceSweeps  = int(wire.RejoinTime / SweepSpacing)
+	// callOffSweeps is how long a player gets to upload what it has played, before a match counts as never played.
+	callOffSweeps = 2 * secondSweeps
+	absenceSweeps = int(wire.RejoinTime / SweepSpacing)
+	// maxMatchFrames leaves time to end a match before its inputs outgrow a replay.
+	maxMatchFrames = replay.MaxFrames - 10*wire.SumFrames
 
-	notBackText = "the relay was lost, and the opponent did not come back"
+	unmetSignatureText = "left without uploading the inputs that it had signed"
+	notBackText        = "the relay was lost, and the opponent did not come back"
 )
 
 // decide applies the rules of a refereed match, the strongest first.
@@ -27,9 +27,14 @@ func (m *Match) decide() {
 			return
 		}
 	}
-	if m.sim.ended {
-		m.confirmEnding()
-	} else if m.sim.frames == m.inputs.Complete() {
+	switch {
+	case m.sim.certainFrames > 0:
+		m.confirmResult()
+	case m.players[0].oversized || m.players[1].oversized:
+		m.abandon(fmt.Sprintf("the match needed repair, and its state of %d bytes is too large for the relay to send", len(m.sim.state)))
+	case m.sim.frames >= maxMatchFrames:
+		m.abandon(fmt.Sprintf("the match reached the relay's limit of %d frames", maxMatchFrames))
+	case m.sim.frames == m.inputs.Complete():
 		m.decideForfeit()
 	}
 }
@@ -38,9 +43,9 @@ func (m *Match) decide() {
 func (m *Match) decideCheating(player rollback.Player) bool {
 	p, opponent := m.pair(player)
 	switch {
-	case m.contradictsSignature(player):
+	case p.contradicted:
 		m.blame(player, wire.VerdictForfeit, "gave the relay other inputs than it signed")
-	case p.desyncs < maxDesyncs:
+	case p.desyncs < maxDesyncs, m.desyncInOutro(player):
 		return false
 	case opponent.desyncs >= maxDesyncs-1:
 		m.dismiss(errors.New("both players contradict the referee, so the game may not be deterministic"))
@@ -50,24 +55,9 @@ func (m *Match) decideCheating(player rollback.Player) bool {
 	return true
 }
 
-// confirmEnding gives the verdict once each player has agreed to the ending, or has had time to object.
-func (m *Match) confirmEnding() {
-	if m.endedAt == 0 {
-		m.endedAt = m.sweeps
-	}
-	end, waited := m.sim.end(rollback.OutcomeFinished, m.sim.winner), m.sweeps-m.endedAt
-	settled := true
-	for player := range m.players {
-		p := &m.players[player]
-		if p.resigned || p.claim != nil && *p.claim == end || p.final && p.answered && !p.needsRuling {
-			continue
-		}
-		settled = false
-		p.needsRuling = p.needsRuling || !p.final && (waited >= claimSweeps || p.claim != nil)
-	}
-	if settled || waited >= answerSweeps {
-		m.close(wire.VerdictValid, end, rollback.NoPlayer, "")
-	}
+// desyncInOutro reports that the player's last desync came after the result was certain.
+func (m *Match) desyncInOutro(player rollback.Player) bool {
+	return m.sim.certainFrames > 0 && m.players[player].desyncAt > m.sim.certainFrames
 }
 
 // decideForfeit is for a simulation that has gone as far as the inputs do.
@@ -86,20 +76,46 @@ func (m *Match) decideForfeit() {
 
 func (m *Match) decideForfeitOf(player rollback.Player) {
 	p, opponent := m.pair(player)
-	frames, opponentFrames := m.inputs[player].Frames(), m.inputs[opponentOf(player)].Frames()
 	switch {
-	case !opponent.arrived:
+	case !opponent.arrived, !p.resigned && !p.expired():
 	// Anyone can bring an old ticket, and wait for its other player to ask for a new match.
-	case p.resigned && !p.arrived, p.expired() && m.stranded(p):
+	case !p.arrived:
 		m.abandon(notBackText)
-	case p.resigned && frames == 0 && m.leftAt <= withdrawSweeps, (p.resigned || p.expired()) && m.neverPlayed(player):
-		m.abandon("the match was called off at its start")
-	// One who leaves with more inputs made may have tired of waiting, so the opponent must catch up first.
-	case p.resigned && opponent.resigned && !p.excused, p.resigned && !opponent.resigned && frames <= opponentFrames:
+	case m.neverPlayed(player):
+		if opponent.resigned || opponent.seatedSweeps >= callOffSweeps && m.heard(opponent) {
+			m.abandon("the match was called off at its start")
+		}
+	case m.walkedOut(player):
 		m.blame(player, wire.VerdictForfeit, "left the match")
-	case p.expired() && opponent.expired():
-		m.abandon("both players stopped playing")
 	case p.expired():
+		m.decideTimeout(player)
+	}
+}
+
+// walkedOut reports that a player has left, and not because the opponent was keeping its inputs back.
+func (m *Match) walkedOut(player rollback.Player) bool {
+	p, opponent := m.pair(player)
+	switch {
+	case !p.resigned:
+		return false
+	case !opponent.resigned: // one who leaves with more inputs made may have tired of waiting, so the opponent must catch up first
+		return m.inputs[player].Frames() <= m.inputs[opponentOf(player)].Frames() && !m.awaitsEvidence(opponentOf(player))
+	case (len(p.unchecked) > 0) != (len(opponent.unchecked) > 0):
+		return len(p.unchecked) > 0
+	}
+	return !p.excused
+}
+
+// decideTimeout is for a player whose forfeit clock has run out.
+func (m *Match) decideTimeout(player rollback.Player) {
+	switch p, opponent := m.pair(player); {
+	case m.stranded(p):
+		m.abandon(notBackText)
+	case opponent.expired():
+		m.abandon("both players stopped playing")
+	case m.sweeps-p.heardAt > strandedSweeps:
+		m.blame(player, wire.VerdictForfeit, fmt.Sprintf("disconnected, and did not come back within %d seconds", forfeitSeconds))
+	default:
 		m.blame(player, wire.VerdictForfeit, fmt.Sprintf("withheld its inputs for %d seconds", forfeitSeconds))
 	}
 }
@@ -107,7 +123,9 @@ func (m *Match) decideForfeitOf(player rollback.Player) {
 // neverPlayed reports that neither the relay nor the opponent has had an input from a player, who may never
 // have learnt that the match began. Nobody was losing such a match.
 func (m *Match) neverPlayed(player rollback.Player) bool {
-	return m.inputs[player].Frames() == 0 && m.inputs[opponentOf(player)].Frames() <= rollback.MaxWindow+rollback.MaxDelay+1
+	p, opponent := m.pair(player)
+	return m.inputs[player].Frames() == 0 && len(p.unchecked) == 0 && opponent.agreed == 0 &&
+		m.inputs[opponentOf(player)].Frames() <= rollback.MaxWindow+rollback.MaxDelay+1
 }
 
 // decideAbsence ends a match to which a player never came, or from which both have vanished.
@@ -130,11 +148,15 @@ func (m *Match) Cut() {
 	if m.Facts == nil || m.refereed && (m.sim.busy.Load() || m.sim.err != nil) {
 		m.dismiss(nil)
 	}
-	if m.refereed && m.sim.ended {
-		m.close(wire.VerdictValid, m.sim.end(rollback.OutcomeFinished, m.sim.winner), rollback.NoPlayer, "")
+	if m.refereed && m.finishing {
+		m.closeAfterOutro()
+	} else if m.refereed && m.sim.ended && !m.owesSignedInputs(0) && !m.owesSignedInputs(1) {
+		m.closeValid("")
+	}
+	if m.Verdict != nil {
 		return
 	}
-	mayBlame := m.refereed && m.bothArrived() && !m.neverPlayed(0) && !m.neverPlayed(1)
+	mayBlame := m.refereed && m.sim.certainFrames == 0 && m.bothArrived() && !m.neverPlayed(0) && !m.neverPlayed(1)
 	for _, player := range bothPlayers {
 		if p := &m.players[player]; mayBlame && p.resigned && !p.excused {
 			m.blame(player, wire.VerdictForfeit, "left the match")
@@ -191,7 +213,19 @@ func (m *Match) blame(player rollback.Player, kind, reason string) {
 	if kind == wire.VerdictDesync {
 		outcome = rollback.OutcomeDesync
 	}
-	m.close(kind, m.sim.end(outcome, opponentOf(player)), player, fmt.Sprintf("side %d %s", wire.SideOf(player), reason))
+	end := m.sim.end(outcome, opponentOf(player))
+	if m.sim.ended { // the replay must stop short of an ending that does not count
+		end.Frames--
+		end.Checksum, _ = m.sim.checksum(end.Frames)
+	}
+	m.close(kind, end, player, m.nameOf(player)+" "+reason)
+}
+
+func (m *Match) nameOf(player rollback.Player) string {
+	if name := m.Terms.Players[player].Name; name != "" {
+		return fmt.Sprintf("side %d (%s)", wire.SideOf(player), name)
+	}
+	return fmt.Sprintf("side %d", wire.SideOf(player))
 }
 
 // abandon ends the match as unverified.

@@ -139,7 +139,10 @@ func (r *Room) Rejoin(m *Member, back wire.Return) bool {
 // attach tells a seated player of its match. Each player's ticket is for the opening as that player encoded it.
 func (r *Room) attach(m *Member, back wire.Return) {
 	match, terms := r.match, r.match.Terms
-	match.Seat(m.seat, back)
+	match.Seat(m.seat, back, m.Hello.Features)
+	if receipt, ok := r.config.Signer.ReadReceipt(back.Receipt); ok {
+		match.TakeReceipt(receipt)
+	}
 	m.match, m.sent = match, [2]int32{}
 	m.conn.Send(wire.Message{Began: &wire.Began{
 		Match: terms.Number, ID: terms.ID, Date: terms.Date, Refereed: match.Refereed(),
@@ -178,6 +181,7 @@ func (r *Room) sweepMatch(now time.Time) {
 	for i, s := range r.seats {
 		for _, message := range match.TakeMessages(rollback.Player(i)) {
 			if s.member != nil {
+				r.addReceipt(s.member.seat, message.Agreed)
 				s.member.sendInputs() // a ruling needs the inputs that led to it
 				s.member.conn.Send(message)
 			}
@@ -185,6 +189,15 @@ func (r *Room) sweepMatch(now time.Time) {
 	}
 	if match.Verdict != nil {
 		r.closeMatch(now)
+	}
+}
+
+func (r *Room) addReceipt(player rollback.Player, agreed *wire.Agreed) {
+	if agreed == nil {
+		return
+	}
+	if receipt, needed := r.match.Receipt(player, agreed.Frames); needed {
+		agreed.Receipt = r.config.Signer.SignReceipt(receipt)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package token signs what a relay gives a client to bring back: a match's ticket, or a queue's invitation.
+// Package token signs what a relay gives a client to bring back: a match's ticket, a receipt for inputs, or a queue's invitation.
 // Any relay with the same key accepts it, so a relay need not remember what it gave out.
 //
 // A token is an HMAC-SHA256 and then JSON. Clients keep tokens across a relay's upgrade, so later releases
@@ -21,8 +21,9 @@ const (
 	ticketLife     = 7 * time.Hour
 	invitationLife = 30 * time.Second
 
-	// A token's purpose is signed with it, so that neither kind passes for the other.
+	// A token's purpose is signed with it, so that no kind passes for another.
 	forTicket     = "match "
+	forReceipt    = "receipt "
 	forInvitation = "queue "
 )
 
@@ -58,6 +59,14 @@ func (s *Signer) ReadTicket(now time.Time, ticket, opening []byte, key [32]byte)
 	return terms, ok && terms.PlayerWith(key) >= 0 && hmac.Equal(digest[:], terms.Opening) && now.Sub(terms.Started()) <= ticketLife
 }
 
+// SignReceipt returns a receipt as a token.
+func (s *Signer) SignReceipt(receipt referee.Receipt) []byte { return sign(s, forReceipt, receipt) }
+
+// ReadReceipt accepts a receipt that is genuine.
+func (s *Signer) ReadReceipt(signed []byte) (receipt referee.Receipt, ok bool) {
+	return read[referee.Receipt](s, forReceipt, signed)
+}
+
 // SignInvitation returns an invitation as a token.
 func (s *Signer) SignInvitation(invitation Invitation) []byte {
 	return sign(s, forInvitation, invitation)
@@ -69,7 +78,9 @@ func (s *Signer) ReadInvitation(now time.Time, signed []byte, key [32]byte) (inv
 	return invitation, ok && hmac.Equal(invitation.Key, key[:]) && now.Sub(invitation.Sent).Abs() < invitationLife
 }
 
-type content interface{ referee.Terms | Invitation }
+type content interface {
+	referee.Terms | referee.Receipt | Invitation
+}
 
 func (s *Signer) mac(purpose string, text []byte) []byte {
 	mac := hmac.New(sha256.New, s.secret)
@@ -78,7 +89,7 @@ func (s *Signer) mac(purpose string, text []byte) []byte {
 }
 
 func sign[T content](s *Signer, purpose string, value T) []byte {
-	text, _ := json.Marshal(value) // both types always encode
+	text, _ := json.Marshal(value) // these types always encode
 	return append(s.mac(purpose, text), text...)
 }
 

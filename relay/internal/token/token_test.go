@@ -1,6 +1,7 @@
 package token_test
 
 import (
+	"os"
 	"testing"
 	"time"
 
@@ -45,4 +46,16 @@ func TestAnInvitationHoldsBrieflyForItsPlayerAndIsNoTicket(t *testing.T) {
 	assert.Equal(t, []bool{true, false, false}, []bool{accepts(time.Second, ann), accepts(time.Minute, ann), accepts(0, stranger)})
 	_, ok := s.ReadTicket(start, signed, nil, ann)
 	assert.False(t, ok)
+}
+
+func TestAReceiptOfVersion1IsRead(t *testing.T) {
+	signer, err := token.NewSigner([32]byte{1})
+	require.NoError(t, err)
+	golden, err := os.ReadFile("testdata/v1.receipt")
+	require.NoError(t, err)
+	receipt, ok := signer.ReadReceipt(golden)
+	require.True(t, ok)
+	assert.Equal(t, referee.Receipt{ID: "ab", Side: 2, Frames: 300, Digest: []byte{7}}, receipt)
+	_, ok = signer.ReadReceipt(signer.SignTicket(referee.Terms{ID: "ab"}, nil))
+	assert.False(t, ok, "a ticket is not a receipt")
 }

@@ -46,8 +46,8 @@ func TestTheArchitecturesDiagramsMatchTheImports(t *testing.T) {
 	charts := regexp.MustCompile("flowchart TD\r?\n([^`]*)").FindAllStringSubmatch(string(page), -1)
 	require.Len(t, charts, 3)
 	imports := listPackages(t, ".Imports")
-	// These are a few lines of plumbing, or only for measuring.
-	undrawn := []string{"netplay/internal/hop", "netplay/internal/neterr", "relay/internal/bareforwarder"}
+	// These are a few lines of plumbing, or only for measuring and testing.
+	undrawn := []string{"netplay/internal/hop", "netplay/internal/neterr", "relay/internal/bareforwarder", "relay/internal/adversary"}
 	for _, chart := range charts {
 		drawn, folder := parseDiagram(chart[1])
 		for name, imported := range imports {

@@ -9,7 +9,9 @@ import (
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
+	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay"
+	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
 )
 
@@ -50,6 +52,10 @@ func (o *opener) open(header replay.Header) (relay.Simulation, error) {
 				shares[side] = float64(d.State.Fighters[side].Health) / float64(fighters[side].Health)
 			}
 			return shares
+		},
+		Decided: func() (rollback.Player, bool) {
+			side, decided := d.State.Decided(d.Data)
+			return wire.PlayerOf(side), decided
 		},
 	}, nil
 }

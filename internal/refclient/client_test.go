@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backstep/backstep/netplay/internal/relayclient"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 )
@@ -19,7 +18,7 @@ const matchID = "abababababababababababababababab"
 // side is a client and its session, with a Relay that notes what it is told.
 type side struct {
 	*Client
-	said       relayclient.MatchStatus
+	said       Status
 	posted     []wire.Message
 	live       int
 	adopted    int
@@ -29,10 +28,10 @@ type side struct {
 	neverSigns bool
 }
 
-func (s *side) Status() relayclient.MatchStatus { return s.said }
-func (s *side) SendLive([]byte)                 { s.live++ }
-func (s *side) SetAdopted(ruling int)           { s.adopted = ruling }
-func (s *side) Close()                          {}
+func (s *side) Status() Status        { return s.said }
+func (s *side) SendLive([]byte)       { s.live++ }
+func (s *side) SetAdopted(ruling int) { s.adopted = ruling }
+func (s *side) Close()                {}
 func (s *side) Post(_ *wire.Began, message wire.Message) bool {
 	s.posted = append(s.posted, message)
 	return true

@@ -1,24 +1,22 @@
 // Package refclient is a player's side of the dealings with a relay's referee, for one match.
 //
-// It uploads our inputs and checksums, trades signatures with the opponent, appeals when the
-// opponent's packets can no longer be trusted, adopts the referee's rulings, and holds the replay
+// It uploads our inputs and checksums, trades signatures with the opponent, gives the relay the signed inputs
+// that it lacks, appeals when the opponent's packets can no longer be trusted, adopts the referee's rulings, and holds the replay
 // back until the referee agrees with it. A relay that does not referee the game still gets the inputs,
 // for spectators and rejoining. "Refereeing" in docs/protocol.md gives the rules.
 //
-// Each update of the match calls Poll, AdoptRuling, SupplyInputs and Ended, then runs the session,
+// Each update of the match calls Poll, AdoptRuling, SupplyInputs, FinalVerdict and LostInputs, then runs the session,
 // which calls AddInput and Settle, and then calls Report.
+//
+// It is outside netplay so that the referee's tests can play real clients against it, with no network.
 //
 // Concurrency: a [Client] belongs to the game's goroutine. It has no goroutine, lock, socket or clock.
 package refclient
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"time"
 
-	"github.com/backstep/backstep/netplay/internal/neterr"
-	"github.com/backstep/backstep/netplay/internal/relayclient"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
@@ -37,7 +35,7 @@ const (
 
 // Relay is the match at the relay. See relayclient.Match.
 type Relay interface {
-	Status() relayclient.MatchStatus
+	Status() Status
 	Post(since *wire.Began, message wire.Message) bool
 	SendLive(payload []byte)
 	SetAdopted(ruling int)
@@ -79,11 +77,12 @@ type Client struct {
 
 	// These are as of the present update.
 	now    time.Duration
-	status relayclient.MatchStatus
+	status Status
 
 	uploader   uploader
 	history    *history
 	signatures signatures
+	deliveries deliveries
 	watchdog   watchdog
 
 	phase          phase
@@ -155,7 +154,11 @@ func (c *Client) ReplayErr() error { return c.history.replayErr }
 
 // Poll reads what the relay has said.
 func (c *Client) Poll(now time.Duration) {
+	agreed := c.status.Agreed
 	c.now, c.status = now, c.config.Relay.Status()
+	if c.status.Agreed > agreed {
+		c.deliveries.relayHas = int32(c.status.Agreed)
+	}
 	if !c.status.Dismissed {
 		c.refereedAt = now
 	}
@@ -164,8 +167,9 @@ func (c *Client) Poll(now time.Duration) {
 	}
 	// A relay has taken the match up anew, and may have lost what we said.
 	c.uploader.restart(c.status.Began)
-	c.resultReported = false
+	c.resultReported, c.deliveries = false, deliveries{}
 	if c.appeal != nil {
+		c.handOver() // the appeal tells the referee that we have nothing more to show
 		c.uploader.post(wire.Message{Appeal: c.appeal})
 	}
 }
@@ -187,6 +191,8 @@ func (c *Client) AdoptRuling() error {
 	c.appeal = &wire.Appeal{Ruling: ruling.Number}
 	if !c.hasRuling() {
 		c.appeal.Signed = c.signatures.proof(c.history.seen, theirs)
+		c.deliveries.relayHas = int32(len(theirs))
+		c.handOver()
 	}
 	c.history.rewrite(ruling, theirs)
 	c.phase, c.ruling, c.ruledAt = ruled, *ruling, c.now
@@ -213,15 +219,18 @@ func (c *Client) SupplyInputs() {
 	}
 }
 
-// Ended returns why the match cannot go on, or nil, and whether that is the referee's verdict.
-func (c *Client) Ended() (byVerdict bool, cause error) {
-	switch verdict := c.status.Verdict; {
-	case verdict != nil && c.refereed():
-		return true, fmt.Errorf("%w: %s", neterr.ErrDisconnected, cmp.Or(verdict.Reason, "the referee has ended the match"))
-	case c.hasRuling() && (c.status.Err != nil || c.status.Closed): // our only source of inputs is gone
-		return false, cmp.Or(c.status.Err, neterr.ErrOpponentLeft)
+// FinalVerdict is the referee's, after which the match cannot go on, or nil.
+func (c *Client) FinalVerdict() *wire.Verdict {
+	if !c.refereed() {
+		return nil
 	}
-	return false, nil
+	return c.status.Verdict
+}
+
+// LostInputs reports that the relay, our only source of the opponent's inputs after a ruling, is gone. The
+// cause is nil if the connection lives.
+func (c *Client) LostInputs() (lost bool, cause error) {
+	return c.hasRuling() && (c.status.Err != nil || c.status.Closed), c.status.Err
 }
 
 // AddInput takes each of our inputs as the session makes it.
@@ -253,19 +262,22 @@ func (c *Client) Report(now time.Duration, events []rollback.Event, arrived []wi
 	if c.hasRuling() {
 		c.uploader.sendLive()
 	}
+	if c.refereed() && !c.hasRuling() {
+		c.exchangeSignatures(arrived) // even with the relay lost, since the opponent can deliver what we sign
+	}
 	if !c.Active() {
 		return
 	}
 	c.reportRepairs(events)
-	if !c.hasRuling() {
-		c.exchangeSignatures(arrived)
-		if c.shouldAppeal(packetAt) {
-			c.Appeal()
-		}
+	c.answerEvidenceRequest()
+	c.showLatestSignature()
+	if !c.hasRuling() && c.shouldAppeal(packetAt) {
+		c.Appeal()
 	}
 	if result := c.session.Result(); result.Outcome == rollback.OutcomeFinished && !c.resultReported {
 		c.resultReported = true
 		c.sendChecksum(result.Frames, result.Checksum)
+		c.handOver()
 		c.uploader.postEnd(now, result)
 	}
 }
@@ -292,10 +304,14 @@ func (c *Client) reportRepairs(events []rollback.Event) {
 }
 
 func (c *Client) exchangeSignatures(arrived []wire.SignedInputs) {
-	if payload := c.signatures.sign(c.uploader.inputs, c.config.Began.ID); payload != nil {
-		c.config.SendSignature(payload)
+	if frames, due := c.signatures.due(c.now, len(c.uploader.inputs), c.session.Result()); due {
+		c.sendSignature(frames)
 	}
 	c.signatures.verify(arrived, c.history.seen[:c.session.Confirmed()], c.uploader.began)
+}
+
+func (c *Client) sendSignature(frames int) {
+	c.config.SendSignature(c.signatures.sign(c.uploader.inputs[:frames], c.config.Began.ID))
 }
 
 // Appeal asks the referee for a ruling, unless we have already.
@@ -312,6 +328,9 @@ func (c *Client) Finish(ours rollback.Result) (result, recorded rollback.Result)
 	if c.phase == halted {
 		ours.Outcome, ours.Winner = rollback.OutcomeFinished, wire.PlayerOf(c.ruling.Winner)
 	}
+	if c.refereed() && c.status.Verdict == nil {
+		c.leaveEvidence(ours)
+	}
 	if !c.resultReported {
 		c.uploader.postEnd(c.now, ours)
 	}
@@ -321,6 +340,16 @@ func (c *Client) Finish(ours rollback.Result) (result, recorded rollback.Result)
 		return applyVerdict(ours, verdict.End.Result())
 	}
 	return ours, ours
+}
+
+// leaveEvidence lets the referee judge what has been played, once we are gone.
+func (c *Client) leaveEvidence(ours rollback.Result) {
+	c.handOver()
+	if frames := lastSigned(len(c.uploader.inputs), ours); frames > 0 && !c.hasRuling() {
+		for range lastSignatureCopies {
+			c.sendSignature(frames)
+		}
+	}
 }
 
 func applyVerdict(ours, verdict rollback.Result) (result, recorded rollback.Result) {
