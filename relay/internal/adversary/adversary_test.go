@@ -125,7 +125,7 @@ func TestNoSeedCheatsTheReferee(t *testing.T) {
 }
 
 func TestTheSearchBeatsARefereeThatLacksARule(t *testing.T) {
-	const maxSeeds = 100
+	const maxSeeds = 1000
 	for _, h := range []handicap{noDelivery, noCatchUp, noDecided} {
 		t.Run(string(h), func(t *testing.T) {
 			for seed := range uint64(maxSeeds) {

@@ -31,7 +31,7 @@ func (e echo) Receive(_ time.Time, datagram []byte, from Path) bool {
 	return true
 }
 
-func serveEcho(t *testing.T, conn net.PacketConn, readers int, before func()) *Socket {
+func serveEcho(t *testing.T, conn net.PacketConn, readers int, before func()) {
 	t.Helper()
 	socket, done := NewSocket(conn), make(chan struct{})
 	go func() {
@@ -45,7 +45,6 @@ func serveEcho(t *testing.T, conn net.PacketConn, readers int, before func()) *S
 		require.NoError(t, err, "the port is free")
 		assert.NoError(t, again.Close())
 	})
-	return socket
 }
 
 // client is a connected socket, so it takes replies only from the address that it dialled.
