@@ -1,7 +1,8 @@
 // Package forward knows who may send to whom: a player to its opponent, and nobody to anyone else.
 //
 // Each client has a Port. The lobby sets its route whenever a seat changes hands, and the socket's readers look
-// at it for every packet. They take no lock to do so, so nothing that the lobby does can hold a packet up.
+// at it for every packet. They take no lock to do so. A Live packet also takes the lock of its own match's
+// inputlog, which the lobby holds only to append one message.
 package forward
 
 import (

@@ -23,10 +23,10 @@ const (
 	// A relay that has resumed a match holds a ruling back until it has caught up with the player's replay. It
 	// waits for that only rewindSeconds.
 	rewindSeconds = 10
-	// If neither player is heard for blackoutSweeps, it is probably the relay that was cut off. A player who
-	// is not heard again within strandedSweeps of the blackout's end has given up on the relay.
-	blackoutSweeps = 20 * secondSweeps
-	strandedSweeps = 3 * secondSweeps
+	// If neither player is heard for outageSweeps, it is probably the relay that was cut off. A player who
+	// is not heard again within recoverySweeps of the outage's end has given up on the relay.
+	outageSweeps = 20 * secondSweeps
+	recoverySweeps = 3 * secondSweeps
 )
 
 // forfeitClock is one player's. It runs only for input that the player has signed, or could have made from
@@ -51,8 +51,8 @@ func (m *Match) runClocks() {
 	if !m.bothArrived() {
 		return
 	}
-	if a, b := m.pair(0); !a.resigned && !b.resigned && m.sweeps-max(a.heardAt, b.heardAt) > blackoutSweeps {
-		m.blackoutAt = m.sweeps
+	if a, b := m.pair(0); !a.resigned && !b.resigned && m.sweeps-max(a.heardAt, b.heardAt) > outageSweeps {
+		m.outageAt = m.sweeps
 	}
 	for _, player := range bothPlayers {
 		m.runClock(player)
@@ -99,6 +99,6 @@ func (m *Match) checkLag(player rollback.Player) {
 
 func (c *forfeitClock) expired() bool { return c.seconds > forfeitSeconds }
 
-func (m *Match) stranded(p *playerState) bool {
-	return m.blackoutAt > 0 && p.heardAt <= m.blackoutAt+strandedSweeps
+func (m *Match) missedRecovery(p *playerState) bool {
+	return m.outageAt > 0 && p.heardAt <= m.outageAt+recoverySweeps
 }

@@ -67,7 +67,7 @@ type Match struct {
 	certainAt    int // the simulation's result became certain
 	confirmingAt int // the simulation reached the end, or the players stopped short of it
 	leftAt       int // the first player left, or with no referee gave a result
-	blackoutAt   int // the last time that neither player had been heard for blackoutSweeps
+	outageAt   int // the last time that neither player had been heard for outageSweeps
 }
 
 // Facts are what a match's opening says.
@@ -94,8 +94,8 @@ type playerState struct {
 	claimedAt  int
 	resigned   bool
 	resignedAt int
-	// excused is set if it resigned while the opponent was behind with its inputs.
-	excused bool
+	// leftWaiting is set if it resigned while the opponent was behind with its inputs.
+	leftWaiting bool
 
 	dispute
 	forfeitClock
@@ -160,7 +160,7 @@ func (m *Match) Resign(player rollback.Player) {
 		return
 	}
 	p.resigned, p.resignedAt = true, m.sweeps+1
-	p.excused = opponent.behind || opponent.resigned && !opponent.excused
+	p.leftWaiting = opponent.behind || opponent.resigned && !opponent.leftWaiting
 	opponent.supplied = opponent.supplied || m.refereed
 	m.Log.Close(player)
 	m.noteLeaving()

@@ -103,17 +103,17 @@ func (m *Match) walkedOut(player rollback.Player) bool {
 	case (len(p.unchecked) > 0) != (len(opponent.unchecked) > 0):
 		return len(p.unchecked) > 0
 	}
-	return !p.excused
+	return !p.leftWaiting
 }
 
 // decideTimeout is for a player whose forfeit clock has run out.
 func (m *Match) decideTimeout(player rollback.Player) {
 	switch p, opponent := m.pair(player); {
-	case m.stranded(p):
+	case m.missedRecovery(p):
 		m.abandon(notBackText)
 	case opponent.expired():
 		m.abandon("both players stopped playing")
-	case m.sweeps-p.heardAt > strandedSweeps:
+	case m.sweeps-p.heardAt > recoverySweeps:
 		m.blame(player, wire.VerdictForfeit, fmt.Sprintf("disconnected, and did not come back within %d seconds", forfeitSeconds))
 	default:
 		m.blame(player, wire.VerdictForfeit, fmt.Sprintf("withheld its inputs for %d seconds", forfeitSeconds))
@@ -158,7 +158,7 @@ func (m *Match) Cut() {
 	}
 	mayBlame := m.refereed && m.sim.certainFrames == 0 && m.bothArrived() && !m.neverPlayed(0) && !m.neverPlayed(1)
 	for _, player := range bothPlayers {
-		if p := &m.players[player]; mayBlame && p.resigned && !p.excused {
+		if p := &m.players[player]; mayBlame && p.resigned && !p.leftWaiting {
 			m.blame(player, wire.VerdictForfeit, "left the match")
 			return
 		}

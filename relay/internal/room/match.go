@@ -96,7 +96,7 @@ func (r *Room) newTerms(now time.Time, a, b *proposal) referee.Terms {
 	_, _ = rand.Read(id[:]) // never fails
 	terms := referee.Terms{
 		ID: hex.EncodeToString(id[:]), Date: now.Unix(), Number: a.Match, Pairing: r.pairing, Relay: r.config.Relay, Code: r.Code,
-		Game: r.founder.Game, Rules: a.rules, State: a.State, Frames: a.Frames,
+		Game: r.firstHello.Game, Rules: a.rules, State: a.State, Frames: a.Frames,
 		// Both must have asked for any limit, or one player could cut short, as draws, the matches that go badly.
 		Ranked: r.Code == "" && (a.Frames == 0 || a.Limited && b.Limited),
 	}

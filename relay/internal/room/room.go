@@ -2,7 +2,8 @@
 //
 // A Room is a state machine. It takes the time and its members' messages, sends them messages, and gives
 // Events for whatever concerns the rest of the relay. It knows nothing of other rooms, the queue or the
-// database. A Room and its Members belong to one goroutine.
+// database. A Room and its Members belong to one goroutine. It starts another only to compare two openings,
+// which it is handed and never changes.
 package room
 
 import (
@@ -87,8 +88,8 @@ type Room struct {
 	Moving bool
 
 	config *Config
-	// founder is the hello of the first member, which says what game the room is for.
-	founder    *wire.Hello
+	// firstHello is the first member's, and says what game the room is for.
+	firstHello    *wire.Hello
 	seats      []seat
 	spectators []*Member
 	events     []Event
@@ -113,9 +114,9 @@ type seat struct {
 	begin  *proposal
 }
 
-// New returns an empty room for the founder's game.
-func New(now time.Time, config *Config, code string, founder *wire.Hello) *Room {
-	return &Room{Code: code, config: config, founder: founder, seats: make([]seat, seatCount), since: now}
+// New returns an empty room for the game of that hello.
+func New(now time.Time, config *Config, code string, firstHello *wire.Hello) *Room {
+	return &Room{Code: code, config: config, firstHello: firstHello, seats: make([]seat, seatCount), since: now}
 }
 
 // TakeEvents returns what has happened since the last call.
@@ -160,7 +161,7 @@ func (r *Room) Opponent(m *Member) *Member { return r.seats[opponentOf(m.seat)].
 // Mismatch says why a member's game does not fit the room, or is empty. A player must be able to play
 // whoever is seated, and a spectator to follow one of the versions that they play.
 func (r *Room) Mismatch(m *Member, spectator bool) string {
-	theirs := r.founder
+	theirs := r.firstHello
 	if players := r.Players(); len(players) > 0 {
 		theirs = players[0].Hello
 	}
