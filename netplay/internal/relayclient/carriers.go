@@ -11,13 +11,15 @@ import (
 )
 
 const (
-	// A WebSocket is tried when UDP has brought no handshake for the first of these times, or nothing
-	// at all for the second.
-	webSocketAfterDial    = time.Second
-	webSocketAfterSilence = 2 * time.Second
-	webSocketRetry        = 500 * time.Millisecond
+	// A WebSocket is tried when UDP has brought no handshake for the first of these times, or no
+	// echo of our probes for the second.
+	webSocketAfterDial   = time.Second
+	webSocketAfterNoEcho = 2 * time.Second
+	webSocketRetry       = 500 * time.Millisecond
 	// tryUDPSpacing is how often UDP is tried again from a WebSocket.
 	tryUDPSpacing = 2 * time.Second
+	// trialEchoes in a row take us back to UDP. A single one may get through a link that loses nearly everything.
+	trialEchoes = 3
 )
 
 var errNoWebSocket = errors.New("no WebSocket is open")
@@ -104,17 +106,21 @@ func (m *machine) send(datagram []byte, to net.Addr) error {
 
 func (m *machine) onWebSocket() bool { return m.remote == carrier.ViaWebSocket }
 
-// fallBackToWebSocket changes carrier when UDP falls silent. The channel is the same on both.
+// unheard reports that our probes have gone without an echo for too long. The relay's own packets may
+// still arrive, if UDP is lost only on the way to it.
+func (m *machine) unheard() bool { return m.link.Now()-m.echoAt > webSocketAfterNoEcho }
+
+// fallBackToWebSocket changes carrier when UDP fails in either direction. The channel is the same on both.
 func (m *machine) fallBackToWebSocket() {
-	silent := m.silence() > webSocketAfterSilence
-	if silent || m.onWebSocket() {
+	unheard := m.unheard()
+	if unheard || m.onWebSocket() {
 		m.wantWebSocket()
 	}
 	w := &m.webSocket
-	if !silent || w.phase != webSocketOpen {
+	if !unheard || w.phase != webSocketOpen {
 		return
 	}
-	if m.link.Now()-w.openedAt > 2*webSocketAfterSilence {
+	if m.link.Now()-w.openedAt > 2*webSocketAfterNoEcho {
 		w.close() // TCP may never notice that its address has changed
 	}
 	if !m.onWebSocket() && w.url == m.current.url {
@@ -122,26 +128,49 @@ func (m *machine) fallBackToWebSocket() {
 	}
 }
 
-// tryUDP sends probes that the relay echoes without moving the connection.
+// udpTrial is a series of probes that the relay echoes without moving the connection. Each echo sends the next.
+type udpTrial struct {
+	nextAt time.Duration // when a new series starts
+	sentAt time.Duration
+	echoes int
+}
+
+// tryUDP starts a trial, if one is due.
 func (m *machine) tryUDP() {
 	now := m.link.Now()
-	if !m.onWebSocket() || now < m.tryUDPAt {
+	if !m.onWebSocket() || now < m.trial.nextAt {
 		return
 	}
-	m.tryUDPAt = now + tryUDPSpacing
+	m.trial.echoes = 0
 	for _, target := range m.current.targets {
-		m.link.Write(m.link.Encrypt(wire.KindProbe, wire.Probe{Path: wire.TrialPath, Sent: now}.Append(nil)), target)
+		m.sendTrialProbe(target)
 	}
 }
 
-// preferUDP goes back to UDP when an authentic packet shows that it works.
-func (m *machine) preferUDP(kind wire.Kind, from net.Addr) {
-	switch {
-	case from == carrier.ViaWebSocket:
-	case m.onWebSocket() && kind == wire.KindEcho:
-		m.remote, m.probeAt = carrier.AnySource(from), 0
-		m.link.Wake()
-	case !m.onWebSocket() && kind != wire.KindChallenge:
-		m.webSocket.close() // the relay sends by UDP too, so any WebSocket is spare
+func (m *machine) sendTrialProbe(to net.Addr) {
+	now := m.link.Now()
+	m.trial.sentAt, m.trial.nextAt = now, now+tryUDPSpacing
+	m.link.Write(m.link.Encrypt(wire.KindProbe, wire.Probe{Path: wire.TrialPath, Sent: now}.Append(nil)), to)
+}
+
+// receiveTrialEcho goes back to UDP once it has carried a whole trial both ways.
+func (m *machine) receiveTrialEcho(probe wire.Probe, from net.Addr) {
+	if !m.onWebSocket() || probe.Sent != m.trial.sentAt {
+		return
+	}
+	m.trial.echoes++
+	if m.trial.echoes < trialEchoes {
+		m.sendTrialProbe(carrier.AnySource(from))
+		return
+	}
+	m.remote, m.probeAt, m.echoAt = carrier.AnySource(from), 0, m.link.Now()
+	m.link.Wake()
+}
+
+// closeSpareWebSocket takes note of an authentic packet. One that comes by UDP while we are being heard
+// there shows that the relay has moved to UDP too.
+func (m *machine) closeSpareWebSocket(kind wire.Kind, from net.Addr) {
+	if from != carrier.ViaWebSocket && !m.onWebSocket() && kind != wire.KindChallenge && !m.unheard() {
+		m.webSocket.close()
 	}
 }

@@ -142,7 +142,7 @@ func (m *machine) receiveHandshake(datagram []byte, from net.Addr) error {
 	}
 	m.phase, m.current, m.remote = connected, m.search.target(), carrier.AnySource(from)
 	m.config.Key = channel.PeerKey // every later relay must have the same
-	m.welcome = nil
+	m.welcome, m.echoAt = nil, m.link.Now()
 	m.link.Establish(channel)
 	m.requestAgain(m.search.move)
 	return nil

@@ -18,7 +18,7 @@ import (
 const (
 	keepaliveTime = 500 * time.Millisecond
 	// Once an echo is overdue, probes go out far more often than a new handshake could end, so that
-	// the old channel wins if it still lives.
+	// the old channel wins if it still lives. Nor does ordinary loss then look like a failed carrier.
 	overdueSilence = keepaliveTime + 200*time.Millisecond
 	overdueSpacing = 100 * time.Millisecond
 )
@@ -44,6 +44,7 @@ type machine struct {
 	welcome      *wire.Welcome // nil until the present channel has had one
 	rtt          time.Duration
 	probeAt      time.Duration
+	echoAt       time.Duration // when the relay last showed that it hears us on the present carrier
 	ownAddresses []netip.AddrPort
 
 	// connect.go
@@ -56,7 +57,7 @@ type machine struct {
 	udp       carrier.Carrier // nil if there is only the WebSocket
 	webSocket webSocket
 	remote    net.Addr
-	tryUDPAt  time.Duration
+	trial     udpTrial
 
 	// relays.go
 	origin  url.URL // what was dialled, if that was a URL
@@ -102,7 +103,7 @@ func (m *machine) Receive(datagram []byte, from net.Addr) error {
 	case m.phase == moving:
 		return transport.ErrStale
 	}
-	m.preferUDP(kind, from)
+	m.closeSpareWebSocket(kind, from)
 	m.cancelSearch()
 
 	switch kind {
@@ -118,13 +119,22 @@ func (m *machine) Receive(datagram []byte, from net.Addr) error {
 	case wire.KindChallenge:
 		m.link.Write(m.link.Encrypt(wire.KindProof, payload), carrier.AnySource(from))
 	case wire.KindEcho:
-		probe, err := wire.ParseProbe(payload)
-		if err == nil && probe.Sent >= 0 && probe.Sent <= m.link.Now() {
-			m.rtt = m.link.Now() - probe.Sent
-		}
-		return err
+		return m.receiveEcho(payload, from)
 	}
 	return nil
+}
+
+func (m *machine) receiveEcho(payload []byte, from net.Addr) error {
+	now := m.link.Now()
+	probe, err := wire.ParseProbe(payload)
+	switch {
+	case err != nil || probe.Sent < 0 || probe.Sent > now:
+	case probe.Path == wire.TrialPath:
+		m.receiveTrialEcho(probe, from)
+	default:
+		m.rtt, m.echoAt = now-probe.Sent, now
+	}
+	return err
 }
 
 // Handle implements transport.Protocol.
@@ -175,7 +185,7 @@ func (m *machine) Tick() (next time.Duration) {
 // keepAlive probes the relay, and returns when to come again.
 func (m *machine) keepAlive() (next time.Duration) {
 	now := m.link.Now()
-	overdueAt := m.link.HeardAt() + overdueSilence + m.rtt
+	overdueAt := m.echoAt + overdueSilence + m.rtt
 	probedAt := m.probeAt - keepaliveTime
 	if now >= m.probeAt || now >= overdueAt && now-probedAt >= overdueSpacing {
 		m.probeAt = now + keepaliveTime

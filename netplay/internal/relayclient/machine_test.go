@@ -42,17 +42,20 @@ func (o *outbox) Send(datagram []byte, _ net.Addr) error {
 // The reliable stream reads the clock, so tests run in a synctest bubble.
 type fixture struct {
 	*machine
-	t        *testing.T
-	clock    transport.Clock
-	overUDP  outbox
-	overTCP  outbox
-	udpDown  bool
-	dialled  []string // WebSockets
-	answerer *wire.Answerer
-	channel  *wire.Channel
-	stream   *wire.Stream
-	replies  [][]byte
-	messages []wire.Message
+	t       *testing.T
+	clock   transport.Clock
+	overUDP outbox
+	overTCP outbox
+	udpDown bool
+	// udpCarries, if set, decides for each datagram to the relay instead.
+	udpCarries func() bool
+	hangUps    int
+	dialled    []string // WebSockets
+	answerer   *wire.Answerer
+	channel    *wire.Channel
+	stream     *wire.Stream
+	replies    [][]byte
+	messages   []wire.Message
 }
 
 func (f *fixture) resolve(*relayAddr)                         {}
@@ -60,7 +63,7 @@ func (f *fixture) candidates(netip.AddrPort) []netip.AddrPort { return nil }
 func (f *fixture) signalEvents()                              {}
 func (f *fixture) openWebSocket(address string) func() {
 	f.dialled = append(f.dialled, address)
-	return func() {}
+	return func() { f.hangUps++ }
 }
 
 func withRelay(t *testing.T, test func(f *fixture)) {
@@ -83,9 +86,7 @@ func (f *fixture) run(span time.Duration) {
 		time.Sleep(10 * ms)
 		f.link.SetTime(f.clock.Now())
 		f.link.Tick()
-		if f.udpDown {
-			f.overUDP.sent = nil
-		}
+		f.overUDP.sent = slices.DeleteFunc(f.overUDP.sent, func([]byte) bool { return f.udpDown || f.udpCarries != nil && !f.udpCarries() })
 		f.serve(&f.overUDP, relayAt)
 		f.serve(&f.overTCP, carrier.ViaWebSocket)
 	}
@@ -180,7 +181,7 @@ func TestTheWebSocketTakesOverFromSilentUDPAndHandsBack(t *testing.T) {
 	withRelay(t, func(f *fixture) {
 		channel := f.channel
 		f.udpDown = true
-		f.run(webSocketAfterSilence + 100*ms)
+		f.run(webSocketAfterNoEcho + 100*ms)
 		require.Equal(t, []string{"ws://first"}, f.dialled)
 		f.webSocketOpened("ws://first", &f.overTCP)
 		f.run(time.Second)
@@ -189,6 +190,37 @@ func TestTheWebSocketTakesOverFromSilentUDPAndHandsBack(t *testing.T) {
 		f.run(tryUDPSpacing)
 		assert.False(t, f.onWebSocket())
 		assert.Same(t, channel, f.channel, "no new handshake was needed")
+	})
+}
+
+func TestTheWebSocketTakesOverWhenTheRelayIsHeardButDoesNotHear(t *testing.T) {
+	withRelay(t, func(f *fixture) {
+		runHearingUDP := func(span time.Duration) {
+			for range span / (100 * ms) {
+				f.link.Deliver(f.channel.Encrypt(nil, wire.KindForward, []byte("jab")), relayAt)
+				f.run(100 * ms)
+			}
+		}
+		f.udpDown = true
+		runHearingUDP(webSocketAfterNoEcho + 500*ms)
+		require.Equal(t, []string{"ws://first"}, f.dialled)
+		require.Zero(t, f.hangUps, "what arrives by UDP does not call the WebSocket off")
+		f.webSocketOpened("ws://first", &f.overTCP)
+		runHearingUDP(100 * ms)
+
+		sent := 0
+		f.udpDown = false
+		f.udpCarries = func() bool {
+			sent++
+			return sent%2 == 0
+		}
+		for range 200 {
+			require.True(t, f.onWebSocket(), "UDP that loses every other probe does not work yet")
+			runHearingUDP(100 * ms)
+		}
+		f.udpCarries = nil
+		runHearingUDP(tryUDPSpacing + 200*ms)
+		assert.False(t, f.onWebSocket())
 	})
 }
 
