@@ -22,6 +22,9 @@ type machine struct {
 	paths    *paths.Chooser      // nil in a direct match
 	remote   net.Addr            // where packets go in a direct match
 
+	sendToCarrier func(datagram []byte, to net.Addr) error
+	allowance     relayAllowance
+
 	// These are of the latest handshake.
 	establishedAt time.Duration
 	opponentKey   [32]byte
@@ -33,8 +36,8 @@ type machine struct {
 }
 
 func newMachine(config Config, send func([]byte, net.Addr) error) *machine {
-	m := &machine{config: config}
-	m.link = transport.NewLink(config.Config, "the opponent", m, send)
+	m := &machine{config: config, sendToCarrier: send, allowance: newRelayAllowance()}
+	m.link = transport.NewLink(config.Config, "the opponent", m, m.send)
 	if config.Dial != nil {
 		m.dialer = transport.NewDialer(m.link, *config.Dial)
 	}

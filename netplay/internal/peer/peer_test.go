@@ -149,7 +149,7 @@ func TestAnInputPacketGoesFromSendToPollWithoutAllocating(t *testing.T) {
 	var received Received
 	packet := []byte("inputs")
 	assert.Zero(t, testing.AllocsPerRun(1, func() {
-		for range 100 {
+		for range inputsBurst / 2 { // this runs twice
 			sender.SendInputs(1, packet)
 			receiver.Poll(&received)
 			receiver.SetRunning(true, 0)

@@ -37,10 +37,13 @@ type Client struct {
 	mu        sync.Mutex // guards the fields below
 	path      carrier.Path
 	heardAt   time.Time
-	packets   rate.Limiter
+	forwards  rate.Limiter
 	channel   wire.Channel
 	rtt       time.Duration
 	challenge challenge
+	// others limits all but Forward packets. Those have a limit of their own, because the opponent can make
+	// a client send any number of them, and must not be able to crowd out its uploads.
+	others rate.Limiter
 }
 
 // challenge proves that the client receives on a path, and times the round trip.
@@ -79,12 +82,16 @@ func (c *Client) decrypt(w *Worker, now time.Time, datagram []byte, from carrier
 	if err != nil {
 		return nil, dropFor(err)
 	}
-	if !c.packets.AllowN(now, 1) {
+	kind, limiter := wire.KindOf(datagram), &c.others
+	if kind == wire.KindForward {
+		limiter = &c.forwards
+	}
+	if !limiter.AllowN(now, 1) {
 		return nil, dropRate
 	}
 	c.heardAt = now
 	wantsToMove := newest && from != c.path
-	switch wire.KindOf(datagram) {
+	switch kind {
 	case wire.KindProof:
 		c.takeProof(now, payload, from)
 		return payload, kept

@@ -55,7 +55,7 @@ func dropFor(err error) drop {
 type Limits struct {
 	Clients, ClientsPerAddress int
 	Handshakes, Entries        int // for each address
-	Packets                    int // for each client
+	Packets                    int // for each client: that many to forward, and as many others
 }
 
 // Packet is a part of a client's reliable stream. The first Packet of each client has no payload, and says

@@ -111,3 +111,20 @@ func TestAChallengeTimesTheRoundTripAndAnUnfinishedHandshakeExpires(t *testing.T
 		assert.Zero(t, g.Stats().Handshakes)
 	})
 }
+
+func TestAFloodOfForwardedPacketsLeavesTheStreamAndProbesTheirAllowance(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := gatetest.NewGate(t, 100)
+		ann, annHere := connect(t, g, 1)
+		_, boHere := connect(t, g, 2)
+		annHere.Route.Set(forward.Route[gate.Client]{Opponent: boHere})
+		for range 500 {
+			ann.Write(ann.Channel.Encrypt(nil, wire.KindForward, []byte("pong")))
+		}
+		ann.Write(ann.Channel.Encrypt(nil, wire.KindStream, []byte("inputs")))
+		ann.Write(ann.Channel.Encrypt(nil, wire.KindProbe, wire.Probe{}.Append(nil)))
+		assert.Len(t, ann.Read(wire.KindEcho), 1)
+		assert.Len(t, g.Packets(), 1)
+		assert.Equal(t, []int64{400, 100}, []int64{g.Stats().Forwarded, g.Stats().Dropped["rate"]})
+	})
+}

@@ -174,7 +174,8 @@ func (h *handshaker) takeFinish(now time.Time, finish []byte, from carrier.Path,
 	}
 	client := &Client{
 		Key: channel.PeerKey, id: opened.answerer.ID(), source: origin, channel: *channel, path: opened.path, heardAt: now,
-		packets: *rate.NewLimiter(rate.Limit(g.limits.Packets), packetBurstSeconds*g.limits.Packets),
+		forwards: *rate.NewLimiter(rate.Limit(g.limits.Packets), packetBurstSeconds*g.limits.Packets),
+		others:   *rate.NewLimiter(rate.Limit(g.limits.Packets), packetBurstSeconds*g.limits.Packets),
 	}
 	if from.Proven() {
 		client.path = from
