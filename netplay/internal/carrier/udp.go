@@ -8,14 +8,19 @@ import (
 	"net"
 	"net/netip"
 	"strings"
+	"syscall"
 
 	"github.com/backstep/backstep/netplay/internal/hop"
 	"github.com/backstep/backstep/netplay/wire"
 )
 
-// maxReadFailures is how many errors in a row mean a dead socket. Single ones are routine: some
-// systems report an oversized datagram or an ICMP message that way.
-const maxReadFailures = 1000
+const (
+	// maxReadFailures is how many errors in a row mean a dead socket. Single ones are routine: some
+	// systems report an ICMP message that way.
+	maxReadFailures = 1000
+	// errTooLong is WSAEMSGSIZE. Windows fails the read of a datagram that other systems cut short.
+	errTooLong = syscall.Errno(10040)
+)
 
 // ListenPacket opens a socket, the system's or a simulated one, at a local address.
 type ListenPacket func(address string) (net.PacketConn, error)
@@ -81,6 +86,9 @@ func (u *UDP) Receive(deliver func(datagram []byte, from net.Addr)) error {
 	buffer := make([]byte, wire.MaxDatagramBytes+1) // one byte more shows that it was too long
 	for failures := 0; ; {
 		size, from, err := read(buffer)
+		if errors.Is(err, errTooLong) {
+			size, from, err = 0, &net.UDPAddr{}, nil // an empty datagram is dropped and counted like any other garbage
+		}
 		if err == nil {
 			failures = 0
 			deliver(buffer[:size], from)

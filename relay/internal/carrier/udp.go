@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
@@ -20,6 +21,8 @@ const (
 	maxReaders = 8
 	// sendQueueDatagrams is how many may wait for a portable socket whose writes are blocked.
 	sendQueueDatagrams = 4096
+	// errTooLong is WSAEMSGSIZE. Windows fails the read of a datagram that other systems cut short.
+	errTooLong = syscall.Errno(10040)
 )
 
 // Socket is a relay's UDP socket. Its methods may be called from any goroutine.
@@ -114,13 +117,15 @@ func (s *portableSocket) read(handler Handler) {
 			remote, _ := netip.ParseAddrPort(from.String()) // all others count as one address
 			handler.Receive(time.Now(), buffer[:size], Path{Remote: remote})
 			handler.Flush()
+		} else if errors.Is(err, errTooLong) {
+			handler.Receive(time.Now(), nil, Path{}) // an empty datagram is dropped and counted like any other garbage
 		}
 		select {
 		case <-s.closed:
 			return
 		default:
 		}
-		// Other errors are about one datagram: some systems report a long one or an ICMP message so.
+		// Other errors are about one datagram: some systems report an ICMP message so.
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
