@@ -1,6 +1,9 @@
 package rollback
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 const (
 	// maxDesyncs is the desync that ends a match. One or two may be a flipped bit or a cheat;
@@ -145,9 +148,18 @@ func (s *Session) finish(outcome Outcome, frames Frame) {
 	t.settle(frames, s.config.Record)
 	s.result = Result{Outcome: outcome, Winner: NoPlayer, Frames: frames, Checksum: t.at(frames - 1).checksum}
 	if outcome == OutcomeFinished {
-		s.result.Winner = t.winner
+		s.setWinner(t.winner)
 	}
 	t.cut()
+}
+
+func (s *Session) setWinner(winner Player) {
+	if players := s.timeline.players; winner < NoPlayer || int(winner) >= players {
+		s.err = fmt.Errorf("rollback: on frame %d the game called Tick.End(%d), but its players are 0 to %d; for a draw, pass NoPlayer",
+			s.result.Frames-1, winner, players-1)
+		return
+	}
+	s.result.Winner = winner
 }
 
 // answerLatePeers repeats our final packet to the peers that missed it.

@@ -67,7 +67,8 @@ type Tick struct {
 	timeline *timeline // nil outside a session
 }
 
-// End makes this frame the match's last, unless a rollback undoes it. The winner may be NoPlayer.
+// End makes this frame the match's last, unless a rollback undoes it. The winner is one of the
+// match's players, or NoPlayer. Any other is an error: see [Session.Err].
 func (t *Tick) End(winner Player) {
 	t.ended = true
 	t.winner = winner

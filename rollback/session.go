@@ -40,6 +40,7 @@ type Session struct {
 	backlog     [MaxPlayers][]Input // local inputs from frame 0 that were made before a resumption or adoption
 	playingAt   time.Duration       // the last Update before the match began closing
 	result      Result
+	err         error
 
 	stats        Stats
 	ranFrame     bool
@@ -278,6 +279,9 @@ func (s *Session) Done() bool { return s.result.Outcome != OutcomeNone }
 
 // Result is the end of the match, once it is Done.
 func (s *Session) Result() Result { return s.result }
+
+// Err reports a game that named a winner who does not exist. The match is then finished, with no winner.
+func (s *Session) Err() error { return s.err }
 
 // Stats describes the session so far.
 func (s *Session) Stats() Stats {
