@@ -22,6 +22,7 @@
 //
 // A Match through a relay also runs the module's internal/refclient, for uploads, signatures and rulings.
 //
-// There are three locks. They are taken in this order, and no code of the game's runs under any of
-// them: a Relay's record of its opponent, the peer connection's, the relay client's.
+// There are three main locks. They are taken in this order, and no code of the game's runs under any of
+// them: a Relay's record of its opponent, the peer connection's, the relay client's. A fourth, over a
+// Relay's record of a missed verdict, is followed only by the relay client's.
 package netplay

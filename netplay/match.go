@@ -54,6 +54,8 @@ type Match struct {
 
 	referee   *refclient.Client // nil in a direct match
 	journal   journal.Writer
+	atRelay   *relayMatch // nil in a direct match
+	open      error       // see ResultOpen
 	recording *replay.Writer
 	recordErr error
 	desyncs   *desync.Tracker
@@ -205,7 +207,7 @@ func (m *Match) finish() {
 	recorded := m.result
 	if m.referee != nil {
 		m.result, recorded = m.referee.Finish(m.result)
-		m.journal.Remove()
+		m.closeJournal()
 	}
 	if m.recording != nil && m.ReplayErr() == nil {
 		m.recordErr = m.recording.Finish(recorded)
@@ -235,15 +237,17 @@ func (m *Match) Next() time.Time {
 // is over when the referee says so, or the relay is lost.
 func (m *Match) Done() bool { return m.phase == matchDone }
 
-// Result is the end of the match, once it is Done. Its Outcome and Winner follow any Verdict.
+// Result is the end of the match, once it is Done. Its Outcome and Winner follow any Verdict. While
+// [Match.ResultOpen] gives a reason they are only what this machine saw, and the relay may decide otherwise.
 func (m *Match) Result() rollback.Result { return m.result }
 
-// Err says why a match ended in OutcomeDisconnected. It is nil for any other.
+// Err says why a match ended in OutcomeDisconnected. For any other it is nil, unless the game named a
+// winner who does not exist: see rollback.Session.Err.
 func (m *Match) Err() error {
 	if m.Result().Outcome != rollback.OutcomeDisconnected {
-		return nil
+		return m.session.Err()
 	}
-	return m.cause
+	return cmp.Or(m.session.Err(), m.cause)
 }
 
 // ReplayErr is why the recording is incomplete, if it is. Such a failure never stops a match.

@@ -26,6 +26,8 @@ const AutoDelay = -1
 const (
 	// startTime is how long player 1 waits to be told of a start that the relay has already seen to.
 	startTime = 2 * time.Second
+	// minRelayPeriod is the shortest frame whose inputs a relay takes.
+	minRelayPeriod = time.Second / 250
 	// lastDate is the end of the year 9999, past which a replay's header cannot be written.
 	lastDate = 253402300799
 )
@@ -39,6 +41,7 @@ type MatchConfig struct {
 	// Frames ends the match at the latest; if both sides give one, the lower counts. Unless both
 	// give the same, the match is not rated.
 	Frames rollback.Frame
+	// Period is at least 4 ms through a relay.
 	Period time.Duration
 	// Rules is the version of the rules that this match is played under, which both sides must give
 	// alike. 0 stands for [Conn.Rules].
@@ -107,6 +110,10 @@ func (c *Conn) newSetup(game rollback.Game, config MatchConfig) (*setup, error) 
 		return nil, fmt.Errorf("netplay: a match needs a game, and at most %d contents", wire.MaxContents)
 	}
 	m := &Match{conn: c, period: cmp.Or(config.Period, rollback.DefaultPeriod), onDesync: config.OnDesync, result: rollback.Result{Winner: rollback.NoPlayer}}
+	if c.relay != nil && m.period < minRelayPeriod {
+		return nil, fmt.Errorf("netplay: MatchConfig.Period is %v, but a relay takes at most %d frames a second; use %v or more, or play directly",
+			m.period, time.Second/minRelayPeriod, minRelayPeriod)
+	}
 	session := rollback.Config{
 		Seats: []rollback.Peer{opponent, opponent}, Window: config.Window, Frames: config.Frames, Period: m.period,
 		Timeout: transport.Never, // the connection and checkProgress decide
@@ -152,7 +159,8 @@ func (s *setup) beginAtRelay(ctx context.Context, header replay.Header, ours wir
 		return s.abort(ctx, err)
 	}
 	m.referee = refclient.New(s.refereeConfig(atRelay, began))
-	m.journal = journal.Create(c.relay.journalPath, journal.Head{Began: *began, Opening: opening, Frames: frames}, nil)
+	header.MatchID, header.Started = began.ID, dateOf(began.Date)
+	s.startJournal(atRelay, header, journal.Head{Began: *began, Opening: opening, Frames: frames}, nil)
 
 	// The match has begun for the referee, so it does for us whatever the opponent says.
 	waiting, cancel := context.WithTimeout(ctx, startTime)
@@ -161,7 +169,6 @@ func (s *setup) beginAtRelay(ctx context.Context, header replay.Header, ours wir
 	if err != nil {
 		startAt = c.clock.Now()
 	}
-	header.MatchID, header.Started = began.ID, dateOf(began.Date)
 	return s.open(header, startAt)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/backstep/backstep/internal/refclient"
@@ -28,11 +29,17 @@ type unfinished struct {
 	head   journal.Head
 	header replay.Header
 	inputs []rollback.Input
+	// left is set if we gave the match up, and so want only its verdict.
+	left bool
 }
 
 // readUnfinished returns nil unless the journal has a recent match.
 func readUnfinished(path string) *unfinished {
 	head, inputs, ok := journal.Read(path, time.Now())
+	left := !ok
+	if left {
+		head, ok = journal.ReadLeft(path, time.Now())
+	}
 	if !ok {
 		return nil
 	}
@@ -40,7 +47,37 @@ func readUnfinished(path string) *unfinished {
 	if err != nil {
 		return nil
 	}
-	return &unfinished{head, header, inputs}
+	return &unfinished{head, header, inputs, left}
+}
+
+// player is our seat. A journal of the first release does not say, so there it is found by name, if at all.
+func (u *unfinished) player(name string) rollback.Player {
+	names := u.header.Players
+	switch {
+	case u.head.Side == 1 || u.head.Side == 2:
+		return wire.PlayerOf(u.head.Side)
+	case names[0] == names[1]:
+		return rollback.NoPlayer
+	}
+	return rollback.Player(slices.Index(names, name))
+}
+
+// reclaim shows the relay the journal's ticket, if any. The answer is our seat, or the match's verdict.
+func (r *Relay) reclaim(ctx context.Context) error {
+	past := r.unfinished
+	if past == nil {
+		return nil
+	}
+	atRelay, err := r.client.Reclaim(ctx, &past.head.Began, past.head.Opening, len(past.inputs))
+	if err != nil {
+		return err
+	}
+	if past.left && !atRelay.Status().Closed {
+		r.client.Exit() // the relay had not heard that we left
+	}
+	r.setUnheard(&relayMatch{atRelay, past.header, past.player(r.local.options.Name)})
+	r.discardJournalIfHeard()
+	return nil
 }
 
 // Unfinished reports whether this player dropped out of a match that is still waiting for them, and
@@ -54,7 +91,8 @@ func (r *Relay) Unfinished() (replay.Header, bool) {
 
 // Rejoin continues the Unfinished match. The game must be in its first state, as made from that
 // header; of the config, Frames, Period, Contents, Setup and Data are not used. Our inputs come from
-// the journal and the opponent's from the relay: the opponent says only how many there are.
+// the journal and the opponent's from the relay: the opponent says only how many there are. If the
+// match ends meanwhile, the error is an ErrDisconnected, and [Relay.MissedVerdict] has any verdict.
 func (r *Relay) Rejoin(ctx context.Context, game rollback.Game, config MatchConfig) (*Conn, *Match, error) {
 	past := r.unfinished
 	atRelay, pairing := r.client.TakeUnfinished()
@@ -63,6 +101,9 @@ func (r *Relay) Rejoin(ctx context.Context, game rollback.Game, config MatchConf
 	}
 	c := r.connOf(pairing)
 	if c == nil {
+		waiting, cancel := context.WithTimeout(ctx, resumeTime)
+		defer cancel()
+		atRelay.AwaitClosed(waiting) // the opponent has left, so the verdict is near
 		return nil, nil, errOver
 	}
 	config.Frames, config.Period = rollback.Frame(past.head.Frames), past.header.Period
@@ -78,7 +119,7 @@ func (r *Relay) Rejoin(ctx context.Context, game rollback.Game, config MatchConf
 		return nil, nil, err
 	}
 	c.peer.AdoptMatch(m.number, m.period)
-	m.journal = journal.Create(r.journalPath, past.head, past.inputs)
+	s.startJournal(atRelay, past.header, past.head, past.inputs)
 	if err := s.open(past.header, c.clock.Now()); err != nil {
 		m.journal.Remove()
 		atRelay.Close()

@@ -25,7 +25,8 @@ type RelayConfig struct {
 	// RelayOnly keeps every packet on the relay, so that opponents never learn our address.
 	RelayOnly bool
 	// Journal is a file in which a running match's inputs are kept, so that another process with
-	// the same Options.Key can [Relay.Rejoin] it.
+	// the same Options.Key can [Relay.Rejoin] it, or learn its [Relay.MissedVerdict]. Files whose names
+	// begin with this one's are used too.
 	Journal string
 	// DialTCP, if set, opens the WebSocket's connection instead of the system.
 	DialTCP func(ctx context.Context, address string) (net.Conn, error)
@@ -46,6 +47,12 @@ type Relay struct {
 	opponent struct {
 		sync.Mutex
 		conn *Conn // nil unless we are paired
+	}
+	// unheard is the last match, if it ended for us without a verdict. Its lock also guards the journal's file.
+	unheard struct {
+		sync.Mutex
+		match *relayMatch
+		told  bool // its verdict has come, and its journal has been deleted
 	}
 }
 
@@ -73,11 +80,9 @@ func DialRelay(ctx context.Context, address string, options Options, config Rela
 	r := &Relay{local: local, client: client, journalPath: config.Journal, unfinished: readUnfinished(config.Journal), stopEvents: stop}
 	r.workers.Go(func() { r.followEvents(following) })
 
-	if past := r.unfinished; past != nil {
-		if err := client.Reclaim(ctx, &past.head.Began, past.head.Opening, len(past.inputs)); err != nil {
-			_ = r.Close() // the first error is the one that matters
-			return nil, err
-		}
+	if err := r.reclaim(ctx); err != nil {
+		_ = r.Close() // the first error is the one that matters
+		return nil, err
 	}
 	client.AwaitRTTs(ctx)
 	return r, nil

@@ -30,16 +30,19 @@ type Verdict struct {
 }
 
 // Verdict is the relay's, once the match is Done. There is none in a direct match, for a player who
-// left, if the relay was lost, or if it does not referee the game.
+// left, if the relay was lost, or if it does not referee the game. See [Match.ResultOpen].
 func (m *Match) Verdict() (Verdict, bool) {
 	if !m.Done() || m.referee == nil || m.referee.Verdict() == nil {
 		return Verdict{Winner: rollback.NoPlayer, Blame: rollback.NoPlayer}, false
 	}
-	v := m.referee.Verdict()
+	return newVerdict(m.referee.Verdict()), true
+}
+
+func newVerdict(v *wire.Verdict) Verdict {
 	return Verdict{
 		Kind: v.Kind, Winner: wire.PlayerOf(v.End.Winner), Blame: wire.PlayerOf(v.Blame), Reason: v.Reason,
 		Rated: v.Rated, Rating: v.Rating, Change: v.Change,
-	}, true
+	}
 }
 
 // Notice says what the match is waiting for from the relay, or what its referee has just done. It is

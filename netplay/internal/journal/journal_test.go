@@ -31,8 +31,8 @@ func TestTheBytesAreThoseOfTheFirstRelease(t *testing.T) {
 	require.True(t, ok)
 	assert.Equal(t, head, read)
 	assert.Equal(t, []rollback.Input{1, 300}, inputs)
-	_, _, ok = Read(path, time.Now().Add(time.Hour))
-	assert.False(t, ok, "no relay keeps a seat that long")
+	_, _, ok = Read(path, time.Now().Add(8*time.Hour))
+	assert.False(t, ok, "no relay accepts a ticket that old")
 
 	w.Remove()
 	assert.NoFileExists(t, path)

@@ -52,6 +52,10 @@ func (s *matchState) running() bool { return s != nil && s.phase == matchRunning
 
 func (s *matchState) returning() bool { return s != nil && s.awaitsBegan }
 
+func (s *matchState) hasID(id string) bool {
+	return s != nil && s.status.Began != nil && s.status.Began.ID == id
+}
+
 func (s *matchState) close() {
 	if s != nil {
 		s.phase = matchClosed
@@ -77,6 +81,8 @@ func (m *machine) handleMatch(message wire.Message) {
 		if s.status.Verdict != nil {
 			s.close()
 		}
+	case message.Verdict != nil && s.hasID(message.Verdict.ID): // of a match that we have left
+		s.status.Verdict = message.Verdict
 	}
 }
 
@@ -151,8 +157,8 @@ func (c *Client) Begin(ctx context.Context, pairing *Pairing, begin wire.Begin, 
 
 // Reclaim asks for our seat in a match that an earlier process dropped out of, having made that many
 // inputs. With no answer it fails the connection, since a player who was told that there is no such
-// match would go on to forfeit it.
-func (c *Client) Reclaim(ctx context.Context, began *wire.Began, opening []byte, inputs int) error {
+// match would go on to forfeit it. If the match has ended, the status of the result has any verdict.
+func (c *Client) Reclaim(ctx context.Context, began *wire.Began, opening []byte, inputs int) (*Match, error) {
 	s := &matchState{phase: matchRunning, number: began.Match, opening: opening, status: MatchStatus{Began: began}, lacksInputs: true}
 	waiting, cancel := context.WithTimeout(ctx, wire.RejoinTime)
 	defer cancel()
@@ -162,9 +168,9 @@ func (c *Client) Reclaim(ctx context.Context, began *wire.Began, opening []byte,
 	case !errors.Is(err, neterr.ErrNoRoom):
 		err = explainTimeout(ctx, err, fmt.Errorf("%w from the relay that has your unfinished match; try again", neterr.ErrNoAnswer))
 		c.loop.Fail(err) // so that Close says no goodbye, which would give the match up
-		return err
+		return nil, err
 	}
-	return nil
+	return &Match{c.loop, s}, nil
 }
 
 // HasUnfinished reports whether the match of Reclaim is waiting for us.
