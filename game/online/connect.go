@@ -155,6 +155,7 @@ func (f *Flow) connectedToRelay(relay *netplay.Relay, err error) {
 		})
 	}
 	header, unfinished := relay.Unfinished()
+	f.checkMissedVerdict()
 	switch {
 	case unfinished: // entering a room or the queue would forfeit that match
 		f.Mode = Rejoin

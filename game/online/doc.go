@@ -29,6 +29,11 @@
 //  3. When a match is refused, we go back to Waiting and are not ready, so that the player can choose
 //     another fighter or the pack classic. An Unattended flow has nobody to choose, so it ends.
 //
+// # Results
+//
+// Show [Match.Winner], not the winner of Result: in a refereed match only the verdict names one. A verdict
+// that comes after the match is Done, or for an earlier process's match, is in Flow.Missed.
+//
 // # Concurrency
 //
 // A Flow and its Match belong to one goroutine at a time, and have no lock. No method but Wait and Close

@@ -92,6 +92,8 @@ type Flow struct {
 	// Match or Broadcast is the one being played, or the last.
 	Match     *Match
 	Broadcast *Broadcast
+	// Missed is the latest verdict that came for a match which had ended for us without one.
+	Missed *netplay.MissedVerdict
 
 	ctx        context.Context
 	cancel     context.CancelFunc
@@ -176,6 +178,7 @@ func (f *Flow) Update() {
 		f.finishTask()
 	default:
 	}
+	f.checkMissedVerdict()
 	switch f.Phase {
 	case Waiting:
 		f.updateWaiting()

@@ -2,6 +2,7 @@ package online
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,6 +51,8 @@ type Match struct {
 	notice     string
 	repairedAt time.Time
 	finished   bool
+	// lateVerdict came after the match was Done.
+	lateVerdict *netplay.Verdict
 }
 
 func (m *Match) play(ctx context.Context, conn *netplay.Conn, available *roster.Roster, choices [2][]byte) (err error) {
@@ -138,16 +141,12 @@ func (m *Match) Banner() string {
 }
 
 func (m *Match) endBanner() string {
-	headline := "No winner"
-	if winner := m.Result().Winner; winner == m.Conn.Player() {
-		headline = "You win"
-	} else if winner != rollback.NoPlayer {
-		headline = "You lose"
+	err := cmp.Or(m.ResultOpen(), m.EndErr())
+	if err == nil {
+		return m.Headline()
 	}
-	if err := m.EndErr(); err != nil {
-		return headline + ": " + strings.TrimPrefix(err.Error(), netplay.ErrDisconnected.Error()+": ")
-	}
-	return headline
+	reason := strings.TrimPrefix(err.Error(), netplay.ErrDisconnected.Error()+": ")
+	return m.Headline() + ": " + NamePlayers(reason, m.Names)
 }
 
 // EndErr is why a match that is Done stopped early. It is nil if the match was played to its end.
@@ -155,6 +154,8 @@ func (m *Match) EndErr() error {
 	switch verdict, _ := m.Verdict(); {
 	case m.Result().Outcome == rollback.OutcomeFinished:
 		return nil
+	case m.Err() != nil && verdict.Reason != "": // the relay knows more than we saw
+		return fmt.Errorf("%w: %s", netplay.ErrDisconnected, verdict.Reason)
 	case m.Err() != nil:
 		return m.Err()
 	case verdict.Reason != "":

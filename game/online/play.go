@@ -37,8 +37,16 @@ func (f *Flow) startMatch(start func(context.Context, *Match) error) {
 		if errors.Is(err, context.Canceled) {
 			err = fmt.Errorf("%w: you called the match off", netplay.ErrRefused)
 		}
-		return func() { f.retryOrEnd(err) }
+		return func() { f.matchFailedToStart(err) }
 	})
+}
+
+func (f *Flow) matchFailedToStart(err error) {
+	f.checkMissedVerdict()
+	if f.Mode == Rejoin && f.Missed != nil {
+		err = fmt.Errorf("%w; it has ended", ErrNoMatchToRejoin)
+	}
+	f.retryOrEnd(err)
 }
 
 func (f *Flow) matchStarted(m *Match) {

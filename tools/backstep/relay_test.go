@@ -73,8 +73,8 @@ func TestQueueMatchStaysRelayedOnRequestOverUDPOrWebSocket(t *testing.T) {
 
 func TestLeavingAQueueMatchIsAForfeitThatRaisesTheOpponentsRating(t *testing.T) {
 	t.Parallel()
-	address := startRelay(t)
-	quitter, winner := playAt(t, address, t.TempDir(), "--queue"), playAt(t, "ws://"+address, t.TempDir(), "--queue")
+	address, profile := startRelay(t), t.TempDir()
+	quitter, winner := playAt(t, address, profile, "--queue"), playAt(t, "ws://"+address, t.TempDir(), "--queue")
 	quitter.await(t, "frame 6")
 	require.NoError(t, quitter.command.Process.Signal(os.Interrupt))
 	left, won := lastLine[runner.Result](t, 1, quitter.wait()), lastLine[runner.Result](t, 1, winner.wait())
@@ -82,6 +82,16 @@ func TestLeavingAQueueMatchIsAForfeitThatRaisesTheOpponentsRating(t *testing.T) 
 	assert.Equal(t, []int{won.Side, left.Side}, []int{won.Winner, won.Blame})
 	require.NotNil(t, won.Rating)
 	assert.Positive(t, *won.RatingChange)
+
+	assert.Contains(t, left.ResultOpen, "you left")
+	again := playAt(t, address, profile, "--room", "dojo")
+	again.await(t, "has ended. You lose.")
+	again.await(t, "in room ")
+	require.NoError(t, again.command.Process.Signal(os.Interrupt))
+	missed := lastLine[runner.Result](t, 1, again.wait()).MissedVerdict
+	require.NotNil(t, missed)
+	assert.Equal(t, []string{won.MatchID, "forfeit", won.Reason}, []string{missed.MatchID, missed.Verdict, missed.Reason})
+	assert.Equal(t, []int{left.Side, won.Side}, []int{missed.Side, missed.Winner})
 }
 
 func TestKilledProcessRejoinsItsMatch(t *testing.T) {

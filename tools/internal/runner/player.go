@@ -39,6 +39,8 @@ type Player struct {
 	base
 	config Config
 	match  *online.Match // nil until it starts
+	// missed is the verdict of an earlier process's match, if one came.
+	missed *netplay.MissedVerdict
 
 	// status and path are the last that were logged.
 	status            string
@@ -65,6 +67,7 @@ func (p *Player) side() int {
 func (p *Player) Update(controls func() fight.Input) {
 	p.flow.Update()
 	if p.flow.Match == nil {
+		p.missed = p.flow.Missed
 		p.logStatus()
 		return
 	}
@@ -155,7 +158,11 @@ func (p *Player) Finish() (Result, error) {
 		result.DesyncReport = m.DesyncReport
 		result.OpponentKey = fmt.Sprintf("%x", m.Conn.Opponent().PublicKey)
 		if verdict, judged := m.Verdict(); judged {
-			result.setVerdict(verdict)
+			result.Judgement = newJudgement(verdict)
+		}
+		result.Winner = int(m.Winner()) + 1
+		if open := m.ResultOpen(); open != nil {
+			result.ResultOpen = open.Error()
 		}
 		if m.EndErr() != nil && stopped {
 			return result, ErrStopped
@@ -164,5 +171,6 @@ func (p *Player) Finish() (Result, error) {
 	})
 	result.Side = p.side()
 	result.Path = string(p.path)
+	result.MissedVerdict = newMissedVerdict(p.missed)
 	return result, err
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -40,20 +41,45 @@ type Result struct {
 	DesyncReport   string  `json:"desync_report,omitempty"`
 	Error          string  `json:"error,omitempty"`
 
+	Judgement
+	// ResultOpen says why a refereed match has no verdict, and so no winner yet.
+	ResultOpen string `json:"result_open,omitempty"`
+	// MissedVerdict is that of an earlier match, which had ended for this profile without one.
+	MissedVerdict *MissedVerdict `json:"missed_verdict,omitempty"`
+}
+
+// MissedVerdict is how an earlier match went.
+type MissedVerdict struct {
+	MatchID string `json:"match_id"`
+	Side    int    `json:"side"`
+	Winner  int    `json:"winner"`
+	Judgement
+}
+
+// Judgement is what a relay's verdict says besides the winner.
+type Judgement struct {
 	// Verdict is empty unless a relay gave one. Blame is a side, or 0.
 	Verdict string `json:"verdict,omitempty"`
 	Blame   int    `json:"blame"`
+	Reason  string `json:"reason,omitempty"`
 	// These are set if the match was rated.
 	Rating       *float64 `json:"rating,omitempty"`
 	RatingChange *float64 `json:"rating_change,omitempty"`
 }
 
-func (r *Result) setVerdict(verdict netplay.Verdict) {
-	r.Verdict = verdict.Kind
-	r.Blame = int(verdict.Blame) + 1
+func newJudgement(verdict netplay.Verdict) Judgement {
+	j := Judgement{Verdict: verdict.Kind, Blame: int(verdict.Blame) + 1, Reason: verdict.Reason}
 	if verdict.Rated {
-		r.Rating, r.RatingChange = new(Round(verdict.Rating)), new(Round(verdict.Change))
+		j.Rating, j.RatingChange = new(Round(verdict.Rating)), new(Round(verdict.Change))
 	}
+	return j
+}
+
+func newMissedVerdict(missed *netplay.MissedVerdict) *MissedVerdict {
+	if missed == nil {
+		return nil
+	}
+	return &MissedVerdict{MatchID: missed.Header.MatchID, Side: int(missed.Player) + 1, Winner: int(missed.Winner) + 1, Judgement: newJudgement(missed.Verdict)}
 }
 
 // NewResult fills in what a session knows.
@@ -98,14 +124,21 @@ func (r Result) String() string {
 	if r.MatchID == "" {
 		return ""
 	}
+	winner := DescribeWinner(r.Winner)
+	if r.ResultOpen != "" {
+		winner = "the result is still open"
+	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "Side %d: %s, %s. %d frames in %.2f s, %d hits, checksum %s\n",
-		r.Side, r.Outcome, DescribeWinner(r.Winner), r.Frames, r.Seconds, r.Hits, r.Checksum)
+		r.Side, r.Outcome, winner, r.Frames, r.Seconds, r.Hits, r.Checksum)
 	fmt.Fprintf(&text, "  delay %d, %d rollbacks (mean %.1f frames, deepest %d), %d stalled frames, longest hitch %d ms\n",
 		r.Delay, r.Rollbacks, r.MeanRollback, r.MaxRollback, r.StalledFrames, r.LongestHitchMS)
 	fmt.Fprintf(&text, "  %s path, ping %d ms, sent %d bytes in %d packets, %d desyncs\n", r.Path, r.PingMS, r.BytesSent, r.PacketsSent, r.Desyncs)
 	if r.Verdict != "" {
 		fmt.Fprintf(&text, "  the referee's verdict: %s\n", r.Verdict)
+	}
+	if reason := cmp.Or(r.ResultOpen, r.Reason); reason != "" {
+		fmt.Fprintf(&text, "  reason: %s\n", reason)
 	}
 	if r.Rating != nil {
 		fmt.Fprintf(&text, "  rating: %.0f (%+.0f)\n", *r.Rating, *r.RatingChange)

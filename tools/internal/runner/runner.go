@@ -66,8 +66,13 @@ func (b *base) failure() error {
 }
 
 func (b *base) waitingView() client.View {
-	if b.Failed() {
+	switch missed := b.flow.Missed; {
+	case missed != nil && errors.Is(b.flow.Err, online.ErrNoMatchToRejoin):
+		return client.View{Message: online.DescribeMissed(missed), Done: true}
+	case b.Failed():
 		return client.View{Message: b.failure().Error(), Done: true}
+	case missed != nil:
+		return client.View{Message: online.DescribeMissed(missed) + " " + b.flow.Status()}
 	}
 	return client.View{Message: b.flow.Status()}
 }

@@ -38,6 +38,8 @@ type lobbyScreen struct {
 	// matchScreen is the match that is being played or watched.
 	matchScreen *onlineMatchScreen
 	results     screen
+	// missed is the last missed verdict that the player has been shown.
+	missed *netplay.MissedVerdict
 
 	room netplay.Room
 	// lastChat is the newest line of chat, and lastChatAge is how old it is.
@@ -105,6 +107,7 @@ func (l *lobbyScreen) update(g *Game) {
 	l.MatchConfig.Delay = g.settings.Online.Delay
 	l.Update()
 	l.trackRoom(g)
+	l.showMissedVerdict(g)
 	if l.Phase == l.shown {
 		return
 	}
@@ -132,6 +135,17 @@ func (l *lobbyScreen) update(g *Game) {
 		g.show(onlineDepth, l.rootScreen, l.offer())
 	case before != online.Offered || l.Phase != online.Starting:
 		g.show(onlineDepth, l.rootScreen)
+	}
+}
+
+// showMissedVerdict leaves a verdict to the results screen if that is up, since it then changes by itself.
+func (l *lobbyScreen) showMissedVerdict(g *Game) {
+	if l.Missed == l.missed {
+		return
+	}
+	l.missed = l.Missed
+	if g.top() != l.results {
+		g.alerts = append(g.alerts, online.DescribeMissed(l.missed)) // the flow has logged it
 	}
 }
 
@@ -177,6 +191,7 @@ func (l *lobbyScreen) explainEnd(g *Game) {
 	err := l.Err
 	g.exitLobby()
 	switch {
+	case errors.Is(err, online.ErrNoMatchToRejoin) && l.missed != nil: // its verdict is on the screen
 	case errors.Is(err, netplay.ErrKeyChanged):
 		g.askToTrust(config)
 	case errors.Is(err, netplay.ErrFull) && config.Mode == online.Room && config.Code != "":

@@ -47,6 +47,15 @@ func (p *player) hasScore(one, two int) {
 	p.until("the score", func() bool { return p.lobby.room.Seats[0].Wins == one && p.lobby.room.Seats[1].Wins == two })
 }
 
+// crash stops the player, and returns a copy of its profile, which has everything but the lock.
+func (p *player) crash() profile.Dir {
+	dir := filepath.Join(p.t.TempDir(), "copy")
+	require.NoError(p.t, os.CopyFS(dir, os.DirFS(string(p.config.Profile))))
+	p.frozen = true
+	p.offline.Store(true)
+	return profile.Dir(dir)
+}
+
 func TestAKeyboardAndAPadMeetInARoomChatPlayAndPlayAgain(t *testing.T) {
 	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		ann, bo := w.addPlayer(), w.addPlayer()
@@ -343,15 +352,11 @@ func TestAGameThatCrashedOffersToRejoinItsMatch(t *testing.T) {
 		ann, bo := w.inRoom()
 		fightFirst(ann, bo)
 		bo.wait(100)
-		// A copy of the profile is what a crash would leave: everything but the lock.
-		dir := filepath.Join(t.TempDir(), "copy")
-		require.NoError(t, os.CopyFS(dir, os.DirFS(string(bo.config.Profile))))
-		bo.frozen = true
-		bo.offline.Store(true)
+		dir := bo.crash()
 		ann.awaitBanner("Waiting for the opponent to come back")
 		ann.show("waiting")
 
-		again := w.addPlayerWith(profile.Dir(dir))
+		again := w.addPlayerWith(dir)
 		again.show("rejoin")
 		again.confirm()
 		again.await("online fight")

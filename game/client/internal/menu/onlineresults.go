@@ -28,12 +28,17 @@ func (s *onlineMatchScreen) results(g *Game) screen {
 			hint = "Saved as the replay " + filepath.Base(m.Replay)
 		}
 	}
-	outcome, endErr := s.outcome()
-	report := s.report(endErr)
-	g.config.Log(strings.TrimSpace(fmt.Sprintf("result: %s. %s", outcome.Headline, report.Note)))
+	outcome, report := s.describeResult(g)
+	open := s.resultOpen()
 	// The relay's score comes a moment after the match's end, and goes when either player does.
-	score := &outcome.Statistics[len(outcome.Statistics)-1]
+	statistics := outcome.Statistics
+	score := &statistics[len(statistics)-1]
 	items := func(g *Game) []item {
+		if open && !s.resultOpen() {
+			open = false
+			outcome, report = s.describeResult(g)
+			outcome.Statistics = statistics
+		}
 		seats := l.room.Seats
 		if l.HasOpponent() || score.One == "" {
 			score.One, score.Two = strconv.Itoa(seats[0].Wins), strconv.Itoa(seats[1].Wins)
@@ -48,6 +53,15 @@ func (s *onlineMatchScreen) results(g *Game) screen {
 	}
 }
 
+func (s *onlineMatchScreen) resultOpen() bool { return s.match != nil && s.match.ResultOpen() != nil }
+
+func (s *onlineMatchScreen) describeResult(g *Game) (*scene.Outcome, *scene.Report) {
+	outcome, endErr := s.outcome()
+	report := s.report(endErr)
+	g.config.Log(strings.TrimSpace(fmt.Sprintf("result: %s. %s", outcome.Headline, report.Note)))
+	return outcome, report
+}
+
 func (s *onlineMatchScreen) exitItems(g *Game, hint string) []item {
 	l := s.lobby
 	toLobby, leave := item{label: "Lobby", hint: hint, choose: g.pop}, item{label: "Leave", hint: hint, choose: g.exitLobby}
@@ -56,7 +70,10 @@ func (s *onlineMatchScreen) exitItems(g *Game, hint string) []item {
 	}
 	rematch := item{label: "Rematch", hint: hint, choose: func() { g.pop(); l.SetReady(true) }}
 	switch {
-	case !l.HasOpponent() || l.Phase == online.Ended:
+	case l.Phase == online.Ended:
+		rematch.hint = "The connection has ended."
+		rematch.choose = g.pop
+	case !l.HasOpponent():
 		rematch.hint = "Your opponent has left."
 		rematch.choose = g.pop
 	case l.room.Seats[1-l.room.Player].Ready:
@@ -71,19 +88,22 @@ func (s *onlineMatchScreen) exitItems(g *Game, hint string) []item {
 // outcome comes with the reason if the match was not played to its end.
 func (s *onlineMatchScreen) outcome() (outcome *scene.Outcome, err error) {
 	var result rollback.Result
+	var winner rollback.Player
 	if s.match == nil {
 		result = s.broadcast.Result()
-		err = s.broadcast.Err()
+		winner, err = result.Winner, s.broadcast.Err()
 	} else {
 		result = s.match.Result()
-		err = s.match.EndErr()
+		winner, err = s.match.Winner(), s.match.EndErr()
 	}
-	outcome = s.newOutcome(int(result.Winner)+1, scene.Statistic{Name: "Score"})
+	outcome = s.newOutcome(int(winner)+1, scene.Statistic{Name: "Score"})
 	against := "against " + cmp.Or(s.labels.Names[s.labels.Side%2], "no name")
 	switch {
-	case outcome.Side == 0 && s.forfeited:
+	case s.forfeited && outcome.Side != s.labels.Side:
 		outcome.Headline, outcome.Winner = "YOU GAVE UP", against
-	case outcome.Side == 0 && result.Outcome != rollback.OutcomeFinished:
+	case s.resultOpen():
+		outcome.Headline, outcome.Winner = "RESULT OPEN", against
+	case outcome.Side == 0 && (result.Outcome != rollback.OutcomeFinished || result.Winner != winner):
 		outcome.Headline = "NO RESULT"
 	case outcome.Side == 0 || s.match == nil:
 	case outcome.Side == s.labels.Side:
@@ -108,12 +128,10 @@ func (s *onlineMatchScreen) report(endErr error) *scene.Report {
 	if judged && endErr == nil && verdict.Kind != wire.VerdictValid {
 		report.Note = "The referee could not verify this match. " + online.Sentence(errors.New(cmp.Or(verdict.Reason, "it is not rated")))
 	}
-	// The relay knows the players by their sides.
-	for side, name := range s.labels.Names {
-		if name != "" && s.labels.Names[0] != s.labels.Names[1] {
-			report.Note = strings.Replace(report.Note, fmt.Sprintf("Side %d", side+1), name, 1)
-		}
+	if open := s.match.ResultOpen(); open != nil {
+		report.Note = fmt.Sprintf("The result is still open: %v. You get the verdict here, or when you next connect.", open)
 	}
+	report.Note = online.NamePlayers(report.Note, s.labels.Names)
 	if verdict.Rated {
 		report.Rating, report.Change = fmt.Sprintf("%.0f", verdict.Rating), fmt.Sprintf("%+.0f", verdict.Change)
 	}
