@@ -26,10 +26,11 @@ import (
 	"github.com/backstep/backstep/game/roster"
 )
 
-// Source is one player's match. All calls come from the window's goroutine.
+// Source is one player's match. Calls come one at a time, but not all from one goroutine.
 type Source interface {
 	// Update is called once for each drawn frame, at the display's rate. It calls read once for
-	// each new simulation frame: zero, one or several times.
+	// each new simulation frame: zero, one or several times. While the window is not being drawn, as
+	// when it is dragged or hidden, Update is still called, and read soon gives no input.
 	Update(read func() fight.Input)
 	// View is called once after each Update. What it points to must not change before the next.
 	View() View
@@ -106,6 +107,7 @@ func Run(ctx context.Context, options Options, sources ...Source) error {
 	player := new(controls.Player)
 	row.panes[0].read = player.Read
 	row.panes[0].mixer = mixer
+	row.releaseControls = func() { player.Sample(nil) }
 	row.poll = func(elapsed time.Duration) bool {
 		now := controls.Poll()
 		hub.Update(now, elapsed)

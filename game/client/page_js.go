@@ -23,5 +23,14 @@ func page() *menu.Page {
 			}
 			js.Global().Get("history").Call("replaceState", nil, "", address)
 		},
+		WarnOfMatch: func(running bool) {
+			const warning = "Your match is running! "
+			document := js.Global().Get("document")
+			title := strings.TrimPrefix(document.Get("title").String(), warning)
+			if running {
+				title = warning + title
+			}
+			document.Set("title", title)
+		},
 	}
 }

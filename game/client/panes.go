@@ -18,9 +18,11 @@ const finishedMatchTime = 3 * time.Second
 type paneRow struct {
 	ctx context.Context
 	// poll looks at the controls, for the first pane to read. It returns false to quit.
-	poll    func(elapsed time.Duration) bool
-	panes   []pane
-	doneFor time.Duration
+	poll func(elapsed time.Duration) bool
+	// releaseControls has the first pane read no input until the next poll.
+	releaseControls func()
+	panes           []pane
+	doneFor         time.Duration
 	// showNetGraph shows the network graph of each match that is online.
 	showNetGraph bool
 }
@@ -40,7 +42,7 @@ type pane struct {
 }
 
 func newPaneRow(ctx context.Context, library *art.Library, sources []Source) *paneRow {
-	s := &paneRow{ctx: ctx, poll: func(time.Duration) bool { return true }}
+	s := &paneRow{ctx: ctx, poll: func(time.Duration) bool { return true }, releaseControls: func() {}}
 	for _, source := range sources {
 		s.panes = append(s.panes, pane{source: source, library: library, read: func() fight.Input { return 0 }})
 	}
@@ -60,6 +62,15 @@ func (s *paneRow) Update(elapsed time.Duration) bool {
 		s.doneFor = 0
 	}
 	return s.doneFor < finishedMatchTime && s.ctx.Err() == nil
+}
+
+func (s *paneRow) UpdateUndrawn(elapsed time.Duration, controlsStale bool) {
+	if controlsStale {
+		s.releaseControls()
+	}
+	for i := range s.panes {
+		s.panes[i].update(elapsed)
+	}
 }
 
 func (s *paneRow) Draw(pane int, c *paint.Canvas) {

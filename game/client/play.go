@@ -29,11 +29,13 @@ func Play(ctx context.Context, options Options, content *roster.Roster) error {
 		return err
 	}
 	mixer := sound.NewMixer()
+	mode := new(windowMode)
 	game := menu.New(menu.Config{
-		Roster: content, Art: library, Profile: options.Profile, Mixer: mixer, SetMode: window.SetMode, Now: time.Now, Log: options.log,
+		Roster: content, Art: library, Profile: options.Profile, Mixer: mixer, SetMode: mode.set, Now: time.Now, Log: options.log,
 		Assets: options.Assets, Online: menu.Online{Options: netplay.Options{Version: options.Version}, Page: page()},
 	})
-	err = options.open(ctx, 1, menus{ctx, game}, mixer)
+	mode.apply()
+	err = options.open(ctx, 1, menus{ctx, game, mode}, mixer)
 	return errors.Join(err, game.Close())
 }
 
@@ -41,10 +43,29 @@ func Play(ctx context.Context, options Options, content *roster.Roster) error {
 type menus struct {
 	ctx  context.Context
 	game *menu.Game
+	mode *windowMode
 }
 
 func (m menus) Update(elapsed time.Duration) bool {
-	return m.game.Update(controls.Poll(), elapsed) && m.ctx.Err() == nil
+	running := m.game.Update(controls.Poll(), elapsed)
+	m.mode.apply()
+	return running && m.ctx.Err() == nil
+}
+
+func (m menus) UpdateUndrawn(elapsed time.Duration, controlsStale bool) {
+	m.game.UpdateUndrawn(elapsed, controlsStale)
 }
 
 func (m menus) Draw(_ int, c *paint.Canvas) { m.game.Draw(c) }
+
+// windowMode holds a change of mode until the next Update, since UpdateUndrawn may not touch the window.
+type windowMode struct{ fullScreen, vsync, changed bool }
+
+func (m *windowMode) set(fullScreen, vsync bool) { *m = windowMode{fullScreen, vsync, true} }
+
+func (m *windowMode) apply() {
+	if m.changed {
+		m.changed = false
+		window.SetMode(m.fullScreen, m.vsync)
+	}
+}

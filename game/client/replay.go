@@ -8,7 +8,6 @@ import (
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/menu"
 	"github.com/backstep/backstep/game/client/internal/sound"
-	"github.com/backstep/backstep/game/client/internal/window"
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback"
@@ -27,12 +26,14 @@ func Replay(ctx context.Context, options Options, r *replay.Replay, d *duel.Duel
 	if err := errors.Join(artErr, err); err != nil {
 		return 0, err
 	}
-	config := menu.Config{Roster: content, Art: library, Profile: options.Profile, Mixer: sound.NewMixer(), SetMode: window.SetMode, Now: time.Now, Log: options.log}
+	mode := new(windowMode)
+	config := menu.Config{Roster: content, Art: library, Profile: options.Profile, Mixer: sound.NewMixer(), SetMode: mode.set, Now: time.Now, Log: options.log}
 	game := menu.New(config)
 	playback, err := game.Watch(r, d, from)
 	if err != nil {
 		return 0, err
 	}
-	err = options.open(ctx, 1, menus{ctx, game}, config.Mixer)
+	mode.apply()
+	err = options.open(ctx, 1, menus{ctx, game, mode}, config.Mixer)
 	return playback.Frame(), err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/backstep/backstep/game/client/internal/settings"
 	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -72,6 +73,10 @@ type Game struct {
 	input                  controls.Snapshot
 	elapsed                time.Duration
 	globalCommand, command controls.Command
+	// undrawn is set within UpdateUndrawn, and controlsStale once the devices count as released.
+	undrawn, controlsStale bool
+	// warnsInTitle is set while the page's title says that a match is running.
+	warnsInTitle bool
 	// lastDevice is the device that was last used, whose buttons the prompts name.
 	lastDevice *controls.Device
 }
@@ -96,6 +101,7 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 	if g.screens == nil {
 		g.open()
 	}
+	g.setControlsStale(false)
 	g.readDevices(now, elapsed)
 	g.renderer.Update(elapsed)
 	if slices.Contains(now.JustPressed, controls.FullScreen) {
@@ -115,6 +121,29 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 		g.cue(sound.CueBack)
 	}
 	return len(g.screens) > 0
+}
+
+// UpdateUndrawn lets time pass while the window is not being drawn. Only online play goes on.
+func (g *Game) UpdateUndrawn(elapsed time.Duration, controlsStale bool) {
+	if g.lobby == nil {
+		return
+	}
+	g.elapsed = elapsed
+	g.undrawn = true
+	g.setControlsStale(controlsStale)
+	g.lobby.update(g)
+	g.undrawn = false
+}
+
+// setControlsStale also warns in the title of a hidden tab, which is all of it that can be seen.
+func (g *Game) setControlsStale(stale bool) {
+	g.controlsStale = stale
+	page := g.config.Online.Page
+	warn := stale && g.lobby.Phase == online.Playing && g.lobby.Mode != online.Spectate
+	if page != nil && warn != g.warnsInTitle {
+		g.warnsInTitle = warn
+		page.WarnOfMatch(warn)
+	}
 }
 
 func (g *Game) readDevices(now controls.Snapshot, elapsed time.Duration) {

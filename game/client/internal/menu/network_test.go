@@ -50,14 +50,25 @@ type player struct {
 	testDevice
 	host   string
 	frozen bool
-	// offline stops all that it sends.
-	offline atomic.Bool
+	// hidden has it updated as a window is that is not being drawn.
+	hidden bool
+	// offline stops all that it sends, and deaf all that it receives.
+	offline, deaf atomic.Bool
 }
 
 // testSocket is a player's socket.
 type testSocket struct {
 	net.PacketConn
-	offline *atomic.Bool
+	offline, deaf *atomic.Bool
+}
+
+func (c testSocket) ReadFrom(buffer []byte) (int, net.Addr, error) {
+	for {
+		size, from, err := c.PacketConn.ReadFrom(buffer)
+		if err != nil || !c.deaf.Load() {
+			return size, from, err
+		}
+	}
 }
 
 func (c testSocket) WriteTo(packet []byte, to net.Addr) (int, error) {
@@ -149,10 +160,10 @@ func (w *testNetwork) addPlayerWith(dir profile.Dir, changes ...func(*Config)) *
 			if err != nil {
 				return nil, err
 			}
-			return netsim.Shape(testSocket{socket, &p.offline}, netsim.NewPipe(link, 0, seed)), nil
+			return netsim.Shape(testSocket{socket, &p.offline, &p.deaf}, netsim.NewPipe(link, 0, seed)), nil
 		}
 		config.Online.Relay.DialTCP = func(_ context.Context, address string) (net.Conn, error) {
-			if p.offline.Load() || address != relayHost+":7777" {
+			if p.offline.Load() || p.deaf.Load() || address != relayHost+":7777" {
 				return nil, net.ErrClosed
 			}
 			return w.tcp.Load().dial(p.host)
@@ -162,7 +173,9 @@ func (w *testNetwork) addPlayerWith(dir profile.Dir, changes ...func(*Config)) *
 	w.players = append(w.players, p)
 	p.between = func() {
 		for _, other := range w.players {
-			if other != p && !other.frozen {
+			if other.hidden {
+				other.UpdateUndrawn(rollback.DefaultPeriod, true)
+			} else if other != p && !other.frozen {
 				other.Update(controls.Snapshot{Pads: slices.Clone(other.pads)}, rollback.DefaultPeriod)
 			}
 		}

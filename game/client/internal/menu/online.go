@@ -38,6 +38,8 @@ type Page struct {
 	Relay, Room string
 	// ShowRoom is given the code of each room that is entered, and an empty one when it is left.
 	ShowRoom func(code string)
+	// WarnOfMatch is told when a match starts and stops running in a hidden tab.
+	WarnOfMatch func(running bool)
 }
 
 // playerName gives a new player a name, so that a room link needs no typing.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
 	"github.com/backstep/backstep/game/client/internal/paint"
@@ -11,6 +12,8 @@ import (
 	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/online"
 )
+
+const hiddenTabWarningTime = 5 * time.Second
 
 // onlineMatchScreen is the screen of an online match. Unlike a local one it goes on under any menu.
 type onlineMatchScreen struct {
@@ -25,6 +28,8 @@ type onlineMatchScreen struct {
 	// pads are those that have been plugged in during the match.
 	pads      []*controls.Device
 	forfeited bool
+	// warningLeft is how much longer the warning about a hidden tab is shown.
+	warningLeft time.Duration
 }
 
 func newOnlineMatchScreen(g *Game, l *lobbyScreen) *onlineMatchScreen {
@@ -51,10 +56,13 @@ func (s *onlineMatchScreen) advance(g *Game) {
 		s.advanceBroadcast(g)
 		return
 	}
-	if g.top() == screen(s) && len(g.alerts) == 0 {
-		s.player.Sample(g.hub.Devices)
-	} else {
+	switch {
+	case g.top() != screen(s) || len(g.alerts) > 0:
 		s.player.Resume()
+	case g.controlsStale:
+		s.player.Sample(nil)
+	case !g.undrawn: // the devices' last presses have been sampled already
+		s.player.Sample(g.hub.Devices)
 	}
 	s.match.Update(s.player.Read)
 	s.present(g, s.match.Frame(), g.elapsed)
@@ -64,8 +72,20 @@ func (s *onlineMatchScreen) advance(g *Game) {
 	s.labels.Delay = stats.Delay
 	s.labels.Rollback = stats.LastRollback
 	s.labels.Message = s.match.Banner()
-	s.labels.Caption = s.unplugged(g)
+	s.labels.Caption = cmp.Or(s.unplugged(g), s.hiddenTabWarning(g))
 	s.graph.Add(scene.NetSample{Ping: peer.RoundTrip, Depth: stats.LastRollback, Rollbacks: stats.Rollbacks, Stalls: stats.StalledFrames}, g.elapsed)
+}
+
+// hiddenTabWarning is for a player who comes back to a tab in which the match went on.
+func (s *onlineMatchScreen) hiddenTabWarning(g *Game) string {
+	s.warningLeft = max(s.warningLeft-g.elapsed, 0)
+	if g.warnsInTitle {
+		s.warningLeft = hiddenTabWarningTime
+	}
+	if s.warningLeft == 0 {
+		return ""
+	}
+	return "Keep this tab in view. A browser slows a hidden one, which can forfeit the match."
 }
 
 // unplugged names a pad that has gone, since the match cannot pause for it.

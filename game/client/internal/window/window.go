@@ -1,5 +1,8 @@
 // Package window shows scenes in an Ebitengine window. It is the only part of the client that
 // talks to the graphics card.
+//
+// Concurrency: Ebitengine calls a [Content]'s Update and Draw. When it stops doing so, a second goroutine
+// calls UpdateUndrawn. One lock is held for each of the three, so a Content needs none of its own.
 package window
 
 import (
@@ -19,6 +22,9 @@ import (
 type Content interface {
 	// Update lets time pass, once before each frame is drawn. It returns false to close the window.
 	Update(elapsed time.Duration) bool
+	// UpdateUndrawn lets time pass while the window is dragged, hidden or throttled. It must not call
+	// Ebitengine, which may be blocked. With controlsStale, what was last held should count as released.
+	UpdateUndrawn(elapsed time.Duration, controlsStale bool)
 	// Draw paints one of the pictures, in a space that is 1280 wide and 720 high.
 	Draw(pane int, canvas *paint.Canvas)
 }
@@ -40,7 +46,9 @@ func Run(title string, panes int, content Content) error {
 	if err != nil {
 		return err
 	}
-	w := &window{content: content, panes: panes, atlas: atlas, canvas: paint.NewCanvas(atlas)}
+	driver := startDriver(content)
+	defer driver.stop()
+	w := &window{driver: driver, panes: panes, atlas: atlas, canvas: paint.NewCanvas(atlas)}
 	ebiten.SetWindowTitle(title)
 	ebiten.SetWindowSize(firstSize(panes))
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
@@ -51,7 +59,7 @@ func Run(title string, panes int, content Content) error {
 	switch {
 	case err == nil:
 		return nil
-	case w.lastUpdate.IsZero():
+	case w.gpu == nil:
 		return fmt.Errorf("cannot open a window: %w", err)
 	}
 	return fmt.Errorf("the window failed: %w", err)
@@ -87,26 +95,22 @@ func paneBounds(screen image.Point, pane, panes int) image.Rectangle {
 
 // window is the ebiten.Game.
 type window struct {
-	content    Content
-	panes      int
-	atlas      *paint.Atlas
-	canvas     *paint.Canvas
-	gpu        *gpu
-	lastUpdate time.Time
+	driver *driver
+	panes  int
+	atlas  *paint.Atlas
+	canvas *paint.Canvas
+	gpu    *gpu
 }
 
 func (w *window) Update() (err error) {
-	now := time.Now()
 	if w.gpu == nil {
 		if w.gpu, err = newGPU(); err != nil {
 			return err
 		}
-		w.lastUpdate = now
 	}
-	if !w.content.Update(now.Sub(w.lastUpdate)) {
+	if !w.driver.update() {
 		return ebiten.Termination
 	}
-	w.lastUpdate = now
 	return nil
 }
 
@@ -117,7 +121,7 @@ func (w *window) Draw(screen *ebiten.Image) {
 		scale := float64(bounds.Dx()) / 1280
 		w.canvas.Clear()
 		w.canvas.Space = paint.Scaled(paint.V(float64(bounds.Min.X), float64(bounds.Min.Y)), scale, scale)
-		w.content.Draw(pane, w.canvas)
+		w.driver.draw(pane, w.canvas)
 		w.gpu.upload(w.atlas)
 		w.gpu.draw(screen.SubImage(bounds).(*ebiten.Image), w.canvas.Batches())
 	}
