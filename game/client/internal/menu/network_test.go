@@ -98,7 +98,10 @@ func (w *testNetwork) startRelay(config relay.Config) {
 		if err != nil {
 			return relay.Simulation{}, err
 		}
-		return relay.Simulation{Game: d.Game}, nil
+		return relay.Simulation{Game: d.Game, Decided: func() (rollback.Player, bool) {
+			side, decided := d.State.Decided(d.Data)
+			return rollback.Player(side - 1), decided
+		}}, nil
 	}}}
 	w.server, err = relay.Start(config, udp, w.tcp.Load())
 	require.NoError(w.t, err)

@@ -71,6 +71,30 @@ func TestAPlayerWhoForfeitsSeesTheVerdictOnTheResults(t *testing.T) {
 	})
 }
 
+func TestAWinnerWhoLeavesDuringTheOutroIsShownAsTheWinnerOnBothSides(t *testing.T) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
+		ann, bo := w.inRoom()
+		fightFirst(ann, bo)
+		everyFrame, m := ann.between, ann.lobby.Match
+		ann.between = func() {
+			everyFrame()
+			if _, decided := m.Duel.State.Decided(m.Duel.Data); decided && m.Duel.State.PhaseFrame > 8 {
+				m.Leave()
+			}
+		}
+		ann.beat("d")
+		bo.await("online results")
+		ann.until("the verdict", func() bool { return m.ResultOpen() == nil })
+		bo.show("outro")
+		for p, headline := range map[*player]string{ann: "YOU WIN", bo: "YOU LOSE"} {
+			require.Equal(t, rollback.OutcomeDisconnected, p.lobby.Match.Result().Outcome)
+			outcome, report := p.ended().describeResult(p.Game)
+			assert.Equal(t, headline, outcome.Headline)
+			assert.Regexp(t, "^Ann [a-z]", report.Note)
+		}
+	})
+}
+
 func TestAMatchStartsAndEndsInAHiddenWindowWithNoInput(t *testing.T) {
 	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		var warnings []bool
