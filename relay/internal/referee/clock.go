@@ -25,7 +25,7 @@ const (
 	rewindSeconds = 10
 	// If neither player is heard for outageSweeps, it is probably the relay that was cut off. A player who
 	// is not heard again within recoverySweeps of the outage's end has given up on the relay.
-	outageSweeps = 20 * secondSweeps
+	outageSweeps   = 20 * secondSweeps
 	recoverySweeps = 3 * secondSweeps
 )
 

@@ -67,7 +67,7 @@ type Match struct {
 	certainAt    int // the simulation's result became certain
 	confirmingAt int // the simulation reached the end, or the players stopped short of it
 	leftAt       int // the first player left, or with no referee gave a result
-	outageAt   int // the last time that neither player had been heard for outageSweeps
+	outageAt     int // the last time that neither player had been heard for outageSweeps
 }
 
 // Facts are what a match's opening says.

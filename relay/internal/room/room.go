@@ -89,7 +89,7 @@ type Room struct {
 
 	config *Config
 	// firstHello is the first member's, and says what game the room is for.
-	firstHello    *wire.Hello
+	firstHello *wire.Hello
 	seats      []seat
 	spectators []*Member
 	events     []Event
