@@ -50,6 +50,8 @@ type Match struct {
 	// Tentative marks the verdict of a match that was resumed from a ticket, and whose other player never
 	// came. The match may have ended elsewhere, so the verdict is not to be stored.
 	Tentative bool
+	// TimedOut marks a forfeit by the clock, which a stronger verdict from another relay replaces.
+	TimedOut bool
 
 	// refereed is false if the relay lacks the game, or the game has failed. The result is then the players' word.
 	refereed bool

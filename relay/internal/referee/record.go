@@ -58,6 +58,7 @@ func (m *Match) Row(now time.Time) store.Match {
 	if v := m.Verdict; v != nil {
 		match.Ended, match.Verdict, match.Reason = now, store.Verdict(v.Kind), v.Reason
 		match.Winner, match.Blame, match.Frames, match.Checksum = v.End.Winner, v.Blame, v.End.Frames, v.End.Checksum
+		match.TimedOut = m.TimedOut
 		if m.refereed {
 			match.Health = m.sim.health
 		}

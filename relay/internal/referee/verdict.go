@@ -114,8 +114,10 @@ func (m *Match) decideTimeout(player rollback.Player) {
 	case opponent.expired():
 		m.abandon("both players stopped playing")
 	case m.sweeps-p.heardAt > recoverySweeps:
+		m.TimedOut = true
 		m.blame(player, wire.VerdictForfeit, fmt.Sprintf("disconnected, and did not come back within %d seconds", forfeitSeconds))
 	default:
+		m.TimedOut = true
 		m.blame(player, wire.VerdictForfeit, fmt.Sprintf("withheld its inputs for %d seconds", forfeitSeconds))
 	}
 }

@@ -15,8 +15,13 @@ import (
 // game/duel/testdata, a live one and an unverified one.
 func golden(t *testing.T) *Store {
 	t.Helper()
+	return goldenFile(t, "v1.db")
+}
+
+func goldenFile(t *testing.T, name string) *Store {
+	t.Helper()
 	path := emptyFile(t)
-	require.NoError(t, os.WriteFile(path, must(os.ReadFile("testdata/v1.db"))(t), 0o600))
+	require.NoError(t, os.WriteFile(path, must(os.ReadFile("testdata/"+name))(t), 0o600))
 	return opened(t, path)
 }
 

@@ -46,6 +46,8 @@ type Match struct {
 	Queued, Modded bool
 
 	Verdict Verdict
+	// TimedOut marks a forfeit by the clock. Finish takes it, and reads leave it false.
+	TimedOut bool
 	// Winner and Blame are a side, 1 or 2, or else 0. Valid with no winner is a draw. A forfeit or
 	// desync with neither a winner nor blame is not rated.
 	Winner, Blame int
@@ -63,6 +65,8 @@ type Outcome struct {
 	Rated bool
 	// Rating is after the match.
 	Rating, Change [2]float64
+	// Prevailing is set by Finish if the match has another verdict, which stands. The ratings are then that one's.
+	Prevailing *Match
 }
 
 // Record is a stored match, without its replay.
@@ -154,10 +158,23 @@ func (s querier) begin(match Match) error {
 		VALUES (`+parameters(1, len(values))+`, false, {now}) ON CONFLICT DO NOTHING`, values...)
 }
 
-// Finish stores a result and rates it, with or without a Begin before. The first result stands: a
-// repeat gets the stored outcome and counts for nothing. The start stays as Begin gave it. Players
-// other than those who began the match get ErrInvalid, so that no one can take over another's id.
+// Finish stores a result and rates it, with or without a Begin before. A stronger result replaces a weaker
+// one, in the standings too. Otherwise the first stands, and a repeat gets the stored outcome and counts for
+// nothing. The start stays as Begin gave it. Players other than those who began the match get ErrInvalid, so
+// that no one can take over another's id.
 func (s *Store) Finish(ctx context.Context, match Match) (Outcome, error) {
+	return s.end(ctx, match, true)
+}
+
+// Suspend stores what there is of a match that its relay has had to leave. The match shows as unverified,
+// but can be claimed and finished.
+func (s *Store) Suspend(ctx context.Context, match Match) error {
+	match.Verdict = Unverified
+	_, err := s.end(ctx, match, false)
+	return err
+}
+
+func (s *Store) end(ctx context.Context, match Match, final bool) (Outcome, error) {
 	if err := match.normalize(); err != nil {
 		return Outcome{}, err
 	}
@@ -169,7 +186,7 @@ func (s *Store) Finish(ctx context.Context, match Match) (Outcome, error) {
 	}
 	var outcome Outcome
 	err := s.transact(ctx, func(tx querier) (err error) {
-		outcome, err = tx.finish(match)
+		outcome, err = tx.finish(match, final)
 		return err
 	})
 	if err != nil {
@@ -178,34 +195,51 @@ func (s *Store) Finish(ctx context.Context, match Match) (Outcome, error) {
 	return outcome, nil
 }
 
-// finish locks the match, then its players, then shared rows. With one order there is no deadlock.
-func (s querier) finish(match Match) (Outcome, error) {
-	var stored Record
-	var finished bool
+// lockMatch stores the match as live if it is new.
+func (s querier) lockMatch(match Match) (stored Record, finished bool, err error) {
 	lock := func() error {
 		return stored.scan(s.row(`SELECT `+recordColumns+`, finished FROM matches WHERE id = $1 {lock}`, match.ID), &finished)
 	}
-	err := lock()
+	err = lock()
 	if errors.Is(err, ErrNotFound) {
 		if err = s.begin(match); err == nil {
 			err = lock()
 		}
 	}
-	switch {
-	case err != nil:
-		return Outcome{}, err
-	case stored.Players[0].Key != match.Players[0].Key || stored.Players[1].Key != match.Players[1].Key:
-		return Outcome{}, fmt.Errorf("match %s %w: other players have that id", match.ID, ErrInvalid)
-	case finished:
-		return stored.Outcome, nil
+	if err == nil && (stored.Players[0].Key != match.Players[0].Key || stored.Players[1].Key != match.Players[1].Key) {
+		err = fmt.Errorf("match %s %w: other players have that id", match.ID, ErrInvalid)
 	}
-	match.Started = stored.Started
-	outcome, err := s.count(&match)
+	return stored, finished, err
+}
+
+// finish locks the match, then its players, then shared rows. With one order there is no deadlock.
+func (s querier) finish(match Match, final bool) (outcome Outcome, err error) {
+	stored, finished, err := s.lockMatch(match)
+	var beforeTimeout []Entry
+	if err == nil && stored.Verdict == Forfeit {
+		beforeTimeout, err = s.loadTimeout(match.ID)
+	}
 	if err != nil {
 		return Outcome{}, err
 	}
-	values := (&Record{match, outcome}).values()
-	err = s.exec(`UPDATE matches SET (`+strings.TrimPrefix(recordColumns, "id, ")+`, finished) = (`+parameters(2, len(values)-1)+`, true) WHERE id = $1`, values...)
+	stored.TimedOut, match.Started = len(beforeTimeout) == len(stored.Players), stored.Started
+	switch {
+	case finished && match.strength() <= stored.strength():
+		return stored.against(&match), nil
+	case stored.TimedOut:
+		outcome, err = s.recount(&stored, [2]Entry(beforeTimeout), &match)
+	default:
+		var before [2]Entry
+		outcome, before, err = s.count(&match)
+		if err == nil && match.strength() == byTheClock {
+			err = s.saveTimeout(match.ID, before)
+		}
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	values := append((&Record{match, outcome}).values(), final)
+	err = s.exec(`UPDATE matches SET (`+strings.TrimPrefix(recordColumns, "id, ")+`, finished) = (`+parameters(2, len(values)-1)+`) WHERE id = $1`, values...)
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -41,7 +41,10 @@ func theFirstResultStands(t *testing.T, source string) {
 	first := must(s.Finish(t.Context(), match))(t)
 	match.Winner = 2
 	require.NoError(t, s.Begin(t.Context(), match))
-	assert.Equal(t, first, must(s.Finish(t.Context(), match))(t))
+	repeat := must(s.Finish(t.Context(), match))(t)
+	assert.Equal(t, 1, repeat.Prevailing.Winner)
+	repeat.Prevailing = nil
+	assert.Equal(t, first, repeat)
 	assert.Equal(t, 1, result(t, s, 1).Winner)
 	assert.Equal(t, 1, standing(t, s, 1).Matches)
 }

@@ -25,7 +25,7 @@ var migrations embed.FS
 
 const (
 	// schemaVersion is the number of the last migration.
-	schemaVersion = 1
+	schemaVersion = 2
 	versionTable  = "backstep_schema"
 
 	// The pages use four readers at most and the dbwriter three, so that neither starves the other.
@@ -50,11 +50,11 @@ func OpenExisting(ctx context.Context, source string) (*Store, error) {
 
 func open(ctx context.Context, source string, create bool) (s *Store, err error) {
 	name := source
-	switch scheme, rest, isURL := strings.Cut(strings.TrimSpace(source), "://"); {
-	case isURL && (strings.EqualFold(scheme, "postgres") || strings.EqualFold(scheme, "postgresql")):
+	switch rest, isPostgres := cutPostgresScheme(source); {
+	case isPostgres:
 		name = "PostgreSQL"
 		s, err = connectPostgres(rest)
-	case isURL || source == "" || strings.Contains(source, "password="):
+	case strings.Contains(source, "://") || source == "" || strings.Contains(source, "password="):
 		return nil, errors.New("a database is a file's path, or a URL such as postgres://user@host/name")
 	default:
 		s, err = connectSQLite(source, create)
@@ -70,9 +70,14 @@ func open(ctx context.Context, source string, create bool) (s *Store, err error)
 	return s, nil
 }
 
+func cutPostgresScheme(source string) (rest string, isPostgres bool) {
+	scheme, rest, isURL := strings.Cut(strings.TrimSpace(source), "://")
+	return rest, isURL && (strings.EqualFold(scheme, "postgres") || strings.EqualFold(scheme, "postgresql"))
+}
+
 // connectPostgres takes a URL without its scheme. A parser's errors quote the URL, and a stray @
 // would put part of the password in the host's name, so neither gets further than here.
-func connectPostgres(rest string) (*Store, error) {
+func connectPostgres(rest string, options ...stdlib.OptionOpenDB) (*Store, error) {
 	config, err := pgx.ParseConfig("postgres://" + rest)
 	if at := strings.LastIndex(rest, "@"); err != nil || at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
 		return nil, errors.New("its URL, or a file that the URL names, cannot be read; the form is " +
@@ -83,7 +88,8 @@ func connectPostgres(rest string) (*Store, error) {
 	for name, value := range map[string]string{"application_name": "backstep-relay", "idle_in_transaction_session_timeout": "15s"} {
 		config.RuntimeParams[name] = cmp.Or(config.RuntimeParams[name], value)
 	}
-	return &Store{reads: pool(stdlib.OpenDB(*config), readConnections), writes: pool(stdlib.OpenDB(*config), writeConnections), postgres: config}, nil
+	reads, writes := stdlib.OpenDB(*config, options...), stdlib.OpenDB(*config, options...)
+	return &Store{reads: pool(reads, readConnections), writes: pool(writes, writeConnections), postgres: config}, nil
 }
 
 func connectSQLite(path string, create bool) (*Store, error) {

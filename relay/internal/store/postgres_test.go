@@ -27,6 +27,25 @@ func TestPostgreSQL(t *testing.T) {
 	t.Run("pagesGoByIndex", func(t *testing.T) { pagesGoByIndex(t, server.URL) })
 }
 
+func TestPostgreSQLOpensLaterOnlyWithTheSameKey(t *testing.T) {
+	server := pgtest.New(t)
+	must(opened(t, server.URL).ServiceKey(t.Context(), key(1)))(t)
+	_, err := Open(t.Context(), strings.Replace(server.URL, "backstep:", "backstep:wrong", 1))
+	require.Error(t, err)
+	assert.False(t, IsAway(err), "a wrong password")
+
+	server.Stop()
+	_, err = Open(t.Context(), server.URL)
+	require.True(t, IsAway(err), err)
+	same, other := must(OpenDeferred(server.URL, key(1)))(t), must(OpenDeferred(server.URL, key(2)))(t)
+	require.Error(t, same.Begin(t.Context(), win(1, 1, 2)))
+	server.Start()
+	require.NoError(t, same.Begin(t.Context(), win(1, 1, 2)))
+	require.ErrorContains(t, other.Begin(t.Context(), win(2, 1, 2)), "another key")
+	require.NoError(t, same.Close())
+	require.NoError(t, other.Close())
+}
+
 // pagesGoByIndex counts the rows that each query visits.
 func pagesGoByIndex(t *testing.T, source string) {
 	const matches = 10000

@@ -27,10 +27,10 @@ func split(replay []byte) (head, data, tail []byte) {
 	return replay[:start], replay[start:end], replay[end:]
 }
 
-// record stores a match's health samples and replay.
+// record stores a match's health samples and replay, in place of any that an earlier verdict left.
 func (s querier) record(match *Match) error {
 	if len(match.Health) == 0 && len(match.Replay) == 0 {
-		return nil
+		return s.exec(`DELETE FROM recordings WHERE id = $1`, match.ID)
 	}
 	var health []byte
 	for _, sample := range match.Health {
@@ -47,7 +47,8 @@ func (s querier) record(match *Match) error {
 	if err != nil {
 		return err
 	}
-	return s.exec(`INSERT INTO recordings (id, content, health, head, tail) VALUES ($1, $2, $3, $4, $5)`, match.ID, hash[:], health, head, tail)
+	return s.exec(`INSERT INTO recordings (id, content, health, head, tail) VALUES ($1, $2, $3, $4, $5) ON CONFLICT (id)
+		DO UPDATE SET content = excluded.content, health = excluded.health, head = excluded.head, tail = excluded.tail`, match.ID, hash[:], health, head, tail)
 }
 
 const replayQuery = `SELECT head, data, tail FROM recordings JOIN contents ON hash = content WHERE id = $1 AND length(head) > 0`

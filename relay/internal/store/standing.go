@@ -77,38 +77,57 @@ func (s *Store) Standing(ctx context.Context, game string, key [32]byte) (Standi
 	return entry.Standing, err
 }
 
-// count adds a result to its players' standings.
-func (s querier) count(match *Match) (outcome Outcome, err error) {
-	order := bytes.Compare(match.Players[0].Key[:], match.Players[1].Key[:])
-	if !match.refereed() || match.Modded || order == 0 || !match.Queued && match.Blame == 0 {
-		return Outcome{}, nil
-	}
-	low := max(order, 0)
-	var entries [2]Entry
-	for _, side := range []int{low, 1 - low} {
+// counts reports whether a result goes into its players' standings.
+func (m *Match) counts() bool {
+	return m.refereed() && !m.Modded && m.Players[0].Key != m.Players[1].Key && (m.Queued || m.Blame != 0)
+}
+
+// lowSide is the index of the player with the lower key.
+func (m *Match) lowSide() int { return max(bytes.Compare(m.Players[0].Key[:], m.Players[1].Key[:]), 0) }
+
+func (s querier) lockEntries(match *Match) (entries [2]Entry, err error) {
+	for _, side := range []int{match.lowSide(), 1 - match.lowSide()} {
 		if entries[side], err = s.lockEntry(match.Game, match.Players[side]); err != nil {
-			return Outcome{}, err
+			break
 		}
 	}
-	if score, decided := match.score(); decided && match.Queued {
-		fresh, err := s.countPairing(match, entries[low].Key, entries[1-low].Key)
-		if err != nil {
-			return Outcome{}, err
-		}
-		if fresh {
-			outcome = rate(&entries, score, match.Ended)
-		}
+	return entries, err
+}
+
+// count adds a result to its players' standings, and also returns those as they were.
+func (s querier) count(match *Match) (outcome Outcome, before [2]Entry, err error) {
+	if !match.counts() {
+		return Outcome{}, before, nil
 	}
+	before, err = s.lockEntries(match)
+	fresh := false
+	if _, decided := match.score(); err == nil && decided && match.Queued {
+		fresh, err = s.countPairing(match, before[match.lowSide()].Key, before[1-match.lowSide()].Key)
+	}
+	if err != nil {
+		return Outcome{}, before, err
+	}
+	entries := before
+	outcome = apply(&entries, match, fresh)
 	for side := range entries {
-		entries[side].updateConduct(match, match.Blame == side+1)
 		if err := s.saveEntry(&entries[side]); err != nil {
-			return Outcome{}, err
+			return Outcome{}, before, err
 		}
 	}
 	if outcome.Rated && entries[0].Matches == 0 {
 		err = s.exec(`INSERT INTO ladders (game) VALUES ($1) ON CONFLICT DO NOTHING`, match.Game)
 	}
-	return outcome, err
+	return outcome, before, err
+}
+
+func apply(entries *[2]Entry, match *Match, mayRate bool) (outcome Outcome) {
+	if score, decided := match.score(); decided && mayRate {
+		outcome = rate(entries, score, match.Ended)
+	}
+	for side := range entries {
+		entries[side].updateConduct(match, match.Blame == side+1)
+	}
+	return outcome
 }
 
 // score is side 1's.

@@ -27,6 +27,7 @@ func rules() []func(*testing.T, string) {
 		onlyRefereedQueueMatchesAreRated, repeatedPairingsStopCounting, aThrowawayIsWorthLittle, idlenessMakesARatingProvisional,
 		conductRecordsBlameAndFades, aNamelessMatchKeepsTheLastName, concurrentResultsAreRatedOnce, bansComeAndGo,
 		aNewerDatabaseIsRefused, simultaneousFirstStartsAgree, theGoldenFileCopiesThereAndBack, aCopyIsOfOneMoment,
+		theStrongerVerdictWinsInAnyOrder, onlyAForfeitByTheClockIsReplaced, aReplacedForfeitIsCorrectedAfterLaterMatches, aSuspendedMatchCanBeFinished,
 		leasesEnd, aRoomHasOneOwner, aMatchMovesOnlyFromARelayThatIsLeaving, deadRelaysAreSweptAway,
 		theQueueOffersOldestFirst, eachTicketIsPairedOnce,
 	}

@@ -16,7 +16,7 @@ const (
 
 	abandonedReason = "the relay stopped, and the players did not come back"
 	// markLive makes a match with no result live, even one that was given up.
-	markLive = `verdict = 'live', reason = '', ended = 0, seen = {now}`
+	markLive = `verdict = 'live', reason = '', ended = 0, winner = 0, seen = {now}`
 )
 
 // Touch notes that a relay still serves these matches.
