@@ -35,6 +35,10 @@ type Config struct {
 	// how long it keeps a match; 0 is for ever.
 	Archive   *Archive
 	Retention time.Duration
+	// Spool, if set, is a folder of this relay's own, in which each result is written before its players hear
+	// it, and stays until the Archive has it. The relay can then also start while its service's database is away.
+	// Without one, results that wait for the Archive are lost when the process ends.
+	Spool string
 	// Address, if set, makes this one of several relays that share the Archive and the Key, and work as
 	// one service. It is the host and port at which players reach this one. Region names it on web pages.
 	Address, Region string
@@ -44,7 +48,8 @@ type Config struct {
 	// Rating, if set, replaces the Archive's in pairing the queue. It is on Elo's scale, and must not block.
 	Rating func(publicKey [32]byte) float64
 	// Record, if set, is given each match's replay, on a goroutine that only Shutdown waits for. The id is 32
-	// hex digits. If 4,096 replays are waiting for it, it misses the next, which counts as a recording lost.
+	// hex digits. A match that Shutdown cuts short is given as far as it got, and again by any relay that
+	// finishes it. If 4,096 replays are waiting for it, it misses the next, which counts as a recording lost.
 	Record func(matchID string, replay []byte)
 }
 
@@ -65,6 +70,8 @@ func (c *Config) complete() error {
 		return fmt.Errorf("relay: a region is at most %d characters, and none of them a control character", wire.MaxNameRunes)
 	case c.Address != "" && c.Archive == nil:
 		return errors.New("relay: Config.Address needs an Archive")
+	case c.Spool != "" && c.Archive == nil:
+		return errors.New("relay: Config.Spool needs an Archive")
 	case c.Address != "":
 		if err := netplay.CheckAddress(c.Address); err != nil {
 			return err
@@ -136,6 +143,8 @@ type Stats struct {
 	Verdicts map[string]int64
 	// RecordingsLost counts matches whose replay or result could not be kept.
 	RecordingsLost int64
+	// ResultsLost counts those of them whose result is in neither the Archive nor the spool, or is unreadable there.
+	ResultsLost int64
 	// LogLinesDropped counts the lines that Config.Log was too slow for, or failed to write.
 	LogLinesDropped int64
 	// ArchiveErr is set while the database is away, full or slow. ArchiveWaiting counts the writes that

@@ -46,7 +46,7 @@ func (r *run) judge() {
 		rows = r.stored(relayAddress)
 	}
 	a, b := r.actors[0], r.actors[1]
-	mild := !r.cutShort.Load() && max(r.trouble(a.ownOrRelays), r.trouble(b.ownOrRelays)) < allowance
+	mild := max(r.trouble(a.ownOrRelays), r.trouble(b.ownOrRelays)) < allowance
 	id := cmp.Or(a.matchID, b.matchID)
 	switch {
 	case id == "" && (mild || !r.early):
@@ -185,14 +185,14 @@ func (r *run) judgePlayer(a *actor, file []byte, truth rollback.Result, mild boo
 		r.complain("person %d's result or replay is not the relay's", a.who)
 	}
 	verdict, told := m.Verdict()
-	if told && (verdict.Kind != row.Verdict && row.ID != "" || int(verdict.Blame)+1 != row.Blame || int(verdict.Winner)+1 != row.Winner || verdict.Rated && !row.Rated) {
+	if told && (verdict.Kind != row.Verdict || int(verdict.Blame)+1 != row.Blame || int(verdict.Winner)+1 != row.Winner || verdict.Rated && !row.Rated) {
 		r.complain("person %d was told another verdict than is stored", a.who)
 	}
 	// Whoever is out of reach for the referee's last six seconds gets the verdict without the last inputs.
 	if mild && !finished && r.trouble(a.ownOrRelays) == 0 {
 		r.complain("person %d has not finished", a.who)
 	}
-	if drained := slices.ContainsFunc(r.troubles, func(f fault) bool { return f.kind == relayDrain }); mild && !told && !drained {
+	if mild && !told {
 		r.complain("person %d has no verdict", a.who)
 	}
 }

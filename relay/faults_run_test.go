@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -28,7 +27,6 @@ type run struct {
 	begun  sync.WaitGroup
 	// These have relays' addresses as keys.
 	cutOff, stricken sync.Map
-	cutShort         atomic.Bool // a drain has run out of deadline
 
 	notes      sync.Mutex
 	start      time.Time
@@ -168,7 +166,6 @@ func (r *run) strikeRelay(f *fault) {
 	case relayDrain:
 		if err := <-r.drain(address, f.deadline); err != nil {
 			r.note("the drain is cut short: %v", err)
-			r.cutShort.Store(true)
 		}
 		r.remove(address)
 		f.at = time.Since(r.start) - second

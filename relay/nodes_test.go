@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -50,6 +51,8 @@ type node struct {
 	archive *relay.Archive
 	udp     net.PacketConn
 	tcp     *pipeListener
+	// spoolLink is its own way to its spool, so that it can be kept from writing once it is killed.
+	spoolLink string
 }
 
 func relayAt(index int) string { return fmt.Sprintf("192.0.2.%d:7777", index+1) }
@@ -138,6 +141,12 @@ func (w *internet) start(address string) {
 	if config.Archive = n.archive; config.Region != "" {
 		config.Address = address
 	}
+	if n.archive != nil {
+		n.spoolLink = filepath.Join(w.t.TempDir(), "spool")
+		require.NoError(w.t, os.MkdirAll(w.spool(address), 0o700))
+		require.NoError(w.t, os.Symlink(w.spool(address), n.spoolLink))
+		config.Spool = n.spoolLink
+	}
 	config.Record = func(id string, file []byte) {
 		time.Sleep(time.Duration(w.recordTime.Load()))
 		w.mu.Lock()
@@ -158,6 +167,11 @@ func (w *internet) start(address string) {
 	w.nodes[address] = n
 }
 
+// spool is the folder that each process at the address uses.
+func (w *internet) spool(address string) string {
+	return filepath.Join(filepath.Dir(w.database), strings.ReplaceAll(address, ":", "-"))
+}
+
 func (w *internet) remove(address string) *node {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -166,13 +180,14 @@ func (w *internet) remove(address string) *node {
 	return n
 }
 
-// kill takes a relay's sockets and database away before it can say a word.
+// kill takes a relay's sockets, database and spool away before it can say a word.
 func (w *internet) kill(address string) {
 	n := w.remove(address)
 	n.tcp.kill()
 	_ = n.udp.Close()
 	if n.archive != nil {
 		_ = n.archive.Close()
+		require.NoError(w.t, os.Remove(n.spoolLink))
 	}
 	over, cancel := context.WithCancel(context.Background())
 	cancel()

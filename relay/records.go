@@ -10,6 +10,7 @@ import (
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/dbwriter"
 	"github.com/backstep/backstep/relay/internal/referee"
+	"github.com/backstep/backstep/relay/internal/spool"
 	"github.com/backstep/backstep/relay/internal/store"
 )
 
@@ -21,18 +22,20 @@ const (
 )
 
 // records is the lobby's way to the database, if there is one, and to Config.Record. The lobby's calls never
-// wait. One goroutine writes each match's replay and passes the result on, and another calls Config.Record, so
+// wait. One goroutine encodes each match's replay and spools the result, and another calls Config.Record, so
 // that a slow one holds up no result.
 type records struct {
 	config  *Config
 	onLobby func(func())
 	writer  *dbwriter.Writer // nil with no archive
+	spool   *spool.Spool     // may be nil
 
 	results    chan endedMatch
 	recordings chan recording
 	encoding   sync.WaitGroup
 	recording  sync.WaitGroup
-	lost       atomic.Int64
+	// These count what was lost before it got to the writer.
+	replaysLost, resultsLost atomic.Int64
 	// verdicts counts them by kind, and belongs to the lobby's goroutine.
 	verdicts map[string]int64
 }
@@ -40,7 +43,9 @@ type records struct {
 type endedMatch struct {
 	match *referee.Match
 	row   store.Match
-	done  func(store.Outcome)
+	// kept and stored are nil for a match that is only suspended.
+	kept   func()
+	stored func(store.Outcome)
 }
 
 type recording struct {
@@ -56,10 +61,25 @@ func newRecords(config *Config, onLobby func(func())) *records {
 	}
 }
 
+func (r *records) openSpool() (err error) {
+	if r.config.Spool == "" {
+		return nil
+	}
+	var problems []error
+	r.spool, problems, err = spool.Open(r.config.Spool)
+	for _, problem := range problems {
+		r.config.Log.Error("cannot read a result in the spool", "error", problem)
+		r.resultsLost.Add(1)
+	}
+	return err
+}
+
 // start comes before the first client. The function running returns the ids of the matches that run here.
 func (r *records) start(running func() []string) {
 	if archive := r.config.Archive; archive != nil {
-		r.writer = dbwriter.New(archive.store, dbwriter.Config{Relay: r.config.name(), Retention: r.config.Retention, Log: r.config.Log, Serving: running})
+		r.writer = dbwriter.New(archive.store, dbwriter.Config{
+			Relay: r.config.name(), Retention: r.config.Retention, Log: r.config.Log, Spool: r.spool, Serving: running,
+		})
 	}
 	r.encoding.Go(r.encodeResults)
 	r.recording.Go(func() {
@@ -83,11 +103,14 @@ func (r *records) close(flushTime time.Duration) (err error) {
 	return err
 }
 
-func (r *records) health() dbwriter.Health {
-	if r.writer == nil {
-		return dbwriter.Health{}
+func (r *records) health() (health dbwriter.Health) {
+	if r.writer != nil {
+		health = r.writer.Health()
 	}
-	return r.writer.Health()
+	results := r.resultsLost.Load()
+	health.Lost += results + r.replaysLost.Load()
+	health.ResultsLost += results
+	return health
 }
 
 func (r *records) Began(match *referee.Match) {
@@ -96,12 +119,47 @@ func (r *records) Began(match *referee.Match) {
 	}
 }
 
-func (r *records) Ended(match *referee.Match, done func(store.Outcome)) {
+func (r *records) Ended(match *referee.Match, kept func(), stored func(store.Outcome)) {
 	r.verdicts[match.Verdict.Kind]++
+	if r.spool == nil {
+		kept() // memory is all that there is, and the players must not wait for a database that is away
+	}
 	select {
-	case r.results <- endedMatch{match, match.Row(time.Now()), done}:
+	case r.results <- endedMatch{match, match.Row(time.Now()), kept, stored}:
 	default:
-		r.lost.Add(1)
+		r.resultsLost.Add(1)
+	}
+}
+
+func (r *records) Suspended(match *referee.Match) {
+	select {
+	case r.results <- endedMatch{match: match, row: match.Row(time.Now())}:
+	default:
+		r.replaysLost.Add(1)
+	}
+}
+
+func (r *records) Spooled(matchID string) (match store.Match, found bool) {
+	if r.spool == nil {
+		return match, false
+	}
+	return r.spool.Find(matchID)
+}
+
+func (r *records) keep(ended endedMatch) {
+	stored := func(outcome store.Outcome) { r.onLobby(func() { ended.stored(outcome) }) }
+	switch {
+	case ended.stored == nil:
+		// In a service the match may be live at another relay by the time that this would be written.
+		if r.writer != nil && r.config.Address == "" {
+			r.writer.Suspend(ended.row)
+		}
+	case r.writer == nil:
+		stored(store.Outcome{})
+	default:
+		if spooled := r.writer.Finish(ended.row, stored); spooled {
+			r.onLobby(ended.kept)
+		}
 	}
 }
 
@@ -110,16 +168,11 @@ func (r *records) encodeResults() {
 		file, err := next.match.Replay()
 		if err != nil {
 			r.config.Log.Warn("match has no replay", "match", next.row.ID, "error", err)
-			r.lost.Add(1)
+			r.replaysLost.Add(1)
 			file = nil
 		}
 		next.row.Replay = file
-		done := func(outcome store.Outcome) { r.onLobby(func() { next.done(outcome) }) }
-		if r.writer != nil {
-			r.writer.Finish(next.row, done)
-		} else {
-			done(store.Outcome{})
-		}
+		r.keep(next)
 		if r.config.Record == nil || file == nil {
 			continue
 		}
@@ -127,7 +180,7 @@ func (r *records) encodeResults() {
 		case r.recordings <- recording{next.row.ID, file}:
 		default:
 			r.config.Log.Error("Config.Record is too slow, and was not given a replay", "match", next.row.ID)
-			r.lost.Add(1)
+			r.replaysLost.Add(1)
 		}
 	}
 }

@@ -26,6 +26,8 @@ import (
 )
 
 const (
+	// lastVerdictsTime is how long the verdicts that are given at the deadline get to be kept and rated.
+	lastVerdictsTime = 2 * time.Second
 	// closingTime is how long clients get to hear that the relay is closing.
 	closingTime = time.Second
 	// flushTime is how long results get to reach the database after that.
@@ -93,6 +95,10 @@ func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error
 	s.assemble(identity, signer)
 
 	// Until its goroutine starts, the lobby is this one's.
+	if err := s.records.openSpool(); err != nil {
+		s.log.Close()
+		return nil, fmt.Errorf("relay: cannot open the spool: %w", err)
+	}
 	if err := s.cluster.Join(s.loop.lobby); err != nil {
 		s.log.Close()
 		return nil, fmt.Errorf("relay: cannot join the service: %w", err)
@@ -125,7 +131,7 @@ func (s *Server) assemble(identity wire.Identity, signer *token.Signer) {
 	s.records = newRecords(config, s.loop.do)
 	service := cluster.Config{Self: store.Relay{Name: config.name(), Address: config.Address, Region: config.Region}, OnLobby: s.loop.do, Log: config.Log}
 	if config.Archive != nil {
-		service.Store = config.Archive.store
+		service.Store, service.JoinLater = config.Archive.store, config.Spool != ""
 	}
 	s.cluster = cluster.New(service)
 	s.loop.lobby = lobby.New(lobby.Config{
@@ -150,7 +156,7 @@ func (s *Server) Stats() Stats {
 	port.Dropped["unsent"] = s.socket.Unsent()
 	stats := Stats{
 		Handshakes: port.Handshakes, Forwarded: port.Forwarded, Dropped: port.Dropped,
-		RecordingsLost: s.records.lost.Load() + database.Lost, LogLinesDropped: s.log.Dropped(),
+		RecordingsLost: database.Lost, ResultsLost: database.ResultsLost, LogLinesDropped: s.log.Dropped(),
 		ArchiveWaiting: database.Waiting, ArchiveFailures: database.Failures,
 	}
 	s.loop.do(func() {
@@ -163,9 +169,12 @@ func (s *Server) Stats() Stats {
 }
 
 // Shutdown starts no more matches, and waits until ctx or the running ones end; in a service it hands
-// them to other relays instead. It then tells the clients, which takes up to a second, closes the
-// sockets, and gives what there is of any match left five seconds to be stored. It returns ctx's error
-// if that cut matches short. It does not close the Archive.
+// them to other relays instead. Any match left is stored if its result is known. Otherwise its players
+// resume it at the next relay with this key that they reach, such as this one after a restart.
+//
+// Shutdown then tells the other clients, which takes up to three seconds, closes the sockets, and gives the
+// database five seconds more. It returns ctx's error if that cut matches short, and an error if it leaves
+// results that are in neither the Archive nor the spool. It does not close the Archive.
 func (s *Server) Shutdown(ctx context.Context) (err error) {
 	s.stopping.Do(func() {
 		cutShort := s.drain(ctx)
@@ -179,7 +188,7 @@ func (s *Server) Shutdown(ctx context.Context) (err error) {
 	return err
 }
 
-// drain ends every match and session.
+// drain ends or suspends every match, and ends every session.
 func (s *Server) drain(ctx context.Context) error {
 	lobby, sessions := s.loop.lobby, s.loop.sessions
 	s.loop.do(func() { lobby.Drain(time.Now()) })
@@ -187,14 +196,20 @@ func (s *Server) drain(ctx context.Context) error {
 		counts := lobby.Counts()
 		return counts.Matches+counts.Unfinished == 0
 	})
+	s.loop.do(func() { lobby.CutMatches(time.Now()) })
+	s.waitAtMost(lastVerdictsTime, func() bool { return lobby.Counts().Unsent == 0 })
 	s.loop.do(func() {
-		lobby.CutMatches(time.Now())
+		lobby.SendLastVerdicts()
 		sessions.CloseAll(wire.CauseDraining, "the relay has shut down")
 	})
-	closing, cancel := context.WithTimeout(s.ctx, closingTime)
-	defer cancel()
-	_ = s.waitUntil(closing, func() bool { return sessions.Len() == 0 }) // the rest will time out
+	s.waitAtMost(closingTime, func() bool { return sessions.Len() == 0 }) // the rest will time out
 	return err
+}
+
+func (s *Server) waitAtMost(limit time.Duration, done func() bool) {
+	ctx, cancel := context.WithTimeout(s.ctx, limit)
+	defer cancel()
+	_ = s.waitUntil(ctx, done) // the caller goes on either way
 }
 
 func (s *Server) closeNetwork() error {

@@ -39,6 +39,7 @@ func collect(stats relay.Stats, out chan<- prometheus.Metric) {
 	put(prometheus.GaugeValue, "queued", "Players in the queue.", int64(stats.Queued))
 	put(prometheus.CounterValue, "forwarded_total", "Datagrams passed between players.", stats.Forwarded)
 	put(prometheus.CounterValue, "recordings_lost_total", "Matches that could not be recorded.", stats.RecordingsLost)
+	put(prometheus.CounterValue, "results_lost_total", "Results that are in neither the database nor the spool.", stats.ResultsLost)
 	put(prometheus.CounterValue, "log_lines_dropped_total", "Lines that the log was too slow for, or failed to write.", stats.LogLinesDropped)
 	failing := int64(0)
 	if stats.ArchiveErr != nil {

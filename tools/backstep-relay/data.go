@@ -12,11 +12,14 @@ import (
 	"github.com/backstep/backstep/tools/internal/cli"
 )
 
-const databaseFile = "relay.db"
+const (
+	databaseFile = "relay.db"
+	spoolFolder  = "spool"
+)
 
 // dataFlags say where a relay keeps its data. Every command embeds them.
 type dataFlags struct {
-	Data string `env:"BACKSTEP_DATA" default:"backstep-relay-data" placeholder:"DIR" help:"The folder for the relay's key and SQLite database (default backstep-relay-data)."`
+	Data string `env:"BACKSTEP_DATA" default:"backstep-relay-data" placeholder:"DIR" help:"The folder for the relay's key, spool and SQLite database (default backstep-relay-data)."`
 	DB   string `name:"db" env:"BACKSTEP_DB" placeholder:"URL" help:"A postgres:// URL, to use in place of the folder's database."`
 }
 

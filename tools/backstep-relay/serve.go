@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/backstep/backstep/game/profile"
@@ -48,7 +49,7 @@ type serveCommand struct {
 }
 
 func (*serveCommand) Help() string {
-	return `Runs until SIGTERM or an interrupt, and then lets running matches finish or, with --db, hands them to another relay. A second signal ends it at once.
+	return `Runs until SIGTERM or an interrupt, and then lets running matches finish or, with --db, hands them to another relay. Those left after --drain resume when it starts again. It exits with 1 if it has lost a result. A second signal ends it at once.
 
 Example:
 
@@ -58,6 +59,7 @@ Example:
 type serveResult struct {
 	Forwarded      int64 `json:"forwarded"`
 	RecordingsLost int64 `json:"recordings_lost"`
+	ResultsLost    int64 `json:"results_lost"`
 	CutShort       bool  `json:"cut_short"`
 }
 
@@ -77,17 +79,16 @@ func (c *serveCommand) Run(env *cli.Env) error {
 	defer data.Close()                           //nolint:errcheck // the lock goes with the process
 	_ = os.Remove(profile.Dir(c.Data).Replays()) // a player's folder, which goes only if it is empty
 
-	if config.Archive, err = c.createArchive(env.Context); err != nil {
+	config.Key, config.Spool = data.Key, filepath.Join(c.Data, spoolFolder)
+	if c.DB == "" {
+		config.Archive, err = c.createArchive(env.Context)
+	} else {
+		config.Archive, config.Key, err = c.openService(env.Context, data.Key)
+	}
+	if err != nil {
 		return err
 	}
-	config.Key = data.Key
-	if c.DB != "" {
-		config.Key, err = config.Archive.ShareKey(env.Context, data.Key)
-	}
-	if err == nil {
-		err = c.serve(env, config)
-	}
-	return errors.Join(err, config.Archive.Close())
+	return errors.Join(c.serve(env, config), config.Archive.Close())
 }
 
 // configure reads the flags that need neither the data folder nor a port.
@@ -197,9 +198,12 @@ func (c *serveCommand) drain(env *cli.Env, server *relay.Server) error {
 	defer cancel()
 	err := server.Shutdown(deadline)
 	stats := server.Stats()
-	result := serveResult{stats.Forwarded, stats.RecordingsLost, errors.Is(err, context.DeadlineExceeded)}
+	result := serveResult{stats.Forwarded, stats.RecordingsLost, stats.ResultsLost, errors.Is(err, context.DeadlineExceeded)}
 	if result.CutShort {
 		err = nil // keeping to the deadline is the job
+	}
+	if err == nil && result.ResultsLost > 0 {
+		err = fmt.Errorf("%d results are in neither the database nor the spool; the log has the causes", result.ResultsLost)
 	}
 	return errors.Join(cli.Report(env, result, ""), err)
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
@@ -162,6 +163,33 @@ func TestARelayWhoseLogsReaderHasGoneServesOnAndCountsTheLines(t *testing.T) {
 	assert.InDelta(t, 2, server.metric(t, "backstep_log_lines_dropped_total"), 0, "the match's start and end")
 	require.NoError(t, server.command.Process.Signal(syscall.SIGTERM))
 	assert.NoError(t, server.command.Wait())
+}
+
+func TestARelayThatHasLostAResultServesAndThenExitsWith1(t *testing.T) {
+	data := t.TempDir()
+	damaged := filepath.Join(data, spoolFolder, strings.Repeat("0", 32)+".result")
+	require.NoError(t, os.Mkdir(filepath.Dir(damaged), 0o700))
+	require.NoError(t, os.WriteFile(damaged, []byte("backstep-res"), 0o600))
+	for _, want := range []int{1, 0} { // by the second start the file has been set aside
+		ctx, stop := context.WithCancel(t.Context())
+		log := &stopWhenServing{stop: stop}
+		line := []string{"serve", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--data", data}
+		assert.Equal(t, want, cli.Run(ctx, "backstep-relay", "", &commands{}, line, cli.Streams{Out: io.Discard, Err: log}), log.String())
+		assert.Contains(t, log.String(), "msg=serving")
+		assert.Equal(t, want == 1, strings.Contains(log.String(), "is set aside"))
+	}
+}
+
+type stopWhenServing struct {
+	bytes.Buffer
+	stop func()
+}
+
+func (s *stopWhenServing) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte("msg=serving")) {
+		s.stop()
+	}
+	return s.Buffer.Write(line)
 }
 
 func TestMistakesNameTheFlag(t *testing.T) {

@@ -34,6 +34,8 @@ type Config struct {
 	Store *store.Store
 	// Self has no Address for a relay on its own, which then takes no lease.
 	Self store.Relay
+	// JoinLater lets the relay start while the database is away.
+	JoinLater bool
 	// OnLobby runs a function on the lobby's goroutine, and waits for it.
 	OnLobby func(func())
 	Log     *slog.Logger
@@ -61,6 +63,8 @@ type Cluster struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
 	queries [queryWorkers]chan func()
+	// joined is set once the rows of this relay's last process are gone. It belongs to whoever renews the lease.
+	joined bool
 
 	membership
 }
@@ -81,10 +85,10 @@ func (c *Cluster) Join(lobby Lobby) error {
 	if !c.Shared() {
 		return nil
 	}
-	if err := c.query(func(ctx context.Context, db *store.Store) error { return db.Retire(ctx, c.Name()) }); err != nil {
+	if err := c.renewLease(func(call func()) { call() }); !c.config.JoinLater {
 		return err
 	}
-	return c.renewLease(func(call func()) { call() })
+	return nil
 }
 
 // Start starts the cluster's goroutines.

@@ -30,6 +30,7 @@ type membership struct {
 	// err is set while the database is away, and until renewalsToRecover more renewals have succeeded.
 	err               error
 	renewalsToRecover int
+	recoveredAt       time.Time
 }
 
 type relay struct {
@@ -45,6 +46,12 @@ func (c *Cluster) renewLease(onLobby func(func())) error {
 	onLobby(func() { self.Free, self.Draining = c.lobby.Status() })
 	var relays []store.Relay
 	err := c.query(func(ctx context.Context, db *store.Store) (err error) {
+		if !c.joined {
+			if err := db.Retire(ctx, c.Name()); err != nil {
+				return err
+			}
+			c.joined = true
+		}
 		relays, err = db.Heartbeat(ctx, self, leaseTime)
 		return err
 	})
@@ -76,7 +83,7 @@ func (c *Cluster) renewed(now time.Time, rows []store.Relay) {
 	}
 	c.updateRelays(now, rows[:min(len(rows), wire.MaxRelays)])
 	if c.err != nil {
-		c.err = nil
+		c.err, c.recoveredAt = nil, now
 		c.config.Log.Info("the service's database is back")
 		c.lobby.Recovered()
 	}
@@ -95,8 +102,9 @@ func (c *Cluster) updateRelays(now time.Time, rows []store.Relay) {
 			others = append(others, row.Address)
 		}
 	}
+	first := c.relays == nil
 	c.relays = relays
-	if !slices.Equal(others, c.others) {
+	if first || !slices.Equal(others, c.others) {
 		c.others = others
 		c.lobby.RelaysChanged()
 	}
@@ -116,8 +124,36 @@ func (c *Cluster) named(name string) *relay {
 // Err is set while the service's database is away.
 func (c *Cluster) Err() error { return c.err }
 
-// Service is what clients are told of the relays.
-func (c *Cluster) Service() *wire.Service { return &wire.Service{Self: c.Address(), Others: c.others} }
+// LeaseLapsed reports that the lease has not been held for all of that time up to now, so that another relay
+// may have taken a match of this one's.
+func (c *Cluster) LeaseLapsed(now time.Time, within time.Duration) bool {
+	return c.err != nil || now.Sub(c.recoveredAt) < within
+}
+
+// Service is what clients are told of the relays. It is nil for a relay on its own, and until the database has answered.
+func (c *Cluster) Service() *wire.Service {
+	if c.relays == nil {
+		return nil
+	}
+	return &wire.Service{Self: c.Address(), Others: c.others}
+}
+
+// AddressOf is empty unless the relay of that name had a lease when the database last answered.
+func (c *Cluster) AddressOf(name string) string {
+	if r := c.named(name); r != nil {
+		return r.Address
+	}
+	return ""
+}
+
+// MeetingRelay returns the address at which two players look for each other when they have lost the relay of
+// that name, or is empty. All relays give the same without asking the database.
+func (c *Cluster) MeetingRelay(lost string) string {
+	if r := c.find(func(r relay) bool { return r.Name != lost && !r.Draining }); r != nil {
+		return r.Address
+	}
+	return ""
+}
 
 // DrainAnnounced reports that the others can see that this relay is draining.
 func (c *Cluster) DrainAnnounced() bool {

@@ -89,6 +89,27 @@ type Result struct {
 	Outcome store.Outcome
 }
 
+func readResult(ctx context.Context, db *store.Store, id string) (*Result, error) {
+	match, outcome, err := db.Result(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{match, outcome}, nil
+}
+
+// FindResult reads the result of a match that is known to have one. Done gets nil if the database does not say.
+func (c *Cluster) FindResult(id string, done func(*Result)) {
+	if c.config.Store == nil || c.err != nil {
+		done(nil)
+		return
+	}
+	var result *Result
+	c.submit(id, func(ctx context.Context, db *store.Store) (err error) {
+		result, err = readResult(ctx, db, id)
+		return err
+	}, func(error) { done(result) })
+}
+
 // ClaimMatch makes a match and its room's code this relay's, unless another relay has the match. If the match
 // has ended, done gets its result instead.
 func (c *Cluster) ClaimMatch(terms referee.Terms, done func(Owner, *Result)) {
@@ -96,15 +117,16 @@ func (c *Cluster) ClaimMatch(terms referee.Terms, done func(Owner, *Result)) {
 		done(Owner{Kind: ThisRelay}, nil)
 		return
 	}
+	if c.err != nil { // even if the database is just back, the owner may not have renewed its lease yet
+		done(Owner{Kind: Unknown}, nil)
+		return
+	}
 	var name string
 	var result *Result
 	c.submit(terms.ID, func(ctx context.Context, db *store.Store) (err error) {
 		name, err = c.claimMatch(ctx, db, terms)
 		if errors.Is(err, store.ErrFinished) {
-			var stored Result
-			if stored.Match, stored.Outcome, err = db.Result(ctx, terms.ID); err == nil {
-				result = &stored
-			}
+			result, err = readResult(ctx, db, terms.ID)
 		}
 		return err
 	}, func(err error) {

@@ -1,7 +1,7 @@
 // Package dbwriter keeps the database off the packet path.
 //
-// Apart from Close, no method waits for the database, and none calls back on the caller's
-// goroutine. So they may be called under a lock that the callbacks take.
+// Only Finish waits for the disk, and only New and Close for the database. No method calls back on the
+// caller's goroutine, so they may be called under a lock that the callbacks take.
 package dbwriter
 
 import (
@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/backstep/backstep/relay/internal/spool"
 	"github.com/backstep/backstep/relay/internal/store"
 )
 
@@ -36,6 +37,8 @@ type Config struct {
 	// Retention is how long matches are kept; 0 keeps all.
 	Retention time.Duration
 	Log       *slog.Logger
+	// Spool keeps results until the database has them. Without one they wait in memory.
+	Spool *spool.Spool
 	// Serving returns the ids of the matches that run here. It may block briefly.
 	Serving func() []string
 }
@@ -49,6 +52,8 @@ type Health struct {
 	// Written counts beginnings and results, and Failures the tries that failed. Lost counts those
 	// that were given up, or kept without their replay.
 	Written, Failures, Lost int64
+	// ResultsLost counts the results that are in neither the database nor the spool, and never will be.
+	ResultsLost int64
 }
 
 // Writer does a relay's reads and writes.
@@ -73,6 +78,7 @@ type Writer struct {
 	trying                  time.Time
 	writeErr, readErr       error
 	written, failures, lost int64
+	resultsLost             int64
 	// overflowed counts the losses to a full queue that are yet to be logged.
 	overflowed int
 }
@@ -85,6 +91,11 @@ func New(db *store.Store, config Config) *Writer {
 	c.open, c.finish = context.WithCancel(c.ctx)
 	c.bans.Store(newBanList(nil))
 	c.readBans()
+	if config.Spool != nil {
+		for _, match := range config.Spool.Waiting() {
+			c.add(write{match: match, kind: spooledResult})
+		}
+	}
 	c.workers.Go(c.writeAll)
 	c.workers.Go(func() { c.every(banInterval, c.readBans) })
 	c.workers.Go(func() { c.every(upkeepInterval, c.upkeep) })
@@ -94,7 +105,7 @@ func New(db *store.Store, config Config) *Writer {
 	return c
 }
 
-// Close writes what waits, until ctx ends, and fails if anything is left. It waits for callbacks,
+// Close writes what waits, until ctx ends, and fails if that loses a result. It waits for callbacks,
 // so the caller must hold no lock that they take. It does not close the store.
 func (c *Writer) Close(ctx context.Context) error {
 	c.mu.Lock()
@@ -111,22 +122,33 @@ func (c *Writer) Close(ctx context.Context) error {
 
 	c.mu.Lock()
 	left, cause := c.queue, cmp.Or(c.writeErr, ctx.Err())
-	c.queue, c.queuedBytes, c.lost = nil, 0, c.lost+int64(len(left))
+	c.queue, c.queuedBytes = nil, 0
+	count := map[writeKind]int64{}
+	for _, w := range left {
+		count[w.kind]++
+	}
+	c.lost, c.resultsLost = c.lost+count[result]+count[suspension], c.resultsLost+count[result]
 	c.mu.Unlock()
-	if len(left) == 0 {
+	for _, w := range left {
+		if w.kind == result || w.kind == suspension {
+			c.logLoss(&w, cause)
+		}
+	}
+	if count[spooledResult] > 0 {
+		c.config.Log.Warn("results wait in the spool for the next start", "results", count[spooledResult])
+	}
+	if count[result] == 0 {
 		return nil
 	}
-	for _, w := range left {
-		c.logLoss(&w, cause)
-	}
-	return fmt.Errorf("%d writes never reached the database: %w", len(left), cause)
+	// The cause is not wrapped, since a caller would take ctx's error for that of its own deadline.
+	return fmt.Errorf("%d results never reached the database: %s", count[result], cause.Error())
 }
 
 // Health returns how things stand now.
 func (c *Writer) Health() Health {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	health := Health{cmp.Or(c.writeErr, c.readErr), len(c.queue), c.written, c.failures, c.lost}
+	health := Health{cmp.Or(c.writeErr, c.readErr), len(c.queue), c.written, c.failures, c.lost, c.resultsLost}
 	if health.Err != nil || len(c.queue) == 0 {
 		return health
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/netip"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backstep/backstep/relay/internal/spool"
 	"github.com/backstep/backstep/relay/internal/store"
 )
 
@@ -146,8 +148,9 @@ func TestAFullQueueDropsReplaysBeforeResults(t *testing.T) {
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		require.ErrorContains(t, d.Close(ctx), "32770 writes never reached the database")
+		require.ErrorContains(t, d.Close(ctx), "32770 results never reached the database")
 		assert.EqualValues(t, 32772, d.Health().Lost)
+		assert.EqualValues(t, 32771, d.Health().ResultsLost)
 	})
 }
 
@@ -156,7 +159,7 @@ func TestAResultThatCanNeverBeStoredBlocksNoOther(t *testing.T) {
 		d.Finish(store.Match{ID: "odd"}, func(store.Outcome) { t.Error("it is not durable") })
 		d.Finish(match(1), nil)
 		synctest.Wait()
-		assert.Equal(t, Health{Written: 1, Lost: 1}, d.Health())
+		assert.Equal(t, Health{Written: 1, Lost: 1, ResultsLost: 1}, d.Health())
 		assert.Contains(t, d.log.String(), `msg="match not stored" match=odd`)
 	})
 }
@@ -213,5 +216,58 @@ func TestUpkeepClosesAbandonedMatchesAndDeletesOldOnes(t *testing.T) {
 		assert.Equal(t, []store.Verdict{store.Live, store.Live, store.Valid}, verdicts(2*time.Minute))
 		assert.Equal(t, []store.Verdict{store.Live, store.Unverified, store.Valid}, verdicts(2*time.Minute))
 		assert.Equal(t, []store.Verdict{store.Live, "", ""}, verdicts(7*time.Minute))
+	})
+}
+
+func openSpool(t *testing.T, dir string) *spool.Spool {
+	t.Helper()
+	s, problems, err := spool.Open(dir)
+	require.NoError(t, err)
+	require.Empty(t, problems)
+	return s
+}
+
+func TestASpooledResultIsStoredAfterARestartAndRatedOnce(t *testing.T) {
+	dir := t.TempDir()
+	withWriter(t, Config{Spool: openSpool(t, dir)}, func(t *testing.T, d *fixture) {
+		d.fillDisk()
+		result := match(1)
+		result.Replay = []byte("a replay")
+		require.True(t, d.Finish(result, nil))
+		require.NoError(t, d.Close(t.Context()), "it has nothing to lose, and does not wait")
+		assert.Zero(t, d.Health().Lost)
+
+		d.freeDisk()
+		for range 2 { // the second is a start after a crash that came between the commit and the file's removal
+			d.Writer = New(d.db, Config{Spool: openSpool(t, dir)})
+			require.NoError(t, d.Close(t.Context()))
+			assert.EqualValues(t, 1, d.Health().Written)
+			emptied := openSpool(t, dir)
+			require.Empty(t, emptied.Waiting())
+			_, err := emptied.Put(result)
+			require.NoError(t, err)
+		}
+		file, err := d.db.Replay(t.Context(), result.ID)
+		require.NoError(t, err)
+		assert.Equal(t, result.Replay, file)
+		standing, err := d.db.Standing(t.Context(), "duel", result.Players[0].Key)
+		require.NoError(t, err)
+		assert.Equal(t, 1, standing.Matches)
+	})
+}
+
+func TestResultsStillReachTheDatabaseWhenTheSpoolFails(t *testing.T) {
+	dir := t.TempDir()
+	withWriter(t, Config{Spool: openSpool(t, dir)}, func(t *testing.T, d *fixture) {
+		d.fillDisk()
+		require.True(t, d.Finish(match(1), nil))
+		synctest.Wait()
+		require.NoError(t, os.RemoveAll(dir))
+		require.False(t, d.Finish(match(2), nil))
+		d.freeDisk()
+		wait(lastRetry)
+		assert.Equal(t, []store.Verdict{store.Valid, store.Valid}, []store.Verdict{d.verdict(1), d.verdict(2)})
+		assert.Zero(t, d.Health().ResultsLost)
+		assert.Contains(t, d.log.String(), "cannot write to the spool")
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/backstep/backstep/relay/internal/store"
@@ -25,11 +26,21 @@ const (
 	slowQueue = 10 * time.Second
 )
 
+type writeKind int
+
+const (
+	beginning writeKind = iota
+	suspension
+	result
+	// A spooledResult leaves its replay on the disk while it waits.
+	spooledResult
+)
+
 type write struct {
-	match    store.Match
-	isResult bool
-	done     func(store.Outcome)
-	queued   time.Time
+	match  store.Match
+	kind   writeKind
+	done   func(store.Outcome)
+	queued time.Time
 }
 
 func (w *write) size() int { return rowBytes + len(w.match.Replay) + 2*len(w.match.Health) }
@@ -40,10 +51,35 @@ func (c *Writer) Begin(match store.Match) {
 	c.add(write{match: match})
 }
 
-// Finish stores a result, whose slices the caller must no longer change. Done, if not nil, is called
-// once it is durable, and never if it is lost. Later writes wait for done to return.
-func (c *Writer) Finish(match store.Match, done func(store.Outcome)) {
-	c.add(write{match: match, isResult: true, done: done})
+// Suspend stores what there is of a match that may yet be resumed.
+func (c *Writer) Suspend(match store.Match) { c.add(write{match: match, kind: suspension}) }
+
+// Finish stores a result, whose slices the caller must no longer change, and reports whether the spool has it
+// meanwhile. Done, if not nil, is called once the database has it, and never if it is lost. Later writes wait
+// for done to return.
+func (c *Writer) Finish(match store.Match, done func(store.Outcome)) (spooled bool) {
+	match.Relay = cmp.Or(match.Relay, c.config.Relay)
+	w := write{match: match, kind: result, done: done}
+	if c.config.Spool != nil {
+		c.spool(&w)
+	}
+	c.add(w)
+	return w.kind == spooledResult
+}
+
+func (c *Writer) spool(w *write) {
+	withReplay, err := c.config.Spool.Put(w.match)
+	if err != nil {
+		c.config.Log.Error("cannot write to the spool; the players hear the verdict once the database has it", "match", w.match.ID, "error", err)
+		return
+	}
+	w.kind, w.match.Replay, w.match.Health = spooledResult, nil, nil
+	if !withReplay {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.lost++
+		c.overflowed++
+	}
 }
 
 // add logs nothing, since the log may be on the disk that is in trouble.
@@ -55,10 +91,13 @@ func (c *Writer) add(w write) {
 	if stripped {
 		w.match.Replay = nil
 	}
-	refused := c.closed || c.queuedBytes+w.size() > maxQueueBytes
+	refused := c.closed || c.queuedBytes+w.size() > maxQueueBytes && w.kind != spooledResult // the spool bounds those
 	if stripped || refused {
 		c.lost++
 		c.overflowed++
+	}
+	if refused && w.kind == result {
+		c.resultsLost++
 	}
 	if refused {
 		return
@@ -102,6 +141,9 @@ func (c *Writer) writeAll() {
 		}
 		again := c.noteTry(&w, err)
 		c.logOverflow()
+		if again && c.mayGiveUp() {
+			return
+		}
 		if again {
 			pause(c.ctx, retry)
 			retry = min(2*retry, lastRetry)
@@ -113,16 +155,59 @@ func (c *Writer) writeAll() {
 		} else if w.done != nil {
 			w.done(outcome)
 		}
+		if w.kind == spooledResult {
+			c.unspool(w.match.ID, err == nil)
+		}
+	}
+}
+
+// mayGiveUp keeps a stopping relay from waiting for the database when it has no result to lose. The players
+// of its running matches are waiting for the restart.
+func (c *Writer) mayGiveUp() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.closed && !slices.ContainsFunc(c.queue, func(w write) bool { return w.kind == result })
+}
+
+func (c *Writer) unspool(id string, stored bool) {
+	remove := c.config.Spool.Remove
+	if !stored {
+		remove = c.config.Spool.SetAside
+	}
+	if err := remove(id); err != nil {
+		c.config.Log.Warn("cannot take a result out of the spool", "match", id, "error", err)
 	}
 }
 
 func (c *Writer) try(w *write) (store.Outcome, error) {
 	ctx, cancel := context.WithTimeout(c.ctx, writeTime)
 	defer cancel()
-	if w.isResult {
+	switch w.kind {
+	case beginning:
+		return store.Outcome{}, c.store.Begin(ctx, w.match)
+	case suspension:
+		return store.Outcome{}, c.store.Suspend(ctx, w.match)
+	case spooledResult:
+		return c.finishSpooled(ctx, w.match)
+	default:
 		return c.store.Finish(ctx, w.match)
 	}
-	return store.Outcome{}, c.store.Begin(ctx, w.match)
+}
+
+// finishSpooled stores the result from memory, without its replay, if its file can no longer be read.
+func (c *Writer) finishSpooled(ctx context.Context, summary store.Match) (store.Outcome, error) {
+	whole, readErr := c.config.Spool.Read(summary.ID)
+	if readErr == nil {
+		return c.store.Finish(ctx, whole)
+	}
+	outcome, err := c.store.Finish(ctx, summary)
+	if err == nil {
+		c.config.Log.Error("match stored without its replay", "match", summary.ID, "error", readErr)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.lost++
+	}
+	return outcome, err
 }
 
 // noteTry accounts for a try, and reports whether the write is to be tried again.
@@ -134,6 +219,8 @@ func (c *Writer) noteTry(w *write, err error) (again bool) {
 	switch {
 	case again:
 		c.failures, c.writeErr = c.failures+1, err
+	case err != nil && (w.kind == result || w.kind == spooledResult):
+		c.lost, c.resultsLost = c.lost+1, c.resultsLost+1
 	case err != nil:
 		c.lost++
 	default:
@@ -147,7 +234,7 @@ func (c *Writer) noteTry(w *write, err error) (again bool) {
 	c.mu.Unlock()
 
 	if again && !wasFailing {
-		c.config.Log.Error("cannot write to the database; results wait in memory", "error", err, "waiting", waiting)
+		c.config.Log.Error("cannot write to the database; results wait for it", "error", err, "waiting", waiting)
 	} else if !again && wasFailing {
 		c.config.Log.Info("writing to the database again", "waiting", waiting)
 	}

@@ -34,8 +34,13 @@ const (
 // Records keeps what outlasts a match. Its methods do not wait, and call back on the lobby's goroutine.
 type Records interface {
 	Began(match *referee.Match)
-	// Ended calls done once the result is stored, if it ever is.
-	Ended(match *referee.Match, done func(store.Outcome))
+	// Ended calls kept once the players may hear the result, and stored once the database has it. Either may
+	// come first, or never.
+	Ended(match *referee.Match, kept func(), stored func(store.Outcome))
+	// Suspended takes what there is of a match that the relay leaves unfinished as it stops.
+	Suspended(match *referee.Match)
+	// Spooled returns a result that is waiting for the database.
+	Spooled(matchID string) (match store.Match, found bool)
 	Standing(game string, key [32]byte, done func(store.Standing, error))
 	Banned(key [32]byte, address netip.Addr) (reason string, banned bool)
 }
@@ -62,6 +67,7 @@ type Lobby struct {
 	queue      matchmaker.Queue
 	searchedAt time.Time
 	verdicts   verdicts
+	visits     map[visitor]*visit
 	sweeps     int
 }
 
@@ -83,7 +89,7 @@ type client struct {
 func New(config Config) *Lobby {
 	l := &Lobby{
 		config: config, cluster: config.Cluster, roomConfig: room.Config{Signer: config.Signer, Opener: config.Opener},
-		clients: map[[32]byte]*client{}, directory: directory.New(), verdicts: newVerdicts(),
+		clients: map[[32]byte]*client{}, directory: directory.New(), verdicts: newVerdicts(), visits: map[visitor]*visit{},
 	}
 	if l.cluster.Shared() {
 		l.roomConfig.Relay = l.cluster.Name()
@@ -144,8 +150,8 @@ func (l *Lobby) greet(now time.Time, s *session.Session) {
 		s.Close(wire.CauseDraining, drainingText)
 	default:
 		l.clients[s.Key] = &client{session: s, member: room.NewMember(s.Key, s.Hello, s)}
-		if l.cluster.Shared() {
-			s.Send(wire.Message{Service: l.cluster.Service()})
+		if service := l.cluster.Service(); service != nil {
+			s.Send(wire.Message{Service: service})
 		}
 		s.Welcome()
 	}
@@ -208,6 +214,7 @@ func (l *Lobby) Sweep(now time.Time) {
 		}
 	}
 	l.verdicts.sweep(now, slow)
+	l.forgetOldVisits(now)
 	if !l.cluster.Shared() && now.Sub(l.searchedAt) >= matchmaker.SearchSpacing {
 		l.search(now)
 	}
@@ -229,11 +236,14 @@ type Counts struct {
 	// Unfinished counts what a relay that is stopping should wait for besides matches: spectators who have
 	// more of a match to get, verdicts not yet sent, and clients that have yet to go to another relay.
 	Unfinished int
+	// Unsent counts the verdicts among those.
+	Unsent int
 }
 
 // Counts describes the lobby.
 func (l *Lobby) Counts() Counts {
-	counts := Counts{Rooms: l.directory.RoomCount(), Matches: l.directory.MatchCount(), Queued: l.queue.Len(), Unfinished: len(l.verdicts.unsent)}
+	counts := Counts{Rooms: l.directory.RoomCount(), Matches: l.directory.MatchCount(), Queued: l.queue.Len(), Unsent: len(l.verdicts.unsent)}
+	counts.Unfinished = counts.Unsent
 	handingOver := l.Draining() && len(l.cluster.OthersAvailable()) > 0
 	for _, c := range l.clients {
 		if handingOver || c.member.Watching() {

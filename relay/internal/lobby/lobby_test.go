@@ -3,6 +3,7 @@ package lobby_test
 import (
 	"log/slog"
 	"net/netip"
+	"path/filepath"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -31,16 +32,24 @@ type fixture struct {
 	gate     *gate.Gate
 	sessions *session.Table
 	clients  []*client
+	// answers has what the cluster wants run on the lobby's goroutine.
+	answers chan func()
+	db      *store.Store
+	ended   []store.Match
 
 	standings []func(store.Standing, error)
+	kept      []func()
 	results   []func(store.Outcome)
 }
 
 func (*fixture) Began(*referee.Match)                       {}
+func (*fixture) Suspended(*referee.Match)                   {}
+func (*fixture) Spooled(string) (store.Match, bool)         { return store.Match{}, false }
 func (*fixture) Banned([32]byte, netip.Addr) (string, bool) { return "", false }
 
-func (f *fixture) Ended(_ *referee.Match, done func(store.Outcome)) {
-	f.results = append(f.results, done)
+func (f *fixture) Ended(match *referee.Match, kept func(), stored func(store.Outcome)) {
+	f.ended = append(f.ended, match.Row(time.Now()))
+	f.kept, f.results = append(f.kept, kept), append(f.results, stored)
 }
 
 func (f *fixture) Standing(_ string, _ [32]byte, done func(store.Standing, error)) {
@@ -59,10 +68,18 @@ func withLobby(t *testing.T, test func(*testing.T, *fixture)) {
 	synctest.Test(t, func(t *testing.T) {
 		signer, err := token.NewSigner([32]byte{})
 		require.NoError(t, err)
-		f := &fixture{t: t, gate: gatetest.NewGate(t, 1000)}
+		f := &fixture{t: t, gate: gatetest.NewGate(t, 1000), answers: make(chan func(), 9)}
+		f.db, err = store.Open(t.Context(), filepath.Join(t.TempDir(), "relay.db"))
+		require.NoError(t, err)
+		alone := cluster.New(cluster.Config{Store: f.db, OnLobby: func(call func()) { f.answers <- call }})
+		alone.Start()
+		defer func() {
+			alone.Stop()
+			assert.NoError(t, f.db.Close())
+		}()
 		f.Lobby = lobby.New(lobby.Config{
 			MaxRooms: 1, Signer: signer, Opener: func(string, int) referee.Opener { return nil },
-			Records: f, Cluster: cluster.New(cluster.Config{}), Log: slog.New(slog.DiscardHandler),
+			Records: f, Cluster: alone, Log: slog.New(slog.DiscardHandler),
 		})
 		f.sessions = session.NewTable(f.gate, new(carrier.Outbox), session.Limits{Clients: 9, ClientsPerAddress: 9, Messages: 9}, f.Lobby)
 		test(t, f)
@@ -78,6 +95,9 @@ func (f *fixture) settle() {
 		}
 		for len(f.gate.Packets()) > 0 {
 			f.sessions.Receive(time.Now(), <-f.gate.Packets())
+		}
+		for len(f.answers) > 0 {
+			(<-f.answers)()
 		}
 		if tick%10 == 0 {
 			f.sessions.Sweep(time.Now())
@@ -139,11 +159,8 @@ func TestALateAnswerToARequestThatWasGivenUpIsIgnored(t *testing.T) {
 
 func TestAVerdictWaitsToBeStoredAndIsKeptForAPlayerWhoReturnsLate(t *testing.T) {
 	withLobby(t, func(t *testing.T, f *fixture) {
-		ann, bo := f.connect(1), f.connect(2)
-		f.say(enter, ann, bo)
-		f.say(wire.Message{Begin: &wire.Begin{Match: 1}}, ann, bo)
-		ticket := bo.last().Began.Ticket
-		f.say(wire.Message{End: &wire.End{Outcome: rollback.OutcomeFinished, Winner: 1}}, ann, bo)
+		ann, bo, ticket := f.begin()
+		f.say(finished, ann, bo)
 		require.False(t, slices.ContainsFunc(ann.received, func(message wire.Message) bool { return message.Verdict != nil }))
 		f.results[0](store.Outcome{Rated: true, Rating: [2]float64{1510, 1490}})
 		f.settle()
@@ -166,5 +183,95 @@ func TestADrainingLobbyKeepsOnlyThoseWhoArePlaying(t *testing.T) {
 		assert.Equal(t, wire.CauseDraining, f.connect(3).last().Denied.Cause)
 		assert.NotNil(t, f.connect(2).last().Welcome, "a player of the running match")
 		assert.Equal(t, 1, f.Counts().Matches)
+	})
+}
+
+func (c *client) verdict() *wire.Verdict {
+	for _, message := range c.received {
+		if message.Verdict != nil {
+			return message.Verdict
+		}
+	}
+	return nil
+}
+
+// begin starts a match, and returns the second player's ticket.
+func (f *fixture) begin() (ann, bo *client, ticket []byte) {
+	ann, bo = f.connect(1), f.connect(2)
+	f.say(enter, ann, bo)
+	f.say(wire.Message{Begin: &wire.Begin{Match: 1}}, ann, bo)
+	return ann, bo, bo.last().Began.Ticket
+}
+
+var finished = wire.Message{End: &wire.End{Outcome: rollback.OutcomeFinished, Winner: 1}}
+
+func TestNobodyHearsAVerdictBeforeItIsKept(t *testing.T) {
+	withLobby(t, func(t *testing.T, f *fixture) {
+		ann, bo, ticket := f.begin()
+		f.say(finished, ann, bo)
+		again := f.connect(2)
+		f.say(wire.Message{Return: &wire.Return{Request: 1, Ticket: ticket}}, again)
+		for range 10 {
+			f.settle()
+		}
+		assert.Nil(t, ann.verdict())
+		assert.NotNil(t, again.last().Welcome, "its return is not answered yet")
+
+		f.kept[0]()
+		f.settle()
+		assert.NotNil(t, ann.verdict())
+		assert.NotNil(t, again.verdict())
+	})
+}
+
+func TestPlayersHearTheOtherRelaysVerdictIfThatOneStands(t *testing.T) {
+	withLobby(t, func(t *testing.T, f *fixture) {
+		ann, bo, _ := f.begin()
+		f.say(finished, ann, bo)
+		f.results[0](store.Outcome{Prevailing: &store.Match{Verdict: store.Valid, Winner: 2}})
+		f.settle()
+		assert.Equal(t, wire.VerdictValid, ann.verdict().Kind)
+		assert.Equal(t, 2, ann.verdict().End.Winner)
+	})
+}
+
+func TestAPlayerWhoReturnsTooLateToPlayGetsTheVerdictBeforeTheDenial(t *testing.T) {
+	withLobby(t, func(t *testing.T, f *fixture) {
+		ann, _, ticket := f.begin()
+		f.say(finished, ann)
+		again := f.connect(2)
+		f.say(wire.Message{Return: &wire.Return{Request: 1, Ticket: ticket}}, again)
+		require.Len(t, f.results, 1, "the verdict does not wait for one who cannot play")
+		f.results[0](store.Outcome{})
+		f.settle()
+		assert.Equal(t, 1, again.verdict().End.Winner)
+		assert.Equal(t, "the match is over", again.last().Denied.Text)
+	})
+}
+
+func TestAReturnGetsTheVerdictThatIsStoredNow(t *testing.T) {
+	withLobby(t, func(t *testing.T, f *fixture) {
+		ann, bo, ticket := f.begin()
+		f.say(finished, ann, bo)
+		f.results[0](store.Outcome{})
+		requireTold := func(row store.Match) {
+			_, err := f.db.Finish(t.Context(), row)
+			require.NoError(t, err)
+			again := f.connect(2)
+			f.say(wire.Message{Return: &wire.Return{Request: 1, Ticket: ticket}}, again)
+			require.Equal(t, string(row.Verdict), again.verdict().Kind)
+			require.Equal(t, row.Blame, again.verdict().Blame)
+			require.Equal(t, "the match is over", again.last().Denied.Text)
+		}
+		row := f.ended[0]
+		row.Verdict, row.TimedOut, row.Blame = store.Forfeit, true, 2
+		requireTold(row) // while the lobby remembers its own, weaker verdict
+
+		time.Sleep(time.Hour)
+		for range 7 {
+			f.settle()
+		}
+		row.Verdict, row.TimedOut, row.Blame = store.Valid, false, 0
+		requireTold(row)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/backstep/backstep/relay/internal/cluster"
 	"github.com/backstep/backstep/relay/internal/referee"
 	"github.com/backstep/backstep/relay/internal/room"
+	"github.com/backstep/backstep/relay/internal/store"
 )
 
 // rejoining is a player's request for its seat in a match.
@@ -33,10 +34,11 @@ func (l *Lobby) rejoin(now time.Time, c *client, back *wire.Return) {
 		return
 	}
 	c.request = &request{since: now}
-	rejoining{c.request, back, terms, l, c}.findMatch(now)
+	j := &rejoining{c.request, back, terms, l, c}
+	j.findMatch(now)
 }
 
-func (j rejoining) findMatch(time.Time) {
+func (j *rejoining) findMatch(time.Time) {
 	l := j.lobby
 	switch {
 	case j.answerIfKnown():
@@ -51,34 +53,69 @@ func (j rejoining) findMatch(time.Time) {
 	}
 }
 
-// answerIfKnown reports whether the match is running here or has lately ended here, and if so answers.
-func (j rejoining) answerIfKnown() bool {
-	l, m := j.lobby, j.client.member
-	r, ended := l.directory.ByMatch(j.terms.ID), l.verdicts.byMatch[j.terms.ID]
-	switch {
-	case r == nil && ended == nil:
+// answerIfKnown reports whether the match is running here or has ended here, and if so sees to the answer.
+func (j *rejoining) answerIfKnown() bool {
+	l, id := j.lobby, j.terms.ID
+	if r := l.directory.ByMatch(id); r != nil {
+		j.takeSeat(r)
+	} else if ended := l.verdicts.byMatch[id]; ended != nil {
+		j.tellLatest(ended)
+	} else if match, spooled := l.config.Records.Spooled(id); spooled {
+		j.tell(resultOf(match, store.Outcome{}))
+	} else {
 		return false
-	case r != nil && r.Moving:
-		j.retry = j.findMatch
-	case r != nil && r.Rejoin(m, *j.Return):
-		l.directory.SetPlayer(m.Key, r)
-		l.applyChanges(r)
-	default:
-		if ended != nil {
-			m.Send(ended.message(j.terms.PlayerWith(m.Key)))
-		}
-		m.Deny(wire.CauseNoRoom, "the match is over")
 	}
 	return true
 }
 
-func (j rejoining) followOwner(now time.Time, owner cluster.Owner, stored *cluster.Result) {
+func (j *rejoining) takeSeat(r *room.Room) {
+	l, m := j.lobby, j.client.member
+	switch {
+	case r.Moving:
+		j.retry = j.findMatch
+	case r.Rejoin(m, *j.Return):
+		j.client.request = nil
+		l.directory.SetPlayer(m.Key, r)
+		l.applyChanges(r)
+	default: // it is too late to play, so the player waits for the verdict, and the verdict need not wait for the player
+		r.Match().Resign(j.terms.PlayerWith(m.Key))
+		j.retry = j.findMatch
+	}
+}
+
+// tellLatest asks the database about a verdict that another relay's may have replaced since.
+func (j *rejoining) tellLatest(ended *result) {
+	switch {
+	case j.lobby.verdicts.isUnsent(ended):
+		j.retry = j.findMatch
+	case !ended.stored || ended.verdict.Kind == wire.VerdictValid:
+		j.tell(ended)
+	default:
+		j.lobby.cluster.FindResult(j.terms.ID, func(stored *cluster.Result) {
+			if stored != nil {
+				ended = resultOf(stored.Match, stored.Outcome)
+			}
+			if j.client.request == j.request {
+				j.tell(ended)
+			}
+		})
+	}
+}
+
+func (j *rejoining) tell(ended *result) {
+	m := j.client.member
+	m.Send(ended.message(j.terms.PlayerWith(m.Key)))
+	m.Deny(wire.CauseNoRoom, "the match is over")
+}
+
+func (j *rejoining) followOwner(now time.Time, owner cluster.Owner, stored *cluster.Result) {
 	switch {
 	case stored != nil:
-		j.lobby.verdicts.addStored(now, stored)
-		j.answerIfKnown()
-	case owner.Kind == cluster.ThisRelay, owner.Kind == cluster.Unknown: // no match waits for the database
+		j.tell(resultOf(stored.Match, stored.Outcome))
+	case owner.Kind == cluster.ThisRelay:
 		j.resume(now)
+	case owner.Kind == cluster.Unknown: // no match waits for the database
+		j.resumeOrSendBack(now)
 	case owner.Kind == cluster.OtherRelay:
 		j.lobby.move(j.client, wire.Move{Address: owner.Address})
 	case !j.retryLater(now, j.findMatch):
@@ -86,8 +123,12 @@ func (j rejoining) followOwner(now time.Time, owner cluster.Owner, stored *clust
 	}
 }
 
-func (j rejoining) resume(now time.Time) {
+func (j *rejoining) resume(now time.Time) {
 	l, m := j.lobby, j.client.member
+	if l.Draining() { // it began to while the database was asked
+		l.sendAway(j.client)
+		return
+	}
 	if other := l.directory.ByPlayer(m.Key); other != nil && other.Match().Arrived(other.Match().Terms.PlayerWith(m.Key)) {
 		m.Deny(wire.CauseNoRoom, "you are in another match")
 		return
@@ -97,6 +138,7 @@ func (j rejoining) resume(now time.Time) {
 		r = room.New(now, &l.roomConfig, j.terms.Code, m.Hello)
 		l.directory.Add(r)
 	}
+	j.terms.Relay = l.roomConfig.Relay // for the new tickets
 	r.Resume(j.terms, j.Opening)
 	l.applyChanges(r)
 	j.answerIfKnown()

@@ -1,12 +1,12 @@
 package lobby
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/forward"
 	"github.com/backstep/backstep/relay/internal/gate"
-	"github.com/backstep/backstep/relay/internal/referee"
 	"github.com/backstep/backstep/relay/internal/room"
 	"github.com/backstep/backstep/relay/internal/store"
 )
@@ -71,37 +71,74 @@ func (l *Lobby) matchEnded(r *room.Room, event room.MatchEnded) {
 	if match.Failure != nil {
 		l.config.Log.Error("the referee was dismissed", "match", verdict.ID, "error", match.Failure)
 	}
+	now := time.Now()
+	if match.Tentative || l.mayHaveMoved(now, match) {
+		l.leaveOpen(event)
+		return
+	}
 	l.config.Log.Info("match ended", "match", verdict.ID, "verdict", verdict.Kind, "winner", verdict.End.Winner,
 		"blame", verdict.Blame, "frames", verdict.End.Frames, "reason", verdict.Reason)
 
-	result := l.verdicts.add(time.Now(), *verdict, event.Players)
-	if match.Tentative {
-		l.verdicts.send(result)
-		return
-	}
-	l.config.Records.Ended(match, func(outcome store.Outcome) {
-		result.outcome = outcome
-		l.verdicts.send(result)
-	})
+	result := l.verdicts.add(now, *verdict, event.Players)
+	l.config.Records.Ended(match, func() { result.kept = true }, func(outcome store.Outcome) { l.verdicts.noteStored(result, outcome) })
 }
 
-// CutMatches ends every running match where it stands. Unless it was decided its players are not told, since
-// those who have a direct path can play on.
+// leaveOpen is for a match that may have gone on or ended at another relay. Its players are told that, in
+// place of a verdict that the database might contradict.
+func (l *Lobby) leaveOpen(event room.MatchEnded) {
+	terms := &event.Match.Terms
+	l.config.Log.Info("match left open", "match", terms.ID, "reason", event.Match.Verdict.Reason)
+	for player, m := range event.Players {
+		if m != nil {
+			l.leave(l.clients[m.Key])
+			m.Deny(wire.CauseUnavailable, fmt.Sprintf("the result is still open: %q did not come back to this relay, and the match may have ended at another",
+				terms.Players[1-player].Name))
+		}
+	}
+}
+
+// CutMatches ends the running matches whose results are known, and suspends the rest.
 func (l *Lobby) CutMatches(now time.Time) {
-	var cut []*referee.Match
 	for r := range l.directory.Rooms() {
-		if match := r.Match(); match != nil {
-			cut = append(cut, match)
-			r.Cut(now)
-			l.applyChanges(r)
+		match := r.Match()
+		if match == nil {
+			continue
 		}
-	}
-	for _, match := range cut {
+		match.Cut()
 		if match.Verdict.Kind == wire.VerdictUnverified {
-			l.verdicts.withhold(match.Terms.ID)
+			l.suspend(r)
+		} else {
+			r.Cut(now)
+		}
+		l.applyChanges(r)
+	}
+}
+
+// suspend drops a room's members without a word, as a crash would. A client ends its match at any denial,
+// but after silence it takes its ticket to the next relay.
+func (l *Lobby) suspend(r *room.Room) {
+	match := r.Match()
+	l.config.Log.Info("match suspended", "match", match.Terms.ID, "frames", match.Verdict.End.Frames)
+	l.directory.RemoveMatch(r, &match.Terms)
+	for m := range r.Evacuate() {
+		c := l.clients[m.Key]
+		c.session.Drop()
+		l.remove(c)
+	}
+	if !match.Tentative {
+		l.config.Records.Suspended(match)
+	}
+}
+
+// SendLastVerdicts sends those that are kept, with or without their ratings. The players of any other are
+// dropped, so that they ask the next relay.
+func (l *Lobby) SendLastVerdicts() {
+	l.verdicts.sendWhere(func(*result) bool { return true })
+	for _, c := range l.clients {
+		if r := c.member.Room(); r != nil && l.verdicts.awaitedIn(r) {
+			c.session.Drop()
 		}
 	}
-	l.verdicts.sendWhere(func(*result) bool { return true }) // there will be no later chance
 }
 
 func (l *Lobby) freeRooms() int { return max(l.config.MaxRooms-l.directory.RoomCount(), 0) }

@@ -96,9 +96,7 @@ func (l *Lobby) evacuate(r *room.Room, address string) {
 		l.config.Log.Info("match handed over", "match", match.Terms.ID)
 		l.directory.RemoveMatch(r, &match.Terms)
 	}
-	l.verdicts.sendWhere(func(unsent *result) bool {
-		return slices.ContainsFunc(unsent.players, func(m *room.Member) bool { return m != nil && m.Room() == r })
-	})
+	l.verdicts.sendWhere(func(unsent *result) bool { return unsent.awaitedIn(r) })
 	for m, seat := range r.Evacuate() {
 		l.move(l.clients[m.Key], wire.Move{Address: address, Side: wire.SideOf(seat)})
 	}
@@ -108,7 +106,13 @@ func (l *Lobby) evacuate(r *room.Room, address string) {
 // checkOwner keeps a relay that was frozen or cut off from judging a match that has gone on elsewhere.
 func (l *Lobby) checkOwner(now time.Time, r *room.Room) {
 	match := r.Match()
-	if match == nil || !l.cluster.Shared() || l.cluster.Err() != nil || !r.HasSilentPlayer(now, ownerSilence) {
+	if match == nil || !l.cluster.Shared() || !r.HasSilentPlayer(now, ownerSilence) {
+		return
+	}
+	if l.cluster.Err() != nil {
+		if l.sweeps%searchSweeps == 0 {
+			l.searchForOpponent(now, r)
+		}
 		return
 	}
 	l.cluster.ClaimMatch(match.Terms, func(owner cluster.Owner, stored *cluster.Result) {
@@ -141,7 +145,7 @@ func (l *Lobby) drain(now time.Time) {
 		return // until then the others may not take our matches
 	}
 	for r := range l.directory.Rooms() {
-		if !r.Moving && r.CanMove(now) {
+		if !r.Moving && r.CanMove(now) && !l.verdicts.awaitedIn(r) {
 			nearest, _ := l.nearestTo(r, others)
 			l.handOver(r, nearest)
 		}

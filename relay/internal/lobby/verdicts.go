@@ -2,17 +2,17 @@ package lobby
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
-	"github.com/backstep/backstep/relay/internal/cluster"
 	"github.com/backstep/backstep/relay/internal/room"
 	"github.com/backstep/backstep/relay/internal/store"
 	"github.com/backstep/backstep/rollback"
 )
 
 const (
-	// storingTime is how long a verdict waits to be stored and rated, before it is sent without a rating.
+	// storingTime is how long a verdict that is kept waits to be rated, before it is sent without a rating.
 	storingTime = 1500 * time.Millisecond
 	// resultLife is as long as a player's journal is good.
 	resultLife = 5 * time.Minute
@@ -28,6 +28,8 @@ type result struct {
 	verdict wire.Verdict
 	outcome store.Outcome
 	at      time.Time
+	// Nobody hears a verdict until it is kept, so that a crash cannot lose it. It is stored once the database has it.
+	kept, stored bool
 	// players are those who have yet to be sent it, by seat. Any may be nil.
 	players []*room.Member
 }
@@ -49,9 +51,12 @@ func (v verdicts) add(now time.Time, verdict wire.Verdict, players []*room.Membe
 	return added
 }
 
-// addStored takes the result of a match that ended at another relay, or before this one started.
-func (v verdicts) addStored(now time.Time, stored *cluster.Result) {
-	match := stored.Match
+// resultOf is that of a match which ended at another relay, or before this one started.
+func resultOf(match store.Match, outcome store.Outcome) *result {
+	return &result{verdict: verdictOf(match), outcome: outcome, kept: true}
+}
+
+func verdictOf(match store.Match) wire.Verdict {
 	end := wire.End{Outcome: rollback.OutcomeDisconnected, Winner: match.Winner, Frames: match.Frames, Checksum: match.Checksum}
 	switch match.Verdict {
 	case store.Valid:
@@ -59,8 +64,35 @@ func (v verdicts) addStored(now time.Time, stored *cluster.Result) {
 	case store.Desync:
 		end.Outcome = rollback.OutcomeDesync
 	}
-	verdict := wire.Verdict{ID: match.ID, Kind: string(match.Verdict), End: end, Blame: match.Blame, Reason: match.Reason}
-	v.byMatch[match.ID] = &result{verdict: verdict, outcome: stored.Outcome, at: now}
+	return wire.Verdict{ID: match.ID, Kind: string(match.Verdict), End: end, Blame: match.Blame, Reason: match.Reason}
+}
+
+// noteStored sends a verdict with its ratings, or the other relay's verdict if that one stands.
+func (v verdicts) noteStored(r *result, outcome store.Outcome) {
+	r.kept, r.stored, r.outcome = true, true, outcome
+	if outcome.Prevailing != nil {
+		r.verdict = verdictOf(*outcome.Prevailing)
+	}
+	v.send(r)
+}
+
+func (v verdicts) isUnsent(r *result) bool {
+	_, unsent := v.unsent[r]
+	return unsent
+}
+
+func (r *result) awaitedIn(in *room.Room) bool {
+	return slices.ContainsFunc(r.players, func(m *room.Member) bool { return m != nil && m.Room() == in })
+}
+
+// awaitedIn reports whether a player in the room has yet to be sent a verdict.
+func (v verdicts) awaitedIn(in *room.Room) bool {
+	for r := range v.unsent {
+		if r.awaitedIn(in) {
+			return true
+		}
+	}
+	return false
 }
 
 func (v verdicts) send(r *result) {
@@ -75,18 +107,16 @@ func (v verdicts) send(r *result) {
 
 func (v verdicts) sendWhere(due func(*result) bool) {
 	for r := range v.unsent {
-		if due(r) {
+		if r.kept && due(r) {
 			v.send(r)
 		}
 	}
 }
 
-// withhold keeps a verdict from the players who are connected.
-func (v verdicts) withhold(matchID string) { v.byMatch[matchID].players = nil }
-
 func (v verdicts) sweep(now time.Time, forgetOld bool) {
 	v.sendWhere(func(r *result) bool { return now.Sub(r.at) > storingTime })
 	if forgetOld {
 		maps.DeleteFunc(v.byMatch, func(_ string, r *result) bool { return now.Sub(r.at) > resultLife })
+		maps.DeleteFunc(v.unsent, func(r *result, _ struct{}) bool { return now.Sub(r.at) > resultLife })
 	}
 }

@@ -80,9 +80,12 @@ func (s *Session) Close(cause wire.Cause, text string) {
 // Move ends the connection, and says where to make another.
 func (s *Session) Move(move wire.Move) { s.end(wire.Message{Move: &move}) }
 
+// Drop ends the connection without a word. The client takes that for a lost relay, and connects again.
+func (s *Session) Drop() { s.phase = max(s.phase, closing) }
+
 func (s *Session) end(last wire.Message) {
 	s.Send(last)
-	s.phase = max(s.phase, closing)
+	s.Drop()
 }
 
 // Closing reports that the client has said bye or been closed, and will soon be Gone.

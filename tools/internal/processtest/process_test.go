@@ -38,6 +38,46 @@ func TestSystemMatchesOutliveSIGKILLOfTheirRelay(t *testing.T) {
 	relay.requireRatedOnce(6)
 }
 
+func TestSystemAResultThatWasToldOutlivesSIGKILLWhilePostgreSQLIsDown(t *testing.T) {
+	program, db := build(t), pgtest.New(t)
+	relay := Serve(t, program, "--db", db.URL)
+	players := queuedPair(t, relay, relay, true)
+	play(t, players, 240, db.Crash)
+	for _, p := range players {
+		verdict, told := p.match.Verdict()
+		require.True(t, told)
+		require.Equal(t, "valid", verdict.Kind)
+	}
+	relay.Kill()
+
+	relay.Restart(program)
+	assert.Contains(t, string(relay.Get("/healthz")), "degraded")
+	relay.Signal(syscall.SIGTERM)
+	assert.Zero(t, relay.Wait(), "the result is in the spool, and so not lost")
+
+	relay.Restart(program)
+	db.Start()
+	relay.requireStored(players, true)
+	relay.Kill()
+	relay.Restart(program)
+	relay.requireRatedOnce(len(players))
+}
+
+func TestSystemAMatchOutlivesSIGTERMOfItsRelayWhilePostgreSQLIsDown(t *testing.T) {
+	program, db := build(t), pgtest.New(t)
+	relay := Serve(t, program, "--db", db.URL, "--drain", "0s")
+	players := queuedPair(t, relay, relay, true)
+	play(t, players, 600, func() {
+		db.Crash()
+		relay.Signal(syscall.SIGTERM)
+		assert.Zero(t, relay.Wait())
+		relay.Restart(program)
+	})
+	db.Start()
+	relay.requireStored(players, true)
+	relay.requireRatedOnce(len(players))
+}
+
 // service is three relays on a database of their own.
 func service(t *testing.T, program string, db *pgtest.Server) (relays []*Relay) {
 	t.Helper()
