@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/referee"
 	"github.com/backstep/backstep/rollback"
 )
 
@@ -117,6 +118,9 @@ func (c *cheat) act() {
 	if w.now >= c.uploadAt || c.ruling != p.status.Ruling {
 		c.uploadAt, c.ruling = w.now+uploadSpacing, p.status.Ruling
 		c.upload()
+	}
+	if move, found := c.find(trickle, ""); found && move.amount%6 == 0 { // one input in every sweep
+		c.uploadAt = min(c.uploadAt, w.now+referee.SweepSpacing-time.Millisecond)
 	}
 	for len(c.held) > 0 && int(c.held[0].Sum.Frames) <= c.sent {
 		c.send(ofSum, c.held[0])

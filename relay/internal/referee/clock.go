@@ -37,6 +37,7 @@ type forfeitClock struct {
 	// credit is in frames. The opponent delivers inputs a signature at a time, so they cover the seconds between.
 	credit  int32
 	behind  bool // fewer came in the last second than were due
+	running bool // and that second was counted
 	seconds int
 	lagging int // for how many seconds in a row
 }
@@ -69,9 +70,13 @@ func (m *Match) runClock(player rollback.Player) {
 	}
 	owes := len(p.unchecked) > 0 && m.sweeps-p.unchecked[0].shownAt >= uploadSweeps && frames-p.had < catchUpSpeed*m.frameRate()
 	p.behind = (slow || owes) && !p.resigned
-	// If the opponent is not heard either, it may be the relay that is cut off.
-	if p.behind && p.supplied && (opponent.resigned || m.heard(opponent)) {
+	// If neither player is heard, it may be the relay that is cut off.
+	p.running = p.behind && p.supplied && (opponent.resigned || m.heard(opponent) || m.heard(p))
+	if p.running {
 		p.seconds++
+	}
+	if p.expired() {
+		m.Log.Close(player) // or else a trickle of inputs would keep the simulation from ever catching up
 	}
 	p.supplied = p.supplied || p.behind
 	p.had, p.wanted = frames, min(m.inputs[opponentOf(player)].Frames()+1, frames+least)

@@ -143,6 +143,9 @@ func (m *Match) sendRuling(player rollback.Player) {
 		p.oversized = true
 		return
 	}
+	if m.certainAt == 0 {
+		m.takeOver() // the opponent must stop signing too
+	}
 	if !p.ruledHere {
 		p.ruledWith = m.inputs[opponentOf(player)].Frames()
 	}

@@ -96,7 +96,7 @@ type playerState struct {
 	claimedAt  int
 	resigned   bool
 	resignedAt int
-	// leftWaiting is set if it resigned while the opponent was behind with its inputs.
+	// leftWaiting is set if it resigned while the opponent's forfeit clock was running.
 	leftWaiting bool
 
 	dispute
@@ -162,7 +162,7 @@ func (m *Match) Resign(player rollback.Player) {
 		return
 	}
 	p.resigned, p.resignedAt = true, m.sweeps+1
-	p.leftWaiting = opponent.behind || opponent.resigned && !opponent.leftWaiting
+	p.leftWaiting = opponent.running || opponent.resigned && !opponent.leftWaiting
 	opponent.supplied = opponent.supplied || m.refereed
 	m.Log.Close(player)
 	m.noteLeaving()

@@ -96,7 +96,7 @@ func (m *Match) decideForfeitOf(player rollback.Player) {
 func (m *Match) walkedOut(player rollback.Player) bool {
 	p, opponent := m.pair(player)
 	switch {
-	case !p.resigned:
+	case !p.resigned, opponent.expired():
 		return false
 	case !opponent.resigned: // one who leaves with more inputs made may have tired of waiting, so the opponent must catch up first
 		return m.inputs[player].Frames() <= m.inputs[opponentOf(player)].Frames() && !m.awaitsEvidence(opponentOf(player))

@@ -164,7 +164,10 @@ func (p *Player) Finish() (Result, error) {
 		if open := m.ResultOpen(); open != nil {
 			result.ResultOpen = open.Error()
 		}
-		if m.EndErr() != nil && stopped {
+		switch {
+		case result.Verdict == netplay.VerdictValid: // the referee has played it to its end
+			return result, nil
+		case m.EndErr() != nil && stopped:
 			return result, ErrStopped
 		}
 		return result, m.EndErr()
