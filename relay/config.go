@@ -4,6 +4,13 @@
 // It cannot read what the players send each other, but each gives it a copy of their own inputs. From
 // those it records every match, serves spectators and players who rejoin, and, for a [Game] that is
 // plugged into it, simulates the match and gives the verdict.
+//
+// # Inside
+//
+// This package only connects the parts in relay/internal, each of which has an overview. Package gate
+// forwards packets, on the goroutines that read the sockets. One other goroutine owns the lobby and all
+// behind it: sessions, rooms, the queue and the referees. Whatever waits for a disk or the database has a
+// goroutine and a bounded queue of its own. A [Server]'s methods may be called from any goroutine.
 package relay
 
 import (
@@ -123,10 +130,14 @@ func (l *Limits) fields() []*int {
 func (l *Limits) complete() error {
 	const highest = 1 << 20
 	defaults := DefaultLimits()
+	units := []string{
+		"clients", "clients for each address", "rooms", "spectators",
+		"handshake packets a second", "entries a second", "packets a second", "messages a second",
+	}
 	for i, field := range l.fields() {
 		*field = cmp.Or(*field, *defaults.fields()[i])
 		if *field < 0 || *field > highest {
-			return fmt.Errorf("relay: a limit of %d is outside 1 to %d", *field, highest)
+			return fmt.Errorf("relay: a limit of %d %s is outside 1 to %d", *field, units[i], highest)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/backstep/backstep/game/profile"
@@ -44,7 +45,7 @@ type serveCommand struct {
 	MaxSpectators        int `env:"BACKSTEP_MAX_SPECTATORS" group:"Limits" placeholder:"256" help:"Spectators in one room."`
 	HandshakeRate        int `env:"BACKSTEP_HANDSHAKE_RATE" group:"Limits" placeholder:"40" help:"Handshake packets a second from one address."`
 	EntryRate            int `env:"BACKSTEP_ENTRY_RATE" group:"Limits" placeholder:"2" help:"Tries at a room a second from one address."`
-	PacketRate           int `env:"BACKSTEP_PACKET_RATE" group:"Limits" placeholder:"400" help:"Packets a second from one client."`
+	PacketRate           int `env:"BACKSTEP_PACKET_RATE" group:"Limits" placeholder:"400" help:"Packets a second from one client to its opponent, and as many others."`
 	MessageRate          int `env:"BACKSTEP_MESSAGE_RATE" group:"Limits" placeholder:"30" help:"Control messages a second from one client."`
 }
 
@@ -187,6 +188,9 @@ func (c *serveCommand) serve(env *cli.Env, config relay.Config) error {
 		log = log.With("advertise", config.Address)
 	}
 	log.Info("serving")
+	if c.DB != "" && !strings.Contains(c.DB, "://") {
+		server.Log().Warn("--db is not a postgres:// URL, so it is used as a SQLite file", "file", c.DB)
+	}
 	return c.drain(env, server)
 }
 

@@ -201,7 +201,7 @@ func TestMistakesNameTheFlag(t *testing.T) {
 	}{
 		"--data " + busy:           {2, "its own with --data DIR"},
 		"--listen 7777":            {2, "give a host and a port"},
-		"--max-rooms=-1":           {2, "a limit of -1"},
+		"--max-rooms=-1":           {2, "a limit of -1 rooms"},
 		"--listen " + other.listen: {1, "choose another with --listen"},
 		"--admin " + other.admin:   {1, "choose another with --admin"},
 	} {

@@ -1,7 +1,8 @@
-// Package dbwriter keeps the database off the packet path.
+// Package dbwriter does a relay's work with the database on goroutines of its own: it writes matches and
+// results in order, with retries, reads standings and bans, and deletes old matches.
 //
 // Only Finish waits for the disk, and only New and Close for the database. No method calls back on the
-// caller's goroutine, so they may be called under a lock that the callbacks take.
+// caller's goroutine.
 package dbwriter
 
 import (

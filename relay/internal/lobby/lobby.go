@@ -1,6 +1,6 @@
 // Package lobby answers a client's requests for somewhere to be: a room, the queue, or its seat in a match
-// again. It connects the parts that do the work, which do not know of each other: rooms, the directory, the
-// matchmaker, the cluster and the routes of packets. Every message from a client starts at Lobby.Message.
+// again. It connects the parts that do the work: rooms, the directory, the matchmaker, the cluster and the
+// routes of packets. Package session takes a bye and any unknown message, and gives the rest to Lobby.Message.
 //
 // A Lobby and those parts belong to one goroutine, which never waits for a socket, a disk or the database.
 // No packet between two players passes through it.

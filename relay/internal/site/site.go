@@ -1,4 +1,5 @@
-// Package site is a relay's web pages and its HTTP API. Both only read.
+// Package site is a relay's web pages and its HTTP API. Both only read. It has no state that a request changes,
+// so requests run on any goroutine, and none involves the lobby.
 //
 // Nothing here may show an address or a room's code. A relay's name may be an address, so that is
 // left out too.

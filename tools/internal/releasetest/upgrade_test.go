@@ -133,3 +133,16 @@ func TestSystemARoomCodeWorksAcrossRelaysOfDifferentReleases(t *testing.T) {
 		})
 	})
 }
+
+func TestSystemReleasedClientsOutliveSIGTERM(t *testing.T) {
+	forEachRelease(t, func(t *testing.T, v versions) {
+		relay := processtest.Serve(t, v.present.relay(), "--drain", "0s")
+		player, opponent := v.released.queue(t, relay, longMatch, "--relay-only"), v.released.queue(t, relay, longMatch)
+		player.awaitMidMatch(t)
+		relay.Signal(syscall.SIGTERM)
+		assert.Zero(t, relay.Wait())
+		relay.Restart(v.present.relay())
+		v.requireValid(t, relay, rated, player, opponent)
+		assert.Equal(t, 1, relay.Metric(validVerdicts))
+	})
+}
