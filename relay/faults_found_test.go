@@ -96,3 +96,12 @@ func TestAMatchThatARulingHasEndedDoesNotRunOnWhenTheRelayIsLost(t *testing.T) {
 		assert.Equal(t, loss.kind == relayDrain, told)
 	}
 }
+
+func TestPlayersFromTheQueueMeetAgainAfterACrashBeforeTheStart(t *testing.T) {
+	for name, seed := range map[string]uint64{
+		"the old process's relay would put it back in the queue": 3913,
+		"the handshake is answered by the old connection":        4625,
+	} {
+		t.Run(name, func(t *testing.T) { survive(t, newPlan(seed)) })
+	}
+}

@@ -13,14 +13,18 @@ import (
 	"github.com/backstep/backstep/netplay/wire"
 )
 
+// redialTime is how long the last message of a handshake through a relay may go unanswered.
+const redialTime = 3 * time.Second
+
 // machine is the protocol between two players. It has no goroutine, lock, socket or clock.
 type machine struct {
 	config   Config
 	link     *transport.Link
-	dialer   *transport.Dialer   // nil on a side that only listens
+	dialer   *transport.Dialer   // nil on a side that only listens, and through a relay once the opponent is heard
 	listener *transport.Listener // nil on the dialer of a direct match
 	paths    *paths.Chooser      // nil in a direct match
-	remote   net.Addr            // where packets go in a direct match
+	redialAt time.Duration
+	remote   net.Addr // where packets go in a direct match
 
 	sendToCarrier func(datagram []byte, to net.Addr) error
 	allowance     relayAllowance
@@ -67,6 +71,9 @@ func (m *machine) Receive(datagram []byte, from net.Addr) error {
 		return err
 	}
 	m.observe(kind, from, newest)
+	if m.relayed() {
+		m.dialer = nil // its work is done
+	}
 
 	switch {
 	case kind.IsInputs():
@@ -143,12 +150,13 @@ func (m *machine) establish(channel *wire.Channel, from net.Addr) error {
 	if m.relayed() && channel.PeerKey != m.config.Relayed.OpponentKey {
 		return wire.ErrDamaged
 	}
-	m.inbox.rejoined = m.link.Established()
+	m.inbox.rejoined = m.link.Established() && m.dialer == nil
 	if m.inbox.rejoined && !m.match.hasSession() {
 		m.link.Fail(neterr.ErrOpponentLeft)
 		return nil
 	}
 	m.establishedAt, m.pinger = m.link.Now(), pinger{}
+	m.redialAt = m.establishedAt + redialTime
 	m.opponentKey, m.binding = channel.PeerKey, channel.Binding
 	m.setRemote(from)
 	if m.relayed() {
@@ -167,10 +175,19 @@ func (m *machine) Route(datagram []byte) {
 	}
 }
 
+// redialIfUnanswered starts the handshake again. Our Init may have reached the opponent before the relay's word
+// of a new pairing did, and so have been answered by a connection that they then closed.
+func (m *machine) redialIfUnanswered() {
+	if m.relayed() && m.link.Established() && m.link.Now() >= m.redialAt {
+		m.dialer, m.redialAt = transport.NewDialer(m.link, *m.config.Dial), transport.Never
+	}
+}
+
 // Tick implements transport.Protocol.
 func (m *machine) Tick() (next time.Duration) {
 	next = transport.Never
 	if m.dialer != nil {
+		m.redialIfUnanswered()
 		next = m.dialer.Tick()
 	}
 	if !m.link.Established() {

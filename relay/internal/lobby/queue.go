@@ -65,6 +65,12 @@ func (l *Lobby) wait(c *client) {
 // requeue is for a client whose pairing came to nothing. It keeps the time that it has waited.
 func (l *Lobby) requeue(c *client, avoid *room.Member) {
 	c.session.Route.Set(route{})
+	// The player may have crashed and queued again at another relay, whose entry this one would replace.
+	if l.cluster.Shared() && c.session.Silence(time.Now()) >= queuedSilence {
+		l.leave(c)
+		c.member.Deny(wire.CauseLimit, "the match did not start, and you have left the queue because the relay could not hear you")
+		return
+	}
 	if avoid != nil {
 		c.entry.Block(avoid.Key)
 	}
