@@ -20,7 +20,7 @@
 //	desync       the search for where two states parted
 //	playback     the pace of a Broadcast
 //
-// A Match through a relay also runs the module's internal/refclient, for uploads, signatures and rulings.
+// A Match through a relay also runs package refclient, for uploads, signatures and rulings.
 //
 // There are three main locks. They are taken in this order, and no code of the game's runs under any of
 // them: a Relay's record of its opponent, the peer connection's, the relay client's. A fourth, over a

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/backstep/backstep/internal/refclient"
 	"github.com/backstep/backstep/netplay/internal/desync"
 	"github.com/backstep/backstep/netplay/internal/journal"
 	"github.com/backstep/backstep/netplay/internal/neterr"
 	"github.com/backstep/backstep/netplay/internal/peer"
+	"github.com/backstep/backstep/netplay/refclient"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"

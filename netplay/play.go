@@ -9,12 +9,12 @@ import (
 	"io"
 	"time"
 
-	"github.com/backstep/backstep/internal/refclient"
 	"github.com/backstep/backstep/netplay/internal/desync"
 	"github.com/backstep/backstep/netplay/internal/journal"
 	"github.com/backstep/backstep/netplay/internal/neterr"
 	"github.com/backstep/backstep/netplay/internal/relayclient"
 	"github.com/backstep/backstep/netplay/internal/transport"
+	"github.com/backstep/backstep/netplay/refclient"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/backstep/backstep/internal/refclient"
 	"github.com/backstep/backstep/netplay/internal/journal"
 	"github.com/backstep/backstep/netplay/internal/relayclient"
+	"github.com/backstep/backstep/netplay/refclient"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/backstep/backstep/internal/refclient"
 	"github.com/backstep/backstep/netplay/internal/neterr"
 	"github.com/backstep/backstep/netplay/internal/transport"
+	"github.com/backstep/backstep/netplay/refclient"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 )

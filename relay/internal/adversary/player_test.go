@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/backstep/backstep/internal/refclient"
+	"github.com/backstep/backstep/netplay/refclient"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/forward"
 	"github.com/backstep/backstep/relay/internal/room"

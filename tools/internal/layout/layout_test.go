@@ -59,7 +59,7 @@ func TestImportRules(t *testing.T) {
 			outside := strings.Contains(host, ".") && !under(dep, xxhash)
 			forbidden := under(name, "rollback") && (outside || under(dep, "net", "netplay", "relay", "game")) ||
 				under(name, "netplay", "relay") && under(dep, "game", "assets", "tools") ||
-				under(name, "internal") && under(dep, "game", "assets", "tools", "relay", "netplay/internal") ||
+				under(name, "netplay/refclient") && under(dep, "relay", "netplay/internal") ||
 				under(name, "game/fight") && under(dep, "netplay", "relay") ||
 				under(dep, ebiten) && (!under(name, "game/client", "tools") || under(name, "tools/backstep-relay"))
 			assert.False(t, forbidden, "%s must not use %s", name, dep)

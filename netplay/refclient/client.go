@@ -8,7 +8,8 @@
 // Each update of the match calls Poll, AdoptRuling, SupplyInputs, FinalVerdict and LostInputs, then runs the session,
 // which calls AddInput and Settle, and then calls Report.
 //
-// It is outside netplay so that the referee's tests can play real clients against it, with no network.
+// It is exported only so that the relay's tests can play real clients against the referee. Games use
+// package netplay: the names here may change in any release.
 //
 // Concurrency: a [Client] belongs to the game's goroutine. It has no goroutine, lock, socket or clock.
 package refclient
