@@ -14,43 +14,40 @@ import (
 	"github.com/backstep/backstep/rollback"
 )
 
-func TestTheMessagesOfEachFeatureArePinned(t *testing.T) {
+// requirePinned checks that the messages encode to the lines of a golden file, and parse back as they were.
+func requirePinned(t *testing.T, file string, messages []Message) {
+	t.Helper()
 	var got strings.Builder
+	for _, message := range messages {
+		data, err := message.Encode()
+		require.NoError(t, err)
+		parsed, err := ParseMessage(data)
+		require.NoError(t, err)
+		assert.Equal(t, message, parsed)
+		fmt.Fprintf(&got, "%s\n", data)
+	}
+	assert.Equal(t, golden(t, file), got.String())
+}
+
+func TestTheMessagesOfEachFeatureArePinned(t *testing.T) {
 	both := Features{FeatureRules, FeatureUnsupported}
-	for _, message := range []Message{
+	requirePinned(t, "v1-rules-unsupported.jsonl", []Message{
 		{Hello: &Hello{Game: "tug", Rules: 1, Features: both, NewestRules: 2}},
 		{Welcome: &Welcome{Features: both}},
 		{Offer: &Offer{Match: 1, Rules: new(2)}},
 		{Begin: &Begin{Match: 1, Opening: []byte{1}, Rules: new(0)}},
 		{Denied: &Denied{Request: 1, Cause: CauseUnsupported, Text: "no"}},
 		{Unsupported: &Unsupported{Name: "wave"}},
-	} {
-		data, err := message.Encode()
-		require.NoError(t, err)
-		parsed, err := ParseMessage(data)
-		require.NoError(t, err)
-		assert.Equal(t, message, parsed)
-		fmt.Fprintf(&got, "%s\n", data)
-	}
-	assert.Equal(t, golden(t, "v1-rules-unsupported.jsonl"), got.String())
+	})
 }
 
 func TestEvidenceIsPinned(t *testing.T) {
 	evidence := &Evidence{Number: 1, Signed: []SignedInputs{{Frames: 3, Digest: []byte{4}, Signature: []byte{5}}}}
 	evidence.SetInputs([]rollback.Input{9, 7, 7}, 1)
-	var got strings.Builder
-	for _, message := range []Message{
+	requirePinned(t, "v1-evidence.jsonl", []Message{
 		{WantEvidence: &WantEvidence{Number: 1, From: 2}}, {Evidence: evidence},
 		{Agreed: &Agreed{Frames: 300, Receipt: []byte{6}}}, {Return: &Return{Receipt: []byte{6}}},
-	} {
-		data, err := message.Encode()
-		require.NoError(t, err)
-		parsed, err := ParseMessage(data)
-		require.NoError(t, err)
-		assert.Equal(t, message, parsed)
-		fmt.Fprintf(&got, "%s\n", data)
-	}
-	assert.Equal(t, golden(t, "v1-evidence.jsonl"), got.String())
+	})
 }
 
 func TestTheFieldsThatTheFirstSamplesLackArePinned(t *testing.T) {

@@ -115,8 +115,7 @@ func TestADeltaIsSmallAndGivesTheStateBack(t *testing.T) {
 }
 
 func TestVersion1MessagesArePinned(t *testing.T) {
-	var got strings.Builder
-	for _, message := range []Message{
+	requirePinned(t, "v1.jsonl", []Message{
 		{Hello: &Hello{Game: "tug", Rules: 1, Name: "Ada", Version: "v1", Platform: "js/wasm", SigningKey: []byte{1}}},
 		{Choice: &Choice{Data: []byte{1}}},
 		{Offer: &Offer{Match: 1, Contents: []Content{{"stage", []byte{2}}}, Layout: 1 << 63, State: 4, Period: 5, Frames: 6}},
@@ -149,15 +148,7 @@ func TestVersion1MessagesArePinned(t *testing.T) {
 		{Chat: &Chat{From: "Ada", Side: 1, Text: "gg"}},
 		{Begin: &Begin{Match: 1, State: 5, Limited: true, Date: 4, ID: strings.Repeat("ab", 16), Opening: []byte{1}, Frames: 2, Past: 3}},
 		{End: &End{Outcome: 1, Winner: 2, Frames: 3, Checksum: 4}},
-	} {
-		data, err := message.Encode()
-		require.NoError(t, err)
-		parsed, err := ParseMessage(data)
-		require.NoError(t, err)
-		assert.Equal(t, message, parsed)
-		fmt.Fprintf(&got, "%s\n", data)
-	}
-	assert.Equal(t, golden(t, "v1.jsonl"), got.String())
+	})
 }
 
 func TestInputsAreBinaryAndBounded(t *testing.T) {
