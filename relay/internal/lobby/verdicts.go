@@ -14,7 +14,7 @@ import (
 const (
 	// storingTime is how long a verdict that is kept waits to be rated, before it is sent without a rating.
 	storingTime = 1500 * time.Millisecond
-	// resultLife is as long as a player's journal is good.
+	// resultLife is how long a verdict is kept in memory. After that a returning player gets it from the database.
 	resultLife = 5 * time.Minute
 )
 
