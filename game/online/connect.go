@@ -51,8 +51,11 @@ func (f *Flow) openProfile() {
 }
 
 func (f *Flow) connect() {
+	err := f.parsePlace()
 	switch {
 	case f.ctx.Err() != nil:
+	case err != nil:
+		f.end(err)
 	case f.Mode == Host:
 		f.listen()
 	case f.Mode == Join:

@@ -13,19 +13,26 @@ import (
 
 const webPageTimeout = 5 * time.Second
 
+// The words of an invitation that is not a link. Whoever is invited may paste them with the address.
+const (
+	inviteToHost  = "On your network a friend joins "
+	inviteToRoom  = "Your friend enters room "
+	inviteAtRelay = " at the relay "
+)
+
 // Invitation says how a friend gets here. It is empty in the queue, and for a host's guest.
 func (f *Flow) Invitation() string {
 	page := f.webPage.Load()
 	code := f.Room().Code
 	switch {
 	case f.listener != nil:
-		return "On your network a friend joins " + f.hostAddress
+		return inviteToHost + f.hostAddress
 	case code == "":
 		return ""
 	case page != nil:
 		return *page + "#room=" + code
 	}
-	return fmt.Sprintf("Your friend enters room %s at the relay %s", code, f.Address)
+	return inviteToRoom + code + inviteAtRelay + f.Address
 }
 
 // localAddress is where other machines of this network most likely reach a port.

@@ -1,11 +1,14 @@
 package profile
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,16 +69,50 @@ func (d Dir) readRelays() (relaysFile, error) {
 	return file, nil
 }
 
+func sameRelay(a, b string) bool { return endpoint(a) == endpoint(b) }
+
+// endpoint is the same for every way to write one relay's address. It keeps an unusual path, since a proxy
+// may have a relay at each.
+func endpoint(address string) string {
+	address = normaliseAddress(address)
+	link, err := url.Parse(address)
+	if err != nil || link.Host == "" {
+		return address
+	}
+	usualPort := "80"
+	if link.Scheme == "wss" {
+		usualPort = "443"
+	}
+	path := strings.TrimSuffix(strings.TrimSuffix(link.Path, "/"), "/socket")
+	return net.JoinHostPort(link.Hostname(), cmp.Or(link.Port(), usualPort)) + path
+}
+
+// pinnedAs returns the spelling under which a relay is pinned, so that writing its address another way
+// does not accept another key.
+func (f *relaysFile) pinnedAs(address string) string {
+	address = normaliseAddress(address)
+	if _, pinned := f.Keys[address]; pinned {
+		return address
+	}
+	for _, known := range slices.Sorted(maps.Keys(f.Keys)) {
+		if sameRelay(known, address) {
+			return known
+		}
+	}
+	return address
+}
+
 // RelayKey returns the key pinned for an address, or zero if there is none.
 func (d Dir) RelayKey(address string) (key [32]byte, err error) {
 	file, err := d.readRelays()
-	text, pinned := file.Keys[normaliseAddress(address)]
+	address = file.pinnedAs(address)
+	text, pinned := file.Keys[address]
 	if err != nil || !pinned {
 		return key, err
 	}
 	decoded, err := hex.DecodeString(strings.TrimSpace(text))
 	if err != nil || len(decoded) != len(key) {
-		return key, fmt.Errorf("%s: the key of %s is not 64 hex digits; correct it, or delete its line", d.Relays(), normaliseAddress(address))
+		return key, fmt.Errorf("%s: the key of %s is not 64 hex digits; correct it, or delete its line", d.Relays(), address)
 	}
 	return [32]byte(decoded), nil
 }
@@ -83,7 +120,7 @@ func (d Dir) RelayKey(address string) (key [32]byte, err error) {
 // OtherRelays returns the other addresses that a relay's service was last known to have.
 func (d Dir) OtherRelays(address string) ([]string, error) {
 	file, err := d.readRelays()
-	return file.Others[normaliseAddress(address)], err
+	return file.Others[file.pinnedAs(address)], err
 }
 
 // KnownRelays returns the addresses that have a pinned key, in order.
@@ -111,8 +148,13 @@ func (d Dir) editRelay(address string, add func(*relaysFile)) error {
 	if err != nil {
 		return err
 	}
-	delete(file.Keys, normaliseAddress(address))
 	delete(file.Others, normaliseAddress(address))
+	for known := range file.Keys {
+		if sameRelay(known, address) {
+			delete(file.Keys, known)
+			delete(file.Others, known)
+		}
+	}
 	add(&file)
 	data, err := toml.Marshal(file)
 	if err == nil {

@@ -19,7 +19,7 @@ import (
 type playCommand struct {
 	Listen  string `placeholder:"ADDR" xor:"meet" help:"Wait for an opponent on this UDP address, as side 1."`
 	Connect string `placeholder:"ADDR" xor:"meet" help:"Join an opponent who listens there, as side 2."`
-	Relay   string `placeholder:"ADDR" xor:"meet" help:"Meet at this relay, with --room or --queue. A match of yours that is still running there is rejoined."`
+	Relay   string `placeholder:"ADDR" xor:"meet" help:"Meet at this relay, with --room or --queue: a host, a URL, or an invitation link, which gives the room too. A match of yours that is still running there is rejoined."`
 	relayFlags
 	Net linkFlag `placeholder:"LINK" help:"Make what this process sends over UDP worse, with half of rtt. Give both players the same."`
 	matchFlags
@@ -34,6 +34,7 @@ profile unless --record is given.
 Example:
 
   backstep play --relay example.org:7777 --room dojo
+  backstep play --relay 'http://example.org:7777/play/#room=DOJO'
   backstep play --listen :7000
   backstep play --connect example.org:7000 --delay auto`
 }
@@ -92,20 +93,20 @@ func runMatch(env *cli.Env, match runner.Runner, headless bool, window client.Op
 
 // checkFlags does the checks that need no profile.
 func (c *playCommand) checkFlags(env *cli.Env) (config runner.Config, err error) {
-	address := c.Listen + c.Connect + c.Relay
 	switch {
 	case c.Relay == "" && c.given():
 		return config, errors.New("--room, --queue and their options go with --relay ADDR")
-	case address == "":
+	case c.Listen+c.Connect+c.Relay == "":
 		return config, errors.New("say how to meet the opponent: --relay HOST:7777 --room CODE, --listen :7000 or --connect HOST:7000")
 	}
-	if err := netplay.CheckAddress(address); err != nil && !isURL(c.Relay) {
+	address, code, err := c.address()
+	if err != nil {
 		return config, err
 	}
 	if config, err = c.playerConfig(env); err != nil {
 		return config, err
 	}
-	config.Address = address
+	config.Address, config.Code = address, code
 	if c.Listen != "" {
 		config.Mode = online.Host
 		config.Side = 1
@@ -120,6 +121,16 @@ func (c *playCommand) checkFlags(env *cli.Env) (config runner.Config, err error)
 		config.Autoplay = botAutoplay(c.botSeed())
 	}
 	return config, nil
+}
+
+// address reads --listen, --connect or --relay. The code is that of an invitation.
+func (c *playCommand) address() (address, code string, err error) {
+	if c.Relay == "" {
+		address = online.Plain(c.Listen + c.Connect)
+		return address, "", netplay.CheckAddress(address)
+	}
+	place, err := online.ParseRelay(c.Relay)
+	return place.Relay, place.Code, err
 }
 
 // shapedSocket opens sockets that send through the link. For no link it is nil, the default.

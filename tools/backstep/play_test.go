@@ -164,7 +164,7 @@ func TestBadUsageIsOneClearLineAndStatus2(t *testing.T) {
 		play + " --room dojo":                            "go with --relay",
 		play + " --relay localhost:1 --room é":           "--room: a room",
 		play + " --relay localhost:1 --queue --block 12": "64 hex digits",
-		"watch --headless --relay localhost --room a":    "give a host and a port",
+		"watch --headless --relay localhost:x --room a":  "the port must be",
 		"demo --pad " + badPad:                           "bad.pad:2: 'X' is not a button",
 		"demo --pad nowhere.pad":                         "nowhere.pad",
 		"demo --net rtt=fast":                            `--net: link option "rtt=fast"`,

@@ -26,28 +26,29 @@ func (f *relayFlags) given() bool {
 	return f.Room != "" || f.Queue || f.RelayOnly || f.MaxPing != 0 || len(f.Block) > 0
 }
 
-// configureRelay sets the mode and what goes with it. With neither --room nor --queue, there must be
-// a match to rejoin.
+// configureRelay sets the mode and what goes with it. With neither a room nor --queue, there must be
+// a match to rejoin. The config has the code of any invitation, which both flags override.
 func (f *relayFlags) configureRelay(config *online.Config) error {
 	config.Relay = netplay.RelayConfig{RelayOnly: f.RelayOnly, Journal: config.Profile.Journal()}
 	_, journalErr := os.Stat(config.Relay.Journal)
+	noRoom := f.Room == "" && config.Code == ""
 	var err error
 	switch {
 	case f.Queue:
 		config.Mode = online.Queue
 		config.QueueLimits, err = f.queueLimits()
-	case f.Room == "" && journalErr != nil:
+	case noRoom && journalErr != nil:
 		err = errors.New("--relay needs --room CODE or --queue")
 	case f.MaxPing != 0 || len(f.Block) > 0:
 		err = errors.New("--max-ping and --block go with --queue")
-	case f.Room == "":
+	case noRoom:
 		config.Mode = online.Rejoin
-	case strings.EqualFold(strings.TrimSpace(f.Room), "new"):
+	case strings.EqualFold(online.Plain(f.Room), "new"):
 		config.Mode = online.Room
+		config.Code = ""
 	default:
 		config.Mode = online.Room
-		config.Code = f.Room
-		err = checkRoomFlag(f.Room)
+		config.Code, err = roomCode(cmp.Or(f.Room, config.Code))
 	}
 	return cmp.Or(err, checkPinnedKeys(config))
 }
@@ -67,11 +68,12 @@ func (f *relayFlags) queueLimits() (netplay.QueueConfig, error) {
 	return limits, nil
 }
 
-func checkRoomFlag(code string) error {
-	if err := netplay.CheckCode(code); err != nil {
-		return fmt.Errorf("--room: %w", err)
+func roomCode(text string) (string, error) {
+	place, err := online.ParseRoom(text)
+	if err != nil {
+		return "", fmt.Errorf("--room: %w", err)
 	}
-	return nil
+	return place.Code, nil
 }
 
 // checkPinnedKeys finds a damaged file of relays' keys before any window opens.
@@ -79,6 +81,3 @@ func checkPinnedKeys(config *online.Config) error {
 	_, err := config.Profile.RelayKey(config.Address)
 	return err
 }
-
-// isURL reports whether a relay's address is left for netplay.DialRelay to check.
-func isURL(address string) bool { return strings.Contains(address, "://") }

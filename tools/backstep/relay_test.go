@@ -131,3 +131,16 @@ func TestRelaysKeyIsPinnedOnFirstUse(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, before, after)
 }
+
+func TestRelayAndRoomAreTakenAsPasted(t *testing.T) {
+	t.Parallel()
+	address := startRelay(t)
+	link := "http://" + address + "/play/#room=dojo1"
+	first := playAt(t, "http://"+address, t.TempDir(), "--room", "ｄｏ\u200bｊｏ１", "--frames", "30")
+	assert.Contains(t, first.await(t, "in room "), "DOJO1")
+	spectator := spawn(t, "", "watch", "--headless", "--json", "--relay", link, "--profile", t.TempDir())
+	spectator.await(t, "watching room")
+	both := results(t, 0, [2]*process{first, playAt(t, strings.ReplaceAll(link, "1", "１"), t.TempDir())})
+	requireAgreement(t, both)
+	assert.Equal(t, both[0].MatchID, lastLine[runner.Result](t, 0, spectator.wait()).MatchID)
+}

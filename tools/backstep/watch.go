@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/backstep/backstep/game/client"
@@ -12,8 +14,8 @@ import (
 )
 
 type watchCommand struct {
-	Relay    string   `required:"" placeholder:"ADDR" help:"The relay's host and port."`
-	Room     string   `required:"" placeholder:"CODE" help:"The room."`
+	Relay    string   `required:"" placeholder:"ADDR" help:"The relay: a host, a URL, or an invitation link, which gives the room too."`
+	Room     string   `placeholder:"CODE" help:"The room."`
 	Headless bool     `help:"Open no window."`
 	Net      linkFlag `placeholder:"LINK" help:"Make what this process sends worse, with half of rtt."`
 	Name     string   `placeholder:"NAME" help:"Your name, as the room sees it."`
@@ -43,10 +45,15 @@ func (c *watchCommand) Run(env *cli.Env) error {
 }
 
 func (c *watchCommand) checkFlags(env *cli.Env) (config online.Config, err error) {
-	if err := netplay.CheckAddress(c.Relay); err != nil && !isURL(c.Relay) {
+	place, err := online.ParseRelay(c.Relay)
+	if err != nil {
 		return config, err
 	}
-	if err := checkRoomFlag(c.Room); err != nil {
+	if c.Room == "" && place.Code == "" {
+		return config, errors.New("say which room to watch: --room CODE, or its link as --relay")
+	}
+	code, err := roomCode(cmp.Or(c.Room, place.Code))
+	if err != nil {
 		return config, err
 	}
 	if err := netplay.CheckName(c.Name); err != nil {
@@ -56,7 +63,7 @@ func (c *watchCommand) checkFlags(env *cli.Env) (config online.Config, err error
 		return config, errNoDisplay
 	}
 	// The key is a throwaway one: the profile's own would push its player off the relay.
-	config = online.Config{Address: c.Relay, Code: c.Room, Options: netOptions(c.Name, 0), Log: func(line string) { env.Logf("%s", line) }}
+	config = online.Config{Address: place.Relay, Code: code, Options: netOptions(c.Name, 0), Log: func(line string) { env.Logf("%s", line) }}
 	config.Options.ListenPacket = shapedSocket(c.Net, 1)
 	if config.Profile, err = profile.Locate(c.Profile); err != nil {
 		return config, err
