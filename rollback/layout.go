@@ -41,6 +41,8 @@ func rootName(root reflect.Type) string { return cmp.Or(root.Name(), "state") }
 func fieldsOf(t reflect.Type) []reflect.StructField {
 	var fields []reflect.StructField
 	for field := range t.Fields() {
+		// The field of fixed.Rand was exported after fingerprints had been made from its first name.
+		field.Name = cmp.Or(field.Tag.Get("rollbackname"), field.Name)
 		if field.Name != "_" {
 			fields = append(fields, field)
 		}

@@ -6,16 +6,17 @@ import "math/bits"
 // that a rollback rewinds it. The zero value is the generator for seed 0. Its sequence never
 // changes between releases, because replays depend on it. It is no source of secrets.
 type Rand struct {
-	state uint64
+	// State is exported so that JSON, gob and encoding/binary can save and restore it.
+	State uint64 `rollbackname:"state"`
 }
 
 // NewRand returns the generator for a seed.
-func NewRand(seed uint64) Rand { return Rand{state: seed} }
+func NewRand(seed uint64) Rand { return Rand{State: seed} }
 
 // Uint64 returns the next 64 random bits.
 func (r *Rand) Uint64() uint64 {
-	r.state += 0x9e3779b97f4a7c15
-	z := r.state
+	r.State += 0x9e3779b97f4a7c15
+	z := r.State
 	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb
 	return z ^ z>>31
