@@ -25,6 +25,8 @@ const (
 	LoadChanges
 	// LoadKeeps is a Load that left the state pointing into its snapshot.
 	LoadKeeps
+	// NoSuchWinner is a step that gave Tick.End a player who does not exist.
+	NoSuchWinner
 )
 
 // explain gives what happened, what the two values of a difference are, and the likely causes.
@@ -52,6 +54,9 @@ func (k Kind) explain() (what, values, causes string) {
 	case LoadKeeps:
 		return "Load kept the snapshot, so the state changes when that is reused", "loaded != after its reuse",
 			"Load assigns part of the snapshot to a slice of the state, instead of copying it"
+	case NoSuchWinner:
+		return "the step named a winner who does not exist", "allowed != given",
+			"players are numbered from 0, not 1, and a draw is rollback.NoPlayer"
 	}
 	return "unknown failure", "", "none known"
 }

@@ -43,7 +43,7 @@ type subject struct {
 
 func (s *subject) step(frame rollback.Frame, inputs frameInputs, pass rollback.Pass) ending {
 	s.inputs = inputs
-	s.tick = rollback.Tick{Frame: frame, Inputs: s.inputs[:s.players], Pass: pass, Confirmed: pass == rollback.PassNew}
+	s.tick = rollback.Tick{Frame: frame, Inputs: s.inputs[:s.players], Pass: pass, Confirmed: pass != rollback.PassResimulated}
 	s.game.Step(&s.tick)
 	winner, ended := s.tick.Ended()
 	return ending{winner, ended}

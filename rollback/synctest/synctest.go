@@ -7,8 +7,8 @@
 //
 // [Run] is the whole test in one call. A [Test] does the same a frame at a time, in a game's loop.
 //
-// The first simulation of a frame is rollback.PassNew and Confirmed. All others are
-// rollback.PassResimulated and not Confirmed, so rollback.Effects plays each effect once.
+// The first simulation of a frame is rollback.PassNew and Confirmed. One is
+// rollback.PassRebuilt and all others are rollback.PassResimulated, so rollback.Effects plays each effect once.
 package synctest
 
 import (
@@ -27,7 +27,7 @@ const defaultDistance = 8
 // Config sets up a sync test. The zero value suits a game of two players.
 type Config struct {
 	// Distance is the deepest rollback, from 1 to rollback.MaxWindow; 0 stands for 8. A frame costs
-	// Distance × (Distance + 1) further steps.
+	// Distance × (Distance + 1) + 1 further steps.
 	Distance int
 	// Twin, if set, is a second copy of the game in the same first state. It is never rolled back,
 	// and must agree on every frame. Only a twin shows a first state that varies, or a leak whose
@@ -155,7 +155,7 @@ func (t *Test) Step(inputs ...rollback.Input) error {
 
 	if failure := t.check(frame); failure != nil {
 		t.err = t.writeReplay(failure, rollback.Result{
-			Outcome: rollback.OutcomeDesync, Winner: now.ending.winner, Frames: frame + 1, Checksum: checksum,
+			Outcome: rollback.OutcomeDesync, Winner: t.recordableWinner(now.ending), Frames: frame + 1, Checksum: checksum,
 		})
 		return t.err
 	}
@@ -172,6 +172,9 @@ func (t *Test) at(frame rollback.Frame) *record { return &t.history[int(frame+1)
 // every rollback, and a failed rollback would also part the game from its twin.
 func (t *Test) check(frame rollback.Frame) *Error {
 	now := t.at(frame)
+	if failure := t.checkWinner(frame); failure != nil {
+		return failure
+	}
 	if failure := t.game.checkSave(frame, now.snapshot); failure != nil {
 		return failure
 	}
@@ -181,6 +184,9 @@ func (t *Test) check(frame rollback.Frame) *Error {
 			return failure
 		}
 		t.report.Rollbacks++
+	}
+	if failure := t.rebuild(frame); failure != nil {
+		return failure
 	}
 	if failure := t.game.checkLent(frame, now.snapshot); failure != nil || t.twin == nil {
 		return failure

@@ -60,7 +60,8 @@ func TestEveryDepthIsSimulatedWronglyAndThenRightly(t *testing.T) {
 			}
 			steps = steps[2*depth:]
 		}
-		require.Empty(t, steps)
+		require.Equal(t, []rollback.Tick{{Frame: frame, Inputs: held(frame), Pass: rollback.PassRebuilt}}, steps)
+		steps = nil
 	}
 }
 
