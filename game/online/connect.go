@@ -86,6 +86,7 @@ func (f *Flow) listen() {
 	f.hostAddress = localAddress(listener.Addr())
 	f.Log(fmt.Sprintf("listening on %v", listener.Addr()))
 	f.startTask(func(ctx context.Context) func() {
+		f.announceHost(ctx, listener.Addr()) // ctx ends with this task
 		conn, err := listener.Accept(ctx)
 		_ = listener.Close() // frees the port only if Accept failed, whose error is the one to report
 		return func() { f.connectedDirectly(conn, err) }

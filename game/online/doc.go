@@ -34,6 +34,11 @@
 // Show [Match.Winner], not the winner of Result: in a refereed match only the verdict names one. A verdict
 // that comes after the match is Done, or for an earlier process's match, is in Flow.Missed.
 //
+// # Addresses
+//
+// [ParseRelay], [ParseRoom] and [ParseHost] read what a player has typed or pasted. [SearchLAN] lists the relays
+// and hosts on the local network, where a Host is announced while it waits.
+//
 // # Concurrency
 //
 // A Flow and its Match belong to one goroutine at a time, and have no lock. No method but Wait and Close

@@ -53,6 +53,8 @@ type Config struct {
 	Entered func(context.Context) (*netplay.Relay, error)
 	// Unattended is for a command: always ready, accept at once, and stop after one match.
 	Unattended bool
+	// NoLAN keeps a Host from being found by a LANSearch while it waits for a guest.
+	NoLAN bool
 
 	// Profile holds the relays' pinned keys, and gets any desync reports.
 	Profile profile.Dir

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/relay"
@@ -31,6 +33,7 @@ type serveCommand struct {
 	Web       string         `env:"BACKSTEP_WEB" placeholder:"DIR" help:"The game's browser build, to serve at /play/."`
 	LogFormat string         `env:"BACKSTEP_LOG_FORMAT" default:"text" enum:"text,json" help:"The log's form: text or json."`
 	Drain     time.Duration  `env:"BACKSTEP_DRAIN" default:"25s" placeholder:"TIME" help:"How long running matches get after SIGTERM (default 25s)."`
+	NoLAN     bool           `name:"no-lan" env:"BACKSTEP_NO_LAN" help:"Do not appear in the Online menu of games on the local network."`
 
 	Region    string `env:"BACKSTEP_REGION" group:"Several relays, with --db" placeholder:"NAME" help:"Where this one is, for web pages."`
 	Advertise string `env:"BACKSTEP_ADVERTISE" group:"Several relays, with --db" placeholder:"ADDR" help:"The host and port at which players reach this one (default: --listen's, or else the machine's name)."`
@@ -186,6 +189,10 @@ func (c *serveCommand) serve(env *cli.Env, config relay.Config) error {
 	}
 	if config.Address != "" {
 		log = log.With("advertise", config.Address)
+	}
+	if !c.NoLAN {
+		machine, _ := os.Hostname() // without a name, the menu shows the address
+		go online.AnnounceRelay(env.Context, cmp.Or(c.Region, machine), tcp.Addr())
 	}
 	log.Info("serving")
 	if c.DB != "" && !strings.Contains(c.DB, "://") {

@@ -20,6 +20,7 @@ type playCommand struct {
 	Listen  string `placeholder:"ADDR" xor:"meet" help:"Wait for an opponent on this UDP address, as side 1."`
 	Connect string `placeholder:"ADDR" xor:"meet" help:"Join an opponent who listens there, as side 2."`
 	Relay   string `placeholder:"ADDR" xor:"meet" help:"Meet at this relay, with --room or --queue: a host, a URL, or an invitation link, which gives the room too. A match of yours that is still running there is rejoined."`
+	NoLAN   bool   `name:"no-lan" help:"With --listen, do not appear in the Online menu of games on the local network."`
 	relayFlags
 	Net linkFlag `placeholder:"LINK" help:"Make what this process sends over UDP worse, with half of rtt. Give both players the same."`
 	matchFlags
@@ -109,6 +110,7 @@ func (c *playCommand) checkFlags(env *cli.Env) (config runner.Config, err error)
 	config.Address, config.Code = address, code
 	if c.Listen != "" {
 		config.Mode = online.Host
+		config.NoLAN = c.NoLAN
 		config.Side = 1
 	} else if c.Connect != "" {
 		config.Mode = online.Join

@@ -34,7 +34,7 @@ func dependencies(t *testing.T) map[string][]string {
 // listPackages maps each of the module's packages to one of the lists that go list gives.
 func listPackages(t *testing.T, field string) map[string][]string {
 	t.Helper()
-	list := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join `+field+` " "}}`, "./...")
+	list := exec.CommandContext(t.Context(), "go", "list", "-e", "-f", `{{.ImportPath}} {{join `+field+` " "}}`, "./...")
 	list.Dir = root
 	out, err := list.Output()
 	require.NoError(t, err)
@@ -104,6 +104,26 @@ func TestLibraryLinksNeitherEbitengineNorADatabase(t *testing.T) {
 			assert.Empty(t, slices.DeleteFunc(deps, func(dep string) bool { return !heavy(dep) }), "what %s links", name)
 		}
 	}
+}
+
+// A browser has WebRTC of its own and no multicast, and only a relay answers WebRTC. The module pion/transport
+// is allowed: it comes with the reliable stream's library.
+func TestNeitherTheLibraryNorTheBrowsersDownloadLinksWebRTCOrMDNS(t *testing.T) {
+	pion := func(dep string) bool {
+		return under(dep, "github.com/pion") && !under(dep, "github.com/pion/transport")
+	}
+	native := dependencies(t)
+	require.True(t, slices.ContainsFunc(native["tools/backstep-relay"], pion), "the names are out of date")
+	for name, deps := range native {
+		if under(name, "rollback", "netplay") {
+			assert.False(t, slices.ContainsFunc(deps, pion), name)
+		}
+	}
+	t.Setenv("GOOS", "js")
+	t.Setenv("GOARCH", "wasm")
+	download := dependencies(t)["tools/backstep-web"]
+	require.Contains(t, download, "game/online")
+	assert.False(t, slices.ContainsFunc(download, pion))
 }
 
 // The example stands for a user's game, which could import nothing of this module but the library.

@@ -106,13 +106,7 @@ func play(ctx context.Context, t *testing.T, bin string, relayAt namespace, host
 	defer cancel()
 
 	relay := start(ctx, t, relayAt, filepath.Join(bin, "backstep-relay"), "serve", "--listen", relayAddress, "--data", t.TempDir())
-	for !strings.Contains(relay.read("stderr"), "msg=serving") {
-		select {
-		case <-relay.done:
-			require.FailNow(t, "the relay did not start", "%v", relay.err)
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
+	relay.await("msg=serving")
 
 	var players [2]*process
 	for i, host := range hosts {
@@ -168,6 +162,23 @@ func (p *process) read(stream string) string {
 	text, err := os.ReadFile(filepath.Join(p.dir, stream))
 	require.NoError(p.t, err)
 	return string(text)
+}
+
+// await waits until the process has logged that text.
+func (p *process) await(text string) {
+	p.t.Helper()
+	p.awaitOutput("stderr", func(written string) bool { return strings.Contains(written, text) })
+}
+
+func (p *process) awaitOutput(stream string, enough func(written string) bool) {
+	p.t.Helper()
+	for !enough(p.read(stream)) {
+		select {
+		case <-p.done:
+			require.True(p.t, enough(p.read(stream)), "the process ended too soon: %v", p.err)
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
 }
 
 func requireNamespaces(t *testing.T) {
