@@ -4,8 +4,11 @@ package main
 
 import (
 	"bytes"
+	"context"
+	"net/http"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -30,13 +33,23 @@ import (
 // matchFrames is past the intro by enough for blows to land.
 const matchFrames = 360
 
-// startRelay builds the game, and serves it from a relay with a referee.
+// builtGame is shared by all the tests, since building it takes longer than most of them.
+var builtGame = sync.OnceValues(func() (http.Handler, error) {
+	folder, err := os.MkdirTemp("", "backstep-web")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder) //nolint:errcheck // it is only scratch
+	if _, err := build(context.Background(), folder); err != nil {
+		return nil, err
+	}
+	return webclient.Handler(os.DirFS(folder))
+})
+
+// startRelay serves the game from a relay with a referee.
 func startRelay(t *testing.T, content *roster.Roster) (address string) {
 	t.Helper()
-	folder := t.TempDir()
-	_, err := build(t.Context(), folder)
-	require.NoError(t, err)
-	handler, err := webclient.Handler(os.DirFS(folder))
+	handler, err := builtGame()
 	require.NoError(t, err)
 	udp, tcp, err := relay.Listen("127.0.0.1:0")
 	require.NoError(t, err)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"time"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/gofont/gobolditalic"
@@ -23,6 +24,8 @@ const (
 	phases = 3
 	// Outlines are loaded at this size, and scaled from there.
 	outlinePixels = 1024
+	// maxFrameWait is enough to shape a word in a font that has been read, so that typing does not flicker.
+	maxFrameWait = 2 * time.Millisecond
 )
 
 // Face is a typeface.
@@ -34,7 +37,8 @@ const (
 	Display
 )
 
-// Atlas holds the glyphs in use, each drawn at the size in pixels that it is shown at.
+// Atlas holds the glyphs in use, each drawn at the size in pixels that it is shown at. What the built-in
+// typefaces lack comes from the system's fonts, a word at a time.
 type Atlas struct {
 	// Mask is the glyphs' coverage.
 	Mask *image.Alpha
@@ -44,6 +48,15 @@ type Atlas struct {
 	raster   vector.Rasterizer
 	glyphs   map[glyphKey]glyph
 	advances map[glyphKey]float64
+
+	system    systemFonts
+	words     map[wordKey]glyph
+	lines     map[lineKey]*line
+	plainLine line
+	// waited is how long this frame has waited for the system's fonts.
+	waited    time.Duration
+	limitWait bool
+
 	// pen is where the next glyph goes, on a shelf that ends at the height of shelf.
 	pen     image.Point
 	shelf   int
@@ -57,10 +70,16 @@ type glyphKey struct {
 	pixels, phase, swell int16 // swell is in quarters of a pixel
 }
 
-// glyph is a place in the atlas, and the offset of its corner from the pen.
+type wordKey struct {
+	word          word
+	pixels, swell int16
+}
+
+// glyph is a place in the atlas, or in picture if it has colours of its own, and the offset of its corner from the pen.
 type glyph struct {
 	image.Rectangle
-	offset Vec
+	offset  Vec
+	picture *Picture
 }
 
 // NewAtlas returns an empty atlas.
@@ -68,6 +87,7 @@ func NewAtlas() (*Atlas, error) {
 	a := &Atlas{
 		Mask:   image.NewAlpha(image.Rect(0, 0, AtlasSize, AtlasSize)),
 		glyphs: map[glyphKey]glyph{}, advances: map[glyphKey]float64{},
+		words: map[wordKey]glyph{}, lines: map[lineKey]*line{},
 	}
 	for face, data := range [...][]byte{Body: gomedium.TTF, Display: gobolditalic.TTF} {
 		var err error
@@ -78,9 +98,15 @@ func NewAtlas() (*Atlas, error) {
 	return a, nil
 }
 
+// LimitWait keeps the system's fonts from holding up a frame: a word is left out of the pictures until its font
+// has been found and read. Recycle marks the start of each frame.
+func (a *Atlas) LimitWait() { a.limitWait = true }
+
 // Recycle empties the atlas if it has run out of room. Call it between pictures.
 func (a *Atlas) Recycle() {
-	if a.full {
+	a.waited = 0
+	if a.full || len(a.words) > maxCached {
+		clear(a.words)
 		clear(a.Mask.Pix)
 		clear(a.glyphs)
 		clear(a.advances)
@@ -125,6 +151,15 @@ func (a *Atlas) glyph(key glyphKey) glyph {
 	return g
 }
 
+func (a *Atlas) wordGlyph(key wordKey, shaped *shapedWord) glyph {
+	g, known := a.words[key]
+	if !known {
+		g = a.drawWord(key, shaped)
+		a.words[key] = g
+	}
+	return g
+}
+
 func (a *Atlas) contours(key glyphKey) (contours [][]Vec) {
 	segments, _ := a.fonts[key.face].LoadGlyph(&a.buffer, a.index(key.face, key.char), fixed.I(outlinePixels), nil)
 	space := Along(Vec{X: float64(key.phase) / phases}, Vec{X: float64(key.pixels) / 64 / outlinePixels})
@@ -145,23 +180,27 @@ func (a *Atlas) contours(key glyphKey) (contours [][]Vec) {
 	return contours
 }
 
-// add draws contours, grown by swell pixels on every side, in a free part of the atlas.
-func (a *Atlas) add(contours [][]Vec, swell float64) glyph {
-	var bounds image.Rectangle
-	margin := int(swell) + 3
+// enclose returns the pixels that contours touch, and a margin around them.
+func enclose(contours [][]Vec, margin int) (bounds image.Rectangle) {
 	for _, contour := range contours {
 		for _, p := range contour {
 			x, y := int(math.Floor(p.X)), int(math.Floor(p.Y))
 			bounds = bounds.Union(image.Rect(x-margin, y-margin, x+margin+1, y+margin+1))
 		}
 	}
-	g := glyph{a.reserve(bounds.Size()), Vec{float64(bounds.Min.X), float64(bounds.Min.Y)}}
+	return bounds
+}
+
+// add draws contours, grown by swell pixels on every side, in a free part of the atlas.
+func (a *Atlas) add(contours [][]Vec, swell float64) glyph {
+	bounds := enclose(contours, int(swell)+3)
+	g := glyph{Rectangle: a.reserve(bounds.Size()), offset: Vec{float64(bounds.Min.X), float64(bounds.Min.Y)}}
 	if g.Empty() {
 		return glyph{}
 	}
 	a.raster.Reset(g.Dx(), g.Dy())
 	for _, contour := range contours {
-		a.trace(g.offset, contour...)
+		trace(&a.raster, g.offset, contour...)
 	}
 	a.raster.Draw(a.Mask, g.Rectangle, image.Opaque, image.Point{})
 	if swell > 0 {
@@ -186,19 +225,22 @@ func (a *Atlas) traceEdge(origin Vec, contour []Vec, radius float64) {
 			capsule[k] = contour[i].Add(d)
 			capsule[half+k] = contour[i-1].Sub(d)
 		}
-		a.trace(origin, capsule[:]...)
+		trace(&a.raster, origin, capsule[:]...)
 	}
 }
 
-func (a *Atlas) trace(origin Vec, points ...Vec) {
-	a.raster.MoveTo(float32(points[0].X-origin.X), float32(points[0].Y-origin.Y))
+func trace(raster *vector.Rasterizer, origin Vec, points ...Vec) {
+	raster.MoveTo(float32(points[0].X-origin.X), float32(points[0].Y-origin.Y))
 	for _, p := range points[1:] {
-		a.raster.LineTo(float32(p.X-origin.X), float32(p.Y-origin.Y))
+		raster.LineTo(float32(p.X-origin.X), float32(p.Y-origin.Y))
 	}
-	a.raster.ClosePath()
+	raster.ClosePath()
 }
 
 func (a *Atlas) reserve(size image.Point) image.Rectangle {
+	if size.X > AtlasSize || size.Y > AtlasSize { // emptying the atlas would not help
+		return image.Rectangle{}
+	}
 	if a.pen.X+size.X > AtlasSize {
 		a.pen = image.Pt(0, a.shelf)
 	}

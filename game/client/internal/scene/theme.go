@@ -43,7 +43,7 @@ func cover(c *paint.Canvas, colour paint.Colour) {
 }
 
 // sanitise keeps the first limit characters of someone else's text, without those that are invisible or
-// steer the layout. Line breaks stay only if lines is set.
+// steer the layout. Joiners stay, since emoji and Persian need them. Line breaks stay only if lines is set.
 func sanitise(text string, limit int, lines bool) string {
 	var kept strings.Builder
 	for _, char := range text {
@@ -52,7 +52,7 @@ func sanitise(text string, limit int, lines bool) string {
 			break
 		}
 		switch {
-		case unicode.IsPrint(char), char == '\n' && lines:
+		case unicode.IsPrint(char), unicode.Is(unicode.Join_Control, char), char == '\n' && lines:
 			kept.WriteRune(char)
 		case unicode.IsSpace(char):
 			kept.WriteByte(' ')

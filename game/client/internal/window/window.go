@@ -46,6 +46,7 @@ func Run(title string, panes int, content Content) error {
 	if err != nil {
 		return err
 	}
+	atlas.LimitWait()
 	driver := startDriver(content)
 	defer driver.stop()
 	w := &window{driver: driver, panes: panes, atlas: atlas, canvas: paint.NewCanvas(atlas)}
