@@ -35,19 +35,26 @@ func Play(ctx context.Context, options Options, content *roster.Roster) error {
 		Assets: options.Assets, Online: menu.Online{Options: netplay.Options{Version: options.Version}, Page: page()},
 	})
 	mode.apply()
-	err = options.open(ctx, 1, menus{ctx, game, mode}, mixer)
+	err = options.open(ctx, 1, newMenus(ctx, game, mode), mixer)
 	return errors.Join(err, game.Close())
 }
 
 // menus is the game as the content of a window.
 type menus struct {
-	ctx  context.Context
-	game *menu.Game
-	mode *windowMode
+	ctx      context.Context
+	game     *menu.Game
+	mode     *windowMode
+	pointers *controls.Pointers
+}
+
+func newMenus(ctx context.Context, game *menu.Game, mode *windowMode) menus {
+	return menus{ctx, game, mode, controls.NewPointers()}
 }
 
 func (m menus) Update(elapsed time.Duration) bool {
-	running := m.game.Update(controls.Poll(), elapsed)
+	now := controls.Poll()
+	m.pointers.Poll(&now)
+	running := m.game.Update(now, elapsed)
 	m.mode.apply()
 	return running && m.ctx.Err() == nil
 }

@@ -18,6 +18,10 @@ type Snapshot struct {
 	// Typed is the text since then, in the keyboard's own layout.
 	Typed []rune
 	Pads  []Pad
+	// Pointers are what the mouse and fingers did since then, in order.
+	Pointers []PointerEvent
+	// TouchScreen is set on a device that is mainly worked by touch, and Upright while it is higher than wide.
+	TouchScreen, Upright bool
 }
 
 // Pad is a pad at one moment.

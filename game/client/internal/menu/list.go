@@ -29,11 +29,15 @@ type list struct {
 	leave     controls.Command
 	back      func()
 	backLabel string
+	// chooseLabel, if set, names a button for choosing, where a tap on a row would only adjust it.
+	chooseLabel string
 	// ignoreFrames is how much longer buttons are ignored, since a player may still be mashing for the fight
 	// that just stopped.
 	ignoreFrames float64
 	cursor       int
 	highlight    float64
+	// first is the first row in view. It follows the cursor unless a pointer was last used.
+	first int
 }
 
 func wrap(index, count int) int { return (index%count + count) % count }
@@ -59,7 +63,7 @@ func (l *list) update(g *Game) {
 	items := l.rows(g)
 	l.highlight = paint.Mix(float64(l.cursor), l.highlight, math.Pow(0.5, g.frames()))
 	l.ignoreFrames -= g.frames()
-	if l.ignoreFrames > 0 && g.globalCommand == 0 && !g.command.Has(controls.PauseMatch) {
+	if l.ignoreFrames > 0 && g.input.Command() == 0 && !g.command.Has(controls.PauseMatch) {
 		return
 	}
 	l.ignoreFrames = 0
@@ -86,7 +90,7 @@ func (l *list) update(g *Game) {
 
 func (l *list) draw(g *Game, c *paint.Canvas) {
 	items := l.rows(g)
-	rows := scene.List{Cursor: l.cursor, Highlight: l.highlight}
+	rows := scene.List{Cursor: l.cursor, Highlight: l.highlight, First: l.first, Scrolled: g.pointer.style != byButtons, Pointer: l.pointer(g)}
 	for _, it := range items {
 		rows.Rows = append(rows.Rows, scene.Row{Label: it.label, Value: it.value, Adjustable: it.adjust != nil && it.value != ""})
 	}
@@ -95,11 +99,30 @@ func (l *list) draw(g *Game, c *paint.Canvas) {
 	} else {
 		g.renderer.DrawPage(c, l.title, &rows)
 	}
+	l.first = rows.First
+	choose := l.chooseLabel
+	if !g.touching() {
+		choose = cmp.Or(choose, "Choose")
+	}
 	back := ""
 	if l.leave != 0 {
 		back = cmp.Or(l.backLabel, "Back")
 	}
-	scene.DrawFooter(c, items[l.cursor].hint, g.prompts("Choose", back))
+	scene.DrawFooter(c, items[l.cursor].hint, g.prompts(choose, back))
+}
+
+func (l *list) pointer(g *Game) scene.ListPointer {
+	return scene.ListPointer{
+		Hover: func(row int) { l.cursor = row },
+		Press: func(row, step int) {
+			l.cursor = row
+			g.asks([...]controls.Command{controls.GoLeft, controls.Confirm, controls.GoRight}[step+1])()
+		},
+		Scroll: func(first, last int) {
+			l.first = first
+			l.cursor = min(max(l.cursor, first), last)
+		},
+	}
 }
 
 // question puts a choice over the top screen. Going back gives no answer.

@@ -140,7 +140,7 @@ func (s *localMatchScreen) update(g *Game) {
 		return
 	}
 	for side := range s.players {
-		s.players[side].Sample(g.devices(side + 1))
+		s.players[side].Sample(g.fightDevices(side + 1))
 	}
 	s.clock = s.clock.Add(g.elapsed)
 	s.session.Update(s.clock, s.read)
@@ -151,7 +151,10 @@ func (s *localMatchScreen) update(g *Game) {
 	}
 }
 
-func (s *localMatchScreen) draw(_ *Game, c *paint.Canvas) { s.picture.Draw(c, &s.labels) }
+func (s *localMatchScreen) draw(g *Game, c *paint.Canvas) {
+	s.picture.Draw(c, &s.labels)
+	g.drawFightControls(c)
+}
 
 // finish ends the match if it still runs, and completes its replay.
 func (s *localMatchScreen) finish(g *Game) error {

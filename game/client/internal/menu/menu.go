@@ -79,6 +79,7 @@ type Game struct {
 	warnsInTitle bool
 	// lastDevice is the device that was last used, whose buttons the prompts name.
 	lastDevice *controls.Device
+	pointer    pointer
 }
 
 // New returns the game at its title screen.
@@ -100,24 +101,29 @@ func New(config Config) *Game {
 func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 	if g.screens == nil {
 		g.open()
+		if now.TouchScreen {
+			g.pointer.style = byTouch
+		}
 	}
 	g.setControlsStale(false)
 	g.readDevices(now, elapsed)
+	shown := g.top()
+	g.pointer.update(now.Pointers)
 	g.renderer.Update(elapsed)
 	if slices.Contains(now.JustPressed, controls.FullScreen) {
 		g.settings.FullScreen = !g.settings.FullScreen
 		g.save()
 	}
-	shown := g.top()
 	if g.lobby != nil {
 		g.lobby.update(g)
 	}
 	switch {
-	case g.top() != shown: // what was pressed was not meant for this screen
+	case len(g.screens) == 0 || g.top() != shown: // what was pressed was not meant for this screen
 	case len(g.alerts) == 0:
 		g.top().update(g)
 	case g.command.Has(controls.Confirm | controls.Back):
 		g.alerts = g.alerts[1:]
+		g.pointer.forget()
 		g.cue(sound.CueBack)
 	}
 	return len(g.screens) > 0
@@ -161,18 +167,28 @@ func (g *Game) readDevices(now controls.Snapshot, elapsed time.Duration) {
 			g.lastDevice = d
 		}
 	}
+	if g.command != 0 {
+		g.pointer.style = byButtons
+	}
 }
 
-// Draw draws the top screen.
+// Draw draws the top screen, and keeps its targets for the next Update.
 func (g *Game) Draw(c *paint.Canvas) {
 	if len(g.screens) == 0 {
 		return
 	}
+	c.Touch = g.touching()
+	g.pointer.padShown = false
 	g.top().draw(g, c)
 	if len(g.alerts) > 0 {
 		scene.DrawAlert(c, g.alerts[0])
 		scene.DrawFooter(c, "", g.prompts("Continue", ""))
 	}
+	if c.Touch && g.input.Upright {
+		scene.DrawTurnSideways(c)
+	}
+	g.pointer.space = c.Space
+	g.pointer.targets = append(g.pointer.targets[:0], c.Targets()...)
 }
 
 // Close leaves any match that is still being played, and finishes its replay.
@@ -192,6 +208,7 @@ func (g *Game) top() screen { return g.screens[len(g.screens)-1] }
 // show replaces all but the first kept screens with next.
 func (g *Game) show(kept int, next ...screen) {
 	g.screens = append(g.screens[:kept], next...)
+	g.pointer.forget()
 	if len(g.screens) > 0 {
 		g.config.Log("screen: " + g.top().name())
 	}
@@ -207,6 +224,7 @@ func (g *Game) frames() float64 { return g.elapsed.Seconds() * fight.FramesPerSe
 func (g *Game) alert(message string) {
 	g.config.Log(message)
 	g.alerts = append(g.alerts, message)
+	g.pointer.forget()
 }
 
 func (g *Game) apply() {
@@ -233,7 +251,8 @@ func (g *Game) save() {
 
 // prompts names the buttons that confirm and go back. One that does nothing is left out.
 func (g *Game) prompts(confirm, back string) []scene.Prompt {
-	yes, no := scene.Prompt{Control: "ENTER", Does: confirm}, scene.Prompt{Control: "ESC", Does: back}
+	yes := scene.Prompt{Control: "ENTER", Does: confirm, Press: g.asks(controls.Confirm)}
+	no := scene.Prompt{Control: "ESC", Does: back, Press: g.asks(controls.Back)}
 	layout := g.settings.Bindings.Layout(g.lastDevice)
 	if g.lastDevice.Standard() {
 		yes.Control = "SOUTH"

@@ -62,7 +62,7 @@ func (s *onlineMatchScreen) advance(g *Game) {
 	case g.controlsStale:
 		s.player.Sample(nil)
 	case !g.undrawn: // the devices' last presses have been sampled already
-		s.player.Sample(g.hub.Devices)
+		s.player.Sample(g.withTouchPad(g.hub.Devices))
 	}
 	s.match.Update(s.player.Read)
 	s.present(g, s.match.Frame(), g.elapsed)
@@ -126,6 +126,11 @@ func (s *onlineMatchScreen) update(g *Game) {
 func (s *onlineMatchScreen) draw(g *Game, c *paint.Canvas) {
 	s.picture.Draw(c, &s.labels)
 	s.drawGraph(g, c)
+	if s.match == nil {
+		g.drawMenuButton(c)
+	} else {
+		g.drawFightControls(c)
+	}
 }
 
 func (s *onlineMatchScreen) drawGraph(g *Game, c *paint.Canvas) {

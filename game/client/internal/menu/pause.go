@@ -54,14 +54,20 @@ func newMoveListScreen(g *Game, m *roster.Match) screen {
 
 func (*moveListScreen) name() string { return "move list" }
 
-func (m *moveListScreen) update(g *Game) {
+func (m *moveListScreen) scroll(g *Game, steps int) {
 	last := max(len(scene.MoveLines(m.match.Fighters[m.side]))-scene.MovesShown, 0)
-	switch first := min(max(m.first+g.command.Vertical(), 0), last); {
-	case g.handleBack():
-	case first != m.first:
+	if first := min(max(m.first+steps, 0), last); first != m.first {
 		m.first = first
 		g.cue(sound.CueMove)
-	case g.command.Horizontal() != 0:
+	}
+}
+
+func (m *moveListScreen) update(g *Game) {
+	switch {
+	case g.handleBack():
+	case g.command.Vertical() != 0:
+		m.scroll(g, g.command.Vertical())
+	case g.command.Horizontal() != 0 || g.command.Has(controls.Confirm):
 		m.side = 1 - m.side
 		m.first = 0
 		g.cue(sound.CueMove)
@@ -69,6 +75,6 @@ func (m *moveListScreen) update(g *Game) {
 }
 
 func (m *moveListScreen) draw(g *Game, c *paint.Canvas) {
-	g.renderer.DrawMoves(c, m.match, m.side, m.first)
-	scene.DrawFooter(c, "Shown facing right. Inputs with S are easier and do less damage. Left or right: the other fighter.", g.prompts("", "Back"))
+	g.renderer.DrawMoves(c, m.match, m.side, m.first, func(steps int) { m.scroll(g, steps) })
+	scene.DrawFooter(c, "Shown facing right. Inputs with S are easier and do less damage.", g.prompts("Other fighter", "Back"))
 }

@@ -44,6 +44,8 @@ type fighterSelect struct{ scene.Selection }
 
 func newFighterSelect(g *Game) screen {
 	s := &fighterSelect{}
+	s.Press = func(fighter int) { s.press(g, fighter) }
+	s.Scroll = func(steps int) { s.point(g, min(max(s.Picks[s.choosing()].Cursor+steps, 0), len(s.Fighters)-1)) }
 	content := g.config.Roster
 	for _, name := range content.Fighters() {
 		m, _ := content.Match(name, name, content.Stages()[0]) // the names come from this roster, so there is no error
@@ -59,6 +61,36 @@ func newFighterSelect(g *Game) screen {
 }
 
 func (*fighterSelect) name() string { return "fighter select" }
+
+// choosing is the side, from 0, that a pointer chooses for.
+func (s *fighterSelect) choosing() int {
+	if s.Picks[0].Locked {
+		return 1
+	}
+	return 0
+}
+
+func (s *fighterSelect) point(g *Game, fighter int) {
+	if side := s.choosing(); !s.Picks[side].Locked && s.Picks[side].Cursor != fighter {
+		s.moveCursor(g, side, fighter)
+	}
+}
+
+// press shows a fighter, and chooses one who is already shown.
+func (s *fighterSelect) press(g *Game, fighter int) {
+	if s.Picks[s.choosing()].Cursor == fighter {
+		g.asks(controls.Confirm)()
+	}
+	s.point(g, fighter)
+}
+
+func (s *fighterSelect) moveCursor(g *Game, side, fighter int) {
+	s.Picks[side].Cursor = fighter
+	s.Picks[side].Since = 0
+	s.Latest = side
+	g.setup.fighters[side] = fighter
+	g.cue(sound.CueMove)
+}
 
 // commands gives each side its own devices' commands. Those of neither side choose for side 1 and
 // then for side 2, and go back the same way.
@@ -98,11 +130,7 @@ func (s *fighterSelect) update(g *Game) {
 			g.cue(sound.CueConfirm)
 			g.config.Log(fmt.Sprintf("side %d chose %s", side+1, s.Fighters[pick.Cursor].Name))
 		case step != 0:
-			pick.Cursor = wrap(pick.Cursor+min(max(step, -1), 1), len(s.Fighters))
-			pick.Since = 0
-			s.Latest = side
-			g.setup.fighters[side] = pick.Cursor
-			g.cue(sound.CueMove)
+			s.moveCursor(g, side, wrap(pick.Cursor+min(max(step, -1), 1), len(s.Fighters)))
 		}
 	}
 	if one, two := &s.Picks[0], &s.Picks[1]; one.Locked && two.Locked && min(one.Since, two.Since) >= cheerFrames {
@@ -125,11 +153,11 @@ func (s *fighterSelect) draw(g *Game, c *paint.Canvas) {
 
 func newStageSelect() screen {
 	return &list{
-		title: "stage select", leave: controls.Back,
+		title: "stage select", leave: controls.Back, chooseLabel: "Start",
 		items: func(g *Game) []item {
 			s := &g.setup
 			stages := g.config.Roster.Stages()
-			const hint = "Left and right change it. Choose to start the fight."
+			const hint = "Left and right change it. Start begins the fight."
 			items := []item{{"Stage", scene.Display(stages[s.stage]), hint, g.startLocalMatch, func(step int) { s.stage = wrap(s.stage+step, len(stages)) }}}
 			if s.againstBot() {
 				items = append(items, item{"Bot", s.level.String(), hint, g.startLocalMatch, func(step int) {

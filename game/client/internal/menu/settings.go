@@ -110,5 +110,5 @@ func (s *rebindScreen) update(g *Game) {
 func (s *rebindScreen) draw(g *Game, c *paint.Canvas) {
 	s.under.draw(g, c)
 	scene.DrawAlert(c, fmt.Sprintf("%s\nPress the key or button for %s.", s.device.Name, strings.ToUpper(s.action.String())))
-	scene.DrawFooter(c, fmt.Sprintf("Wait %.0f s to leave it as it is.", math.Ceil(s.left.Seconds())), []scene.Prompt{{Control: "ESC", Does: "Cancel"}})
+	scene.DrawFooter(c, fmt.Sprintf("Wait %.0f s to leave it as it is.", math.Ceil(s.left.Seconds())), []scene.Prompt{{Control: "ESC", Does: "Cancel", Press: g.asks(controls.Back)}})
 }

@@ -26,6 +26,14 @@ func (g *Game) devices(side int) []*controls.Device {
 	})
 }
 
+// fightDevices also gives side 1 the on-screen stick and buttons.
+func (g *Game) fightDevices(side int) []*controls.Device {
+	if side == 1 {
+		return g.withTouchPad(g.devices(side))
+	}
+	return g.devices(side)
+}
+
 // sidesScreen is the screen on which each device moves itself to a side.
 type sidesScreen struct{}
 
@@ -44,13 +52,17 @@ func (sidesScreen) ready(g *Game) bool {
 	return slices.ContainsFunc(g.devices(1), plugged) && slices.ContainsFunc(g.devices(2), plugged)
 }
 
-func (s sidesScreen) update(g *Game) {
+func (sidesScreen) move(g *Game, d *controls.Device, step int) {
 	columns := []int{1, 0, 2}
+	if to := slices.Index(columns, g.setup.sides[d]) + step; step != 0 && to >= 0 && to < len(columns) {
+		g.setup.sides[d] = columns[to]
+		g.cue(sound.CueMove)
+	}
+}
+
+func (s sidesScreen) update(g *Game) {
 	for _, d := range g.hub.Devices {
-		if to := slices.Index(columns, g.setup.sides[d]) + d.Command.Horizontal(); d.Command.Horizontal() != 0 && to >= 0 && to < len(columns) {
-			g.setup.sides[d] = columns[to]
-			g.cue(sound.CueMove)
-		}
+		s.move(g, d, d.Command.Horizontal())
 	}
 	if !g.handleBack() && g.command.Has(controls.Confirm) && s.ready(g) {
 		g.cue(sound.CueConfirm)
@@ -61,7 +73,7 @@ func (s sidesScreen) update(g *Game) {
 func (s sidesScreen) draw(g *Game, c *paint.Canvas) {
 	var seats []scene.DeviceSide
 	for _, d := range g.hub.Plugged() {
-		seat := scene.DeviceSide{Name: d.Name, Side: g.setup.sides[d], Detail: "Pad"}
+		seat := scene.DeviceSide{Name: d.Name, Side: g.setup.sides[d], Detail: "Pad", Move: func(step int) { s.move(g, d, step) }}
 		if d.Keyboard() {
 			var keys []string
 			layout := g.settings.Bindings.Layout(d)

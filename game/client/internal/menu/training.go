@@ -111,7 +111,7 @@ func (t *trainingScreen) update(g *Game) {
 		}
 		return
 	}
-	t.player.Sample(g.hub.Devices)
+	t.player.Sample(g.withTouchPad(g.hub.Devices))
 	for _, s := range t.shortcuts() {
 		if s.justPressed(g) {
 			s.do(g)
@@ -242,6 +242,9 @@ func (s *shortcut) justPressed(g *Game) bool {
 
 // pauseLabel names what opens a menu on the device that was last used.
 func (g *Game) pauseLabel() string {
+	if g.touching() {
+		return "The menu button"
+	}
 	if bound := g.settings.Bindings.Layout(g.lastDevice)[controls.Pause]; len(bound) > 0 {
 		return bound[0].Label()
 	}
@@ -277,14 +280,23 @@ func (t *trainingScreen) draw(g *Game, c *paint.Canvas) {
 	l.Caption = t.caption(g)
 	t.picture.Draw(c, l)
 	t.overlays.draw(c, t.session.Stats(), t.session.Side())
-	prompts := []scene.Prompt{{Control: g.pauseLabel(), Does: "Menu"}}
-	for _, s := range t.shortcuts() {
-		if control := s.on(g, g.lastDevice); control != "" {
-			prompts = append(prompts, scene.Prompt{Control: control.Label(), Does: s.does})
-		}
-	}
-	scene.DrawShortcuts(c, prompts)
+	t.drawShortcuts(g, c)
+	g.drawFightControls(c)
 	if t.folder != nil && t.folder.mistakes != "" {
 		scene.DrawMistakes(c, "NOT RELOADED: THE LAST GOOD FILES ARE STILL IN USE", t.folder.mistakes)
+	}
+}
+
+func (t *trainingScreen) drawShortcuts(g *Game, c *paint.Canvas) {
+	prompts := []scene.Prompt{{Control: g.pauseLabel(), Does: "Menu", Press: g.asks(controls.PauseMatch)}}
+	for _, s := range t.shortcuts() {
+		if control := s.on(g, g.lastDevice); control != "" || g.touching() {
+			prompts = append(prompts, scene.Prompt{Control: control.Label(), Does: s.does, Press: func() { s.do(g) }})
+		}
+	}
+	if g.touching() {
+		scene.DrawButtonRow(c, 176, prompts[1:])
+	} else {
+		scene.DrawShortcuts(c, prompts)
 	}
 }

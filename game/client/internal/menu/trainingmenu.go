@@ -204,9 +204,9 @@ func (s dummySelect) update(g *Game) {
 	s.fighterSelect.update(g)
 	if len(g.screens) > depth {
 		g.screens[depth] = &list{
-			title: g.top().name(), leave: controls.Back,
+			title: g.top().name(), leave: controls.Back, chooseLabel: "Start",
 			items: func(g *Game) []item {
-				row := enumItem("Stage", "Left and right change it. Choose to start training.", &g.setup.stage, g.config.Roster.Stages()...)
+				row := enumItem("Stage", "Left and right change it. Start begins training.", &g.setup.stage, g.config.Roster.Stages()...)
 				row.value = scene.Display(row.value)
 				row.choose = func() { g.startTraining(s.earlier) }
 				return []item{row}

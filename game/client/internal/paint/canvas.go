@@ -25,10 +25,13 @@ type Batch struct {
 type Canvas struct {
 	// Space maps the coordinates that are drawn in to pixels.
 	Space Space
+	// Touch is set if the picture is for a touch screen, whose targets must suit a finger.
+	Touch bool
 
 	atlas   *Atlas
 	batches []Batch
 	batch   *Batch
+	targets []Target
 	// held collects the text while holding is set.
 	held    Batch
 	holding bool
@@ -49,6 +52,7 @@ func NewCanvas(atlas *Atlas) *Canvas {
 func (c *Canvas) Clear() {
 	c.batches = c.batches[:0]
 	c.batch = nil
+	c.ClearTargets()
 	c.Space = Scaled(Vec{}, 1, 1)
 }
 

@@ -204,7 +204,7 @@ type Report struct {
 // DrawReport draws over DrawResults.
 func DrawReport(c *paint.Canvas, r *Report) {
 	rows := (len(r.Metrics) + 1) / 2
-	top := 672 - metricPitch*float64(rows)
+	top := ifTouch(c, 634, 672) - metricPitch*float64(rows)
 	if rows > 0 {
 		c.Gradient(paint.RGB(0x3a2a5c).Fade(0.94), paint.RGB(0x2a1d48), slantedBox(572, top-10, 740, 688-top)...)
 	}
@@ -236,8 +236,8 @@ func DrawReport(c *paint.Canvas, r *Report) {
 // DrawOverFight draws a menu beside a fight that goes on.
 func DrawOverFight(c *paint.Canvas, list *List) {
 	drawSidePanel(c, 470)
-	c.Text(titleStyle(52, paint.Left), paint.V(104, 170), "STILL LIVE")
-	list.draw(c, paint.V(100, 204), 370, 50, -15, 7)
+	c.Text(titleStyle(52, paint.Left), paint.V(104, ifTouch(c, 160, 170)), "STILL LIVE")
+	list.draw(c, paint.V(ifTouch(c, 136, 100), ifTouch(c, 184, 204)), 370, 50, -15, 7)
 }
 
 // DrawQuestion draws a message and its answers over a dimmed screen.
@@ -245,7 +245,7 @@ func DrawQuestion(c *paint.Canvas, message string, list *List) {
 	const leading = 36
 	style := bodyStyle(27, paint.Centre)
 	lines := c.Wrap(style, sanitise(message, 2000, true), 1100, 6)
-	tall := leading*float64(len(lines)) + 58*float64(len(list.Rows)) + 90
+	tall := leading*float64(len(lines)) + ifTouch(c, FingerSize, 58)*float64(len(list.Rows)) + 90
 	top := (676 - tall) / 2
 	cover(c, ink().Fade(0.65))
 	c.Fill(ember(), paint.Box(-2, top-4, width+4, tall+8)...)

@@ -72,7 +72,7 @@ func (l MoveLine) note() string {
 }
 
 // DrawMoves draws a side's move list from line first on.
-func (r *Renderer) DrawMoves(c *paint.Canvas, m *roster.Match, side, first int) {
+func (r *Renderer) DrawMoves(c *paint.Canvas, m *roster.Match, side, first int, scroll func(steps int)) {
 	const left, top, wide, pitch = 340, 116, 880, 55
 	p := r.pair(m)[side]
 	lines := MoveLines(m.Fighters[side])
@@ -107,6 +107,7 @@ func (r *Renderer) DrawMoves(c *paint.Canvas, m *roster.Match, side, first int) 
 			pen.command(&command)
 		}
 	}
+	c.AddTarget(0, top, width, pitch*MovesShown, paint.Target{Name: "moves", Scroll: scroll, ScrollPitch: pitch})
 	drawScroll(c, paint.V(left+wide+24, top), pitch*MovesShown-6, first, MovesShown, len(lines))
 }
 

@@ -83,9 +83,9 @@ func (r *Renderer) drawFaceOff(c *paint.Canvas, m *roster.Match, middle, apart f
 func (r *Renderer) DrawTitle(c *paint.Canvas, m *roster.Match, list *List) {
 	r.drawFaceOff(c, m, 935, 370)
 	drawSidePanel(c, 520)
-	drawLogo(c, paint.V(396, 160), 124, r.seconds)
-	c.Text(headingStyle(22, paint.Left), paint.V(98, 206), "EVERY FRAME COUNTS")
-	list.draw(c, paint.V(124, 280), 356, 64, -19.2, 6)
+	drawLogo(c, paint.V(396, ifTouch(c, 124, 160)), 124, r.seconds)
+	c.Text(headingStyle(22, paint.Left), paint.V(98, ifTouch(c, 164, 206)), "EVERY FRAME COUNTS")
+	list.draw(c, paint.V(ifTouch(c, 150, 124), ifTouch(c, 186, 280)), 356, 64, -19.2, 6)
 }
 
 // DrawStageSelect draws a match as it will begin, and the last choices before it.
@@ -93,7 +93,7 @@ func (r *Renderer) DrawStageSelect(c *paint.Canvas, m *roster.Match, list *List)
 	r.drawFaceOff(c, m, width/2, 790)
 	drawHeader(c, "Choose the stage")
 	c.Text(titleStyle(150, paint.Centre), paint.V(width/2, 400), "VS")
-	tall := 56 * float64(len(list.Rows))
+	tall := ifTouch(c, FingerSize, 56) * float64(len(list.Rows))
 	c.Fill(ink().Fade(0.85), slantedBox(394, 620-tall, 492, tall+26)...)
 	list.draw(c, paint.V(420+8.4*float64(len(list.Rows)-1), 636-tall), 440, 56, -16.8, len(list.Rows))
 }
@@ -106,6 +106,7 @@ func (r *Renderer) DrawPage(c *paint.Canvas, title string, list *List) {
 	drawMenuBackground(c, r.seconds)
 	drawHeader(c, title)
 	pitch := min(64, 552/float64(min(len(list.Rows), PageRows)))
-	top := 116 + max(552-pitch*float64(len(list.Rows)), 0)/3
+	pitch = ifTouch(c, FingerSize, pitch)
+	top := ifTouch(c, 104, 116) + max(552-pitch*float64(len(list.Rows)), 0)/3
 	list.draw(c, paint.V(250, top), 780, pitch, 0, PageRows)
 }

@@ -24,6 +24,9 @@ type Selection struct {
 	Picks    [2]Pick
 	// Latest is the side whose cursor moved last, which a long roster scrolls to.
 	Latest int
+	// Press is called for a fighter's tile, and Scroll for the column of them.
+	Press  func(fighter int)
+	Scroll func(steps int)
 }
 
 // DrawFighterSelect draws a selection. The match is between the fighters under its cursors.
@@ -39,6 +42,7 @@ func (r *Renderer) DrawFighterSelect(c *paint.Canvas, m *roster.Match, s *Select
 	const shown, pitch = 4, 134
 	first := firstShown(s.Picks[s.Latest].Cursor, len(s.Fighters), shown)
 	count := min(shown, len(s.Fighters))
+	c.AddTarget(width/2-130, 116, 260, pitch*shown, paint.Target{Name: "fighters", Scroll: s.Scroll, ScrollPitch: pitch})
 	for i := range count {
 		r.drawTile(c, s, first+i, paint.V(width/2, 384+pitch*(float64(i)-float64(count-1)/2)))
 	}
@@ -115,6 +119,7 @@ func reach(f *roster.Fighter) (far float64) {
 func (r *Renderer) drawTile(c *paint.Canvas, s *Selection, index int, at paint.Vec) {
 	p := r.animator(s.Fighters[index], false)
 	frame := paint.Box(at.X-66, at.Y-58, 132, 116)
+	c.AddTarget(at.X-80, at.Y-66, 160, 132, paint.Target{Name: Display(p.Data.Name), Press: func() { s.Press(index) }})
 	energy := p.Palette["energy"]
 	c.Gradient(energy.Mix(ink(), 0.75), energy, frame...)
 	c.Loop(ink(), 9, frame...)
@@ -145,6 +150,8 @@ func (r *Renderer) drawTile(c *paint.Canvas, s *Selection, index int, at paint.V
 type DeviceSide struct {
 	Name, Detail string
 	Side         int
+	// Move is called with -1 or 1 for a press on the left or right half of the device.
+	Move func(step int)
 }
 
 // DrawSides draws the screen on which devices are given to the sides.
@@ -167,6 +174,8 @@ func (r *Renderer) DrawSides(c *paint.Canvas, devices []DeviceSide) {
 		c.Loop([...]paint.Colour{cream().Fade(0.5), ember(), ice()}[device.Side], 3, card...)
 		c.Text(name, at, c.Shorten(name, strings.ToUpper(sanitise(device.Name, 100, false)), 270))
 		c.Text(detail, at.Add(paint.V(0, 0.26*pitch)), c.Shorten(detail, device.Detail, 270))
+		c.AddTarget(at.X-200, at.Y-pitch/2, 200, pitch, paint.Target{Name: device.Name + " left", Press: func() { device.Move(-1) }})
+		c.AddTarget(at.X, at.Y-pitch/2, 200, pitch, paint.Target{Name: device.Name + " right", Press: func() { device.Move(1) }})
 		if device.Side != 1 {
 			drawPointer(c, gold(), at.Add(paint.V(-172, 0)), -10)
 		}

@@ -38,7 +38,9 @@ func slantedBox(x, y, width, height float64) []paint.Vec {
 	return []paint.Vec{{X: x + lean, Y: y}, {X: x + width + lean, Y: y}, {X: x + width - lean, Y: y + height}, {X: x - lean, Y: y + height}}
 }
 
+// cover tints the whole picture. What was drawn before can no longer be pressed.
 func cover(c *paint.Canvas, colour paint.Colour) {
+	c.ClearTargets()
 	c.Fill(colour, paint.Box(-2, -2, width+4, height+4)...)
 }
 

@@ -134,7 +134,7 @@ func drawInputs(c *paint.Canvas, stats *training.Stats) {
 	}
 }
 
-// DrawShortcuts names controls along the foot of a fight, between its two meters.
+// DrawShortcuts names controls along the foot of a fight, between its two meters. They can be pressed.
 func DrawShortcuts(c *paint.Canvas, prompts []Prompt) {
 	const gap = 13
 	control := headingStyle(13, paint.Left)
@@ -148,6 +148,7 @@ func DrawShortcuts(c *paint.Canvas, prompts []Prompt) {
 	x := (width - wide) / 2
 	c.Fill(ink().Fade(0.9), slantedBox(x-12, 697, wide+24, 20)...)
 	for _, prompt := range prompts {
+		c.AddTarget(x, 697, c.Width(control, prompt.Control+" ")+c.Width(does, prompt.Does), 23, paint.Target{Name: prompt.Does, Press: prompt.Press})
 		c.Text(control, paint.V(x, 712), prompt.Control)
 		x += c.Width(control, prompt.Control+" ")
 		c.Text(does, paint.V(x, 712), prompt.Does)
@@ -172,5 +173,5 @@ func DrawMistakes(c *paint.Canvas, heading, mistakes string) {
 func DrawSideMenu(c *paint.Canvas, title string, list *List) {
 	drawSidePanel(c, 600)
 	c.Text(titleStyle(50, paint.Left), paint.V(186, 80), strings.ToUpper(title))
-	list.draw(c, paint.V(176, 112), 456, 42, -12.6, PageRows)
+	list.draw(c, paint.V(176, ifTouch(c, 104, 112)), 456, 42, -12.6, PageRows)
 }

@@ -1,31 +1,21 @@
 package scene
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/backstep/backstep/game/client/internal/paint"
 )
 
-// Row is one line of a menu.
-type Row struct {
-	Label, Value string
-	// Adjustable shows that left and right change the value.
-	Adjustable bool
-}
-
-// List is a menu's rows, and the one that is chosen.
-type List struct {
-	Rows   []Row
-	Cursor int
-	// Highlight is the place of the highlight, which trails Cursor.
-	Highlight float64
-}
+const footerTop = 676
 
 // Prompt says what a key or button does.
 type Prompt struct {
 	Control, Does string
 	// Place, if set, shows one of a pad's four face buttons, whose letters differ between makes.
 	Place paint.Vec
+	// Press does the same for a click or a tap.
+	Press func()
 }
 
 // drawControl draws leftward from right, and returns how wide that was.
@@ -50,67 +40,11 @@ func Display(name string) string {
 	return strings.ToUpper(strings.NewReplacer("_", " ", "-", " ").Replace(name))
 }
 
-// firstShown scrolls a row of count things so that the cursor is among those that are shown.
-func firstShown(cursor, count, shown int) int { return max(min(cursor-shown/2, count-shown), 0) }
-
 func sideColour(side int) paint.Colour { return [...]paint.Colour{ember(), ice()}[side] }
 
 // darkStyle is for text on a bright background.
 func darkStyle(size, align float64) *paint.Style {
 	return &paint.Style{Face: paint.Display, Size: size, Align: align, Colour: ink(), Weight: 0.014}
-}
-
-// draw draws up to shown rows, pitch apart. Each row starts further right than the one above, by lean.
-func (l *List) draw(c *paint.Canvas, at paint.Vec, wide, pitch, lean float64, shown int) {
-	first := firstShown(l.Cursor, len(l.Rows), shown)
-	tall := 0.84 * pitch
-	rows := l.Rows[first:min(first+shown, len(l.Rows))]
-	place := func(row float64) paint.Vec { return at.Step(paint.V(lean, pitch), row) }
-	for i := range rows {
-		p := place(float64(i))
-		c.Fill(paint.RGB(0x2a1d48).Fade(0.85), slantedBox(p.X, p.Y, wide, tall)...)
-	}
-	p := place(paint.Clamp(l.Highlight-float64(first), 0, float64(len(rows)-1)))
-	c.Fill(ember(), slantedBox(p.X-2, p.Y+5, wide+18, tall)...)
-	c.Gradient(paint.RGB(0xffee70), paint.RGB(0xffa21f), slantedBox(p.X-8, p.Y, wide+18, tall)...)
-	for i, row := range rows {
-		row.draw(c, place(float64(i)).Add(paint.V(0, tall/2)), wide, 0.56*tall, first+i == l.Cursor)
-	}
-	drawScroll(c, paint.V(at.X+wide+34, at.Y), pitch*float64(shown)-(pitch-tall), first, shown, len(l.Rows))
-}
-
-func (r Row) draw(c *paint.Canvas, left paint.Vec, wide, size float64, chosen bool) {
-	style := headingStyle(size, paint.Left)
-	style.Outline = 0
-	if chosen {
-		style = darkStyle(size, paint.Left)
-	}
-	baseline := left.Y + 0.36*size
-	room := wide - 48
-	if r.Value != "" {
-		room = 0.5*wide - 30
-	}
-	c.Text(style, paint.V(left.X+24, baseline), c.Shorten(style, strings.ToUpper(sanitise(r.Label, 200, false)), room))
-	middle := left.X + 0.74*wide
-	reach := 0.22 * wide
-	style.Align = paint.Centre
-	style.Size = 0.88 * size
-	if !chosen {
-		style.Colour = ice()
-	}
-	c.Text(style, paint.V(middle, baseline-1), c.Shorten(style, strings.ToUpper(sanitise(r.Value, 200, false)), 2*reach-24))
-	if r.Adjustable {
-		drawPointer(c, style.Colour, paint.V(middle-reach, left.Y), -0.3*size)
-		drawPointer(c, style.Colour, paint.V(middle+reach, left.Y), 0.3*size)
-	}
-}
-
-func drawScroll(c *paint.Canvas, top paint.Vec, tall float64, first, shown, count int) {
-	if count > shown {
-		each := tall / float64(count)
-		c.Fill(cream().Fade(0.15), paint.Box(top.X, top.Y, 5, tall)...)
-		c.Fill(gold(), paint.Box(top.X, top.Y+each*float64(first), 5, max(each*float64(shown), 4))...)
-	}
 }
 
 // drawPointer draws a triangle that points right, or left if size is negative.
@@ -134,21 +68,34 @@ func drawSidePanel(c *paint.Canvas, edge float64) {
 	c.Fill(cream().Fade(0.8), slantedBox(edge+17, -2, 3, height+4)...)
 }
 
-// DrawFooter draws the strip along the bottom, with a hint and what the buttons do.
+// DrawFooter draws the strip along the bottom, with a hint and what the buttons do. The prompts can be pressed.
 func DrawFooter(c *paint.Canvas, hint string, prompts []Prompt) {
-	const top, baseline = 676, 704
-	c.Fill(ink(), paint.Box(-2, top, width+4, height-top+2)...)
-	x := width - 30.0
-	style := bodyStyle(18, paint.Right)
-	for i := range prompts {
-		prompt := &prompts[len(prompts)-1-i]
-		c.Text(style, paint.V(x, baseline), prompt.Does)
-		x -= c.Width(style, prompt.Does) + 10
-		x -= prompt.drawControl(c, paint.V(x, top+22)) + 26
+	c.Fill(ink(), paint.Box(-2, footerTop, width+4, height-footerTop+2)...)
+	x := width - ifTouch(c, 4, 17)
+	for _, prompt := range slices.Backward(prompts) {
+		x -= prompt.drawInFooter(c, x)
 	}
-	style = bodyStyle(18, paint.Left)
+	style := bodyStyle(ifTouch(c, 24, 18), paint.Left)
 	style.Colour = gold()
-	c.Text(style, paint.V(30, baseline), c.Shorten(style, sanitise(hint, 300, false), x-40))
+	hint = sanitise(hint, 300, false)
+	style.Size *= paint.Clamp((x-54)/c.Width(style, hint), 0.8, 1)
+	c.Text(style, paint.V(30, footerTop+22+style.Size/3), c.Shorten(style, hint, x-50))
+}
+
+// drawInFooter draws leftward from right, and returns how wide that was.
+func (p *Prompt) drawInFooter(c *paint.Canvas, right float64) (wide float64) {
+	const margin = 13
+	if c.Touch {
+		wide = max(c.Width(headingStyle(26, paint.Left), strings.ToUpper(p.Does))+52, 150)
+		DrawButton(c, right-wide, height-FingerSize, wide, FingerSize, p.Does, p.Press)
+		return wide
+	}
+	style := bodyStyle(18, paint.Right)
+	c.Text(style, paint.V(right-margin, footerTop+28), p.Does)
+	wide = margin + c.Width(style, p.Does) + 10
+	wide += p.drawControl(c, paint.V(right-wide, footerTop+22)) + margin
+	c.AddTarget(right-wide, footerTop, wide, height-footerTop, paint.Target{Name: p.Does, Press: p.Press})
+	return wide
 }
 
 // DrawAlert draws a message over a dimmed screen.
@@ -163,8 +110,8 @@ func DrawPause(c *paint.Canvas, list *List) {
 	c.Fill(ink().Fade(0.92), slantedBox(410, -2, 460, height+4)...)
 	c.Fill(ember(), slantedBox(870, -2, 9, height+4)...)
 	c.Fill(ember(), slantedBox(401, -2, 9, height+4)...)
-	c.Text(titleStyle(84, paint.Centre), paint.V(700, 170), "PAUSED")
-	list.draw(c, paint.V(484, 220), 380, 58, -17.4, 7)
+	c.Text(titleStyle(84, paint.Centre), paint.V(700, ifTouch(c, 140, 170)), "PAUSED")
+	list.draw(c, paint.V(ifTouch(c, 494, 484), ifTouch(c, 180, 220)), 380, 58, -17.4, 7)
 }
 
 // DrawSeekBar draws how far a replay has played, between the fight's two meters, under a hint if
