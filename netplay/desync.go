@@ -16,7 +16,8 @@ type DesyncReport struct {
 	// Number counts the match's desyncs from 1. The first two are repaired; the third ends it.
 	Number int
 	// Frame is the first frame after which the states differ, or -1 if none was found: the opponent
-	// sent no checksums, or the sides differ only on whether the match has ended.
+	// sent no checksums, or the sides differ only on whether the match has ended. Of a rollback.Sparse
+	// game only every 60th frame is compared, so the cause may lie up to 59 frames earlier.
 	Frame rollback.Frame
 	// Differences has our value as A and the opponent's as B. It is empty if their state did not
 	// come, as one over 1.4 MiB does not.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/rollback"
 )
 
 // Content is one named part of the gameplay data that a match uses, such as "fighter ash".
@@ -65,12 +66,25 @@ func (c *Conn) compareRules(ours int, hello *wire.Hello, offer wire.Offer) error
 	return fmt.Errorf("%w: the rules version of this match differs (yours is %d, the opponent's %d)", ErrRefused, ours, theirs)
 }
 
+// sparseLayout is XORed into a sparse game's offer. It has the fingerprint of the game within, but cannot
+// play against that, and an opponent of any release refuses another layout.
+const sparseLayout = 0x5350415253450001
+
+func offeredLayout(game rollback.Game) uint64 {
+	if rollback.HasChecksum(game, 1) {
+		return rollback.Fingerprint(game)
+	}
+	return rollback.Fingerprint(game) ^ sparseLayout
+}
+
 func compareStates(ours, theirs wire.Offer) error {
 	switch {
 	case ours.Period != theirs.Period:
 		return fmt.Errorf("%w: the frame length differs (yours is %v, the opponent's %v)", ErrRefused, ours.Period, theirs.Period)
+	case ours.Layout^theirs.Layout == sparseLayout:
+		return fmt.Errorf("%w: only one side saves the game's state sparsely; use the same release. (For its developer: both sides or neither must use rollback.Sparse.)", ErrRefused)
 	case ours.Layout != theirs.Layout:
-		return fmt.Errorf("%w: the layout of the game's state differs; use the same release. (For its developer: each rules version must keep one layout, as with rollback.FlatAs.)", ErrRefused)
+		return fmt.Errorf("%w: the layout of the game's state differs; use the same release. (For its developer: each rules version must keep one layout, as with rollback.FlatAs, and rollback.Tracked has a layout of its own.)", ErrRefused)
 	case ours.State != theirs.State:
 		return fmt.Errorf("%w: the game's first state differs", ErrRefused)
 	}

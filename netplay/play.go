@@ -71,7 +71,7 @@ func (c *Conn) Play(ctx context.Context, game rollback.Game, config MatchConfig)
 	}
 	ours := wire.Offer{
 		Rules:    hello.Features.Rules(rules),
-		Contents: toWire(config.Contents), Layout: rollback.Fingerprint(game), State: rollback.Checksum(game.Save(nil)),
+		Contents: toWire(config.Contents), Layout: offeredLayout(game), State: rollback.SnapshotChecksum(game, game.Save(nil)),
 		Period: s.session.Period, Frames: int32(config.Frames),
 	}
 	theirs, err := c.peer.ExchangeOffers(ctx, &ours)

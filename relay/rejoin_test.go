@@ -149,6 +149,9 @@ func (p *player) watch(code string) (a audience) {
 			a.liveFrame = a.broadcast.Frame()
 		}
 	}, p.last)
+	if p.game != nil {
+		game = p.game()
+	}
 	for a.err == nil && !a.broadcast.Done() && !p.silent.Load() {
 		a.broadcast.Update(game)
 		time.Sleep(time.Until(a.broadcast.Next()))

@@ -1,8 +1,8 @@
 package rollback
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 )
 
 const (
@@ -55,11 +55,7 @@ func (s *Session) compareChecks() {
 func (s *Session) desync(with *peer) {
 	t := s.timeline
 	s.desyncs++
-	evidence := &Desync{Number: s.desyncs, First: t.settled}
-	for frame := t.settled; frame < t.confirmed; frame++ {
-		evidence.States = append(evidence.States, slices.Clone(t.at(frame).snapshot))
-	}
-	s.events = append(s.events, Event{Kind: Desynced, Peer: with.id, Desync: evidence})
+	s.events = append(s.events, Event{Kind: Desynced, Peer: with.id, Desync: t.evidence(s.desyncs)})
 	for _, p := range s.peers {
 		p.pending = check{}
 		p.satisfied = false
@@ -79,7 +75,7 @@ func (s *Session) settle() {
 			upTo = min(upTo, p.agreed)
 		}
 	}
-	t.settle(max(upTo, t.confirmed-maxUnsettledFrames), s.config.Record)
+	t.settleAgreed(upTo, s.config.Record)
 }
 
 // closing reports that no more frames will run, and only the peers' final packets are awaited.
@@ -120,6 +116,7 @@ func (s *Session) finishDisconnected() {
 	for _, p := range s.peers {
 		if p.gone {
 			s.events = append(s.events, Event{Kind: Disconnected, Peer: p.id})
+			s.err = cmp.Or(s.err, p.otherMethod)
 		}
 	}
 	if s.dropped {
@@ -145,12 +142,11 @@ func (s *Session) finish(outcome Outcome, frames Frame) {
 			s.send(p)
 		}
 	}
-	t.settle(frames, s.config.Record)
+	t.cut(frames, s.config.Record)
 	s.result = Result{Outcome: outcome, Winner: NoPlayer, Frames: frames, Checksum: t.at(frames - 1).checksum}
 	if outcome == OutcomeFinished {
 		s.setWinner(t.winner)
 	}
-	t.cut()
 }
 
 func (s *Session) setWinner(winner Player) {

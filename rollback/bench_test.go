@@ -3,7 +3,6 @@ package rollback_test
 import (
 	"io"
 	"runtime"
-	"slices"
 	"testing"
 	"time"
 	"unsafe"
@@ -54,24 +53,30 @@ func newSessionPair[Rest any](tb testing.TB, whole bool) *sessionPair {
 			require.NoError(tb, err)
 			record = writer.Record
 		}
-		for slot := range d.flying[side] {
-			d.flying[side][slot] = make([]byte, 0, rollback.MaxPacketBytes)
-		}
 		game, err := rollback.Flat(&cells[Rest]{}, step)
 		require.NoError(tb, err)
-		seats := []rollback.Peer{1, 1}
-		seats[side] = rollback.Local
-		d.sessions[side], err = rollback.NewSession(game, rollback.Config{
-			Seats: seats, Delay: 2, Window: 8, Record: record,
-			Send: func(_ rollback.Peer, packet []byte) {
-				d.flying[side][d.frame&3] = append(d.flying[side][d.frame&3][:0], packet...)
-			},
-		})
-		require.NoError(tb, err)
-		pad := masher(uint64(side))
-		d.reads[side] = func(rollback.Player) rollback.Input { return pad(0) }
+		d.seat(tb, side, game, record)
 	}
 	return d
+}
+
+func (d *sessionPair) seat(tb testing.TB, side int, game rollback.Game, record func(rollback.Frame, []rollback.Input, uint64)) {
+	tb.Helper()
+	for slot := range d.flying[side] {
+		d.flying[side][slot] = make([]byte, 0, rollback.MaxPacketBytes)
+	}
+	seats := []rollback.Peer{1, 1}
+	seats[side] = rollback.Local
+	var err error
+	d.sessions[side], err = rollback.NewSession(game, rollback.Config{
+		Seats: seats, Delay: 2, Window: 8, Record: record,
+		Send: func(_ rollback.Peer, packet []byte) {
+			d.flying[side][d.frame&3] = append(d.flying[side][d.frame&3][:0], packet...)
+		},
+	})
+	require.NoError(tb, err)
+	pad := masher(uint64(side))
+	d.reads[side] = func(rollback.Player) rollback.Input { return pad(0) }
 }
 
 func (d *sessionPair) play() {
@@ -159,12 +164,8 @@ func benchmarkFrame[Rest any](b *testing.B) {
 		}
 		floors[turn%keptTurns] = time.Since(start) - frames[turn%keptTurns]
 	}
-	median := func(turns []time.Duration) float64 {
-		turns = turns[:min(b.N, keptTurns)]
-		slices.Sort(turns)
-		return float64(turns[len(turns)/2]) / (2 * turnFrames)
-	}
-	frame, floor := median(frames), median(floors)
+	kept := min(b.N, keptTurns)
+	frame, floor := float64(median(frames[:kept]))/(2*turnFrames), float64(median(floors[:kept]))/(2*turnFrames)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(frame, "ns/frame")
 	b.ReportMetric(floor, "ns/floor")

@@ -56,7 +56,8 @@ type Config struct {
 	// slice. A match with only local players needs none.
 	Send func(to Peer, packet []byte)
 	// Record, if set, is told each frame once, in order, when nothing can change it any more,
-	// with the checksum of the state after it. It must not keep the slice.
+	// with the checksum of the state after it. It must not keep the slice. A [Sparse] game's frames
+	// come 60 at a time, with a checksum of 0 where it has none; see [HasChecksum].
 	Record func(frame Frame, inputs []Input, checksum uint64)
 	// Journal, if set, is told each local input, in order, before any packet carries it.
 	Journal func(frame Frame, player Player, input Input)

@@ -16,8 +16,8 @@ const (
 
 // Difference is one place where two snapshots differ.
 type Difference struct {
-	// Path is a field such as "Fighters[1].Health" or, for a game with its own Save, a range such
-	// as "bytes 12-15".
+	// Path is a field such as "Fighters[1].Health" or `Bags["ash"][2]` or, for a game with its own Save,
+	// a range such as "bytes 12-15".
 	Path string
 	// A and B are the two values.
 	A, B string
@@ -29,8 +29,19 @@ func (d Difference) String() string { return d.Path + ": " + d.A + " != " + d.B 
 // Diff lists the first 100 places where two snapshots of a game differ. The snapshots may hold any
 // bytes at all: neither is loaded.
 func Diff(game Game, a, b []byte) []Difference {
-	if flat, ok := game.(*flatGame); ok && len(a) == flat.layout.packedBytes && len(b) == len(a) {
-		return diffFields(nil, flat.layout.root, "", a, b)
+	switch game := unwrap(game).(type) {
+	case *flatGame:
+		if len(a) == game.layout.packedBytes && len(b) == len(a) {
+			return diffFields(nil, game.layout.root, "", a, b)
+		}
+	case *trackedGame:
+		if len(a) == game.memory.Size() && len(b) == len(a) {
+			return diffFields(nil, game.root, "", a, b)
+		}
+	case *reflectedGame:
+		if found := game.diff(a, b); found != nil {
+			return found
+		}
 	}
 	return diffBytes(a, b)
 }
@@ -42,7 +53,7 @@ func diffFields(found []Difference, t reflect.Type, path string, a, b []byte) []
 	switch t.Kind() {
 	case reflect.Array:
 		size := len(a) / t.Len()
-		for i := range t.Len() {
+		for i := 0; i < t.Len() && len(found) < maxDifferences; i++ {
 			if x, y := a[i*size:][:size], b[i*size:][:size]; !bytes.Equal(x, y) {
 				found = diffFields(found, t.Elem(), fmt.Sprintf("%s[%d]", path, i), x, y)
 			}

@@ -34,8 +34,25 @@ type Desync struct {
 	Number int
 	// First is the first frame that had not been agreed.
 	First Frame
-	// States are the snapshots after frames First, First+1 and so on.
+	// States are the snapshots after frames First, First+1 and so on. It is empty for a [Tracked] or
+	// [Sparse] game; [Desync.State] serves them all.
 	States [][]byte
+	// Checksums are of the states after frames First, First+1 and so on, with 0 where a sparse game has none.
+	Checksums []uint64
+
+	stateAfter func(frames Frame) []byte // in place of States
+}
+
+// State returns the snapshot after a frame, or nil if Checksums has nothing for that frame.
+func (d *Desync) State(frame Frame) []byte {
+	index := int64(frame) - int64(d.First)
+	switch {
+	case index >= 0 && index < int64(len(d.States)):
+		return d.States[index]
+	case index >= 0 && index < int64(len(d.Checksums)) && d.stateAfter != nil:
+		return d.stateAfter(frame + 1)
+	}
+	return nil
 }
 
 // Outcome says how a match ended.

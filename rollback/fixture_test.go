@@ -25,7 +25,7 @@ type world struct {
 
 func stepWorld(w *world, tick *rollback.Tick) {
 	for _, input := range tick.Inputs {
-		w.Mix = (w.Mix ^ uint64(input) + 1) * 0x100000001b3
+		*rollback.Mark(tick, &w.Mix) = (w.Mix ^ uint64(input) + 1) * 0x100000001b3
 	}
 }
 
@@ -41,10 +41,14 @@ func masher(seed uint64) func(int) rollback.Input {
 	}
 }
 
+// way is a way to hold a state, such as rollback.Flat.
+type way func(*world, func(*world, *rollback.Tick)) (rollback.Game, error)
+
 // machine is one side of a table. The first group of fields is set before the table starts.
 type machine struct {
 	config  rollback.Config
 	step    func(*world, *rollback.Tick)
+	hold    way // nil is Flat
 	pad     func(read int) rollback.Input
 	wakeAt  time.Duration                         // the next Update, in the table's time
 	speed   float64                               // of this machine's clock
@@ -119,7 +123,10 @@ func (tb *testMatch) start(index int) {
 		m.inputs, m.sums = append(m.inputs, slices.Clone(inputs)), append(m.sums, sum)
 	}
 	var err error
-	m.game, err = rollback.Flat(&m.world, func(w *world, tick *rollback.Tick) {
+	if m.hold == nil {
+		m.hold = rollback.Flat[world]
+	}
+	m.game, err = m.hold(&m.world, func(w *world, tick *rollback.Tick) {
 		if tick.Pass == rollback.PassNew {
 			m.newAt = append(m.newAt, tb.now)
 		}
@@ -191,12 +198,14 @@ func (tb *testMatch) finish() {
 func (tb *testMatch) requireFinished(machines ...*machine) {
 	first := machines[0]
 	var offline world
-	game, err := rollback.Flat(&offline, stepWorld)
+	game, err := first.hold(&offline, stepWorld)
 	require.NoError(tb.t, err)
 	sums := make([]uint64, len(first.inputs))
 	for frame, inputs := range first.inputs {
 		game.Step(&rollback.Tick{Frame: rollback.Frame(frame), Inputs: inputs})
-		sums[frame] = rollback.Checksum(game.Save(nil))
+		if frame == len(sums)-1 || rollback.HasChecksum(game, rollback.Frame(frame+1)) {
+			sums[frame] = rollback.SnapshotChecksum(game, game.Save(nil))
+		}
 	}
 	for _, m := range machines {
 		result := m.session.Result()

@@ -3,7 +3,7 @@ package rollback
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
+	"fmt"
 	"reflect"
 	"unsafe"
 )
@@ -29,11 +29,8 @@ func Flat[S any](state *S, step func(state *S, tick *Tick)) (Game, error) {
 // fields, and longer arrays. What Frozen lacks is not saved: Load gives it the value that it had
 // when FlatAs was called, and the old rules must not depend on it.
 func FlatAs[Frozen, S any](state *S, step func(state *S, tick *Tick)) (Game, error) {
-	if state == nil || step == nil {
-		return nil, errors.New("rollback: Flat needs a state and a step function")
-	}
-	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
-		return nil, errors.New("rollback: Flat needs a little-endian processor; implement Game instead")
+	if err := checkArguments("Flat", state, step); err != nil {
+		return nil, err
 	}
 	shape, err := cachedLayout(reflect.TypeFor[Frozen](), reflect.TypeFor[S]())
 	if err != nil {
@@ -48,6 +45,16 @@ func FlatAs[Frozen, S any](state *S, step func(state *S, tick *Tick)) (Game, err
 		game.first = bytes.Clone(game.memory)
 	}
 	return game, nil
+}
+
+func checkArguments[S any](function string, state *S, step func(*S, *Tick)) error {
+	if state == nil || step == nil {
+		return fmt.Errorf("rollback: %s needs a state and a step function", function)
+	}
+	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
+		return fmt.Errorf("rollback: %s needs a little-endian processor; implement Game instead", function)
+	}
+	return nil
 }
 
 type flatGame struct {

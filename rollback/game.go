@@ -1,6 +1,6 @@
 package rollback
 
-import "github.com/cespare/xxhash/v2"
+import "github.com/backstep/backstep/rollback/internal/paged"
 
 // Frame numbers a step of the simulation, from 0. It also counts steps: the state "after n
 // frames" is the one that frame n starts from.
@@ -26,7 +26,11 @@ type Input uint64
 const Absent Input = 1 << 63
 
 // Game is a deterministic simulation: the same state and inputs always give the same next state.
-// [Flat] makes one from a struct. Implement it yourself for a state that is not flat.
+// [Flat], [Tracked] and [Reflected] make one from a struct. Implement it yourself for any other state.
+//
+// A referee's snapshot comes from another machine. To refuse one that Load could not take, add a method
+//
+//	CheckSnapshot(snapshot []byte) error
 type Game interface {
 	// Step simulates one frame.
 	Step(tick *Tick)
@@ -64,7 +68,8 @@ type Tick struct {
 
 	ended    bool
 	winner   Player
-	timeline *timeline // nil outside a session
+	timeline *timeline     // nil outside a session
+	memory   *paged.Memory // nil outside a tracked game
 }
 
 // End makes this frame the match's last, unless a rollback undoes it. The winner is one of the
@@ -82,14 +87,11 @@ func (t *Tick) Ended() (winner Player, ended bool) {
 	return t.winner, true
 }
 
-// Checksum returns the checksum of a snapshot that [Game.Save] wrote.
-func Checksum(snapshot []byte) uint64 { return xxhash.Sum64(snapshot) }
-
 // Fingerprint identifies the layout of a game's snapshots. Checksums are comparable only between
 // equal fingerprints, so netplay refuses an opponent with another, and an old replay is verified by
 // its winner and length instead. [FlatAs] keeps an old fingerprint for a state that has changed.
 //
-// For a [Flat] game it covers the fields' names, types and order. Any other game may have a method
+// For a [Flat], [Tracked] or [Reflected] game it covers the fields' names, types and order. Any other game may have a method
 //
 //	Fingerprint() uint64
 //

@@ -53,7 +53,7 @@ func fieldsOf(t reflect.Type) []reflect.StructField {
 // describe checks that t is flat and writes the text that its fingerprint is the hash of. Replays
 // store fingerprints, so the text must not change.
 func describe(out *strings.Builder, t reflect.Type, path string) error {
-	reason := "a snapshot would not hold what it refers to; use an array or an index, or implement Game"
+	reason := "a snapshot would not hold what it refers to; use an array or an index, or use Reflected"
 	switch t.Kind() {
 	case reflect.Bool, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
 		reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:

@@ -11,7 +11,8 @@ package rollback
 //	varint   start+count less the sender's clock, in eighths of a frame; -1024 is "unknown"
 //	varint   the sender's lead over the receiver, in the same way
 //	check, if present:
-//	  byte     desyncs so far (low 2 bits); 4 says that the sender needs nothing more
+//	  byte     desyncs so far (low 2 bits); 4 says that the sender needs nothing more;
+//	           8 that its game is Tracked, and 16 that it is Sparse
 //	  varint   how many frames the sender has confirmed, less start
 //	  uint32   the top half of the checksum chain after those frames
 //	for each of the sender's players, runs that add up to count:
@@ -35,6 +36,8 @@ const (
 	flagCheck     = 0x80
 	flagSatisfied = 0x04
 	desyncsMask   = 0x03
+	methodMask    = 0x18
+	methodShift   = 3
 
 	noticeLeaving = 0x7e // the sender has left
 	noticeDropped = 0x7f // the match has gone on without the receiver
@@ -64,6 +67,7 @@ type packet struct {
 	hasCheck  bool
 	satisfied bool
 	desyncs   int
+	method    checkMethod
 	check     check
 
 	inputs [MaxPlayers][maxAheadFrames]Input // by the sender's players, in order; decoded only
@@ -115,7 +119,7 @@ func (p *packet) appendTo(out []byte, t *timeline, players []Player) []byte {
 	out = binary.AppendVarint(out, int64(p.aheadEighths))
 	out = binary.AppendVarint(out, int64(p.leadEighths))
 	if p.hasCheck {
-		flags := byte(p.desyncs)
+		flags := byte(p.desyncs) | byte(p.method)<<methodShift
 		if p.satisfied {
 			flags |= flagSatisfied
 		}
@@ -171,6 +175,7 @@ func (p *packet) decode(data []byte, players int, known Frame) error {
 	if p.hasCheck {
 		flags := in.byte()
 		p.desyncs = int(flags & desyncsMask)
+		p.method = checkMethod(flags & methodMask >> methodShift)
 		p.satisfied = flags&flagSatisfied != 0
 		p.check.frames = p.start + Frame(in.small())
 		p.check.chain = uint32(in.uint16()) | uint32(in.uint16())<<16

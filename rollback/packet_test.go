@@ -28,6 +28,21 @@ func TestPacketBytesArePinned(t *testing.T) {
 	assert.Equal(t, pinned("06 0e00 06 05 30 2c  01 00  02 8101  01 8101  01 04  01 04"), sent[17])
 }
 
+func TestACheckSaysHowTheStateIsHeld(t *testing.T) {
+	for want, hold := range map[string]way{"08": rollback.Tracked[world], "10": sparse(8)} {
+		tb := newTestMatch(t, "rtt=90ms", 1, 0).holding(hold)
+		a, _ := tb.pair()
+		a.pad = script(nil)
+		var sent []string
+		a.tamper = func(_ time.Duration, packet []byte) []byte {
+			sent = append(sent, hex.EncodeToString(packet))
+			return packet
+		}
+		tb.runUntil(second)
+		assert.Regexp(t, "^860d000605302c"+want+"06[0-9a-f]{8}0600$", sent[16])
+	}
+}
+
 func TestPacketsThatNoHonestPeerSendsAreCountedAndDropped(t *testing.T) {
 	tb := newTestMatch(t, "rtt=20ms", 1, 120)
 	a, b := tb.pair()

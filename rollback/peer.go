@@ -41,6 +41,8 @@ type peer struct {
 	pending   check // its oldest check that we have not compared, if frames > agreed
 	agreed    Frame
 	satisfied bool // it needs nothing more from us
+	// otherMethod is set while its last check was made by another method than ours.
+	otherMethod error
 
 	sync  timeSync
 	stats PeerStats
@@ -75,6 +77,9 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	}
 	if err == nil {
 		err = s.validate(p, pkt)
+	}
+	if err == nil {
+		err = s.compareMethods(p, pkt)
 	}
 	if err != nil {
 		p.stats.PacketsRejected++
@@ -125,6 +130,18 @@ func (s *Session) validate(p *peer, pkt *packet) error {
 		}
 	}
 	return nil
+}
+
+// compareMethods refuses a peer whose checks could never agree with ours. It times out like a silent one.
+func (s *Session) compareMethods(p *peer, pkt *packet) error {
+	switch ours := s.timeline.method; {
+	case !pkt.hasCheck:
+	case pkt.method == ours:
+		p.otherMethod = nil
+	default:
+		p.otherMethod = fmt.Errorf("rollback: peer %d's game is %v, but ours is %v; every machine must hold the state in the same way", p.id, pkt.method, ours)
+	}
+	return p.otherMethod
 }
 
 func (s *Session) handleClock(p *peer, pkt *packet, at time.Duration) {
@@ -200,6 +217,7 @@ func (s *Session) send(p *peer) {
 	}
 	pkt.hasCheck = !s.adopted && (p.stats.PacketsSent%checkEveryPackets == 0 || s.closing() || p.desyncs != s.desyncs)
 	pkt.desyncs = s.desyncs
+	pkt.method = t.method
 	pkt.satisfied = s.satisfiedWith(p)
 	pkt.check = s.checkAfter(t.confirmed)
 

@@ -41,6 +41,9 @@ func (s *Session) Adopt(frames Frame, snapshot []byte, inputs [][]Input) error {
 		slices.ContainsFunc(inputs, func(own []Input) bool { return Frame(len(own)) < frames }) {
 		return errors.New("rollback: Adopt needs every seat's inputs up to the state, in a match that we have not left")
 	}
+	if err := checkSnapshot(t.game, snapshot); err != nil {
+		return err
+	}
 	if err := s.keepBacklog(inputs); err != nil {
 		return err
 	}
@@ -65,15 +68,9 @@ func (s *Session) Adopt(frames Frame, snapshot []byte, inputs [][]Input) error {
 
 // restart makes the timeline one that has settled that many frames, and simulated no more.
 func (t *timeline) restart(frames Frame, snapshot []byte, inputs [][]Input) {
-	for i := range t.ring {
-		if rec := &t.ring[i]; rec.snapshot != nil {
-			t.spare = append(t.spare, rec.snapshot)
-			rec.snapshot = nil
-		}
-	}
+	t.game.Load(snapshot)
 	last := t.at(frames - 1)
-	last.snapshot = slices.Clone(snapshot)
-	last.checksum = Checksum(snapshot)
+	last.checksum = t.states.start(frames)
 	last.inputs = [MaxPlayers]Input{}
 	for player := range t.players {
 		t.known[player] = frames
@@ -81,7 +78,6 @@ func (t *timeline) restart(frames Frame, snapshot []byte, inputs [][]Input) {
 			last.inputs[player] = inputs[player][frames-1]
 		}
 	}
-	t.game.Load(last.snapshot)
 	t.resumed = max(t.confirmed, frames)
 	t.absent = 0
 	t.settled, t.confirmed, t.current = frames, frames, frames

@@ -46,7 +46,7 @@ func (s *Session) resume(past *Resume) error {
 		feed(t.current + 1)
 		t.advance(PassRebuilt)
 		t.confirm()
-		t.settle(t.confirmed, s.config.Record)
+		t.settleAgreed(t.confirmed, s.config.Record)
 	}
 	feed(t.confirmed + maxAheadFrames)
 

@@ -281,6 +281,7 @@ func (s *Session) Done() bool { return s.result.Outcome != OutcomeNone }
 func (s *Session) Result() Result { return s.result }
 
 // Err reports a game that named a winner who does not exist. The match is then finished, with no winner.
+// It also reports a match that ended because a peer holds the state in another way; see [Tracked] and [Sparse].
 func (s *Session) Err() error { return s.err }
 
 // Stats describes the session so far.

@@ -13,8 +13,6 @@ const (
 	// maxAheadFrames bounds inputs in flight. Two honest sides reach maxHonestFrames.
 	maxHonestFrames = 2 * (MaxWindow + MaxDelay + 1)
 	maxAheadFrames  = 120
-	// reserveBytes is the most that is set aside for snapshots before they are needed.
-	reserveBytes = 1 << 20
 
 	never Frame = math.MaxInt32
 )
@@ -22,8 +20,7 @@ const (
 // record is one frame's inputs and what came of them.
 type record struct {
 	inputs   [MaxPlayers]Input // real where known, otherwise the prediction last simulated
-	snapshot []byte            // the state after the frame
-	checksum uint64            // of snapshot, once confirmed
+	checksum uint64            // of the state after the frame, once confirmed; 0 if a sparse game has none
 	chain    uint64            // of every checksum so far, so that comparing one frame checks all
 	step     uint64            // which call of step last simulated the frame
 }
@@ -32,14 +29,15 @@ type record struct {
 //
 //	settled <= confirmed <= current
 //
-// Settled frames are final. Confirmed frames have real inputs and a checksum, but a desync may
+// Settled frames are final. Confirmed frames have real inputs and are checksummed, but a desync may
 // yet rebuild them. The rest are predicted.
 type timeline struct {
 	game    Game
 	players int
 	limit   Frame
 	ring    [ringFrames]record
-	spare   [][]byte // a stack, so that the buffer taken next is the one still in cache
+	states  stateStore
+	method  checkMethod
 
 	settled, confirmed, current Frame
 	known                       [MaxPlayers]Frame // how many of each player's inputs are real
@@ -56,16 +54,10 @@ type timeline struct {
 
 func newTimeline(game Game, players int, limit Frame) *timeline {
 	t := &timeline{game: game, players: players, limit: limit, firstWrong: never, end: never, winner: NoPlayer}
+	t.states, t.method = newStore(game)
 	start := t.at(-1)
-	start.snapshot = game.Save(nil)
-	start.checksum = Checksum(start.snapshot)
+	start.checksum = t.states.start(0)
 	start.chain = start.checksum
-
-	size := max(len(start.snapshot), 1)
-	t.spare = make([][]byte, 0, ringFrames)
-	for range min(reserveBytes/size, maxUnsettledFrames+MaxWindow+1) {
-		t.spare = append(t.spare, make([]byte, 0, size))
-	}
 	return t
 }
 
@@ -150,83 +142,105 @@ func (t *timeline) simulate(frame Frame, pass Pass) {
 		t.end = frame + 1
 		t.winner = winner
 	}
-
-	if last := len(t.spare) - 1; rec.snapshot == nil && last >= 0 {
-		rec.snapshot = t.spare[last]
-		t.spare = t.spare[:last]
-	}
-	rec.snapshot = t.game.Save(rec.snapshot[:0])
+	t.states.save(frame+1, frame+1 == t.end)
 }
 
-// restore puts the game back to its state after that many frames.
-func (t *timeline) restore(frames Frame) {
-	t.game.Load(t.at(frames - 1).snapshot)
-	if frames < t.end {
+// replay simulates frames again, up to but not including to. The game has just been put in its state before the first.
+func (t *timeline) replay(first, to Frame, pass Pass) {
+	if first < t.end {
 		t.end = never
 		t.winner = NoPlayer
+	}
+	for frame := first; frame < to; frame++ {
+		t.simulate(frame, pass)
 	}
 }
 
 // correct rolls back if a prediction was wrong, and returns the depth of the rollback.
 func (t *timeline) correct() (depth int) {
 	from := t.firstWrong
-	t.firstWrong = never
 	if from == never {
 		return 0
 	}
-	if from < t.end {
-		depth = int(t.current - from)
-		t.restore(from)
+	t.firstWrong = never
+	if from >= t.end {
+		t.replay(from, t.current, PassResimulated)
+		return 0
 	}
-	for frame := from; frame < t.current; frame++ {
-		t.simulate(frame, PassResimulated)
-	}
-	return depth
+	t.replay(t.states.load(from), t.current, PassResimulated)
+	// A sparse game repeats confirmed frames too. If its state had been damaged, it may now end among them.
+	t.confirmed = min(t.confirmed, t.end-1)
+	return int(t.current - from)
 }
 
 // confirm checksums the frames whose inputs have all become real. It must follow correct.
 func (t *timeline) confirm() {
 	for upTo := min(t.allKnown(), t.current, t.end); t.confirmed < upTo; t.confirmed++ {
+		checksum, ok := t.states.confirm(t.confirmed + 1)
+		chain := t.at(t.confirmed - 1).chain
+		if ok {
+			chain = (bits.RotateLeft64(chain, 23) ^ checksum) * 0x9e3779b97f4a7c15
+		}
 		rec := t.at(t.confirmed)
-		rec.checksum = Checksum(rec.snapshot)
-		rec.chain = (bits.RotateLeft64(t.at(t.confirmed-1).chain, 23) ^ rec.checksum) * 0x9e3779b97f4a7c15
+		rec.checksum, rec.chain = checksum, chain
 	}
+}
+
+// settleAgreed makes final the frames that are agreed, and those that are too old to keep waiting for. A
+// sparse game's agreement says nothing of the frames after its last checksum, so they wait for the next.
+func (t *timeline) settleAgreed(agreed Frame, report func(Frame, []Input, uint64)) {
+	oldest := t.confirmed - maxUnsettledFrames
+	if t.method == checkSparse && agreed != t.end {
+		agreed -= agreed % sparseCheckFrames
+		if oldest > t.settled {
+			oldest += (sparseCheckFrames - oldest%sparseCheckFrames) % sparseCheckFrames
+		}
+	}
+	t.settle(max(agreed, oldest), report)
 }
 
 // settle makes frames final. The newest settled state is kept, for rebuild to start from.
 func (t *timeline) settle(upTo Frame, report func(Frame, []Input, uint64)) {
 	for ; t.settled < upTo; t.settled++ {
-		rec := t.at(t.settled)
 		if report != nil {
+			rec := t.at(t.settled)
 			t.inputs = rec.inputs
 			report(t.settled, t.inputs[:t.players], rec.checksum)
 		}
-		previous := t.at(t.settled - 1)
-		t.spare = append(t.spare, previous.snapshot)
-		previous.snapshot = nil
+		t.states.settle(t.settled + 1)
 	}
+}
+
+// evidence describes the confirmed states that are not settled.
+func (t *timeline) evidence(number int) *Desync {
+	desync := &Desync{Number: number, First: t.settled}
+	for frame := t.settled; frame < t.confirmed; frame++ {
+		desync.Checksums = append(desync.Checksums, t.at(frame).checksum)
+	}
+	t.states.keepEvidence(desync)
+	return desync
 }
 
 // rebuild simulates again everything since the last settled state.
 func (t *timeline) rebuild() {
-	wasConfirmed := t.confirmed
-	t.restore(t.settled)
-	for frame := t.settled; frame < t.current; frame++ {
-		if frame < wasConfirmed {
-			t.simulate(frame, PassRebuilt)
-		} else {
-			t.simulate(frame, PassResimulated)
-		}
+	t.replay(t.states.repair(t.settled), t.confirmed, PassRebuilt)
+	for frame := t.confirmed; frame < t.current; frame++ {
+		t.simulate(frame, PassResimulated)
 	}
 	t.confirmed = t.settled
 	t.confirm()
 }
 
-// cut ends the timeline at its settled frames and discards the rest.
-func (t *timeline) cut() {
-	t.restore(t.settled)
-	for frame := t.settled; frame < t.current; frame++ {
+// cut ends the timeline at that many confirmed frames, settles them and discards the rest.
+func (t *timeline) cut(frames Frame, report func(Frame, []Input, uint64)) {
+	t.replay(t.states.repair(frames), frames, PassResimulated)
+	if last := t.at(frames - 1); t.method == checkSparse && last.checksum == 0 {
+		last.checksum = StateChecksum(t.game)
+	}
+	t.settle(frames, report)
+	t.states.stop()
+	for frame := frames; frame < t.current; frame++ {
 		t.at(frame).step = 0
 	}
-	t.confirmed, t.current, t.end = t.settled, t.settled, t.settled
+	t.confirmed, t.current, t.end = frames, frames, frames
 }

@@ -120,7 +120,7 @@ func Rejoin(config Config, now time.Duration, inputs []rollback.Input) *Client {
 // unless nil, gets each frame once the referee has agreed to it.
 func (c *Client) Game(recording *replay.Writer) rollback.Game {
 	c.history.recording = recording
-	return c.history
+	return rollback.WithStep(c.history.Game, c.history.Step)
 }
 
 // Start gives the client the session, whose first frame is due at startAt.
@@ -296,8 +296,16 @@ func (c *Client) recordAgreed() {
 // reportRepairs sends the checksum that we had before each desync, from which the referee can tell who was wrong.
 func (c *Client) reportRepairs(events []rollback.Event) {
 	for _, event := range events {
-		if past := event.Desync; past != nil && len(past.States) > 0 {
-			sum := c.history.sum(past.First+rollback.Frame(len(past.States)), rollback.Checksum(past.States[len(past.States)-1]))
+		past := event.Desync
+		if past == nil {
+			continue
+		}
+		checked := len(past.Checksums)
+		for checked > 0 && past.Checksums[checked-1] == 0 { // a sparse game has few
+			checked--
+		}
+		if checked > 0 {
+			sum := c.history.sum(past.First+rollback.Frame(checked), past.Checksums[checked-1])
 			sum.Repaired, sum.Since = true, int32(past.First)
 			c.uploader.postSum(c.now, sum)
 		}

@@ -86,13 +86,21 @@ func (h *history) ruledState(ruling *wire.Ruling) ([]byte, error) {
 	state, err := wire.ApplyDelta(base, ruling.Delta)
 	switch {
 	case err != nil, !hasBase, rollback.Frame(ruling.Base) > h.settled():
-	case rollback.Checksum(state) != ruling.Checksum:
+	case rollback.SnapshotChecksum(h.Game, state) != ruling.Checksum:
 	case len(ruling.Sums) != checksumBytes*int((ruling.Frames-ruling.Base)/wire.SumFrames):
-	case rollback.Fingerprint(h.Game) != 0 && len(state) != len(h.firstState): // a game with a layout has one size
+	case !h.canLoad(state):
 	default:
 		return state, nil
 	}
 	return nil, errors.New("the referee's state is unusable")
+}
+
+// canLoad asks the game. One that cannot say, but has a layout, is taken to have one size.
+func (h *history) canLoad(state []byte) bool {
+	if checker, ok := h.Game.(interface{ CheckSnapshot([]byte) error }); ok {
+		return checker.CheckSnapshot(state) == nil
+	}
+	return rollback.Fingerprint(h.Game) == 0 || len(state) == len(h.firstState)
 }
 
 // rewrite makes the past what the referee says that it was.

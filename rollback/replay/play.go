@@ -106,9 +106,8 @@ type Verdict struct {
 func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
 	verdict := Verdict{Winner: rollback.NoPlayer, LayoutChanged: r.Layout != 0 && r.Layout != rollback.Fingerprint(game)}
 	playback := r.Play(game)
-	snapshot := game.Save(nil)
 	ended := false
-	verdict.Checksum = rollback.Checksum(snapshot)
+	verdict.Checksum = rollback.SnapshotChecksum(game, playback.bookmarks[0])
 	for _, point := range r.checkpoints {
 		for playback.Frame() < point.frames {
 			if ended {
@@ -117,10 +116,9 @@ func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
 			playback.Step()
 			verdict.Winner, ended = playback.tick.Ended()
 		}
-		snapshot = game.Save(snapshot[:0])
 		from := verdict.Frames
 		verdict.Frames = point.frames
-		verdict.Checksum = rollback.Checksum(snapshot)
+		verdict.Checksum = rollback.StateChecksum(game)
 		if !verdict.LayoutChanged && verdict.Checksum != point.checksum {
 			return verdict, fmt.Errorf("%w: the states part between frames %d and %d", ErrMismatch, from, point.frames-1)
 		}

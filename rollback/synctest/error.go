@@ -27,6 +27,10 @@ const (
 	LoadKeeps
 	// NoSuchWinner is a step that gave Tick.End a player who does not exist.
 	NoSuchWinner
+	// UnmarkedWrite is a change to a rollback.Tracked state that the step did not mark.
+	UnmarkedWrite
+	// NotATree is a rollback.Reflected state whose parts share memory, or that is nested too deeply.
+	NotATree
 )
 
 // explain gives what happened, what the two values of a difference are, and the likely causes.
@@ -57,6 +61,12 @@ func (k Kind) explain() (what, values, causes string) {
 	case NoSuchWinner:
 		return "the step named a winner who does not exist", "allowed != given",
 			"players are numbered from 0, not 1, and a draw is rollback.NoPlayer"
+	case UnmarkedWrite:
+		return "the state changed where it was not marked", "before the step != after",
+			"the step writes there without rollback.Mark or MarkSlice, it marks a copy, or code outside the step changes the state"
+	case NotATree:
+		return "the state is not a tree", "",
+			"the step assigns a pointer, slice or map to a second place without copying what it refers to"
 	}
 	return "unknown failure", "", "none known"
 }
@@ -74,12 +84,14 @@ type Error struct {
 	Frame rollback.Frame
 	// Depth is the depth of the rollback that showed it, or 0 if it took none.
 	Depth int
-	// Differences has the expected value as A and the one found as B. It names fields for a game
-	// from rollback.Flat, and byte offsets in the snapshot for any other. A differing end of the
+	// Differences has the expected value as A and the one found as B. It gives byte offsets in the
+	// snapshot for a game with its own Save, and names fields for any other. A differing end of the
 	// match has the path "Tick.End".
 	Differences []rollback.Difference
 	// ReplayFile is the replay that reproduces the failure, if one was written.
 	ReplayFile string
+
+	detail string
 }
 
 func (e *Error) Error() string {
@@ -99,6 +111,9 @@ func (e *Error) Error() string {
 	}
 	for _, difference := range e.Differences {
 		fmt.Fprintf(&text, "\n  %v", difference)
+	}
+	if e.detail != "" {
+		text.WriteString("\n  " + e.detail)
 	}
 	text.WriteString("\nLikely causes: " + causes + ".")
 	if e.ReplayFile != "" {

@@ -125,7 +125,7 @@ func New(game rollback.Game, config Config) (*Test, error) {
 	}
 	t.history = make([]record, t.distance+1)
 	t.at(-1).snapshot = bytes.Clone(t.game.save())
-	t.report.Checksum = rollback.Checksum(t.at(-1).snapshot)
+	t.report.Checksum = rollback.SnapshotChecksum(game, t.at(-1).snapshot)
 	return t, nil
 }
 
@@ -148,12 +148,14 @@ func (t *Test) Step(inputs ...rollback.Input) error {
 	now := t.at(frame)
 	copy(now.inputs[:], inputs)
 	t.predictor.learn(inputs)
-	now.ending = t.game.step(frame, now.inputs, rollback.PassNew)
-	now.snapshot = append(now.snapshot[:0], t.game.save()...)
-	checksum := rollback.Checksum(now.snapshot)
+	failure := t.game.stepNew(frame, t.at(frame-1), now)
+	checksum := rollback.SnapshotChecksum(t.game.game, now.snapshot)
 	t.recorder.Record(frame, inputs, checksum)
 
-	if failure := t.check(frame); failure != nil {
+	if failure == nil {
+		failure = t.check(frame)
+	}
+	if failure != nil {
 		t.err = t.writeReplay(failure, rollback.Result{
 			Outcome: rollback.OutcomeDesync, Winner: t.recordableWinner(now.ending), Frames: frame + 1, Checksum: checksum,
 		})

@@ -44,6 +44,7 @@ type investigation struct {
 	finding    Finding
 	deadline   time.Duration
 	ours       *rollback.Desync
+	ourState   []byte // after the first frame that differs
 	theirSums  *wire.Sums
 	theirState *wire.State
 }
@@ -99,11 +100,7 @@ func (t *Tracker) begin(now time.Duration, ours *rollback.Desync) {
 	inv := t.find(ours.Number)
 	inv.phase, inv.ours, inv.deadline = awaitingSums, ours, now+evidenceTime
 	t.reported = ours.Number
-	sums := &wire.Sums{Match: t.match, Desync: ours.Number, First: int32(ours.First)}
-	for _, state := range ours.States {
-		sums.Checksums = append(sums.Checksums, rollback.Checksum(state))
-	}
-	t.post(wire.Message{Sums: sums})
+	t.post(wire.Message{Sums: &wire.Sums{Match: t.match, Desync: ours.Number, First: int32(ours.First), Checksums: ours.Checksums}})
 }
 
 // advance takes an investigation as far as the evidence allows.
@@ -114,28 +111,31 @@ func (t *Tracker) advance(inv *investigation) {
 			inv.phase = complete
 			return
 		}
+		inv.ourState = inv.ours.State(inv.finding.Frame)
 		state := &wire.State{Match: t.match, Desync: inv.finding.Number}
-		if len(inv.ourState()) <= wire.MaxStateBytes {
-			state.Snapshot = inv.ourState()
+		if len(inv.ourState) <= wire.MaxStateBytes {
+			state.Snapshot = inv.ourState
 		}
 		t.post(wire.Message{State: state})
 		inv.phase = awaitingState
 	}
 	if inv.phase == awaitingState && inv.theirState != nil {
 		if len(inv.theirState.Snapshot) > 0 {
-			inv.finding.Differences = rollback.Diff(t.game, inv.ourState(), inv.theirState.Snapshot)
+			inv.finding.Differences = rollback.Diff(t.game, inv.ourState, inv.theirState.Snapshot)
 		}
 		inv.phase = complete
 	}
 }
 
-func (inv *investigation) ourState() []byte { return inv.ours.States[inv.finding.Frame-inv.ours.First] }
-
+// firstDifference passes over a checksum of 0, which a sparse game has for most frames.
 func firstDifference(ours *rollback.Desync, theirs *wire.Sums) rollback.Frame {
-	for i, state := range ours.States {
+	for i, checksum := range ours.Checksums {
 		frame := ours.First + rollback.Frame(i)
 		at := int64(frame) - int64(theirs.First)
-		if at >= 0 && at < int64(len(theirs.Checksums)) && theirs.Checksums[at] != rollback.Checksum(state) {
+		if checksum == 0 || at < 0 || at >= int64(len(theirs.Checksums)) {
+			continue
+		}
+		if other := theirs.Checksums[at]; other != 0 && other != checksum {
 			return frame
 		}
 	}

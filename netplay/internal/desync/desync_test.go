@@ -23,7 +23,11 @@ func newTracker(t *testing.T, posted *[]wire.Message) *Tracker {
 
 // desynced is the session's report of a first desync, with the states after frames 10, 11 and so on.
 func desynced(healths ...byte) []rollback.Event {
-	return []rollback.Event{{Kind: rollback.Desynced, Desync: &rollback.Desync{Number: 1, First: 10, States: slices.Collect(slices.Chunk(healths, 1))}}}
+	desync := &rollback.Desync{Number: 1, First: 10, States: slices.Collect(slices.Chunk(healths, 1))}
+	for _, state := range desync.States {
+		desync.Checksums = append(desync.Checksums, rollback.Checksum(state))
+	}
+	return []rollback.Event{{Kind: rollback.Desynced, Desync: desync}}
 }
 
 func TestBothSidesFindTheSameFrameAndFieldWhoeverNoticesFirst(t *testing.T) {

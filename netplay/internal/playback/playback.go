@@ -107,7 +107,7 @@ func (p *Playback) step(game rollback.Game, feed *relayclient.FeedStatus, pass r
 func (p *Playback) finish(game rollback.Game, feed *relayclient.FeedStatus) {
 	winner, _ := p.tick.Ended()
 	p.phase = Done
-	p.result = rollback.Result{Outcome: rollback.OutcomeFinished, Winner: winner, Frames: p.frame, Checksum: rollback.Checksum(game.Save(nil))}
+	p.result = rollback.Result{Outcome: rollback.OutcomeFinished, Winner: winner, Frames: p.frame, Checksum: rollback.StateChecksum(game)}
 	end := feed.End
 	switch {
 	case end == nil:

@@ -62,7 +62,9 @@ func (m *Match) checkSum(player rollback.Player, sum wire.Sum) {
 	outdated := !sum.Repaired && (p.needsRuling || sum.Ruling != p.rulings)
 	switch {
 	case !known, outdated, sum.Repaired && p.repairs == maxDesyncs:
-	case sum.Checksum == checksum:
+	case sum.Repaired && checksum == noChecksum:
+		// Any other sum on such a frame claims an ending that the simulation lacks, and is wrong.
+	case sum.Checksum == checksum && checksum != noChecksum:
 		p.matched = max(p.matched, sum.Frames)
 		if !sum.Repaired && sum.Frames%wire.AgreedFrames == 0 && sum.Frames > p.agreed {
 			p.agreed, p.base, p.baseState = sum.Frames, sum.Frames, m.sim.stateAfter(sum.Frames)

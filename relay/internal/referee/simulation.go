@@ -20,6 +20,8 @@ const (
 	// a delay behind its sender's inputs.
 	recentFrames = 512
 	healthFrames = 30
+	// noChecksum stands for the checksums that a sparse game lacks.
+	noChecksum = 0
 )
 
 // Simulation is a game in the first state of a match. See relay.Simulation.
@@ -92,7 +94,7 @@ func (s *simRunner) open(opening []byte, terms Terms, open Opener) error {
 		return err
 	}
 	s.first, s.healthSpacing = s.simulation.Game.Save(nil), healthFrames
-	s.state, s.recent[0] = bytes.Clone(s.first), rollback.Checksum(s.first)
+	s.state, s.recent[0] = bytes.Clone(s.first), rollback.SnapshotChecksum(s.simulation.Game, s.first)
 	if rollback.Fingerprint(s.simulation.Game) != file.Layout || s.recent[0] != terms.State || len(s.first) > wire.MaxStateBytes {
 		return errors.New("the players' first state is not the relay's, or is too large")
 	}
@@ -112,8 +114,7 @@ func (s *simRunner) run(limit int32) error {
 			return fmt.Errorf("the game says that player %d has won", s.winner)
 		}
 
-		s.state = game.Save(s.state[:0])
-		s.recent[s.frames%recentFrames] = rollback.Checksum(s.state)
+		s.noteState(s.ended || i == len(s.batch[0])-1)
 		if s.frames%wire.SumFrames == 0 {
 			s.sums = append(s.sums, s.recent[s.frames%recentFrames])
 		}
@@ -126,6 +127,19 @@ func (s *simRunner) run(limit int32) error {
 		s.steps.Add(1)
 	}
 	return nil
+}
+
+// noteState saves no more than is needed, since a large state is slow to save. A ruling or a verdict may
+// be of the last state of any batch, so that always has a snapshot and a checksum.
+func (s *simRunner) noteState(lastOfBatch bool) {
+	game := s.simulation.Game
+	if lastOfBatch || s.frames%wire.AgreedFrames == 0 {
+		s.state = game.Save(s.state[:0])
+	}
+	s.recent[s.frames%recentFrames] = noChecksum
+	if lastOfBatch || rollback.HasChecksum(game, rollback.Frame(s.frames)) {
+		s.recent[s.frames%recentFrames] = rollback.StateChecksum(game)
+	}
 }
 
 func (s *simRunner) noteResult(limit int32) {

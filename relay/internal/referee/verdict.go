@@ -217,8 +217,10 @@ func (m *Match) blame(player rollback.Player, kind, reason string) {
 	}
 	end := m.sim.end(outcome, opponentOf(player))
 	if m.sim.ended { // the replay must stop short of an ending that does not count
-		end.Frames--
-		end.Checksum, _ = m.sim.checksum(end.Frames)
+		for end.Checksum = noChecksum; end.Checksum == noChecksum && end.Frames > 0; {
+			end.Frames--
+			end.Checksum, _ = m.sim.checksum(end.Frames)
+		}
 	}
 	m.close(kind, end, player, m.nameOf(player)+" "+reason)
 }

@@ -34,7 +34,7 @@ func prepare(content *roster.Roster, seed, frames int) (*script, error) {
 	if _, err := replay.NewWriter(&opening, d.Header([2]string{playerName, playerName})); err != nil {
 		return nil, err
 	}
-	checksum := func() uint64 { return rollback.Checksum(d.Game.Save(nil)) }
+	checksum := func() uint64 { return rollback.StateChecksum(d.Game) }
 	s := &script{rules: data.Rules(), begin: wire.Begin{State: checksum(), Opening: opening.Bytes(), Frames: int32(frames), Limited: true}}
 
 	bots := [2]*bot.Bot{bot.New(data, 1, bot.Normal, uint64(2*seed)), bot.New(data, 2, bot.Normal, uint64(2*seed+1))}

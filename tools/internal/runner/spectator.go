@@ -49,14 +49,12 @@ func (s *Spectator) start() {
 // recordedGame records each step of a game that never rolls back.
 type recordedGame struct {
 	rollback.Game
-	writer   *replay.Writer
-	snapshot []byte
+	writer *replay.Writer
 }
 
 func (g *recordedGame) Step(tick *rollback.Tick) {
 	g.Game.Step(tick)
-	g.snapshot = g.Save(g.snapshot[:0])
-	g.writer.Record(tick.Frame, tick.Inputs, rollback.Checksum(g.snapshot))
+	g.writer.Record(tick.Frame, tick.Inputs, rollback.StateChecksum(g.Game))
 }
 
 // Update implements client.Source.
@@ -133,7 +131,7 @@ func (s *Spectator) matchResult(roundTrip time.Duration) (Result, error) {
 	if !b.Done() {
 		err = ErrStopped
 		end.Frames = b.Frame()
-		end.Checksum = rollback.Checksum(s.game.Save(nil))
+		end.Checksum = rollback.StateChecksum(s.game)
 	}
 	if s.writerErr != nil {
 		err = s.writerErr
