@@ -1,16 +1,18 @@
-// Package fixed is arithmetic that gives the same bits on every processor: fixed-point numbers
-// and a seeded random generator. Floats do not, because compilers fuse operations on some
+// Package fixed is arithmetic that gives the same bits on every processor: fixed-point numbers,
+// vectors, angles and a seeded random generator. Floats do not, because compilers fuse operations on some
 // processors and not on others.
 //
 // Everything rounds toward zero, so negating an operand negates the result exactly and a game
 // plays the same facing left as facing right. Nothing panics: results that do not fit saturate.
+//
+// A [Num] holds the square of nothing above 181, so compare distances with [Vec.Within] or
+// [Vec.DistSquared], and not by adding the results of Mul.
 package fixed
 
 import (
 	"math"
-	"math/bits"
-	"strconv"
-	"strings"
+
+	"github.com/backstep/backstep/rollback/internal/intmath"
 )
 
 // Num is a signed number with 16 bits on each side of the point. Add, subtract and compare it
@@ -45,7 +47,7 @@ func (n Num) Float() float64 { return float64(n) / float64(One) } //detcheck:ign
 // Abs returns n without its sign.
 func (n Num) Abs() Num { return saturate(max(int64(n), -int64(n))) }
 
-// Mul returns n×m.
+// Mul returns n×m. For a square, which seldom fits in a Num, use [Num.Squared].
 func (n Num) Mul(m Num) Num { return saturate(int64(n) * int64(m) / int64(One)) }
 
 // Div returns n/m. Dividing by zero saturates, and 0/0 is 0.
@@ -58,12 +60,24 @@ func (n Num) Div(m Num) Num {
 
 // Sqrt returns the square root of n, or 0 if n is negative.
 func (n Num) Sqrt() Num {
-	return Num(root(uint64(max(n, 0)) << fractionBits))
+	return Num(intmath.Sqrt(uint64(max(n, 0)) << fractionBits))
 }
 
 // Hypot returns the length of the vector (x, y), without overflow on the way.
 func Hypot(x, y Num) Num {
-	return saturate(int64(root(uint64(int64(x)*int64(x)) + uint64(int64(y)*int64(y)))))
+	return saturate(int64(intmath.Sqrt(uint64(int64(x)*int64(x)) + uint64(int64(y)*int64(y)))))
+}
+
+// Lerp returns the number at part of the way from n to target: n itself at 0, and target at One.
+// Beyond those it extrapolates.
+func (n Num) Lerp(target, part Num) Num {
+	return saturate(int64(n) + (int64(target)-int64(n))*int64(part)/int64(One))
+}
+
+// MoveToward returns n moved toward target by at most step. A negative step counts as 0.
+func (n Num) MoveToward(target, step Num) Num {
+	limit := int64(max(step, 0))
+	return Num(min(max(int64(target), int64(n)-limit), int64(n)+limit))
 }
 
 // Sin returns the sine of an angle given in turns (One is a full circle), within 1/10,000.
@@ -93,24 +107,6 @@ func Sin(turns Num) Num {
 func Cos(turns Num) Num { return Sin(turns + One/4) }
 
 // String returns n in decimal, with the five places that tell any two Nums apart.
-func (n Num) String() string {
-	text := strconv.FormatFloat(n.Float(), 'f', 5, 64) //detcheck:ignore an exact value, only printed
-	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
-}
+func (n Num) String() string { return Wide(n).String() }
 
-func saturate(n int64) Num { return Num(min(max(n, -int64(Max)), int64(Max))) }
-
-// root is the integer square root, by Newton's method from an estimate that is too high.
-func root(n uint64) uint64 {
-	if n == 0 {
-		return 0
-	}
-	guess := uint64(1) << ((bits.Len64(n) + 1) / 2)
-	for {
-		next := (guess + n/guess) / 2
-		if next >= guess {
-			return guess
-		}
-		guess = next
-	}
-}
+func saturate(n int64) Num { return Num(intmath.Saturate(n)) }

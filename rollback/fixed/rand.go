@@ -30,3 +30,9 @@ func (r *Rand) IntN(n int) int {
 
 // Num returns a number that is at least 0 and less than One.
 func (r *Rand) Num() Num { return Num(r.Uint64() >> (64 - fractionBits)) }
+
+// Between returns a number that is at least low and less than high, or low if there is none.
+func (r *Rand) Between(low, high Num) Num {
+	offset, _ := bits.Mul64(r.Uint64(), uint64(max(int64(high)-int64(low), 0)))
+	return Num(int64(low) + int64(offset))
+}
