@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 GO ?= go
 LINTER ?= $(GO) tool -modfile=.ci/lint/go.mod golangci-lint
-SIMULATIONS := ./game/fight ./game/bot ./game/duel ./rollback/fixed ./tools/example/internal/sumo
+SIMULATIONS := ./game/fight ./game/bot ./game/duel ./rollback/fixed ./rollback/collide ./rollback/pool ./rollback/internal/intmath ./tools/example/internal/sumo
 FUZZTIME ?= 1m
 
 .PHONY: build demo web dist screenshot soak test test-race test-system lint bench fuzz

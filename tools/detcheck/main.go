@@ -16,9 +16,10 @@ import (
 	"github.com/backstep/backstep/tools/internal/cli"
 )
 
-const description = `Finds what desyncs a simulation: map order, floats, the clock, unseeded random numbers, goroutines
-and writes to package-level variables. Give it the packages that a game's step runs. The comment
-"//detcheck:ignore REASON" silences one line.
+const description = `Finds what desyncs a simulation: map order, floats, the clock, unseeded random numbers, goroutines,
+package-level variables that change, the platform, the environment and unstable sorts. Give it the
+package of a game's step; it follows what that uses within the module. The comment
+"//detcheck:ignore REASON" silences one line, and "//detcheck:skip REASON" a function.
 
 Example:
 

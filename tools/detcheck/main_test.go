@@ -34,6 +34,9 @@ func runInModule(t *testing.T, program string, args ...string) (int, string) {
 		"bad/bad.go":         "package bad\n\nvar count int\n\nfunc Step() {\n\tcount++\n}\n",
 		"broken/broken.go":   "package broken\n\nvar X = missing\n",
 		"empty/contents.txt": "",
+		"uses/uses.go":       "package uses\n\nimport \"example/bad\"\n\nfunc Step() { bad.Step() }\n",
+		"skips/skips.go":     "package skips\n\nimport \"example/bad\"\n\n//detcheck:skip not in a match\nfunc Load() { bad.Step() }\n",
+		"window/window.go":   "package window\n\nimport \"example/good\"\n\nvar X = good.Missing\n",
 	} {
 		path := filepath.Join(dir, name)
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
@@ -62,6 +65,9 @@ func TestStatusTellsFindingsFromBadUsage(t *testing.T) {
 		{"./good", 0, ""},
 		{"./good ./bad", 1, "bad/bad.go:6:2: writes the package-level variable count"},
 		{"--tags extra ./good", 1, "good/tagged.go:5:11: "},
+		{"./uses", 1, "bad/bad.go:6:2: writes the package-level variable count"},
+		{"./skips", 0, ""},
+		{"bad/bad.go", 1, "bad/bad.go:6:2: "},
 		{"./broken", 2, "undefined: missing"},
 		{"./absent", 2, "absent"},
 		{"./empty/...", 2, "no Go package"},

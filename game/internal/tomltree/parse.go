@@ -82,8 +82,8 @@ func Parse(text string, report Reporter) *Node {
 	}
 	if err := p.toml.Error(); err != nil {
 		var syntax *unstable.ParserError
-		if errors.As(err, &syntax) && cap(syntax.Highlight) > 0 {
-			line = p.lineAt(cap(data) - cap(syntax.Highlight))
+		if errors.As(err, &syntax) && cap(syntax.Highlight) > 0 { //detcheck:ignore only finds an error's line
+			line = p.lineAt(cap(data) - cap(syntax.Highlight)) //detcheck:ignore the difference is an offset in data
 		}
 		p.report(line, fmt.Sprintf("not valid TOML: %v; check the quotes, commas and brackets here", err))
 		return nil

@@ -76,7 +76,7 @@ func (f *file) countInherited(n *tomltree.Node) bool {
 	for _, item := range n.Items {
 		f.countInherited(item)
 	}
-	for _, field := range n.Fields {
+	for _, field := range n.Fields { //detcheck:ignore the count passes the limit in every order or in none
 		f.countInherited(field)
 	}
 	return f.inherited <= maxInherited

@@ -215,7 +215,7 @@ func overlay(base, top *tomltree.Node) *tomltree.Node {
 	}
 	merged := tomltree.NewTable(top.Line)
 	maps.Copy(merged.Fields, base.Fields)
-	for key, value := range top.Fields {
+	for key, value := range top.Fields { //detcheck:ignore each key is merged by itself
 		merged.Fields[key] = overlay(base.Fields[key], value)
 	}
 	return merged

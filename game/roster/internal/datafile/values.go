@@ -23,6 +23,7 @@ func (t *Table) setCanonical(key, text string, differs bool) {
 	}
 }
 
+//detcheck:skip parsing and comparing floats is the same on every processor
 func (t *Table) number(key string, n *tomltree.Node, r Range) float64 {
 	digits := strings.ReplaceAll(n.Text, "_", "")
 	value, err := strconv.ParseFloat(digits, 64)
@@ -42,6 +43,7 @@ func (t *Table) number(key string, n *tomltree.Node, r Range) float64 {
 	return float64(r.Max)
 }
 
+//detcheck:skip truncating a float is exact
 func (t *Table) whole(key string, n *tomltree.Node, r Range) int32 {
 	value := t.number(key, n, r)
 	if value != math.Trunc(value) {
@@ -51,6 +53,8 @@ func (t *Table) whole(key string, n *tomltree.Node, r Range) int32 {
 }
 
 // fraction is exact on every processor: parsing rounds correctly, and the scale is a power of two.
+//
+//detcheck:skip exact, as explained above
 func (t *Table) fraction(key string, n *tomltree.Node, r Range) fixed.Num {
 	return fixed.Num(math.Round(t.number(key, n, r) * float64(fixed.One)))
 }

@@ -1,12 +1,11 @@
-// Package determinism is the analyzer behind detcheck. It judges each package alone, and does not
-// follow calls into others.
+// Package determinism is the analysis behind detcheck. [Check] follows a simulation through its
+// module. The analyzer for go vet has the same rules, but is given one package at a time.
 package determinism
 
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
-	"strings"
+	"slices"
 
 	"golang.org/x/tools/go/analysis"
 )
@@ -27,6 +26,14 @@ var (
 		"do it in the step, in a fixed order"}
 	ruleGlobal = rule{"global", "it is not in the snapshot, so no rollback undoes a change; " +
 		"move it into the state, or set it only in init and read it by value"}
+	rulePlatform = rule{"platform", "it differs between processors or systems; " +
+		"use sized integers such as int64, and constants of your own"}
+	ruleEnvironment = rule{"environment", "each machine has its own; " +
+		"agree on the value before the match, and keep it in the state"}
+	ruleSort = rule{"sort", "the order of ties may change with the Go version; " +
+		"break them by an ID, or use a stable sort such as slices.SortStableFunc"}
+	ruleOverflow = rule{"overflow", "from a distance of 182 the sum is negative, so distant things seem near; " +
+		"use Vec.Within, Vec.DistSquared or Num.Squared"}
 	ruleComment = rule{"comment", "write " + directive + " REASON at the end of the line to silence, or alone on the line above"}
 )
 
@@ -40,24 +47,32 @@ func NewAnalyzer() *analysis.Analyzer {
 }
 
 func run(pass *analysis.Pass) (any, error) {
-	for _, file := range pass.Files {
-		lines := pass.Fset.File(file.Pos())
-		if strings.HasSuffix(lines.Name(), "_test.go") {
+	newProgram(pass.Fset, []*unit{newUnit(pass.Fset, pass.Files, pass.TypesInfo, roleNamed)}).check(pass.Report)
+	return nil, nil
+}
+
+// check applies every rule to the simulation's code.
+func (p *program) check(emit func(analysis.Diagnostic)) {
+	writes := findWrites(p)
+	for _, u := range p.units {
+		if u.role == roleOutside {
 			continue
 		}
-		c := &fileCheck{pass: pass, info: pass.TypesInfo, lines: lines, reported: map[place]bool{}}
-		c.readIgnoreComments(file)
-		ast.PreorderStack(file, nil, c.visit)
-		c.reportUnusedIgnoreComments()
+		for _, file := range u.files {
+			c := &fileCheck{program: p, unit: u, writes: writes, emit: emit, reported: map[place]bool{}}
+			c.readIgnoreComments(file)
+			ast.PreorderStack(file, nil, c.visit)
+			c.reportUnusedIgnoreComments()
+		}
 	}
-	return nil, nil
 }
 
 // fileCheck is the check of one file.
 type fileCheck struct {
-	pass           *analysis.Pass
-	info           *types.Info
-	lines          *token.File
+	*program
+	*unit
+	writes         writes
+	emit           func(analysis.Diagnostic)
 	ignoreComments []ignoreComment
 	reported       map[place]bool
 }
@@ -70,86 +85,56 @@ type place struct {
 
 // visit is given a node's ancestors, from the file down.
 func (c *fileCheck) visit(node ast.Node, ancestors []ast.Node) bool {
+	if !c.inSimulation(c.unit, node, ancestors) {
+		return false
+	}
 	switch node := node.(type) {
-	case *ast.GenDecl:
-		return node.Tok != token.CONST // a constant is judged where it is used
 	case *ast.GoStmt:
 		c.report(node.Pos(), ruleConcurrency, "starts a goroutine")
 	case *ast.SelectStmt:
 		c.report(node.Pos(), ruleConcurrency, "selects among channels")
 	case *ast.RangeStmt:
-		c.checkRange(node)
+		c.checkRange(node, ancestors)
 	case *ast.Ident:
 		c.checkUse(node, ancestors)
+		c.checkGlobal(node)
+	case *ast.CallExpr:
+		c.checkSort(node)
+		c.checkPlatformCall(node, ancestors)
+	case *ast.BinaryExpr:
+		c.checkArithmetic(node.Op, node.X, node.Y)
+	case *ast.AssignStmt:
+		c.checkArithmetic(node.Tok, node.Lhs[0], node.Rhs[0])
 	}
-	if !atStartup(ancestors) {
-		c.checkWrites(node)
-	}
-	expr, ok := node.(ast.Expr)
-	if !ok {
-		return true
-	}
-	value := c.info.Types[expr]
-	if allTypesMatch(value.Type, isFloat) {
+	if expr, ok := node.(ast.Expr); ok && allTypesMatch(c.info.Types[expr].Type, isFloat) && !c.inConstant(ancestors) {
 		c.report(expr.Pos(), ruleFloat, "uses floating point")
 	}
-	// The compiler works out constants exactly, so int32(0.5 * 65536) is the same everywhere.
-	return value.Value == nil
+	return true
 }
 
-func (c *fileCheck) checkRange(loop *ast.RangeStmt) {
-	seen := func(variable ast.Expr) bool {
-		name, _ := variable.(*ast.Ident)
-		return variable != nil && (name == nil || name.Name != "_")
-	}
-	// A loop that takes neither key nor value cannot tell the order.
-	if (seen(loop.Key) || seen(loop.Value)) && allTypesMatch(c.info.TypeOf(loop.X), isMap) {
-		c.report(loop.Pos(), ruleMap, "ranges over a map")
-	}
+// inConstant reports a part of a constant expression or declaration. The compiler works those out
+// exactly, so int32(0.5 * 65536) is the same everywhere, and a constant is judged where it is used.
+func (c *fileCheck) inConstant(ancestors []ast.Node) bool {
+	return slices.ContainsFunc(ancestors, func(node ast.Node) bool {
+		if declaration, ok := node.(*ast.GenDecl); ok {
+			return declaration.Tok == token.CONST
+		}
+		expr, ok := node.(ast.Expr)
+		return ok && c.info.Types[expr].Value != nil
+	})
 }
 
 func (c *fileCheck) report(at token.Pos, broken rule, what string) {
 	here := place{c.line(at), broken.name}
+	if broken == ruleComment && c.role != roleNamed {
+		return // the comment may be for code that the simulation does not use
+	}
 	if c.reported[here] || broken != ruleComment && c.silenced(here.line) {
 		return
 	}
 	c.reported[here] = true
-	c.pass.Report(analysis.Diagnostic{Pos: at, Category: broken.name, Message: what + ": " + broken.advice})
+	c.emit(analysis.Diagnostic{Pos: at, Category: broken.name, Message: what + ": " + broken.advice})
 }
 
 // line overlooks //line directives, which could give two lines one number.
-func (c *fileCheck) line(at token.Pos) int { return c.lines.PositionFor(at, false).Line }
-
-func isFloat(t types.Type) bool {
-	basic, ok := t.(*types.Basic)
-	return ok && basic.Info()&(types.IsFloat|types.IsComplex) != 0
-}
-
-func isMap(t types.Type) bool {
-	_, ok := t.(*types.Map)
-	return ok
-}
-
-// allTypesMatch tests the underlying type or, for a type parameter, all that its constraint admits.
-func allTypesMatch(t types.Type, test func(underlying types.Type) bool) bool {
-	if t == nil {
-		return false
-	}
-	switch underlying := t.Underlying().(type) {
-	case *types.Interface:
-		for embedded := range underlying.EmbeddedTypes() {
-			if allTypesMatch(embedded, test) {
-				return true
-			}
-		}
-	case *types.Union:
-		// A constraint such as cmp.Ordered admits floats without the code's asking for them.
-		for term := range underlying.Terms() {
-			if !allTypesMatch(term.Type(), test) {
-				return false
-			}
-		}
-		return true
-	}
-	return test(t.Underlying())
-}
+func (c *fileCheck) line(at token.Pos) int { return c.fset.PositionFor(at, false).Line }

@@ -7,11 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/analysis/checker"
-	"golang.org/x/tools/go/packages"
 )
 
 // Finding is one place that can desync.
@@ -28,55 +25,22 @@ func (f Finding) String() string {
 	return fmt.Sprintf("%s:%d:%d: %s", f.File, f.Line, f.Column, f.Message)
 }
 
-// Check analyses the packages that match the patterns under those build tags. It returns the
-// findings in order of file and line, and the number of packages.
+// Check analyses the packages that match the patterns under those build tags, and the code that they
+// use in their module. It returns the findings in order of file and line, and the number of matches.
 func Check(ctx context.Context, tags string, patterns []string) ([]Finding, int, error) {
-	loaded, err := load(ctx, tags, patterns)
-	if err != nil {
-		return nil, 0, err
-	}
-	graph, err := checker.Analyze([]*analysis.Analyzer{NewAnalyzer()}, loaded, nil)
+	p, named, err := load(ctx, tags, patterns)
 	if err != nil {
 		return nil, 0, err
 	}
 	findings := []Finding{}
-	for _, action := range graph.Roots {
-		if action.Err != nil {
-			return nil, 0, fmt.Errorf("%s: %w", action.Package.PkgPath, action.Err)
-		}
-		for _, found := range action.Diagnostics {
-			at := action.Package.Fset.Position(found.Pos)
-			findings = append(findings, Finding{shorten(at.Filename), at.Line, at.Column, found.Category, found.Message})
-		}
-	}
+	p.check(func(found analysis.Diagnostic) {
+		at := p.fset.Position(found.Pos)
+		findings = append(findings, Finding{shorten(at.Filename), at.Line, at.Column, found.Category, found.Message})
+	})
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Rule, b.Rule))
 	})
-	return findings, len(loaded), nil
-}
-
-func load(ctx context.Context, tags string, patterns []string) ([]*packages.Package, error) {
-	config := &packages.Config{Context: ctx, Mode: packages.LoadSyntax}
-	if tags != "" {
-		config.BuildFlags = []string{"-tags=" + tags}
-	}
-	loaded, err := packages.Load(config, patterns...)
-	if err != nil {
-		return nil, fmt.Errorf("cannot list the packages: %s", oneLine(err))
-	}
-	if len(loaded) == 0 {
-		return nil, fmt.Errorf("no Go package matches %s", strings.Join(patterns, " "))
-	}
-	for pkg := range packages.Postorder(loaded) {
-		if len(pkg.Errors) > 0 {
-			return nil, fmt.Errorf("cannot check %s: %s", pkg.ID, oneLine(pkg.Errors[0]))
-		}
-	}
-	return loaded, nil
-}
-
-func oneLine(err error) string {
-	return strings.TrimPrefix(strings.Join(strings.Fields(err.Error()), " "), "-: ") // "-" stands for no position
+	return findings, named, nil
 }
 
 func shorten(path string) string {

@@ -3,10 +3,24 @@ package determinism
 import (
 	"go/ast"
 	"go/token"
+	"slices"
 	"strings"
 )
 
-const directive = "//detcheck:ignore"
+const (
+	directive = "//detcheck:ignore"
+	// skipDirective, in a function's comment, leaves out the function and all that only it uses.
+	skipDirective = "//detcheck:skip"
+)
+
+// isSkipped reports a function whose comment has the skip directive and a reason.
+func isSkipped(node ast.Node) bool {
+	function, ok := node.(*ast.FuncDecl)
+	return ok && function.Doc != nil && slices.ContainsFunc(function.Doc.List, func(comment *ast.Comment) bool {
+		words := strings.Fields(comment.Text)
+		return len(words) > 1 && words[0] == skipDirective
+	})
+}
 
 // ignoreComment is a comment that silences one line.
 type ignoreComment struct {
@@ -57,6 +71,10 @@ func (c *fileCheck) silenced(line int) bool {
 	}
 	return false
 }
+
+// allowIgnoreComment accepts a comment on a line where this run has no finding but another may: that
+// of an earlier release, which knew fewer safe idioms, or one that sees more packages than go vet does.
+func (c *fileCheck) allowIgnoreComment(at token.Pos) { c.silenced(c.line(at)) }
 
 // reportUnusedIgnoreComments keeps a stale comment from hiding the next mistake on its line.
 func (c *fileCheck) reportUnusedIgnoreComments() {

@@ -13,6 +13,9 @@ import (
 // through renamed imports and functions that are passed as values.
 func (c *fileCheck) checkUse(name *ast.Ident, ancestors []ast.Node) {
 	object := c.info.Uses[name]
+	if _, isType := object.(*types.TypeName); isType {
+		return
+	}
 	switch full := fullName(object); full {
 	case "":
 	case "time.Now", "time.Since", "time.Until", "time.Sleep", "time.After", "time.AfterFunc", "time.Tick",
@@ -21,28 +24,68 @@ func (c *fileCheck) checkUse(name *ast.Ident, ancestors []ast.Node) {
 		c.report(name.Pos(), ruleClock, "uses the clock through "+full)
 	case "maps.Keys", "maps.Values", "maps.All", "golang.org/x/exp/maps.Keys", "golang.org/x/exp/maps.Values",
 		"(*sync.Map).Range", "(reflect.Value).MapKeys", "(reflect.Value).MapRange":
+		c.allowIgnoreComment(name.Pos())
 		if !c.orderIsDropped(name, ancestors) {
 			c.report(name.Pos(), ruleMap, "takes a map's order from "+full)
 		}
 	case "(*sync.WaitGroup).Go", "(*golang.org/x/sync/errgroup.Group).Go", "(*golang.org/x/sync/errgroup.Group).TryGo":
 		c.report(name.Pos(), ruleConcurrency, "starts a goroutine")
+	case "unsafe.Sizeof", "unsafe.Alignof", "unsafe.Offsetof", "(reflect.Type).Size", "math/bits.UintSize", "strconv.IntSize",
+		"runtime.GOOS", "runtime.GOARCH", "runtime.Version", "encoding/binary.NativeEndian",
+		"(reflect.Value).Pointer", "(reflect.Value).UnsafeAddr", "(reflect.Value).Cap":
+		c.report(name.Pos(), rulePlatform, "uses "+full)
+	case "time.Unix", "time.UnixMilli", "time.UnixMicro":
+		if !dropsTimeZone(ancestors) {
+			c.report(name.Pos(), ruleEnvironment, "takes the local time zone from "+full+", with no UTC after it")
+		}
 	default:
+		if readsEnvironment(full) {
+			c.report(name.Pos(), ruleEnvironment, "asks about this machine through "+full)
+		}
 		if isUnseeded(full) {
 			c.report(name.Pos(), ruleRandom, "takes random numbers from "+full)
 		}
 	}
 }
 
-// fullName is such as "time.Now" or "(*sync.Map).Range", and empty for anything but a function or a
-// package-level variable.
+// fullName is such as "time.Now" or "(*sync.Map).Range". It is empty for a local name and a field.
 func fullName(object types.Object) string {
-	if function, ok := object.(*types.Func); ok {
+	switch function, isFunction := object.(*types.Func); {
+	case isFunction:
 		return function.Origin().FullName()
-	}
-	if isGlobal(object) {
+	case object == nil:
+		return ""
+	case object.Parent() == types.Universe:
+		return object.Name()
+	case object.Pkg() != nil && object.Parent() == object.Pkg().Scope():
 		return object.Pkg().Path() + "." + object.Name()
 	}
 	return ""
+}
+
+// calleeName is the fullName of what an expression calls, or empty if it is no call.
+func calleeName(info *types.Info, expr ast.Node) string {
+	if call, ok := expr.(*ast.CallExpr); ok {
+		return fullName(typeutil.Callee(info, call))
+	}
+	return ""
+}
+
+func readsEnvironment(full string) bool {
+	return strings.HasPrefix(full, "flag.") || strings.HasPrefix(full, "os/user.") || slices.Contains([]string{
+		"os.Getenv", "os.LookupEnv", "os.Environ", "os.ExpandEnv", "syscall.Getenv", "os.Args", "os.Hostname", "os.Executable",
+		"os.Getpid", "os.Getppid", "os.Getuid", "os.Getwd", "os.Getpagesize",
+		"os.UserHomeDir", "os.UserConfigDir", "os.UserCacheDir", "os.TempDir",
+		"runtime.NumCPU", "runtime.GOMAXPROCS", "runtime.NumGoroutine", "runtime.ReadMemStats",
+		"time.Local", "time.LoadLocation", "(time.Time).Local",
+	}, full)
+}
+
+// dropsTimeZone is given the ancestors of the name in time.Unix(…), and reports a method after the
+// call whose result is the same in every zone.
+func dropsTimeZone(ancestors []ast.Node) bool {
+	method, ok := ancestors[max(len(ancestors)-3, 0)].(*ast.SelectorExpr)
+	return ok && slices.Contains([]string{"UTC", "In", "Sub", "Before", "After", "Equal", "Compare"}, method.Sel.Name)
 }
 
 func isUnseeded(full string) bool {
@@ -52,27 +95,4 @@ func isUnseeded(full string) bool {
 		}
 	}
 	return strings.HasPrefix(full, "crypto/rand.") || full == "hash/maphash.MakeSeed"
-}
-
-// orderIsDropped reports that the named function's result goes straight into a sort or another map.
-func (c *fileCheck) orderIsDropped(name *ast.Ident, ancestors []ast.Node) bool {
-	called := false
-	for _, node := range slices.Backward(ancestors) {
-		switch node := node.(type) {
-		case *ast.SelectorExpr, *ast.ParenExpr, *ast.IndexExpr, *ast.IndexListExpr:
-		case *ast.CallExpr:
-			callee := typeutil.Callee(c.info, node)
-			if called {
-				orderless := []string{"slices.Sorted", "slices.SortedFunc", "slices.SortedStableFunc", "maps.Collect", "maps.Insert"}
-				return slices.Contains(orderless, fullName(callee))
-			}
-			called = fullName(callee) == fullName(c.info.Uses[name])
-			if !called {
-				return false
-			}
-		default:
-			return false
-		}
-	}
-	return false
 }

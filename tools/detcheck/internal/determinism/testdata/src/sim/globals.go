@@ -42,10 +42,9 @@ func writes(local []int) {
 	delete(byName, "a")       // want `variable byName`
 	copy(list[1:], local)     // want `variable list`
 	slices.Sort(list)         // want `variable list`
-	os.Args = nil             // want `variable Args`
-	_ = &table[2].n           // want `takes the address of the package-level variable table`
-	table[0].add()            // want `calls add, which has a pointer receiver, on the package-level variable table`
-	_ = dice.IntN(6)          // want `variable dice`
+	os.Args = nil             // want `variable Args` `through os.Args`
+	table[0].add()            // want `writes the package-level variable table, at .*globals.go:12`
+	_ = dice.IntN(6)          // want `calls IntN, which has a pointer receiver, on the package-level variable dice`
 	queue <- 1                // want `sends on the package-level variable queue`
 	<-queue                   // want `receives from the package-level variable queue`
 	for count = range local { // want `variable count`
@@ -55,6 +54,7 @@ func writes(local []int) {
 func reads(local []int) bool {
 	local[count] = table[0].get() + byName["a"] + built
 	copy(local, list)
+	_ = &table[2].n
 	entry := table[1]
 	entry.add()
 	count := 0

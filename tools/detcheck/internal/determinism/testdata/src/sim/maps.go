@@ -10,10 +10,10 @@ type scores map[string]int
 
 func mapOrder(m scores, shared *sync.Map, list []int) (sum int) {
 	for name := range m { // want `ranges over a map: Go picks a new order.*use an array`
-		sum += len(name)
+		sum = 31*sum + len(name)
 	}
 	for _, score := range m { // want `ranges over a map`
-		sum += score
+		sum += sum * score
 	}
 	for score := range maps.Values(m) { // want `order from maps.Values`
 		sum += score

@@ -1,6 +1,8 @@
 package sim
 
 func silenced(m map[int]int) (sum int) {
+	_ = &table[0] //detcheck:ignore an earlier release objected to this
+
 	for _, n := range m { //detcheck:ignore a sum is the same in any order
 		count += n // want `variable count`
 	}
@@ -13,3 +15,9 @@ func silenced(m map[int]int) (sum int) {
 	sum++ /* want `no finding to silence` */ //detcheck:ignore it was a float once
 	return sum
 }
+
+//detcheck:skip it runs before any match
+func load(scale float64) { count = int(scale) }
+
+//detcheck:skip
+func skippedWithoutAReason() { count = 1 } // want `variable count`
