@@ -61,9 +61,10 @@ func findWrites(p *program) writes {
 		}
 		verb, targets := tracer{pointers, u}.written(node)
 		for _, target := range targets {
-			if _, known := found.through[target.name]; !known {
-				found.through[target.name] = write{verb, node.Pos()}
+			if _, known := found.through[target.name]; known {
+				continue
 			}
+			found.through[target.name] = write{verb, node.Pos()}
 			if _, known := found.outside[target.variable]; !known && !p.checks(target) {
 				found.outside[target.variable] = target.name.Pos()
 			}

@@ -50,6 +50,13 @@ func hasPointers(t types.Type) bool {
 	return true
 }
 
+// isCatchAll reports any and error. So many unrelated values pass through those that following
+// them would connect every variable with every write.
+func isCatchAll(t types.Type) bool {
+	methods, ok := types.Unalias(t).(*types.Interface)
+	return ok && methods.Empty() || t == types.Universe.Lookup("error").Type()
+}
+
 // constantValue returns the value of a constant integer expression.
 func constantValue(info *types.Info, expr ast.Expr) (int64, bool) {
 	value := info.Types[expr].Value

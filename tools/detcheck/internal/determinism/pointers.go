@@ -17,15 +17,24 @@ type mention struct {
 
 // pointers knows which local variables, parameters, results and fields may point into package-level
 // variables. It ignores the order of statements, and treats a field as one for all values of its
-// type. It does not follow a pointer that is stored in a slice, map or channel.
+// type. It does not follow a pointer that is stored in a slice, map, channel, any or error.
 type pointers struct {
 	*program
 	held map[types.Object][]mention
+	// known has the contents of held as a set.
+	known map[holding]bool
+	// dynamic remembers the candidates for each interface method and each type of function value.
+	dynamic map[function][]*types.Signature
 	// functions has every function in the source, as candidates for a call through a value or an interface.
 	functions []function
 	// clones has where an expression, such as row.items, is first assigned memory of its own.
 	clones map[cloned]token.Pos
 	grew   bool
+}
+
+type holding struct {
+	holder *types.Var
+	name   *ast.Ident
 }
 
 type function struct {
@@ -45,7 +54,10 @@ type tracer struct {
 }
 
 func tracePointers(p *program) *pointers {
-	all := &pointers{program: p, held: map[types.Object][]mention{}, clones: map[cloned]token.Pos{}, grew: true}
+	all := &pointers{
+		program: p, held: map[types.Object][]mention{}, known: map[holding]bool{},
+		dynamic: map[function][]*types.Signature{}, clones: map[cloned]token.Pos{}, grew: true,
+	}
 	p.walk(func(u *unit, node ast.Node, _ []ast.Node) { tracer{all, u}.index(node) })
 	for all.grew {
 		all.grew = false
@@ -124,12 +136,13 @@ func (t tracer) propagate(node ast.Node, ancestors []ast.Node) {
 }
 
 func (t tracer) hold(holder *types.Var, mentions []mention) {
-	if holder == nil || isGlobal(holder) || len(mentions) == 0 || !hasPointers(holder.Type()) {
+	if holder == nil || isGlobal(holder) || len(mentions) == 0 || !hasPointers(holder.Type()) || isCatchAll(holder.Type()) {
 		return
 	}
 	holder = holder.Origin()
 	for _, m := range mentions {
-		if !slices.Contains(t.held[holder], m) {
+		if pair := (holding{holder, m.name}); !t.known[pair] {
+			t.known[pair] = true
 			t.held[holder] = append(t.held[holder], m)
 			t.grew = true
 		}
@@ -191,7 +204,7 @@ func (t tracer) calleesOf(call *ast.CallExpr) []*types.Signature {
 
 // callees returns what a call may run: the function that it names, every method that matches an
 // interface's, or every function with the type of a function value.
-func (t tracer) callees(object types.Object, valueType types.Type) (found []*types.Signature) {
+func (t tracer) callees(object types.Object, valueType types.Type) []*types.Signature {
 	named, isNamed := object.(*types.Func)
 	if isNamed && !isAbstract(named) {
 		if t.lacksSource(named) {
@@ -199,14 +212,21 @@ func (t tracer) callees(object types.Object, valueType types.Type) (found []*typ
 		}
 		return []*types.Signature{named.Origin().Signature()}
 	}
+	var wanted function
+	wanted.signature, _ = valueType.(*types.Signature)
 	if isNamed {
-		valueType = named.Signature()
+		wanted = function{named.Name(), named.Signature()}
+	}
+	found, known := t.dynamic[wanted]
+	if known || wanted.signature == nil {
+		return found
 	}
 	for _, f := range t.functions {
-		if f.signature != nil && (!isNamed || f.name == named.Name()) && types.Identical(f.signature, valueType) {
+		if f.signature != nil && (!isNamed || f.name == wanted.name) && types.Identical(f.signature, wanted.signature) {
 			found = append(found, f.signature)
 		}
 	}
+	t.dynamic[wanted] = found
 	return found
 }
 
