@@ -2,6 +2,8 @@ package settings
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -26,6 +28,33 @@ type Online struct {
 	RelayOnly bool `toml:"relay_only"`
 }
 
+// typedOnline is the table as a person may write it.
+type typedOnline struct {
+	Online
+	Delay typedDelay `toml:"delay"`
+}
+
+// typedDelay is a number of frames, or "auto".
+type typedDelay struct{ text string }
+
+func (d *typedDelay) UnmarshalText(text []byte) error {
+	d.text = strings.ToLower(strings.TrimSpace(string(text)))
+	return nil
+}
+
+func (t *typedOnline) online() (Online, error) {
+	o := t.Online
+	if text := t.Delay.text; text != "" && text != "auto" && text != "automatic" {
+		frames, err := strconv.Atoi(text)
+		if err != nil {
+			return o, fmt.Errorf("online.delay: %.40q is not a number of frames, or \"auto\"", text)
+		}
+		o.Delay = frames
+	}
+	o.Fighter = strings.TrimSpace(o.Fighter)
+	return o, o.check()
+}
+
 func defaultOnline() Online { return Online{Port: DefaultPort, Delay: netplay.AutoDelay} }
 
 func (o *Online) check() error {
@@ -36,7 +65,7 @@ func (o *Online) check() error {
 		return fmt.Errorf("online.port: %d is outside 1 to 65535", o.Port)
 	}
 	if o.Delay < netplay.AutoDelay || o.Delay > rollback.MaxDelay {
-		return fmt.Errorf("online.delay: %d is not 0 to %d frames, or -1 for automatic", o.Delay, rollback.MaxDelay)
+		return fmt.Errorf("online.delay: %d is not 0 to %d frames, or \"auto\"", o.Delay, rollback.MaxDelay)
 	}
 	return nil
 }

@@ -15,12 +15,28 @@ import (
 )
 
 // table has the names of each action's controls.
-type table map[string][]string
+type table map[string]controlNames
+
+// controlNames is a list, or one name with no brackets.
+type controlNames []controlName
+
+func (n *controlNames) UnmarshalText(text []byte) error {
+	*n = controlNames{{string(text)}}
+	return nil
+}
+
+// controlName may lack its quotes if it is a digit.
+type controlName struct{ text string }
+
+func (n *controlName) UnmarshalText(text []byte) error {
+	n.text = string(text)
+	return nil
+}
 
 type file struct {
 	Version int `toml:"version"`
 	Switches
-	Online   Online                      `toml:"online"`
+	Online   typedOnline                 `toml:"online"`
 	Keyboard struct{ Left, Right table } `toml:"keyboard"`
 	Pads     map[string]table            `toml:"pads"`
 }
@@ -28,7 +44,7 @@ type file struct {
 func parse(path string, data []byte) (Settings, error) {
 	typed := textfile.Decode(data)
 	text := strings.ToLower(typed)
-	f := file{Switches: Default().Switches, Online: defaultOnline()}
+	f := file{Switches: Default().Switches, Online: typedOnline{Online: defaultOnline()}}
 	// The version is read by itself, since a newer file may have keys of any shape.
 	var head struct{ Version int }
 	if err := toml.Unmarshal([]byte(text), &head); err != nil {
@@ -41,12 +57,15 @@ func parse(path string, data []byte) (Settings, error) {
 		return Settings{}, locate(path, err)
 	}
 	// A name and a URL keep their capitals.
-	if cased := (struct{ Online Online }{f.Online}); toml.Unmarshal([]byte(typed), &cased) == nil {
+	if cased := (struct{ Online typedOnline }{f.Online}); toml.Unmarshal([]byte(typed), &cased) == nil {
 		f.Online = cased.Online
 	}
 	s, err := f.settings()
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)
+	}
+	for i, warning := range s.Warnings {
+		s.Warnings[i] = path + ": " + warning
 	}
 	return s, nil
 }
@@ -59,22 +78,22 @@ func locate(path string, decodeErr error) (err error) {
 	return err
 }
 
-func (f *file) settings() (Settings, error) {
-	s := Settings{f.Switches, controls.DefaultBindings(), f.Online}
+func (f *file) settings() (s Settings, err error) {
+	s = Settings{Switches: f.Switches, Bindings: controls.DefaultBindings()}
 	if f.Version < 1 {
 		return s, fmt.Errorf("it needs the line version = %d at its top", version)
 	}
 	if f.Volume < 0 || f.Volume > MaxVolume {
 		return s, fmt.Errorf("volume: %d is outside 0 to %d", f.Volume, MaxVolume)
 	}
-	if err := f.Online.check(); err != nil {
+	if s.Online, err = f.Online.online(); err != nil {
 		return s, err
 	}
-	keys := binder{controls.ParseKey, []*controls.Layout{&s.Bindings.Keys[0], &s.Bindings.Keys[1]}, map[controls.Control]string{}}
-	for half, names := range [...]table{f.Keyboard.Left, f.Keyboard.Right} {
-		if err := keys.bind(&s.Bindings.Keys[half], "keyboard."+halves()[half], names); err != nil {
-			return s, err
-		}
+	err = s.bind(controls.ParseKey,
+		typedLayout{&s.Bindings.Keys[0], "keyboard." + halves()[0], f.Keyboard.Left},
+		typedLayout{&s.Bindings.Keys[1], "keyboard." + halves()[1], f.Keyboard.Right})
+	if err != nil {
+		return s, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Pads)) {
 		if name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
@@ -82,49 +101,10 @@ func (f *file) settings() (Settings, error) {
 		}
 		model := controls.Model(name)
 		layout := model.DefaultLayout()
-		buttons := binder{model.Parse, []*controls.Layout{&layout}, map[controls.Control]string{}}
-		if err := buttons.bind(&layout, "pads."+name, f.Pads[name]); err != nil {
+		if err := s.bind(model.Parse, typedLayout{&layout, "pads." + name, f.Pads[name]}); err != nil {
 			return s, err
 		}
 		s.Bindings.Pads[model] = layout
 	}
 	return s, nil
-}
-
-// binder lays tables over the default layouts of one piece of hardware.
-type binder struct {
-	parse   func(name string) (controls.Control, error)
-	layouts []*controls.Layout
-	// taken has the key under which the file named each control.
-	taken map[controls.Control]string
-}
-
-func (b *binder) bind(layout *controls.Layout, where string, names table) error {
-	var actions []string
-	for action := range controls.Actions {
-		actions = append(actions, action.String())
-	}
-	for _, key := range slices.Sorted(maps.Keys(names)) {
-		action := slices.Index(actions, key)
-		if action < 0 {
-			return fmt.Errorf("%s: %.40q is not an action; choose from %s", where, key, strings.Join(actions, ", "))
-		}
-		var bound []controls.Control
-		for _, name := range names[key] {
-			control, err := b.parse(strings.Join(strings.Fields(name), " "))
-			if err != nil {
-				return fmt.Errorf("%s.%s: %w", where, key, err)
-			}
-			if other := b.taken[control]; other != "" {
-				return fmt.Errorf("%s.%s: %q is also in %s; remove one", where, key, control, other)
-			}
-			b.taken[control] = where + "." + key
-			bound = append(bound, control)
-			for _, shared := range b.layouts {
-				shared.Release(control, nil)
-			}
-		}
-		layout[action] = bound
-	}
-	return nil
 }

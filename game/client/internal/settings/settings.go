@@ -28,6 +28,8 @@ type Settings struct {
 	Switches
 	Bindings controls.Bindings
 	Online   Online
+	// Warnings are about what the file leaves unusable. They are never saved.
+	Warnings []string
 }
 
 // Switches are the settings besides the bindings.
@@ -41,7 +43,7 @@ type Switches struct {
 
 // Default returns the settings of a new player.
 func Default() Settings {
-	return Settings{Switches{Volume: MaxVolume, Vsync: true}, controls.DefaultBindings(), defaultOnline()}
+	return Settings{Switches: Switches{Volume: MaxVolume, Vsync: true}, Bindings: controls.DefaultBindings(), Online: defaultOnline()}
 }
 
 // Load reads a profile's settings. With no file, and along with an error, it returns the defaults.

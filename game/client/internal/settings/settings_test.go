@@ -82,6 +82,7 @@ func TestABrokenFileIsReportedAndNeverOverwritten(t *testing.T) {
 		head + "volume = 'loud'":                 "settings.toml:2: this is the wrong kind of value",
 		head + "volume = 101":                    "101 is outside 0 to 100",
 		head + "online.port = 0":                 "online.port: 0 is outside",
+		head + "online.delay = 'soon'":           `online.delay: "soon" is not a number of frames, or "auto"`,
 		head + "online.delay = 16":               "online.delay: 16 is not",
 		head + `online.name = "a\tb"`:            "online.name: a name is at most",
 		head + "volum = 1":                       `settings.toml:2: unknown key "volum"`,
@@ -113,4 +114,57 @@ func TestSavingKeepsALinkedFileLinked(t *testing.T) {
 	}
 	require.NoError(t, s.Save(dir))
 	assert.Contains(t, contents(t, target.Settings()), "volume = 100")
+}
+
+func TestValuesAreTakenAsPeopleWriteThem(t *testing.T) {
+	const head = "version = 1\n"
+	for typed, plain := range map[string]string{
+		`online.delay = "auto"`:            "online.delay = -1",
+		`online.delay = " Auto"`:           "online.delay = -1",
+		`online.delay = "3"`:               "online.delay = 3",
+		`keyboard.left.light = "q"`:        `keyboard.left.light = ["q"]`,
+		`keyboard.left.light = 1`:          `keyboard.left.light = ["digit1"]`,
+		`keyboard.left.light = [1, "Q"]`:   `keyboard.left.light = ["digit1", "q"]`,
+		`pads.abc.super = "left  trigger"`: `pads.abc.super = ["left trigger"]`,
+	} {
+		assert.Equal(t, load(t, head+plain), load(t, head+typed), typed)
+	}
+	assert.Equal(t, 3, load(t, head+`online.delay = "3"`).Online.Delay)
+	assert.Equal(t, []controls.Control{"q"}, load(t, head+`keyboard.left.light = "q"`).Bindings.Keys[0][controls.Light])
+}
+
+func TestAnActionThatLosesItsOnlyKeySwapsOrIsWarnedOf(t *testing.T) {
+	swapped := load(t, "version = 1\nkeyboard.left.light = ['x']\nkeyboard.right.heavy = ['v']")
+	assert.Equal(t, []controls.Control{"z"}, swapped.Bindings.Keys[0][controls.Medium])
+	assert.Equal(t, []controls.Control{"l"}, swapped.Bindings.Keys[0][controls.Special], "across the halves too")
+	assert.Empty(t, swapped.Warnings)
+
+	for typed, action := range map[string]string{"['z', 'x']": "medium", "['x', 'c']": "heavy"} {
+		warnings := load(t, "version = 1\nkeyboard.left.light = "+typed).Warnings
+		require.Len(t, warnings, 1)
+		assert.Contains(t, warnings[0], "settings.toml: keyboard.left."+action+" is left with nothing to press, since keyboard.left.light has")
+	}
+	assert.Empty(t, load(t, "version = 1\nkeyboard.left.light = ['x']\nkeyboard.left.medium = []").Warnings, "that is on purpose")
+}
+
+func TestAWindowSavesOnlyWhatItHasChanged(t *testing.T) {
+	dir := profile.Dir(t.TempDir())
+	older, newer := Default(), Default()
+	olderFile, newerFile := Share(dir, older), Share(dir, newer)
+
+	newer.Online.Name, newer.FullScreen = "Ann", true
+	newer.Bindings.Pads["abc"] = controls.Layout{{"south"}}
+	require.NoError(t, newerFile.Save(&newer))
+	for _, volume := range []int{20, 30} {
+		older.Volume = volume
+		require.NoError(t, olderFile.Save(&older))
+	}
+
+	want := newer
+	want.Volume = 30
+	assert.Equal(t, want, load(t, contents(t, dir.Settings())))
+	assert.Equal(t, "Ann", older.Online.Name)
+	assert.False(t, older.FullScreen)
+	require.NoError(t, newerFile.Refresh(&newer))
+	assert.Equal(t, want, newer)
 }
