@@ -3,7 +3,10 @@ package main
 
 import (
 	"context"
+	"io"
 	"os"
+	"strings"
+	"sync/atomic"
 
 	"github.com/backstep/backstep/tools/internal/cli"
 )
@@ -36,6 +39,29 @@ func run(ctx context.Context, args []string, streams cli.Streams) int {
 	return cli.Run(ctx, "backstep", description, &commands{}, args, streams)
 }
 
+// errorKeeper passes a log on, and keeps the line with which cli.Run reports a failure.
+type errorKeeper struct {
+	io.Writer
+	failure atomic.Pointer[string]
+}
+
+func (k *errorKeeper) Write(line []byte) (int, error) {
+	if message, found := strings.CutPrefix(string(line), "backstep: "); found {
+		k.failure.Store(&message)
+	}
+	return k.Writer.Write(line)
+}
+
+// opensTitle tells a double-click or a shortcut from a command, which a script may run and a dialog would hold up.
+func opensTitle(args []string) bool {
+	return len(args) == 0 || args[0] == "title" || strings.HasPrefix(args[0], "-")
+}
+
 func main() {
-	os.Exit(run(cli.Interruptible(), os.Args[1:], cli.Streams{Out: os.Stdout, Err: os.Stderr}))
+	args, log := os.Args[1:], &errorKeeper{Writer: os.Stderr}
+	status := run(cli.Interruptible(), args, cli.Streams{Out: os.Stdout, Err: log})
+	if failure := log.failure.Load(); failure != nil && opensTitle(args) {
+		showIfUnseen(*failure)
+	}
+	os.Exit(status)
 }

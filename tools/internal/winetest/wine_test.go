@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -33,6 +34,7 @@ func TestWindowsProgramsWorkUnderWine(t *testing.T) {
 	t.Run("ClientAgreesWithALinuxClientAndReferee", f.clientAgreesWithALinuxClientAndReferee)
 	t.Run("RelayKeepsARatedMatchWhenKilled", f.relayKeepsARatedMatchWhenKilled)
 	t.Run("WindowDrawsAndTakesKeys", f.windowDrawsAndTakesKeys)
+	t.Run("AnErrorAfterADoubleClickIsShownInADialog", f.anErrorAfterADoubleClickIsShownInADialog)
 }
 
 // verification is the output of replay verify.
@@ -165,4 +167,28 @@ func (f fixture) windowDrawsAndTakesKeys(t *testing.T) {
 	})
 	require.True(t, redrawn, "the window stopped drawing in the fight")
 	game.interrupt()
+}
+
+func (f fixture) anErrorAfterADoubleClickIsShownInADialog(t *testing.T) {
+	missing := f.windows.path(filepath.Join(t.TempDir(), "missing"))
+	logged := f.windows.start(t, "backstep", "--assets", missing)
+	logged.await("backstep: ")
+	require.True(t, poll(logged.hasExited), "an error that has gone to a file needs no dialog")
+
+	// Like Explorer, start gives the program a console of its own.
+	program := f.windows.path(filepath.Join(f.windows.programs, "backstep.exe"))
+	game := start(t, f.windows.wineEnv, "wine", "start", "/wait", program, "--assets", missing)
+	var dialog []byte
+	require.True(t, poll(func() bool {
+		search := exec.CommandContext(t.Context(), "xdotool", "search", "--onlyvisible", "--name", "Backstep cannot run")
+		search.Env = append(os.Environ(), "DISPLAY="+f.screen.display)
+		dialog, _ = search.Output() // it fails until there is one
+		return len(dialog) > 0 || game.hasExited()
+	}))
+	require.NotEmpty(t, dialog, "the program ended with no dialog")
+	require.True(t, poll(func() bool {
+		f.screen.press(t, "Return")
+		return game.hasExited()
+	}))
+	assert.Equal(t, 2, game.command.ProcessState.ExitCode())
 }
