@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/backstep/backstep/netplay/internal/neterr"
@@ -69,6 +70,16 @@ func (r *Relay) Enter(ctx context.Context, code string) error { return r.enter(c
 
 // Spectate enters an existing room without a seat. [Relay.Watch] then gives its matches.
 func (r *Relay) Spectate(ctx context.Context, code string) error { return r.enter(ctx, code, true) }
+
+// SpectateMatch is Spectate for the room in which a match is running, by the id that the relay's pages give. It
+// works for a match from the queue too. Since anyone can read those ids, we get neither the room's code nor its chat.
+// The error is an ErrNoRoom if the match is not running.
+func (r *Relay) SpectateMatch(ctx context.Context, id string) error {
+	if !wire.IsMatchID(id) {
+		return fmt.Errorf("%w: a match's id is 32 hex digits, not %.40q", ErrNoRoom, id)
+	}
+	return r.client.WatchMatch(ctx, strings.ToLower(id))
+}
 
 func (r *Relay) enter(ctx context.Context, code string, watch bool) error {
 	if err := CheckCode(code); err != nil && (code != "" || watch) {

@@ -50,7 +50,8 @@ type Config struct {
 	// one service. It is the host and port at which players reach this one. Region names it on web pages.
 	Address, Region string
 
-	// Play, if set, serves /play/ with that prefix stripped: a game for browsers.
+	// Play, if set, serves /play/ with that prefix stripped: a game for browsers. A match's page links to
+	// /play/#match=ID.
 	Play http.Handler
 	// Rating, if set, replaces the Archive's in pairing the queue. It is on Elo's scale, and must not block.
 	Rating func(publicKey [32]byte) float64

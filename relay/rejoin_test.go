@@ -1,6 +1,7 @@
 package relay_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -136,10 +137,12 @@ type audience struct {
 	err       error
 }
 
-func (p *player) watch(code string) (a audience) {
+func (p *player) watch(code string) audience { return p.watchBy((*netplay.Relay).Spectate, code) }
+
+func (p *player) watchBy(spectate func(*netplay.Relay, context.Context, string) error, name string) (a audience) {
 	ctx := p.w.t.Context()
 	if a.err = p.tryDial(); a.err == nil {
-		a.err = p.relay.Spectate(ctx, code)
+		a.err = spectate(p.relay, ctx, name)
 	}
 	if a.err == nil {
 		a.broadcast, a.err = p.relay.Watch(ctx)

@@ -198,6 +198,9 @@ func (f *Flow) enter(request func(context.Context) error) {
 }
 
 func (f *Flow) spectate(ctx context.Context) error {
+	if f.MatchID != "" {
+		return f.relay.SpectateMatch(ctx, f.MatchID)
+	}
 	for try := 1; ; try++ {
 		err := f.relay.Spectate(ctx, f.Code)
 		if !errors.Is(err, netplay.ErrNoRoom) || !f.Unattended || try == spectateTries {

@@ -49,6 +49,8 @@ type Config struct {
 	Mode Mode
 	// Address is the relay's, the host's, or the one to listen on. Code is a room's, or empty for a new one.
 	Address, Code string
+	// MatchID is a running match for a spectator to watch, in place of a room's Code.
+	MatchID string
 	// Entered, if set, replaces dialing and entering a Room: it returns a relay that is in one already.
 	Entered func(context.Context) (*netplay.Relay, error)
 	// Unattended is for a command: always ready, accept at once, and stop after one match.

@@ -23,13 +23,17 @@ const (
 	FeatureUnsupported Feature = "unsupported"
 	// FeatureEvidence reads WantEvidence, Evidence, and Receipt in an Agreed and a Return.
 	FeatureEvidence Feature = "evidence"
+	// FeatureWatchMatch reads Match in an Enter.
+	FeatureWatchMatch Feature = "watch_match"
 )
 
 // Features is one side's list. It may have names from later releases.
 type Features []Feature
 
 // KnownFeatures lists those of this release.
-func KnownFeatures() Features { return Features{FeatureRules, FeatureUnsupported, FeatureEvidence} }
+func KnownFeatures() Features {
+	return Features{FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch}
+}
 
 // Has reports whether the feature is listed.
 func (f Features) Has(feature Feature) bool { return slices.Contains(f, feature) }

@@ -116,6 +116,12 @@ func TestHellosMeetOnlyIfBothSidesWouldAgreeToIt(t *testing.T) {
 	assert.Contains(t, plays(1, 2).Difference(plays(3, 0), "theirs"), "yours is 1 to 2, theirs 3")
 }
 
+func TestWatchingAMatchByItsIDIsPinned(t *testing.T) {
+	requirePinned(t, "v1-watch-match.jsonl", []Message{{Enter: &Enter{Request: 3, Watch: true, Match: "00112233445566778899aabbccddeeff"}}})
+	_, err := ParseMessage([]byte(`{"enter":{"request":3,"match":"ab"}}`))
+	assert.ErrorIs(t, err, ErrDamaged)
+}
+
 func TestABeganIsARefusalOrAWholeMatch(t *testing.T) {
 	for _, fields := range []string{`"refusal":"no","id":"ab"`, `"refusal":"no","id":"` + strings.Repeat("ab", 16) + `"`, `"id":"ab"`, `"match":1`} {
 		_, err := ParseMessage([]byte(`{"began":{` + fields + `}}`))

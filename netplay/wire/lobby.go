@@ -46,6 +46,8 @@ type Enter struct {
 	// a room is not moved, and a spectator waits a little for it to be made again.
 	Again bool `json:"again,omitempty"`
 	Side  int  `json:"side,omitempty"`
+	// Match is the id of a running match to watch, in place of Code.
+	Match string `json:"match,omitempty"`
 }
 
 // Queue leaves any room or queue, and asks for an opponent. Two players meet only if each Has what
@@ -149,7 +151,8 @@ func NormalCode(code string) (string, error) {
 	return normal, nil
 }
 
-func isMatchID(id string) bool {
+// IsMatchID reports whether the text is 32 hex digits.
+func IsMatchID(id string) bool {
 	decoded, err := hex.DecodeString(id)
 	return err == nil && len(decoded) == 16
 }

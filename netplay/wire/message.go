@@ -217,7 +217,7 @@ func (m *Message) withinLimits() bool {
 		(m.Queue == nil || len(m.Queue.Has) <= MaxQueueContents && len(m.Queue.Needs) <= MaxContents && len(m.Queue.Blocked) <= MaxBlocked) &&
 		(m.Hello == nil || len(m.Hello.SigningKey) <= keyBytes && len(m.Hello.Features) <= maxFeatures) &&
 		(m.Welcome == nil || len(m.Welcome.Features) <= maxFeatures) &&
-		(m.Enter == nil || isSide(m.Enter.Side) && len(m.Enter.RTTs) <= MaxRelays) &&
+		(m.Enter == nil || isSide(m.Enter.Side) && (m.Enter.Match == "" || IsMatchID(m.Enter.Match)) && len(m.Enter.RTTs) <= MaxRelays) &&
 		(m.Queue == nil || len(m.Queue.RTTs) <= MaxRelays) &&
 		(m.Service == nil || len(m.Service.Others) < MaxRelays) &&
 		(m.Move == nil || isSide(m.Move.Side) && len(m.Move.Invitation) <= maxTicketBytes) &&
@@ -225,7 +225,7 @@ func (m *Message) withinLimits() bool {
 }
 
 func (m *Message) matchWithinLimits() bool {
-	return (m.Begin == nil || (m.Begin.ID == "" || isMatchID(m.Begin.ID)) && len(m.Begin.Opening) <= MaxOpeningBytes && m.Begin.Frames >= 0) &&
+	return (m.Begin == nil || (m.Begin.ID == "" || IsMatchID(m.Begin.ID)) && len(m.Begin.Opening) <= MaxOpeningBytes && m.Begin.Frames >= 0) &&
 		(m.Began == nil || m.Began.Valid()) &&
 		(m.Return == nil || len(m.Return.Opening) <= MaxOpeningBytes && m.Return.Ruling >= 0 && m.Return.Ruling <= MaxRulings) &&
 		(m.Ruling == nil || m.Ruling.Base >= 0 && m.Ruling.Base <= m.Ruling.Frames && isSide(m.Ruling.Winner)) &&

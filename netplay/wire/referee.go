@@ -39,7 +39,7 @@ func (b *Began) Valid() bool {
 	if b.Refusal != "" {
 		return b.ID == ""
 	}
-	return isMatchID(b.ID) && len(b.Ticket) <= maxTicketBytes && b.Uploaded >= 0
+	return IsMatchID(b.ID) && len(b.Ticket) <= maxTicketBytes && b.Uploaded >= 0
 }
 
 // Return asks for a seat in a match again, after the player or the relay has started anew. It is

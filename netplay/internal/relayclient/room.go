@@ -152,6 +152,22 @@ func (c *Client) Enter(ctx context.Context, enter wire.Enter) error {
 	return c.request(ctx, membership{enter: &enter})
 }
 
+// WatchMatch is Enter for a spectator who names a running match.
+func (c *Client) WatchMatch(ctx context.Context, id string) error {
+	supported := false
+	err := c.loop.Await(ctx, func(m *machine) bool {
+		supported = m.welcomed() && m.welcome.Features.Has(wire.FeatureWatchMatch)
+		return m.welcomed()
+	})
+	if err != nil {
+		return err
+	}
+	if !supported {
+		return fmt.Errorf("%w: this relay is too old to find a match by its id; watch it by its room's code", neterr.ErrNoRoom)
+	}
+	return c.Enter(ctx, wire.Enter{Match: id, Watch: true})
+}
+
 // Queue asks for an opponent, and waits until we are in the queue.
 func (c *Client) Queue(ctx context.Context, queue wire.Queue) error {
 	return c.request(ctx, membership{queue: &queue})

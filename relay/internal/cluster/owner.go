@@ -56,6 +56,21 @@ func (c *Cluster) FindRoom(code string, claim bool, done func(Owner)) {
 	}, func(err error) { done(c.owner(name, err)) })
 }
 
+// FindMatch looks up the relay of a running match in a service.
+func (c *Cluster) FindMatch(id string, done func(Owner)) {
+	var name string
+	c.submit(id, func(ctx context.Context, db *store.Store) error {
+		record, _, err := db.Detail(ctx, id)
+		if record.Verdict == store.Live {
+			name = record.Relay
+		}
+		if errors.Is(err, store.ErrNotFound) {
+			return nil
+		}
+		return err
+	}, func(err error) { done(c.owner(name, err)) })
+}
+
 // ReleaseRoom frees a code in a service, unless inUse says otherwise once all earlier queries about the code
 // have been answered. A failure is harmless: a code that stays ours is made here the next time. Done may be nil.
 func (c *Cluster) ReleaseRoom(code string, inUse func() bool, done func(error)) {

@@ -23,6 +23,10 @@ func (l *Lobby) enter(now time.Time, c *client, enter *wire.Enter) {
 	if request == nil {
 		return
 	}
+	if enter.Match != "" {
+		entering{request, enter, l, c}.findMatch(now)
+		return
+	}
 	if _, err := wire.NormalCode(enter.Code); err != nil && (enter.Code != "" || enter.Watch) {
 		c.member.Deny(wire.CauseNoRoom, err.Error())
 		return

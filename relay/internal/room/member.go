@@ -41,6 +41,8 @@ type Member struct {
 
 	room *Room
 	seat rollback.Player // NoPlayer for a spectator
+	// public is set for a spectator who came by a match's id.
+	public bool
 	// match is the one that it plays or last played, or the one that a spectator is being sent.
 	match *referee.Match
 	// sent counts the inputs of each player of that match that it has been sent.
@@ -122,6 +124,9 @@ func (m *Member) SendState() {
 	if r := m.room; r != nil && !r.awaitsQueuedOpponent() {
 		state.Queued, state.Side = false, wire.SideOf(m.seat)
 		r.describe(state)
+	}
+	if m.public {
+		state.Code = ""
 	}
 	m.conn.Send(wire.Message{Room: state})
 }

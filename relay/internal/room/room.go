@@ -193,6 +193,13 @@ func (r *Room) AddSpectator(m *Member) {
 	m.Update()
 }
 
+// AddPublicSpectator lets a member watch who has come by a match's id. Anyone can find that, so it is not told the
+// room's code, and has no part in the chat.
+func (r *Room) AddPublicSpectator(m *Member) {
+	m.public = true
+	r.AddSpectator(m)
+}
+
 // Pair has the players of a full room connect to each other, with a new score.
 func (r *Room) Pair(now time.Time) {
 	r.newPairing(now)
@@ -230,6 +237,7 @@ func (r *Room) detach(m *Member) {
 		r.spectators = slices.DeleteFunc(r.spectators, func(other *Member) bool { return other == m })
 	}
 	m.room, m.seat, m.match, m.outdated = nil, rollback.NoPlayer, nil, false
+	m.public = false
 }
 
 func (r *Room) expel(m *Member, cause wire.Cause, text string) {
@@ -343,13 +351,16 @@ func (r *Room) describe(state *wire.Room) {
 }
 
 func (r *Room) chat(now time.Time, from *Member, text string) {
+	if from.public {
+		return
+	}
 	if !from.chat.AllowN(now, 1) {
 		from.notice, from.outdated = "You are chatting too fast; a line was left out.", true
 		return
 	}
 	line := &wire.Chat{From: from.Hello.Name, Side: wire.SideOf(from.seat), Text: text}
 	for _, m := range r.members() {
-		if !m.conn.Congested() {
+		if !m.conn.Congested() && !m.public {
 			m.conn.Send(wire.Message{Chat: line})
 		}
 	}

@@ -37,7 +37,7 @@ const (
 // Config sets up the site. Every field may be zero.
 type Config struct {
 	Log *slog.Logger
-	// Playable adds a link to /play/.
+	// Playable adds a link to /play/, and to each match's page one that watches it there.
 	Playable bool
 }
 

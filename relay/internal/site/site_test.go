@@ -279,3 +279,11 @@ func TestTheChartKeepsOnlyTheCorners(t *testing.T) {
 	match := store.Record{Match: store.Match{Frames: 7200, Health: [][2]uint8{{255, 255}, {255, 255}, {255, 255}, {255, 55}, {255, 0}}}}
 	assert.Equal(t, &chart{4, [2]string{"0,0 4,0", "0,0 2,0 3,200 4,255"}, [5]string{"0:00", "0:30", "1:00", "1:30", "2:00"}}, chartOf(match))
 }
+
+func TestAMatchLinksToTheGameOnlyIfThereIsSomethingToWatch(t *testing.T) {
+	handler := New(season(t), Config{Playable: true})
+	pageOf := func(number int) string { return get(handler, "/matches/"+id(number)).Body.String() }
+	assert.Contains(t, pageOf(1), `href="/play/#match=`+id(1)+`">Watch replay<`)
+	assert.Contains(t, pageOf(lastMatch), `href="/play/#match=`+id(lastMatch)+`">Watch live<`)
+	assert.NotContains(t, pageOf(303), "#match=", "it has no replay")
+}
