@@ -132,6 +132,9 @@ func (o *Options) settings() settings.Settings {
 	if err != nil {
 		o.log(fmt.Sprintf("using the default settings: %v", err))
 	}
+	for _, warning := range prefs.Warnings {
+		o.log(warning)
+	}
 	return prefs
 }
 

@@ -2,7 +2,48 @@
 
 package client
 
-import "github.com/backstep/backstep/game/client/internal/menu"
+import (
+	"io/fs"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/backstep/backstep/game/client/internal/menu"
+	"github.com/backstep/backstep/rollback/replay"
+)
 
 // page is nil, since this is no browser.
 func page() *menu.Page { return nil }
+
+func browser() *menu.Browser { return nil }
+
+// givenReplays returns a source of the files that are dropped on the window.
+func givenReplays() func() []menu.GivenReplay {
+	return func() []menu.GivenReplay { return readDropped(ebiten.DroppedFiles()) }
+}
+
+func readDropped(dropped fs.FS) (files []menu.GivenReplay) {
+	if dropped == nil {
+		return nil
+	}
+	entries, err := fs.ReadDir(dropped, ".")
+	if err != nil {
+		return []menu.GivenReplay{{Name: "What was dropped", Err: err}}
+	}
+	for _, entry := range entries[:min(len(entries), maxGivenReplays)] {
+		data, err := readLimited(dropped, entry.Name())
+		files = append(files, menu.GivenReplay{Name: entry.Name(), Data: data, Err: err})
+	}
+	return files
+}
+
+func readLimited(folder fs.FS, name string) ([]byte, error) {
+	switch info, err := fs.Stat(folder, name); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, replay.ErrForeign
+	case info.Size() > replay.MaxFileBytes:
+		return nil, replay.ErrTooLarge
+	}
+	return fs.ReadFile(folder, name)
+}

@@ -19,7 +19,7 @@ import (
 // returns when the player quits or ctx ends. Call it in place of Run, on the main goroutine.
 //
 // In a browser the relay is the server of the page, and an address that ends in #room=CODE starts
-// the game in that room.
+// the game in that room. #watch=CODE watches the room, and #match=ID a stored or running match.
 func Play(ctx context.Context, options Options, content *roster.Roster) error {
 	if options.Profile == "" {
 		return errors.New("the game needs Options.Profile, a folder for its settings and replays")
@@ -33,6 +33,7 @@ func Play(ctx context.Context, options Options, content *roster.Roster) error {
 	game := menu.New(menu.Config{
 		Roster: content, Art: library, Profile: options.Profile, Mixer: mixer, SetMode: mode.set, Now: time.Now, Log: options.log,
 		Assets: options.Assets, Online: menu.Online{Options: netplay.Options{Version: options.Version}, Page: page()},
+		Browser: browser(), GivenReplays: givenReplays(),
 	})
 	mode.apply()
 	err = options.open(ctx, 1, newMenus(ctx, game, mode), mixer)

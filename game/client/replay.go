@@ -14,6 +14,9 @@ import (
 	"github.com/backstep/backstep/rollback/replay"
 )
 
+// maxGivenReplays is how many files are taken from one drop.
+const maxGivenReplays = 32
+
 // Replay opens the game's replay viewer at a frame, on the duel that duel.FromHeader made of r. It
 // returns the frame that was reached when the player leaves or ctx ends, or three seconds after the
 // end if nothing was pressed. Call it in place of Run, on the main goroutine.

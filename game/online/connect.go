@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -20,19 +19,12 @@ const spectateTries = 5
 // ErrNoMatchToRejoin ends a flow in the mode Rejoin when the relay holds no match of ours.
 var ErrNoMatchToRejoin = errors.New("you have no match to rejoin at this relay")
 
-// MayRejoin reports whether the profile was in a match so recently that the relay may still hold it.
-func MayRejoin(dir profile.Dir) bool {
-	const longestWait = 2 * time.Minute
-	journal, err := os.Stat(dir.Journal())
-	return err == nil && time.Since(journal.ModTime()) < longestWait
-}
-
 func (f *Flow) openProfile() {
 	f.startTask(func(context.Context) func() {
 		if f.After != nil {
 			<-f.After
 		}
-		opened, err := f.Profile.Open()
+		opened, err := profile.OpenToPlay(f.Profile)
 		return func() {
 			switch {
 			case errors.Is(err, profile.ErrInUse):
@@ -43,7 +35,8 @@ func (f *Flow) openProfile() {
 			default:
 				f.profile = opened
 				f.Options.Key = opened.Key
-				f.Relay.Journal = f.Profile.Journal()
+				f.Relay.Journal = opened.Journal
+				f.Guest = opened.Guest
 			}
 			f.connect()
 		}

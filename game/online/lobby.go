@@ -87,6 +87,9 @@ func (f *Flow) SetReady(ready bool) {
 
 // Say sends a line of chat.
 func (f *Flow) Say(text string) error {
+	if f.MatchID != "" {
+		return errors.New("the chat is for those who have the room's code")
+	}
 	if f.lobby == nil || f.relay != nil && (!f.entered || f.relay.Room().Queued) {
 		return errors.New("there is nobody to hear it yet")
 	}

@@ -13,3 +13,6 @@ func (d Dir) tryLock() (locked bool, unlock func() error, err error) {
 	locked, err = lock.TryLock()
 	return locked, lock.Unlock, err
 }
+
+// guestDir is empty, since nothing would lead a new process back to it.
+func guestDir() Dir { return "" }

@@ -1,8 +1,34 @@
 package profile
 
-import "os"
+import (
+	"os"
+	"syscall/js"
+)
 
-// tryLock takes the page's word, since only the page can ask the browser's other tabs.
-func (Dir) tryLock() (locked bool, unlock func() error, err error) {
-	return os.Getenv("BACKSTEP_OTHER_TAB") == "", func() error { return nil }, nil
+// tabs is the page's object that asks the browser's other tabs. A page of someone else's may have none.
+func tabs() js.Value { return js.Global().Get("backstepTabs") }
+
+func (d Dir) tryLock() (locked bool, unlock func() error, err error) {
+	if !tabs().Truthy() {
+		return os.Getenv("BACKSTEP_OTHER_TAB") == "", func() error { return nil }, nil
+	}
+	answers := make(chan bool, 1)
+	answer := js.FuncOf(func(_ js.Value, args []js.Value) any {
+		answers <- args[0].Bool()
+		return nil
+	})
+	defer answer.Release()
+	tabs().Call("lock", string(d)).Call("then", answer)
+	return <-answers, func() error {
+		tabs().Call("unlock", string(d))
+		return nil
+	}, nil
+}
+
+// guestDir is a folder of this tab's own, which outlasts a reload.
+func guestDir() Dir {
+	if !tabs().Truthy() {
+		return ""
+	}
+	return Dir(tabs().Get("guestFolder").String())
 }

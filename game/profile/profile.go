@@ -53,7 +53,11 @@ func (d Dir) Desyncs() string { return filepath.Join(string(d), "desyncs") }
 
 // Profile is a folder that this process has to itself.
 type Profile struct {
-	Key    netplay.Key
+	Key netplay.Key
+	// Journal is the file for the matches that are played with Key.
+	Journal string
+	// Guest is set if Key is not the player's own: see OpenToPlay.
+	Guest  bool
 	unlock func() error
 }
 
@@ -72,7 +76,7 @@ func (d Dir) Open() (*Profile, error) {
 	if err != nil {
 		return nil, errors.Join(err, unlock())
 	}
-	return &Profile{Key: key, unlock: unlock}, nil
+	return &Profile{Key: key, Journal: d.Journal(), unlock: unlock}, nil
 }
 
 // Close unlocks the profile.

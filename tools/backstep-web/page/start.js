@@ -10,20 +10,6 @@
     cover.hidden = false;
   }
 
-  // Two tabs with one key would push each other off the relay. Web Locks would need HTTPS.
-  function otherTabHasProfile() {
-    const answerMillis = 500;
-    const tabs = new BroadcastChannel("backstep");
-    return new Promise((resolve) => {
-      tabs.onmessage = ({ data }) => data === "mine" && resolve(true);
-      tabs.postMessage("whose");
-      setTimeout(resolve, answerMillis, false);
-    }).then((taken) => {
-      tabs.onmessage = ({ data }) => !taken && data === "whose" && tabs.postMessage("mine");
-      return taken;
-    });
-  }
-
   async function download() {
     const answer = await fetch("backstep.wasm");
     if (!answer.ok) {
@@ -44,11 +30,8 @@
       return explain("The game needs WebAssembly and WebGL 2. Switch them on, or try another browser.");
     }
     const go = new Go();
-    const [{ instance }, taken] = await Promise.all([WebAssembly.instantiateStreaming(download(), go.importObject), otherTabHasProfile()]);
-    if (taken) {
-      go.env.BACKSTEP_OTHER_TAB = "1";
-    }
-    // Following another room's link from here changes only the fragment, which loads nothing.
+    const { instance } = await WebAssembly.instantiateStreaming(download(), go.importObject);
+    // Following another link from here changes only the fragment, which loads nothing.
     addEventListener("hashchange", () => location.reload());
     const stopped = go.run(instance);
     requestAnimationFrame(() => requestAnimationFrame(() => (cover.hidden = !go.exited)));

@@ -2,21 +2,22 @@
 // These are the calls of Node's fs that Go's syscall package makes for the game.
 //
 // A file is the item "backstep:PATH", whose value is "1", its time in milliseconds and its bytes as
-// characters, parted by spaces. A folder is the same with a slash after its path.
+// characters, parted by spaces. A folder is the same with a slash after its path. What is under /tab/ is in
+// the session's storage instead, which is this tab's alone and outlasts a reload.
 "use strict";
 
 globalThis.fs = (() => {
   const prefix = "backstep:", version = "1", replays = prefix + "/profile/replays/";
   const constants = { O_WRONLY: 1, O_RDWR: 2, O_CREAT: 64, O_EXCL: 128, O_TRUNC: 512, O_APPEND: 1024, O_DIRECTORY: 65536 };
   const flushMillis = 1000;
-  const storage = openStorage(), opened = new Map();
+  const shared = openStorage(() => localStorage), own = openStorage(() => sessionStorage), opened = new Map();
   let lastDescriptor = 2, unprinted = "";
 
   // Where the browser forbids storage, the profile lasts as long as the page.
-  function openStorage() {
+  function openStorage(get) {
     try {
-      localStorage.getItem(prefix);
-      return localStorage;
+      get().getItem(prefix);
+      return get();
     } catch {
       return {};
     }
@@ -26,13 +27,17 @@ globalThis.fs = (() => {
     throw Object.assign(new Error(code), { code });
   }
 
-  const keysUnder = (start) => Object.keys(storage).filter((key) => key.startsWith(start));
+  const storageOf = (key) => (key.startsWith(prefix + "/tab/") ? own : shared);
+  const has = (key) => key in storageOf(key);
+  const remove = (key) => delete storageOf(key)[key];
+  const keysUnder = (start) => Object.keys(storageOf(start)).filter((key) => key.startsWith(start));
   const folderKey = (path) => prefix + path.replace(/\/?$/, "/");
-  const isFolder = (path) => path === "/" || folderKey(path) in storage;
+  const isFolder = (path) => path === "/" || has(folderKey(path));
 
   function parse(key) {
-    const [head, itsVersion, time] = /^(\S+) (\d+) /.exec(storage[key] ?? fail("ENOENT")) ?? fail("EIO");
-    return itsVersion === version ? { time: Number(time), text: storage[key].slice(head.length) } : fail("EIO");
+    const item = storageOf(key)[key] ?? fail("ENOENT");
+    const [head, itsVersion, time] = /^(\S+) (\d+) /.exec(item) ?? fail("EIO");
+    return itsVersion === version ? { time: Number(time), text: item.slice(head.length) } : fail("EIO");
   }
 
   const load = (path) => (isFolder(path) ? { folder: true, time: 0, text: "" } : parse(prefix + path));
@@ -41,11 +46,11 @@ globalThis.fs = (() => {
   function store(key, { time, text }) {
     for (;;) {
       try {
-        storage[key] = `${version} ${time} ${text}`;
+        storageOf(key)[key] = `${version} ${time} ${text}`;
         return;
       } catch {
         const oldest = keysUnder(replays).filter((other) => other !== replays && other !== key).sort()[0];
-        delete storage[oldest ?? fail("ENOSPC")];
+        remove(storageOf(key) === shared && oldest || fail("ENOSPC"));
       }
     }
   }
@@ -92,16 +97,16 @@ globalThis.fs = (() => {
     lstat: (path) => describe(load(path)),
     fstat: (fd) => describe(descriptor(fd)),
     fsync: (fd) => flush(descriptor(fd)),
-    mkdir: (path) => (isFolder(path) || prefix + path in storage ? fail("EEXIST") : store(folderKey(path), { time: Date.now(), text: "" })),
+    mkdir: (path) => (isFolder(path) || has(prefix + path) ? fail("EEXIST") : store(folderKey(path), { time: Date.now(), text: "" })),
     readdir: (path) => keysUnder(folderKey(path)).map((key) => key.slice(folderKey(path).length).replace(/\/$/, "")).filter((name) => /^[^/]+$/.test(name)),
-    unlink: (path) => (prefix + path in storage ? delete storage[prefix + path] : fail("ENOENT")),
+    unlink: (path) => (has(prefix + path) ? remove(prefix + path) : fail("ENOENT")),
     rmdir: () => fail("ENOTDIR"),
     rename(from, to) {
       store(prefix + to, parse(prefix + from));
-      delete storage[prefix + from];
+      remove(prefix + from);
     },
     open(path, flags) {
-      const exists = isFolder(path) || prefix + path in storage;
+      const exists = isFolder(path) || has(prefix + path);
       if (exists && flags & constants.O_EXCL) {
         fail("EEXIST");
       }

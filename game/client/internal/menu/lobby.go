@@ -50,6 +50,11 @@ type lobbyScreen struct {
 
 // openLobby closes any online flow, and starts another above the online menu.
 func (g *Game) openLobby(mode online.Mode, address, code string) {
+	g.startLobby(online.Config{Mode: mode, Address: address, Code: code})
+}
+
+// startLobby is openLobby for any place that a flow can go to.
+func (g *Game) startLobby(place online.Config) {
 	g.closeLobby()
 	chosen := &g.settings.Online
 	content := g.config.Roster
@@ -60,7 +65,7 @@ func (g *Game) openLobby(mode online.Mode, address, code string) {
 	network.Relay.RelayOnly = chosen.RelayOnly
 	fighter := content.Fighters()[max(slices.Index(content.Fighters(), strings.ToLower(chosen.Fighter)), 0)]
 	l := &lobbyScreen{Flow: online.Start(online.Config{
-		Mode: mode, Address: address, Code: code, Roster: content, Profile: g.config.Profile,
+		Mode: place.Mode, Address: place.Address, Code: place.Code, MatchID: place.MatchID, Roster: content, Profile: g.config.Profile,
 		Options: network.Options, Relay: network.Relay, Choice: duel.Choice{Fighter: fighter, Stage: content.Stages()[0]},
 		OpenProfile: true, MatchConfig: netplay.MatchConfig{Window: predictionWindow}, After: g.flowClosed, Now: g.config.Now, Log: g.config.Log,
 	})}
@@ -159,6 +164,8 @@ func (l *lobbyScreen) trackRoom(g *Game) {
 		g.save()
 		if l.Mode != online.Spectate {
 			g.showRoom(room.Code)
+		} else {
+			g.showWatched(room.Code)
 		}
 	}
 	l.lastChatAge += g.elapsed
@@ -229,6 +236,9 @@ func (l *lobbyScreen) chatItem(g *Game) item {
 
 func (l *lobbyScreen) items(g *Game) []item {
 	leave := item{label: "Leave", choose: g.exitLobby}
+	if l.MatchID != "" {
+		return []item{leave}
+	}
 	if l.Mode == online.Spectate {
 		return []item{l.chatItem(g), leave}
 	}
@@ -315,6 +325,9 @@ func (l *lobbyScreen) title() string {
 		return "Ranked"
 	case online.Host, online.Join:
 		return "Direct match"
+	}
+	if l.MatchID != "" {
+		return "Watching"
 	}
 	return "Room " + cmp.Or(l.room.Code, l.Code)
 }

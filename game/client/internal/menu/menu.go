@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/backstep/backstep/game/bot"
@@ -21,7 +22,7 @@ import (
 	"github.com/backstep/backstep/game/roster"
 )
 
-// Config is what the game needs from outside. Every field but Assets and Online must be set.
+// Config is what the game needs from outside. Every field before Online, but Assets, must be set.
 type Config struct {
 	Roster *roster.Roster
 	Art    *art.Library
@@ -37,6 +38,10 @@ type Config struct {
 	// Log is called from several goroutines.
 	Log    func(line string)
 	Online Online
+	// Browser is nil on a desktop.
+	Browser *Browser
+	// GivenReplays is asked in each Update for the files that the player has dropped or opened.
+	GivenReplays func() []GivenReplay
 }
 
 // screen is one of the game's screens. Only the top one is updated and drawn.
@@ -48,8 +53,10 @@ type screen interface {
 
 // Game is a stack of screens, and what they share.
 type Game struct {
-	config   Config
-	settings settings.Settings
+	config       Config
+	settings     settings.Settings
+	settingsFile *settings.Shared
+	browser      browserState
 	// settingsUnreadable is set if the file could not be read. Were it corrected meanwhile, saving would undo that.
 	settingsUnreadable bool
 	// saveFailed is set once the player has been told that the settings cannot be saved.
@@ -90,6 +97,10 @@ func New(config Config) *Game {
 		g.settingsUnreadable = true
 		g.alert(fmt.Sprintf("%v\nThe file is kept as it is. The default settings are used, and no change is saved, until you correct or delete it and start again.", err))
 	}
+	if config.Browser != nil {
+		g.settings.FullScreen = false // a page goes full screen only when it is asked to
+	}
+	g.settingsFile = settings.Share(config.Profile, g.settings)
 	g.hub = controls.NewHub(&g.settings.Bindings)
 	g.lastDevice = g.hub.Devices[1]
 	g.setup = setup{level: bot.Normal, fighters: [2]int{0, 1 % len(config.Roster.Fighters())}}
@@ -105,6 +116,8 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 			g.pointer.style = byTouch
 		}
 	}
+	g.followBrowser()
+	g.takeGivenReplays()
 	g.setControlsStale(false)
 	g.readDevices(now, elapsed)
 	shown := g.top()
@@ -236,13 +249,33 @@ func (g *Game) accessibility() scene.Accessibility {
 	return scene.Accessibility{LessShake: g.settings.LessShake, LessFlashing: g.settings.LessFlashing}
 }
 
+// refreshSettings takes in what another window has changed, such as the player's name.
+func (g *Game) refreshSettings() {
+	if !g.settingsUnreadable && g.settingsFile.Refresh(&g.settings) == nil { // saving reports a broken file
+		g.apply()
+	}
+}
+
+// warnOfSettings names what the settings file asks for in vain.
+func (g *Game) warnOfSettings() {
+	warnings := g.settings.Warnings
+	fighters := g.config.Roster.Fighters()
+	if name := g.settings.Online.Fighter; name != "" && !slices.Contains(fighters, strings.ToLower(name)) {
+		warnings = append(warnings, fmt.Sprintf("%s: online.fighter: there is no fighter %.40q, so %s is used; choose one in a lobby, or write one of %.200s",
+			g.config.Profile.Settings(), name, fighters[0], strings.Join(fighters, ", ")))
+	}
+	if len(warnings) > 0 {
+		g.alert(strings.Join(warnings, "\n"))
+	}
+}
+
 // save puts changed settings into effect, and into the profile.
 func (g *Game) save() {
-	g.apply()
+	defer g.apply()
 	if g.settingsUnreadable {
 		return
 	}
-	err := g.settings.Save(g.config.Profile)
+	err := g.settingsFile.Save(&g.settings)
 	if err != nil && !g.saveFailed {
 		g.alert(fmt.Sprintf("The settings cannot be saved, so changes last only until you quit.\n%v", err))
 	}

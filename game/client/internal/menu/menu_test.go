@@ -156,7 +156,7 @@ func TestAReplayPausesStepsSeeksAndEndsAsItsMatchDid(t *testing.T) {
 	c.wait(600)
 	c.keys("escape")
 	c.wait(mashFrames)
-	c.keys("w enter w w enter enter enter")
+	c.keys("w enter w w enter enter enter enter")
 	v := c.top().(*viewer)
 	moved := func(keys string, frames int) int {
 		before := v.playback.Frame()
@@ -180,7 +180,7 @@ func TestADamagedReplayIsListedAndSaysWhy(t *testing.T) {
 	assert.Contains(t, c.alerts[0], "no replays yet")
 	require.NoError(t, os.MkdirAll(c.config.Profile.Replays(), 0o700))
 	require.NoError(t, os.WriteFile(filepath.Join(c.config.Profile.Replays(), "X.BSR"), []byte("something else entirely"), 0o600))
-	c.keys("enter enter enter")
+	c.keys("enter enter enter enter")
 	c.at("replays")
 	require.Len(t, c.alerts, 1)
 	assert.Contains(t, c.alerts[0], "X.BSR: not a Backstep replay")

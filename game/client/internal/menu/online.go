@@ -60,6 +60,7 @@ func (g *Game) relayAddress() string {
 
 // goOnline opens the online menu, straight above the title screen.
 func (g *Game) goOnline() {
+	g.refreshSettings()
 	g.playerName()
 	g.show(1, &list{title: "online", leave: controls.Back, items: func(g *Game) []item {
 		if g.config.Online.Page != nil {

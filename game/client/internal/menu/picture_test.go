@@ -28,7 +28,7 @@ func TestEveryScreenPaintsAllOfTheWindow(t *testing.T) {
 		{"", "", "title"}, {"", "Versus", "sides"}, {"escape", "Fight a bot", "fighter select"}, {"enter s enter", "", "stage select"},
 		{"d enter", "", "fight"}, {"escape", "", "pause"}, {"", "Move list", "move list"}, {"escape", "Settings", "settings"},
 		{"", "Controls", "controls"}, {"s enter", "", "rebinding"}, {"escape escape escape escape", "", "results"},
-		{"", "Title screen", "title"}, {"", "Replays", "replays"}, {"enter d d", "", "replay"}, {"tab", "", "replay menu"},
+		{"", "Title screen", "title"}, {"", "Replays", "replays"}, {"enter", "", "replay choice"}, {"enter d d", "", "replay"}, {"tab", "", "replay menu"},
 		{"", "Frame meter", "replay menu"}, {"escape enter", "", "replay"}, {"tab", "Take over 2", "takeover"},
 	} {
 		if h.keys(step.keys); step.row != "" {

@@ -5,6 +5,7 @@ import (
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/online"
+	"github.com/backstep/backstep/game/profile"
 )
 
 // onlineRow is the place of Online on the title screen.
@@ -24,14 +25,17 @@ func (g *Game) open() {
 			g.question("quitting", "Quit the game?", item{label: "Quit", choose: func() { g.show(0) }}, item{label: "Stay", choose: g.pop})
 		}
 	}
-	g.unfinished = g.relayAddress() != "" && online.MayRejoin(g.config.Profile)
+	g.unfinished = g.relayAddress() != "" && profile.MayRejoin(g.config.Profile)
 	if g.unfinished {
 		title.cursor = onlineRow
 	}
 	g.push(title)
+	g.warnOfSettings()
 	if page != nil && page.Room != "" {
 		g.goOnline()
 		g.openLobby(online.Room, page.Relay, page.Room)
+	} else {
+		g.followLink()
 	}
 }
 

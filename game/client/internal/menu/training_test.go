@@ -217,6 +217,7 @@ func (h testDevice) watchAMatch() *viewer {
 	h.await("results")
 	h.choose("Title screen", "Replays")
 	h.confirm()
+	h.choose("Watch")
 	h.at("replay")
 	return h.top().(*viewer)
 }

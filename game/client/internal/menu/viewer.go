@@ -211,6 +211,9 @@ func (v *viewer) draw(g *Game, c *paint.Canvas) {
 	hint = fmt.Sprintf("%s   %s %s   %s take over, boxes   %s back", hint, prompts[0].Control, confirm, g.pauseLabel(), prompts[1].Control)
 	v.labels.Boxes = v.boxes
 	v.labels.Caption = ""
+	if g.pointer.style != byButtons {
+		hint = ""
+	}
 	if v.meter { // the frame meter covers the hint's usual place
 		if v.paused {
 			v.labels.Caption = hint
@@ -220,4 +223,28 @@ func (v *viewer) draw(g *Game, c *paint.Canvas) {
 	v.picture.Draw(c, &v.labels)
 	v.overlays.draw(c, v.stats, v.measured+1)
 	scene.DrawSeekBar(c, paint.Ramp(float64(frame), 0, float64(v.length)), clockTime(frame)+" / "+clockTime(v.length), pace, hint)
+	if g.pointer.style != byButtons {
+		v.drawButtons(g, c)
+	}
+}
+
+// drawButtons gives a mouse or a finger all that the keys do.
+func (v *viewer) drawButtons(g *Game, c *paint.Canvas) {
+	labels := [...]string{"−3 s", "Pause", "+3 s"}
+	if v.paused {
+		labels = [...]string{"−1", "Play", "+1"}
+	}
+	g.drawMenuButton(c)
+	scene.DrawButtonRow(c, 176, []scene.Prompt{
+		{Does: "Leave", Press: g.asks(controls.Back)},
+		{Does: labels[0], Press: g.asks(controls.GoLeft)},
+		{Does: labels[1], Press: g.asks(controls.Confirm)},
+		{Does: labels[2], Press: g.asks(controls.GoRight)},
+		{Does: "Slower", Press: g.asks(controls.GoDown)},
+		{Does: "Faster", Press: g.asks(controls.GoUp)},
+	})
+	scene.AddSeekTarget(c, func(share float64) {
+		v.closesIn = 0
+		v.seek(rollback.Frame(share * float64(v.length)))
+	})
 }

@@ -114,10 +114,18 @@ func DrawPause(c *paint.Canvas, list *List) {
 	list.draw(c, paint.V(ifTouch(c, 494, 484), ifTouch(c, 180, 220)), 380, 58, -17.4, 7)
 }
 
+const seekLeft, seekWidth = 452, 388
+
+// AddSeekTarget lets a pointer drag the seek bar.
+func AddSeekTarget(c *paint.Canvas, slide func(share float64)) {
+	tall := ifTouch(c, FingerSize, 36)
+	c.AddTarget(seekLeft, height-tall, seekWidth, tall, paint.Target{Name: "Seek", Slide: slide})
+}
+
 // DrawSeekBar draws how far a replay has played, between the fight's two meters, under a hint if
 // there is one.
 func DrawSeekBar(c *paint.Canvas, share float64, time, pace, hint string) {
-	const left, wide, y = 452, 388, 707
+	const left, wide, y = seekLeft, seekWidth, 707
 	c.Fill(ink().Fade(0.9), slantedBox(330, 696, 620, 22)...)
 	c.Fill(cream().Fade(0.2), slantedBox(left, y-3, wide, 6)...)
 	c.Fill(gold(), slantedBox(left, y-3, wide*share, 6)...)
