@@ -45,3 +45,16 @@ func TestSystemADifferenceNamesItsFirstFrameAndField(t *testing.T) {
 	require.ErrorContains(t, overflows, "after frame 46 (amd64 != 386)\n  Interest: 2209000000 != -2085967296\n")
 	require.ErrorContains(t, panics, "index out of range")
 }
+
+func TestSystemEveryWayToHoldAStateCanBeCompared(t *testing.T) {
+	step := func(b *bank, tick *rollback.Tick) { rollback.Mark(tick, b).Interest += int64(tick.Inputs[0]) }
+	tracked, err := rollback.Tracked(&bank{}, step)
+	require.NoError(t, err)
+	reflected, err := rollback.Reflected(&bank{}, step)
+	require.NoError(t, err)
+	sparse, err := rollback.Sparse(newBank(t, bank{}, step), 4)
+	require.NoError(t, err)
+	for _, game := range []rollback.Game{tracked, reflected, sparse} {
+		require.NoError(t, compare(t, game))
+	}
+}
