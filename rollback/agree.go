@@ -18,6 +18,7 @@ func (s *Session) checkAfter(frames Frame) check {
 }
 
 func (s *Session) handleCheck(p *peer, pkt *packet) {
+	s.checksPending = true
 	p.desyncs = max(p.desyncs, pkt.desyncs)
 	if pkt.desyncs != s.desyncs {
 		return // made before a repair that we have done, or after one that we have yet to do
@@ -48,6 +49,10 @@ func (s *Session) compareChecks() {
 			s.desync(p) // the states differ, or the peer has played on past our ending
 		}
 	}
+	s.checksPending = false
+	for _, p := range s.peers {
+		s.checksPending = s.checksPending || p.pending.frames > p.agreed || p.desyncs > s.desyncs
+	}
 }
 
 // desync keeps the evidence, then rebuilds from the last agreed state. That cures whatever did not
@@ -76,6 +81,11 @@ func (s *Session) settle() {
 		}
 	}
 	t.settleAgreed(upTo, s.config.Record)
+}
+
+// awaitsAgreement reports that only a peer's check could settle more frames.
+func (s *Session) awaitsAgreement() bool {
+	return len(s.remotes) == 1 && !s.adopted && s.timeline.confirmed-s.timeline.settled <= maxUnsettledFrames
 }
 
 // closing reports that no more frames will run, and only the peers' final packets are awaited.

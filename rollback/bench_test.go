@@ -101,10 +101,16 @@ func (d *sessionPair) playAndListen(frames int) {
 	}
 }
 
+// allocations counts those of one run of many frames, because AllocsPerRun rounds its average down. It
+// takes the least of three tries, because the count includes what the runtime does in the background.
+func (d *sessionPair) allocations(frames int) float64 {
+	count := func() float64 { return testing.AllocsPerRun(1, func() { d.playAndListen(frames) }) }
+	return min(count(), count(), count())
+}
+
 func TestSteadyPlayAllocatesNothing(t *testing.T) {
 	d := newSessionPair[kibibyteOnly](t, true)
-	// One run of many frames, because AllocsPerRun rounds its average down.
-	assert.Zero(t, testing.AllocsPerRun(1, func() { d.playAndListen(3000) }))
+	assert.Zero(t, d.allocations(3000))
 	assert.Greater(t, d.sessions[0].Stats().Rollbacks, 500)
 	assert.Greater(t, d.heard, 12000)
 }

@@ -73,6 +73,14 @@ func (g *flatGame) Save(buffer []byte) []byte {
 	return buffer
 }
 
+// verbatim returns the state's memory if that is its snapshot, and otherwise nil.
+func (g *flatGame) verbatim() []byte {
+	if len(g.layout.spans) == 1 && g.layout.packedBytes == len(g.memory) {
+		return g.memory
+	}
+	return nil
+}
+
 func (g *flatGame) Load(snapshot []byte) {
 	copy(g.memory, g.first)
 	for _, span := range g.layout.spans {

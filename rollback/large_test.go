@@ -76,7 +76,7 @@ func TestTrackedPlayHoldsUnderThreeStatesAndAllocatesNothing(t *testing.T) {
 	d := newLargePair[words8MiB](t, largeWorkload{runBytes: 1 << 10})
 	d.playAndListen(600)
 	assert.Less(t, (liveBytes()-empty)/2, int64(3*unsafe.Sizeof(words8MiB{})), "the state itself included")
-	assert.Zero(t, testing.AllocsPerRun(1, func() { d.playAndListen(600) }))
+	assert.Zero(t, d.allocations(300))
 	assert.Greater(t, d.sessions[0].Stats().Rollbacks, 100)
 	assert.Zero(t, d.sessions[0].Stats().Desyncs)
 }

@@ -20,7 +20,7 @@ import (
 // playerSet has a bit for each player.
 type playerSet uint8
 
-func (set playerSet) has(player Player) bool { return set&(1<<player) != 0 }
+func (set playerSet) has(player Player) bool { return set>>(player&(MaxPlayers-1))&1 != 0 }
 
 func setOf(players []Player) (set playerSet) {
 	for _, player := range players {
@@ -49,9 +49,9 @@ func (s *Session) handleNotice(p *peer, data []byte) bool {
 	return notice
 }
 
-// validateLeavers refuses a list that has the sender, us, or part of a machine; and Absent as an input,
+// forgesLeavers finds a list that has the sender, us, or part of a machine; and Absent as an input,
 // with which a player could come and go at will.
-func (s *Session) validateLeavers(from *peer, pkt *packet) error {
+func (s *Session) forgesLeavers(from *peer, pkt *packet) bool {
 	rest := pkt.leavers
 	for _, p := range s.remotes {
 		if seats := setOf(p.players); p != from && rest&seats == seats {
@@ -60,18 +60,15 @@ func (s *Session) validateLeavers(from *peer, pkt *packet) error {
 	}
 	forged := rest != 0
 	for index := range from.players {
-		forged = forged || slices.Contains(pkt.inputs[index][:pkt.count], Absent)
+		forged = forged || pkt.inputs[index].has(Absent)
 	}
 	for player := range Player(s.timeline.players) {
 		tail := &pkt.tails[player]
 		if pkt.leavers.has(player) {
-			forged = forged || slices.Contains(tail.inputs[:tail.count], Absent)
+			forged = forged || tail.inputs.has(Absent)
 		}
 	}
-	if forged {
-		return errMalformed
-	}
-	return nil
+	return forged
 }
 
 // handleLeavers accepts a peer's list of who is gone, and any of their inputs that we lack.
@@ -86,8 +83,8 @@ func (s *Session) handleLeavers(from *peer, pkt *packet) {
 		tail := &pkt.tails[player]
 		from.has[player] = max(from.has[player], tail.known)
 		end := min(tail.start+tail.count, t.confirmed+maxAheadFrames)
-		for !t.absent.has(player) && tail.start <= t.known[player] && t.known[player] < end {
-			t.push(player, tail.inputs[t.known[player]-tail.start])
+		if !t.absent.has(player) && tail.start <= t.known[player] {
+			t.pushRuns(player, tail.inputs.all(), end)
 		}
 	}
 }

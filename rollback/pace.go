@@ -40,17 +40,21 @@ func (p *pacer) frames(span time.Duration) float64 { return float64(span) / p.pe
 
 // clockAt reads the clock at a moment near the last advance.
 func (p *pacer) clockAt(at time.Duration) float64 {
-	return p.clock + min(p.frames(at-p.readAt)*p.pace, p.catchUp)
+	return p.clock + lesser(p.frames(at-p.readAt)*p.pace, p.catchUp)
 }
 
 // advance moves the clock to now and returns how many frames are due, if next is the first. After a freeze it
 // catches up no further than catchUpLimit, the clock reading at which the peers are waiting.
-func (p *pacer) advance(now time.Duration, next Frame, catchUpLimit float64) int {
+func (p *pacer) advance(now time.Duration, next Frame, catchUpLimit func() float64) int {
 	elapsed := p.frames(max(now-p.readAt, 0))
 	p.readAt = now
-	p.clock = min(p.clock+elapsed*p.pace, max(p.clock+p.catchUp, catchUpLimit))
+	clock := p.clock + elapsed*p.pace
+	if always := p.clock + p.catchUp; clock > always {
+		clock = min(clock, max(always, catchUpLimit()))
+	}
+	p.clock = clock
 	if elapsed > 0 {
-		p.callSpan += (min(elapsed, 2) - p.callSpan) / 16
+		p.callSpan += (lesser(elapsed, 2) - p.callSpan) / 16
 	}
 
 	late := p.clock - float64(next)
@@ -65,7 +69,7 @@ func (p *pacer) skip(frames int) { p.clock -= float64(frames) }
 
 // steer sets the pace from our lead over the peers. They steer the opposite way by as much.
 func (p *pacer) steer(gapFrames float64) {
-	p.pace = 1 - min(max(gapFrames*paceGain, -maxPaceChange), maxPaceChange)
+	p.pace = 1 - clamp(gapFrames*paceGain, -maxPaceChange, maxPaceChange)
 }
 
 // dueAt is when a frame will be due.
@@ -73,3 +77,21 @@ func (p *pacer) dueAt(frame Frame) time.Duration {
 	// The extra nanosecond outweighs rounding, so that the frame is never a hair short of due.
 	return p.readAt + time.Duration(math.Ceil((float64(frame)-p.clock)/p.pace*p.period)) + 1
 }
+
+// lesser is min for numbers that are never NaN. The built-in's care for those takes several times as long.
+func lesser(a, b float64) float64 {
+	if b < a {
+		return b
+	}
+	return a
+}
+
+// greater is max in the same way.
+func greater(a, b float64) float64 {
+	if b > a {
+		return b
+	}
+	return a
+}
+
+func clamp(value, low, high float64) float64 { return lesser(greater(value, low), high) }

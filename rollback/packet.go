@@ -46,6 +46,8 @@ const (
 	eighths  = 8
 	unknown  = -1024
 
+	// shortHeadBytes is what comes before the check, if each varint has one byte, as on all but the slowest links.
+	shortHeadBytes = 7
 	maxHeaderBytes = 32
 	maxRunSize     = 1 + binary.MaxVarintLen64
 	maxRuns        = (MaxPacketBytes - maxHeaderBytes) / maxRunSize
@@ -60,6 +62,7 @@ var errMalformed = errors.New("rollback: malformed packet")
 type packet struct {
 	start, count Frame
 	ack          Frame
+	known        Frame // how many of the sender's inputs we had; decoded only
 	heldMillis   uint8
 	aheadEighths int32
 	leadEighths  int32
@@ -70,17 +73,17 @@ type packet struct {
 	method    checkMethod
 	check     check
 
-	inputs [MaxPlayers][maxAheadFrames]Input // by the sender's players, in order; decoded only
-
 	leavers playerSet
-	tails   [MaxPlayers]tail // by player
+
+	inputs [MaxPlayers]runList // by the sender's players, in order; decoded only
+	tails  [MaxPlayers]tail    // by player
 }
 
 // tail is the end of a leaver's inputs.
 type tail struct {
 	known        Frame
 	start, count Frame
-	inputs       [maxAheadFrames]Input // decoded only
+	inputs       runList // decoded only
 }
 
 // check is a claim about every state up to a frame.
@@ -96,7 +99,7 @@ func framesThatFit(t *timeline, players []Player, start, count Frame, room int) 
 	}
 	for i := range count {
 		for _, player := range players {
-			if i == 0 || t.at(start + i).inputs[player] != t.at(start + i - 1).inputs[player] {
+			if i == 0 || *t.inputs[player].at(start + i) != *t.inputs[player].at(start + i - 1) {
 				room--
 			}
 		}
@@ -107,17 +110,19 @@ func framesThatFit(t *timeline, players []Player, start, count Frame, room int) 
 	return count
 }
 
-// appendTo encodes the packet, with inputs from the timeline.
-func (p *packet) appendTo(out []byte, t *timeline, players []Player) []byte {
+// appendHead encodes what comes before the runs.
+func (p *packet) appendHead(out []byte) []byte {
 	first := byte(p.count)
 	if p.hasCheck {
 		first |= flagCheck
 	}
-	out = binary.LittleEndian.AppendUint16(append(out, first), uint16(p.start))
-	out = binary.AppendVarint(out, int64(p.ack-p.start))
-	out = append(out, p.heldMillis)
-	out = binary.AppendVarint(out, int64(p.aheadEighths))
-	out = binary.AppendVarint(out, int64(p.leadEighths))
+	ack, ahead, lead := zigzag(int32(p.ack-p.start)), zigzag(p.aheadEighths), zigzag(p.leadEighths)
+	if ack|ahead|lead < 0x80 {
+		out = append(out, first, byte(p.start), byte(p.start>>8), byte(ack), p.heldMillis, byte(ahead), byte(lead))
+	} else {
+		out = binary.AppendUvarint(append(out, first, byte(p.start), byte(p.start>>8)), ack)
+		out = binary.AppendUvarint(binary.AppendUvarint(append(out, p.heldMillis), ahead), lead)
+	}
 	if p.hasCheck {
 		flags := byte(p.desyncs) | byte(p.method)<<methodShift
 		if p.satisfied {
@@ -126,52 +131,67 @@ func (p *packet) appendTo(out []byte, t *timeline, players []Player) []byte {
 		out = binary.AppendVarint(append(out, flags), int64(p.check.frames-p.start))
 		out = binary.LittleEndian.AppendUint32(out, p.check.chain)
 	}
-	for _, player := range players {
-		out = appendRuns(out, t, player, p.start, p.count)
-	}
-	if p.leavers == 0 {
-		return out
-	}
+	return out
+}
+
+// appendLeavers encodes the end of a packet in a match that has any.
+func (p *packet) appendLeavers(out []byte, t *timeline) []byte {
 	out = append(out, byte(p.leavers))
 	for player := range Player(MaxPlayers) {
 		tail := &p.tails[player]
 		if p.leavers.has(player) {
 			out = append(binary.AppendUvarint(out, uint64(tail.known)), byte(tail.count))
 			if tail.count > 0 {
-				out = appendRuns(binary.AppendUvarint(out, uint64(tail.start)), t, player, tail.start, tail.count)
+				out = appendRuns(binary.AppendUvarint(out, uint64(tail.start)), &t.inputs[player], tail.start, tail.count)
 			}
 		}
 	}
 	return out
 }
 
-func appendRuns(out []byte, t *timeline, player Player, start, count Frame) []byte {
-	previous := Input(0)
-	for frame, end := start, start+count; frame < end; {
-		input := t.at(frame).inputs[player]
-		from := frame
-		for frame++; frame < end && t.at(frame).inputs[player] == input; {
-			frame++
-		}
-		out = binary.AppendUvarint(append(out, byte(frame-from)), uint64(input^previous))
-		previous = input
+// zigzag gives the uvarint that has the same bytes as a varint.
+func zigzag(value int32) uint64 { return uint64(uint32(value<<1 ^ value>>31)) }
+
+func unzigzag(value uint64) int32 { return int32(value>>1) ^ -int32(value&1) }
+
+// appendRuns takes at least one frame. It finds the last run first, as that is what the ring knows.
+func appendRuns(out []byte, inputs *inputRing, start, count Frame) []byte {
+	from, previous := max(inputs.heldSince(start+count-1), start), Input(0)
+	if from > start {
+		out, previous = appendRuns(out, inputs, start, from-start), *inputs.at(from - 1)
 	}
-	return out
+	length, change := byte(start+count-from), uint64(*inputs.at(from)^previous)
+	switch {
+	case change < 1<<7:
+		return append(out, length, byte(change))
+	case change < 1<<14:
+		return append(out, length, byte(change)|0x80, byte(change>>7))
+	case change < 1<<21:
+		return append(out, length, byte(change)|0x80, byte(change>>7)|0x80, byte(change>>14))
+	}
+	return binary.AppendUvarint(append(out, length), change)
 }
 
 // decode reads a packet from a peer with that many players, of whose inputs we have known frames.
-func (p *packet) decode(data []byte, players int, known Frame) error {
-	if len(data) > MaxPacketBytes {
-		return errMalformed
+func (p *packet) decode(data []byte, players int, known Frame) (ok bool) {
+	if len(data) < shortHeadBytes || len(data) > MaxPacketBytes {
+		return false
 	}
-	in := reader{data: data}
-	first := in.byte()
-	p.count = Frame(first &^ flagCheck)
-	p.hasCheck = first&flagCheck != 0
-	p.start = known + Frame(int16(in.uint16()-uint16(known)))
-	p.ack = p.start + Frame(in.small())
-	p.heldMillis = in.byte()
-	p.aheadEighths, p.leadEighths = in.small(), in.small()
+	p.known = known
+	p.count = Frame(data[0] &^ flagCheck)
+	p.hasCheck = data[0]&flagCheck != 0
+	p.start = known + Frame(int16(binary.LittleEndian.Uint16(data[1:])-uint16(known)))
+	in := reader{data: data, at: 3}
+	if ack, ahead, lead := uint64(data[3]), uint64(data[5]), uint64(data[6]); ack|ahead|lead < 0x80 {
+		p.ack = p.start + Frame(unzigzag(ack))
+		p.heldMillis = data[4]
+		p.aheadEighths, p.leadEighths = unzigzag(ahead), unzigzag(lead)
+		in.at = shortHeadBytes
+	} else {
+		p.ack = p.start + Frame(in.small())
+		p.heldMillis = in.byte()
+		p.aheadEighths, p.leadEighths = in.small(), in.small()
+	}
 	if p.hasCheck {
 		flags := in.byte()
 		p.desyncs = int(flags & desyncsMask)
@@ -181,16 +201,13 @@ func (p *packet) decode(data []byte, players int, known Frame) error {
 		p.check.chain = uint32(in.uint16()) | uint32(in.uint16())<<16
 	}
 	for player := range players {
-		in.runs(&p.inputs[player], p.count)
+		in.runs(&p.inputs[player], p.start, p.count)
 	}
 	p.leavers = 0
 	if in.at < len(data) {
 		p.decodeLeavers(&in)
 	}
-	if in.failed || in.at != len(data) {
-		return errMalformed
-	}
-	return nil
+	return !in.failed && in.at == len(data)
 }
 
 func (p *packet) decodeLeavers(in *reader) {
@@ -200,11 +217,11 @@ func (p *packet) decodeLeavers(in *reader) {
 		tail := &p.tails[player]
 		if p.leavers.has(player) {
 			tail.known = in.frame()
-			tail.start = 0
+			tail.start, tail.inputs.count = 0, 0
 			tail.count = Frame(in.byte())
 			if tail.count > 0 {
 				tail.start = in.frame()
-				in.runs(&tail.inputs, tail.count)
+				in.runs(&tail.inputs, tail.start, tail.count)
 			}
 			in.failed = in.failed || tail.count > tail.known-tail.start
 		}
@@ -248,33 +265,52 @@ func (r *reader) frame() Frame {
 	return Frame(value)
 }
 
-// runs reads that many inputs.
-func (r *reader) runs(inputs *[maxAheadFrames]Input, count Frame) {
+// runs reads that many inputs, from the frame start.
+func (r *reader) runs(list *runList, start, count Frame) {
+	list.count = 0
 	if count > maxAheadFrames {
 		r.failed = true
 		return
 	}
-	input := Input(0)
-	for rest := inputs[:count]; len(rest) > 0; {
-		length := int(r.byte())
-		if length == 0 || length > len(rest) {
-			r.failed = true
-			return
+	data, at := r.data, r.at
+	last := run{end: start}
+	for count > 0 && at+1 < len(data) {
+		length, change := Frame(data[at]), uint64(data[at+1])
+		if length == 0 || length > count {
+			break
 		}
-		input ^= Input(r.uvarint())
-		for i := range length {
-			rest[i] = input
+		// Inputs of up to 21 bits are most of what a session decodes, so they take no loop.
+		switch {
+		case change < 0x80:
+			at += 2
+		case at+2 < len(data) && data[at+2] < 0x80:
+			change = change&0x7f | uint64(data[at+2])<<7
+			at += 3
+		case at+3 < len(data) && data[at+3] < 0x80:
+			change = change&0x7f | uint64(data[at+2]&0x7f)<<7 | uint64(data[at+3])<<14
+			at += 4
+		default:
+			r.at = at + 1
+			change = r.uvarint()
+			at = r.at
 		}
-		rest = rest[length:]
+		last = run{last.input ^ Input(change), last.end + length}
+		list.runs[list.count] = last
+		list.count++
+		count -= length
+	}
+	r.at = at
+	if count > 0 {
+		r.failed = true
 	}
 }
 
 // small reads a signed varint that fits in 16 bits.
 func (r *reader) small() int32 {
-	zigzag := r.uvarint()
-	if zigzag > math.MaxUint16 {
+	value := r.uvarint()
+	if value > math.MaxUint16 {
 		r.failed = true
 		return 0
 	}
-	return int32(zigzag>>1) ^ -int32(zigzag&1)
+	return unzigzag(value)
 }

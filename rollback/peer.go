@@ -3,7 +3,6 @@ package rollback
 import (
 	"errors"
 	"fmt"
-	"math"
 	"time"
 )
 
@@ -23,10 +22,9 @@ type peer struct {
 	id      Peer
 	players []Player
 
-	acked   Frame                     // how many of our inputs it has
-	sent    Frame                     // how many we have sent it
-	sentAt  [ringFrames]time.Duration // when each of those first left
-	untimed Frame                     // how many an earlier session sent
+	acked   Frame // how many of our inputs it has
+	sent    Frame // how many we have sent it
+	untimed Frame // how many an earlier session sent
 	heardAt time.Duration
 	inputAt time.Duration // when its newest input arrived
 
@@ -46,6 +44,8 @@ type peer struct {
 
 	sync  timeSync
 	stats PeerStats
+
+	sentAt [ringFrames]time.Duration // when each of our inputs first left
 }
 
 func (s *Session) peer(id Peer) *peer {
@@ -71,17 +71,7 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 		return nil
 	}
 	pkt := &s.packet
-	err := pkt.decode(data, len(p.players), s.timeline.knownOf(p.players))
-	if err == nil && (len(s.remotes) > 1 || pkt.leavers != 0) {
-		err = s.validateLeavers(p, pkt)
-	}
-	if err == nil {
-		err = s.validate(p, pkt)
-	}
-	if err == nil {
-		err = s.compareMethods(p, pkt)
-	}
-	if err != nil {
+	if err := s.accept(p, pkt, data); err != nil {
 		p.stats.PacketsRejected++
 		return err
 	}
@@ -102,7 +92,13 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	if s.adopted {
 		return nil
 	}
-	s.handleInputs(p, pkt, at)
+	// What lies further ahead stays unacknowledged, and so comes again.
+	if end := min(pkt.start+pkt.count, s.timeline.confirmed+maxAheadFrames); end > pkt.known {
+		p.inputAt = at
+		for index, player := range p.players {
+			s.timeline.pushRuns(player, pkt.inputs[index].all(), end)
+		}
+	}
 	if pkt.hasCheck {
 		s.handleCheck(p, pkt)
 	}
@@ -112,36 +108,37 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	return nil
 }
 
-// validate refuses what no honest peer could send.
-func (s *Session) validate(p *peer, pkt *packet) error {
+// accept decodes a packet, and refuses what no honest peer could send.
+func (s *Session) accept(p *peer, pkt *packet, data []byte) error {
 	t := s.timeline
 	known := t.knownOf(p.players)
+	if !pkt.decode(data, len(p.players), known) || (len(s.remotes) > 1 || pkt.leavers != 0) && s.forgesLeavers(p, pkt) {
+		return errMalformed
+	}
 	if pkt.start < 0 || pkt.start > known || pkt.ack > p.sent || pkt.hasCheck && pkt.check.frames > p.sent {
 		return errImpossible
 	}
-	if s.adopted {
-		return nil
+	if pkt.hasCheck {
+		p.otherMethod = s.compareMethods(p, pkt.method)
 	}
+	if s.adopted || p.otherMethod != nil {
+		return p.otherMethod
+	}
+	from, to := max(pkt.start, t.settled), min(pkt.start+pkt.count, known)
 	for index, player := range p.players {
-		for frame := max(pkt.start, t.settled); frame < min(pkt.start+pkt.count, known); frame++ {
-			if pkt.inputs[index][frame-pkt.start] != t.at(frame).inputs[player] {
-				return errContradiction
-			}
+		if !t.inputs[player].agrees(pkt.inputs[index].all(), from, to) {
+			return errContradiction
 		}
 	}
 	return nil
 }
 
 // compareMethods refuses a peer whose checks could never agree with ours. It times out like a silent one.
-func (s *Session) compareMethods(p *peer, pkt *packet) error {
-	switch ours := s.timeline.method; {
-	case !pkt.hasCheck:
-	case pkt.method == ours:
-		p.otherMethod = nil
-	default:
-		p.otherMethod = fmt.Errorf("rollback: peer %d's game is %v, but ours is %v; every machine must hold the state in the same way", p.id, pkt.method, ours)
+func (s *Session) compareMethods(p *peer, theirs checkMethod) error {
+	if ours := s.timeline.method; theirs != ours {
+		return fmt.Errorf("rollback: peer %d's game is %v, but ours is %v; every machine must hold the state in the same way", p.id, theirs, ours)
 	}
-	return p.otherMethod
+	return nil
 }
 
 func (s *Session) handleClock(p *peer, pkt *packet, at time.Duration) {
@@ -149,7 +146,7 @@ func (s *Session) handleClock(p *peer, pkt *packet, at time.Duration) {
 		return // one of the clocks has not started
 	}
 	// The bounds tie the peer's clock to the inputs that it has really produced.
-	ahead := min(max(float64(pkt.aheadEighths)/eighths, -1), MaxDelay+2)
+	ahead := float64(min(max(pkt.aheadEighths, -eighths), (MaxDelay+2)*eighths)) / eighths
 	p.sync.observeClocks(s.pacer.clockAt(at), float64(pkt.start+pkt.count)-ahead)
 	if pkt.leadEighths != unknown {
 		p.sync.hint = float64(pkt.leadEighths) / eighths
@@ -167,18 +164,6 @@ func (s *Session) handleEcho(p *peer, pkt *packet, at time.Duration) {
 	// An echo that spans an outage says nothing of the link's latency.
 	if pkt.heldMillis != heldLong && (p.sync.roundTrip == 0 || echo < p.sync.roundTrip+time.Second) {
 		p.sync.observeRoundTrip(max(echo-time.Duration(pkt.heldMillis)*time.Millisecond, 1))
-	}
-}
-
-func (s *Session) handleInputs(p *peer, pkt *packet, at time.Duration) {
-	t := s.timeline
-	// What lies further ahead stays unacknowledged, and so comes again.
-	end := min(pkt.start+pkt.count, t.confirmed+maxAheadFrames)
-	for index, player := range p.players {
-		for t.known[player] < end {
-			t.push(player, pkt.inputs[index][t.known[player]-pkt.start])
-			p.inputAt = at
-		}
 	}
 }
 
@@ -207,24 +192,35 @@ func (s *Session) send(p *peer) {
 	pkt.start = p.acked
 	pkt.count = framesThatFit(t, s.locals, p.acked, s.localKnown()-p.acked, runs)
 	pkt.ack = t.knownOf(p.players)
-	pkt.heldMillis = uint8(min(max((s.now-p.inputAt+time.Millisecond/2)/time.Millisecond, 0), heldLong))
+	pkt.heldMillis = uint8(min(uint64(max(s.now-p.inputAt+time.Millisecond/2, 0))/uint64(time.Millisecond), heldLong))
 	pkt.aheadEighths, pkt.leadEighths = unknown, unknown
 	if s.now >= 0 {
 		pkt.aheadEighths = toEighths(float64(pkt.start+pkt.count) - s.pacer.clock)
 	}
 	if p.sync.lead.samples > 0 {
-		pkt.leadEighths = toEighths(p.sync.lead.value())
+		pkt.leadEighths = toEighths(p.sync.lead.least)
 	}
 	pkt.hasCheck = !s.adopted && (p.stats.PacketsSent%checkEveryPackets == 0 || s.closing() || p.desyncs != s.desyncs)
-	pkt.desyncs = s.desyncs
-	pkt.method = t.method
-	pkt.satisfied = s.satisfiedWith(p)
-	pkt.check = s.checkAfter(t.confirmed)
+	if pkt.hasCheck {
+		pkt.desyncs = s.desyncs
+		pkt.method = t.method
+		pkt.satisfied = s.satisfiedWith(p)
+		pkt.check = s.checkAfter(t.confirmed)
+	}
 
-	for ; p.sent < pkt.start+pkt.count; p.sent++ {
+	for end := pkt.start + pkt.count; p.sent < end; p.sent++ {
 		p.sentAt[p.sent&(ringFrames-1)] = s.now
 	}
-	s.transmit(p, pkt.appendTo(s.buffer[:0], t, s.locals))
+	out := pkt.appendHead(s.buffer[:0])
+	if pkt.count > 0 {
+		for _, player := range s.locals {
+			out = appendRuns(out, &t.inputs[player], pkt.start, pkt.count)
+		}
+	}
+	if pkt.leavers != 0 {
+		out = pkt.appendLeavers(out, t)
+	}
+	s.transmit(p, out)
 }
 
 func (s *Session) transmit(p *peer, data []byte) {
@@ -234,7 +230,11 @@ func (s *Session) transmit(p *peer, data []byte) {
 }
 
 func toEighths(frames float64) int32 {
-	return int32(min(max(math.Round(frames*eighths), unknown+1), -unknown))
+	value := clamp(frames*eighths, unknown+1, -unknown)
+	if value < 0 {
+		return int32(value - 0.5)
+	}
+	return int32(value + 0.5)
 }
 
 // watchPeers notices silence, its end, and timeouts.

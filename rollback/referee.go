@@ -25,7 +25,7 @@ func (s *Session) Supply(player Player, inputs []Input) {
 	// What the peer has not acknowledged by now, it can get from the referee too.
 	p.acked = max(p.acked, s.localKnown()-maxHonestFrames)
 	// Frames for which both inputs were made long ago are hurried through: the referee is waiting for new ones.
-	old := min(len(inputs), len(s.backlog[s.locals[0]])) - maxHonestFrames
+	old := min(len(inputs), int(s.backlogFrames)) - maxHonestFrames
 	s.pacer.clock = max(s.pacer.clock, float64(old))
 }
 
@@ -69,14 +69,14 @@ func (s *Session) Adopt(frames Frame, snapshot []byte, inputs [][]Input) error {
 // restart makes the timeline one that has settled that many frames, and simulated no more.
 func (t *timeline) restart(frames Frame, snapshot []byte, inputs [][]Input) {
 	t.game.Load(snapshot)
-	last := t.at(frames - 1)
-	last.checksum = t.states.start(frames)
-	last.inputs = [MaxPlayers]Input{}
+	t.at(frames - 1).checksum = t.states.start(frames)
 	for player := range t.players {
 		t.known[player] = frames
+		last := Input(0)
 		if frames > 0 {
-			last.inputs[player] = inputs[player][frames-1]
+			last = inputs[player][frames-1]
 		}
+		t.inputs[player].restart(frames-1, last)
 	}
 	t.resumed = max(t.confirmed, frames)
 	t.absent = 0
@@ -97,22 +97,17 @@ func (s *Session) keepBacklog(inputs [][]Input) error {
 		}
 	}
 	for _, player := range s.locals {
-		s.backlog[player] = inputs[player]
+		s.backlog[player], s.backlogFrames = inputs[player], Frame(len(inputs[player]))
 	}
 	return nil
 }
 
 // sampleBacklog stands in for reading the controllers while there are such inputs.
-func (s *Session) sampleBacklog() bool {
-	made := Frame(len(s.backlog[s.locals[0]]))
-	if s.localKnown() >= made {
-		return false
-	}
+func (s *Session) sampleBacklog() {
 	s.sampled++
-	for frame := s.localKnown(); frame < min(made, s.sampled+Frame(s.config.Delay)); frame++ {
+	for frame := s.localKnown(); frame < min(s.backlogFrames, s.sampled+Frame(s.config.Delay)); frame++ {
 		for _, player := range s.locals {
 			s.timeline.push(player, s.backlog[player][frame])
 		}
 	}
-	return true
 }

@@ -22,6 +22,7 @@ type Session struct {
 	timeline *timeline
 	pacer    pacer
 	locals   []Player
+	made     *Frame  // the timeline's count of inputs for the local players, which all have as many
 	remotes  []*peer // every other machine
 	peers    []*peer // those that the match has not gone on without
 
@@ -30,24 +31,26 @@ type Session struct {
 	now           time.Duration // the latest Update
 	initialSendAt time.Duration // the next packet before the start
 
-	sampled     Frame // frames for which the local players have been read
-	shrinkWaits int
-	desyncs     int
-	left        bool
-	leavers     playerSet           // those that the match has gone on without
-	dropped     bool                // the match has gone on without us
-	adopted     bool                // a referee's inputs have replaced the peers'
-	backlog     [MaxPlayers][]Input // local inputs from frame 0 that were made before a resumption or adoption
-	playingAt   time.Duration       // the last Update before the match began closing
-	result      Result
-	err         error
+	sampled       Frame // frames for which the local players have been read
+	shrinkWaits   int
+	desyncs       int
+	checksPending bool // some peer's check may be waiting to be compared
+	left          bool
+	leavers       playerSet           // those that the match has gone on without
+	dropped       bool                // the match has gone on without us
+	adopted       bool                // a referee's inputs have replaced the peers'
+	backlog       [MaxPlayers][]Input // local inputs from frame 0 that were made before a resumption or adoption
+	backlogFrames Frame               // how many each local player has there
+	playingAt     time.Duration       // the last Update before the match began closing
+	result        Result
+	err           error
 
 	stats        Stats
 	ranFrame     bool
 	firstFrameAt time.Duration
 	events       []Event
-	packet       packet // scratch, both ways
 	buffer       []byte
+	packet       packet // scratch, both ways
 }
 
 // NewSession prepares a match from the game's present state, which must be the same on every
@@ -81,10 +84,13 @@ func NewSession(game Game, config Config) (*Session, error) {
 		}
 	}
 	s.peers = slices.Clone(s.remotes)
+	s.made = &s.timeline.known[s.locals[0]]
 	if config.Resume != nil {
 		return s, s.resume(config.Resume)
 	}
-	s.fillLocal(Frame(config.Delay), [MaxPlayers]Input{})
+	for frame := range Frame(config.Delay) {
+		s.addLocal(frame, &[MaxPlayers]Input{})
+	}
 	return s, nil
 }
 
@@ -108,29 +114,57 @@ func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 		s.answerLatePeers()
 		return nil
 	}
-	s.dropLeavers()
+	if s.isMesh() {
+		s.dropLeavers()
+	}
 	if s.now < 0 {
 		s.sendInitialInputs()
 		s.finishIfOver()
 		return s.events
 	}
 
-	s.correct()
-	s.compareChecks()
-	gap, catchUpLimit := s.measurePeers()
-	due := s.pacer.advance(s.now, s.timeline.current, catchUpLimit)
+	if s.timeline.firstWrong != never {
+		s.correct()
+	}
+	s.timeline.confirm()
+	compared := s.checksPending
+	if compared {
+		s.compareChecks()
+	}
+	gap := 0.0
+	for _, p := range s.peers {
+		gap += p.sync.update(s.now) / float64(len(s.peers))
+	}
+	due := s.pacer.advance(s.now, s.timeline.current, s.catchUpLimit)
 	s.pacer.steer(gap)
 	s.run(due, read)
-	s.settle()
-	s.watchPeers()
-	s.dropLeavers()
-	s.finishIfOver()
+	if compared || !s.awaitsAgreement() {
+		s.settle()
+	}
+	if s.inSteadyPlay() {
+		s.playingAt = s.now
+	} else {
+		s.watchPeers()
+		s.dropLeavers()
+		s.finishIfOver()
+	}
 	if due > 0 && !s.Done() {
 		for _, p := range s.peers {
 			s.send(p)
 		}
 	}
 	return s.events
+}
+
+// inSteadyPlay reports that nobody is leaving or silent and the match is not ending, as on nearly every frame.
+func (s *Session) inSteadyPlay() bool {
+	heardSince := s.now - min(interruptAfter, s.config.Timeout)
+	for _, p := range s.remotes {
+		if p.gone || p.interrupted || p.heardAt <= heardSince {
+			return false
+		}
+	}
+	return !s.closing() && !s.left && !s.dropped
 }
 
 // sendInitialInputs sends the frames that the delay has filled in, until they are acknowledged.
@@ -153,20 +187,18 @@ func (s *Session) correct() {
 		s.stats.LastRollback = depth
 		s.stats.MaxRollback = max(s.stats.MaxRollback, depth)
 	}
-	s.timeline.confirm()
 }
 
-// measurePeers returns our mean lead over the peers, and the clock to catch up to after a freeze.
-func (s *Session) measurePeers() (gap, catchUpLimit float64) {
+// catchUpLimit returns the clock to catch up to after a freeze.
+func (s *Session) catchUpLimit() float64 {
 	if len(s.peers) == 0 {
-		return 0, 0
+		return 0
 	}
-	catchUpLimit = math.Inf(1)
+	limit := math.Inf(1)
 	for _, p := range s.peers {
-		gap += p.sync.update(s.now) / float64(len(s.peers))
-		catchUpLimit = min(catchUpLimit, p.sync.catchUpClock(&s.pacer))
+		limit = min(limit, p.sync.catchUpClock(&s.pacer))
 	}
-	return gap, catchUpLimit
+	return limit
 }
 
 // run simulates the frames that are due, until the window or the match ends.
@@ -174,11 +206,16 @@ func (s *Session) run(due int, read func(Player) Input) {
 	t := s.timeline
 	for ; due > 0 && !s.closing() && !s.left; due-- {
 		// Reading comes before the window's test: in lockstep the peer is waiting for this input.
-		if s.sampled == t.current && s.hasRoomToSend() && !s.sampleBacklog() {
+		switch {
+		case s.sampled != t.current || !s.hasRoomToSend():
+		case s.localKnown() < s.backlogFrames:
+			s.sampleBacklog()
+		default:
 			s.sample(read)
 		}
 		playing := t.current < t.end
-		if s.sampled == t.current || t.current-t.allKnown() >= Frame(s.config.Window) {
+		known := t.allKnown()
+		if s.sampled == t.current || t.current-known >= Frame(s.config.Window) {
 			if playing {
 				s.stats.StalledFrames += due
 			}
@@ -188,8 +225,10 @@ func (s *Session) run(due int, read func(Player) Input) {
 			s.timeFrame()
 		}
 		t.advance(PassNew)
-		t.confirm()
-		s.settle()
+		if known > t.confirmed {
+			t.confirm()
+			s.settle()
+		}
 	}
 	s.pacer.skip(due)
 }
@@ -205,7 +244,7 @@ func (s *Session) timeFrame() {
 }
 
 // localKnown is the number of frames that have local input.
-func (s *Session) localKnown() Frame { return s.timeline.known[s.locals[0]] }
+func (s *Session) localKnown() Frame { return *s.made }
 
 // sample reads the local players for the current frame. While the delay grows an input is held for
 // longer, and while it shrinks only repeated inputs are left out, so no press is lost.
@@ -229,18 +268,19 @@ func (s *Session) sample(read func(Player) Input) {
 	} else {
 		s.shrinkWaits = 0
 	}
-	s.fillLocal(target, inputs)
+	for frame := s.localKnown(); frame < target; frame++ {
+		s.addLocal(frame, &inputs)
+	}
 	s.stats.Delay = int(s.localKnown() - s.sampled)
 }
 
-// fillLocal has the local players hold these inputs until they have that many frames.
-func (s *Session) fillLocal(frames Frame, inputs [MaxPlayers]Input) {
-	for frame := s.localKnown(); frame < frames; frame++ {
-		for _, player := range s.locals {
-			s.timeline.push(player, inputs[player])
-			if s.config.Journal != nil {
-				s.config.Journal(frame, player, inputs[player])
-			}
+// addLocal gives the local players their inputs for the first frame that has none.
+func (s *Session) addLocal(frame Frame, inputs *[MaxPlayers]Input) {
+	for _, player := range s.locals {
+		s.timeline.inputs[player].set(frame, inputs[player]) // no local input is ever predicted
+		s.timeline.known[player] = frame + 1
+		if s.config.Journal != nil {
+			s.config.Journal(frame, player, inputs[player])
 		}
 	}
 }

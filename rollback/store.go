@@ -23,7 +23,7 @@ type stateStore interface {
 	repair(frames Frame) Frame
 	// confirm is told of each state that only a repair can change any more, and returns its checksum if it has one.
 	confirm(frames Frame) (checksum uint64, ok bool)
-	// settle is told of each state in turn that no load will go back beyond.
+	// settle forgets the states before this one.
 	settle(frames Frame)
 	// keepEvidence copies into a desync the states that its checksums are of.
 	keepEvidence(desync *Desync)
@@ -38,7 +38,11 @@ func newStore(game Game) (stateStore, checkMethod) {
 	if every := saveEveryOf(game); every > 0 {
 		return &sparseStore{game: unwrap(game), every: every}, checkSparse
 	}
-	return &wholeStore{game: unwrap(game)}, checkWhole
+	store := &wholeStore{game: unwrap(game)}
+	if flat, ok := store.game.(*flatGame); ok {
+		store.verbatim = flat.verbatim()
+	}
+	return store, checkWhole
 }
 
 // spares is a stack, so that the buffer taken next is the one still in cache.
@@ -58,6 +62,8 @@ func (s *spares[Buffer]) take() (buffer Buffer) {
 // wholeStore has a snapshot of every state.
 type wholeStore struct {
 	game      Game
+	verbatim  []byte // what Save would append, if that can be had without calling it
+	oldest    Frame
 	snapshots [ringFrames][]byte
 	spare     spares[[]byte]
 }
@@ -68,6 +74,7 @@ func (s *wholeStore) start(frames Frame) uint64 {
 	for i := range Frame(ringFrames) {
 		s.release(i)
 	}
+	s.oldest = frames
 	s.save(frames, false)
 	if s.spare == nil {
 		size := max(len(*s.at(frames)), 1)
@@ -88,11 +95,14 @@ func (s *wholeStore) release(frames Frame) {
 
 func (s *wholeStore) save(frames Frame, _ bool) {
 	snapshot := s.at(frames)
-	buffer := *snapshot
-	if buffer == nil {
-		buffer = s.spare.take()
+	if *snapshot == nil {
+		*snapshot = s.spare.take()
 	}
-	*snapshot = s.game.Save(buffer[:0])
+	if s.verbatim != nil && len(*snapshot) == len(s.verbatim) {
+		copy(*snapshot, s.verbatim)
+		return
+	}
+	*snapshot = s.game.Save((*snapshot)[:0])
 }
 
 func (s *wholeStore) load(frames Frame) Frame {
@@ -104,7 +114,11 @@ func (s *wholeStore) repair(frames Frame) Frame { return s.load(frames) }
 
 func (s *wholeStore) confirm(frames Frame) (uint64, bool) { return Checksum(*s.at(frames)), true }
 
-func (s *wholeStore) settle(frames Frame) { s.release(frames - 1) }
+func (s *wholeStore) settle(frames Frame) {
+	for ; s.oldest < frames; s.oldest++ {
+		s.release(s.oldest)
+	}
+}
 
 func (s *wholeStore) keepEvidence(desync *Desync) {
 	for i := range Frame(len(desync.Checksums)) {
@@ -196,17 +210,17 @@ func (s *sparseStore) stop() {}
 
 // pageStore has, for each frame of a tracked game, the pages that it replaced.
 type pageStore struct {
-	memory    *paged.Memory
-	history   *paged.History
-	newest    Frame
-	undos     [ringFrames]paged.Undo // each leads from its state to the one before
-	checksums [ringFrames]uint64
-	spare     spares[paged.Undo]
+	memory         *paged.Memory
+	history        *paged.History
+	oldest, newest Frame
+	undos          [ringFrames]paged.Undo // each leads from its state to the one before
+	checksums      [ringFrames]uint64
+	spare          spares[paged.Undo]
 }
 
 func (s *pageStore) start(frames Frame) uint64 {
 	clear(s.undos[:])
-	s.newest = frames
+	s.oldest, s.newest = frames, frames
 	return s.history.Start()
 }
 
@@ -240,7 +254,11 @@ func (s *pageStore) confirm(frames Frame) (uint64, bool) {
 	return s.checksums[frames&(ringFrames-1)], true
 }
 
-func (s *pageStore) settle(frames Frame) { s.release(frames) }
+func (s *pageStore) settle(frames Frame) {
+	for ; s.oldest < frames; s.oldest++ {
+		s.release(s.oldest + 1)
+	}
+}
 
 // keepEvidence copies one state and the way back from it, since a snapshot of each could take gigabytes.
 func (s *pageStore) keepEvidence(desync *Desync) {

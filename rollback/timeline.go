@@ -17,12 +17,11 @@ const (
 	never Frame = math.MaxInt32
 )
 
-// record is one frame's inputs and what came of them.
+// record is what came of one frame.
 type record struct {
-	inputs   [MaxPlayers]Input // real where known, otherwise the prediction last simulated
-	checksum uint64            // of the state after the frame, once confirmed; 0 if a sparse game has none
-	chain    uint64            // of every checksum so far, so that comparing one frame checks all
-	step     uint64            // which call of step last simulated the frame
+	checksum uint64 // of the state after the frame, once confirmed; 0 if a sparse game has none
+	chain    uint64 // of every checksum so far, so that comparing one frame checks all
+	step     uint64 // which call of step last simulated the frame
 }
 
 // timeline is the game's recent history. Its marks are counts of frames:
@@ -33,27 +32,37 @@ type record struct {
 // yet rebuild them. The rest are predicted.
 type timeline struct {
 	game    Game
+	step    func(*Tick) // the game's, with a call less if it is flat
 	players int
 	limit   Frame
-	ring    [ringFrames]record
 	states  stateStore
 	method  checkMethod
 
 	settled, confirmed, current Frame
-	known                       [MaxPlayers]Frame // how many of each player's inputs are real
+	known                       [MaxPlayers]Frame // how many of each player's inputs are real; never for an empty seat
 	absent                      playerSet         // the players who will have no more
 	firstWrong                  Frame             // the earliest frame simulated on a wrong prediction
 	end                         Frame             // the length of the match, as simulated so far
 	winner                      Player
 	resumed                     Frame // the frames that were played before this session
 
-	steps  uint64
-	tick   Tick
-	inputs [MaxPlayers]Input // a copy for the game, so that it cannot alter the record
+	steps uint64
+	tick  Tick
+	lent  [MaxPlayers]Input // a copy for the game, so that it cannot alter the record
+
+	ring   [ringFrames]record
+	inputs [MaxPlayers]inputRing
 }
 
 func newTimeline(game Game, players int, limit Frame) *timeline {
 	t := &timeline{game: game, players: players, limit: limit, firstWrong: never, end: never, winner: NoPlayer}
+	for seat := players; seat < MaxPlayers; seat++ {
+		t.known[seat] = never
+	}
+	t.step = game.Step
+	if flat, ok := game.(*flatGame); ok {
+		t.step = flat.step
+	}
 	t.states, t.method = newStore(game)
 	start := t.at(-1)
 	start.checksum = t.states.start(0)
@@ -65,6 +74,14 @@ func (t *timeline) at(frame Frame) *record { return &t.ring[frame&(ringFrames-1)
 
 // allKnown is the number of frames for which every input is real.
 func (t *timeline) allKnown() Frame {
+	if t.absent == 0 {
+		return min(t.known[0], t.known[1], t.known[2], t.known[3])
+	}
+	return t.presentKnown()
+}
+
+// presentKnown is allKnown once a player has left.
+func (t *timeline) presentKnown() Frame {
 	frames := never
 	for player, known := range t.known[:t.players] {
 		if !t.absent.has(Player(player)) {
@@ -87,17 +104,25 @@ func (t *timeline) knownOf(players []Player) Frame {
 func (t *timeline) over() bool { return t.confirmed == t.end }
 
 // newest is a player's last real input.
-func (t *timeline) newest(player Player) Input { return t.at(t.known[player] - 1).inputs[player] }
+func (t *timeline) newest(player Player) Input { return *t.inputs[player].at(t.known[player] - 1) }
 
 // push takes a player's next real input.
 func (t *timeline) push(player Player, input Input) {
-	frame := t.known[player]
-	slot := &t.at(frame).inputs[player]
-	if frame < t.current && *slot != input {
-		t.firstWrong = min(t.firstWrong, frame)
+	t.pushRuns(player, []run{{input, never}}, t.known[player]+1)
+}
+
+// pushRuns takes what is new in runs, up to a frame. They must start no later than the first input that we lack.
+func (t *timeline) pushRuns(player Player, runs []run, end Frame) {
+	ring, frame := &t.inputs[player], t.known[player]
+	for _, run := range runs {
+		for ; frame < min(run.end, end); frame++ {
+			if frame < t.current && *ring.at(frame) != run.input {
+				t.firstWrong = min(t.firstWrong, frame)
+			}
+			ring.set(frame, run.input)
+		}
 	}
-	*slot = input
-	t.known[player]++
+	t.known[player] = frame
 }
 
 // endInputs makes a player Absent from the first frame that has no input of theirs.
@@ -117,30 +142,34 @@ func (t *timeline) advance(pass Pass) {
 // simulate steps the game through a frame. Past a predicted ending it only records predictions:
 // time goes on, so that nothing is lost if the ending is rolled back.
 func (t *timeline) simulate(frame Frame, pass Pass) {
-	rec := t.at(frame)
 	confirmed := true
-	for player := range Player(t.players) {
+	inputs := t.lent[:t.players]
+	for player := range inputs {
+		slot := t.inputs[player].at(frame)
 		switch {
 		case frame < t.known[player]:
-		case t.absent.has(player):
-			rec.inputs[player] = Absent
+		case t.absent != 0 && t.absent.has(Player(player)):
+			*slot = Absent
 		default:
-			rec.inputs[player] = t.newest(player)
+			*slot = t.newest(Player(player))
 			confirmed = false
 		}
+		inputs[player] = *slot
 	}
 	t.steps++
-	rec.step = t.steps
+	t.at(frame).step = t.steps
 	if frame >= t.end {
 		return
 	}
 
-	t.inputs = rec.inputs
-	t.tick = Tick{Frame: frame, Inputs: t.inputs[:t.players], Pass: pass, Confirmed: confirmed, timeline: t}
-	t.game.Step(&t.tick)
-	if winner, ended := t.tick.Ended(); ended || frame+1 == t.limit {
+	// Field by field, since a literal would be built elsewhere and then copied.
+	tick := &t.tick
+	tick.Frame, tick.Inputs, tick.Pass, tick.Confirmed = frame, inputs, pass, confirmed
+	tick.ended, tick.timeline = false, t
+	t.step(tick)
+	if tick.ended || frame+1 == t.limit {
 		t.end = frame + 1
-		t.winner = winner
+		t.winner, _ = tick.Ended()
 	}
 	t.states.save(frame+1, frame+1 == t.end)
 }
@@ -156,12 +185,9 @@ func (t *timeline) replay(first, to Frame, pass Pass) {
 	}
 }
 
-// correct rolls back if a prediction was wrong, and returns the depth of the rollback.
+// correct rolls back to the first wrong prediction, which there must be, and returns the depth of the rollback.
 func (t *timeline) correct() (depth int) {
 	from := t.firstWrong
-	if from == never {
-		return 0
-	}
 	t.firstWrong = never
 	if from >= t.end {
 		t.replay(from, t.current, PassResimulated)
@@ -201,14 +227,17 @@ func (t *timeline) settleAgreed(agreed Frame, report func(Frame, []Input, uint64
 
 // settle makes frames final. The newest settled state is kept, for rebuild to start from.
 func (t *timeline) settle(upTo Frame, report func(Frame, []Input, uint64)) {
-	for ; t.settled < upTo; t.settled++ {
-		if report != nil {
-			rec := t.at(t.settled)
-			t.inputs = rec.inputs
-			report(t.settled, t.inputs[:t.players], rec.checksum)
-		}
-		t.states.settle(t.settled + 1)
+	if upTo <= t.settled {
+		return
 	}
+	for ; report != nil && t.settled < upTo; t.settled++ {
+		for player := range t.players {
+			t.lent[player] = *t.inputs[player].at(t.settled)
+		}
+		report(t.settled, t.lent[:t.players], t.at(t.settled).checksum)
+	}
+	t.settled = upTo
+	t.states.settle(upTo)
 }
 
 // evidence describes the confirmed states that are not settled.

@@ -1,9 +1,6 @@
 package rollback
 
-import (
-	"math"
-	"time"
-)
+import "time"
 
 const (
 	// minBlockSamples is the number of samples in each half of a windowedMin's window.
@@ -19,24 +16,22 @@ const (
 // windowedMin is the minimum of the last 16 to 32 samples. Queues and jitter only ever add delay, so the
 // least delayed packet tells the most about the sender's clock.
 type windowedMin struct {
-	older, newer float64
-	samples      int
+	least   float64 // of the whole window
+	newer   float64 // of its newer half
+	samples uint
 }
 
 func (f *windowedMin) add(sample float64) {
 	switch {
 	case f.samples == 0:
-		f.older, f.newer = sample, sample
+		f.least, f.newer = sample, sample
 	case f.samples%minBlockSamples == 0:
-		f.older = f.newer
-		f.newer = sample
-	default:
-		f.newer = min(f.newer, sample)
+		f.least, f.newer = lesser(f.newer, sample), sample
+	case sample < f.newer:
+		f.least, f.newer = lesser(f.least, sample), sample
 	}
 	f.samples++
 }
-
-func (f *windowedMin) value() float64 { return min(f.older, f.newer) }
 
 // timeSync estimates how far our clock is ahead of one peer's.
 //
@@ -60,7 +55,7 @@ type timeSync struct {
 
 func (s *timeSync) observeClocks(ours, theirs float64) {
 	s.lead.add(ours - theirs)
-	s.peerClock = max(s.peerClock, theirs)
+	s.peerClock = greater(s.peerClock, theirs)
 }
 
 func (s *timeSync) observeRoundTrip(sample time.Duration) {
@@ -76,15 +71,15 @@ func (s *timeSync) estimate() (gap, excess float64) {
 	if !s.hasHint || s.lead.samples == 0 || s.echo.samples == 0 {
 		return 0, 0
 	}
-	lead := s.lead.value()
-	believed := min(s.hint, s.echo.value()-lead+hintMarginFrames)
+	lead := s.lead.least
+	believed := lesser(s.hint, s.echo.least-lead+hintMarginFrames)
 	return (lead - believed) / 2, s.hint - believed
 }
 
 // update returns the gap, and keeps track of how long things have been out of balance.
 func (s *timeSync) update(now time.Duration) float64 {
 	gap, excess := s.estimate()
-	if math.Abs(gap) < imbalanceFrames && excess < imbalanceFrames {
+	if gap < imbalanceFrames && gap > -imbalanceFrames && excess < imbalanceFrames {
 		s.balancedAt = now
 	}
 	return gap
