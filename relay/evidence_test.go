@@ -98,6 +98,26 @@ func TestAWinnerHasTheVerdictSoonAfterTheLastFrame(t *testing.T) {
 	}
 }
 
+func TestAWinnerDoesNotWaitForALoserWhoHasSignedAndCannotReachTheRelay(t *testing.T) {
+	inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
+		players := setFrames(w.pair(public, public), 0)
+		loser, winner := players[0], players[1]
+		loser.last, winner.last = 899, 899
+		cut := loser.cutFrom(relayAddress)
+		loser.atFrames(map[rollback.Frame]func(){600: func() { cut.Store(true) }})
+		var waited time.Duration
+		winner.between = func() {
+			if len(winner.newAt) > 0 {
+				waited = time.Since(winner.newAt[len(winner.newAt)-1])
+			}
+		}
+		each(enter("dojo", players), (*player).play)
+		t.Log(waited)
+		assert.Equal(t, "valid", winner.verdict().Kind)
+		assert.Less(t, waited, 10*second)
+	})
+}
+
 func TestAPlayerWhoLosesTheRelayButNotTheOpponentPlaysOn(t *testing.T) {
 	for who := range 2 {
 		for _, frames := range []rollback.Frame{610, 4010} { // before and after its connection to the relay is given up

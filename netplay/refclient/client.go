@@ -101,7 +101,7 @@ func New(config Config) *Client {
 		config:     config,
 		uploader:   uploader{relay: config.Relay, began: config.Began},
 		history:    newHistory(config.Game, 1-config.Player),
-		signatures: signatures{identity: config.Identity, player: config.Player},
+		signatures: signatures{identity: config.Identity, player: config.Player, signSeen: config.Began.SignSeen},
 	}
 }
 
@@ -316,11 +316,13 @@ func (c *Client) exchangeSignatures(arrived []wire.SignedInputs) {
 	if frames, due := c.signatures.due(c.now, len(c.uploader.inputs), c.session.Result()); due {
 		c.sendSignature(frames)
 	}
-	c.signatures.verify(arrived, c.history.seen[:c.session.Confirmed()], c.uploader.began)
+	c.signatures.verify(arrived, c.uploader.inputs, c.history.seen[:c.session.Confirmed()], c.uploader.began)
 }
 
 func (c *Client) sendSignature(frames int) {
-	c.config.SendSignature(c.signatures.sign(c.uploader.inputs[:frames], c.config.Began.ID))
+	if payload := c.signatures.sign(c.uploader.inputs[:frames], c.history.seen[:c.session.Confirmed()], c.config.Began.ID); payload != nil {
+		c.config.SendSignature(payload)
+	}
 }
 
 // Appeal asks the referee for a ruling, unless we have already.

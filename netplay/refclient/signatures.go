@@ -24,13 +24,17 @@ const (
 type signatures struct {
 	identity wire.Identity
 	player   rollback.Player
+	// signSeen is wire.Began's. Each signature then also covers the other player's inputs.
+	signSeen bool
 
 	ourDigest wire.Digester
+	ourSeen   wire.Digester
 	ours      wire.SignedInputs
 	sentFor   int           // how many inputs we had made
 	repeatAt  time.Duration // for the signature on the last frame
 
-	theirDigest wire.Digester       // apart from the history's, since signatures run ahead of checksums
+	theirDigest wire.Digester // apart from the history's, since signatures run ahead of checksums
+	theirSeen   wire.Digester
 	waiting     []wire.SignedInputs // for inputs that we lack
 	verified    []wire.SignedInputs
 	inputs      []rollback.Input // those of the last verified signature, which no ruling changes
@@ -59,17 +63,27 @@ func lastSigned(made int, result rollback.Result) int {
 	return made
 }
 
-// sign returns the payload of our signature on the inputs.
-func (s *signatures) sign(inputs []rollback.Input, matchID string) []byte {
-	if int32(len(inputs)) != s.ours.Frames {
-		s.ours = wire.SignedInputs{Frames: int32(len(inputs)), Digest: s.ourDigest.Digest(inputs)}
-		s.ours.Sign(s.identity, matchID, wire.SideOf(s.player))
+// sign returns the payload of our signature on the inputs. It is nil if we have seen too few of the opponent's,
+// as may be just after rejoining.
+func (s *signatures) sign(inputs, seen []rollback.Input, matchID string) []byte {
+	next := wire.SignedInputs{Frames: int32(len(inputs))}
+	switch {
+	case next.Frames == s.ours.Frames:
+		return s.ours.Append(nil)
+	case !s.signSeen:
+	case int(next.SeenFrames()) > len(seen):
+		return nil
+	default:
+		next.Seen = s.ourSeen.Digest(seen[:next.SeenFrames()])
 	}
-	return s.ours.Append(nil)
+	next.Digest = s.ourDigest.Digest(inputs)
+	next.Sign(s.identity, matchID, wire.SideOf(s.player))
+	s.ours = next
+	return next.Append(nil)
 }
 
 // verify keeps the signatures that are the opponent's, and on the inputs that we played with.
-func (s *signatures) verify(arrived []wire.SignedInputs, seen []rollback.Input, began *wire.Began) {
+func (s *signatures) verify(arrived []wire.SignedInputs, ours, seen []rollback.Input, began *wire.Began) {
 	s.waiting = slices.DeleteFunc(append(s.waiting, arrived...), func(signature wire.SignedInputs) bool {
 		frames := rollback.Frame(signature.Frames)
 		if int(frames) > len(seen) {
@@ -77,6 +91,9 @@ func (s *signatures) verify(arrived []wire.SignedInputs, seen []rollback.Input, 
 		}
 		if frames > s.covered {
 			signature.Digest = s.theirDigest.Digest(seen[:frames])
+			if s.signSeen {
+				signature.Seen = s.theirSeen.Digest(ours[:signature.SeenFrames()])
+			}
 			if signature.Verify(began.Opponent, began.ID, wire.SideOf(1-s.player)) {
 				s.keep(signature, seen)
 			}

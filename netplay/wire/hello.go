@@ -21,7 +21,7 @@ const (
 	FeatureRules Feature = "rules"
 	// FeatureUnsupported reads Unsupported.
 	FeatureUnsupported Feature = "unsupported"
-	// FeatureEvidence reads WantEvidence, Evidence, and Receipt in an Agreed and a Return.
+	// FeatureEvidence reads WantEvidence, Evidence, Receipt in an Agreed and a Return, and SignSeen in a Began.
 	FeatureEvidence Feature = "evidence"
 	// FeatureWatchMatch reads Match in an Enter.
 	FeatureWatchMatch Feature = "watch_match"

@@ -41,6 +41,26 @@ func TestTheMessagesOfEachFeatureArePinned(t *testing.T) {
 	})
 }
 
+func TestASignatureOnWhatWasSeenIsPinnedAndCannotBeTakenApart(t *testing.T) {
+	identity, err := NewIdentity([32]byte{1})
+	require.NoError(t, err)
+	signed := SignedInputs{Frames: 62, Digest: new(Digester).Digest([]rollback.Input{1}), Seen: new(Digester).Digest([]rollback.Input{2})}
+	signed.Sign(identity, "match", 1)
+	require.True(t, signed.Verify(identity.SigningKey(), "match", 1))
+	requirePinned(t, "v1-seen.jsonl", []Message{
+		{Began: &Began{ID: strings.Repeat("ab", 16), SignSeen: true}},
+		{Evidence: &Evidence{Signed: []SignedInputs{signed}}},
+		{Appeal: &Appeal{Ruling: 1, Signed: &signed}},
+	})
+
+	both := slices.Concat(signed.Digest, signed.Seen)
+	for _, parts := range [][2][]byte{{signed.Digest, nil}, {both, nil}, {both[:31], both[31:]}} {
+		changed := signed
+		changed.Digest, changed.Seen = parts[0], parts[1]
+		assert.False(t, changed.Verify(identity.SigningKey(), "match", 1))
+	}
+}
+
 func TestEvidenceIsPinned(t *testing.T) {
 	evidence := &Evidence{Number: 1, Signed: []SignedInputs{{Frames: 3, Digest: []byte{4}, Signature: []byte{5}}}}
 	evidence.SetInputs([]rollback.Input{9, 7, 7}, 1)

@@ -32,6 +32,9 @@ type Began struct {
 	Ticket []byte `json:"ticket,omitempty"`
 	// Uploaded is how many of the player's inputs the relay has.
 	Uploaded int32 `json:"uploaded,omitempty"`
+	// SignSeen says that signatures in this match must have SignedInputs.Seen. It is set if both players
+	// have FeatureEvidence.
+	SignSeen bool `json:"sign_seen,omitempty"`
 }
 
 // Valid reports whether the message is either a refusal or a match with a well-formed id.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"hash"
+	"slices"
 
 	"github.com/backstep/backstep/rollback"
 )
@@ -49,16 +50,27 @@ func (d Digester) With(more []rollback.Input) Digester {
 func (d Digester) Sum() []byte { return d.With(nil).hash.Sum(nil) }
 
 // SignedInputs is a player's signature on all their inputs up to a frame. Between the players it is the
-// payload of KindSignature: Frames in 4 bytes, then Signature. The receiver works out the digest.
+// payload of KindSignature: Frames in 4 bytes, then Signature. The receiver works out the digests.
 type SignedInputs struct {
-	Frames    int32  `json:"frames"`
-	Digest    []byte `json:"digest"`
+	Frames int32  `json:"frames"`
+	Digest []byte `json:"digest"`
+	// Seen is the digest of the opponent's first SeenFrames inputs, as the signer played with them. It is
+	// set only in a match with Began.SignSeen.
+	Seen      []byte `json:"seen,omitempty"`
 	Signature []byte `json:"signature"`
 }
 
+// SeenFrames is how many inputs Seen covers. It trails Frames by more than any delay and window, so that
+// the signer has all of them.
+func (s *SignedInputs) SeenFrames() int32 { return max(s.Frames-SumFrames, 0) }
+
 func (s *SignedInputs) statement(matchID string, side int) []byte {
-	text := append([]byte("backstep seal "+matchID), byte(side))
-	return append(binary.LittleEndian.AppendUint32(text, uint32(s.Frames)), s.Digest...)
+	label := "backstep seal "
+	if len(s.Seen) > 0 {
+		label = "backstep seen "
+	}
+	text := append([]byte(label+matchID), byte(side))
+	return slices.Concat(binary.LittleEndian.AppendUint32(text, uint32(s.Frames)), s.Digest, s.Seen)
 }
 
 // SigningKey is the public key that the identity's signatures are checked with.
@@ -71,7 +83,8 @@ func (s *SignedInputs) Sign(identity Identity, matchID string, side int) {
 
 // Verify reports whether the holder of the key signed these inputs as that side of that match.
 func (s *SignedInputs) Verify(key []byte, matchID string, side int) bool {
-	return len(key) == ed25519.PublicKeySize && ed25519.Verify(key, s.statement(matchID, side), s.Signature)
+	// A digest of another length would let bytes move between Digest and Seen under the same signature.
+	return len(key) == ed25519.PublicKeySize && len(s.Digest) == sha256.Size && ed25519.Verify(key, s.statement(matchID, side), s.Signature)
 }
 
 // Append encodes the signature as a payload.

@@ -103,11 +103,12 @@ func (w *world) judgedAs(player rollback.Player, inputs []rollback.Input) bool {
 	return slices.Equal(judged[:frames], inputs[:frames])
 }
 
-// promisesSpeed reports that the hero has finished with a signed win, and that both lines have held.
+// promisesSpeed reports that the hero has finished with a signed win, and that its line has held. The
+// signatures of a released rival do not say what it saw, so one who vanishes is waited for.
 func (w *world) promisesSpeed() bool {
 	hero := w.players[w.hero]
 	return hero.doneAt > 0 && hero.signed >= w.decidedAt() && w.decidedAt() > 0 && !w.released[w.hero] && len(w.faults) == 0 &&
-		!slices.ContainsFunc(w.moves, func(move event) bool { return move.action == vanish })
+		(w.terms.SignSeen || !slices.ContainsFunc(w.moves, func(move event) bool { return move.action == vanish }))
 }
 
 func TestNoSeedCheatsTheReferee(t *testing.T) {

@@ -59,7 +59,7 @@ func newPlayer(w *world, side rollback.Player) *player {
 	p := &player{w: w, side: side}
 	state, game := newBrawl(w.health)
 	p.state = state
-	p.status.Began = &wire.Began{ID: matchID, Refereed: true, Opponent: identities[1-side].SigningKey()}
+	p.status.Began = &wire.Began{ID: matchID, Refereed: true, Opponent: identities[1-side].SigningKey(), SignSeen: w.terms.SignSeen}
 	p.status.TakesEvidence = !w.released[side] && w.handicap != noDelivery
 	p.client = refclient.New(refclient.Config{
 		Relay: p, Began: p.status.Began, Game: game, Player: side, Identity: identities[side], Period: rollback.DefaultPeriod, SendSignature: p.sendSignature,

@@ -89,6 +89,7 @@ func newWorld(p plan, h handicap) *world {
 	must(replay.NewWriter(&opening, replay.Header{Game: "brawl", Players: make([]string, 2), Layout: rollback.Fingerprint(game)}))
 	w.opening = opening.Bytes()
 	w.terms = referee.Terms{ID: matchID, Date: epoch.Unix(), Pairing: 1, Game: "brawl", State: rollback.Checksum(game.Save(nil))}
+	w.terms.SignSeen = p.released == [2]bool{} && h != noDelivery
 	w.config = room.Config{Signer: must(token.NewSigner([32]byte{1})), Opener: func(string, int) referee.Opener { return w.open }}
 	for side := range w.players {
 		w.terms.Players[side] = referee.Identity{Key: keyOf(side)[:], SigningKey: identities[side].SigningKey()}

@@ -42,6 +42,8 @@ type commitments struct {
 	checked      int32
 	unchecked    []commitment
 	contradicted bool
+	// seen is how many of the opponent's inputs it has signed that it played with, as the relay has them.
+	seen int32
 }
 
 // requests is the referee's asking a player for what its opponent has signed.
@@ -80,7 +82,20 @@ func (m *Match) TakeReceipt(receipt Receipt) {
 
 // isNews reports that a signature is the player's, and for more inputs than have been checked.
 func (m *Match) isNews(signer rollback.Player, signed *wire.SignedInputs) bool {
-	return signed.Frames > m.players[signer].checked && signed.Verify(m.Terms.Players[signer].SigningKey, m.Terms.ID, wire.SideOf(signer))
+	return signed.Frames > m.players[signer].checked && m.isGenuine(signer, signed)
+}
+
+func (m *Match) isGenuine(signer rollback.Player, signed *wire.SignedInputs) bool {
+	return signed.Verify(m.Terms.Players[signer].SigningKey, m.Terms.ID, wire.SideOf(signer))
+}
+
+// noteSeen takes a player's word on the opponent's inputs. Up to there it has nothing to object to.
+func (m *Match) noteSeen(signer rollback.Player, signed *wire.SignedInputs) {
+	m.inputs = m.Log.Snapshot()
+	p, opponent, frames := &m.players[signer], opponentOf(signer), signed.SeenFrames()
+	if frames > p.seen && frames <= m.inputs[opponent].Frames() && bytes.Equal(signed.Seen, m.digest(opponent, frames)) && m.isGenuine(signer, signed) {
+		p.seen = frames
+	}
 }
 
 // commit holds a player to what it has signed.
@@ -124,6 +139,7 @@ func (m *Match) takeEvidence(now time.Time, player rollback.Player, evidence *wi
 		p.unasked++
 	}
 	for i, signed := range evidence.Signed {
+		m.noteSeen(signer, &signed)
 		if !m.isNews(signer, &signed) {
 			continue
 		}

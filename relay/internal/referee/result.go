@@ -70,7 +70,7 @@ func (m *Match) outroStalled() bool {
 func (m *Match) confirmWith(player rollback.Player) (settled bool) {
 	p, sim, waited := &m.players[player], m.sim, m.sweeps-m.confirmingAt
 	claims := sim.ended && p.claim != nil && *p.claim == sim.end(rollback.OutcomeFinished, sim.winner)
-	mayObject := player != sim.winner && !claims && !p.showed && p.matched < sim.certainFrames
+	mayObject := player != sim.winner && !claims && !p.showed && max(p.matched, p.seen) < sim.certainFrames
 	switch {
 	case p.resigned, claims, p.final && p.answered && !p.needsRuling, !sim.ended && !mayObject:
 		return true
@@ -86,12 +86,19 @@ func (m *Match) confirmWith(player rollback.Player) (settled bool) {
 	switch {
 	case m.sweeps-p.heardAt > absenceSweeps:
 		return true
-	// It may have played against other inputs than the winner has uploaded, so it gets as long to come back
-	// as any player whose line has failed.
-	case mayObject && (p.disputed || p.uploaded < sim.certainFrames || p.matched+unconfirmedFrames < sim.certainFrames):
+	case mayObject && m.mayHaveSeenOtherInputs(p): // so it gets as long to come back as any player whose line has failed
 		return p.askedSweeps > answerSweeps || waited > absenceSweeps+answerSweeps
 	}
 	return waited >= answerSweeps
+}
+
+// mayHaveSeenOtherInputs reports that neither a player's signatures nor its checksums show that it played
+// against the inputs that the winner has uploaded, but for the last few.
+func (m *Match) mayHaveSeenOtherInputs(p *playerState) bool {
+	certain := m.sim.certainFrames
+	bySignature := m.Terms.SignSeen && p.seen+unconfirmedFrames >= certain
+	byChecksum := p.matched+unconfirmedFrames >= certain && p.uploaded >= certain && !p.disputed
+	return !bySignature && !byChecksum
 }
 
 // owesSignedInputs reports that a player who has not lost has yet to upload inputs that it signed. A signature

@@ -29,6 +29,8 @@ type Terms struct {
 	State   uint64      `json:"state,string"`
 	Frames  int32       `json:"frames,omitempty"`
 	Players [2]Identity `json:"parties"`
+	// SignSeen is wire.Began's.
+	SignSeen bool `json:"sign_seen,omitempty"`
 }
 
 // Identity is who one of the players is.

@@ -98,9 +98,11 @@ func (r *Room) newTerms(now time.Time, a, b *proposal) referee.Terms {
 		ID: hex.EncodeToString(id[:]), Date: now.Unix(), Number: a.Match, Pairing: r.pairing, Relay: r.config.Relay, Code: r.Code,
 		Game: r.firstHello.Game, Rules: a.rules, State: a.State, Frames: a.Frames,
 		// Both must have asked for any limit, or one player could cut short, as draws, the matches that go badly.
-		Ranked: r.Code == "" && (a.Frames == 0 || a.Limited && b.Limited),
+		Ranked:   r.Code == "" && (a.Frames == 0 || a.Limited && b.Limited),
+		SignSeen: true,
 	}
 	for i, s := range r.seats {
+		terms.SignSeen = terms.SignSeen && s.member.Hello.Features.Has(wire.FeatureEvidence)
 		terms.Players[i] = referee.Identity{Key: s.member.Key[:], SigningKey: s.member.Hello.SigningKey, Name: s.member.Hello.Name, Wins: s.wins}
 	}
 	return terms
@@ -147,7 +149,7 @@ func (r *Room) attach(m *Member, back wire.Return) {
 	m.conn.Send(wire.Message{Began: &wire.Began{
 		Match: terms.Number, ID: terms.ID, Date: terms.Date, Refereed: match.Refereed(),
 		Opponent: terms.Players[opponentOf(m.seat)].SigningKey, Ticket: r.config.Signer.SignTicket(terms, back.Opening),
-		Uploaded: match.Log.Snapshot()[m.seat].Frames(),
+		Uploaded: match.Log.Snapshot()[m.seat].Frames(), SignSeen: terms.SignSeen,
 	}})
 }
 
