@@ -34,7 +34,7 @@ test:
 LONG_TESTS := LossyDirectPath|LosingCheat|OutliveTheRelaysDeath|EndlessHandshakes|LagForGood|EveryPairing|KilledPlayerRejoinsWithin|RejoiningALong|OneSlowMoment|Bandwidth
 test-race:
 	CGO_ENABLED=1 $(GO) test -vet=off -race ./netplay/... ./relay/internal/carrier ./relay/internal/dbwriter ./relay/internal/gate ./relay/internal/session
-	CGO_ENABLED=1 $(GO) test -vet=off -race ./relay -skip '$(LONG_TESTS)' -faults.runs 10
+	CGO_ENABLED=1 $(GO) test -vet=off -race ./relay -skip '$(LONG_TESTS)' -faults.runs 10 -faults.cheats 5
 	CGO_ENABLED=1 $(GO) test -vet=off -race -run 'Demo|TwoProcesses|Interrupted' ./tools/backstep
 
 # Only the tests in files with the system tag, so that the others do not run twice.
@@ -47,6 +47,7 @@ test-system:
 # A failure prints its seed, and how to run it again.
 soak:
 	$(GO) test ./relay -run 'TestFaults$$' -faults.runs 10000 -timeout 0
+	$(GO) test ./relay -run 'CheatsAmongFaults|LacksARule' -faults.cheats 10000 -faults.rules -timeout 0
 	$(GO) test ./relay/internal/adversary -run NoSeed -adversary.runs 50000 -timeout 0
 
 # golangci-lint also vets the files with build tags.

@@ -23,7 +23,7 @@ const (
 	tryingTime = time.Minute
 )
 
-// actor is an honest person at their machine, who starts the game again whenever it crashes.
+// actor is a person at their machine, who starts the game again whenever it crashes.
 type actor struct {
 	person
 	run     *run
@@ -31,6 +31,7 @@ type actor struct {
 	options netplay.Options
 	config  netplay.RelayConfig
 	random  *rand.Rand
+	dials   string
 	settled func() // says that their match has begun, or never will
 
 	mu        sync.Mutex
@@ -39,6 +40,8 @@ type actor struct {
 	addresses byte
 	line      *line
 	kill      context.CancelFunc
+	// unreachable is the relay that cutReferee keeps from it.
+	unreachable string
 
 	// These belong to the actor's goroutine until it ends.
 	side      rollback.Player
@@ -55,10 +58,7 @@ func (r *run) newActor(who int) *actor {
 	a := &actor{
 		person: r.people[who], run: r, who: who, random: rand.New(rand.NewPCG(r.seed, uint64(1+who))),
 		struck: map[faultKind]int{}, made: map[rollback.Frame]rollback.Input{},
-	}
-	if a.settled = func() {}; who != watcher {
-		r.begun.Add(1)
-		a.settled = sync.OnceFunc(r.begun.Done)
+		dials: relayAt(r.people[who].home), settled: func() {},
 	}
 	a.pipes = append(a.pipes, a.newPipes(a.link))
 	a.options = netplay.Options{Game: "test", Rules: 1, Name: fmt.Sprint("p", who), Key: netplay.Key{2, byte(who)}}
@@ -71,12 +71,16 @@ func (a *actor) newPipes(link netsim.Link) [2]*netsim.Pipe {
 	return [2]*netsim.Pipe{netsim.NewPipe(link, netsim.Up, seed), netsim.NewPipe(link, netsim.Down, seed)}
 }
 
+func (a *actor) suffers(kind faultKind) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.struck[kind] > 0
+}
+
 // outlast waits while a fault of that kind is in force, and reports whether ctx still lives.
 func (a *actor) outlast(ctx context.Context, kind faultKind) bool {
 	for ; ctx.Err() == nil; time.Sleep(50 * ms) {
-		a.mu.Lock()
-		struck := a.struck[kind] > 0
-		if a.mu.Unlock(); !struck {
+		if !a.suffers(kind) {
 			return true
 		}
 	}
@@ -125,7 +129,7 @@ func (a *actor) dial(ctx context.Context) bool {
 		a.mu.Unlock()
 		a.options.ListenPacket, a.config.DialTCP = func(string) (net.PacketConn, error) { return l, nil }, l.dialTCP
 		var err error
-		if a.relay, err = netplay.DialRelay(ctx, relayAt(a.home), a.options, a.config); err == nil {
+		if a.relay, err = netplay.DialRelay(ctx, a.dials, a.options, a.config); err == nil {
 			if a.config.Key = a.relay.Key(); len(a.relay.Others()) > len(a.config.Others) {
 				a.config.Others = a.relay.Others()
 			}
@@ -206,6 +210,9 @@ func (a *actor) play(ctx context.Context, match *netplay.Match) {
 			}
 			return input
 		})
+		if a.suffers(quit) || a.hasty && match.Notice() == "Waiting for the referee's verdict" {
+			match.Leave()
+		}
 	}
 	verdict, _ := match.Verdict()
 	a.match = match
@@ -231,6 +238,9 @@ func (a *actor) watch(ctx context.Context) {
 
 // noteInput keeps the player's own inputs as they see them played, which nothing may ever change.
 func (a *actor) noteInput(tick *rollback.Tick) {
+	if a.cheats() {
+		return
+	}
 	input := tick.Inputs[a.side]
 	if before, seen := a.made[tick.Frame]; seen && before != input {
 		a.run.complain("person %d's own input has changed", a.who)

@@ -97,6 +97,14 @@ func TestAMatchThatARulingHasEndedDoesNotRunOnWhenTheRelayIsLost(t *testing.T) {
 	}
 }
 
+func TestAPlayerWhoseOpponentLeftWhileItsGameWasDownRejoinsAndWins(t *testing.T) {
+	p := scripted(1, fault{kind: crash, who: hero, at: 2 * second, length: 10 * second}, fault{kind: quit, who: rival, at: 5 * second, length: second})
+	p.withCheat, p.queued, p.people = true, true, p.people[:2]
+	p.people[hero].lingers, p.people[rival].lingers = false, false
+	r := survive(t, p)
+	assert.Contains(t, r.row.Reason, "(p0) left the match", r.story.String())
+}
+
 func TestPlayersFromTheQueueMeetAgainAfterACrashBeforeTheStart(t *testing.T) {
 	for name, seed := range map[string]uint64{
 		"the old process's relay would put it back in the queue": 3913,

@@ -34,10 +34,26 @@ func (r *run) trouble(counts func(fault) bool) (total time.Duration) {
 	return total
 }
 
-// own is a fault that can keep the actor's inputs from the relay.
-func (a *actor) own(f fault) bool { return f.who == a.who && !f.kind.ofRelay() && f.kind != cutDirect }
+// own is a fault that can keep the actor's inputs from every relay that may judge them.
+func (a *actor) own(f fault) bool {
+	switch {
+	case f.who != a.who, f.kind.ofRelay(), f.kind == databaseAway, f.kind == cutDirect:
+		return false
+	case f.kind == cutReferee:
+		return !a.run.leaseLapsedThroughout(f)
+	}
+	return true
+}
 
-func (a *actor) ownOrRelays(f fault) bool { return a.own(f) || f.kind.ofRelay() }
+func (a *actor) ownOrRelays(f fault) bool {
+	return a.own(f) || f.kind.ofRelay() || f.who == a.who && f.kind == cutReferee
+}
+
+func (r *run) leaseLapsedThroughout(f fault) bool {
+	return r.relays > 1 && slices.ContainsFunc(r.troubles, func(outage fault) bool {
+		return outage.kind == databaseAway && outage.at <= f.at && outage.at+outage.length >= f.at+f.length+recoveryTime
+	})
+}
 
 func (r *run) judge() {
 	rows := r.stored(relayAddress)
@@ -55,7 +71,8 @@ func (r *run) judge() {
 		r.complain("the match began for only one player")
 	}
 	mild = mild && id != "" && a.matchID == b.matchID // or else one missed its start, and it is called off
-	r.row.Verdict = "never stored"                    // as when its relay dies within moments of the start
+	mild = mild && !r.withCheat
+	r.row.Verdict = "never stored" // as when its relay dies within moments of the start
 	for _, row := range rows {
 		r.note("a row is %s, with winner %d and blame %d after %d frames: %s", row.Verdict, row.Winner, row.Blame, row.Frames, row.Reason)
 		if r.judgeVerdict(row); row.ID == id {
@@ -67,10 +84,16 @@ func (r *run) judge() {
 	if mild && r.row.Verdict != wire.VerdictValid {
 		r.complain("short faults have made the verdict %s", r.row.Verdict)
 	}
+	if r.withCheat && r.row.Blame == 0 && r.row.Verdict != wire.VerdictValid && !r.mayBeUnverified() {
+		r.complain("the cheat has voided the match")
+	}
 	r.judgeRatings()
 	file, truth := r.judgeRecording()
 	for _, a := range r.actors[:2] {
-		r.judgePlayer(a, file, truth, mild)
+		r.judgeTold(a)
+		if !a.cheats() && !(a.hasty && r.withCheat) { // one who is hasty misses any last ruling
+			r.judgePlayer(a, file, truth, mild)
+		}
 	}
 	for _, a := range r.actors[2:] {
 		r.judgeSpectator(a, truth)
@@ -79,21 +102,21 @@ func (r *run) judge() {
 
 func (r *run) judgeVerdict(row storedMatch) {
 	switch {
-	case row.Verdict == "live" || row.Verdict == wire.VerdictDesync:
+	case row.Verdict == "live" || row.Verdict == wire.VerdictDesync && !r.withCheat:
 		r.complain("the verdict is %s", row.Verdict)
-	case (row.Verdict == wire.VerdictForfeit) != (row.Blame != 0) || row.Blame != 0 && row.Winner != 3-row.Blame:
+	case (row.Verdict == wire.VerdictForfeit || row.Verdict == wire.VerdictDesync) != (row.Blame != 0) || row.Blame != 0 && row.Winner != 3-row.Blame:
 		r.complain("the winner and blame do not fit the verdict")
 	}
 	for _, a := range r.actors[:2] {
 		neverCameBack := (a.lostRelay || a.match == nil) && r.trouble(a.own) > 0 && r.trouble(a.ownOrRelays) >= allowance
-		if row.Blame != 0 && row.Players[row.Blame-1].Name == a.options.Name && r.trouble(a.own) < allowance && !neverCameBack {
+		if row.Blame != 0 && row.Players[row.Blame-1].Name == a.options.Name && !a.cheats() && r.trouble(a.own) < allowance && !neverCameBack {
 			r.complain("person %d is blamed after only %v of trouble", a.who, r.trouble(a.own))
 		}
 	}
 }
 
 func (r *run) judgeRatings() {
-	rated := r.queued && (r.row.Verdict == wire.VerdictValid || r.row.Verdict == wire.VerdictForfeit)
+	rated := r.queued && (r.row.Verdict == wire.VerdictValid || r.row.Blame != 0)
 	if r.row.Rated != rated {
 		r.complain("rated is %v", r.row.Rated)
 	}
@@ -174,7 +197,7 @@ func (r *run) judgePlayer(a *actor, file []byte, truth rollback.Result, mild boo
 		return
 	}
 	result, own := m.Result(), r.judgeFile(fmt.Sprintf("person %d's", a.who), a.replay.Bytes())
-	if m.Stats().Desyncs > 0 || m.ReplayErr() != nil {
+	if !r.withCheat && (m.Stats().Desyncs > 0 || m.ReplayErr() != nil) {
 		r.complain("person %d has had %d desyncs, and the replay's error is %v", a.who, m.Stats().Desyncs, m.ReplayErr())
 	}
 	finished := result.Outcome == rollback.OutcomeFinished
@@ -184,16 +207,27 @@ func (r *run) judgePlayer(a *actor, file []byte, truth rollback.Result, mild boo
 	if row.Verdict == wire.VerdictValid && finished && (result != truth || !bytes.Equal(file, a.replay.Bytes())) {
 		r.complain("person %d's result or replay is not the relay's", a.who)
 	}
-	verdict, told := m.Verdict()
-	if told && (verdict.Kind != row.Verdict || int(verdict.Blame)+1 != row.Blame || int(verdict.Winner)+1 != row.Winner || verdict.Rated && !row.Rated) {
-		r.complain("person %d was told another verdict than is stored", a.who)
-	}
 	// Whoever is out of reach for the referee's last six seconds gets the verdict without the last inputs.
 	if mild && !finished && r.trouble(a.ownOrRelays) == 0 {
 		r.complain("person %d has not finished", a.who)
 	}
-	if mild && !told {
+	if _, told := m.Verdict(); mild && !told && !a.hasty {
 		r.complain("person %d has no verdict", a.who)
+	}
+}
+
+func (r *run) judgeTold(a *actor) {
+	if a.match == nil {
+		return
+	}
+	verdict, told := a.match.Verdict()
+	row := r.row
+	switch {
+	case !told && a.match.ResultOpen() == nil:
+		r.complain("person %d has no verdict, and was not told that the result is open", a.who)
+	case !told:
+	case verdict.Kind != row.Verdict || int(verdict.Blame)+1 != row.Blame || int(verdict.Winner)+1 != row.Winner || verdict.Rated && !row.Rated:
+		r.complain("person %d was told another verdict than is stored", a.who)
 	}
 }
 

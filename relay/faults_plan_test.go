@@ -25,6 +25,10 @@ type plan struct {
 	faults  []fault
 	// The faults' times count from the start of the match or, if early, from when the players dial.
 	early bool
+	// In a plan with a cheat, people[rival] may be blamed for anything, and also makes the moves among the faults.
+	withCheat bool
+	// aftermath is how long faults still strike once the players are done.
+	aftermath time.Duration
 }
 
 const watcher = 2 // the spectator's place in plan.people
@@ -37,6 +41,7 @@ type person struct {
 	drift         float64
 	relayOnly     bool
 	lingers       bool          // stays connected after the match
+	hasty         bool          // leaves on seeing the result, before the verdict
 	late          time.Duration // a spectator comes this long after the start
 }
 
@@ -49,6 +54,7 @@ const (
 	cutBoth    faultKind = "cut both ways"
 	cutDirect  faultKind = "cut from the opponent"
 	cutRelays  faultKind = "cut from the relays"
+	cutReferee faultKind = "cut from the match's relay"
 	cutUDP     faultKind = "cut from UDP"
 	freeze     faultKind = "frozen loop"
 	newPorts   faultKind = "router restart"
@@ -59,6 +65,8 @@ const (
 	relayCrash faultKind = "relay crash"
 	relayDrain faultKind = "relay drain"
 	relayCut   faultKind = "relay cut off"
+
+	databaseAway faultKind = "database away"
 )
 
 func (k faultKind) ofRelay() bool { return strings.HasPrefix(string(k), "relay") }
@@ -71,6 +79,7 @@ type fault struct {
 	link       netsim.Link   // of noise
 	nat        netsim.NAT    // at a new address
 	deadline   time.Duration // of a drain
+	move
 }
 
 type dice struct{ *rand.Rand }
@@ -146,13 +155,16 @@ func (d dice) fault(people int, span time.Duration) fault {
 
 func (p plan) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%d relays, queued %v, %d frames, limited %v, early %v\n", p.relays, p.queued, p.frames, p.limited, p.early)
+	fmt.Fprintf(&text, "%d relays, queued %v, %d frames, limited %v, early %v, with a cheat %v\n", p.relays, p.queued, p.frames, p.limited, p.early, p.withCheat)
 	for who, person := range p.people {
-		fmt.Fprintf(&text, "person %d: nat %d, %s, home %d, delay %d, window %d, drift %v, relay only %v, lingers %v\n",
-			who, person.nat, describeLink(person.link), person.home, person.delay, person.window, person.drift, person.relayOnly, person.lingers)
+		fmt.Fprintf(&text, "person %d: nat %d, %s, home %d, delay %d, window %d, drift %v, relay only %v, lingers %v, hasty %v\n",
+			who, person.nat, describeLink(person.link), person.home, person.delay, person.window, person.drift, person.relayOnly, person.lingers, person.hasty)
 	}
 	for _, f := range p.faults {
 		detail := map[faultKind]string{noise: describeLink(f.link), newAddress: fmt.Sprint("nat ", f.nat), relayDrain: fmt.Sprint("patience ", f.deadline)}
+		if f.kind.isMove() {
+			detail[f.kind] = fmt.Sprintf("%+v", f.move)
+		}
 		fmt.Fprintf(&text, "at %v for %v: %s, of %d %s\n", f.at, f.length, f.kind, f.who, detail[f.kind])
 	}
 	return text.String()

@@ -24,7 +24,10 @@ type run struct {
 	plan
 	*internet
 	actors []*actor
+	cheat  *cheat // nil unless the rival speaks through a mouth
 	begun  sync.WaitGroup
+	// over is closed once the players are done.
+	over chan struct{}
 	// These have relays' addresses as keys.
 	cutOff, stricken sync.Map
 
@@ -53,10 +56,11 @@ func simulate(t *testing.T, p plan, sabotage func(*run, fault)) (r *run) {
 		return attr
 	}}))
 	withRelays(t, relay.Config{Log: log}, p.relays, func(t *testing.T, w *internet) {
-		r.internet = w
+		r.internet, r.over = w, make(chan struct{})
 		for who := range p.people {
 			r.actors = append(r.actors, r.newActor(who))
 		}
+		r.prepareCheat()
 		r.playOut(t.Context(), sabotage)
 		r.judge()
 		for _, a := range r.actors {
@@ -71,10 +75,19 @@ func simulate(t *testing.T, p plan, sabotage func(*run, fault)) (r *run) {
 func (r *run) playOut(ctx context.Context, sabotage func(*run, fault)) {
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	deadline := time.AfterFunc(hangTime, func() { r.complain("someone hangs"); giveUp() })
+	deadline := time.AfterFunc(hangTime, func() {
+		select {
+		case <-r.over:
+		default:
+			r.complain("someone hangs")
+			giveUp()
+		}
+	})
 	defer deadline.Stop()
 	var people, faults sync.WaitGroup
 	for _, a := range r.actors[:2] {
+		r.begun.Add(1)
+		a.settled = sync.OnceFunc(r.begun.Done)
 		people.Go(func() { a.live(ctx) })
 	}
 	if !r.early {
@@ -86,27 +99,38 @@ func (r *run) playOut(ctx context.Context, sabotage func(*run, fault)) {
 	for _, a := range r.actors[2:] {
 		people.Go(func() { r.begun.Wait(); time.Sleep(a.late); a.live(ctx) })
 	}
-	over := make(chan struct{})
+	quiet := make(chan struct{})
 	for _, f := range r.faults {
 		faults.Go(func() {
 			select {
 			case <-time.After(f.at):
 				deadline.Reset(f.length + f.deadline + hangTime)
 				r.strike(f, sabotage)
-			case <-over:
+			case <-quiet:
 			}
 		})
 	}
 	people.Wait()
-	time.Sleep(second / 5) // in which a fault may still strike at the storing of the result
-	close(over)
+	close(r.over)
+	time.Sleep(max(r.aftermath, second/5)) // in which a fault may still strike at the storing of the result
+	close(quiet)
 	faults.Wait()
+	time.Sleep(r.aftermath) // for a relay that is just back to empty its spool
 }
 
 func (r *run) strike(f fault, sabotage func(*run, fault)) {
-	if f.kind.ofRelay() {
+	switch {
+	case f.kind.ofRelay():
 		r.strikeRelay(&f)
-	} else {
+	case f.kind == databaseAway:
+		r.note("%s, for %v", f.kind, f.length)
+		restore := r.loseDatabase()
+		time.Sleep(f.length)
+		restore()
+	case f.kind.isMove():
+		r.note("%s, for %v", f.kind, f.length)
+		r.makeMove(f)
+	default:
 		r.note("%s of person %d, for %v", f.kind, f.who, f.length)
 		heal := r.actors[f.who].suffer(f)
 		if sabotage != nil {
@@ -122,6 +146,7 @@ func (r *run) strike(f fault, sabotage func(*run, fault)) {
 }
 
 func (a *actor) suffer(f fault) (heal func()) {
+	busy := a.run.target(f)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.struck[f.kind]++
@@ -129,6 +154,8 @@ func (a *actor) suffer(f fault) (heal func()) {
 	switch plugged := a.line != nil && !a.line.dead; {
 	case f.kind == noise:
 		a.pipes = append(a.pipes, pipes)
+	case f.kind == cutReferee:
+		a.unreachable = busy
 	case f.kind == newPorts && plugged && a.line.router != nil:
 		a.line.router.Restart(a.nat)
 	case f.kind == newAddress && plugged:
@@ -146,12 +173,17 @@ func (a *actor) suffer(f fault) (heal func()) {
 	}
 }
 
+// target is the relay that has the match, or else the one that the fault numbers.
+func (r *run) target(f fault) string {
+	if busy := r.matchesAt(); slices.Max(busy[:]) > 0 {
+		return relayAt(slices.Index(busy[:], slices.Max(busy[:])))
+	}
+	return relayAt(f.who % r.relays)
+}
+
 // strikeRelay moves the fault's time on to when the relay really went.
 func (r *run) strikeRelay(f *fault) {
-	address := relayAt(f.who % r.relays)
-	if busy := r.matchesAt(); slices.Max(busy[:]) > 0 {
-		address = relayAt(slices.Index(busy[:], slices.Max(busy[:])))
-	}
+	address := r.target(*f)
 	if _, already := r.stricken.LoadOrStore(address, true); already {
 		return
 	}

@@ -11,7 +11,8 @@ import (
 
 var (
 	faultRuns = flag.Uint64("faults.runs", 100, "how many seeds TestFaults plays")
-	faultSeed = flag.Uint64("faults.seed", 1, "the first of them")
+	cheatRuns = flag.Uint64("faults.cheats", 25, "how many seeds TestCheatsAmongFaults plays")
+	faultSeed = flag.Uint64("faults.seed", 1, "the first seed of each")
 )
 
 // TestFaults is the fault simulator: honest players, a spectator, relays and their database, in virtual
@@ -20,19 +21,26 @@ var (
 // A seed fixes the plan, the players' buttons and each link's dice. It does not fix the order of
 // goroutines that wake at the same instant, nor the relays' map order, ids and keys, and so not which
 // packet meets which throw. Most failures come again at once; for the rest, raise -count.
-func TestFaults(t *testing.T) {
+func TestFaults(t *testing.T) { search(t, *faultRuns, newPlan) }
+
+// TestCheatsAmongFaults adds a dishonest player, outages of the database, and a second relay to which a match may
+// stray. Package adversary searches further among the messages that a cheat can send, but has one relay at a time.
+func TestCheatsAmongFaults(t *testing.T) { search(t, *cheatRuns, newCheatingPlan) }
+
+func search(t *testing.T, runs uint64, planOf func(seed uint64) plan) {
+	t.Helper()
 	t.Setenv("GODEBUG", "tracebacklabels=1")
-	verdicts := map[string]int{}
-	for seed := *faultSeed; seed < *faultSeed+*faultRuns; seed++ {
+	verdicts, name := map[string]int{}, t.Name()
+	for seed := *faultSeed; seed < *faultSeed+runs; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			defer func() {
 				if t.Failed() {
-					t.Logf("again: go test ./relay -run 'TestFaults$' -faults.seed %d -faults.runs 1 -count 20 -failfast", seed)
+					t.Logf("again: go test ./relay -run '^%s$/^%d$' -faults.seed %d -count 20 -failfast", name, seed, seed)
 				}
 			}()
 			// The label puts the seed in the trace of a panic on any goroutine.
 			pprof.Do(t.Context(), pprof.Labels("seed", fmt.Sprint(seed)), func(context.Context) {
-				verdicts[survive(t, newPlan(seed)).row.Verdict]++
+				verdicts[survive(t, planOf(seed)).row.Verdict]++
 			})
 		})
 	}

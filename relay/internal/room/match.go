@@ -131,6 +131,11 @@ func (r *Room) Rejoin(m *Member, back wire.Return) bool {
 	if r.match.Resigned(player) || !r.match.Refereed() && r.match.Closing() {
 		return false
 	}
+	// The opponent may have left with more inputs made, and the player must then catch up to win. A client that
+	// has started anew plays only if it is given a pairing.
+	if back.Fresh && r.pairing == 0 {
+		r.pairing = r.match.Terms.Pairing
+	}
 	r.Sit(m, player)
 	r.attach(m, back)
 	m.SendState()
