@@ -60,6 +60,28 @@ func TestLeavingInTheOutroChangesNoResult(t *testing.T) {
 	}
 }
 
+func TestAFrameLimitInTheOutroMakesADraw(t *testing.T) {
+	inBubble(t, withOutro(), func(t *testing.T, w *internet) {
+		players := setFrames(w.pair(public, public), decidedFrame+60)
+		players[0].last, players[1].last = outroEndFrame, outroEndFrame
+		finish(enter("dojo", players))
+		assert.Equal(t, netplay.Verdict{Kind: "valid", Winner: rollback.NoPlayer, Blame: rollback.NoPlayer}, players[1].verdict())
+	})
+}
+
+func TestAGameThatCallsAMatchDecidedMustEndIt(t *testing.T) {
+	endless := relay.Game{Name: "test", Rules: 1, Open: func(replay.Header) (relay.Simulation, error) {
+		return relay.Simulation{Game: newGame(nil, winningFrame), Decided: func() (rollback.Player, bool) { return 1, true }}, nil
+	}}
+	withRelays(t, relay.Config{Games: []relay.Game{endless}}, 1, func(t *testing.T, w *internet) {
+		players := setFrames(w.pair(public, public), 0)
+		players[0].atFrames(map[rollback.Frame]func(){200: func() { players[0].playing.Leave() }})
+		each(enter("dojo", players), (*player).play)
+		time.Sleep(wire.RejoinTime)
+		assert.Equal(t, "unverified", w.stored(relayAddress)[0].Verdict)
+	})
+}
+
 func TestAWinnerHasTheVerdictSoonAfterTheLastFrame(t *testing.T) {
 	inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
 		players := enter("dojo", w.pair(public, public))

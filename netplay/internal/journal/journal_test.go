@@ -55,3 +55,20 @@ func TestAJournalThatCannotBeWrittenStopsNothing(t *testing.T) {
 	w.Remove()
 	assert.NoFileExists(t, path)
 }
+
+func TestAJournalIsKeptForSevenHoursOrFiveMinutesAfterLeaving(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "journal")
+	head := Head{Began: wire.Began{ID: matchID}}
+	w := Create(path, head, nil)
+	w.Keep(false)
+	for age, want := range map[time.Duration]bool{6*time.Hour + 50*time.Minute: true, 7*time.Hour + 10*time.Minute: false} {
+		_, _, ok := Read(path, time.Now().Add(age))
+		assert.Equal(t, want, ok, age)
+	}
+	w = Create(path, head, nil)
+	w.Keep(true)
+	for age, want := range map[time.Duration]bool{time.Minute: true, 15 * time.Minute: false} {
+		_, ok := ReadLeft(path, time.Now().Add(age))
+		assert.Equal(t, want, ok, age)
+	}
+}

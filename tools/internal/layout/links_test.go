@@ -1,6 +1,7 @@
 package layout_test
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -47,4 +48,26 @@ func TestEveryLinkInTheDocsResolves(t *testing.T) {
 		}
 	}
 	assert.Greater(t, checked, 50)
+}
+
+func TestEveryTestThatTheDocsNameExists(t *testing.T) {
+	var tests strings.Builder
+	require.NoError(t, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		tests.Write(source)
+		return err
+	}))
+	pages, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	require.NoError(t, err)
+	checked := 0
+	for _, page := range pages {
+		for _, name := range regexp.MustCompile(`\bTest[A-Z]\w+`).FindAllString(prose(t, page), -1) {
+			checked++
+			assert.True(t, strings.Contains(tests.String(), "func "+name+"("), "%s names %s", page, name)
+		}
+	}
+	assert.Greater(t, checked, 30)
 }
