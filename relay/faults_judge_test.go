@@ -91,7 +91,8 @@ func (r *run) judge() {
 	file, truth := r.judgeRecording()
 	for _, a := range r.actors[:2] {
 		r.judgeTold(a)
-		if !a.cheats() && !(a.hasty && r.withCheat) { // one who is hasty misses any last ruling
+		missesRulings := a.hasty && r.withCheat
+		if !a.cheats() && !missesRulings {
 			r.judgePlayer(a, file, truth, mild)
 		}
 	}

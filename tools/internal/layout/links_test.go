@@ -51,13 +51,15 @@ func TestEveryLinkInTheDocsResolves(t *testing.T) {
 }
 
 func TestEveryTestThatTheDocsNameExists(t *testing.T) {
-	var tests strings.Builder
+	tests, declaration := map[string]bool{}, regexp.MustCompile(`func (Test\w+)\(`)
 	require.NoError(t, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, "_test.go") {
 			return err
 		}
 		source, err := os.ReadFile(path)
-		tests.Write(source)
+		for _, found := range declaration.FindAllSubmatch(source, -1) {
+			tests[string(found[1])] = true
+		}
 		return err
 	}))
 	pages, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))
@@ -66,7 +68,7 @@ func TestEveryTestThatTheDocsNameExists(t *testing.T) {
 	for _, page := range pages {
 		for _, name := range regexp.MustCompile(`\bTest[A-Z]\w+`).FindAllString(prose(t, page), -1) {
 			checked++
-			assert.True(t, strings.Contains(tests.String(), "func "+name+"("), "%s names %s", page, name)
+			assert.True(t, tests[name], "%s names %s", page, name)
 		}
 	}
 	assert.Greater(t, checked, 30)
