@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 )
@@ -81,6 +83,29 @@ func (p *tab) await(text string) string {
 			return rest
 		}
 	}
+}
+
+// awaitScreen is await for one screen, and not those whose names begin with its name.
+func (p *tab) awaitScreen(name string) {
+	p.t.Helper()
+	for shown := ""; shown != name; {
+		shown = p.await("screen: ")
+	}
+}
+
+// until waits for a script's expression to be true.
+func (p *tab) until(expression string) {
+	p.t.Helper()
+	for p.evaluate(`String(Boolean(`+expression+`))`) != "true" {
+		p.do(twoFrames())
+	}
+}
+
+// show brings the tab to the front.
+func (p *tab) show() {
+	p.t.Helper()
+	_, err := chromedp.Call(p.ctx, cdppage.BringToFront, cdp.Empty{})
+	require.NoError(p.t, err)
 }
 
 func twoFrames() chromedp.Action[chromedp.Void] {

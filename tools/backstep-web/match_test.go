@@ -47,7 +47,7 @@ var builtGame = sync.OnceValues(func() (http.Handler, error) {
 })
 
 // startRelay serves the game from a relay with a referee.
-func startRelay(t *testing.T, content *roster.Roster) (address string) {
+func startRelay(t *testing.T, content *roster.Roster, changes ...func(*relay.Config)) (address string) {
 	t.Helper()
 	handler, err := builtGame()
 	require.NoError(t, err)
@@ -55,7 +55,11 @@ func startRelay(t *testing.T, content *roster.Roster) (address string) {
 	require.NoError(t, err)
 	games, err := official.Games(content)
 	require.NoError(t, err)
-	server, err := relay.Start(relay.Config{Key: netplay.NewKey(), Games: games, Play: handler}, udp, tcp)
+	config := relay.Config{Key: netplay.NewKey(), Games: games, Play: handler}
+	for _, change := range changes {
+		change(&config)
+	}
+	server, err := relay.Start(config, udp, tcp)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = server.Shutdown(t.Context()) }) // which has ended, so nothing is waited for
 	return tcp.Addr().String()
