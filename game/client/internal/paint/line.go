@@ -59,13 +59,10 @@ func (a *Atlas) line(face Face, text string) *line {
 		return a.mixedLine(face, text)
 	}
 	l := &a.plainLine
-	l.logical = l.logical[:0]
+	l.logical = appendCharacters(l.logical[:0], text, span{end: len(text)})
 	l.stops = append(l.stops[:0], 0)
-	for start := 0; start < len(text); {
-		char, size := utf8.DecodeRuneInString(text[start:])
-		l.logical = append(l.logical, span{start: start, end: start + size, char: char})
-		start += size
-		l.stops = append(l.stops, start)
+	for i := range l.logical {
+		l.stops = append(l.stops, l.logical[i].end)
 	}
 	l.visual = l.logical
 	return l
@@ -86,9 +83,19 @@ func (a *Atlas) mixedLine(face Face, text string) *line {
 	for _, g := range all {
 		l.stops = append(l.stops, g.end)
 	}
+	allLatin := a.lacksLatinOf(face, text)
 	for len(all) > 0 {
 		count := wordLength(all)
-		l.logical = a.appendSpans(l.logical, face, text, all[:count])
+		s := span{start: all[0].start, end: all[count-1].end, level: all[0].level}
+		part := text[s.start:s.end]
+		// A word comes whole from the system's fonts if any of it is missing, so that it has one look.
+		mayMirror := s.rightToLeft() && part != " "
+		if mayMirror || !a.builtIn(face, part) || allLatin && strings.ContainsFunc(part, isLatin) {
+			s.word = word{text: part, face: face, rightToLeft: s.rightToLeft(), emoji: all[0].emoji}
+			l.logical = append(l.logical, s)
+		} else {
+			l.logical = appendCharacters(l.logical, text, s)
+		}
 		all = all[count:]
 	}
 	l.visual = reorder(l.logical)
@@ -99,15 +106,22 @@ func (a *Atlas) mixedLine(face Face, text string) *line {
 	return l
 }
 
-// appendSpans takes a whole word from the system's fonts if any of it is missing, so that it has one look.
-func (a *Atlas) appendSpans(spans []span, face Face, text string, letters []grapheme) []span {
-	s := span{start: letters[0].start, end: letters[len(letters)-1].end, level: letters[0].level}
-	part := text[s.start:s.end]
-	mayMirror := s.rightToLeft() && part != " "
-	if mayMirror || !a.builtIn(face, part) {
-		s.word = word{text: part, face: face, rightToLeft: s.rightToLeft(), emoji: letters[0].emoji}
-		return append(spans, s)
+func isLatin(char rune) bool { return unicode.Is(unicode.Latin, char) }
+
+// lacksLatinOf reports a sentence in a language such as Vietnamese, whose words would else alternate between
+// two typefaces. One such word is taken for a name.
+func (a *Atlas) lacksLatinOf(face Face, text string) bool {
+	count := 0
+	for field := range strings.FieldsSeq(text) {
+		if strings.ContainsFunc(field, func(char rune) bool { return isLatin(char) && a.index(face, char) == 0 }) {
+			count++
+		}
 	}
+	return count > 1
+}
+
+// appendCharacters adds a span for each character of a larger one.
+func appendCharacters(spans []span, text string, s span) []span {
 	for at := s.start; at < s.end; {
 		char, size := utf8.DecodeRuneInString(text[at:])
 		spans = append(spans, span{start: at, end: at + size, level: s.level, char: char})

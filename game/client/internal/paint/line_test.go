@@ -19,6 +19,8 @@ func TestWordsAreOrderedAsTheirReadersExpect(t *testing.T) {
 		"beat محمد علي today": "beat [علي] [محمد] today",
 		"محمد 12 wins":        "12 [محمد] wins",
 		"مرحبا Ash كيف!":      "[كيف!] Ash [مرحبا]",
+		"Việt wins":           "(Việt) wins",
+		"chơi hay lắm":        "(chơi) (hay) (lắm)",
 		"Việt やす":             "(Việt) (や)(す)",
 		"gg👍🏽👨‍👩‍👧":           "gg(👍🏽)(👨‍👩‍👧)",
 	} {
