@@ -45,11 +45,11 @@ func (d *typedDelay) UnmarshalText(text []byte) error {
 func (t *typedOnline) online() (Online, error) {
 	o := t.Online
 	if text := t.Delay.text; text != "" && text != "auto" && text != "automatic" {
-		frames, err := strconv.Atoi(text)
+		frames, err := strconv.ParseInt(text, 0, 32) // base 0 takes every form of number that TOML has
 		if err != nil {
 			return o, fmt.Errorf("online.delay: %.40q is not a number of frames, or \"auto\"", text)
 		}
-		o.Delay = frames
+		o.Delay = int(frames)
 	}
 	o.Fighter = strings.TrimSpace(o.Fighter)
 	return o, o.check()

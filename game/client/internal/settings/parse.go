@@ -73,6 +73,9 @@ func parse(path string, data []byte) (Settings, error) {
 // locate returns the first of a decoder's complaints, with its line.
 func locate(path string, decodeErr error) (err error) {
 	tomltree.ReportDecodeError(decodeErr, func(line int, message string) {
+		if strings.HasSuffix(message, "at start of value") {
+			message = `this is no value; a word needs straight quotes, as in "auto", and a switch is true or false`
+		}
 		err = cmp.Or(err, fmt.Errorf("%s:%d: %s", path, line, message))
 	})
 	return err

@@ -80,6 +80,8 @@ func TestABrokenFileIsReportedAndNeverOverwritten(t *testing.T) {
 		"version = 2\nvolume = [1]":              "from a newer release",
 		head + "volume = ":                       "settings.toml:2:",
 		head + "volume = 'loud'":                 "settings.toml:2: this is the wrong kind of value",
+		head + "online.delay = auto":             "settings.toml:2: this is no value; a word needs straight quotes",
+		head + "online.name = “Ann”":             "a word needs straight quotes",
 		head + "volume = 101":                    "101 is outside 0 to 100",
 		head + "online.port = 0":                 "online.port: 0 is outside",
 		head + "online.delay = 'soon'":           `online.delay: "soon" is not a number of frames, or "auto"`,
@@ -121,6 +123,7 @@ func TestValuesAreTakenAsPeopleWriteThem(t *testing.T) {
 	for typed, plain := range map[string]string{
 		`online.delay = "auto"`:            "online.delay = -1",
 		`online.delay = " Auto"`:           "online.delay = -1",
+		`online.delay = 0x3`:               "online.delay = 3",
 		`online.delay = "3"`:               "online.delay = 3",
 		`keyboard.left.light = "q"`:        `keyboard.left.light = ["q"]`,
 		`keyboard.left.light = 1`:          `keyboard.left.light = ["digit1"]`,
