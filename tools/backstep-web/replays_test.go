@@ -52,6 +52,16 @@ func (p *tab) drop(paths ...string) {
 	}
 }
 
+// choose moves with a key until it comes to a row, and confirms.
+func (p *tab) choose(key, label string) {
+	p.t.Helper()
+	for row := ""; row != label; {
+		p.press(key)
+		row = p.await("row: ")
+	}
+	p.press(kb.Enter)
+}
+
 func (p *tab) replayCount() string {
 	p.t.Helper()
 	return p.evaluate(`String(Object.keys(localStorage).filter((key) => key.endsWith(".bsr")).length)`)
@@ -95,13 +105,13 @@ func theBrowserKeepsItsKeys(p *tab, _ *roster.Roster) {
 }
 
 func fullScreenStaysOffOnceTheBrowserHasLeftIt(p *tab, _ *roster.Roster) {
-	p.press(kb.ArrowUp, kb.Enter, kb.ArrowDown, kb.ArrowDown)
-	p.await("row: Full screen")
-	p.press(kb.Enter)
+	p.choose(kb.ArrowUp, "Settings")
+	p.choose(kb.ArrowDown, "Full screen")
 	p.until(`document.fullscreenElement`)
 	p.do(twoFrames(), chromedp.Evaluate[chromedp.Void](`document.exitFullscreen()`, chromedp.EvalAwaitPromise), twoFrames())
 
 	p.press(kb.ArrowUp, kb.ArrowLeft) // which saves the settings, and applies them
+	p.await("row: Volume")
 	settings := string(p.file("/profile/settings.toml"))
 	assert.Contains(p.t, settings, "volume = 90\nfull_screen = false")
 	p.press(kb.Escape)
@@ -115,20 +125,20 @@ func replaysAreOpenedSavedAndDeleted(p *tab, content *roster.Roster) {
 	_, err = chromedp.CallBrowser(p.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
 	require.NoError(p.t, err)
 
-	p.press(kb.ArrowUp, kb.Enter)
-	p.await("screen: replays")
+	p.choose(kb.ArrowUp, "Replays")
+	p.awaitScreen("replays")
 	_, err = chromedp.Run(p.ctx, chromedp.WaitEvent(cdppage.FileChooserOpened, func(cdppage.EventFileChooserOpened) bool { return true }, chromedp.KeyEvent(kb.Enter)))
 	require.NoError(p.t, err)
 	p.do(chromedp.SetUploadFiles(chromedp.ID("replay-files"), []string{path}))
 	p.await("replay: /profile/replays/")
 	p.awaitScreen("replay")
 	p.press(kb.Escape, kb.ArrowDown)
+	p.await("row: ")
 	p.picture("replays")
 
-	p.press(kb.Enter, kb.ArrowDown)
-	p.await("row: Save as a file")
-	p.picture("replay-choice")
 	p.press(kb.Enter)
+	p.picture("replay-choice")
+	p.choose(kb.ArrowDown, "Save as a file")
 	var saved []string
 	require.Eventually(p.t, func() bool {
 		saved, _ = filepath.Glob(filepath.Join(folder, "backstep-*.bsr"))
@@ -140,9 +150,12 @@ func replaysAreOpenedSavedAndDeleted(p *tab, content *roster.Roster) {
 	require.NoError(p.t, err)
 	assert.Equal(p.t, want, got)
 
-	p.press(kb.Enter, kb.ArrowUp, kb.Enter, kb.ArrowDown, kb.Enter)
+	p.press(kb.Enter)
+	p.choose(kb.ArrowUp, "Delete")
+	p.choose(kb.ArrowDown, "Delete it")
 	p.await("deleted: ")
 	assert.Equal(p.t, "0", p.replayCount())
+	p.press(kb.Escape)
 }
 
 // namesInAnyScriptAreNotBoxes relies on one box looking like another: two names of one length then look alike.
