@@ -57,9 +57,10 @@ type Relay struct {
 }
 
 // DialRelay connects to a relay at a host and port, over UDP or, if that does not get through, a
-// WebSocket. With a ws:// or wss:// address, and in a browser, it uses the WebSocket alone. It keeps
-// trying for 5 s, and a little longer for each of RelayConfig.Others. If the journal has an unfinished
-// match, it waits up to 33 s more to learn whether that still runs.
+// WebSocket. With a ws:// or wss:// address it uses the WebSocket alone. In a browser it connects by WebSocket,
+// and moves to WebRTC while that works. It keeps trying for 5 s, and a little longer for each of
+// RelayConfig.Others. If the journal has an unfinished match, it waits up to 33 s more to learn whether that
+// still runs.
 func DialRelay(ctx context.Context, address string, options Options, config RelayConfig) (*Relay, error) {
 	options.Timeout = cmp.Or(options.Timeout, wire.RejoinTime)
 	local, err := newEndpoint(options)
@@ -71,7 +72,7 @@ func DialRelay(ctx context.Context, address string, options Options, config Rela
 	toRelay.Hello.SigningKey = toRelay.Identity.SigningKey() // only a relay is told it
 	client, err := relayclient.Dial(ctx, address, relayclient.Config{
 		Config: toRelay, Key: config.Key, Others: config.Others, RelayOnly: config.RelayOnly,
-		ListenPacket: local.options.ListenPacket, DialTCP: config.DialTCP,
+		ListenPacket: local.options.ListenPacket, DialTCP: config.DialTCP, DialWebRTC: carrier.SystemWebRTC(),
 	})
 	if err != nil {
 		return nil, err
@@ -159,9 +160,13 @@ func (r *Relay) Stats() Stats {
 	known := r.client.Stats()
 	stats := newStats(known.Stats)
 	stats.RoundTrip, stats.Reconnecting = known.RTT, known.Reconnecting
-	stats.Path = PathRelay
-	if known.OnWebSocket {
+	switch {
+	case known.OnWebSocket:
 		stats.Path = PathWebSocket
+	case known.OnWebRTC:
+		stats.Path = PathWebRTC
+	default:
+		stats.Path = PathRelay
 	}
 	return stats
 }

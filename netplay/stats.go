@@ -15,6 +15,8 @@ const (
 	// PathRelay is through a relay over UDP, and PathWebSocket through one over TCP.
 	PathRelay     Path = "relay"
 	PathWebSocket Path = "websocket"
+	// PathWebRTC is from a browser through a relay, over UDP.
+	PathWebRTC Path = "webrtc"
 )
 
 // Stats describe a connection since it was opened, handshake included.

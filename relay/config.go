@@ -53,6 +53,8 @@ type Config struct {
 	// Play, if set, serves /play/ with that prefix stripped: a game for browsers. A match's page links to
 	// /play/#match=ID.
 	Play http.Handler
+	// NoWebRTC keeps browsers on their WebSockets. Otherwise they move to the UDP socket where they can reach it.
+	NoWebRTC bool
 	// Rating, if set, replaces the Archive's in pairing the queue. It is on Elo's scale, and must not block.
 	Rating func(publicKey [32]byte) float64
 	// Record, if set, is given each match's replay, on a goroutine that only Shutdown waits for. The id is 32

@@ -42,6 +42,7 @@ type Server struct {
 	log     *logqueue.Queue
 	socket  *carrier.Socket
 	web     *http.Server
+	webRTC  *carrier.WebRTC // nil with Config.NoWebRTC
 	gate    *gate.Gate
 	loop    *lobbyLoop
 	cluster *cluster.Cluster
@@ -103,9 +104,12 @@ func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error
 		s.log.Close()
 		return nil, fmt.Errorf("relay: cannot join the service: %w", err)
 	}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	listening := conn.LocalAddr()
 	s.socket = carrier.NewSocket(conn)
 	limits := session.Limits{Clients: config.Limits.Clients, ClientsPerAddress: config.Limits.ClientsPerAddress, Messages: config.Limits.MessagesPerSecond}
 	s.loop.sessions = session.NewTable(s.gate, s.socket.NewOutbox(), limits, s.loop.lobby)
+	s.startWebRTC(listening)
 	s.records.start(func() (ids []string) {
 		s.loop.do(func() { ids = s.loop.lobby.MatchIDs() })
 		return ids
@@ -113,9 +117,8 @@ func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error
 	go s.loop.run()
 	s.cluster.Start()
 
-	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.serveWeb(tcp)
-	s.network.Go(func() { s.socket.Serve(s.newHandler) })
+	s.network.Go(func() { s.socket.Serve(s.newSocketHandler) })
 	s.network.Go(func() { s.gate.Run(s.ctx, s.socket.NewOutbox()) })
 	return s, nil
 }
@@ -213,9 +216,12 @@ func (s *Server) waitAtMost(limit time.Duration, done func() bool) {
 }
 
 func (s *Server) closeNetwork() error {
-	s.loop.do(s.stop) // there, so that no WebSocket is added to s.network afterwards
+	s.loop.do(s.stop) // there, so that no WebSocket or data channel starts afterwards
 	err := errors.Join(s.socket.Close(), s.web.Close())
 	s.network.Wait()
+	if s.webRTC != nil {
+		s.webRTC.Wait()
+	}
 	return err
 }
 

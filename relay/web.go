@@ -82,6 +82,29 @@ func (s *Server) serveWebSocket(w http.ResponseWriter, request *http.Request) {
 	carrier.ServeWebSocket(s.ctx, w, request, s.newHandler())
 }
 
+// startWebRTC lets browsers move from their WebSockets to the UDP socket, which listens at that address.
+func (s *Server) startWebRTC(listening net.Addr) {
+	if s.config.NoWebRTC {
+		return
+	}
+	// A client may send its limit of packets to forward and as many others, and SCTP adds acknowledgements.
+	const datagramsPerPacket = 3
+	address, _ := netip.ParseAddrPort(listening.String()) // without it, browsers still try the port that they dialled
+	s.webRTC = carrier.NewWebRTC(s.ctx, s.socket, carrier.WebRTCConfig{
+		Listening: address, DatagramsPerSecond: datagramsPerPacket * s.config.Limits.PacketsPerSecond,
+		NewHandler: s.newHandler, LookUp: net.DefaultResolver.LookupNetIP,
+	})
+	s.loop.sessions.WebRTC = s.webRTC
+}
+
+// newSocketHandler is newHandler for a reader of the UDP socket, which WebRTC shares.
+func (s *Server) newSocketHandler() carrier.Handler {
+	if s.webRTC == nil {
+		return s.newHandler()
+	}
+	return s.webRTC.Filter(s.newHandler())
+}
+
 // limitedListener closes at once the connections that are beyond the limits.
 type limitedListener struct {
 	net.Listener

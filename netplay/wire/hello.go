@@ -25,6 +25,8 @@ const (
 	FeatureEvidence Feature = "evidence"
 	// FeatureWatchMatch reads Match in an Enter.
 	FeatureWatchMatch Feature = "watch_match"
+	// FeatureWebRTC reads WebRTCOffer, if it is a relay's, and otherwise WebRTCAnswer.
+	FeatureWebRTC Feature = "webrtc"
 )
 
 // Features is one side's list. It may have names from later releases.
@@ -32,7 +34,7 @@ type Features []Feature
 
 // KnownFeatures lists those of this release.
 func KnownFeatures() Features {
-	return Features{FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch}
+	return Features{FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC}
 }
 
 // Has reports whether the feature is listed.

@@ -74,6 +74,8 @@ type Message struct {
 	Unsupported  *Unsupported  `json:"unsupported,omitempty"`
 	WantEvidence *WantEvidence `json:"want_evidence,omitempty"`
 	Evidence     *Evidence     `json:"evidence,omitempty"`
+	WebRTCOffer  *WebRTCOffer  `json:"webrtc_offer,omitempty"`
+	WebRTCAnswer *WebRTCAnswer `json:"webrtc_answer,omitempty"`
 
 	// To and from a relay.
 	Chat   *Chat   `json:"chat,omitempty"`
@@ -216,6 +218,7 @@ func (m *Message) withinLimits() bool {
 		(m.Pick == nil || len(m.Pick.Choice) <= MaxChoiceBytes) &&
 		(m.Queue == nil || len(m.Queue.Has) <= MaxQueueContents && len(m.Queue.Needs) <= MaxContents && len(m.Queue.Blocked) <= MaxBlocked) &&
 		(m.Hello == nil || len(m.Hello.SigningKey) <= keyBytes && len(m.Hello.Features) <= maxFeatures) &&
+		(m.WebRTCOffer == nil || m.WebRTCOffer.valid()) && (m.WebRTCAnswer == nil || m.WebRTCAnswer.valid()) &&
 		(m.Welcome == nil || len(m.Welcome.Features) <= maxFeatures) &&
 		(m.Enter == nil || isSide(m.Enter.Side) && (m.Enter.Match == "" || IsMatchID(m.Enter.Match)) && len(m.Enter.RTTs) <= MaxRelays) &&
 		(m.Queue == nil || len(m.Queue.RTTs) <= MaxRelays) &&

@@ -33,6 +33,7 @@ type serveCommand struct {
 	Web       string         `env:"BACKSTEP_WEB" placeholder:"DIR" help:"The game's browser build, to serve at /play/."`
 	LogFormat string         `env:"BACKSTEP_LOG_FORMAT" default:"text" enum:"text,json" help:"The log's form: text or json."`
 	Drain     time.Duration  `env:"BACKSTEP_DRAIN" default:"25s" placeholder:"TIME" help:"How long running matches get after SIGTERM (default 25s)."`
+	NoWebRTC  bool           `name:"no-webrtc" env:"BACKSTEP_NO_WEBRTC" help:"Keep browsers on WebSockets, and tell them none of this machine's addresses."`
 	NoLAN     bool           `name:"no-lan" env:"BACKSTEP_NO_LAN" help:"Do not appear in the Online menu of games on the local network."`
 
 	Region    string `env:"BACKSTEP_REGION" group:"Several relays, with --db" placeholder:"NAME" help:"Where this one is, for web pages."`
@@ -106,6 +107,7 @@ func (c *serveCommand) configure(env *cli.Env) (config relay.Config, err error) 
 	}
 	config = relay.Config{
 		Log: slog.New(slog.NewTextHandler(env.Err, nil)), Retention: time.Duration(c.KeepDays) * 24 * time.Hour, Region: c.Region,
+		NoWebRTC: c.NoWebRTC,
 		Limits: relay.Limits{
 			Clients: c.MaxClients, ClientsPerAddress: c.MaxClientsPerAddress, Rooms: c.MaxRooms, Spectators: c.MaxSpectators,
 			HandshakesPerSecond: c.HandshakeRate, EntriesPerSecond: c.EntryRate, PacketsPerSecond: c.PacketRate, MessagesPerSecond: c.MessageRate,

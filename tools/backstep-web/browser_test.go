@@ -28,6 +28,8 @@ func newBrowser(t *testing.T) context.Context {
 		chromedp.Flag("use-angle", "swiftshader"), chromedp.Flag("enable-unsafe-swiftshader", true),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		// Otherwise WebRTC announces a name for each of the machine's addresses by multicast. The rest are chromedp's own.
+		chromedp.Flag("disable-features", "WebRtcHideLocalIpsWithMdns,site-per-process,Translate,BlinkGenPropertyTrees"),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 	)
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute) // only so that a hang ends

@@ -34,6 +34,7 @@ user_pref("network.proxy.failover_direct", false);
 user_pref("network.proxy.allow_bypass", false);
 user_pref("network.dns.disabled", true);
 user_pref("network.trr.mode", 5);
+user_pref("media.peerconnection.ice.obfuscate_host_addresses", false); // which would be announced by multicast
 user_pref("network.captive-portal-service.enabled", false);
 user_pref("network.connectivity-service.enabled", false);
 user_pref("datareporting.policy.dataSubmissionEnabled", false);

@@ -1,5 +1,5 @@
-// Package carrier moves datagrams between machines, over [UDP] or a [WebSocket]. It does not look
-// inside them, and may lose them.
+// Package carrier moves datagrams between machines, over [UDP], a WebSocket or, from a browser, a WebRTC
+// data channel. It does not look inside them, and may lose them.
 //
 // To add a carrier, implement [Carrier] here and give it a [Via] address. Package relayclient decides
 // when each one is used.
@@ -9,12 +9,21 @@
 package carrier
 
 import (
+	"context"
+	"errors"
 	"net"
 	"time"
 )
 
 // DialTimeout is how long a name is looked up for, and a new connection is tried for.
 const DialTimeout = 5 * time.Second
+
+const webSocketQueuePackets = 256
+
+var errQueueFull = errors.New("the carrier's queue is full")
+
+// DialTCP opens a WebSocket's connection. Nil stands for the system's.
+type DialTCP func(ctx context.Context, address string) (net.Conn, error)
 
 // Carrier is one way to send and receive datagrams.
 type Carrier interface {
@@ -32,6 +41,8 @@ type Via string
 const (
 	// ViaWebSocket is the relay, reached over a WebSocket.
 	ViaWebSocket Via = "websocket"
+	// ViaWebRTC is the relay, reached over a data channel.
+	ViaWebRTC Via = "webrtc"
 	// ViaRelay is the opponent, reached through the relay.
 	ViaRelay Via = "relay"
 )

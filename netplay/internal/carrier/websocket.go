@@ -1,3 +1,5 @@
+//go:build !js
+
 package carrier
 
 import (
@@ -6,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"slices"
 	"sync"
 
@@ -14,13 +17,6 @@ import (
 	"github.com/backstep/backstep/netplay/internal/neterr"
 	"github.com/backstep/backstep/netplay/wire"
 )
-
-const webSocketQueuePackets = 256
-
-var errQueueFull = errors.New("the WebSocket's queue is full")
-
-// DialTCP opens a WebSocket's connection. Nil stands for the system's.
-type DialTCP func(ctx context.Context, address string) (net.Conn, error)
 
 // WebSocket is a Carrier to a relay, for where UDP does not get through. Each binary message is one
 // datagram. TCP can block, so Send only queues, and Receive runs a goroutine that writes.
@@ -33,7 +29,7 @@ type WebSocket struct {
 
 // DialWebSocket connects to a ws:// or wss:// URL. The connection ends when ctx does. A certificate
 // that is not trusted gives an ErrRefused.
-func DialWebSocket(ctx context.Context, address string, dial DialTCP) (*WebSocket, error) {
+func DialWebSocket(ctx context.Context, address string, dial DialTCP) (Carrier, error) {
 	dialing, stop := context.WithTimeout(ctx, DialTimeout)
 	defer stop()
 	conn, _, err := websocket.Dial(dialing, address, dialOptions(dial)) //nolint:bodyclose // Dial sees to the body
@@ -47,6 +43,18 @@ func DialWebSocket(ctx context.Context, address string, dial DialTCP) (*WebSocke
 	w := &WebSocket{conn: conn, queue: make(chan []byte, webSocketQueuePackets)}
 	w.ctx, w.cancel = context.WithCancel(ctx)
 	return w, nil
+}
+
+// dialOptions uses no proxy and follows no redirect, so only the relay's own address is contacted.
+func dialOptions(dial DialTCP) *websocket.DialOptions {
+	direct := &http.Transport{DisableKeepAlives: true}
+	if dial != nil {
+		direct.DialContext = func(ctx context.Context, _, address string) (net.Conn, error) { return dial(ctx, address) }
+	}
+	return &websocket.DialOptions{HTTPClient: &http.Client{
+		Transport:     direct,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
 }
 
 // Send implements Carrier.

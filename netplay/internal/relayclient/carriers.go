@@ -22,7 +22,7 @@ const (
 	trialEchoes = 3
 )
 
-var errNoWebSocket = errors.New("no WebSocket is open")
+var errNoCarrier = errors.New("that carrier is not open")
 
 // webSocketPhase is the state of the one WebSocket that a client may have:
 //
@@ -96,12 +96,14 @@ func (m *machine) webSocketEnded(address string, dialErr error) {
 // send hands a datagram to the carrier that its address belongs to.
 func (m *machine) send(datagram []byte, to net.Addr) error {
 	switch {
-	case to != carrier.ViaWebSocket:
-		return m.udp.Send(datagram, to)
-	case m.webSocket.phase == webSocketOpen:
+	case to == carrier.ViaWebSocket && m.webSocket.phase == webSocketOpen:
 		return m.webSocket.socket.Send(datagram, to)
+	case to == carrier.ViaWebRTC && m.webRTC.channel != nil:
+		return m.webRTC.channel.Send(datagram, to)
+	case to != carrier.ViaWebSocket && to != carrier.ViaWebRTC:
+		return m.udp.Send(datagram, to)
 	}
-	return errNoWebSocket
+	return errNoCarrier
 }
 
 func (m *machine) onWebSocket() bool { return m.remote == carrier.ViaWebSocket }
@@ -112,6 +114,9 @@ func (m *machine) unheard() bool { return m.link.Now()-m.echoAt > webSocketAfter
 
 // fallBackToWebSocket changes carrier when UDP fails in either direction. The channel is the same on both.
 func (m *machine) fallBackToWebSocket() {
+	if m.onWebRTC() { // see keepWebSocketReady
+		return
+	}
 	unheard := m.unheard()
 	if unheard || m.onWebSocket() {
 		m.wantWebSocket()
@@ -129,6 +134,7 @@ func (m *machine) fallBackToWebSocket() {
 }
 
 // udpTrial is a series of probes that the relay echoes without moving the connection. Each echo sends the next.
+// In a browser they go by the data channel.
 type udpTrial struct {
 	nextAt time.Duration // when a new series starts
 	sentAt time.Duration
@@ -145,6 +151,9 @@ func (m *machine) tryUDP() {
 	for _, target := range m.current.targets {
 		m.sendTrialProbe(target)
 	}
+	if m.webRTC.channel != nil {
+		m.sendTrialProbe(carrier.ViaWebRTC)
+	}
 }
 
 func (m *machine) sendTrialProbe(to net.Addr) {
@@ -155,7 +164,7 @@ func (m *machine) sendTrialProbe(to net.Addr) {
 
 // receiveTrialEcho goes back to UDP once it has carried a whole trial both ways.
 func (m *machine) receiveTrialEcho(probe wire.Probe, from net.Addr) {
-	if !m.onWebSocket() || probe.Sent != m.trial.sentAt {
+	if !m.onWebSocket() || from == carrier.ViaWebSocket || probe.Sent != m.trial.sentAt {
 		return
 	}
 	m.trial.echoes++
@@ -164,13 +173,14 @@ func (m *machine) receiveTrialEcho(probe wire.Probe, from net.Addr) {
 		return
 	}
 	m.remote, m.probeAt, m.echoAt = carrier.AnySource(from), 0, m.link.Now()
+	m.probesSinceEcho = 0
 	m.link.Wake()
 }
 
 // closeSpareWebSocket takes note of an authentic packet. One that comes by UDP while we are being heard
-// there shows that the relay has moved to UDP too.
+// there shows that the relay has moved to UDP too. A client without UDP always keeps its WebSocket.
 func (m *machine) closeSpareWebSocket(kind wire.Kind, from net.Addr) {
-	if from != carrier.ViaWebSocket && !m.onWebSocket() && kind != wire.KindChallenge && !m.unheard() {
+	if m.udp != nil && from != carrier.ViaWebSocket && !m.onWebSocket() && kind != wire.KindChallenge && !m.unheard() {
 		m.webSocket.close()
 	}
 }

@@ -8,8 +8,8 @@
 // A new message from the relay gets a case in machine.Handle, and a new carrier goes in carriers.go.
 //
 // Concurrency: all state is in machine, which has no goroutine, lock, socket or clock. A [Client] runs
-// one in a transport.Loop, and adds a goroutine for each name lookup and for the WebSocket. Every
-// exported method may be called from any goroutine. No other lock is taken while the client's is held.
+// one in a transport.Loop, and adds a goroutine for each name lookup, the WebSocket and a data channel.
+// Every exported method may be called from any goroutine. No other lock is taken while the client's is held.
 package relayclient
 
 import (
@@ -42,6 +42,8 @@ type Config struct {
 	RelayOnly    bool
 	ListenPacket carrier.ListenPacket
 	DialTCP      carrier.DialTCP
+	// DialWebRTC is nil outside a browser.
+	DialWebRTC carrier.DialWebRTC
 }
 
 // Client is a running connection to a relay.
@@ -49,13 +51,14 @@ type Client struct {
 	loop       *transport.Loop[*machine]
 	udp        *carrier.UDP // nil if there is only the WebSocket
 	dialTCP    carrier.DialTCP
+	dialWebRTC carrier.DialWebRTC
 	onLoopback bool
 	hasEvents  chan struct{}
 }
 
 // Dial connects to a relay at a host and port, or at a ws:// or wss:// address, and waits for its welcome.
 func Dial(ctx context.Context, address string, config Config) (*Client, error) {
-	c := &Client{dialTCP: config.DialTCP, hasEvents: make(chan struct{}, 1)}
+	c := &Client{dialTCP: config.DialTCP, dialWebRTC: config.DialWebRTC, hasEvents: make(chan struct{}, 1)}
 	origin, first, err := c.open(ctx, strings.TrimSpace(address), config.ListenPacket)
 	if err != nil {
 		return nil, err
@@ -127,13 +130,21 @@ func (c *Client) resolve(relay *relayAddr) {
 	})
 }
 
-func (c *Client) openWebSocket(address string) (hangUp func()) {
+// runCarrier runs work until hangUp is called or the client is closed.
+func (c *Client) runCarrier(work func(context.Context)) (hangUp func()) {
 	attempt, hangUp := context.WithCancel(context.Background())
 	c.loop.Go(func(ctx context.Context) {
 		defer hangUp()
 		stop := context.AfterFunc(ctx, hangUp)
 		defer stop()
-		socket, err := carrier.DialWebSocket(attempt, address, c.dialTCP)
+		work(attempt)
+	})
+	return hangUp
+}
+
+func (c *Client) openWebSocket(address string) (hangUp func()) {
+	return c.runCarrier(func(ctx context.Context) {
+		socket, err := carrier.DialWebSocket(ctx, address, c.dialTCP)
 		if err == nil {
 			c.loop.Do(func(m *machine) { m.webSocketOpened(address, socket) })
 			_ = socket.Receive(c.loop.Deliver) // the link's timeout is what reports a lasting failure
@@ -141,7 +152,6 @@ func (c *Client) openWebSocket(address string) (hangUp func()) {
 		}
 		c.loop.Do(func(m *machine) { m.webSocketEnded(address, err) })
 	})
-	return hangUp
 }
 
 func (c *Client) candidates(seenAt netip.AddrPort) []netip.AddrPort {
@@ -192,12 +202,16 @@ type Stats struct {
 	RTT          time.Duration
 	Reconnecting bool
 	OnWebSocket  bool
+	OnWebRTC     bool
 }
 
 // Stats describes the connection so far.
 func (c *Client) Stats() (stats Stats) {
 	c.loop.Do(func(m *machine) {
-		stats = Stats{Stats: m.link.Stats(), RTT: m.rtt, Reconnecting: m.phase != connected && m.link.Err() == nil, OnWebSocket: m.onWebSocket()}
+		stats = Stats{
+			Stats: m.link.Stats(), RTT: m.rtt, Reconnecting: m.phase != connected && m.link.Err() == nil,
+			OnWebSocket: m.onWebSocket(), OnWebRTC: m.onWebRTC(),
+		}
 	})
 	return stats
 }

@@ -143,6 +143,7 @@ func (m *machine) receiveHandshake(datagram []byte, from net.Addr) error {
 	m.phase, m.current, m.remote = connected, m.search.target(), carrier.AnySource(from)
 	m.config.Key = channel.PeerKey // every later relay must have the same
 	m.welcome, m.echoAt = nil, m.link.Now()
+	m.dropWebRTC()
 	m.link.Establish(channel)
 	m.requestAgain(m.search.move)
 	return nil

@@ -29,6 +29,8 @@ type system interface {
 	resolve(relay *relayAddr)
 	// openWebSocket later calls machine.webSocketOpened if it succeeds, and always machine.webSocketEnded.
 	openWebSocket(address string) (hangUp func())
+	// openWebRTC likewise calls machine.webRTCOpened and machine.webRTCEnded.
+	openWebRTC(attempt int, relay string) (hangUp func())
 	// candidates lists where an opponent might reach us, given where the relay sees us.
 	candidates(seenAt netip.AddrPort) []netip.AddrPort
 	// signalEvents says that there are events to take.
@@ -41,11 +43,12 @@ type machine struct {
 	system system
 	link   *transport.Link
 
-	welcome      *wire.Welcome // nil until the present channel has had one
-	rtt          time.Duration
-	probeAt      time.Duration
-	echoAt       time.Duration // when the relay last showed that it hears us on the present carrier
-	ownAddresses []netip.AddrPort
+	welcome         *wire.Welcome // nil until the present channel has had one
+	rtt             time.Duration
+	probeAt         time.Duration
+	echoAt          time.Duration // when the relay last showed that it hears us on the present carrier
+	probesSinceEcho int
+	ownAddresses    []netip.AddrPort
 
 	// connect.go
 	phase    phase
@@ -58,6 +61,9 @@ type machine struct {
 	webSocket webSocket
 	remote    net.Addr
 	trial     udpTrial
+
+	// webrtc.go
+	webRTC webRTC
 
 	// relays.go
 	origin  url.URL // what was dialled, if that was a URL
@@ -132,7 +138,7 @@ func (m *machine) receiveEcho(payload []byte, from net.Addr) error {
 	case probe.Path == wire.TrialPath:
 		m.receiveTrialEcho(probe, from)
 	default:
-		m.rtt, m.echoAt = now-probe.Sent, now
+		m.rtt, m.echoAt, m.probesSinceEcho = now-probe.Sent, now, 0
 	}
 	return err
 }
@@ -148,6 +154,9 @@ func (m *machine) Handle(message wire.Message) error {
 	case message.Welcome != nil:
 		m.welcome = message.Welcome
 		m.ownAddresses = m.system.candidates(message.Welcome.Address)
+		m.link.Wake() // a browser can now offer a data channel
+	case message.WebRTCAnswer != nil:
+		m.handleWebRTCAnswer(message.WebRTCAnswer)
 	case message.Move != nil:
 		return m.handleMove(message.Move)
 	case message.Denied != nil:
@@ -176,6 +185,7 @@ func (m *machine) Tick() (next time.Duration) {
 	if !m.link.Established() || m.phase == moving {
 		return next
 	}
+	m.tendWebRTC()
 	m.fallBackToWebSocket()
 	next = min(next, m.keepAlive())
 	m.tryUDP()
@@ -189,6 +199,7 @@ func (m *machine) keepAlive() (next time.Duration) {
 	probedAt := m.probeAt - keepaliveTime
 	if now >= m.probeAt || now >= overdueAt && now-probedAt >= overdueSpacing {
 		m.probeAt = now + keepaliveTime
+		m.probesSinceEcho++
 		m.link.Send(wire.KindProbe, wire.Probe{Sent: now}.Append(nil))
 	}
 	return min(m.probeAt, max(now+overdueSpacing, overdueAt))

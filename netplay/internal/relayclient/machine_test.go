@@ -48,19 +48,27 @@ type fixture struct {
 	overTCP outbox
 	udpDown bool
 	// udpCarries, if set, decides for each datagram to the relay instead.
-	udpCarries func() bool
-	hangUps    int
-	dialled    []string // WebSockets
-	answerer   *wire.Answerer
-	channel    *wire.Channel
-	stream     *wire.Stream
-	replies    [][]byte
-	messages   []wire.Message
+	udpCarries             func() bool
+	hangUps                int
+	overWebRTC             outbox
+	webRTCDown             bool
+	offers, channelHangUps int
+	dialled                []string // WebSockets
+	answerer               *wire.Answerer
+	channel                *wire.Channel
+	stream                 *wire.Stream
+	replies                [][]byte
+	messages               []wire.Message
 }
 
 func (f *fixture) resolve(*relayAddr)                         {}
 func (f *fixture) candidates(netip.AddrPort) []netip.AddrPort { return nil }
 func (f *fixture) signalEvents()                              {}
+func (f *fixture) openWebRTC(int, string) func() {
+	f.offers++
+	return func() { f.channelHangUps++ }
+}
+
 func (f *fixture) openWebSocket(address string) func() {
 	f.dialled = append(f.dialled, address)
 	return func() { f.hangUps++ }
@@ -87,7 +95,9 @@ func (f *fixture) run(span time.Duration) {
 		f.link.SetTime(f.clock.Now())
 		f.link.Tick()
 		f.overUDP.sent = slices.DeleteFunc(f.overUDP.sent, func([]byte) bool { return f.udpDown || f.udpCarries != nil && !f.udpCarries() })
+		f.overWebRTC.sent = slices.DeleteFunc(f.overWebRTC.sent, func([]byte) bool { return f.webRTCDown })
 		f.serve(&f.overUDP, relayAt)
+		f.serve(&f.overWebRTC, carrier.ViaWebRTC)
 		f.serve(&f.overTCP, carrier.ViaWebSocket)
 	}
 }

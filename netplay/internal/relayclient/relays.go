@@ -133,5 +133,5 @@ func (m *machine) rtts() wire.RTTs {
 
 // measured reports that no RTT is worth waiting for.
 func (m *machine) measured() bool {
-	return len(m.service) < 2 || m.onWebSocket() || len(m.rtts()) == len(m.service)
+	return len(m.service) < 2 || m.udp == nil || m.onWebSocket() || len(m.rtts()) == len(m.service)
 }

@@ -1,6 +1,6 @@
-// Package carrier moves a relay's datagrams: over its UDP socket, in batches where the system can, and over
-// WebSockets. What is above it sees only a Path, so another carrier needs just a Conn and a loop that feeds
-// a Handler, as in websocket.go.
+// Package carrier moves a relay's datagrams: over its UDP socket, in batches where the system can, over
+// WebSockets, and over WebRTC's data channels. What is above it sees only a Path, so another carrier needs just
+// a Conn and a loop that feeds a Handler, as in websocket.go.
 //
 // Nothing here waits in order to send. Like the network, it drops what it cannot send at once, and counts
 // that. Each goroutine that reads has a Handler of its own, and each that sends has an Outbox of its own.

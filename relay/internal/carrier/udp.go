@@ -10,13 +10,12 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
-
-	"github.com/backstep/backstep/netplay/wire"
 )
 
 const (
-	// bufferBytes is one more than the longest datagram, so that a longer one can be told from it.
-	bufferBytes = wire.MaxDatagramBytes + 1
+	// bufferBytes is more than our longest datagram, so that a longer one can be told from it, and holds a browser's
+	// packet with the headers of DTLS and SCTP.
+	bufferBytes = 1500
 	// maxReaders is about where the kernel's lock on one socket leaves nothing to gain.
 	maxReaders = 8
 	// sendQueueDatagrams is how many may wait for a portable socket whose writes are blocked.

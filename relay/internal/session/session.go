@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -15,6 +16,8 @@ const (
 	// client is dropped.
 	congestedPackets  = 32
 	maxBacklogPackets = 1024
+	// offerSpacing keeps one client from using up the DTLS handshakes that the relay allows everyone.
+	offerSpacing = time.Second
 )
 
 // phase only moves forward: awaitingHello to open or closing, and open to closing or leaving.
@@ -44,6 +47,9 @@ type Session struct {
 	closedAt time.Time
 	// welcomedOn is the path that the last welcome described.
 	welcomedOn carrier.Path
+	// hangUpWebRTC ends the data channel of the last offer that was taken, at offeredAt.
+	hangUpWebRTC func()
+	offeredAt    time.Time
 }
 
 // Welcome tells the client where it is seen from, and what this relay can do.
@@ -54,9 +60,22 @@ func (s *Session) Welcome() {
 		welcome.Address = s.welcomedOn.Remote
 	}
 	if len(s.Hello.Features) > 0 {
-		welcome.Features = wire.KnownFeatures()
+		welcome.Features = slices.DeleteFunc(wire.KnownFeatures(), func(feature wire.Feature) bool {
+			return feature == wire.FeatureWebRTC && s.table.WebRTC == nil
+		})
 	}
 	s.Send(wire.Message{Welcome: welcome})
+}
+
+// answerOffer gives the client a data channel in place of any that it has.
+func (s *Session) answerOffer(now time.Time, offer *wire.WebRTCOffer) {
+	answer := &wire.WebRTCAnswer{Attempt: offer.Attempt}
+	if s.table.WebRTC != nil && now.Sub(s.offeredAt) >= offerSpacing {
+		s.hangUpWebRTC()
+		s.offeredAt = now
+		answer, s.hangUpWebRTC = s.table.WebRTC.Accept(now, offer, s.Address())
+	}
+	s.Send(wire.Message{WebRTCAnswer: answer})
 }
 
 // Send queues a message. A client that lets too many pile up is closed.

@@ -1,5 +1,6 @@
 // Package session turns the packets of each client's reliable stream into messages, and back. It sees to
-// what every connection needs: the hello, the limit on messages, unknown messages, timeouts and closing.
+// what every connection needs: the hello, the limit on messages, unknown messages, offers of WebRTC, timeouts
+// and closing.
 //
 // A Table and its Sessions belong to the lobby's goroutine. They read no clock of their own but KCP's.
 package session
@@ -38,6 +39,9 @@ type Limits struct {
 
 // Table has a session for each of a gate's clients.
 type Table struct {
+	// WebRTC, unless nil, gives browsers data channels. Set it before the first Receive.
+	WebRTC *carrier.WebRTC
+
 	gate    *gate.Gate
 	worker  *gate.Worker
 	limits  Limits
@@ -73,7 +77,7 @@ func (t *Table) Receive(now time.Time, packet gate.Packet) {
 
 func (t *Table) add(now time.Time, client *gate.Client) {
 	t.sessions[client] = &Session{
-		Client: client, table: t, openedAt: now,
+		Client: client, table: t, openedAt: now, hangUpWebRTC: func() {},
 		stream:   wire.NewStream(wire.MaxRelayMessageBytes, func(payload []byte) { t.worker.Send(client, wire.KindStream, payload) }),
 		messages: rate.NewLimiter(rate.Limit(t.limits.Messages), messageBurstSeconds*t.limits.Messages),
 	}
@@ -97,6 +101,8 @@ func (t *Table) takeMessage(now time.Time, s *Session, data []byte) {
 		s.Hello, s.phase = message.Hello, open
 		t.greeted++
 		t.handler.Message(now, s, message)
+	case message.WebRTCOffer != nil:
+		s.answerOffer(now, message.WebRTCOffer)
 	case message == wire.Message{}:
 		if answer, ok := wire.AnswerUnknown(data, s.Hello.Features); ok {
 			s.Send(answer)
@@ -157,6 +163,7 @@ func (t *Table) remove(now time.Time, s *Session) {
 	s.phase = max(s.phase, closing)
 	delete(t.sessions, s.Client)
 	delete(t.busy, s)
+	s.hangUpWebRTC()
 	if s.Hello != nil {
 		t.greeted--
 		t.handler.Gone(now, s)

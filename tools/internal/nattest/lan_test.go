@@ -36,7 +36,7 @@ func searchLAN([]string) error {
 
 func TestSystemHostsAndRelaysAppearOnTheirOwnLANWhileTheyCanBeJoined(t *testing.T) {
 	requireNamespaces(t)
-	bin := build(t)
+	bin := buildCommands(t)
 	ctx, cancel := context.WithTimeout(interruptible(t), waitLimit)
 	defer cancel()
 	n := newNetwork(t)

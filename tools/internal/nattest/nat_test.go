@@ -1,7 +1,8 @@
 //go:build system && linux
 
 // Package nattest plays matches between the real commands through the kernel's own NATs, to check
-// what the simulated ones of netsim only assume. It needs root, iproute2 and nftables.
+// what the simulated ones of netsim only assume. It also tests what else needs a network of its own: finding
+// games on a LAN, and browsers' WebRTC. It needs root, iproute2, nftables, Chromium and Firefox.
 package nattest
 
 import (
@@ -49,7 +50,7 @@ func wantPath(ours, theirs kind) netplay.Path {
 
 func TestSystemEveryPairingOfRealRoutersFinishesAndGoesDirectWhereItCan(t *testing.T) {
 	requireNamespaces(t)
-	bin, ctx := build(t), interruptible(t)
+	bin, ctx := buildCommands(t), interruptible(t)
 
 	// t.Parallel would run only as many as there are cores.
 	var matches sync.WaitGroup
@@ -123,39 +124,51 @@ func play(ctx context.Context, t *testing.T, bin string, relayAt namespace, host
 }
 
 type process struct {
-	t    *testing.T
-	dir  string
-	done chan struct{}
-	err  error
+	t       testing.TB
+	command *exec.Cmd
+	dir     string
+	done    chan struct{}
+	err     error
 }
 
 // start runs a command until the context or the test ends, and shows its output if the test fails.
-func start(ctx context.Context, t *testing.T, space namespace, args ...string) *process {
-	t.Helper()
-	p := &process{t: t, dir: t.TempDir(), done: make(chan struct{})}
+func start(ctx context.Context, tb testing.TB, space namespace, args ...string) *process {
+	tb.Helper()
+	p := &process{t: tb, dir: tb.TempDir(), done: make(chan struct{})}
 	create := func(name string) *os.File {
 		file, err := os.Create(filepath.Join(p.dir, name))
-		require.NoError(t, err)
-		t.Cleanup(func() { assert.NoError(t, file.Close()) })
+		require.NoError(tb, err)
+		tb.Cleanup(func() { assert.NoError(tb, file.Close()) })
 		return file
 	}
 	args = space.in(args...)
 	command := exec.CommandContext(ctx, args[0], args[1:]...)
 	command.Stdout, command.Stderr = create("stdout"), create("stderr")
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // a killed test runs no cleanup
-	require.NoError(t, command.Start())
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true} // a killed test runs no cleanup
+	// A browser is many processes.
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
+	p.command = command
+	require.NoError(tb, command.Start())
 	go func() {
 		p.err = command.Wait()
 		close(p.done)
 	}()
-	t.Cleanup(func() {
-		_ = command.Process.Kill() // it may have ended already
-		<-p.done
-		if t.Failed() {
-			t.Logf("%s:\n%s%s", space, p.read("stderr"), p.read("stdout"))
+	tb.Cleanup(func() {
+		p.kill()
+		if tb.Failed() {
+			tb.Logf("%s:\n%s%s", space, p.read("stderr"), p.read("stdout"))
 		}
 	})
 	return p
+}
+
+func (p *process) kill() {
+	select {
+	case <-p.done:
+	default:
+		_ = p.command.Cancel() // it may have ended just now
+		<-p.done
+	}
 }
 
 func (p *process) read(stream string) string {
@@ -176,53 +189,63 @@ func (p *process) awaitOutput(stream string, enough func(written string) bool) {
 		select {
 		case <-p.done:
 			require.True(p.t, enough(p.read(stream)), "the process ended too soon: %v", p.err)
+			return
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
 }
 
-func requireNamespaces(t *testing.T) {
-	t.Helper()
+func requireNamespaces(tb testing.TB) {
+	tb.Helper()
 	if os.Geteuid() != 0 {
-		t.Fatal(`network namespaces need root: run sudo env "PATH=$PATH" make test-system`)
+		tb.Fatal(`network namespaces need root: run sudo env "PATH=$PATH" make test-system`)
 	}
 	for tool, from := range map[string]string{"ip": "iproute2", "nft": "nftables"} {
 		if _, err := exec.LookPath(tool); err != nil {
-			t.Fatalf("%v: install %s, as .ci/system-packages does", err, from)
+			tb.Fatalf("%v: install %s, as .ci/system-packages does", err, from)
 		}
 	}
 }
 
 // interruptible ends on a signal, or shortly before go test's timeout. Either would otherwise end the
 // process at once and leave the namespaces behind.
-func interruptible(t *testing.T) context.Context {
-	t.Helper()
-	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM)
-	t.Cleanup(stop)
-	if deadline, ok := t.Deadline(); ok {
+func interruptible(tb testing.TB) context.Context {
+	tb.Helper()
+	ctx, stop := signal.NotifyContext(tb.Context(), os.Interrupt, syscall.SIGTERM)
+	tb.Cleanup(stop)
+	test, isTest := tb.(*testing.T)
+	if !isTest { // a benchmark has no timeout
+		return ctx
+	}
+	if deadline, ok := test.Deadline(); ok {
 		ctx, stop = context.WithDeadline(ctx, deadline.Add(-5*time.Second))
-		t.Cleanup(stop)
+		tb.Cleanup(stop)
 	}
 	return ctx
 }
 
-// build returns a folder with the two commands.
-func build(t *testing.T) string {
+func buildCommands(t *testing.T) string {
 	t.Helper()
+	return build(t, "../../backstep", "../../backstep-relay")
+}
+
+// build returns a folder with those programs.
+func build(tb testing.TB, programs ...string) string {
+	tb.Helper()
 	goTool := func(args ...string) string {
 		var stderr strings.Builder
-		command := exec.CommandContext(t.Context(), "go", append(args, "../../backstep", "../../backstep-relay")...)
+		command := exec.CommandContext(tb.Context(), "go", append(args, programs...)...)
 		command.Env, command.Stderr = append(os.Environ(), "CGO_ENABLED=0"), &stderr
 		out, err := command.Output()
-		require.NoError(t, err, stderr.String())
+		require.NoError(tb, err, stderr.String())
 		return string(out)
 	}
 	// go test repeats a cached pass unless something that this process itself has read has changed.
 	for dir := range strings.Lines(goTool("list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}")) {
 		_, err := os.ReadDir(strings.TrimSpace(dir))
-		require.NoError(t, err)
+		require.NoError(tb, err)
 	}
-	bin := t.TempDir()
+	bin := tb.TempDir()
 	goTool("build", "-o", bin)
 	return bin
 }

@@ -70,7 +70,7 @@ func (n namespace) in(args ...string) []string {
 // A packet with a TTL of 2 passes its own router and dies at the core. Every link has both ends in
 // these namespaces, and the core has no default route, so nothing can leave.
 type network struct {
-	t           *testing.T
+	t           testing.TB
 	prefix      string
 	core, relay namespace
 	all         []namespace
@@ -79,9 +79,9 @@ type network struct {
 
 const relayHost = "192.0.2.2"
 
-func newNetwork(t *testing.T) *network {
-	t.Helper()
-	n := &network{t: t, prefix: "backstep-" + rand.Text()[:8] + "-"}
+func newNetwork(tb testing.TB) *network {
+	tb.Helper()
+	n := &network{t: tb, prefix: "backstep-" + rand.Text()[:8] + "-"}
 	n.core, n.relay = n.addRouter("core"), n.add("relay")
 	n.ip(n.core, `link add name relay up type veth peer name eth0 netns %s
 		address add 192.0.2.1/24 dev relay`, n.relay)
