@@ -35,8 +35,9 @@ func (u Undo) Apply(snapshot []byte) {
 // History takes a Memory back to earlier states. It has a whole copy of the last state committed. So a
 // page may be marked after it is written, and a state that was damaged anywhere can be repaired.
 type History struct {
-	memory    *Memory
-	committed []byte
+	memory     *Memory
+	committed  []byte
+	prefetched byte // only so that the compiler keeps the reads
 }
 
 // NewHistory returns a history that has yet to Start.
@@ -62,6 +63,7 @@ func (h *History) Stop() {
 // Commit takes in the dirty pages. It appends what they replace to undo, and returns the new checksum.
 func (h *History) Commit(undo Undo) (Undo, uint64) {
 	m := h.memory
+	h.prefetch()
 	for _, page := range m.dirty {
 		was, now := pageOf(h.committed, page), m.read(page)
 		if bytes.Equal(was, now) {
@@ -76,6 +78,21 @@ func (h *History) Commit(undo Undo) (Undo, uint64) {
 	}
 	m.clearDirty()
 	return undo, m.sum
+}
+
+// prefetch reads a byte of each cache line that a commit needs. In a large state most have left the cache,
+// and with no work between the reads the processor waits for many at once.
+func (h *History) prefetch() {
+	const cacheLineBytes = 64
+	m, sum := h.memory, byte(0)
+	for _, page := range m.dirty {
+		committed := pageOf(h.committed, page)
+		sum += byte(m.hashes[page])
+		for i := 0; i < len(committed); i += cacheLineBytes {
+			sum += committed[i]
+		}
+	}
+	h.prefetched = sum
 }
 
 // Discard puts the dirty pages back as they were committed.
