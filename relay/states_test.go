@@ -183,6 +183,21 @@ func TestEveryWayToHoldAStateAdoptsTheRefereesState(t *testing.T) {
 	})
 }
 
+func TestEveryWayToHoldAStatePlaysOnAfterAnEndingThatTheRefereeLacks(t *testing.T) {
+	eachStateWay(t, func(t *testing.T, _ *internet, way stateWay, players []*player) {
+		for _, p := range players {
+			p.holding(way, func(tick *rollback.Tick) bool {
+				if tick.Frame == 400 {
+					tick.End(0)
+				}
+				return tick.Frame == 400
+			})
+		}
+		each(enter("dojo", players), (*player).play)
+		requireValid(t, way, players...)
+	})
+}
+
 func TestEveryWayToHoldAStateBlamesThePlayerWhoKeepsDesyncing(t *testing.T) {
 	eachStateWay(t, func(t *testing.T, w *internet, way stateWay, players []*player) {
 		players[1].holding(way, func(tick *rollback.Tick) bool { return tick.Frame > 50 })
