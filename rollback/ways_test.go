@@ -173,6 +173,7 @@ func TestSparseGameCanEndAmongFramesThatItHadConfirmed(t *testing.T) {
 				}
 			}
 		}
+		a.after = func(time.Duration) { require.LessOrEqual(t, a.session.Confirmed(), a.session.Frame()) }
 		tb.runUntil(90 * period)
 		a.world.Health[0]++
 		tb.finish()

@@ -44,7 +44,7 @@ func New(value unsafe.Pointer, t reflect.Type) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &State{plan: p, value: value, encoder: encoder{spare: make([][]*entryHolder, p.maps)}}, nil
+	return &State{plan: p, value: value, encoder: encoder{holders: make(holders, p.maps)}}, nil
 }
 
 // Fingerprint covers the fields' names, types and order. For a flat type it is that of rollback.Flat, as

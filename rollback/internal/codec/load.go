@@ -14,81 +14,94 @@ func (s *State) Load(snapshot []byte) error {
 	if err := s.CheckSnapshot(snapshot); err != nil {
 		return err
 	}
-	in := reader(snapshot)
-	in.decode(s.root, s.value)
+	d := decoder{snapshot, s.encoder.holders}
+	d.decode(s.root, s.value)
 	return nil
 }
 
-func (r *reader) decode(n *node, at unsafe.Pointer) {
+type decoder struct {
+	reader
+	holders holders
+}
+
+func (d *decoder) decode(n *node, at unsafe.Pointer) {
 	if n.verbatim {
-		r.copyTo(at, n.size)
+		d.copyTo(at, n.size)
 		return
 	}
 	switch n.kind {
 	case reflect.Int:
-		*(*int)(at) = int(r.integer(n))
+		*(*int)(at) = int(d.integer(n))
 	case reflect.Uint:
-		*(*uint)(at) = uint(r.integer(n))
+		*(*uint)(at) = uint(d.integer(n))
 	case reflect.String:
-		if text, old := r.text(), (*string)(at); *old != string(text) {
+		if text, old := d.text(), (*string)(at); *old != string(text) {
 			*old = string(text)
 		}
 	case reflect.Array:
-		r.decodeElements(n.element, at, n.length)
+		d.decodeElements(n.element, at, n.length)
 	case reflect.Struct:
 		for _, part := range n.runs {
 			if part.node == nil {
-				r.copyTo(unsafe.Add(at, part.offset), part.size)
+				d.copyTo(unsafe.Add(at, part.offset), part.size)
 			} else {
-				r.decode(part.node, unsafe.Add(at, part.offset))
+				d.decode(part.node, unsafe.Add(at, part.offset))
 			}
 		}
 	default:
-		r.decodeReference(n, at)
+		d.decodeReference(n, at)
 	}
 }
 
-func (r *reader) copyTo(at unsafe.Pointer, size uintptr) { copy(bytesAt(at, size), r.take(int(size))) }
+func (d *decoder) copyTo(at unsafe.Pointer, size uintptr) { copy(bytesAt(at, size), d.take(int(size))) }
 
-func (r *reader) decodeReference(n *node, at unsafe.Pointer) {
-	switch length := r.length(); {
+func (d *decoder) decodeReference(n *node, at unsafe.Pointer) {
+	switch length := d.length(); {
 	case length < 0 && n.kind == reflect.Slice:
 		*(*sliceHeader)(at) = sliceHeader{}
 	case length < 0:
 		*(*unsafe.Pointer)(at) = nil
 	case n.kind == reflect.Pointer:
 		target := reflect.New(n.element.typ).UnsafePointer()
-		r.decode(n.element, target)
+		d.decode(n.element, target)
 		*(*unsafe.Pointer)(at) = target
 	case n.kind == reflect.Slice:
-		first := reflect.MakeSlice(n.typ, length, length).UnsafePointer()
-		r.decodeElements(n.element, first, length)
-		*(*sliceHeader)(at) = sliceHeader{first, length, length}
+		d.decodeSlice(n, at, length)
 	default:
-		valueAt(n, at).Set(r.decodeMap(n, length))
+		valueAt(n, at).Set(d.decodeMap(n, length))
 	}
 }
 
-func (r *reader) decodeElements(element *node, first unsafe.Pointer, count int) {
+// decodeSlice grows a nil slice, which takes one allocation where reflect.MakeSlice takes two.
+func (d *decoder) decodeSlice(n *node, at unsafe.Pointer, length int) {
+	header := (*sliceHeader)(at)
+	*header = sliceHeader{data: unsafe.Pointer(new(struct{}))} // empty, but not nil
+	valueAt(n, at).Grow(length)
+	header.length, header.capacity = length, length
+	d.decodeElements(n.element, header.data, length)
+}
+
+func (d *decoder) decodeElements(element *node, first unsafe.Pointer, count int) {
 	if element.verbatim {
-		r.copyTo(first, uintptr(count)*element.size)
+		d.copyTo(first, uintptr(count)*element.size)
 		return
 	}
 	for i := range count {
-		r.decode(element, elementAt(first, element, i))
+		d.decode(element, elementAt(first, element, i))
 	}
 }
 
-func (r *reader) decodeMap(n *node, length int) reflect.Value {
+func (d *decoder) decodeMap(n *node, length int) reflect.Value {
 	m := reflect.MakeMapWithSize(n.typ, length)
 	if length == 0 {
 		return m
 	}
-	holder := newEntryHolder(n)
+	holder := d.holders.take(n)
 	for range length {
-		r.decode(n.key, holder.keyAt)
-		r.decode(n.element, holder.valueAt)
+		d.decode(n.key, holder.keyAt)
+		d.decode(n.element, holder.valueAt)
 		m.SetMapIndex(holder.key, holder.value)
 	}
+	d.holders.put(n, holder)
 	return m
 }

@@ -23,8 +23,8 @@ type encoder struct {
 	depth   int
 	tooDeep bool
 
-	spare    [][]*entryHolder // by mapIndex; a map may lie within another of its type
-	entries  []entry          // a stack, of the maps being encoded
+	holders  holders
+	entries  []entry // a stack, of the maps being encoded
 	unsorted []byte
 }
 
@@ -38,6 +38,20 @@ func newEntryHolder(n *node) *entryHolder {
 	key, value := reflect.New(n.key.typ), reflect.New(n.element.typ)
 	return &entryHolder{key.Elem(), value.Elem(), key.UnsafePointer(), value.UnsafePointer()}
 }
+
+// holders has the spare ones by mapIndex. One each would not do, as a map may lie within another of its type.
+type holders [][]*entryHolder
+
+func (h holders) take(n *node) *entryHolder {
+	spare := h[n.mapIndex]
+	if len(spare) == 0 {
+		return newEntryHolder(n)
+	}
+	h[n.mapIndex] = spare[:len(spare)-1]
+	return spare[len(spare)-1]
+}
+
+func (h holders) put(n *node, holder *entryHolder) { h[n.mapIndex] = append(h[n.mapIndex], holder) }
 
 // entry is where a key and its value were encoded.
 type entry struct{ start, end int }
@@ -104,7 +118,7 @@ func (e *encoder) encodeElements(out []byte, element *node, first unsafe.Pointer
 func (e *encoder) encodeMap(out []byte, n *node, m reflect.Value) []byte {
 	out = binary.AppendUvarint(out, uint64(m.Len())+1)
 	start, outer := len(out), len(e.entries)
-	holder := e.takeHolder(n)
+	holder := e.holders.take(n)
 	var iterator reflect.MapIter
 	for iterator.Reset(m); iterator.Next(); {
 		holder.key.SetIterKey(&iterator)
@@ -113,7 +127,7 @@ func (e *encoder) encodeMap(out []byte, n *node, m reflect.Value) []byte {
 		out = e.encode(e.encode(out, n.key, holder.keyAt), n.element, holder.valueAt)
 		e.entries = append(e.entries, entry{from - start, len(out) - start})
 	}
-	e.spare[n.mapIndex] = append(e.spare[n.mapIndex], holder)
+	e.holders.put(n, holder)
 
 	entries := e.entries[outer:]
 	e.entries = e.entries[:outer]
@@ -130,13 +144,4 @@ func (e *encoder) encodeMap(out []byte, n *node, m reflect.Value) []byte {
 		out = append(out, e.unsorted[sorted.start:sorted.end]...)
 	}
 	return out
-}
-
-func (e *encoder) takeHolder(n *node) *entryHolder {
-	spare := e.spare[n.mapIndex]
-	if len(spare) == 0 {
-		return newEntryHolder(n)
-	}
-	e.spare[n.mapIndex] = spare[:len(spare)-1]
-	return spare[len(spare)-1]
 }
