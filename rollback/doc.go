@@ -2,8 +2,9 @@
 // remote players, and when their real input differs it restores an earlier state and simulates
 // forward again.
 //
-// A game is a state and a step function; see [Flat]. The session decides when frames run: call
-// [Session.Update] as often as you draw, and it runs the frames that are due.
+// A game is a state and a step function; see [Flat]. [Reflected] takes a state with slices and
+// maps, [Tracked] a large one, and [Sparse] one that is slow to save. The session decides when frames
+// run: call [Session.Update] as often as you draw, and it runs the frames that are due.
 //
 // The package has no socket, goroutine or clock. Time is an argument, and packets go in and come
 // out as bytes, so any datagram transport will do and tests run in virtual time. Packets may be

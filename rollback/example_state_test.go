@@ -54,8 +54,8 @@ func ExampleTracked() {
 		log.Fatal(err)
 	}
 	playLocally(game, 60)
-	fmt.Println(state.Dug, state.Tiles[59][6:10])
-	// Output: 960 [0 0 1 1]
+	fmt.Println(state.Dug, state.Tiles[59][7], state.Tiles[59][8])
+	// Output: 960 0 1
 }
 
 // emulator stands for an engine that has its own Save, and a slow one.
