@@ -23,7 +23,8 @@ import (
 	"github.com/backstep/backstep/game/roster"
 )
 
-// firefoxPreferences leave Firefox nothing to reach but loopback: it looks up no name, and its proxy refuses everything.
+// firefoxPreferences leave Firefox nothing to reach but loopback: it looks up no name, its proxy refuses everything,
+// and its WebRTC uses no other interface.
 const firefoxPreferences = `
 user_pref("network.proxy.type", 1);
 user_pref("network.proxy.http", "127.0.0.1");
@@ -37,6 +38,8 @@ user_pref("network.trr.mode", 5);
 user_pref("media.peerconnection.ice.obfuscate_host_addresses", false); // which would be announced by multicast
 user_pref("network.captive-portal-service.enabled", false);
 user_pref("network.connectivity-service.enabled", false);
+user_pref("media.peerconnection.ice.loopback", true);
+user_pref("media.peerconnection.ice.force_interface", "lo");
 user_pref("datareporting.policy.dataSubmissionEnabled", false);
 user_pref("browser.aboutwelcome.enabled", false);
 user_pref("browser.preonboarding.enabled", false);

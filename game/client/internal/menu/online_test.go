@@ -365,6 +365,8 @@ func TestAGameThatCrashedOffersToRejoinItsMatch(t *testing.T) {
 		assert.Equal(t, rollback.OutcomeFinished, again.savedResult().Outcome)
 		assert.Equal(t, ann.savedResult(), again.savedResult())
 		assert.Equal(t, online.Room, again.lobby.Mode)
+		assert.Equal(t, 2, again.replayCount())
+		assert.Len(t, newReplayList(again.Game).items(again.Game), 1, "the file that the crash cut off has no row")
 	})
 }
 
