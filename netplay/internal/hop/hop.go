@@ -6,6 +6,7 @@ import (
 	"net"
 
 	"golang.org/x/net/ipv4"
+	"golang.org/x/net/ipv6"
 )
 
 // Limiter is a socket that can do so itself, as simulated ones can.
@@ -23,14 +24,33 @@ func WriteTo(socket net.PacketConn, datagram []byte, to net.Addr, ttl int) error
 	if !ok {
 		return errors.ErrUnsupported
 	}
-	options := ipv4.NewConn(udp)
-	usual, err := options.TTL()
-	if err == nil {
-		err = options.SetTTL(ttl)
-	}
-	if err != nil {
+	v4, v6 := ipv4.NewConn(udp), ipv6.NewConn(udp)
+	send := func() error {
+		_, err := udp.WriteTo(datagram, to)
 		return err
 	}
-	_, err = udp.WriteTo(datagram, to)
-	return errors.Join(err, options.SetTTL(usual))
+	// On a dual-stack socket macOS refuses the TTL, and applies the hop limit to IPv4 too.
+	return withLimit(ttl, send, option{v4.TTL, v4.SetTTL}, option{v6.HopLimit, v6.SetHopLimit})
+}
+
+// option is one of a socket's that limit hops.
+type option struct {
+	get func() (int, error)
+	set func(int) error
+}
+
+// withLimit sends under the first option that the system takes, and then puts its value back.
+func withLimit(hops int, send func() error, options ...option) (refusals error) {
+	for _, option := range options {
+		usual, err := option.get()
+		if err == nil {
+			err = option.set(hops)
+		}
+		if err == nil {
+			err = send()
+			return errors.Join(err, option.set(usual))
+		}
+		refusals = errors.Join(refusals, err)
+	}
+	return refusals
 }

@@ -18,6 +18,9 @@ const (
 	matchSilence = time.Second
 	lobbySilence = 3 * time.Second
 
+	// oldChannelTime, and a round trip, is how long a handshake is held back outside a match: see favoursOldChannel.
+	oldChannelTime = 400 * time.Millisecond
+
 	// Each relay of a service is tried in turn for this long.
 	attemptTime          = 1200 * time.Millisecond
 	webSocketAttemptTime = 2500 * time.Millisecond
@@ -40,11 +43,12 @@ const (
 
 // search tries relays in turn until one answers. It is in use while searching or moving.
 type search struct {
-	order     []*relayAddr
-	tried     int
-	attemptAt time.Duration
-	giveUpAt  time.Duration
-	move      wire.Move // zero unless moving
+	order      []*relayAddr
+	tried      int
+	attemptAt  time.Duration
+	giveUpAt   time.Duration
+	answeredAt time.Duration // when a relay first answered, or 0
+	move       wire.Move     // zero unless moving
 }
 
 func (s *search) target() *relayAddr { return s.order[s.tried%len(s.order)] }
@@ -132,7 +136,28 @@ func (m *machine) cancelSearch() {
 	}
 }
 
+// favoursOldChannel takes note that a relay has answered a search, and reports whether to ignore that for now. If
+// the silence was an outage, the old channel is back too, and a new one would cost the room's score and the chat
+// that is on its way. A match loses nothing by a new channel, and cannot wait.
+func (m *machine) favoursOldChannel(from net.Addr) bool {
+	s, now := &m.search, m.link.Now()
+	if m.phase != searching || !m.link.Established() || m.membership.match.running() {
+		return false
+	}
+	s.answeredAt = cmp.Or(s.answeredAt, now)
+	if now-s.answeredAt > oldChannelTime+m.rtt {
+		return false
+	}
+	if s.target() == m.current { // the carrier that is back may not be the one that our probes take
+		m.link.Write(m.link.Encrypt(wire.KindProbe, wire.Probe{Sent: now}.Append(nil)), carrier.AnySource(from))
+	}
+	return true
+}
+
 func (m *machine) receiveHandshake(datagram []byte, from net.Addr) error {
+	if m.favoursOldChannel(from) {
+		return transport.ErrStale
+	}
 	channel, err := m.dialer.Receive(datagram, from)
 	if channel == nil {
 		return err
@@ -144,6 +169,7 @@ func (m *machine) receiveHandshake(datagram []byte, from net.Addr) error {
 	m.config.Key = channel.PeerKey // every later relay must have the same
 	m.welcome, m.echoAt = nil, m.link.Now()
 	m.dropWebRTC()
+	m.membership.said.lost = true
 	m.link.Establish(channel)
 	m.requestAgain(m.search.move)
 	return nil

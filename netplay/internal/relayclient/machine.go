@@ -185,6 +185,7 @@ func (m *machine) Tick() (next time.Duration) {
 	if !m.link.Established() || m.phase == moving {
 		return next
 	}
+	m.forgetDeliveredChat()
 	m.tendWebRTC()
 	m.fallBackToWebSocket()
 	next = min(next, m.keepAlive())

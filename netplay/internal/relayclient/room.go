@@ -10,7 +10,18 @@ import (
 	"github.com/backstep/backstep/netplay/wire"
 )
 
-const keptChatLines = 100
+const (
+	keptChatLines = 100
+	// maxSaidLines is about as many as a relay takes at once.
+	maxSaidLines = 5
+)
+
+// saidLines are our chat lines that the relay may not have yet.
+type saidLines struct {
+	lines []string
+	// lost is set from a new connection until we are in the room again, when they are sent once more.
+	lost bool
+}
 
 // membership is our latest request for a room, the queue or a seat in an unfinished match, and what
 // has come of it. A new request replaces it whole, and the relay's answers to earlier ones are ignored.
@@ -20,6 +31,7 @@ type membership struct {
 	enter   *wire.Enter
 	queue   *wire.Queue
 	pick    *wire.Pick
+	said    saidLines
 
 	// What the relay has said.
 	room   *wire.Room // nil until the request is granted
@@ -49,7 +61,32 @@ func (m *machine) handleRoom(room *wire.Room) {
 	if known := m.membership.room; known == nil || known.Pairing != room.Pairing {
 		m.pair(room)
 	}
-	m.membership.room = room
+	member := &m.membership
+	member.room = room
+	if member.enter == nil && room.Code != "" { // we came by rejoining its match
+		member.enter = &wire.Enter{Code: room.Code}
+	}
+	if member.said.lost {
+		member.said.lost = false
+		for _, line := range member.said.lines {
+			m.link.Post(wire.Message{Chat: &wire.Chat{Text: line}})
+		}
+	}
+}
+
+func (m *machine) say(text string) {
+	said := &m.membership.said
+	said.lines = appendBounded(said.lines, text, maxSaidLines)
+	if !said.lost {
+		m.link.Post(wire.Message{Chat: &wire.Chat{Text: text}})
+	}
+}
+
+// forgetDeliveredChat drops the lines that the relay has acknowledged.
+func (m *machine) forgetDeliveredChat() {
+	if said := &m.membership.said; !said.lost && m.link.Delivered() {
+		said.lines = nil
+	}
 }
 
 func (member *membership) handleGo(start *wire.Go) {
@@ -209,7 +246,7 @@ func (c *Client) Pick(pick wire.Pick) {
 }
 
 // Say sends a line of chat.
-func (c *Client) Say(text string) { c.loop.Post(wire.Message{Chat: &wire.Chat{Text: text}}) }
+func (c *Client) Say(text string) { c.loop.Do(func(m *machine) { m.say(text) }) }
 
 // AwaitStart waits until both players are ready, and returns their choices. The pairing is nil if
 // the opponent has gone since.

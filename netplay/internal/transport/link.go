@@ -144,6 +144,9 @@ func (l *Link) Post(message wire.Message) {
 	l.Wake()
 }
 
+// Delivered reports whether every message that was posted on this channel has been acknowledged.
+func (l *Link) Delivered() bool { return l.stream == nil || !l.stream.Busy() }
+
 // Send encrypts one packet and has the protocol route it. Before the handshake it does nothing.
 func (l *Link) Send(kind wire.Kind, payload []byte) {
 	if l.channel != nil {

@@ -167,10 +167,7 @@ func (l *Loop[P]) Close(bye wire.Bye) error {
 	l.Post(wire.Message{Bye: &bye})
 	linger, cancel := context.WithTimeout(context.Background(), lingerTime)
 	defer cancel()
-	_ = l.Await(linger, func(P) bool { // closing either way
-		stream := l.guarded.link.stream
-		return stream == nil || !stream.Busy()
-	})
+	_ = l.Await(linger, func(P) bool { return l.guarded.link.Delivered() }) // closing either way
 
 	l.Fail(fmt.Errorf("netplay: %w", net.ErrClosed))
 	l.cancel()
