@@ -51,6 +51,8 @@ type Match struct {
 	lastSent   []byte
 	progress   progress
 	progressAt time.Duration
+	// catchUpTime is how long the past has taken to simulate so far, after rejoining.
+	catchUpTime time.Duration
 
 	referee   *refclient.Client // nil in a direct match
 	journal   journal.Writer
@@ -78,7 +80,9 @@ func (m *Match) Update(read func() rollback.Input) []rollback.Event {
 	now := m.conn.clock.Now()
 	m.checkProgress(now)
 	var events []rollback.Event
-	if m.cause != nil || !m.halted() {
+	if m.cause == nil && m.session.Behind() > 0 {
+		m.catchUp()
+	} else if m.cause != nil || !m.halted() {
 		events = m.session.Update(m.conn.clock.Time(now), func(rollback.Player) rollback.Input { return read() })
 	}
 	m.desyncs.Update(now, events, m.received.Evidence)
@@ -229,6 +233,9 @@ func (m *Match) Leave() {
 func (m *Match) Next() time.Time {
 	if m.halted() {
 		return time.Now().Add(m.period)
+	}
+	if m.session.Behind() > 0 {
+		return time.Now()
 	}
 	return m.conn.clock.SystemTime(m.session.Next())
 }

@@ -202,7 +202,10 @@ func (s *setup) open(header replay.Header, startAt time.Duration) (err error) {
 	if s.session.Resume != nil {
 		pastDesyncs = s.session.Resume.Desyncs
 	}
-	m.desyncs = desync.NewTracker(s.game, m.number, pastDesyncs, c.peer.Post)
+	m.desyncs = desync.NewTracker(s.game, m.number, pastDesyncs, c.peer.Post, func() bool {
+		hello, _ := c.peer.Opponent()
+		return hello != nil && hello.Features.Has(wire.FeatureSnapshots)
+	})
 	game := s.game
 	if m.referee != nil {
 		game = m.referee.Game(m.recording)

@@ -93,6 +93,9 @@ func (r *Relay) Unfinished() (replay.Header, bool) {
 // header; of the config, Frames, Period, Contents, Setup and Data are not used. Our inputs come from
 // the journal and the opponent's from the relay: the opponent says only how many there are. If the
 // match ends meanwhile, the error is an ErrDisconnected, and [Relay.MissedVerdict] has any verdict.
+//
+// A past that takes more than a moment to simulate is left to Update: see [Match.CatchingUp]. If it would take
+// over three seconds, the referee sends its state instead, and carries the match's inputs from then on.
 func (r *Relay) Rejoin(ctx context.Context, game rollback.Game, config MatchConfig) (*Conn, *Match, error) {
 	past := r.unfinished
 	atRelay, pairing := r.client.TakeUnfinished()
@@ -125,6 +128,7 @@ func (r *Relay) Rejoin(ctx context.Context, game rollback.Game, config MatchConf
 		atRelay.Close()
 		return nil, nil, err
 	}
+	m.catchUp()
 	return c, m, nil
 }
 
@@ -157,5 +161,5 @@ func (s *setup) fetchPast(ctx context.Context, atRelay *relayclient.Match, refer
 	case err != nil:
 		referee.Appeal()
 	}
-	return &rollback.Resume{Inputs: referee.ByPlayer(status.OpponentInputs), Desyncs: min(max(theirs.Desyncs, 0), maxDesyncs)}, nil
+	return &rollback.Resume{Inputs: referee.ByPlayer(status.OpponentInputs), Desyncs: min(max(theirs.Desyncs, 0), maxDesyncs), FramesPerUpdate: 1}, nil
 }

@@ -1,6 +1,8 @@
 package netplay
 
 import (
+	"fmt"
+
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 )
@@ -45,11 +47,23 @@ func newVerdict(v *wire.Verdict) Verdict {
 	}
 }
 
+// Unrefereed says why no referee decides the match, and is empty while one does. A relay that cannot referee
+// a game says so within a moment of the start. The text is safe to print.
+func (m *Match) Unrefereed() string {
+	if m.referee == nil {
+		return "the match is played without a relay"
+	}
+	return m.referee.Unrefereed()
+}
+
 // Notice says what the match is waiting for from the relay, or what its referee has just done. It is
 // empty if there is nothing to tell the player.
 func (m *Match) Notice() string {
 	if m.Done() || m.referee == nil {
 		return ""
+	}
+	if progress, catchingUp := m.CatchingUp(); catchingUp {
+		return fmt.Sprintf("Catching up with the match: %.0f%%", 100*progress)
 	}
 	c := m.conn
 	relaySilence := c.local.options.Timeout - c.relay.client.Stats().UntilTimeout

@@ -36,11 +36,15 @@ func (r *Relay) Watch(ctx context.Context) (*Broadcast, error) {
 }
 
 // Update steps the game through the frames that are due. Give it the same game each time, starting
-// in its first state. To catch up it runs many frames at once, as PassResimulated.
+// in its first state. To catch up it runs many frames as PassResimulated, for about 12 ms in a call.
+// If the past is slow to simulate, it first loads a snapshot from the referee.
 func (b *Broadcast) Update(game rollback.Game) {
-	status := b.feed.Status()
-	b.playback.Update(time.Now(), game, &status)
+	status, now := b.feed.Status(), time.Now()
+	b.playback.Update(now, game, &status, func() bool { return time.Since(now) < catchUpSlice })
 }
+
+// CatchingUp reports that the game is on its way to the match's present, and how far it has got, from 0 to 1.
+func (b *Broadcast) CatchingUp() (progress float64, catchingUp bool) { return b.playback.CatchingUp() }
 
 // Next is when Update next has something to do, for a loop that sleeps.
 func (b *Broadcast) Next() time.Time { return b.playback.Next(time.Now()) }

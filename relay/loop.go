@@ -89,5 +89,5 @@ func (l *lobbyLoop) tick(now time.Time, ticks int) {
 		l.sessions.Sweep(now)
 		l.lobby.Sweep(now)
 	}
-	l.sessions.Tick()
+	l.sessions.Tick(now)
 }

@@ -66,6 +66,9 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	if p == nil {
 		return fmt.Errorf("rollback: peer %d has no seat", from)
 	}
+	if s.past != nil {
+		return nil
+	}
 	if len(s.remotes) > 1 && s.handleNotice(p, data) {
 		p.stats.PacketsReceived++
 		return nil

@@ -10,7 +10,7 @@ import (
 // before every Update, with or without news.
 func (s *Session) Supply(player Player, inputs []Input) {
 	t := s.timeline
-	if player < 0 || int(player) >= t.players || s.config.Seats[player] == Local || s.Done() {
+	if player < 0 || int(player) >= t.players || s.config.Seats[player] == Local || s.Done() || s.past != nil {
 		return
 	}
 	p := s.peer(s.config.Seats[player])
@@ -48,7 +48,7 @@ func (s *Session) Adopt(frames Frame, snapshot []byte, inputs [][]Input) error {
 		return err
 	}
 	t.restart(frames, snapshot, inputs)
-	s.adopted = true
+	s.adopted, s.past = true, nil
 	s.sampled = frames
 	s.result = Result{Winner: NoPlayer}
 	s.pacer.clock = max(s.pacer.clock, float64(frames))

@@ -38,6 +38,7 @@ type Session struct {
 	left          bool
 	leavers       playerSet           // those that the match has gone on without
 	dropped       bool                // the match has gone on without us
+	past          *resumption         // nil unless the session is behind
 	adopted       bool                // a referee's inputs have replaced the peers'
 	backlog       [MaxPlayers][]Input // local inputs from frame 0 that were made before a resumption or adoption
 	backlogFrames Frame               // how many each local player has there
@@ -113,6 +114,10 @@ func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 	if s.Done() {
 		s.answerLatePeers()
 		return nil
+	}
+	if s.past != nil {
+		s.continueResumption()
+		return s.events
 	}
 	if s.isMesh() {
 		s.dropLeavers()

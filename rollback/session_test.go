@@ -267,7 +267,7 @@ func TestPeerThatNeverAgreesToTheEndingIsNotWaitedForForEver(t *testing.T) {
 }
 
 func TestResumedSessionPlaysOnFromItsJournal(t *testing.T) {
-	for _, window := range []int{0, 8, 30} {
+	for window, framesPerUpdate := range map[int]rollback.Frame{0: 0, 2: 7, 8: 0, 30: 0, 9: 100} {
 		tb := newTestMatch(t, "rtt=100ms,jitter=20ms,loss=10%", 1, 1200)
 		a, b := tb.pair()
 		journals := make([][]rollback.Input, 2)
@@ -283,10 +283,29 @@ func TestResumedSessionPlaysOnFromItsJournal(t *testing.T) {
 		a.wakeAt = 15 * second
 		tb.runUntil(a.wakeAt - ms)
 
-		a.config.Resume = &rollback.Resume{Inputs: slices.Clone(journals), Desyncs: 1}
+		a.config.Resume = &rollback.Resume{Inputs: slices.Clone(journals), Desyncs: 1, FramesPerUpdate: framesPerUpdate}
 		a.world, a.inputs, a.sums, a.session = world{}, nil, nil, nil
+		var behind []rollback.Frame
+		a.after = func(time.Duration) { behind = append(behind, a.session.Behind()) }
 		tb.finish()
+		assert.Equal(t, framesPerUpdate, behind[0]-behind[1])
 		assert.Equal(t, journals[0][:1200], b.played(0))
 		assert.Equal(t, 1, a.session.Stats().Desyncs)
 	}
+}
+
+func TestASessionThatLeavesWhileItIsBehindEndsWhereItIs(t *testing.T) {
+	game, err := rollback.Flat(&world{}, stepWorld)
+	require.NoError(t, err)
+	past := make([]rollback.Input, 1000)
+	session, err := rollback.NewSession(game, rollback.Config{
+		Seats: []rollback.Peer{rollback.Local, 1}, Send: func(rollback.Peer, []byte) {},
+		Resume: &rollback.Resume{Inputs: [][]rollback.Input{past, past}, FramesPerUpdate: 10},
+	})
+	require.NoError(t, err)
+	session.Update(time.Unix(1, 0), nil)
+	session.Disconnect(rollback.Local)
+	session.Update(time.Unix(2, 0), nil)
+	assert.Equal(t, rollback.OutcomeDisconnected, session.Result().Outcome)
+	assert.Equal(t, rollback.Frame(10), session.Result().Frames)
 }

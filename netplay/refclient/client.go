@@ -15,6 +15,7 @@
 package refclient
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -127,8 +128,25 @@ func (c *Client) Game(recording *replay.Writer) rollback.Game {
 func (c *Client) Start(session *rollback.Session, startAt time.Duration) {
 	c.session, c.startAt = session, startAt
 	// After rejoining, the opponent owes no signature for the past, and the referee needs time to simulate it.
-	c.signatures.covered = session.Confirmed()
-	c.watchdog = watchdog{resumedFrom: session.Confirmed(), madeAt: startAt}
+	past := session.Confirmed() + session.Behind()
+	c.signatures.covered = past
+	c.watchdog = watchdog{resumedFrom: past, confirmed: past, madeAt: startAt}
+}
+
+// Download reports how much of a ruling has come, while it comes in pieces or is being unpacked.
+func (c *Client) Download() (progress float64, running bool) {
+	return c.status.Download.Progress(), c.status.Download.Running() || c.history.unpacking != nil
+}
+
+// Unrefereed says why the match has no referee, or is empty.
+func (c *Client) Unrefereed() string {
+	switch {
+	case c.status.Dismissed:
+		return cmp.Or(c.status.Reason, "the relay's copy of the game has failed")
+	case !c.refereed():
+		return "the relay does not have this game, or not this version"
+	}
+	return ""
 }
 
 // Active reports that the referee will decide the match, whatever the opponent does or says.
@@ -182,8 +200,8 @@ func (c *Client) AdoptRuling() error {
 	if ruling == nil || ruling.Number <= c.ruling.Number || int(ruling.Frames) > len(theirs) {
 		return nil
 	}
-	state, err := c.history.ruledState(ruling)
-	if err != nil {
+	state, done, err := c.history.ruledState(ruling)
+	if !done {
 		return err
 	}
 	if c.session.Adopt(rollback.Frame(ruling.Frames), state, c.ByPlayer(theirs)) != nil {
@@ -381,7 +399,9 @@ func applyVerdict(ours, verdict rollback.Result) (result, recorded rollback.Resu
 func (c *Client) Notice(now time.Duration, direct bool, relaySilence time.Duration) string {
 	switch {
 	case c.status.Dismissed && now-c.refereedAt < noticeTime:
-		return "The relay cannot referee this match, so it goes on unrated"
+		return "This match goes on unrated: " + c.Unrefereed()
+	case !c.config.Began.Refereed && now-c.startAt < noticeTime:
+		return "This match is unrated: " + c.Unrefereed()
 	case !c.Active():
 		return ""
 	case c.status.Reconnecting && (c.session.Done() || c.hasRuling() || !direct):

@@ -17,6 +17,8 @@ const (
 	checksumBytes = 8
 )
 
+var errUnusable = errors.New("the referee's state is unusable")
+
 // history stands between a session and its game. It keeps what a dispute needs, and holds the replay
 // back until the referee has agreed to it, since a file cannot be unwritten.
 type history struct {
@@ -26,8 +28,14 @@ type history struct {
 	seen       []rollback.Input
 	seenDigest wire.Digester
 	firstState []byte
-	states     map[rollback.Frame][]byte // after multiples of wire.AgreedFrames
-	sums       []uint64                  // after each multiple of wire.SumFrames that is settled
+	// states are those after multiples of wire.AgreedFrames. A game whose first state is large has none, since
+	// saving them would cost a hitch, and its rulings start from the first state.
+	states map[rollback.Frame][]byte
+	sums   []uint64 // after each multiple of wire.SumFrames that is settled
+
+	// unpacker is at work on the ruling unpacking.
+	unpacker  *wire.Unpacker
+	unpacking *wire.Ruling
 
 	recording *replay.Writer
 	recorded  rollback.Frame
@@ -42,7 +50,7 @@ func newHistory(game rollback.Game, opponent rollback.Player) *history {
 func (h *history) Step(tick *rollback.Tick) {
 	h.seen = append(h.seen[:tick.Frame], tick.Inputs[h.opponent])
 	h.Game.Step(tick)
-	if frames := tick.Frame + 1; frames%wire.AgreedFrames == 0 {
+	if frames := tick.Frame + 1; frames%wire.AgreedFrames == 0 && len(h.firstState) <= wire.MaxStateBytes {
 		h.states[frames] = h.Save(h.states[frames][:0])
 		if stale := frames - keptStates*wire.AgreedFrames; stale != h.recorded {
 			delete(h.states, stale)
@@ -77,30 +85,39 @@ func (h *history) record(frames rollback.Frame, ours []rollback.Input, last uint
 	maps.DeleteFunc(h.states, func(at rollback.Frame, _ []byte) bool { return at < frames })
 }
 
-// ruledState checks a ruling, and returns the state in it.
-func (h *history) ruledState(ruling *wire.Ruling) ([]byte, error) {
-	base, hasBase := h.states[rollback.Frame(ruling.Base)]
-	if ruling.Base == 0 {
-		base, hasBase = h.firstState, true
+// ruledState checks a ruling, and returns the state in it. A large one takes several calls.
+func (h *history) ruledState(ruling *wire.Ruling) (state []byte, done bool, err error) {
+	if h.unpacking != ruling {
+		base, hasBase := h.states[rollback.Frame(ruling.Base)]
+		if ruling.Base == 0 {
+			base, hasBase = h.firstState, true
+		}
+		if !hasBase || rollback.Frame(ruling.Base) > h.settled() || len(ruling.Sums) != checksumBytes*int((ruling.Frames-ruling.Base)/wire.SumFrames) {
+			return nil, false, errUnusable
+		}
+		h.unpacker, h.unpacking = wire.NewUnpacker(base, ruling.Delta), ruling
 	}
-	state, err := wire.ApplyDelta(base, ruling.Delta)
-	switch {
-	case err != nil, !hasBase, rollback.Frame(ruling.Base) > h.settled():
-	case rollback.SnapshotChecksum(h.Game, state) != ruling.Checksum:
-	case len(ruling.Sums) != checksumBytes*int((ruling.Frames-ruling.Base)/wire.SumFrames):
-	case !h.canLoad(state):
-	default:
-		return state, nil
+	state, done, err = h.unpacker.Continue()
+	if !done && err == nil {
+		return nil, false, nil
 	}
-	return nil, errors.New("the referee's state is unusable")
+	h.unpacker, h.unpacking = nil, nil
+	if err != nil || !CanLoad(h.Game, state, ruling.Checksum, len(h.firstState)) {
+		return nil, false, errUnusable
+	}
+	return state, true, nil
 }
 
-// canLoad asks the game. One that cannot say, but has a layout, is taken to have one size.
-func (h *history) canLoad(state []byte) bool {
-	if checker, ok := h.Game.(interface{ CheckSnapshot([]byte) error }); ok {
-		return checker.CheckSnapshot(state) == nil
+// CanLoad checks a snapshot that has come from a relay. A game that cannot judge one itself, but has a
+// layout, is taken to have snapshots of the same size as its first.
+func CanLoad(game rollback.Game, snapshot []byte, checksum uint64, firstBytes int) bool {
+	if rollback.SnapshotChecksum(game, snapshot) != checksum {
+		return false
 	}
-	return rollback.Fingerprint(h.Game) == 0 || len(state) == len(h.firstState)
+	if checker, ok := game.(interface{ CheckSnapshot([]byte) error }); ok {
+		return checker.CheckSnapshot(snapshot) == nil
+	}
+	return rollback.Fingerprint(game) == 0 || len(snapshot) == firstBytes
 }
 
 // rewrite makes the past what the referee says that it was.

@@ -19,8 +19,12 @@ type Status struct {
 	Receipt      []byte
 	WantEvidence *wire.WantEvidence
 	Ruling       *wire.Ruling
-	// Dismissed says that the referee has failed, and the match goes on without.
+	// Download is the delta of the announced ruling, which becomes Ruling once it is whole.
+	Download  wire.Download
+	announced *wire.Ruling
+	// Dismissed says that the referee has failed, and the match goes on without. An older relay gives no Reason.
 	Dismissed bool
+	Reason    string
 	Verdict   *wire.Verdict
 
 	// Closed says that nothing more will come. The other three are the connection's.
@@ -33,6 +37,7 @@ type Status struct {
 // Begin takes the Began of a relay that has begun the match, or has taken it up.
 func (s *Status) Begin(began *wire.Began) {
 	s.Began, s.OpponentInputs, s.Ruling, s.WantEvidence = began, nil, nil, nil
+	s.Download = wire.Download{}
 }
 
 // Take takes one of the relay's later messages.
@@ -48,9 +53,17 @@ func (s *Status) Take(message wire.Message) {
 	case message.WantEvidence != nil:
 		s.WantEvidence = message.WantEvidence
 	case message.Ruling != nil:
-		s.Ruling = message.Ruling
+		s.announced, s.Download = message.Ruling, wire.Download{Bytes: message.Ruling.DeltaBytes}
+		if !s.Download.Running() {
+			s.Ruling = message.Ruling
+		}
+	case message.Piece != nil:
+		if last := s.Download.Add(message.Piece); last {
+			s.announced.Delta = s.Download.Data
+			s.Ruling = s.announced
+		}
 	case message.Dismissed != nil:
-		s.Dismissed = true
+		s.Dismissed, s.Reason = true, message.Dismissed.Reason
 	case message.Verdict != nil && message.Verdict.ID == s.Began.ID:
 		s.Verdict = message.Verdict
 	}

@@ -29,6 +29,10 @@ type watchdog struct {
 
 // shouldAppeal reports whether the opponent's packets will no longer do. Call it once in each update.
 func (c *Client) shouldAppeal(packetAt time.Duration) bool {
+	if c.session.Behind() > 0 {
+		c.watchdog.madeAt = c.now
+		return false
+	}
 	confirmed := c.session.Confirmed()
 	starved := c.checkStarved(confirmed, packetAt)
 	stuck := c.checkStuck()

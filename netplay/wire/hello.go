@@ -27,6 +27,9 @@ const (
 	FeatureWatchMatch Feature = "watch_match"
 	// FeatureWebRTC reads WebRTCOffer, if it is a relay's, and otherwise WebRTCAnswer.
 	FeatureWebRTC Feature = "webrtc"
+	// FeatureSnapshots reads Piece, Snapshot in a Begin, DeltaBytes in a Ruling, Reason in a Dismissed, Blocks,
+	// and Changes in a State.
+	FeatureSnapshots Feature = "snapshots"
 )
 
 // Features is one side's list. It may have names from later releases.
@@ -34,7 +37,7 @@ type Features []Feature
 
 // KnownFeatures lists those of this release.
 func KnownFeatures() Features {
-	return Features{FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC}
+	return Features{FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC, FeatureSnapshots}
 }
 
 // Has reports whether the feature is listed.

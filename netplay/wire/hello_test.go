@@ -61,6 +61,23 @@ func TestASignatureOnWhatWasSeenIsPinnedAndCannotBeTakenApart(t *testing.T) {
 	}
 }
 
+func TestSnapshotsArePinned(t *testing.T) {
+	requirePinned(t, "v1-snapshots.jsonl", []Message{
+		{Begin: &Begin{Snapshot: &Snapshot{Frames: 1, Checksum: 2, DeltaBytes: 3}}},
+		{Ruling: &Ruling{Number: 1, DeltaBytes: 3}},
+		{Dismissed: &Dismissed{Reason: "large"}},
+		{Blocks: &Blocks{Match: 1, Desync: 2, Bytes: 3, FromStart: []byte{4}, FromEnd: []byte{5}}},
+		{State: &State{Match: 1, Desync: 2, Changes: &Changes{Bytes: 3, SharedEnd: 1, Differing: []byte{1}, Data: []byte{6}}}},
+	})
+	piece, err := ParseMessage([]byte{2, 7, 8})
+	require.NoError(t, err)
+	assert.Equal(t, Message{Piece: &Piece{Data: []byte{7, 8}}}, piece)
+	for _, message := range []string{`{"ruling":{"delta_bytes":-1}}`, `{"begin":{"snapshot":{"frames":2000000,"delta_bytes":1}}}`, `{"state":{"changes":{"bytes":70000000}}}`} {
+		_, err := ParseMessage([]byte(message))
+		assert.ErrorIs(t, err, ErrDamaged, message)
+	}
+}
+
 func TestEvidenceIsPinned(t *testing.T) {
 	evidence := &Evidence{Number: 1, Signed: []SignedInputs{{Frames: 3, Digest: []byte{4}, Signature: []byte{5}}}}
 	evidence.SetInputs([]rollback.Input{9, 7, 7}, 1)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/backstep/backstep/rollback/replay"
 )
 
 // Limits of the parts of a message.
@@ -29,6 +31,7 @@ const (
 // messages, and as JSON they would be a twentieth of a relay's work.
 const (
 	inputsTag     = 1
+	pieceTag      = 2
 	lastBinaryTag = 8
 )
 
@@ -76,6 +79,8 @@ type Message struct {
 	Evidence     *Evidence     `json:"evidence,omitempty"`
 	WebRTCOffer  *WebRTCOffer  `json:"webrtc_offer,omitempty"`
 	WebRTCAnswer *WebRTCAnswer `json:"webrtc_answer,omitempty"`
+	Blocks       *Blocks       `json:"blocks,omitempty"`
+	Piece        *Piece        `json:"-"`
 
 	// To and from a relay.
 	Chat   *Chat   `json:"chat,omitempty"`
@@ -135,6 +140,8 @@ type State struct {
 	Match    int    `json:"match"`
 	Desync   int    `json:"desync"`
 	Snapshot []byte `json:"snapshot"`
+	// Changes take the place of Snapshot in the answer to Blocks.
+	Changes *Changes `json:"changes,omitempty"`
 }
 
 // Leave says that the sender is no longer in a match or, to a relay, in its room or queue.
@@ -169,6 +176,9 @@ func (m Message) Encode() ([]byte, error) {
 	if m.Inputs != nil {
 		return m.Inputs.appendRuns([]byte{inputsTag, byte(m.Inputs.Side)}), nil
 	}
+	if m.Piece != nil {
+		return append([]byte{pieceTag}, m.Piece.Data...), nil
+	}
 	return json.Marshal(m)
 }
 
@@ -201,6 +211,9 @@ func ParseMessage(data []byte) (Message, error) {
 }
 
 func parseBinary(data []byte) (Message, error) {
+	if data[0] == pieceTag {
+		return Message{Piece: &Piece{Data: bytes.Clone(data[1:])}}, nil
+	}
 	if data[0] != inputsTag {
 		return Message{}, nil
 	}
@@ -224,7 +237,19 @@ func (m *Message) withinLimits() bool {
 		(m.Queue == nil || len(m.Queue.RTTs) <= MaxRelays) &&
 		(m.Service == nil || len(m.Service.Others) < MaxRelays) &&
 		(m.Move == nil || isSide(m.Move.Side) && len(m.Move.Invitation) <= maxTicketBytes) &&
-		(m.Room == nil || isSide(m.Room.Side)) && m.matchWithinLimits()
+		(m.Room == nil || isSide(m.Room.Side)) && m.matchWithinLimits() && m.statesWithinLimits()
+}
+
+func (m *Message) statesWithinLimits() bool {
+	isDeltaSize := func(bytes int) bool { return bytes >= 0 && bytes <= maxDeltaBytes }
+	var snapshot *Snapshot
+	if m.Begin != nil {
+		snapshot = m.Begin.Snapshot
+	}
+	return (m.Blocks == nil || isStateSize(m.Blocks.Bytes)) &&
+		(m.State == nil || m.State.Changes == nil || isStateSize(m.State.Changes.Bytes)) &&
+		(m.Ruling == nil || isDeltaSize(m.Ruling.DeltaBytes)) &&
+		(snapshot == nil || snapshot.DeltaBytes > 0 && isDeltaSize(snapshot.DeltaBytes) && snapshot.Frames >= 0 && snapshot.Frames <= replay.MaxFrames)
 }
 
 func (m *Message) matchWithinLimits() bool {
@@ -260,6 +285,9 @@ func (m *Message) clean() {
 	if m.Queue != nil {
 		cleanNames(m.Queue.Has)
 		cleanNames(m.Queue.Needs)
+	}
+	if m.Dismissed != nil {
+		clean(maxReasonRunes, &m.Dismissed.Reason)
 	}
 	if m.Bye != nil {
 		clean(maxReasonRunes, &m.Bye.Refusal)

@@ -25,6 +25,8 @@ type Begin struct {
 	ID   string `json:"id,omitempty"`
 	Date int64  `json:"date,omitempty"`
 	Past int32  `json:"past,omitempty"`
+	// Snapshot is for a spectator with FeatureSnapshots.
+	Snapshot *Snapshot `json:"snapshot,omitempty"`
 	// Rules is as in an Offer. Only a relay is told it.
 	Rules *int `json:"rules,omitempty"`
 }

@@ -1,12 +1,5 @@
 package wire
 
-import (
-	"bytes"
-	"compress/flate"
-	"crypto/subtle"
-	"io"
-)
-
 const (
 	// AgreedFrames is the spacing of Agreed.
 	AgreedFrames = 5 * SumFrames
@@ -86,12 +79,17 @@ type Ruling struct {
 	Base     int32  `json:"base"`
 	Delta    []byte `json:"delta"`
 	Checksum uint64 `json:"checksum,string"`
+	// DeltaBytes, unless 0, says that Delta follows in pieces. It needs FeatureSnapshots.
+	DeltaBytes int `json:"delta_bytes,omitempty"`
 	// Sums has 8 bytes for each multiple of SumFrames after Base, for the player's replay.
 	Sums []byte `json:"sums,omitempty"`
 }
 
 // Dismissed says that the referee has failed. The match goes on without one.
-type Dismissed struct{}
+type Dismissed struct {
+	// Reason needs FeatureSnapshots.
+	Reason string `json:"reason,omitempty"`
+}
 
 // The kinds of Verdict.
 const (
@@ -113,25 +111,4 @@ type Verdict struct {
 	Rated  bool    `json:"rated,omitempty"`
 	Rating float64 `json:"rating,omitempty"`
 	Change float64 `json:"change,omitempty"`
-}
-
-// Delta is the state XORed with the base, as far as both go, and compressed with DEFLATE.
-func Delta(base, state []byte) []byte {
-	mixed := bytes.Clone(state)
-	subtle.XORBytes(mixed, mixed, base)
-	var packed bytes.Buffer
-	packer, _ := flate.NewWriter(&packed, flate.BestSpeed) // the level is valid
-	_, _ = packer.Write(mixed)                             // a buffer takes everything
-	_ = packer.Close()
-	return packed.Bytes()
-}
-
-// ApplyDelta is the inverse of Delta.
-func ApplyDelta(base, delta []byte) ([]byte, error) {
-	state, err := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(delta)), MaxStateBytes+1))
-	if err != nil || len(state) > MaxStateBytes {
-		return nil, ErrDamaged
-	}
-	subtle.XORBytes(state, state, base)
-	return state, nil
 }

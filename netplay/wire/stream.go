@@ -38,6 +38,10 @@ type Stream struct {
 	kcp      *kcp.KCP
 	incoming []byte
 	maxBytes int
+	packets  int
+	// delaysAcks is set by DelayAcks. Any that are delayed have been sent by acksSentAt.
+	delaysAcks bool
+	acksSentAt time.Time
 }
 
 // NewStream returns a stream that calls send with the payload of each KindStream packet, and
@@ -61,13 +65,23 @@ func (s *Stream) Send(message []byte) error {
 	framed := append(binary.AppendUvarint(nil, uint64(len(message))), message...)
 	for segment := range slices.Chunk(framed, segmentBytes) {
 		s.kcp.Send(segment)
+		s.packets++
 	}
 	s.Tick()
 	return nil
 }
 
-// Busy reports that something sent has not been acknowledged. An idle stream needs no ticks.
-func (s *Stream) Busy() bool { return s.kcp.WaitSnd() > 0 }
+// DelayAcks has full packets acknowledged together, by a Tick. One acknowledgement for each packet of a large
+// download would pass a relay's limit on packets.
+func (s *Stream) DelayAcks() { s.delaysAcks = true }
+
+// Busy reports that something is yet to be acknowledged, by either side. An idle stream needs no ticks.
+func (s *Stream) Busy() bool {
+	return s.kcp.WaitSnd() > 0 || s.delaysAcks && time.Now().Before(s.acksSentAt)
+}
+
+// Packets is the number of packets' worth that Send has been given.
+func (s *Stream) Packets() int { return s.packets }
 
 // Backlog is the number of packets' worth that has not been acknowledged.
 func (s *Stream) Backlog() int { return s.kcp.WaitSnd() }
@@ -78,7 +92,10 @@ func (s *Stream) Tick() { s.kcp.Update() }
 // Receive takes the payload of a KindStream packet, and calls deliver with each message that it
 // completes. The message is valid until deliver returns. After an error the stream is of no use.
 func (s *Stream) Receive(payload []byte, deliver func(message []byte)) error {
-	const ackAtOnce = true // which spares an idle stream its ticks
+	ackAtOnce := !s.delaysAcks || len(payload) < streamBytes // which spares an idle stream its ticks
+	if !ackAtOnce {
+		s.acksSentAt = time.Now().Add(4 * StreamTick)
+	}
 	if !wellFormed(payload) || s.kcp.Input(payload, kcp.IKCP_PACKET_REGULAR, ackAtOnce) < 0 {
 		return ErrDamaged
 	}

@@ -106,12 +106,22 @@ func TestADeltaIsSmallAndGivesTheStateBack(t *testing.T) {
 		state := slices.Concat(base, base)[:size]
 		delta := Delta(base, state)
 		assert.Less(t, len(delta), 100)
-		back, err := ApplyDelta(base, delta)
+		back, err := unpackWhole(base, delta)
 		require.NoError(t, err)
 		assert.Equal(t, state, back)
 	}
-	_, err := ApplyDelta(nil, Delta(nil, make([]byte, MaxStateBytes+1)))
+	_, err := unpackWhole(nil, Delta(nil, make([]byte, MaxSnapshotBytes+1)))
+	require.ErrorIs(t, err, ErrDamaged)
+	_, err = unpackWhole(base, Delta(nil, base)[:20])
 	assert.ErrorIs(t, err, ErrDamaged)
+}
+
+func unpackWhole(base, delta []byte) ([]byte, error) {
+	for unpacker := NewUnpacker(base, delta); ; {
+		if state, done, err := unpacker.Continue(); done || err != nil {
+			return state, err
+		}
+	}
 }
 
 func TestVersion1MessagesArePinned(t *testing.T) {

@@ -8,12 +8,8 @@ import (
 	"github.com/backstep/backstep/rollback"
 )
 
-const (
-	minBookmarkFrames = 600
-	maxBookmarkBytes  = 64 << 20
-	// longestCatchUp is the longest gap between two calls of Update that is no pause.
-	longestCatchUp = 250 * time.Millisecond
-)
+// longestCatchUp is the longest gap between two calls of Update that is no pause.
+const longestCatchUp = 250 * time.Millisecond
 
 // Playback steps a game through a replay, and can go to any frame.
 type Playback struct {
@@ -24,18 +20,14 @@ type Playback struct {
 	inputs [rollback.MaxPlayers]rollback.Input
 	dueAt  time.Time // the next frame, for Update
 
-	bookmarks [][]byte // the states after 0, spacing, 2×spacing... frames, as far as played
-	spacing   rollback.Frame
+	bookmarks bookmarks
 }
 
 // Play starts a playback. The game must be in its first state, as made from the replay's header.
 func (r *Replay) Play(game rollback.Game) *Playback {
-	start := game.Save(nil)
-	affordable := max(maxBookmarkBytes/max(len(start), 1), 1)
-	return &Playback{
-		replay: r, game: game, bookmarks: [][]byte{start},
-		spacing: max(minBookmarkFrames, r.Result.Frames/rollback.Frame(affordable)+1),
-	}
+	p := &Playback{replay: r, game: game}
+	p.bookmarks.add(0, game)
+	return p
 }
 
 // Frame is the number of frames played.
@@ -68,24 +60,29 @@ func (p *Playback) step(pass rollback.Pass) bool {
 	p.tick = rollback.Tick{Frame: p.frame, Inputs: inputs, Pass: pass, Confirmed: true}
 	p.game.Step(&p.tick)
 	p.frame++
-	if p.frame == rollback.Frame(len(p.bookmarks))*p.spacing {
-		p.bookmarks = append(p.bookmarks, p.game.Save(nil))
+	if p.frame%bookmarkFrames == 0 {
+		p.bookmarks.add(p.frame, p.game)
 	}
 	return true
 }
 
-// Seek goes to the state after that many frames, or to the nearer end of the replay. The frames on
-// the way are stepped as PassResimulated, so their effects stay silent.
-func (p *Playback) Seek(frames rollback.Frame) {
+// Seek goes to the state after that many frames, or to the nearer end of the replay. It starts from the
+// nearest snapshot that it has kept on the way here, and steps the rest as PassResimulated, so that their
+// effects stay silent.
+func (p *Playback) Seek(frames rollback.Frame) { p.SeekWithin(frames, MaxFrames) }
+
+// SeekWithin is Seek, but makes at most that many steps, and reports whether it has arrived. To seek in a game
+// with a slow step, call it before each draw until it has, and show [Playback.Frame] as the progress.
+func (p *Playback) SeekWithin(frames, steps rollback.Frame) (arrived bool) {
 	frames = min(max(frames, 0), p.replay.Result.Frames)
-	bookmark := min(frames/p.spacing, rollback.Frame(len(p.bookmarks)-1))
-	if at := bookmark * p.spacing; frames < p.frame || at > p.frame {
-		p.game.Load(p.bookmarks[bookmark])
-		p.frame = at
+	if mark := p.bookmarks.before(frames); frames < p.frame || mark.frames > p.frame {
+		p.game.Load(mark.snapshot)
+		p.frame = mark.frames
 	}
-	for p.frame < frames {
+	for ; p.frame < frames && steps > 0; steps-- {
 		p.step(rollback.PassResimulated)
 	}
+	return p.frame == frames
 }
 
 // Verdict is what a simulation of a replay came to.
@@ -107,7 +104,7 @@ func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
 	verdict := Verdict{Winner: rollback.NoPlayer, LayoutChanged: r.Layout != 0 && r.Layout != rollback.Fingerprint(game)}
 	playback := r.Play(game)
 	ended := false
-	verdict.Checksum = rollback.SnapshotChecksum(game, playback.bookmarks[0])
+	verdict.Checksum = rollback.SnapshotChecksum(game, playback.bookmarks.before(0).snapshot)
 	for _, point := range r.checkpoints {
 		for playback.Frame() < point.frames {
 			if ended {

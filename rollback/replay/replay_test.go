@@ -249,6 +249,37 @@ func TestSeekReachesAnyFrameInAnyOrder(t *testing.T) {
 	}
 }
 
+// bulky pads a game's snapshots to 8 MiB, and counts its steps.
+type bulky struct {
+	rollback.Game
+	steps int
+}
+
+var padding = make([]byte, 8<<20)
+
+func (b *bulky) Step(tick *rollback.Tick) { b.steps++; b.Game.Step(tick) }
+func (b *bulky) Save(out []byte) []byte   { return append(b.Game.Save(out), padding...) }
+func (b *bulky) Load(snapshot []byte)     { b.Game.Load(snapshot[:len(snapshot)-len(padding)]) }
+
+func TestSeekingInALargeStateIsSpreadOverCallsAndQuickNearThePresent(t *testing.T) {
+	const frames = 30_000
+	file, _, sums := recorded(t, frames)
+	game := &bulky{Game: newRace(frames)}
+	playback := read(t, file).Play(game)
+	seek := func(target rollback.Frame) (steps int) {
+		game.steps = 0
+		for calls := 1; !playback.SeekWithin(target, 100); calls++ {
+			require.Equal(t, 100*calls, game.steps)
+		}
+		require.Equal(t, sums[target-1], rollback.Checksum(game.Game.Save(nil)))
+		return game.steps
+	}
+	assert.Equal(t, frames-10, seek(frames-10))
+	assert.Less(t, seek(frames-1000), 600)
+	assert.Less(t, seek(frames/2), frames/3)
+	assert.Less(t, seek(frames/2-700), 600)
+}
+
 type fullDisk struct{ room int }
 
 func (d *fullDisk) Write(data []byte) (int, error) {

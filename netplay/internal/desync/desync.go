@@ -1,8 +1,9 @@
 // Package desync finds out where two players' states parted, for a developer's report. The session
 // has repaired the desync already, and play goes on meanwhile.
 //
-// Each side sends its checksums. Both then find the same first frame that differs, send their state
-// after it, and compare the two field by field. The opponent's state is never loaded.
+// Each side sends its checksums. Both then find the same first frame that differs, send the checksums of the
+// blocks of their state after it, answer with the blocks that differ, and compare the two states field by field.
+// To an opponent of the first release the state goes whole. The opponent's state is never loaded.
 //
 // Concurrency: a [Tracker] belongs to the game's goroutine. It has no goroutine, lock, socket or clock.
 package desync
@@ -40,31 +41,35 @@ const (
 )
 
 type investigation struct {
-	phase      phase
-	finding    Finding
-	deadline   time.Duration
-	ours       *rollback.Desync
-	ourState   []byte // after the first frame that differs
-	theirSums  *wire.Sums
-	theirState *wire.State
+	phase       phase
+	finding     Finding
+	deadline    time.Duration
+	ours        *rollback.Desync
+	ourState    []byte // after the first frame that differs
+	theirSums   *wire.Sums
+	theirBlocks *wire.Blocks
+	answered    bool // we have sent our State
+	theirState  *wire.State
 }
 
 // Tracker investigates the desyncs of one match.
 type Tracker struct {
-	game     rollback.Game
-	match    int
-	post     func(wire.Message)
-	reported int // how many desyncs the session has had
-	open     []*investigation
+	game        rollback.Game
+	match       int
+	post        func(wire.Message)
+	takesBlocks func() bool
+	reported    int // how many desyncs the session has had
+	open        []*investigation
 }
 
 // NewTracker returns a tracker for the match with that number, which has had some desyncs already if
-// we are rejoining it. It calls post with each message for the opponent.
-func NewTracker(game rollback.Game, match, desyncs int, post func(wire.Message)) *Tracker {
-	return &Tracker{game: game, match: match, reported: desyncs, post: post}
+// we are rejoining it. It calls post with each message for the opponent, and takesBlocks to learn whether
+// that has wire.FeatureSnapshots.
+func NewTracker(game rollback.Game, match, desyncs int, post func(wire.Message), takesBlocks func() bool) *Tracker {
+	return &Tracker{game: game, match: match, reported: desyncs, post: post, takesBlocks: takesBlocks}
 }
 
-// Update takes the session's events, and the opponent's Sums and State messages.
+// Update takes the session's events, and the opponent's Sums, Blocks and State messages.
 func (t *Tracker) Update(now time.Duration, events []rollback.Event, evidence []wire.Message) {
 	for _, event := range events {
 		if event.Kind == rollback.Desynced {
@@ -72,9 +77,12 @@ func (t *Tracker) Update(now time.Duration, events []rollback.Event, evidence []
 		}
 	}
 	for _, message := range evidence {
-		if message.Sums != nil {
+		switch {
+		case message.Sums != nil:
 			t.find(message.Sums.Desync).theirSums = message.Sums
-		} else {
+		case message.Blocks != nil:
+			t.find(message.Blocks.Desync).theirBlocks = message.Blocks
+		default:
 			t.find(message.State.Desync).theirState = message.State
 		}
 	}
@@ -112,19 +120,39 @@ func (t *Tracker) advance(inv *investigation) {
 			return
 		}
 		inv.ourState = inv.ours.State(inv.finding.Frame)
-		state := &wire.State{Match: t.match, Desync: inv.finding.Number}
-		if len(inv.ourState) <= wire.MaxStateBytes {
-			state.Snapshot = inv.ourState
-		}
-		t.post(wire.Message{State: state})
+		t.postState(inv)
 		inv.phase = awaitingState
 	}
+	if inv.phase == awaitingState && inv.theirBlocks != nil && !inv.answered {
+		t.post(wire.Message{State: &wire.State{Match: t.match, Desync: inv.finding.Number, Changes: changesFrom(inv.theirBlocks, inv.ourState)}})
+		inv.answered = true
+	}
 	if inv.phase == awaitingState && inv.theirState != nil {
-		if len(inv.theirState.Snapshot) > 0 {
-			inv.finding.Differences = rollback.Diff(t.game, inv.ourState, inv.theirState.Snapshot)
+		theirs := inv.theirState.Snapshot
+		if changes := inv.theirState.Changes; changes != nil {
+			theirs = apply(changes, inv.ourState)
+		}
+		if len(theirs) > 0 {
+			inv.finding.Differences = rollback.Diff(t.game, inv.ourState, theirs)
 		}
 		inv.phase = complete
 	}
+}
+
+// postState sends an empty State if ours is too large for the opponent.
+func (t *Tracker) postState(inv *investigation) {
+	if t.takesBlocks() && len(inv.ourState) <= wire.MaxSnapshotBytes {
+		blocks := describe(inv.ourState)
+		blocks.Match, blocks.Desync = t.match, inv.finding.Number
+		t.post(wire.Message{Blocks: blocks})
+		return
+	}
+	state := &wire.State{Match: t.match, Desync: inv.finding.Number}
+	if len(inv.ourState) <= wire.MaxStateBytes {
+		state.Snapshot = inv.ourState
+	}
+	t.post(wire.Message{State: state})
+	inv.answered = true
 }
 
 // firstDifference passes over a checksum of 0, which a sparse game has for most frames.

@@ -18,7 +18,7 @@ func newTracker(t *testing.T, posted *[]wire.Message) *Tracker {
 	t.Helper()
 	game, err := rollback.Flat(&state{}, func(*state, *rollback.Tick) {})
 	require.NoError(t, err)
-	return NewTracker(game, 1, 0, func(message wire.Message) { *posted = append(*posted, message) })
+	return NewTracker(game, 1, 0, func(message wire.Message) { *posted = append(*posted, message) }, func() bool { return false })
 }
 
 // desynced is the session's report of a first desync, with the states after frames 10, 11 and so on.

@@ -16,7 +16,7 @@ const (
 	// the game loop is away for longer it is the oldest that give way.
 	maxQueuedPackets = 128
 	// maxQueuedMessages is more than an honest opponent sends without waiting for an answer.
-	maxQueuedMessages   = 8
+	maxQueuedMessages   = 12
 	maxQueuedSignatures = 8
 )
 
@@ -48,7 +48,7 @@ type Received struct {
 	// LastPacket is the input packet that came with the opponent's Leave, if any.
 	LastPacket []byte
 	Signatures []wire.SignedInputs
-	// Evidence is the opponent's Sums and State messages about desyncs.
+	// Evidence is the opponent's Sums, Blocks and State messages about desyncs.
 	Evidence []wire.Message
 	// Rejoined reports that the opponent's program has started again.
 	Rejoined bool
@@ -123,7 +123,8 @@ func (m *machine) Handle(message wire.Message) error {
 		m.paths.HandleCandidates(message.Candidates)
 	case message.Leave != nil && message.Leave.Match > b.leave.Match:
 		b.leave = *message.Leave
-	case message.Sums != nil && message.Sums.Match == m.match.number, message.State != nil && message.State.Match == m.match.number:
+	case message.Sums != nil && message.Sums.Match == m.match.number, message.State != nil && message.State.Match == m.match.number,
+		message.Blocks != nil && message.Blocks.Match == m.match.number:
 		b.evidence = append(b.evidence, message)
 	case message.Bye != nil && message.Bye.Refusal != "":
 		m.link.Fail(fmt.Errorf("%w by the opponent: %s", neterr.ErrRefused, message.Bye.Refusal))

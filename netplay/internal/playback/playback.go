@@ -47,6 +47,8 @@ type Playback struct {
 	inputs [2]rollback.Input
 	result rollback.Result
 	err    error
+
+	catchUp
 }
 
 // New returns a playback with frames of that length, which is not trusted.
@@ -55,8 +57,8 @@ func New(period time.Duration) *Playback {
 	return &Playback{period: period, result: rollback.Result{Winner: rollback.NoPlayer}}
 }
 
-// Update steps the game through the frames that are due.
-func (p *Playback) Update(now time.Time, game rollback.Game, feed *relayclient.FeedStatus) {
+// Update steps the game through the frames that are due. It stops early once hasTime reports false.
+func (p *Playback) Update(now time.Time, game rollback.Game, feed *relayclient.FeedStatus, hasTime func() bool) {
 	if p.phase == Done {
 		return
 	}
@@ -66,11 +68,8 @@ func (p *Playback) Update(now time.Time, game rollback.Game, feed *relayclient.F
 	}
 	complete := feed.End != nil || feed.Err != nil
 	buffer := rollback.Frame(bufferTime / p.period)
-
-	if available-p.frame > rollback.Frame(skipTime/p.period) {
-		for p.frame < available-buffer && !p.gameEnded() {
-			p.step(game, feed, rollback.PassResimulated)
-		}
+	if caughtUp := p.skipAhead(game, feed, available, hasTime); !caughtUp {
+		return
 	}
 	if p.phase == Buffering || now.Sub(p.dueAt) > skipTime {
 		p.phase, p.dueAt = Buffering, now.Add(-p.period/2) // halfway between a display's refreshes
@@ -78,7 +77,7 @@ func (p *Playback) Update(now time.Time, game rollback.Game, feed *relayclient.F
 			p.phase = Playing
 		}
 	}
-	for p.phase == Playing && !p.dueAt.After(now) {
+	for p.phase == Playing && !p.dueAt.After(now) && hasTime() {
 		if p.frame < available && !p.gameEnded() {
 			p.step(game, feed, rollback.PassNew)
 		} else {
@@ -127,6 +126,9 @@ func (p *Playback) finish(game rollback.Game, feed *relayclient.FeedStatus) {
 
 // Next is when Update next has something to do.
 func (p *Playback) Next(now time.Time) time.Time {
+	if p.phase != Done && p.hasWork() {
+		return now
+	}
 	if p.phase == Playing {
 		return p.dueAt
 	}

@@ -27,6 +27,8 @@ func newGame(t *testing.T, passes map[rollback.Pass]int) rollback.Game {
 	return game
 }
 
+func always() bool { return true }
+
 func feedOf(frames int) *relayclient.FeedStatus {
 	inputs := make([]rollback.Input, frames)
 	return &relayclient.FeedStatus{Inputs: [2][]rollback.Input{inputs, inputs}}
@@ -34,19 +36,19 @@ func feedOf(frames int) *relayclient.FeedStatus {
 
 func TestPlayWaitsForHalfASecondOfInputsAndAgainWhenTheyRunOut(t *testing.T) {
 	p, game := New(period), newGame(t, map[rollback.Pass]int{})
-	p.Update(start, game, feedOf(49))
+	p.Update(start, game, feedOf(49), always)
 	assert.Equal(t, Buffering, p.Phase())
-	p.Update(start, game, feedOf(50))
-	p.Update(start.Add(10*period), game, feedOf(50))
+	p.Update(start, game, feedOf(50), always)
+	p.Update(start.Add(10*period), game, feedOf(50), always)
 	assert.Equal(t, rollback.Frame(11), p.Frame())
-	p.Update(start.Add(60*period), game, feedOf(50))
+	p.Update(start.Add(60*period), game, feedOf(50), always)
 	assert.Equal(t, rollback.Frame(50), p.Frame())
 	assert.Equal(t, Buffering, p.Phase())
 }
 
 func TestALateSpectatorSkipsToHalfASecondBehind(t *testing.T) {
 	passes := map[rollback.Pass]int{}
-	New(period).Update(start, newGame(t, passes), feedOf(1000))
+	New(period).Update(start, newGame(t, passes), feedOf(1000), always)
 	assert.Equal(t, map[rollback.Pass]int{rollback.PassResimulated: 950, rollback.PassNew: 1}, passes)
 }
 
@@ -55,7 +57,7 @@ func TestAMatchIsFinishedOnlyIfOurStateIsTheRelays(t *testing.T) {
 	for checksum, want := range map[uint64]rollback.Outcome{right: rollback.OutcomeFinished, right + 1: rollback.OutcomeDesync} {
 		p, feed := New(period), feedOf(1)
 		feed.End = &wire.End{Outcome: rollback.OutcomeFinished, Frames: 1, Checksum: checksum}
-		p.Update(start, newGame(t, map[rollback.Pass]int{}), feed)
+		p.Update(start, newGame(t, map[rollback.Pass]int{}), feed, always)
 		assert.Equal(t, Done, p.Phase())
 		assert.Equal(t, want, p.Result().Outcome)
 	}

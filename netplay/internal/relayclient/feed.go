@@ -24,13 +24,24 @@ type FeedStatus struct {
 	Begin wire.Begin
 	// Inputs are by player, from frame 0.
 	Inputs [2][]rollback.Input
-	End    *wire.End
+	// Snapshot, unless nil, is the latest state to go on from. Inputs before its frame may be blank.
+	Snapshot *Snapshot
+	// Download is of the next one.
+	Download wire.Download
+	End      *wire.End
 	// Err is why nothing more will come, though there may be no End.
 	Err error
 }
 
+// Snapshot is one that has come whole.
+type Snapshot struct {
+	wire.Snapshot
+	Delta []byte
+}
+
 type feedState struct {
-	status FeedStatus
+	status    FeedStatus
+	announced *wire.Snapshot
 	// interruptedAt, unless 0, is when we came to a relay that has yet to show that it has the match.
 	interruptedAt time.Duration
 }
@@ -39,13 +50,17 @@ func (member *membership) handleFeed(message wire.Message) error {
 	switch feed := member.feed; {
 	case message.Begin != nil && feed != nil && feed.status.Begin.ID == message.Begin.ID: // from a relay that has taken it over
 		feed.interruptedAt = 0
+		feed.expect(message.Begin.Snapshot)
 	case message.Begin != nil:
 		if feed != nil && feed.status.End == nil { // its relay has died, and it was not taken up again
 			feed.status.End = &wire.End{Outcome: rollback.OutcomeDisconnected}
 		}
 		member.feed = &feedState{status: FeedStatus{Begin: *message.Begin}}
+		member.feed.expect(message.Begin.Snapshot)
 		member.unwatched = appendBounded(member.unwatched, member.feed, maxUnwatchedFeeds)
 	case feed == nil:
+	case message.Piece != nil:
+		feed.addPiece(message.Piece)
 	case message.End != nil:
 		feed.status.End = message.End
 	case message.Inputs != nil:
@@ -56,6 +71,30 @@ func (member *membership) handleFeed(message wire.Message) error {
 		feed.status.Inputs[player] = message.Inputs.Extend(feed.status.Inputs[player])
 	}
 	return nil
+}
+
+// expect takes the snapshot of a Begin, which may be nil.
+func (f *feedState) expect(snapshot *wire.Snapshot) {
+	f.announced, f.status.Download = snapshot, wire.Download{}
+	if snapshot != nil {
+		f.status.Download.Bytes = snapshot.DeltaBytes
+	}
+}
+
+// addPiece passes over a snapshot of a frame up to which we have all the inputs, as after a short break.
+func (f *feedState) addPiece(piece *wire.Piece) {
+	status := &f.status
+	if last := status.Download.Add(piece); !last {
+		return
+	}
+	frames := int(f.announced.Frames)
+	for player, inputs := range status.Inputs {
+		if len(inputs) < frames {
+			status.Inputs[player] = append(inputs, make([]rollback.Input, frames-len(inputs))...)
+			status.Snapshot = &Snapshot{*f.announced, status.Download.Data}
+		}
+	}
+	status.Download = wire.Download{}
 }
 
 // Feed is a spectator's handle on one match.

@@ -81,6 +81,7 @@ func (l *Link) Now() time.Duration { return l.now }
 func (l *Link) Establish(channel *wire.Channel) {
 	l.channel, l.heard, l.heardAt = channel, false, l.now
 	l.stream = wire.NewStream(wire.MaxMessageBytes, func(payload []byte) { l.Send(wire.KindStream, payload) })
+	l.stream.DelayAcks()
 	l.Post(wire.Message{Hello: l.config.Hello})
 }
 
@@ -112,6 +113,7 @@ func (l *Link) Decrypt(datagram []byte) (payload []byte, newest bool, err error)
 // ReceiveStream takes the payload of a stream packet, and gives the protocol each message that it completes.
 func (l *Link) ReceiveStream(payload []byte) error {
 	l.Notify()
+	wasBusy := l.stream.Busy()
 	err := l.stream.Receive(payload, func(data []byte) {
 		message, err := wire.ParseMessage(data)
 		if err == nil && l.err == nil {
@@ -120,6 +122,9 @@ func (l *Link) ReceiveStream(payload []byte) error {
 		l.failIfBroken(err)
 	})
 	l.failIfBroken(err)
+	if !wasBusy && l.stream.Busy() {
+		l.Wake()
+	}
 	return err
 }
 

@@ -302,6 +302,12 @@ func (p *player) Send(message wire.Message) {
 	})
 }
 
+// SendPieces implements room.Conn. The state of a brawl is too small for any.
+func (p *player) SendPieces([]byte) {}
+
+// SendingPieces implements room.Conn.
+func (p *player) SendingPieces() bool { return false }
+
 // Congested implements room.Conn.
 func (p *player) Congested() bool { return false }
 

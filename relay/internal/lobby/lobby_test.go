@@ -103,7 +103,7 @@ func (f *fixture) settle() {
 			f.sessions.Sweep(time.Now())
 			f.Sweep(time.Now())
 		}
-		f.sessions.Tick()
+		f.sessions.Tick(time.Now())
 		f.sessions.Flush()
 	}
 }

@@ -23,6 +23,10 @@ const (
 	// A relay that has resumed a match holds a ruling back until it has caught up with the player's replay. It
 	// waits for that only rewindSeconds.
 	rewindSeconds = 10
+	// A player's clock stands still while a ruling could be on its way at slowestDownload bytes a second, but for no more
+	// than maxDownloadSeconds in a match. With forfeitSeconds, that is less than the opponent's client waits.
+	slowestDownload    = 32 << 10
+	maxDownloadSeconds = 80
 	// If neither player is heard for outageSweeps, it is probably the relay that was cut off. A player who
 	// is not heard again within recoverySweeps of the outage's end has given up on the relay.
 	outageSweeps   = 20 * secondSweeps
@@ -40,6 +44,8 @@ type forfeitClock struct {
 	running bool // and that second was counted
 	seconds int
 	lagging int // for how many seconds in a row
+	// downloadLeft is the seconds that the last ruling may still take, and downloaded those that all have taken.
+	downloadLeft, downloaded int
 }
 
 func (m *Match) frameRate() int32 { return max(int32(time.Second/m.Facts.Period), 1) }
@@ -72,7 +78,10 @@ func (m *Match) runClock(player rollback.Player) {
 	p.behind = (slow || owes) && !p.resigned
 	// If neither player is heard, it may be the relay that is cut off.
 	p.running = p.behind && p.supplied && (opponent.resigned || m.heard(opponent) || m.heard(p))
-	if p.running {
+	if p.running && !p.answered && p.downloadLeft > 0 && p.downloaded < maxDownloadSeconds {
+		p.downloadLeft--
+		p.downloaded++
+	} else if p.running {
 		p.seconds++
 	}
 	if p.expired() {

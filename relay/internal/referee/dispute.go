@@ -11,7 +11,7 @@ import (
 const (
 	// maxDesyncs is the desync that loses the match, and the most repairs that a session makes.
 	maxDesyncs = 3
-	// maxRulingBytes, once encoded, is within what may wait for one client.
+	// maxRulingBytes is for a player who takes no pieces. Once encoded, it is within what may wait for one client.
 	maxRulingBytes = 768 << 10
 )
 
@@ -34,7 +34,8 @@ type dispute struct {
 
 	rulings     int
 	needsRuling bool
-	oversized   bool // the ruling that it needs is too large to send
+	// oversized is the size of the state, if the ruling that it needs is too large to send.
+	oversized int
 	// ruledHere is set once this relay has sent a ruling, after which the player's inputs are the relay's.
 	ruledHere bool
 	ruledWith int32 // how many of the opponent's inputs the relay had then
@@ -131,19 +132,23 @@ func (m *Match) takeAppeal(player rollback.Player, appeal *wire.Appeal) {
 }
 
 // sendRuling sends a player the referee's state, if it needs that. A relay that has resumed the match
-// first catches up with what the player has recorded.
-func (m *Match) sendRuling(player rollback.Player) {
+// first catches up with what the player has recorded. It reports false if the simulation has become busy.
+func (m *Match) sendRuling(player rollback.Player) (idle bool) {
 	p, sim := &m.players[player], m.sim
-	if !p.needsRuling || p.oversized || sim.frames < p.agreed && !sim.ended || p.rulings == wire.MaxRulings {
-		return
+	if !p.needsRuling || p.oversized > 0 || sim.frames < p.agreed && !sim.ended || p.rulings == wire.MaxRulings {
+		return true
 	}
 	if p.baseState == nil {
 		p.base, p.baseState = 0, sim.first
 	}
-	ruling := m.newRuling(p)
-	if len(sim.state) > wire.MaxStateBytes || len(ruling.Delta)+len(ruling.Sums) > maxRulingBytes {
-		p.oversized = true
-		return
+	snapshot := m.compress(p.base, p.baseState)
+	if snapshot == nil {
+		return false
+	}
+	ruling := m.newRuling(p, snapshot)
+	if snapshot.Delta == nil || !p.takesPieces && (snapshot.stateBytes > wire.MaxStateBytes || len(ruling.Delta)+len(ruling.Sums) > maxRulingBytes) {
+		p.oversized = snapshot.stateBytes
+		return true
 	}
 	if m.certainAt == 0 {
 		m.takeOver() // the opponent must stop signing too
@@ -154,14 +159,15 @@ func (m *Match) sendRuling(player rollback.Player) {
 	p.rulings++
 	p.needsRuling, p.answered, p.claim = false, false, nil
 	p.ruledHere, p.supplied, p.final = true, true, sim.ended
+	p.downloadLeft = len(ruling.Delta) / slowestDownload
 	p.send(wire.Message{Ruling: ruling})
+	return true
 }
 
-func (m *Match) newRuling(p *playerState) *wire.Ruling {
+func (m *Match) newRuling(p *playerState, snapshot *Snapshot) *wire.Ruling {
 	sim := m.sim
 	ruling := &wire.Ruling{
-		Number: p.rulings + 1, Frames: sim.frames, Final: sim.ended, Base: p.base, Delta: wire.Delta(p.baseState, sim.state),
-		Checksum: sim.recent[sim.frames%recentFrames],
+		Number: p.rulings + 1, Frames: sim.frames, Final: sim.ended, Base: p.base, Delta: snapshot.Delta, Checksum: snapshot.Checksum,
 	}
 	if sim.ended {
 		ruling.Winner = wire.SideOf(sim.winner)

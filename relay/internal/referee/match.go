@@ -8,6 +8,7 @@ package referee
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
@@ -59,8 +60,9 @@ type Match struct {
 	// finishing is set while the simulation runs to the end of a decided match without the players.
 	finishing bool
 	// inputs is Log as of the present sweep.
-	inputs  inputlog.Snapshot
-	players [2]playerState
+	inputs     inputlog.Snapshot
+	players    [2]playerState
+	spectators spectatorSnapshot
 
 	// sweeps is the present time. Each field below that ends in At is a value of it, or 0 for never.
 	sweeps       int
@@ -84,7 +86,9 @@ type playerState struct {
 	// supplied is set once the player is to get the opponent's inputs from the relay too.
 	supplied bool
 	arrived  bool // it has had its seat at this relay
-	heardAt  int
+	// takesPieces is set if it has wire.FeatureSnapshots.
+	takesPieces bool
+	heardAt     int
 	// seatedSweeps counts those in which it was heard since it last took its seat, and askedSweeps those since
 	// confirmingAt.
 	seatedSweeps, askedSweeps int
@@ -148,6 +152,7 @@ func (m *Match) Seat(player rollback.Player, back wire.Return, features wire.Fea
 	p := &m.players[player]
 	p.arrived, p.heardAt, p.seatedSweeps = true, m.sweeps, 0
 	p.delivers, p.pending = features.Has(wire.FeatureEvidence), false
+	p.takesPieces = features.Has(wire.FeatureSnapshots)
 	p.outbox, p.sums, p.claim = nil, nil, nil
 	p.base, p.baseState, p.agreed = 0, nil, back.Agreed
 	p.needsRuling = p.needsRuling || back.Ruling < p.rulings
@@ -225,11 +230,15 @@ func (m *Match) Sweep(heard [2]bool) {
 		return
 	}
 	m.inputs = m.Log.Snapshot()
+	m.expireSnapshot()
 	if m.Facts == nil {
 		if !m.simIdle() {
 			return
 		}
 		m.Facts = &Facts{Period: m.sim.period, Modded: m.sim.simulation.Modded, Characters: m.sim.simulation.Characters}
+		if m.sim.large && slices.ContainsFunc(m.players[:], func(p playerState) bool { return p.arrived && !p.takesPieces }) {
+			m.dismiss(errTooLargeForPlayer)
+		}
 	}
 	if m.refereed && m.simIdle() {
 		m.judge()
@@ -250,7 +259,7 @@ func (m *Match) simIdle() bool {
 		}
 		return true
 	}
-	if steps := m.sim.steps.Load(); steps != m.steps {
+	if steps := m.sim.steps.Load(); steps != m.steps || m.sim.compressing.Load() {
 		m.steps, m.progressAt = steps, m.sweeps
 	} else if m.sweeps-m.progressAt > stepSweeps {
 		m.dismiss(errors.New("a step of the game is past its deadline"))
@@ -264,8 +273,14 @@ func (m *Match) dismiss(cause error) {
 		m.Facts = &Facts{}
 	}
 	if m.refereed {
+		reason := unfitError("the relay's copy of the game has failed")
+		errors.As(cause, &reason)
 		for player := range m.players {
-			m.players[player].send(wire.Message{Dismissed: &wire.Dismissed{}})
+			p, dismissed := &m.players[player], &wire.Dismissed{}
+			if p.takesPieces {
+				dismissed.Reason = reason.Error()
+			}
+			p.send(wire.Message{Dismissed: dismissed})
 		}
 	}
 	m.Failure, m.refereed, m.sim = cause, false, nil
@@ -287,9 +302,13 @@ func (m *Match) judge() {
 	}
 	for _, player := range bothPlayers {
 		m.requestEvidence(player)
-		m.sendRuling(player)
+		if idle := m.sendRuling(player); !idle {
+			return
+		}
 	}
-	m.simulateMore()
+	if idle := m.serveSpectators(); idle {
+		m.simulateMore()
+	}
 }
 
 func (m *Match) simulateMore() {

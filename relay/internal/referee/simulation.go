@@ -24,6 +24,17 @@ const (
 	noChecksum = 0
 )
 
+// unfitError is a failure of the referee's that players may be told of. Any other may hold the relay's secrets.
+type unfitError string
+
+func (e unfitError) Error() string { return string(e) }
+
+const (
+	errOtherState        unfitError = "the relay's build of the game starts from another state than the players'"
+	errTooLarge          unfitError = "the game's state is over 64 MiB"
+	errTooLargeForPlayer unfitError = "the game's state is over 1.5 MiB, which a player's older version cannot receive"
+)
+
 // Simulation is a game in the first state of a match. See relay.Simulation.
 type Simulation struct {
 	Game       rollback.Game
@@ -41,6 +52,9 @@ type Opener func(replay.Header) (Simulation, error)
 type simRunner struct {
 	busy  atomic.Bool
 	steps atomic.Int64
+	// spent is the time that all its batches have taken, in nanoseconds.
+	spent       atomic.Int64
+	compressing atomic.Bool
 
 	err        error
 	simulation Simulation
@@ -55,10 +69,14 @@ type simRunner struct {
 	certainFrames int32
 	winner        rollback.Player
 	first         []byte
-	state         []byte
-	recent        [recentFrames]uint64
-	sums          []uint64  // after each multiple of wire.SumFrames
-	kept          [2][]byte // after the last two multiples of wire.AgreedFrames
+	// large is set if the first state is over wire.MaxStateBytes. Neither the players nor the referee then keep
+	// later ones as the base of a ruling, so state and kept are empty.
+	large     bool
+	state     []byte
+	snapshots []*Snapshot // of the present state
+	recent    [recentFrames]uint64
+	sums      []uint64  // after each multiple of wire.SumFrames
+	kept      [2][]byte // after the last two multiples of wire.AgreedFrames
 
 	health        [][2]uint8
 	healthSpacing int32
@@ -94,16 +112,23 @@ func (s *simRunner) open(opening []byte, terms Terms, open Opener) error {
 		return err
 	}
 	s.first, s.healthSpacing = s.simulation.Game.Save(nil), healthFrames
-	s.state, s.recent[0] = bytes.Clone(s.first), rollback.SnapshotChecksum(s.simulation.Game, s.first)
-	if rollback.Fingerprint(s.simulation.Game) != file.Layout || s.recent[0] != terms.State || len(s.first) > wire.MaxStateBytes {
-		return errors.New("the players' first state is not the relay's, or is too large")
+	s.recent[0], s.large = rollback.SnapshotChecksum(s.simulation.Game, s.first), len(s.first) > wire.MaxStateBytes
+	switch {
+	case rollback.Fingerprint(s.simulation.Game) != file.Layout || s.recent[0] != terms.State:
+		return errOtherState
+	case len(s.first) > wire.MaxSnapshotBytes:
+		return errTooLarge
+	case !s.large:
+		s.state = bytes.Clone(s.first)
 	}
 	s.sampleHealth()
 	return nil
 }
 
 func (s *simRunner) run(limit int32) error {
-	game := s.simulation.Game
+	game, started := s.simulation.Game, time.Now()
+	defer func() { s.spent.Add(int64(time.Since(started))) }()
+	s.snapshots = nil
 	for i := 0; i < len(s.batch[0]) && !s.ended; i++ {
 		s.inputs = [2]rollback.Input{s.batch[0][i], s.batch[1][i]}
 		s.tick = rollback.Tick{Frame: rollback.Frame(s.frames), Inputs: s.inputs[:], Confirmed: true}
@@ -118,7 +143,7 @@ func (s *simRunner) run(limit int32) error {
 		if s.frames%wire.SumFrames == 0 {
 			s.sums = append(s.sums, s.recent[s.frames%recentFrames])
 		}
-		if s.frames%wire.AgreedFrames == 0 {
+		if s.frames%wire.AgreedFrames == 0 && !s.large {
 			s.kept[s.frames/wire.AgreedFrames%2] = bytes.Clone(s.state)
 		}
 		if s.frames%s.healthSpacing == 0 || s.ended {
@@ -130,10 +155,10 @@ func (s *simRunner) run(limit int32) error {
 }
 
 // noteState saves no more than is needed, since a large state is slow to save. A ruling or a verdict may
-// be of the last state of any batch, so that always has a snapshot and a checksum.
+// be of the last state of any batch, so that always has a checksum.
 func (s *simRunner) noteState(lastOfBatch bool) {
 	game := s.simulation.Game
-	if lastOfBatch || s.frames%wire.AgreedFrames == 0 {
+	if !s.large && (lastOfBatch || s.frames%wire.AgreedFrames == 0) {
 		s.state = game.Save(s.state[:0])
 	}
 	s.recent[s.frames%recentFrames] = noChecksum

@@ -27,11 +27,11 @@ func (m *Match) decide() {
 			return
 		}
 	}
-	switch {
+	switch oversized := max(m.players[0].oversized, m.players[1].oversized); {
 	case m.sim.certainFrames > 0:
 		m.confirmResult()
-	case m.players[0].oversized || m.players[1].oversized:
-		m.abandon(fmt.Sprintf("the match needed repair, and its state of %d bytes is too large for the relay to send", len(m.sim.state)))
+	case oversized > 0:
+		m.abandon(fmt.Sprintf("the match needed repair, and its state of %d bytes is too large for the relay to send", oversized))
 	case m.sim.frames >= maxMatchFrames:
 		m.abandon(fmt.Sprintf("the match reached the relay's limit of %d frames", maxMatchFrames))
 	case m.sim.frames == m.inputs.Complete():

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/referee"
 	"github.com/backstep/backstep/rollback"
 )
 
@@ -22,13 +23,9 @@ func (m *Member) sendInputs() {
 
 func (m *Member) sendBroadcast() {
 	if r := m.room; m.match == nil && r != nil && r.match != nil && !m.outdated && m.Hello.Versions().Has(r.match.Terms.Rules) {
-		m.match, m.sent = r.match, [2]int32{}
-		terms := m.match.Terms
-		m.conn.Send(wire.Message{Begin: &wire.Begin{
-			ID: terms.ID, Date: terms.Date, Opening: m.match.Opening, Frames: terms.Frames, Past: m.match.Log.Snapshot().Complete(),
-		}})
+		m.beginBroadcast(r.match)
 	}
-	if m.match == nil {
+	if m.match == nil || m.conn.SendingPieces() {
 		return
 	}
 	// A frame goes out only with both inputs, so a spectator can tell a player nothing new.
@@ -43,6 +40,38 @@ func (m *Member) sendBroadcast() {
 		m.conn.Send(wire.Message{End: &verdict.End})
 		m.match = nil
 	}
+}
+
+// beginBroadcast does nothing if a snapshot has to be made first.
+func (m *Member) beginBroadcast(match *referee.Match) {
+	var snapshot *referee.Snapshot
+	if m.Hello.Features.Has(wire.FeatureSnapshots) {
+		var ready bool
+		if snapshot, ready = match.Snapshot(); !ready {
+			return
+		}
+	}
+	terms := &match.Terms
+	begin := &wire.Begin{ID: terms.ID, Date: terms.Date, Opening: match.Opening, Frames: terms.Frames, Past: match.Log.Snapshot().Complete()}
+	m.match, m.sent = match, [2]int32{}
+	if snapshot != nil {
+		begin.Snapshot = &wire.Snapshot{Frames: snapshot.Frames, Checksum: snapshot.Checksum, DeltaBytes: len(snapshot.Delta)}
+		m.sent = [2]int32{snapshot.Frames, snapshot.Frames}
+		m.conn.SendPieces(snapshot.Delta)
+	}
+	m.conn.Send(wire.Message{Begin: begin})
+}
+
+// sendFromReferee sends a large ruling's delta in pieces, so that it holds no other message up.
+func (m *Member) sendFromReferee(message wire.Message) {
+	if ruling := message.Ruling; ruling != nil && m.Hello.Features.Has(wire.FeatureSnapshots) {
+		var pieces []byte
+		if len(ruling.Delta) > wire.PieceBytes {
+			pieces, ruling.Delta, ruling.DeltaBytes = ruling.Delta, nil, len(ruling.Delta)
+		}
+		m.conn.SendPieces(pieces)
+	}
+	m.conn.Send(message)
 }
 
 func (m *Member) sendInputsOf(player rollback.Player, upTo int32) {

@@ -190,7 +190,7 @@ func (r *Room) sweepMatch(now time.Time) {
 			if s.member != nil {
 				r.addReceipt(s.member.seat, message.Agreed)
 				s.member.sendInputs() // a ruling needs the inputs that led to it
-				s.member.conn.Send(message)
+				s.member.sendFromReferee(message)
 			}
 		}
 	}

@@ -18,6 +18,9 @@ const (
 // Conn is the way to a member's client.
 type Conn interface {
 	Send(message wire.Message)
+	// SendPieces sends a delta behind all else, in place of any that is unfinished. SendingPieces reports that it still is.
+	SendPieces(delta []byte)
+	SendingPieces() bool
 	// Congested reports that whatever can wait, should. Closing reports that nothing more will be sent.
 	Congested() bool
 	Closing() bool

@@ -236,6 +236,7 @@ func (r *Room) detach(m *Member) {
 	} else {
 		r.spectators = slices.DeleteFunc(r.spectators, func(other *Member) bool { return other == m })
 	}
+	m.conn.SendPieces(nil)
 	m.room, m.seat, m.match, m.outdated = nil, rollback.NoPlayer, nil, false
 	m.public = false
 }

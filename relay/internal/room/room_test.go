@@ -25,6 +25,8 @@ type client struct {
 }
 
 func (c *client) Send(message wire.Message)       { c.received = append(c.received, message) }
+func (c *client) SendPieces([]byte)               {}
+func (c *client) SendingPieces() bool             { return false }
 func (c *client) Congested() bool                 { return c.congested }
 func (*client) Closing() bool                     { return false }
 func (c *client) Silence(time.Time) time.Duration { return c.silence }

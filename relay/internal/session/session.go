@@ -40,6 +40,7 @@ type Session struct {
 
 	table    *Table
 	stream   *wire.Stream
+	upload   upload
 	messages *rate.Limiter
 	phase    phase
 	openedAt time.Time
@@ -113,5 +114,7 @@ func (s *Session) Closing() bool { return s.phase >= closing }
 // SaidBye reports that the client meant to go.
 func (s *Session) SaidBye() bool { return s.phase == leaving }
 
-// Congested reports that the client is slow to take what it is sent.
-func (s *Session) Congested() bool { return s.stream.Backlog() >= congestedPackets }
+// Congested reports that the client is slow to take what it is sent, pieces aside.
+func (s *Session) Congested() bool {
+	return s.stream.Backlog() >= congestedPackets+len(s.upload.inFlight)*wire.PiecePackets
+}

@@ -124,8 +124,9 @@ func (s *Session) OverLimit() string {
 }
 
 // Tick lets the streams send what is due. Call it every wire.StreamTick.
-func (t *Table) Tick() {
+func (t *Table) Tick(now time.Time) {
 	for s := range t.busy {
+		s.continueUpload(now)
 		s.stream.Tick()
 		if !s.stream.Busy() {
 			delete(t.busy, s)

@@ -51,7 +51,7 @@ func (f *fixture) pass(span time.Duration) (received []wire.Message) {
 			f.Receive(time.Now(), <-f.gate.Packets())
 		}
 		f.Sweep(time.Now())
-		f.Tick()
+		f.Tick(time.Now())
 		f.Flush()
 	}
 	return received

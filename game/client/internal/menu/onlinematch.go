@@ -108,6 +108,8 @@ func (s *onlineMatchScreen) advanceBroadcast(g *Game) {
 	s.labels.Message = ""
 	if s.lobby.Reconnecting() {
 		s.labels.Message = "Reconnecting to the relay"
+	} else if progress, catchingUp := s.broadcast.CatchingUp(); catchingUp {
+		s.labels.Message = fmt.Sprintf("Catching up with the match: %.0f%%", 100*progress)
 	} else if s.broadcast.Buffering() {
 		s.labels.Message = "Waiting for the players"
 	}
