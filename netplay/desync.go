@@ -20,7 +20,7 @@ type DesyncReport struct {
 	// game only every 60th frame is compared, so the cause may lie up to 59 frames earlier.
 	Frame rollback.Frame
 	// Differences has our value as A and the opponent's as B. It is empty if their state did not
-	// come: see "Limits" in docs/finding-a-desync.md.
+	// come: it is over 64 MiB, or has another size and differs in over 1.4 MiB.
 	Differences []rollback.Difference
 
 	// Player, Version and Platform are ours.

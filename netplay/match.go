@@ -234,9 +234,6 @@ func (m *Match) Next() time.Time {
 	if m.halted() {
 		return time.Now().Add(m.period)
 	}
-	if m.session.Behind() > 0 {
-		return time.Now()
-	}
 	return m.conn.clock.SystemTime(m.session.Next())
 }
 

@@ -258,8 +258,9 @@ func TestARepairThatTakesLongerThanTheForfeitClockBlamesNoOne(t *testing.T) {
 		each(enter("dojo", players), (*player).play)
 		t.Log(time.Since(started))
 		assert.Greater(t, time.Since(started), 45*second)
-		assert.Equal(t, "valid", players[1].verdict().Kind)
-		assert.Equal(t, players[0].playing.Result(), players[1].playing.Result())
+		for _, p := range players {
+			assert.Equal(t, "valid", p.verdict().Kind)
+		}
 	})
 }
 

@@ -305,6 +305,8 @@ func (s *Session) Next() time.Time {
 	switch {
 	case !s.updated:
 		return time.Time{}
+	case s.past != nil:
+		return s.epoch.Add(s.now)
 	case s.now < 0 && !s.Done():
 		return s.epoch.Add(min(s.initialSendAt, 0))
 	case s.Done():

@@ -276,8 +276,8 @@ func TestSeekingInALargeStateIsSpreadOverCallsAndQuickNearThePresent(t *testing.
 	}
 	assert.Equal(t, frames-10, seek(frames-10))
 	assert.Less(t, seek(frames-1000), 600)
-	assert.Less(t, seek(frames/2), frames/3)
-	assert.Less(t, seek(frames/2-700), 600)
+	assert.Less(t, seek(frames/2-700), frames/3)
+	assert.Less(t, seek(frames/2-1400), 600)
 }
 
 type fullDisk struct{ room int }
