@@ -81,6 +81,8 @@ func (m *Match) closeJournal() {
 	switch {
 	case m.leaving:
 		m.open = errors.New("you left before the relay gave its verdict")
+	case status.OpenBecause != "":
+		m.open = errors.New(status.OpenBecause)
 	case status.Err != nil || status.Reconnecting:
 		m.open = errors.New("the connection to the relay was lost before it gave its verdict")
 	default:

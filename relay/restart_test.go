@@ -11,6 +11,7 @@ import (
 
 	"github.com/backstep/backstep/netplay/netsim"
 	"github.com/backstep/backstep/relay"
+	"github.com/backstep/backstep/rollback"
 )
 
 // resumedAt is when the player's longest hitch ended.
@@ -127,9 +128,40 @@ func TestAPlayerWhoNeverFindsTheNewRelayIsNotBlamed(t *testing.T) {
 		})
 		_, told := players[1].playing.Verdict()
 		assert.False(t, told, "the match may have ended at another relay")
+		require.ErrorContains(t, players[1].playing.ResultOpen(), `"p1" did not come back`)
 		_, _, err := players[1].relay.Await(t.Context())
 		require.ErrorContains(t, err, `the result is still open: "p1" did not come back`)
 		time.Sleep(5 * time.Minute)
 		assert.Equal(t, "unverified", w.stored(relayAddress)[0].Verdict)
 	})
+}
+
+func TestALoserWhoVanishesWhileTheRelayIsDownLosesByItsSignature(t *testing.T) {
+	for vanishesAt, proven := range map[rollback.Frame]bool{outroEndFrame - 30: true, decidedFrame + 20: false} {
+		withRelays(t, withOutro(), 1, func(t *testing.T, w *internet) {
+			players := setFrames(w.pair(public, public), 0)
+			loser, winner := players[0], players[1]
+			loser.last, winner.last = outroEndFrame, outroEndFrame
+			loser.killAt(vanishesAt)
+			during(enter("dojo", players), 3*second, func() {
+				w.kill(relayAddress)
+				time.Sleep(8 * second)
+				w.start(relayAddress)
+			})
+			verdict, told := winner.playing.Verdict()
+			require.Equal(t, proven, told)
+			if proven {
+				assert.Equal(t, "valid", verdict.Kind)
+				assert.Equal(t, 2, w.stored(relayAddress)[0].Winner)
+			}
+		})
+	}
+}
+
+func TestAPlayerWhoTiresOfWaitingAloneAtARestartedRelayIsNotBlamed(t *testing.T) {
+	p := scripted(1,
+		fault{kind: crash, who: hero, at: second, length: 20 * second}, fault{kind: relayCrash, at: 2 * second},
+		fault{kind: quit, who: rival, at: 12 * second, length: second})
+	p.withCheat, p.people = true, p.people[:2]
+	assert.Regexp(t, `^the relay was lost, and side . \(p1\) did not come back in time$`, survive(t, p).row.Reason)
 }

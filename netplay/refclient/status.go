@@ -27,6 +27,9 @@ type Status struct {
 	Reason    string
 	Verdict   *wire.Verdict
 
+	// OpenBecause is the relay's reason for ending the match without a verdict, if it gave one.
+	OpenBecause string
+
 	// Closed says that nothing more will come. The other three are the connection's.
 	Closed        bool
 	Reconnecting  bool

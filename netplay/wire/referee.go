@@ -99,6 +99,9 @@ const (
 	VerdictUnverified = "unverified"
 )
 
+// ResultOpenText starts the text of a Denied that ends a match without a verdict. The cause follows it.
+const ResultOpenText = "the result is still open: "
+
 // Verdict is the relay's last word on a match.
 type Verdict struct {
 	ID   string `json:"id"`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 
 	"github.com/backstep/backstep/netplay/internal/neterr"
 	"github.com/backstep/backstep/netplay/wire"
@@ -109,6 +110,9 @@ func (m *machine) handleDenied(denied *wire.Denied) {
 		m.requestAgain(wire.Move{})
 	default:
 		member.denied = deniedError{denied}
+		if cause, open := strings.CutPrefix(denied.Text, wire.ResultOpenText); open && member.match.running() {
+			member.match.status.OpenBecause = cause
+		}
 		member.match.close()
 		m.emit(OpponentLeft)
 	}

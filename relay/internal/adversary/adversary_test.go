@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -69,10 +70,11 @@ func (w *world) check(verdict *wire.Verdict) (violation string) {
 	return ""
 }
 
-// mayBeUnverified lists the limits in docs/referee.md: a player who never came to the relay that took over from a
-// dead one, and a match of which nothing was played.
+// mayBeUnverified lists the limits in docs/referee.md: a player who came late or never to the relay that took over
+// from a dead one, and a match of which nothing was played.
 func (w *world) mayBeUnverified() bool {
-	return w.match.Tentative || w.uploaded(1-w.hero) == 0 && len(w.players[w.hero].made) <= rollback.MaxWindow+rollback.MaxDelay+1
+	heroCameLate := w.restarted && strings.HasSuffix(w.match.Verdict.Reason, "did not come back in time") && len(w.faults) > 1
+	return w.match.Tentative || heroCameLate || w.uploaded(1-w.hero) == 0 && len(w.players[w.hero].made) <= rollback.MaxWindow+rollback.MaxDelay+1
 }
 
 // bindingFrames is how many of the rival's inputs it must not have replaced.

@@ -91,7 +91,7 @@ func (l *Lobby) leaveOpen(event room.MatchEnded) {
 	for player, m := range event.Players {
 		if m != nil {
 			l.leave(l.clients[m.Key])
-			m.Deny(wire.CauseUnavailable, fmt.Sprintf("the result is still open: %q did not come back to this relay, and the match may have ended at another",
+			m.Deny(wire.CauseUnavailable, fmt.Sprintf(wire.ResultOpenText+"%q did not come back to this relay, and the match may have ended at another",
 				terms.Players[1-player].Name))
 		}
 	}

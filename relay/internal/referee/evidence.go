@@ -126,8 +126,11 @@ func (m *Match) checkCommitments(player rollback.Player) {
 	}
 }
 
-// takeEvidence counts the opponent's signed inputs as if the opponent had uploaded them. It does so only
-// once both have come to this relay, or anyone with an old ticket could play its match again alone.
+// takesDeliveries is false if someone with an old ticket could play its match again alone, with other inputs
+// of their own. See resultIsProven for a match whose signatures rule that out.
+func (m *Match) takesDeliveries() bool { return m.bothArrived() || m.Terms.SignSeen }
+
+// takeEvidence counts the opponent's signed inputs as if the opponent had uploaded them.
 func (m *Match) takeEvidence(now time.Time, player rollback.Player, evidence *wire.Evidence) {
 	p, signer := &m.players[player], opponentOf(player)
 	switch {
@@ -143,7 +146,7 @@ func (m *Match) takeEvidence(now time.Time, player rollback.Player, evidence *wi
 		if !m.isNews(signer, &signed) {
 			continue
 		}
-		if i == len(evidence.Signed)-1 && m.bothArrived() {
+		if i == len(evidence.Signed)-1 && m.takesDeliveries() {
 			m.deliver(now, signer, evidence, signed.Digest)
 		}
 		m.commit(signer, commitment{frames: signed.Frames, digest: signed.Digest, uploaded: m.Log.Snapshot()[signer].Frames()})
@@ -171,7 +174,7 @@ func (m *Match) deliver(now time.Time, signer rollback.Player, evidence *wire.Ev
 // requestEvidence asks a player for the opponent's inputs whenever the relay's copy is not keeping up.
 func (m *Match) requestEvidence(player rollback.Player) {
 	p, opponent := m.pair(player)
-	if !p.delivers || p.resigned || p.pending || !m.bothArrived() || m.sweeps-p.requestedAt < requestSweeps {
+	if !p.delivers || p.resigned || p.pending || !m.takesDeliveries() || m.sweeps-p.requestedAt < requestSweeps {
 		return
 	}
 	has := m.inputs[opponentOf(player)].Frames()

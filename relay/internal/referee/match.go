@@ -102,6 +102,8 @@ type playerState struct {
 	resignedAt int
 	// leftWaiting is set if it resigned while the opponent's forfeit clock was running.
 	leftWaiting bool
+	// leftAlone is set if it resigned a resumed match after waiting in vain for the opponent, whose clock does not run then.
+	leftAlone bool
 
 	dispute
 	forfeitClock
@@ -168,6 +170,7 @@ func (m *Match) Resign(player rollback.Player) {
 	}
 	p.resigned, p.resignedAt = true, m.sweeps+1
 	p.leftWaiting = opponent.running || opponent.resigned && !opponent.leftWaiting
+	p.leftAlone = !opponent.arrived && m.sweeps > recoverySweeps
 	opponent.supplied = opponent.supplied || m.refereed
 	m.Log.Close(player)
 	m.noteLeaving()

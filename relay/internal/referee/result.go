@@ -22,6 +22,12 @@ const (
 	outroGrace = 3 * time.Second
 )
 
+// resultIsProven reports that any player who has not come to this relay has signed both sides' inputs up to
+// the deciding frame.
+func (m *Match) resultIsProven() bool {
+	return !slices.ContainsFunc(m.players[:], func(p playerState) bool { return !p.arrived && p.seen < m.sim.certainFrames })
+}
+
 // confirmResult is for a simulation whose result is certain. It gives the verdict once nobody can show that
 // the winner's inputs were not the ones that it signed.
 func (m *Match) confirmResult() {

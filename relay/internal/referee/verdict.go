@@ -17,7 +17,6 @@ const (
 	maxMatchFrames = replay.MaxFrames - 10*wire.SumFrames
 
 	unmetSignatureText = "left without uploading the inputs that it had signed"
-	notBackText        = "the relay was lost, and the opponent did not come back"
 )
 
 // decide applies the rules of a refereed match, the strongest first.
@@ -28,8 +27,10 @@ func (m *Match) decide() {
 		}
 	}
 	switch oversized := max(m.players[0].oversized, m.players[1].oversized); {
-	case m.sim.certainFrames > 0:
+	case m.sim.certainFrames > 0 && m.resultIsProven():
 		m.confirmResult()
+	case m.sim.certainFrames > 0:
+		m.decideAbsence()
 	case oversized > 0:
 		m.abandon(fmt.Sprintf("the match needed repair, and its state of %d bytes is too large for the relay to send", oversized))
 	case m.sim.frames >= maxMatchFrames:
@@ -80,11 +81,13 @@ func (m *Match) decideForfeitOf(player rollback.Player) {
 	case !opponent.arrived, !p.resigned && !p.expired():
 	// Anyone can bring an old ticket, and wait for its other player to ask for a new match.
 	case !p.arrived:
-		m.abandon(notBackText)
+		m.abandon(m.notBack(player))
 	case m.neverPlayed(player):
 		if opponent.resigned || opponent.seatedSweeps >= callOffSweeps && m.heard(opponent) {
 			m.abandon("the match was called off at its start")
 		}
+	case m.walkedOut(player) && p.leftAlone:
+		m.abandon(m.notBack(opponentOf(player)) + " in time")
 	case m.walkedOut(player):
 		m.blame(player, wire.VerdictForfeit, "left the match")
 	case p.expired():
@@ -110,7 +113,7 @@ func (m *Match) walkedOut(player rollback.Player) bool {
 func (m *Match) decideTimeout(player rollback.Player) {
 	switch p, opponent := m.pair(player); {
 	case m.missedRecovery(p):
-		m.abandon(notBackText)
+		m.abandon(m.notBack(player))
 	case opponent.expired():
 		m.abandon("both players stopped playing")
 	case m.sweeps-p.heardAt > recoverySweeps:
@@ -134,8 +137,10 @@ func (m *Match) neverPlayed(player rollback.Player) bool {
 func (m *Match) decideAbsence() {
 	a, b := m.pair(0)
 	switch {
-	case !m.bothArrived() && m.sweeps > absenceSweeps:
-		m.abandon(notBackText)
+	case !a.arrived && m.sweeps > absenceSweeps:
+		m.abandon(m.notBack(0))
+	case !b.arrived && m.sweeps > absenceSweeps:
+		m.abandon(m.notBack(1))
 	case m.sweeps-max(a.heardAt, b.heardAt) > absenceSweeps && (!m.refereed || !a.resigned && !b.resigned):
 		m.abandon("both players were lost")
 	}
@@ -160,7 +165,7 @@ func (m *Match) Cut() {
 	}
 	mayBlame := m.refereed && m.sim.certainFrames == 0 && m.bothArrived() && !m.neverPlayed(0) && !m.neverPlayed(1)
 	for _, player := range bothPlayers {
-		if p := &m.players[player]; mayBlame && p.resigned && !p.leftWaiting {
+		if p := &m.players[player]; mayBlame && p.resigned && !p.leftWaiting && !p.leftAlone {
 			m.blame(player, wire.VerdictForfeit, "left the match")
 			return
 		}
@@ -230,6 +235,10 @@ func (m *Match) nameOf(player rollback.Player) string {
 		return fmt.Sprintf("side %d (%s)", wire.SideOf(player), name)
 	}
 	return fmt.Sprintf("side %d", wire.SideOf(player))
+}
+
+func (m *Match) notBack(player rollback.Player) string {
+	return "the relay was lost, and " + m.nameOf(player) + " did not come back"
 }
 
 // abandon ends the match as unverified.

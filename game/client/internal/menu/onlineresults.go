@@ -129,7 +129,7 @@ func (s *onlineMatchScreen) report(endErr error) *scene.Report {
 		report.Note = "The referee could not verify this match. " + online.Sentence(errors.New(cmp.Or(verdict.Reason, "it is not rated")))
 	}
 	if open := s.match.ResultOpen(); open != nil {
-		report.Note = fmt.Sprintf("The result is still open: %v. You get the verdict here, or when you next connect.", open)
+		report.Note = fmt.Sprintf("The result is still open: %v. The relay gives you any verdict now, or when you next connect.", open)
 	}
 	report.Note = online.NamePlayers(report.Note, s.labels.Names)
 	if verdict.Rated {
