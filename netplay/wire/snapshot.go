@@ -15,9 +15,10 @@ const (
 	// maxDeltaBytes leaves room for a state that does not compress.
 	maxDeltaBytes = MaxSnapshotBytes + MaxSnapshotBytes/64
 
-	// A Piece of PieceBytes just fills PiecePackets.
+	// PiecePackets is how many packets a whole Piece fills.
 	PiecePackets = 7
-	PieceBytes   = PiecePackets*segmentBytes - pieceOverhead
+	// PieceBytes is its size.
+	PieceBytes = PiecePackets*segmentBytes - pieceOverhead
 	// pieceOverhead is a message's length and tag.
 	pieceOverhead = 3
 
@@ -88,10 +89,10 @@ func (u *Unpacker) Continue() (state []byte, done bool, err error) {
 		size, err := u.reader.Read(u.state[had:cap(u.state)])
 		u.state = u.state[:had+size]
 		subtle.XORBytes(u.state[had:], u.state[had:], u.base[min(had, len(u.base)):])
-		switch {
-		case len(u.state) > MaxSnapshotBytes, err != nil && !errors.Is(err, io.EOF):
+		switch ended := errors.Is(err, io.EOF); {
+		case len(u.state) > MaxSnapshotBytes, err != nil && !ended:
 			return nil, false, ErrDamaged
-		case err != nil:
+		case ended:
 			return u.state, true, nil
 		}
 	}
