@@ -207,6 +207,26 @@ func TestAPlayerAndASpectatorStartFromASnapshotAfterThreeMinutesOfASlowGame(t *t
 	crashAndWatch(t, 3*60*60)
 }
 
+func TestASpectatorWhoseSnapshotIsCutShortByARestartStillEndsInAgreement(t *testing.T) {
+	g := eightMiB(1200, ms)
+	withRelays(t, g.referee(), 1, func(t *testing.T, w *internet) {
+		w.throttle(5000, 0.02)
+		players, spectator := []*player{w.player(public).playingLarge(g, nil), w.player(public).playingLarge(g, nil)}, w.player(public)
+		var broadcast *netplay.Broadcast
+		during(enter("dojo", players), 10*second, func() {
+			time.AfterFunc(2*second, func() {
+				w.kill(relayAddress)
+				w.start(relayAddress)
+			})
+			var watched *catchingUp
+			broadcast, watched = spectator.watchLate(g)
+			assert.NotEmpty(t, watched.progress)
+		})
+		assert.Equal(t, rollback.OutcomeFinished, broadcast.Result().Outcome)
+		assert.Equal(t, players[0].playing.Result(), broadcast.Result())
+	})
+}
+
 func TestWithNoRefereeThePastIsSimulatedASliceAtATime(t *testing.T) {
 	g := eightMiB(1500, 3*ms)
 	inBubble(t, relay.Config{Games: []relay.Game{}}, func(t *testing.T, w *internet) {

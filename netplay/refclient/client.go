@@ -15,7 +15,6 @@
 package refclient
 
 import (
-	"cmp"
 	"errors"
 	"time"
 
@@ -29,10 +28,6 @@ const (
 	resentSumFrames = 4 * wire.SumFrames
 	// maxResentSumFrames is for a relay that has lost them all. It takes only so many messages at once.
 	maxResentSumFrames = 120 * wire.SumFrames
-
-	noticeTime = 3 * time.Second
-	// warningSilence is longer than a restart or a move takes, which a direct match need not mention.
-	warningSilence = 10 * time.Second
 )
 
 // Relay is the match at the relay. See relayclient.Match.
@@ -131,22 +126,6 @@ func (c *Client) Start(session *rollback.Session, startAt time.Duration) {
 	past := session.Confirmed() + session.Behind()
 	c.signatures.covered = past
 	c.watchdog = watchdog{resumedFrom: past, confirmed: past, madeAt: startAt}
-}
-
-// Download reports how much of a ruling has come, while it comes in pieces or is being unpacked.
-func (c *Client) Download() (progress float64, running bool) {
-	return c.status.Download.Progress(), c.status.Download.Running() || c.history.unpacking != nil
-}
-
-// Unrefereed says why the match has no referee, or is empty.
-func (c *Client) Unrefereed() string {
-	switch {
-	case c.status.Dismissed:
-		return cmp.Or(c.status.Reason, "the relay's copy of the game has failed")
-	case !c.refereed():
-		return "the relay does not have this game, or not this version"
-	}
-	return ""
 }
 
 // Active reports that the referee will decide the match, whatever the opponent does or says.
@@ -349,71 +328,4 @@ func (c *Client) Appeal() {
 		c.phase, c.appeal = appealed, &wire.Appeal{}
 		c.uploader.post(wire.Message{Appeal: c.appeal})
 	}
-}
-
-// Finish takes the session's result, and ends the dealings. It returns the result as the verdict has
-// it, and as the replay does, where a winner is only one whom the simulation gives.
-func (c *Client) Finish(ours rollback.Result) (result, recorded rollback.Result) {
-	if c.phase == halted {
-		ours.Outcome, ours.Winner = rollback.OutcomeFinished, wire.PlayerOf(c.ruling.Winner)
-	}
-	if c.refereed() && c.status.Verdict == nil {
-		c.leaveEvidence(ours)
-	}
-	if !c.resultReported {
-		c.uploader.postEnd(c.now, ours)
-	}
-	c.config.Relay.Close()
-	c.history.record(ours.Frames, c.uploader.inputs, ours.Checksum)
-	if verdict := c.status.Verdict; verdict != nil && verdict.Kind != wire.VerdictUnverified {
-		return applyVerdict(ours, verdict.End.Result())
-	}
-	return ours, ours
-}
-
-// leaveEvidence lets the referee judge what has been played, once we are gone.
-func (c *Client) leaveEvidence(ours rollback.Result) {
-	c.handOver()
-	if frames := lastSigned(len(c.uploader.inputs), ours); frames > 0 && !c.hasRuling() {
-		for range lastSignatureCopies {
-			c.sendSignature(frames)
-		}
-	}
-}
-
-func applyVerdict(ours, verdict rollback.Result) (result, recorded rollback.Result) {
-	result, recorded = ours, ours
-	result.Outcome, result.Winner = verdict.Outcome, verdict.Winner
-	if result.Outcome == rollback.OutcomeFinished && result != verdict {
-		result.Outcome = rollback.OutcomeDisconnected // we never got to its end
-	}
-	if result.Outcome == rollback.OutcomeFinished {
-		recorded = result
-	} else if ours.Outcome != rollback.OutcomeFinished {
-		recorded.Outcome = result.Outcome
-	}
-	return result, recorded
-}
-
-// Notice is the text of netplay's Match.Notice. Direct says whether packets to the opponent bypass the relay.
-func (c *Client) Notice(now time.Duration, direct bool, relaySilence time.Duration) string {
-	switch {
-	case c.status.Dismissed && now-c.refereedAt < noticeTime:
-		return "This match goes on unrated: " + c.Unrefereed()
-	case !c.config.Began.Refereed && now-c.startAt < noticeTime:
-		return "This match is unrated: " + c.Unrefereed()
-	case !c.Active():
-		return ""
-	case c.status.Reconnecting && (c.session.Done() || c.hasRuling() || !direct):
-		return "Reconnecting to the relay"
-	case c.status.Reconnecting && relaySilence > warningSilence:
-		return "The relay does not answer; the match goes on, but needs it to count"
-	case c.phase == appealed:
-		return "Asking the referee to repair the match"
-	case c.session.Done() || c.phase == halted:
-		return "Waiting for the referee's verdict"
-	case c.phase == ruled && now-c.ruledAt < noticeTime:
-		return "The referee has repaired the match"
-	}
-	return ""
 }

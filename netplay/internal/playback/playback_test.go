@@ -62,3 +62,39 @@ func TestAMatchIsFinishedOnlyIfOurStateIsTheRelays(t *testing.T) {
 		assert.Equal(t, want, p.Result().Outcome)
 	}
 }
+
+// feedFrom has a snapshot after 1,000 frames, and 200 more.
+func feedFrom(state []byte, checksum uint64) *relayclient.FeedStatus {
+	feed := feedOf(1200)
+	feed.Snapshot = &relayclient.Snapshot{Snapshot: wire.Snapshot{Frames: 1000, Checksum: checksum}, Delta: wire.Delta(make([]byte, 8), state)}
+	return feed
+}
+
+func TestASpectatorGoesOnFromASnapshotAFewStepsAtATime(t *testing.T) {
+	state, passes := binary.LittleEndian.AppendUint64(nil, 1000), map[rollback.Pass]int{}
+	p, game, feed := New(period), newGame(t, passes), feedFrom(state, rollback.Checksum(state))
+	var progress []float64
+	for p.Phase() != Playing {
+		until := passes[rollback.PassResimulated] + 20
+		p.Update(start, game, feed, func() bool { return passes[rollback.PassResimulated] < until })
+		if share, catchingUp := p.CatchingUp(); catchingUp {
+			progress = append(progress, share)
+		}
+	}
+	assert.Len(t, progress, 7)
+	assert.IsIncreasing(t, progress)
+	assert.Equal(t, 150, passes[rollback.PassResimulated])
+	assert.EqualValues(t, p.Frame(), binary.LittleEndian.Uint64(game.Save(nil)))
+}
+
+func TestASnapshotThatDoesNotFitTheGameIsNeverLoaded(t *testing.T) {
+	short, right := []byte{1}, make([]byte, 8)
+	damaged := feedFrom(right, rollback.Checksum(right))
+	damaged.Snapshot.Delta = []byte{255}
+	for _, feed := range []*relayclient.FeedStatus{feedFrom(short, rollback.Checksum(short)), feedFrom(right, 1), damaged} {
+		p := New(period)
+		p.Update(start, newGame(t, map[rollback.Pass]int{}), feed, always)
+		assert.Equal(t, Done, p.Phase())
+		assert.ErrorContains(t, p.Err(), "snapshot does not fit")
+	}
+}

@@ -47,6 +47,32 @@ func (g *growing) Step(*rollback.Tick)    { g.state = make([]byte, wire.MaxState
 func (g *growing) Save(out []byte) []byte { return append(out, g.state...) }
 func (g *growing) Load(state []byte)      { g.state = bytes.Clone(state) }
 
+func TestAStateThatHasOutgrownAMessageIsSentToPlayersWhoTakePieces(t *testing.T) {
+	withGame(t, func() rollback.Game { return &growing{} }, func(t *testing.T, m *table) {
+		for _, player := range []rollback.Player{0, 1} {
+			m.Seat(player, wire.Return{}, wire.KnownFeatures())
+			m.upload(player, 5, 0)
+		}
+		m.pass(time.Second)
+		m.say(0, wire.Message{Appeal: &wire.Appeal{}})
+		m.pass(time.Second)
+		require.Nil(t, m.Verdict)
+		state, done, err := wire.NewUnpacker(nil, m.received[1][0].Ruling.Delta).Continue()
+		require.NoError(t, err)
+		assert.True(t, done)
+		assert.Len(t, state, wire.MaxStateBytes+1)
+	})
+}
+
+func TestALargeFirstStateIsNotRefereedForAPlayerOfTheFirstRelease(t *testing.T) {
+	withGame(t, func() rollback.Game { return &growing{make([]byte, wire.MaxStateBytes+1)} }, func(t *testing.T, m *table) {
+		m.Seat(1, wire.Return{}, wire.KnownFeatures())
+		m.pass(time.Second)
+		assert.Equal(t, &wire.Dismissed{}, m.received[0][0].Dismissed)
+		assert.Contains(t, m.received[1][0].Dismissed.Reason, "older version")
+	})
+}
+
 func TestAStateThatIsTooLargeToRepairBlamesNoOne(t *testing.T) {
 	withGame(t, func() rollback.Game { return &growing{} }, func(t *testing.T, m *table) {
 		m.upload(0, 5, 0)
