@@ -10,7 +10,9 @@ import (
 	"github.com/backstep/backstep/game/client/internal/menu"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/client/internal/textfield"
 	"github.com/backstep/backstep/game/client/internal/window"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 )
@@ -32,8 +34,8 @@ func Play(ctx context.Context, options Options, content *roster.Roster) error {
 	mode := new(windowMode)
 	game := menu.New(menu.Config{
 		Roster: content, Art: library, Profile: options.Profile, Mixer: mixer, SetMode: mode.set, Now: time.Now, Log: options.log,
-		Assets: options.Assets, Online: menu.Online{Options: netplay.Options{Version: options.Version}, Page: page()},
-		Browser: browser(), GivenReplays: givenReplays(),
+		Assets: options.Assets, Text: textfield.NewSystem(), Browser: browser(), GivenReplays: givenReplays(),
+		Online: menu.Online{Options: netplay.Options{Version: options.Version}, Page: page(), SearchLAN: func() menu.LANSearch { return online.SearchLAN() }},
 	})
 	mode.apply()
 	err = options.open(ctx, 1, newMenus(ctx, game, mode), mixer)

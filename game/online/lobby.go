@@ -46,7 +46,7 @@ func (f *Flow) awaitMatch() {
 
 func (f *Flow) sendChoice() {
 	if f.lobby != nil {
-		_ = f.lobby.Choose(f.Choice.Encode(), f.Ready) // two names are far within the size limit
+		_ = f.lobby.Choose(f.encodeChoice(), f.Ready) // two names are far within the size limit
 	}
 }
 

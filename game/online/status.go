@@ -26,7 +26,7 @@ func (f *Flow) Room() netplay.Room {
 	ours := &room.Seats[room.Player]
 	ours.Taken = true
 	ours.Name = f.Options.Name
-	ours.Choice = f.Choice.Encode()
+	ours.Choice = f.encodeChoice()
 	ours.Ready = f.Ready || f.Phase == Starting
 	return room
 }
@@ -68,6 +68,8 @@ func (f *Flow) Status() string {
 		return "Connecting to " + f.Address
 	case f.Reconnecting():
 		return "The relay does not answer. Reconnecting to it."
+	case f.Phase == Offered && f.FrameLimit() > 0:
+		return fmt.Sprintf("This match will be cut at %s, by a limit of %d frames. Accept or decline.", DescribeFrames(f.FrameLimit()), f.FrameLimit())
 	case f.Phase == Offered:
 		return "Your opponent is here. Look at the connection, then accept or decline."
 	case f.Phase == Starting:

@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"math"
 	"strings"
+	"unicode"
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/inpututil"
@@ -15,6 +16,8 @@ import (
 type Snapshot struct {
 	// Keys are held. JustPressed went down since the last snapshot, and may be up again.
 	Keys, JustPressed []Control
+	// Letters has the Latin letter that a key of JustPressed types, where the layout puts it elsewhere than a US one.
+	Letters map[Control]Control
 	// Typed is the text since then, in the keyboard's own layout.
 	Typed []rune
 	Pads  []Pad
@@ -38,12 +41,23 @@ type Pad struct {
 // Poll looks at the real devices. Call it once in each of the window's updates.
 func Poll() Snapshot {
 	s := Snapshot{Keys: keyControls(inpututil.AppendPressedKeys(nil)), JustPressed: keyControls(inpututil.AppendJustPressedKeys(nil))}
+	for _, key := range inpututil.AppendJustPressedKeys(nil) {
+		if name := ebiten.KeyName(key); len(name) == 1 && unicode.IsLower(rune(name[0])) && Control(name) != keyControl(key) {
+			if s.Letters == nil {
+				s.Letters = map[Control]Control{}
+			}
+			s.Letters[keyControl(key)] = Control(name)
+		}
+	}
 	s.Typed = ebiten.AppendInputChars(nil)
 	for _, id := range ebiten.AppendGamepadIDs(nil) {
 		s.Pads = append(s.Pads, pollPad(id))
 	}
 	return s
 }
+
+// Letter returns the letter that a key stands for in a shortcut such as Ctrl+V.
+func (s *Snapshot) Letter(key Control) Control { return cmp.Or(s.Letters[key], key) }
 
 func keyControls(keys []ebiten.Key) (controls []Control) {
 	for _, key := range keys {

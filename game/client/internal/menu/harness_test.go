@@ -37,6 +37,7 @@ type testGame struct {
 	// typed is for the next frame, and between, if set, follows each.
 	typed   []rune
 	between func()
+	system  *testSystem
 }
 
 func newTestGame(t *testing.T) *testGame {
@@ -50,9 +51,9 @@ func testGameAt(t *testing.T, dir profile.Dir, changes ...func(*Config)) *testGa
 	require.NoError(t, err)
 	library, err := art.Load(nil)
 	require.NoError(t, err)
-	c := &testGame{t: t}
+	c := &testGame{t: t, system: new(testSystem)}
 	config := Config{
-		Roster: content, Art: library, Profile: dir, Mixer: sound.NewMixer(), Log: func(string) {},
+		Roster: content, Art: library, Profile: dir, Mixer: sound.NewMixer(), Log: func(string) {}, Text: c.system,
 		SetMode: func(fullScreen, vsync bool) { c.mode = [2]bool{fullScreen, vsync} },
 		Now:     func() time.Time { return time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC) },
 	}

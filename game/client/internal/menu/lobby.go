@@ -2,7 +2,6 @@ package menu
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -17,12 +16,12 @@ import (
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/netplay"
-	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 )
 
 const (
 	chatShown = 6 * time.Second
+	noteShown = 4 * time.Second
 	// predictionWindow is the most frames that an online match predicts.
 	predictionWindow = 8
 )
@@ -37,7 +36,9 @@ type lobbyScreen struct {
 	rootScreen *list
 	// matchScreen is the match that is being played or watched.
 	matchScreen *onlineMatchScreen
-	results     screen
+	// results follow the last match, and outcome is what they show.
+	results screen
+	outcome *scene.Outcome
 	// missed is the last missed verdict that the player has been shown.
 	missed *netplay.MissedVerdict
 
@@ -46,6 +47,14 @@ type lobbyScreen struct {
 	lastChat    netplay.ChatLine
 	lastChatAge time.Duration
 	chatScroll  int
+	// chatEntry is the last entry for chat, and chatDraft its line if a match cut it short.
+	chatEntry *textEntry
+	chatDraft string
+	// score is the room's, as it last was with both players in it.
+	score [2]int
+	// note takes the status's place for noteLeft.
+	note     string
+	noteLeft time.Duration
 }
 
 // openLobby closes any online flow, and starts another above the online menu.
@@ -120,6 +129,34 @@ func (l *lobbyScreen) update(g *Game) {
 	if g.top() == l.results && l.Phase == online.Ended {
 		return
 	}
+	entry, writing := g.top().(*textEntry)
+	l.showPhase(g)
+	if writing && g.lobby == l {
+		l.keepEntry(g, entry)
+	}
+}
+
+// keepEntry puts a line that was being written back on top, so that its next letters are not taken as commands.
+// Only a match of the player's own cannot wait.
+func (l *lobbyScreen) keepEntry(g *Game, entry *textEntry) {
+	if l.Phase == online.Playing && l.Mode != online.Spectate {
+		if entry == l.chatEntry {
+			l.chatDraft = entry.line.Text
+		}
+		return
+	}
+	entry.hint = ""
+	if l.Phase == online.Offered {
+		entry.hint = "Your opponent is ready. Finish your line, and then accept or decline."
+	}
+	if g.top() != screen(entry) {
+		entry.under = g.top()
+		g.push(entry)
+	}
+}
+
+// showPhase picks the screens for a phase that has just begun.
+func (l *lobbyScreen) showPhase(g *Game) {
 	before := l.shown
 	l.shown = l.Phase
 	if before == online.Connecting && l.Guest && l.Phase != online.Ended {
@@ -168,6 +205,10 @@ func (l *lobbyScreen) trackRoom(g *Game) {
 			g.showWatched(room.Code)
 		}
 	}
+	if l.HasOpponent() {
+		l.score = [2]int{room.Seats[0].Wins, room.Seats[1].Wins}
+	}
+	l.noteLeft -= g.elapsed
 	l.lastChatAge += g.elapsed
 	if len(room.Chat) > 0 && !slices.Equal(room.Chat, before.Chat) {
 		l.lastChat = room.Chat[len(room.Chat)-1]
@@ -209,116 +250,6 @@ func (l *lobbyScreen) explainEnd(g *Game) {
 	}
 }
 
-// back first undoes being ready. After that it leaves the lobby, but asks first if there is an opponent.
-func (l *lobbyScreen) back(g *Game) {
-	switch {
-	case l.Phase == online.Starting:
-		l.Decline()
-	case l.Ready:
-		l.SetReady(false)
-	case l.HasOpponent() && l.Mode != online.Spectate:
-		g.question("leaving", "Leave your opponent?", item{label: "Stay", choose: g.pop}, item{label: "Leave", choose: g.exitLobby})
-	default:
-		g.exitLobby()
-	}
-}
-
-func (l *lobbyScreen) chatItem(g *Game) item {
-	return item{label: "Chat", hint: "Say something. Left and right scroll.", choose: func() {
-		g.openTextEntry(&textEntry{title: "chat", limit: wire.MaxChatRunes, done: func(text string) error {
-			if text == "" {
-				return nil
-			}
-			return l.Say(text)
-		}})
-	}, adjust: func(step int) { l.chatScroll = max(min(l.chatScroll-step, len(l.room.Chat)-1), 0) }}
-}
-
-func (l *lobbyScreen) items(g *Game) []item {
-	leave := item{label: "Leave", choose: g.exitLobby}
-	if l.MatchID != "" {
-		return []item{leave}
-	}
-	if l.Mode == online.Spectate {
-		return []item{l.chatItem(g), leave}
-	}
-	toggle := func() { l.SetReady(!l.Ready) }
-	first := item{label: "Ready", hint: "The match starts when you are both ready.", choose: toggle}
-	switch alone := l.Mode == online.Queue && !l.HasOpponent(); {
-	case alone && l.Ready:
-		first = item{label: "Stop searching", hint: "The search widens as you wait.", choose: toggle}
-	case alone:
-		first = item{label: "Search", hint: "You see the connection before you accept an opponent.", choose: toggle}
-	case l.Mode == online.Host && !l.HasOpponent():
-		first.hint = "Once your friend is here, you see the connection and can get ready."
-		first.choose = func() {}
-	case l.Ready || l.Phase == online.Starting:
-		first = item{label: "Not ready after all", choose: func() { l.back(g) }}
-	}
-	turned := func(names []string, name string, step int) string {
-		return names[wrap(slices.Index(names, name)+step, len(names))]
-	}
-	rows := []item{first}
-	if l.OffersClassic() {
-		rows = []item{{label: "Switch to classic", hint: "Use the first release's fighters until you leave this lobby.", choose: l.SwitchToClassic}, first}
-	}
-	return append(rows, []item{
-		{label: "Fighter", value: scene.Display(l.Choice.Fighter), hint: "Left and right change it.", adjust: func(step int) {
-			l.Choose(duel.Choice{Fighter: turned(l.Roster.Fighters(), l.Choice.Fighter, step), Stage: l.Choice.Stage})
-			g.settings.Online.Fighter = l.Choice.Fighter
-			g.save()
-		}},
-		l.stageItem(func(step int) {
-			l.Choose(duel.Choice{Fighter: l.Choice.Fighter, Stage: turned(l.Roster.Stages(), l.Choice.Stage, step)})
-		}),
-		l.delayItem(g), l.chatItem(g), leave,
-	}...)
-}
-
-func choiceOf(seat netplay.Seat) (choice duel.Choice) {
-	_ = json.Unmarshal(seat.Choice, &choice) // one that cannot be read is shown as unknown
-	return choice
-}
-
-func (l *lobbyScreen) stageItem(adjust func(int)) item {
-	if l.room.Player == 1 && l.HasOpponent() {
-		return item{label: "Stage", value: scene.Display(choiceOf(l.room.Seats[0]).Stage), hint: "The player on the left chooses it.", choose: func() {}}
-	}
-	return item{label: "Stage", value: scene.Display(l.Choice.Stage), hint: "Left and right change it.", adjust: adjust}
-}
-
-func frameCount(frames int) string {
-	if frames == 1 {
-		return "1 frame"
-	}
-	return fmt.Sprintf("%d frames", frames)
-}
-
-func (l *lobbyScreen) delayItem(g *Game) item {
-	delay := &g.settings.Online.Delay
-	value := "auto"
-	if *delay != netplay.AutoDelay {
-		value = frameCount(*delay)
-	}
-	return item{label: "Input delay", value: value, hint: "More delay means shorter rollbacks. Auto takes what is suggested.", adjust: func(step int) {
-		*delay = wrap(*delay+1+step, rollback.MaxDelay+2) - 1
-		g.save()
-	}}
-}
-
-// offer is the screen on which a new opponent is accepted.
-func (l *lobbyScreen) offer() screen {
-	return &list{title: "offer", leave: controls.Back, back: l.Decline, ignoreFrames: mashFrames, paint: l.paint, items: func(g *Game) []item {
-		accept := item{label: "Accept", choose: l.Accept}
-		if left, limited := l.TimeToAccept(); limited {
-			accept.value = fmt.Sprintf("%.0f s", math.Ceil(left.Seconds()))
-		} else if l.Phase == online.Starting {
-			accept.label = "Accepted"
-		}
-		return []item{accept, l.delayItem(g), {label: "Decline", choose: l.Decline}}
-	}}
-}
-
 func (l *lobbyScreen) title() string {
 	switch l.Mode {
 	case online.Queue:
@@ -334,6 +265,14 @@ func (l *lobbyScreen) title() string {
 
 func (l *lobbyScreen) paint(g *Game, c *paint.Canvas, rows *scene.List) {
 	view := scene.Lobby{Title: l.title(), Status: l.Status(), Warning: l.Notice != "" || l.Reconnecting(), Link: l.metrics(), Invitation: l.Invitation(), ChatScroll: l.chatScroll}
+	view.ScrollChat = l.scrollChat
+	view.CopyInvitation = func() { l.copyInvitation(g) }
+	if l.noteLeft > 0 {
+		view.Status = l.note
+	}
+	if l.Mode != online.Spectate {
+		view.Legend = g.legend()
+	}
 	for side, seat := range l.room.Seats {
 		view.Seats[side] = scene.Seat{Taken: seat.Taken, Local: rollback.Player(side) == l.room.Player, Ready: seat.Ready, Name: cmp.Or(seat.Name, "No name"), Wins: seat.Wins}
 		fighter := choiceOf(seat).Fighter
@@ -354,6 +293,9 @@ func (l *lobbyScreen) metrics() (metrics []scene.Metric) {
 		ping := linkMetrics(link.RoundTrip, 0, link.Path)[0]
 		ping.Name = "Ping to the relay"
 		metrics = append(metrics, ping)
+	}
+	if limit := l.FrameLimit(); limit > 0 {
+		metrics = append(metrics, scene.Metric{Name: "Match is cut at", Value: online.DescribeFrames(limit), Grade: 2})
 	}
 	if l.room.Spectators > 0 {
 		metrics = append(metrics, scene.Metric{Name: "Watching", Value: fmt.Sprint(l.room.Spectators)})

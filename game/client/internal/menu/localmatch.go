@@ -154,6 +154,9 @@ func (s *localMatchScreen) update(g *Game) {
 func (s *localMatchScreen) draw(g *Game, c *paint.Canvas) {
 	s.picture.Draw(c, &s.labels)
 	g.drawFightControls(c)
+	if s.bot != nil {
+		g.drawLegendAtStart(c, s.session.Frame())
+	}
 }
 
 // finish ends the match if it still runs, and completes its replay.

@@ -16,6 +16,7 @@ import (
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/client/internal/settings"
 	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/client/internal/textfield"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/profile"
@@ -31,6 +32,8 @@ type Config struct {
 	Assets  fs.FS
 	Profile profile.Dir
 	Mixer   *sound.Mixer
+	// Text is the system's text input and clipboard. A game that only watches a replay needs none.
+	Text textfield.System
 	// SetMode changes how the window is shown.
 	SetMode func(fullScreen, vsync bool)
 	// Now dates replays and seeds bots. It paces nothing.
@@ -87,6 +90,10 @@ type Game struct {
 	// lastDevice is the device that was last used, whose buttons the prompts name.
 	lastDevice *controls.Device
 	pointer    pointer
+	background background
+	// editing is the entry that has the system's text input, and lanSearch the search that is running. Either may be nil.
+	editing   *textEntry
+	lanSearch LANSearch
 }
 
 // New returns the game at its title screen.
@@ -121,6 +128,7 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 	g.setControlsStale(false)
 	g.readDevices(now, elapsed)
 	shown := g.top()
+	g.background.update()
 	g.pointer.update(now.Pointers)
 	g.renderer.Update(elapsed)
 	if slices.Contains(now.JustPressed, controls.FullScreen) {
@@ -139,6 +147,7 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 		g.pointer.forget()
 		g.cue(sound.CueBack)
 	}
+	g.followTextEntry()
 	return len(g.screens) > 0
 }
 
@@ -206,6 +215,9 @@ func (g *Game) Draw(c *paint.Canvas) {
 
 // Close leaves any match that is still being played, and finishes its replay.
 func (g *Game) Close() error {
+	if g.lanSearch != nil {
+		g.lanSearch.Stop()
+	}
 	g.closeLobby()
 	if g.flowClosed != nil {
 		<-g.flowClosed
@@ -222,6 +234,7 @@ func (g *Game) top() screen { return g.screens[len(g.screens)-1] }
 func (g *Game) show(kept int, next ...screen) {
 	g.screens = append(g.screens[:kept], next...)
 	g.pointer.forget()
+	g.followNearbyScreen()
 	if len(g.screens) > 0 {
 		g.config.Log("screen: " + g.top().name())
 	}

@@ -4,21 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
-	"net/netip"
 	"strconv"
 	"strings"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/settings"
+	"github.com/backstep/backstep/game/client/internal/textfield"
 	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/wire"
 )
 
 const (
-	defaultRelayPort = 7777
-	maxAddressRunes  = 260
+	// maxPlaceRunes has room for a whole invitation, which may be pasted in place of an address or a code.
+	maxPlaceRunes = 400
 	// onlineDepth is how many screens there are up to the online menu.
 	onlineDepth = 2
 )
@@ -30,6 +28,8 @@ type Online struct {
 	Relay   netplay.RelayConfig
 	// Page is set in a browser, which has neither direct matches nor anything to quit to.
 	Page *Page
+	// SearchLAN, if set, starts looking for games and relays on the local network.
+	SearchLAN func() LANSearch
 }
 
 // Page is the web page that the game runs in.
@@ -64,62 +64,91 @@ func (g *Game) goOnline() {
 	g.playerName()
 	g.show(1, &list{title: "online", leave: controls.Back, items: func(g *Game) []item {
 		if g.config.Online.Page != nil {
-			return append(g.relayItems(), g.nameItem())
+			return append(g.relayItems(), g.nameItem(func() {}))
 		}
-		return append(append(g.relayItems(), g.directItems()...), g.nameItem(),
+		return append(append(g.relayItems(), g.directItems()...), g.nameItem(func() {}),
 			item{label: "Relay", value: cmp.Or(g.relayAddress(), "none yet"), hint: "The server at which players meet.", choose: g.chooseRelay},
 			g.settingItem("Hide my address", "Keeps every packet on the relay, which may add some lag.", &g.settings.Online.RelayOnly))
 	}})
 }
 
-func (g *Game) nameItem() item {
+// nameItem calls changed once a different name has been saved.
+func (g *Game) nameItem(changed func()) item {
 	return item{label: "Name", value: g.playerName(), hint: "What other players see.", choose: func() {
-		g.openTextEntry(&textEntry{title: "your name", text: []rune(g.playerName()), limit: wire.MaxNameRunes, done: func(name string) error {
+		g.openTextEntry(&textEntry{title: "your name", line: textfield.NewLine(g.playerName(), wire.MaxNameRunes), done: func(name string) error {
 			if name == "" {
 				return errors.New("a name needs at least one character")
 			}
-			g.settings.Online.Name = name
-			g.save()
+			if name != g.playerName() {
+				g.settings.Online.Name = name
+				g.save()
+				changed()
+			}
 			return nil
 		}})
 	}}
 }
 
 func (g *Game) relayItems() []item {
-	atRelay := func(label, hint string, next func()) item {
+	// next is given the room's code if the relay had to be asked for, and the answer was an invitation.
+	atRelay := func(label, hint string, next func(code string)) item {
 		return item{label: label, hint: hint, choose: func() {
 			if g.relayAddress() == "" {
 				g.askRelay(next)
 			} else {
-				next()
+				next("")
 			}
 		}}
 	}
-	byCode := func(mode online.Mode) func() {
-		return func() {
-			o := &g.settings.Online
-			g.openTextEntry(&textEntry{title: "room code", hint: "Capitals, spaces and dashes do not matter.", text: []rune(o.Room), limit: 2 * wire.MaxCodeRunes,
-				done: func(code string) error {
-					if err := netplay.CheckCode(code); err != nil {
-						return err
-					}
-					g.openLobby(mode, g.relayAddress(), code)
-					return nil
-				}})
+	byCode := func(mode online.Mode) func(string) {
+		return func(code string) {
+			if code == "" {
+				g.askRoom(mode)
+			} else {
+				g.openLobby(mode, g.relayAddress(), code)
+			}
 		}
 	}
 	return []item{
-		atRelay("Make a room", "Get a code to give to a friend.", func() { g.openLobby(online.Room, g.relayAddress(), "") }),
+		atRelay("Make a room", "Get a code to give to a friend.", func(string) { g.openLobby(online.Room, g.relayAddress(), "") }),
 		atRelay("Enter a room", "Take a seat in a friend's room. Any code that you both know will do.", byCode(online.Room)),
-		atRelay("Ranked queue", "The relay finds an opponent near your rating.", func() { g.openLobby(online.Queue, g.relayAddress(), "") }),
+		atRelay("Ranked queue", "The relay finds an opponent near your rating.", func(string) { g.openLobby(online.Queue, g.relayAddress(), "") }),
 		atRelay("Watch a room", "See its matches, and join in its chat.", byCode(online.Spectate)),
 	}
+}
+
+func (g *Game) askRoom(mode online.Mode) {
+	g.openTextEntry(&textEntry{
+		title: "room code", hint: "Or paste an invitation. Capitals, spaces and dashes do not matter.",
+		line: textfield.NewLine(g.settings.Online.Room, maxPlaceRunes),
+		done: func(text string) error {
+			place, err := online.ParseRoom(text)
+			page := g.config.Online.Page
+			switch {
+			case err != nil:
+				return err
+			case place.Relay == "":
+			case page == nil:
+				g.settings.Online.Relay = place.Relay
+			case relayHostAndPort(place.Relay) != relayHostAndPort(page.Relay):
+				return errors.New("that invitation is for another relay; open it in the browser's address bar")
+			}
+			g.openLobby(mode, g.relayAddress(), place.Code)
+			return nil
+		},
+	})
+}
+
+// relayHostAndPort is the same for a page's WebSocket address and for a link to that page.
+func relayHostAndPort(address string) string {
+	address = strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(address), "wss://"), "ws://")
+	return strings.TrimSuffix(address, ":80")
 }
 
 func (g *Game) directItems() []item {
 	o := &g.settings.Online
 	host := func(text string) error {
-		port, err := strconv.ParseUint(text, 10, 16)
+		port, err := strconv.ParseUint(online.Plain(text), 10, 16)
 		if err != nil || port == 0 {
 			return errors.New("a port is a number from 1 to 65535")
 		}
@@ -128,47 +157,39 @@ func (g *Game) directItems() []item {
 		return nil
 	}
 	join := func(text string) error {
-		address, err := withPort(text, settings.DefaultPort)
+		address, err := online.ParseHost(text)
 		if err == nil {
 			o.Host = address
 			g.openLobby(online.Join, address, "")
 		}
 		return err
 	}
-	return []item{
+	items := []item{
 		{label: "Host a direct match", hint: "With no relay. Your friend must be able to reach your UDP port.", choose: func() {
-			g.openTextEntry(&textEntry{title: "UDP port", hint: "From outside your network, your router must forward it.", text: []rune(strconv.Itoa(o.Port)), limit: 5, done: host})
+			g.openTextEntry(&textEntry{title: "UDP port", hint: "From outside your network, your router must forward it.", line: textfield.NewLine(strconv.Itoa(o.Port), maxPlaceRunes), done: host})
 		}},
 		{label: "Join a direct match", hint: "Connect to a friend who hosts.", choose: func() {
-			g.openTextEntry(&textEntry{title: "host's address", hint: "Such as 192.168.1.20, or example.org:7000.", text: []rune(o.Host), limit: maxAddressRunes, done: join})
+			g.openTextEntry(&textEntry{title: "host's address", hint: "Such as 192.168.1.20, or example.org:7000.", line: textfield.NewLine(o.Host, maxPlaceRunes), done: join})
 		}},
 	}
+	if g.config.Online.SearchLAN != nil {
+		items = append(items, item{label: "Local network", hint: "Find games and relays near you, with no address to type.", choose: g.browseNearby})
+	}
+	return items
 }
 
-// withPort checks an address, and gives it the usual port if it has none.
-func withPort(address string, port int) (string, error) {
-	if address == "" || strings.ContainsAny(address, " /") {
-		return "", errors.New("give a host's name or number, such as example.org or 192.0.2.1:" + strconv.Itoa(port))
-	}
-	bare := strings.TrimSuffix(strings.TrimPrefix(address, "["), "]")
-	if _, err := netip.ParseAddr(bare); err == nil || !strings.Contains(address, ":") {
-		address = net.JoinHostPort(bare, strconv.Itoa(port))
-	}
-	return address, netplay.CheckAddress(address)
-}
-
-func (g *Game) askRelay(next func()) {
-	g.openTextEntry(&textEntry{title: "relay's address", hint: "Ask whoever runs it. It looks like example.org:7777.", limit: maxAddressRunes,
-		done: func(address string) (err error) {
-			if !strings.HasPrefix(address, "ws://") && !strings.HasPrefix(address, "wss://") {
-				address, err = withPort(address, defaultRelayPort)
-			}
+func (g *Game) askRelay(next func(code string)) {
+	g.openTextEntry(&textEntry{
+		title: "relay's address", hint: "Such as example.org:7777. Or paste a friend's invitation.", line: textfield.NewLine("", maxPlaceRunes),
+		done: func(text string) error {
+			place, err := online.ParseRelay(text)
 			if err == nil {
-				g.useRelay(address)
-				next()
+				g.useRelay(place.Relay)
+				next(place.Code)
 			}
 			return err
-		}})
+		},
+	})
 }
 
 func (g *Game) useRelay(address string) {
@@ -183,7 +204,7 @@ func (g *Game) chooseRelay() {
 		g.alert(err.Error())
 		return
 	}
-	another := func() { g.askRelay(func() {}) }
+	another := func() { g.askRelay(func(string) {}) }
 	if len(known) == 0 {
 		another()
 		return

@@ -28,6 +28,8 @@ type onlineMatchScreen struct {
 	// pads are those that have been plugged in during the match.
 	pads      []*controls.Device
 	forfeited bool
+	// scoreBefore is the room's as the match began.
+	scoreBefore [2]int
 	// warningLeft is how much longer the warning about a hidden tab is shown.
 	warningLeft time.Duration
 }
@@ -35,9 +37,9 @@ type onlineMatchScreen struct {
 func newOnlineMatchScreen(g *Game, l *lobbyScreen) *onlineMatchScreen {
 	b := l.Broadcast
 	if l.Mode == online.Spectate {
-		return &onlineMatchScreen{duelView: newDuelView(g, b.Duel, [2]string(b.Header.Players)), lobby: l, broadcast: b}
+		return &onlineMatchScreen{duelView: newDuelView(g, b.Duel, [2]string(b.Header.Players)), lobby: l, broadcast: b, scoreBefore: l.score}
 	}
-	s := &onlineMatchScreen{duelView: newDuelView(g, l.Match.Duel, l.Match.Names), lobby: l, match: l.Match}
+	s := &onlineMatchScreen{duelView: newDuelView(g, l.Match.Duel, l.Match.Names), lobby: l, match: l.Match, scoreBefore: l.score}
 	s.labels.Side = int(s.match.Conn.Player()) + 1
 	s.labels.Online = true
 	s.player.Resume()
@@ -132,6 +134,7 @@ func (s *onlineMatchScreen) draw(g *Game, c *paint.Canvas) {
 		g.drawMenuButton(c)
 	} else {
 		g.drawFightControls(c)
+		g.drawLegendAtStart(c, s.match.Frame())
 	}
 }
 

@@ -28,29 +28,39 @@ func (s *onlineMatchScreen) results(g *Game) screen {
 			hint = "Saved as the replay " + filepath.Base(m.Replay)
 		}
 	}
-	outcome, report := s.describeResult(g)
+	var report *scene.Report
+	l.outcome, report = s.describeResult(g)
 	open := s.resultOpen()
-	// The relay's score comes a moment after the match's end, and goes when either player does.
-	statistics := outcome.Statistics
+	// The relay's score comes a moment after the match's end. It stays as it is once either player has gone.
+	statistics := l.outcome.Statistics
 	score := &statistics[len(statistics)-1]
 	items := func(g *Game) []item {
 		if open && !s.resultOpen() {
 			open = false
-			outcome, report = s.describeResult(g)
-			outcome.Statistics = statistics
+			l.outcome, report = s.describeResult(g)
+			l.outcome.Statistics = statistics
 		}
-		seats := l.room.Seats
 		if l.HasOpponent() || score.One == "" {
-			score.One, score.Two = strconv.Itoa(seats[0].Wins), strconv.Itoa(seats[1].Wins)
+			wins := s.score(l.outcome.Side)
+			score.One, score.Two = strconv.Itoa(wins[0]), strconv.Itoa(wins[1])
 		}
 		return s.exitItems(g, cmp.Or(l.recentChat(), hint))
 	}
 	return &list{title: "online results", leave: controls.Back, ignoreFrames: mashFrames, items: items,
 		paint: func(g *Game, c *paint.Canvas, rows *scene.List) {
-			g.renderer.DrawResults(c, s.duel.Data, outcome, rows)
+			g.renderer.DrawResults(c, s.duel.Data, l.outcome, rows)
 			scene.DrawReport(c, report)
 		},
 	}
+}
+
+// score counts a win by side 1 or 2 itself if a player left before the room showed it.
+func (s *onlineMatchScreen) score(winner int) [2]int {
+	wins := s.lobby.score
+	if !s.lobby.HasOpponent() && wins == s.scoreBefore && winner != 0 {
+		wins[winner-1]++
+	}
+	return wins
 }
 
 func (s *onlineMatchScreen) resultOpen() bool { return s.match != nil && s.match.ResultOpen() != nil }
@@ -121,6 +131,7 @@ func (s *onlineMatchScreen) report(endErr error) *scene.Report {
 		report.Note = online.Sentence(endErr)
 	}
 	if s.match == nil {
+		report.Note = cmp.Or(report.Note, online.DescribeCut(s.duel, s.broadcast.Result()))
 		return report
 	}
 	report.Metrics = s.metrics()
@@ -131,6 +142,7 @@ func (s *onlineMatchScreen) report(endErr error) *scene.Report {
 	if open := s.match.ResultOpen(); open != nil {
 		report.Note = fmt.Sprintf("The result is still open: %v. The relay gives you any verdict now, or when you next connect.", open)
 	}
+	report.Note = cmp.Or(report.Note, online.DescribeCut(s.duel, s.match.Result()))
 	report.Note = online.NamePlayers(report.Note, s.labels.Names)
 	if verdict.Rated {
 		report.Rating, report.Change = fmt.Sprintf("%.0f", verdict.Rating), fmt.Sprintf("%+.0f", verdict.Change)

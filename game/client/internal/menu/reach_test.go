@@ -69,7 +69,7 @@ func TestMistakesInAnAddressOrCodeAreExplained(t *testing.T) {
 		ann.write("192.0.2.9:x")
 		assert.Contains(t, ann.top().(*textEntry).problem, "the port must be a number")
 		ann.keys("backspace backspace enter")
-		ann.write("no!")
+		ann.write("no%")
 		assert.Contains(t, ann.top().(*textEntry).problem, "letters from A to Z and digits")
 		ann.keys("backspace enter")
 		ann.show("connecting")
@@ -107,14 +107,4 @@ func TestARoomLinkNeedsNoKeyAtAll(t *testing.T) {
 		friend.at("title")
 		assert.Equal(t, []string{"DOJO", ""}, shown)
 	})
-}
-
-func TestAnAddressGetsTheUsualPort(t *testing.T) {
-	for typed, want := range map[string]string{
-		"example.org": "example.org:7", "example.org:1": "example.org:1", "::1": "[::1]:7", "[::1]": "[::1]:7", "[::1]:1": "[::1]:1",
-	} {
-		address, err := withPort(typed, 7)
-		require.NoError(t, err)
-		assert.Equal(t, want, address)
-	}
 }

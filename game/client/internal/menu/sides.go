@@ -78,7 +78,7 @@ func (s sidesScreen) draw(g *Game, c *paint.Canvas) {
 			var keys []string
 			layout := g.settings.Bindings.Layout(d)
 			for _, action := range [...]controls.Action{controls.Left, controls.Right, controls.Light, controls.Medium, controls.Heavy, controls.Special} {
-				keys = append(keys, labels(layout[action][:min(len(layout[action]), 1)]))
+				keys = append(keys, firstLabel(&layout, action))
 			}
 			seat.Detail = strings.Join(keys[:2], " / ") + " and " + strings.Join(keys[2:], " ")
 		}

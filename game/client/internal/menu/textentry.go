@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
-	"unicode"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/client/internal/textfield"
 	"github.com/backstep/backstep/game/online"
 )
 
@@ -18,51 +17,44 @@ import (
 const (
 	keyShift  = "SHIFT"
 	keySpace  = "SPACE"
+	keyPaste  = "PASTE"
 	keyDelete = "DELETE"
 	keyCancel = "CANCEL"
 	keyDone   = "DONE"
 )
 
-const (
-	backspace controls.Control = "backspace"
-
-	firstErase = 400 * time.Millisecond
-	nextErase  = 40 * time.Millisecond
-)
-
-// textEntry is the screen on which a line is written, by typing or with a pad.
+// textEntry is the screen on which a line is written: by typing, or on its own keyboard with a pad or a pointer.
 type textEntry struct {
 	title, hint string
-	text        []rune
-	limit       int
+	line        textfield.Line
 	// done is given the line once the screen has gone. An error brings it back.
 	done func(text string) error
 
 	under       screen
-	selected    bool
+	place       scene.FieldPlace
+	editKeys    textfield.Keys
 	shifted     bool
 	row, column int
 	problem     string
-	eraseIn     time.Duration
+	// pasting is set until the clipboard answers, and doneAfterPaste if the line was finished meanwhile.
+	pasting, doneAfterPaste bool
 }
 
-// openTextEntry opens an entry. Someone at the keyboard starts on Done, so that Enter means what they expect.
 func (g *Game) openTextEntry(e *textEntry) {
 	e.under = g.top()
-	e.selected = len(e.text) > 0
 	e.row = 1
-	if g.lastDevice.Keyboard() {
-		e.toDone()
-	}
 	g.push(e)
 }
 
-func (e *textEntry) name() string { return "writing " + e.title }
-
-func (e *textEntry) toDone() {
-	e.row = len(e.keys()) - 1
-	e.column = scene.KeyColumns - 1
+// followTextEntry ends the system's text input once its entry is no longer in use.
+func (g *Game) followTextEntry() {
+	if g.editing != nil && (len(g.screens) == 0 || g.top() != screen(g.editing) || len(g.alerts) > 0) {
+		g.config.Text.Stop()
+		g.editing = nil
+	}
 }
+
+func (e *textEntry) name() string { return "writing " + e.title }
 
 func (e *textEntry) keys() (keys [][]scene.Key) {
 	rows := []string{"1234567890-_", "qwertyuiop[]", "asdfghjkl:/'", "zxcvbnm,.!?@"}
@@ -77,7 +69,8 @@ func (e *textEntry) keys() (keys [][]scene.Key) {
 		keys = append(keys, row)
 	}
 	return append(keys, []scene.Key{
-		{Label: keyShift, Span: 2}, {Label: keySpace, Span: 4}, {Label: keyDelete, Span: 2}, {Label: keyCancel, Span: 2}, {Label: keyDone, Span: 2},
+		{Label: keyShift, Span: 2}, {Label: keySpace, Span: 2}, {Label: keyPaste, Span: 2},
+		{Label: keyDelete, Span: 2}, {Label: keyCancel, Span: 2}, {Label: keyDone, Span: 2},
 	})
 }
 
@@ -92,33 +85,59 @@ func (e *textEntry) chosen() (key scene.Key, first int) {
 	return key, first
 }
 
-// command leaves out the keyboard's bindings, since those keys are for typing here.
-func (e *textEntry) command(g *Game) controls.Command {
-	command := g.globalCommand & controls.Confirm
-	for _, d := range g.hub.Devices {
-		if !d.Keyboard() {
-			command |= d.Command
-		}
+func (e *textEntry) update(g *Game) {
+	before := e.line.Text
+	request := e.readKeyboard(g)
+	if e.line.Text != before {
+		e.problem = ""
 	}
-	for way, arrow := range []controls.Control{"arrowup", "arrowdown", "arrowleft", "arrowright"} {
-		if slices.Contains(g.input.JustPressed, arrow) {
-			command |= controls.GoUp << way
-		}
+	switch {
+	case request == textfield.Done, e.doneAfterPaste && !e.pasting:
+		e.press(g, keyDone)
+	case request == textfield.Cancel:
+		e.press(g, keyCancel)
+	case request == textfield.Paste:
+		e.press(g, keyPaste)
+	case request == textfield.Copy, request == textfield.Cut:
+		e.copySelection(g, request == textfield.Cut)
+	default:
+		e.readPads(g)
 	}
-	return command
 }
 
-func (e *textEntry) update(g *Game) {
-	e.readTyping(g)
-	key, first := e.chosen()
-	switch command := e.command(g); {
-	case g.globalCommand.Has(controls.Back), command.Has(controls.Back) && len(e.text) == 0:
+// readKeyboard ignores the keyboard's bindings, since those keys are for typing here.
+func (e *textEntry) readKeyboard(g *Game) textfield.Request {
+	g.editing = e
+	place := textfield.Place{Min: e.place.Min, Max: e.place.Max, CursorX: e.place.CursorX, Label: e.title, Touch: g.touching()}
+	edited := g.config.Text.Edit(&e.line, place, g.input.Typed)
+	if len(g.input.JustPressed) > 0 {
+		g.lastDevice = g.hub.Devices[1]
+	}
+	if edited.TookKeys {
+		return edited.Request
+	}
+	return cmp.Or(edited.Request, e.editKeys.Update(&e.line, &g.input, g.elapsed))
+}
+
+func (e *textEntry) readPads(g *Game) {
+	var command controls.Command
+	for _, d := range g.hub.Devices[2:] {
+		command |= d.Command
+		if slices.Contains(d.JustPressed, "left bumper") {
+			e.line.Move(-1, false)
+		}
+		if slices.Contains(d.JustPressed, "right bumper") {
+			e.line.Move(1, false)
+		}
+	}
+	switch key, first := e.chosen(); {
+	case command.Has(controls.Back) && e.line.Text == "":
 		e.press(g, keyCancel)
 	case command.Has(controls.Back):
 		e.press(g, keyDelete)
 	case command.Has(controls.Confirm):
 		e.press(g, key.Label)
-	case command.Has(controls.PauseMatch), slices.Contains(g.input.JustPressed, "numpadenter"):
+	case command.Has(controls.PauseMatch):
 		e.press(g, keyDone)
 	case command.Vertical() != 0:
 		e.row = wrap(e.row+command.Vertical(), len(e.keys()))
@@ -129,86 +148,113 @@ func (e *textEntry) update(g *Game) {
 	}
 }
 
-// readTyping takes what is typed on a real keyboard.
-func (e *textEntry) readTyping(g *Game) {
-	switch {
-	case slices.Contains(g.input.JustPressed, backspace):
-		e.eraseIn = firstErase
-		e.erase()
-		e.toDone()
-	case slices.Contains(g.input.Keys, backspace):
-		e.eraseIn -= min(g.elapsed, nextErase)
-		if e.eraseIn <= 0 {
-			e.eraseIn = nextErase
-			e.erase()
-		}
-	}
-	for _, character := range g.input.Typed {
-		e.write(character)
-		e.toDone()
-		g.lastDevice = g.hub.Devices[1]
-	}
-}
-
-func (e *textEntry) write(character rune) {
-	if !unicode.IsPrint(character) {
-		return
-	}
-	if e.selected {
-		e.text = nil
-	}
-	e.selected, e.problem = false, ""
-	if len(e.text) < e.limit {
-		e.text = append(e.text, character)
-	}
-}
-
-func (e *textEntry) erase() {
-	e.text = e.text[:max(len(e.text)-1, 0)]
-	e.selected = false
-	e.problem = ""
-}
-
 func (e *textEntry) press(g *Game, key string) {
 	cue := sound.CueMove
+	e.problem = ""
 	switch key {
 	case keyShift:
 		e.shifted = !e.shifted
 	case keySpace:
-		e.write(' ')
+		e.line.Insert(" ")
+	case keyPaste:
+		e.paste(g)
 	case keyDelete:
-		e.erase()
+		e.line.Erase(-1)
 	case keyCancel:
 		cue = sound.CueBack
 		g.pop()
 	case keyDone:
-		cue = sound.CueConfirm
-		g.pop()
-		if err := e.done(strings.TrimSpace(string(e.text))); err != nil {
-			cue = sound.CueBack
-			e.problem = online.Sentence(err)
-			g.push(e)
-		}
+		cue = e.finish(g)
 	default:
-		e.write([]rune(key)[0])
+		e.line.Insert(key)
 	}
 	g.cue(cue)
 }
 
+func (e *textEntry) finish(g *Game) (cue string) {
+	e.doneAfterPaste = e.pasting
+	if e.pasting {
+		return sound.CueMove
+	}
+	if e.line.Composing != "" {
+		e.line.Insert(e.line.Composing)
+		e.line.Composing = ""
+	}
+	g.pop()
+	if err := e.done(strings.TrimSpace(e.line.Text)); err != nil {
+		e.problem = online.Sentence(err)
+		g.push(e)
+		return sound.CueBack
+	}
+	return sound.CueConfirm
+}
+
+func (e *textEntry) paste(g *Game) {
+	system := g.config.Text
+	e.pasting = e.pasting || g.background.start(func() func() {
+		text, err := system.Paste()
+		return func() {
+			e.pasting = false
+			if err != nil {
+				e.problem = online.Sentence(err)
+				e.doneAfterPaste = false
+				return
+			}
+			e.line.Insert(strings.TrimSpace(text))
+		}
+	})
+}
+
+// copySelection cuts at once, since the line may have changed by the time the clipboard answers.
+func (e *textEntry) copySelection(g *Game, cut bool) {
+	_, selected, _ := e.line.Split()
+	if selected == "" {
+		return
+	}
+	if cut {
+		e.line.Insert("")
+	}
+	g.copyText(selected, func(err error) {
+		if err != nil {
+			e.problem = online.Sentence(err)
+		}
+	})
+}
+
 func (e *textEntry) draw(g *Game, c *paint.Canvas) {
 	e.under.draw(g, c)
-	g.renderer.DrawEntry(c, &scene.Entry{
-		Title: e.title, Text: string(e.text), Selected: e.selected, Keys: e.keys(), Row: e.row, Column: e.column, Raised: g.lobby != nil,
-	})
-	prompts := g.prompts("Done", "Cancel")
-	if key, _ := e.chosen(); key.Label != keyDone {
-		prompts[0].Does = "Press"
+	view := scene.Entry{
+		Title: e.title, Cursor: e.line.Cursor, Keys: e.keys(), Row: -1, Column: e.column, Raised: g.lobby != nil,
+		Hint: cmp.Or(e.problem, e.hint), Buttons: e.prompts(g),
+		PressKey:   func(key string) { e.press(g, key) },
+		MoveCursor: func(offset int) { e.line.MoveTo(offset, false) },
 	}
-	if !g.lastDevice.Keyboard() && len(e.text) > 0 {
+	view.Before, view.Marked, view.After = e.line.Split()
+	if e.line.Composing != "" {
+		view.Marked = e.line.Composing
+		view.Composing = true
+		view.Cursor = len(view.Before) + len(view.Marked)
+	}
+	if g.usingPad() {
+		view.Row = e.row
+	}
+	e.place = g.renderer.DrawEntry(c, &view)
+	if !g.touching() {
+		scene.DrawFooter(c, view.Hint, view.Buttons)
+	}
+}
+
+func (g *Game) usingPad() bool { return g.pointer.style == byButtons && !g.lastDevice.Keyboard() }
+
+func (e *textEntry) prompts(g *Game) []scene.Prompt {
+	done := scene.Prompt{Control: "ENTER", Does: "Done", Press: func() { e.press(g, keyDone) }}
+	if !g.usingPad() {
+		return []scene.Prompt{done, {Control: "ESC", Does: "Cancel", Press: func() { e.press(g, keyCancel) }}}
+	}
+	prompts := g.prompts("Press", "Cancel")
+	if e.line.Text != "" {
 		prompts[1].Does = "Delete"
 	}
-	if g.lastDevice.Standard() {
-		prompts = append(prompts, scene.Prompt{Control: labels(g.settings.Bindings.Layout(g.lastDevice)[controls.Pause]), Does: "Done"})
-	}
-	scene.DrawFooter(c, cmp.Or(e.problem, e.hint), prompts)
+	done.Control = labels(g.settings.Bindings.Layout(g.lastDevice)[controls.Pause])
+	return append(prompts, done)
 }

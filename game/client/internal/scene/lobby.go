@@ -21,6 +21,11 @@ type Lobby struct {
 	Chat       []ChatLine
 	// ChatScroll is how many of the newest lines are out of view.
 	ChatScroll int
+	// Legend has the player's controls, or is empty.
+	Legend []Binding
+
+	ScrollChat     func(steps int)
+	CopyInvitation func()
 }
 
 // Seat is one player in a lobby.
@@ -75,7 +80,7 @@ func (r *Renderer) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
 	}
 	drawMetrics(c, paint.V(484, 194), 312, l.Link)
 
-	style := bodyStyle(21, paint.Centre)
+	style := bodyStyle(ifTouch(c, 26, 21), paint.Centre)
 	c.Fill(ink(), paint.Box(-2, 374, width+4, 38)...)
 	if l.Warning {
 		style.Colour = gold()
@@ -83,9 +88,19 @@ func (r *Renderer) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
 	}
 	status := sanitise(l.Status, 400, false)
 	style.Size *= paint.Clamp((width-60)/c.Width(style, status), 0.7, 1)
-	c.Text(style, paint.V(width/2, 400), c.Shorten(style, status, width-50))
-	list.draw(c, paint.V(44, 426), 480, min(48, 246/float64(len(list.Rows))), 0, len(list.Rows))
-	drawChat(c, l)
+	c.Text(style, paint.V(width/2, 393+style.Size/3), c.Shorten(style, status, width-50))
+	if c.Touch {
+		list.drawIn(c, &listLayout{at: paint.V(24, 426), wide: 350, pitch: FingerSize, lines: 3, columns: 2})
+		drawChat(c, l, paint.V(804, 420), paint.V(1266, 636))
+		return
+	}
+	list.draw(c, paint.V(44, 421), 480, min(48, 254/float64(len(list.Rows))), 0, len(list.Rows))
+	bottom := 668.0
+	if len(l.Legend) > 0 {
+		bottom -= legendHeight + 4
+		drawLegend(c, paint.V(572, bottom+4), 678, l.Legend)
+	}
+	drawChat(c, l, paint.V(572, 421), paint.V(1250, bottom))
 }
 
 // drawSeat draws as if on side 1. The canvas is mirrored for side 2.
@@ -150,42 +165,55 @@ func drawMetrics(c *paint.Canvas, at paint.Vec, wide float64, metrics []Metric) 
 		value.Colour = gradeColour(metric.Grade)
 		value.Outline = 0
 		c.Fill(ink().Fade(0.85), slantedBox(at.X, y, wide, metricPitch-4)...)
-		c.Text(bodyStyle(18, paint.Left), paint.V(at.X+16, y+21), metric.Name)
+		c.Text(bodyStyle(ifTouch(c, 21, 18), paint.Left), paint.V(at.X+14, y+22), metric.Name)
 		c.Text(value, paint.V(at.X+wide-18, y+22), strings.ToUpper(metric.Value))
 	}
 }
 
-func drawChat(c *paint.Canvas, l *Lobby) {
-	const left, wide, bottom, leading = 572, 678, 664, 25
-	top := 426.0
-	c.Fill(ink().Fade(0.72), paint.Box(left, top, wide, bottom-top)...)
-	if invitation := sanitise(l.Invitation, 400, false); invitation != "" {
-		style := bodyStyle(19, paint.Left)
-		style.Colour = gold()
-		style.Size *= paint.Clamp((wide-112)/c.Width(style, invitation), 0.65, 1)
-		c.Fill(ink(), paint.Box(left, top, wide, 32)...)
-		c.Text(headingStyle(17, paint.Left), paint.V(left+16, top+22), "INVITE")
-		c.Text(style, paint.V(left+96, top+22), c.Shorten(style, invitation, wide-106))
-		top += 32
+// drawInvitation draws it at the top of the chat, and returns how high that was.
+func drawInvitation(c *paint.Canvas, l *Lobby, at paint.Vec, wide float64) (tall float64) {
+	invitation := sanitise(l.Invitation, 400, false)
+	if invitation == "" {
+		return 0
 	}
+	if c.Touch { // the link would be too small to read
+		DrawButton(c, at.X, at.Y, wide, FingerSize, "Copy invitation", l.CopyInvitation)
+		return FingerSize
+	}
+	style := bodyStyle(19, paint.Left)
+	style.Colour = gold()
+	style.Size *= paint.Clamp((wide-112)/c.Width(style, invitation), 0.65, 1)
+	c.Fill(ink(), paint.Box(at.X, at.Y, wide, 32)...)
+	c.Text(headingStyle(17, paint.Left), at.Add(paint.V(16, 22)), "INVITE")
+	c.Text(style, at.Add(paint.V(96, 22)), c.Shorten(style, invitation, wide-106))
+	c.AddTarget(at.X, at.Y, wide, 32, paint.Target{Name: "invitation", Press: l.CopyInvitation})
+	return 32
+}
+
+func drawChat(c *paint.Canvas, l *Lobby, from, to paint.Vec) {
+	left, wide, bottom := from.X, to.X-from.X, to.Y
+	text := bodyStyle(ifTouch(c, 23, 19), paint.Left)
+	leading := text.Size + 6
+	c.Fill(ink().Fade(0.72), paint.Box(left, from.Y, wide, bottom-from.Y)...)
+	top := from.Y + drawInvitation(c, l, from, wide)
+	c.AddTarget(left, top, wide, bottom-top, paint.Target{Name: "chat lines", Scroll: l.ScrollChat, ScrollPitch: leading})
 	if len(l.Chat) == 0 {
-		c.Text(faintStyle(18, paint.Centre), paint.V(left+wide/2, (top+bottom)/2+6), "Nobody has said anything yet")
+		c.Text(faintStyle(text.Size-1, paint.Centre), paint.V(left+wide/2, (top+bottom)/2+6), "Nobody has said anything yet")
 	}
-	y := bottom - 12.0
-	text := bodyStyle(19, paint.Left)
+	y := bottom - 12
 	for i := len(l.Chat) - 1 - l.ChatScroll; i >= 0; i-- {
 		said := &l.Chat[i]
-		who := headingStyle(19, paint.Left)
+		who := headingStyle(text.Size, paint.Left)
 		who.Colour = [...]paint.Colour{cream().Fade(0.6), ember(), ice()}[said.Side]
 		who.Outline = 0
-		from := c.Shorten(who, sanitise(said.From, 64, false), 170)
-		indent := 28 + c.Width(who, from)
-		lines := c.Wrap(text, sanitise(said.Text, 200, false), wide-indent-16, 7)
+		name := c.Shorten(who, sanitise(said.From, 64, false), wide/4)
+		indent := 28 + c.Width(who, name)
+		lines := c.Wrap(text, sanitise(said.Text, 200, false), wide-indent-16, int((bottom-top-10)/leading))
 		y -= leading * float64(len(lines))
 		if y < top-2 {
 			break
 		}
-		c.Text(who, paint.V(left+16, y+leading), from)
+		c.Text(who, paint.V(left+16, y+leading), name)
 		for n, line := range lines {
 			c.Text(text, paint.V(left+indent, y+leading*float64(n+1)), line)
 		}
