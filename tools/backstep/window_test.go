@@ -20,8 +20,13 @@ type screen struct{ display, file string }
 
 func newScreen(t *testing.T) screen {
 	t.Helper()
+	return newScreenOfSize(t, "1280x400")
+}
+
+func newScreenOfSize(t *testing.T, size string) screen {
+	t.Helper()
 	dir := t.TempDir()
-	server := exec.CommandContext(t.Context(), "Xvfb", "-displayfd", "1", "-screen", "0", "1280x400x24", "-fbdir", dir, "-nolisten", "tcp", "-noreset")
+	server := exec.CommandContext(t.Context(), "Xvfb", "-displayfd", "1", "-screen", "0", size+"x24", "-fbdir", dir, "-nolisten", "tcp", "-noreset")
 	server.Cancel = func() error { return server.Process.Signal(os.Interrupt) } // so that it removes its socket
 	out, err := server.StdoutPipe()
 	require.NoError(t, err)

@@ -94,7 +94,10 @@ func (l *List) drawIn(c *paint.Canvas, y *listLayout) {
 	for i, row := range rows {
 		row.draw(c, y.place(i).Add(paint.V(0, tall/2)), y.wide, paint.Clamp(0.56*tall, 18, 30), l.First+i == l.Cursor)
 	}
-	drawScroll(c, paint.V(right, y.at.Y), y.pitch*float64(y.lines-1)+tall, top, y.lines, lines)
+	upright := c.Space
+	c.Space = upright.Nest(paint.Space{Origin: paint.V(right, y.at.Y), X: paint.V(1, 0), Y: paint.V(y.lean/y.pitch, 1)})
+	drawScroll(c, paint.Vec{}, y.pitch*float64(y.lines-1)+tall, top, y.lines, lines)
+	c.Space = upright
 }
 
 func (l *List) addTargets(c *paint.Canvas, index int, at paint.Vec, y *listLayout) {

@@ -78,7 +78,8 @@ func (r *Renderer) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
 	} else {
 		c.Text(titleStyle(76, paint.Centre), paint.V(width/2, 172), "VS")
 	}
-	drawMetrics(c, paint.V(484, 194), 312, l.Link)
+	const mostMetrics = 5
+	drawMetrics(c, paint.V(484, 194), 312, l.Link[:min(len(l.Link), mostMetrics)])
 
 	style := bodyStyle(ifTouch(c, 26, 21), paint.Centre)
 	c.Fill(ink(), paint.Box(-2, 374, width+4, 38)...)

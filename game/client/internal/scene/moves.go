@@ -83,7 +83,7 @@ func (r *Renderer) DrawMoves(c *paint.Canvas, m *roster.Match, side, first int, 
 	for i, line := range lines[first:min(first+MovesShown, len(lines))] {
 		y := top + pitch*float64(i)
 		c.Fill(ink().Fade(0.85), slantedBox(left, y, wide, pitch-6)...)
-		name, note := headingStyle(22, paint.Left), bodyStyle(14, paint.Left)
+		name, note := headingStyle(22, paint.Left), bodyStyle(ifTouch(c, 18, 14), paint.Left)
 		note.Colour = ice()
 		if line.Move.Kind == roster.Super || line.Move.Kind == roster.Special {
 			name.Colour = gold()
@@ -93,7 +93,7 @@ func (r *Renderer) DrawMoves(c *paint.Canvas, m *roster.Match, side, first int, 
 			baseline -= 8
 		}
 		c.Text(name, paint.V(left+22, baseline), c.Shorten(name, Display(line.Move.Name), 260))
-		c.Text(note, paint.V(left+22, y+42), c.Shorten(note, line.note(), 260))
+		c.Text(note, paint.V(left+22, y+ifTouch(c, 44, 42)), c.Shorten(note, line.note(), 260))
 		pen := notation{c, paint.V(left+300, y+pitch/2-3)}
 		for n, command := range line.Commands {
 			if pen.at.X > left+wide-140 {
@@ -154,7 +154,7 @@ func (n *notation) buttons(buttons roster.Buttons, between string) {
 }
 
 func (n *notation) word(text string) {
-	style := bodyStyle(16, paint.Left)
+	style := bodyStyle(ifTouch(n.Canvas, 20, 16), paint.Left)
 	if text != "" {
 		n.Text(style, n.at.Add(paint.V(2, 6)), text)
 		n.at.X += n.Width(style, text) + 5

@@ -65,25 +65,26 @@ func (r *Renderer) drawPick(c *paint.Canvas, p *animator.Animator, side int, s *
 		slide = 0
 		cheer = pick.Since + 1
 	}
-	r.drawFighter(c, p, 0, paint.V(235-140*slide, 536), 2.15, cheer, energy)
+	r.drawFighter(c, p, 0, paint.V(235-140*slide, ifTouch(c, 506, 536)), 2.15, cheer, energy)
 
 	c.Fill(sideColour(side), slantedBox(-10, 36, 210, 36)...)
 	c.Text(darkStyle(24, outward), paint.V(30, 63), strings.ToUpper(pick.Player))
-	c.Fill(ink().Fade(0.9), paint.V(-2, 548), paint.V(478, 548), paint.V(504, height), paint.V(-2, height))
+	top := ifTouch(c, 518, 548) // which keeps the traits clear of the footer's buttons
+	c.Fill(ink().Fade(0.9), paint.V(-2, top), paint.V(478+(top-548)*0.15, top), paint.V(504, height), paint.V(-2, height))
 	name := titleStyle(52, outward)
 	name.Size *= min(1, 420/c.Width(name, Display(p.Data.Name)))
-	c.Text(name, paint.V(30, 596), Display(p.Data.Name))
+	c.Text(name, paint.V(30, top+48), Display(p.Data.Name))
 	if pick.Locked {
 		c.Fill(gold(), slantedBox(-10, 78, 150, 28)...)
 		c.Text(darkStyle(19, outward), paint.V(30, 99), "READY")
 	}
 	for i, trait := range traits() {
 		most := 0.0
-		y := 619 + 19*float64(i)
+		y := top + 71 + 19*float64(i)
 		for _, fighter := range s.Fighters {
 			most = max(most, trait.of(fighter))
 		}
-		c.Text(bodyStyle(15, outward), paint.V(32, y+5), trait.name)
+		c.Text(bodyStyle(ifTouch(c, 19, 15), outward), paint.V(32, y+5), trait.name)
 		c.Fill(cream().Fade(0.15), slantedBox(110, y-5, 330, 10)...)
 		c.Gradient(cream(), energy, slantedBox(110, y-5, 330*paint.Ramp(trait.of(p.Data), 0, most), 10)...)
 	}

@@ -173,5 +173,5 @@ func DrawMistakes(c *paint.Canvas, heading, mistakes string) {
 func DrawSideMenu(c *paint.Canvas, title string, list *List) {
 	drawSidePanel(c, 600)
 	c.Text(titleStyle(50, paint.Left), paint.V(186, 80), strings.ToUpper(title))
-	list.draw(c, paint.V(176, ifTouch(c, 104, 112)), 456, 42, -12.6, PageRows)
+	list.draw(c, paint.V(176, ifTouch(c, 104, 112)), ifTouch(c, 446, 456), 42, -12.6, PageRows)
 }
