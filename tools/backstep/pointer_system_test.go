@@ -47,6 +47,7 @@ func TestAWindowTakesClicksAPastedLinkAndComposedLetters(t *testing.T) {
 	d.awaitClipboard(link)
 
 	d.await(t, "screen: title")
+	display.xdotool(t, "search", "--sync", "--onlyvisible", "--class", "Backstep")
 	d.click(260, 435, "screen: online")
 	d.click(400, 195, "screen: writing relay's address")
 	display.press(t, "ctrl+v")

@@ -12,6 +12,7 @@ import (
 // Pointers reads the mouse and the touch screen.
 type Pointers struct {
 	mouse paint.Vec
+	held  bool
 	// polled is set after the first poll, in which the mouse has a place but has not moved.
 	polled bool
 }
@@ -31,8 +32,14 @@ func (p *Pointers) Poll(s *Snapshot) {
 		}
 	}
 	mouse(p.polled && at != p.mouse, Move)
-	mouse(inpututil.IsMouseButtonJustPressed(ebiten.MouseButtonLeft), Press)
-	mouse(inpututil.IsMouseButtonJustReleased(ebiten.MouseButtonLeft) && !ebiten.IsMouseButtonPressed(ebiten.MouseButtonLeft), Release)
+	// One slow frame can hold both ends of a click, or the end of one and the start of the next.
+	pressed := inpututil.IsMouseButtonJustPressed(ebiten.MouseButtonLeft)
+	released := inpututil.IsMouseButtonJustReleased(ebiten.MouseButtonLeft)
+	wholeClick := pressed && released && !p.held
+	mouse(p.held && (released || !ebiten.IsMouseButtonPressed(ebiten.MouseButtonLeft)), Release)
+	mouse(pressed, Press)
+	mouse(wholeClick, Release)
+	p.held = ebiten.IsMouseButtonPressed(ebiten.MouseButtonLeft) && !wholeClick
 	mouse(wheel != 0, Wheel)
 	p.mouse = at
 	p.polled = true
