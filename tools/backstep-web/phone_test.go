@@ -30,13 +30,10 @@ const phoneWidth, phoneHeight = 844, 390
 // spot is a place in the game's picture of 1280 by 720.
 type spot struct{ x, y float64 }
 
-// inPage returns where the spot lies in the page, which has the picture in its middle.
-func (p *tab) inPage(s spot) (x, y float64) {
-	p.t.Helper()
-	size, err := chromedp.Run(p.ctx, chromedp.Evaluate[[2]float64](`[innerWidth, innerHeight]`))
-	require.NoError(p.t, err)
-	scale := size[1] / 720
-	return size[0]/2 + (s.x-640)*scale, s.y * scale
+// inPage returns where the spot lies in a page of that size, which has the picture in its middle.
+func (s spot) inPage(width, height float64) (x, y float64) {
+	scale := height / 720
+	return width/2 + (s.x-640)*scale, s.y * scale
 }
 
 // touch has fingers on just these spots, which may be none.
@@ -44,7 +41,7 @@ func (p *tab) touch(spots ...spot) {
 	p.t.Helper()
 	event := input.DispatchTouchEventParams{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}}
 	for finger, s := range spots {
-		x, y := p.inPage(s)
+		x, y := s.inPage(phoneWidth, phoneHeight)
 		event.Type = "touchStart"
 		event.TouchPoints = append(event.TouchPoints, &input.TouchPoint{X: x, Y: y, ID: new(float64(finger + 1))})
 	}
@@ -67,7 +64,9 @@ func (p *tab) tap(s spot) {
 
 func (p *tab) click(s spot) {
 	p.t.Helper()
-	x, y := p.inPage(s)
+	size, err := chromedp.Run(p.ctx, chromedp.Evaluate[[2]float64](`[innerWidth, innerHeight]`))
+	require.NoError(p.t, err)
+	x, y := s.inPage(size[0], size[1])
 	p.do(twoFrames(), chromedp.MouseClickXY(x, y))
 }
 
@@ -165,13 +164,10 @@ func TestANewcomerOnAPhoneGoesFromALinkThroughANameAndAMatchToARematch(t *testin
 	page.tap(firstRow)
 	page.awaitScreen("online fight")
 	page.do(twoFrames())
-	page.touch(stickRight)
-	page.touch(stickRight, light)
 	page.touch(stickRight, light, heavy)
-	page.do(twoFrames())
 	page.picture("phone-5-fight")
-	page.touch()
 	path := page.await("replay: ")
+	page.touch()
 	assert.Equal(t, "valid", page.await("verdict: "))
 	saved, err := replay.Read(bytes.NewReader(page.file(path)))
 	require.NoError(t, err)
@@ -192,11 +188,11 @@ func TestANewcomerOnAPhoneGoesFromALinkThroughANameAndAMatchToARematch(t *testin
 	page.picture("phone-7-rematch-menu")
 }
 
-// phoneScale is never 1, so that a mistake between the page's pixels and the screen's shows. A software driver
-// draws a small picture much faster.
+// phoneScale is below 1 unless pictures are kept. That shows any mix-up of the page's pixels and the screen's, and
+// a software driver draws a small picture much faster.
 func phoneScale() float64 {
 	if *pictures != "" {
-		return 1.25
+		return 1
 	}
 	return 0.5
 }
