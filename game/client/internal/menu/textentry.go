@@ -91,15 +91,17 @@ func (e *textEntry) update(g *Game) {
 	if e.line.Text != before {
 		e.problem = ""
 	}
-	switch {
-	case request == textfield.Done, e.doneAfterPaste && !e.pasting:
-		e.press(g, keyDone)
-	case request == textfield.Cancel:
-		e.press(g, keyCancel)
-	case request == textfield.Paste:
+	if request.Has(textfield.Copy | textfield.Cut) {
+		e.copySelection(g, request.Has(textfield.Cut))
+	}
+	if request.Has(textfield.Paste) {
 		e.press(g, keyPaste)
-	case request == textfield.Copy, request == textfield.Cut:
-		e.copySelection(g, request == textfield.Cut)
+	}
+	switch {
+	case request.Has(textfield.Cancel):
+		e.press(g, keyCancel)
+	case request.Has(textfield.Done), e.doneAfterPaste && !e.pasting:
+		e.press(g, keyDone)
 	default:
 		e.readPads(g)
 	}
@@ -116,7 +118,7 @@ func (e *textEntry) readKeyboard(g *Game) textfield.Request {
 	if edited.TookKeys {
 		return edited.Request
 	}
-	return cmp.Or(edited.Request, e.editKeys.Update(&e.line, &g.input, g.elapsed))
+	return edited.Request | e.editKeys.Update(&e.line, &g.input, g.elapsed)
 }
 
 func (e *textEntry) readPads(g *Game) {

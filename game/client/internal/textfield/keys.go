@@ -12,18 +12,20 @@ const (
 	nextRepeat  = 40 * time.Millisecond
 )
 
-// Request is what the player asks for beyond an edit to the line.
+// Request is a set of things that the player asks for beyond an edit. One slow frame can hold several.
 type Request uint8
 
 // The requests.
 const (
-	None Request = iota
-	Done
+	Done Request = 1 << iota
 	Cancel
 	Copy
 	Cut
 	Paste
 )
+
+// Has reports whether any of other is asked for.
+func (r Request) Has(other Request) bool { return r&other != 0 }
 
 // Keys applies a keyboard's editing keys to a line.
 type Keys struct {
@@ -51,15 +53,15 @@ func (k *Keys) Update(l *Line, now *controls.Snapshot, elapsed time.Duration) (r
 		edit(l, key, shift)
 		switch letter := now.Letter(key); {
 		case key == controls.Enter, key == "numpadenter":
-			request = Done
+			request |= Done
 		case key == controls.Escape:
-			request = Cancel
+			request |= Cancel
 		case shortcut && letter == "v", shift && key == "insert":
-			request = Paste
+			request |= Paste
 		case shortcut && letter == "c":
-			request = Copy
+			request |= Copy
 		case shortcut && letter == "x":
-			request = Cut
+			request |= Cut
 		case shortcut && letter == "a":
 			l.SelectAll()
 		}

@@ -51,9 +51,11 @@ func TestKeysEditByGrapheme(t *testing.T) {
 
 func TestShortcutsGoByTheLayoutsLetter(t *testing.T) {
 	l := NewLine("", 9)
-	for chord, want := range map[string]Request{"v": None, "controlright+v": Paste, "metaleft+v": Paste, "shiftleft+insert": Paste, "controlleft+x": Cut, "controlleft+c": Copy} {
+	for chord, want := range map[string]Request{"v": 0, "controlright+v": Paste, "metaleft+v": Paste, "shiftleft+insert": Paste, "controlleft+x": Cut, "controlleft+c": Copy} {
 		assert.Equal(t, want, press(&l, chord), chord)
 	}
+	both := []controls.Control{"controlleft", "enter", "v"}
+	assert.Equal(t, Paste|Done, new(Keys).Update(&l, &controls.Snapshot{JustPressed: both}, 0))
 	dvorak := controls.Snapshot{Keys: []controls.Control{"controlleft"}, JustPressed: []controls.Control{"period"}, Letters: map[controls.Control]controls.Control{"period": "v"}}
 	assert.Equal(t, Paste, new(Keys).Update(&l, &dvorak, 0))
 }

@@ -87,7 +87,7 @@ func (p *page) Edit(line *Line, place Place, _ []rune) Edited {
 	}
 	p.shown = *line
 	request := p.request
-	p.request = None
+	p.request = 0
 	return Edited{Request: request}
 }
 

@@ -15,8 +15,8 @@ var errNoClipboard = errors.New("the clipboard needs xclip, xsel or wl-clipboard
 // desktop takes text from the system's input method.
 type desktop struct {
 	composer textinput.Composer
-	// failed is set once the input method has given an error.
-	failed bool
+	// started is set from the first Edit until Stop, and failed once the input method has given an error.
+	started, failed bool
 
 	// line and place are those of the present call to Edit.
 	line  *Line
@@ -53,19 +53,35 @@ func (d *desktop) commit(c *textinput.Commit) {
 		d.line.MoveTo(len(before), false)
 	}
 	d.line.Composing = ""
-	d.line.Insert(c.Text())
+	d.line.insertTyped(c.Text())
+}
+
+// insertTyped keeps the selection if there is nothing to put in its place, as for a shortcut's control character.
+func (l *Line) insertTyped(text string) {
+	if oneLine(text) != "" {
+		l.Insert(text)
+	}
 }
 
 func (d *desktop) Edit(line *Line, place Place, typed []rune) Edited {
-	d.line, d.place = line, place
+	d.place = place
+	if !d.started {
+		// Whether a new session reports what was typed before it varies, so that is taken from the window instead.
+		d.started = true
+		d.line = new(Line)
+		d.updateComposer()
+		line.insertTyped(string(typed))
+		typed = nil
+	}
+	d.line = line
 	wasComposing := line.Composing != ""
 	d.updateComposer()
 	if line.Composing == "" && *line != d.told { // edited by keys or a pointer
 		d.composer.Cancel()
 		d.updateComposer()
 	}
-	if d.failed && len(typed) > 0 {
-		line.Insert(string(typed))
+	if d.failed {
+		line.insertTyped(string(typed))
 	}
 	return Edited{TookKeys: wasComposing || line.Composing != ""}
 }
@@ -79,7 +95,7 @@ func (d *desktop) updateComposer() {
 
 func (d *desktop) Stop() {
 	d.composer.Cancel()
-	d.failed = false
+	d.started, d.failed = false, false
 }
 
 func (*desktop) Copy(text string) error {
