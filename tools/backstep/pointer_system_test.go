@@ -53,6 +53,7 @@ func TestAWindowTakesClicksAPastedLinkAndComposedLetters(t *testing.T) {
 	display.press(t, "ctrl+v")
 	assert.Equal(t, "DOJO", d.key("Return", "room: "))
 	d.await(t, "screen: lobby")
+	d.key("Down", "row: ") // the lobby may have opened between frames, and can be pressed only once it is drawn
 
 	d.click(900, 437, "The invitation is copied")
 	d.awaitClipboard("Your friend enters room DOJO at the relay " + address)

@@ -159,6 +159,9 @@ func (g *Game) UpdateUndrawn(elapsed time.Duration, controlsStale bool) {
 	g.elapsed = elapsed
 	g.undrawn = true
 	g.setControlsStale(controlsStale)
+	if rows, ok := g.top().(*list); ok { // on a slow display most of the time passes here
+		rows.ignoreFrames -= g.frames()
+	}
 	g.lobby.update(g)
 	g.undrawn = false
 }

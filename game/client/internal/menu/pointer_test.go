@@ -3,6 +3,7 @@ package menu
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -255,4 +256,20 @@ func TestTwoThumbsWorkTheStickAndTheButtonsAtOnce(t *testing.T) {
 	assert.Equal(t, []fight.Input{
 		fight.Down, fight.Left, fight.Light, fight.Medium, fight.Heavy, fight.Light | fight.Medium, fight.Special, fight.Heavy | fight.Special, fight.Left,
 	}, c.presses()[0])
+}
+
+func TestAThumbThatStillMashesCannotChooseButASlowDisplayAddsNoWait(t *testing.T) {
+	onTestNetwork(t, func(_ *testing.T, w *testNetwork) {
+		ann, bo := w.inRoom()
+		p := ann.pointerDevice(true)
+		bo.choose("Ready")
+		p.tap("Ready")
+		ann.await("offer")
+		p.tapAt(middle(p.target("Decline")))
+		ann.at("offer")
+		ann.UpdateUndrawn(time.Second, false)
+		p.tapAt(middle(p.target("Decline")))
+		ann.wait(1)
+		ann.at("lobby")
+	})
 }
