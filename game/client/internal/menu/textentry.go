@@ -36,6 +36,8 @@ type textEntry struct {
 	shifted     bool
 	row, column int
 	problem     string
+	// clicked is a key that a pointer has pressed. It waits for what was typed in the same frame.
+	clicked string
 	// pasting is set until the clipboard answers, and doneAfterPaste if the line was finished meanwhile.
 	pasting, doneAfterPaste bool
 }
@@ -97,7 +99,11 @@ func (e *textEntry) update(g *Game) {
 	if request.Has(textfield.Paste) {
 		e.press(g, keyPaste)
 	}
+	clicked := e.clicked
+	e.clicked = ""
 	switch {
+	case clicked != "":
+		e.press(g, clicked)
 	case request.Has(textfield.Cancel):
 		e.press(g, keyCancel)
 	case request.Has(textfield.Done), e.doneAfterPaste && !e.pasting:
@@ -228,7 +234,7 @@ func (e *textEntry) draw(g *Game, c *paint.Canvas) {
 	view := scene.Entry{
 		Title: e.title, Cursor: e.line.Cursor, Keys: e.keys(), Row: -1, Column: e.column, Raised: g.lobby != nil,
 		Hint: cmp.Or(e.problem, e.hint), Buttons: e.prompts(g),
-		PressKey:   func(key string) { e.press(g, key) },
+		PressKey:   func(key string) { e.clicked = key },
 		MoveCursor: func(offset int) { e.line.MoveTo(offset, false) },
 	}
 	view.Before, view.Marked, view.After = e.line.Split()
@@ -249,9 +255,9 @@ func (e *textEntry) draw(g *Game, c *paint.Canvas) {
 func (g *Game) usingPad() bool { return g.pointer.style == byButtons && !g.lastDevice.Keyboard() }
 
 func (e *textEntry) prompts(g *Game) []scene.Prompt {
-	done := scene.Prompt{Control: "ENTER", Does: "Done", Press: func() { e.press(g, keyDone) }}
+	done := scene.Prompt{Control: "ENTER", Does: "Done", Press: func() { e.clicked = keyDone }}
 	if !g.usingPad() {
-		return []scene.Prompt{done, {Control: "ESC", Does: "Cancel", Press: func() { e.press(g, keyCancel) }}}
+		return []scene.Prompt{done, {Control: "ESC", Does: "Cancel", Press: func() { e.clicked = keyCancel }}}
 	}
 	prompts := g.prompts("Press", "Cancel")
 	if e.line.Text != "" {
