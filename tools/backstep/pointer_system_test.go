@@ -39,6 +39,7 @@ func (d desktop) awaitClipboard(want string) {
 func TestAWindowTakesClicksAPastedLinkAndComposedLetters(t *testing.T) {
 	t.Setenv("LC_ALL", "C.UTF-8") // X11's own input method composes by the locale
 	address, display := startRelay(t), newScreenOfSize(t, "1280x720")
+	require.NoError(t, exec.CommandContext(t.Context(), "setxkbmap", "-display", display.display, "us", "-variant", "intl").Run())
 	d := desktop{spawn(t, display.display, "--profile", t.TempDir()), t, display}
 	link := "http://" + address + "/play/#room=do-jo\n"
 	copying := d.xclip("-in")
@@ -59,7 +60,7 @@ func TestAWindowTakesClicksAPastedLinkAndComposedLetters(t *testing.T) {
 	d.awaitClipboard("Your friend enters room DOJO at the relay " + address)
 
 	d.click(200, 594, "screen: writing chat")
-	display.xdotool(t, "key", "c", "a", "f", "Multi_key", "apostrophe", "e")
+	display.xdotool(t, "key", "c", "a", "f", "dead_acute", "e")
 	// Enter could come in the very frame that ends the composition, and would then count as part of it.
 	assert.Regexp(t, `^Player \d{4}: café$`, d.click(1050, 698, "chat: "))
 

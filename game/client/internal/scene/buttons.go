@@ -22,7 +22,7 @@ func ifTouch(c *paint.Canvas, touch, otherwise float64) float64 {
 func DrawButton(c *paint.Canvas, x, y, wide, tall float64, label string, press func()) {
 	const margin = 6
 	face := slantedBox(x+margin+4, y+margin, wide-2*margin-8, tall-2*margin)
-	c.Fill(ink().Fade(0.85), face...)
+	c.Fill(ink(), face...)
 	c.Loop(gold(), 2.5, face...)
 	style := headingStyle(min(26, 0.42*tall), paint.Centre)
 	style.Outline = 0
