@@ -60,8 +60,11 @@ type Match struct {
 	open      error       // see ResultOpen
 	recording *replay.Writer
 	recordErr error
-	desyncs   *desync.Tracker
-	onDesync  func(DesyncReport)
+	// settled is the number of frames that the referee's client has been told of, and settledSum the last checksum.
+	settled    rollback.Frame
+	settledSum uint64
+	desyncs    *desync.Tracker
+	onDesync   func(DesyncReport)
 }
 
 // progress changes as long as a match is getting somewhere. A ruling may set confirmed back, and the
@@ -74,7 +77,12 @@ func (m *Match) Update(read func() rollback.Input) []rollback.Event {
 	if m.phase != betweenUpdates {
 		return nil
 	}
+	if m.panicked() {
+		m.leaveAfterPanic()
+		return nil
+	}
 	m.phase = updating
+	defer m.endUpdate()
 	m.pollReferee()
 	m.pollOpponent()
 	now := m.conn.clock.Now()
@@ -96,6 +104,37 @@ func (m *Match) Update(read func() rollback.Input) []rollback.Event {
 		m.Update(read) // a callback has called Leave
 	}
 	return events
+}
+
+// endUpdate lets Leave work after a callback has panicked.
+func (m *Match) endUpdate() {
+	if m.phase == updating {
+		m.phase = betweenUpdates
+	}
+}
+
+// panicked reports that the last Update ended in the step's panic. No other error leaves a session running.
+func (m *Match) panicked() bool { return m.session.Err() != nil && !m.session.Done() }
+
+// leaveAfterPanic ends the match with a replay that leads up to the panic.
+func (m *Match) leaveAfterPanic() {
+	m.leaving = true
+	m.session.Disconnect(rollback.Local)
+	if m.referee != nil {
+		// The referee is told only of settled frames, since the others may rest on predictions.
+		m.result = rollback.Result{Outcome: rollback.OutcomeDisconnected, Winner: rollback.NoPlayer, Frames: m.settled, Checksum: m.settledSum}
+		m.result, _ = m.referee.Finish(m.result)
+		m.closeJournal()
+	}
+	m.phase = matchDone
+	m.session.Update(m.conn.clock.Time(m.conn.clock.Now()), nil)
+	m.conn.peer.Leave(m.number, m.lastSent)
+	if m.referee == nil {
+		m.result = m.session.Result()
+	}
+	if m.recording != nil && m.ReplayErr() == nil {
+		m.recordErr = m.recording.Finish(m.session.Result())
+	}
 }
 
 func (m *Match) refereeActive() bool { return m.referee != nil && m.referee.Active() }
@@ -143,9 +182,16 @@ func (m *Match) pollOpponent() {
 }
 
 func (m *Match) receivePacket(arrivedAt time.Duration, packet []byte) {
+	if isLeaveNotice(packet) {
+		return
+	}
 	err := m.session.Receive(m.conn.clock.Time(arrivedAt), opponent, packet)
 	m.conn.peer.CountDrop(err)
 }
+
+// isLeaveNotice reports a session's word that it has left. The connection has its own, which is reliable, and which
+// is not believed under a referee.
+func isLeaveNotice(packet []byte) bool { return len(packet) == 1 }
 
 // checkProgress gives up on a match that stands still, though the connection lives.
 func (m *Match) checkProgress(now time.Duration) {
@@ -180,6 +226,9 @@ func (m *Match) keepInput(_ rollback.Frame, _ rollback.Player, input rollback.In
 
 // sendInputs is the session's Send.
 func (m *Match) sendInputs(_ rollback.Peer, packet []byte) {
+	if isLeaveNotice(packet) {
+		return
+	}
 	m.lastSent = append(m.lastSent[:0], packet...)
 	m.conn.peer.SendInputs(m.number, packet)
 }
@@ -187,7 +236,8 @@ func (m *Match) sendInputs(_ rollback.Peer, packet []byte) {
 // record is the session's Record.
 func (m *Match) record(frame rollback.Frame, inputs []rollback.Input, checksum uint64) {
 	switch {
-	case m.referee != nil:
+	case m.referee != nil && m.phase != matchDone:
+		m.settled, m.settledSum = frame+1, checksum
 		m.referee.Settle(frame+1, checksum) // it records the frame once the referee agrees
 	case m.recording != nil:
 		m.recording.Record(frame, inputs, checksum)
@@ -220,6 +270,8 @@ func (m *Match) finish() {
 
 // Leave ends the match at once, tells the opponent, and finishes the replay. The connection stays.
 // In a refereed match that has not been decided it is a forfeit. It may be called from a callback.
+//
+// After the step has panicked, it ends the replay with the frame that did, so that playing it panics again.
 func (m *Match) Leave() {
 	if m.cause == nil {
 		m.cause = fmt.Errorf("%w: you left the match", ErrDisconnected)

@@ -103,7 +103,7 @@ func TestLeavingTellsTheOpponentAtOnceAndKeepsTheReplayAndConnection(t *testing.
 
 func TestThrottledLoopKeepsTheConnectionAndTheOpponentIsToldWhy(t *testing.T) {
 	inBubble(t, "rtt=100ms", 1, func(t *testing.T, p *pair) {
-		throttled, told := 0, 0
+		throttled, told, last := 0, time.Duration(0), time.Now()
 		p.guest.between = func() {
 			if p.guest.match.Frame() > 60 && throttled < 20 {
 				throttled++
@@ -112,13 +112,14 @@ func TestThrottledLoopKeepsTheConnectionAndTheOpponentIsToldWhy(t *testing.T) {
 		}
 		p.host.between = func() {
 			if p.host.conn.Stats().OpponentAway {
-				told++
+				told += time.Since(last)
 			}
+			last = time.Now()
 		}
 		p.host.config.Frames, p.guest.config.Frames = 600, 600
 		p.connect()
 		p.finish()
-		assert.InDelta(t, 51*60, told, 60, "for the fifty seconds that it lasts")
+		assert.InDelta(t, 51*second, told, float64(second), "for the fifty seconds that it lasts")
 		assert.False(t, p.guest.conn.Stats().OpponentAway)
 	})
 }

@@ -32,7 +32,7 @@ const (
 	lastDate = 253402300799
 )
 
-// MatchConfig sets up a match. See rollback.Config for the first four fields.
+// MatchConfig sets up a match. See rollback.Config for the fields of the same name.
 type MatchConfig struct {
 	// Delay is 0 to 15 frames, or AutoDelay.
 	Delay int
@@ -43,6 +43,12 @@ type MatchConfig struct {
 	Frames rollback.Frame
 	// Period is at least 4 ms through a relay.
 	Period time.Duration
+	// Runahead and Predict affect this machine alone. Predict is told the player as Tick.Inputs numbers them.
+	Runahead int
+	Predict  func(player rollback.Player, last rollback.Input, age int) rollback.Input
+	// PlayAlone goes on with a direct match when the opponent has gone. Through a relay it has no effect: the
+	// match ends there for spectators and the referee, and so here too.
+	PlayAlone bool
 	// Rules is the version of the rules that this match is played under, which both sides must give
 	// alike. 0 stands for [Conn.Rules].
 	Rules int
@@ -116,6 +122,7 @@ func (c *Conn) newSetup(game rollback.Game, config MatchConfig) (*setup, error) 
 	}
 	session := rollback.Config{
 		Seats: []rollback.Peer{opponent, opponent}, Window: config.Window, Frames: config.Frames, Period: m.period,
+		Runahead: config.Runahead, Predict: config.Predict, PlayAlone: config.PlayAlone && c.relay == nil,
 		Timeout: transport.Never, // the connection and checkProgress decide
 		Send:    m.sendInputs, Record: m.record,
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/netplay/internal/neterr"
+	"github.com/backstep/backstep/netplay/internal/relayclient"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 )
@@ -111,6 +112,9 @@ func (r *Relay) Choose(choice []byte, ready bool) error {
 	if err := checkChoice(choice); err != nil {
 		return err
 	}
+	if err := r.checkRole("Choose", relayclient.PlayerRole); err != nil {
+		return err
+	}
 	if conn := r.connOf(r.client.Pairing()); conn != nil && conn.Err() != nil {
 		r.client.Reset(conn.pairing)
 	}
@@ -123,6 +127,9 @@ func (r *Relay) Say(text string) error {
 	if text != wire.CleanText(text, wire.MaxChatRunes) {
 		return fmt.Errorf("a line of chat is at most %d characters, and none of them a control character", wire.MaxChatRunes)
 	}
+	if r.client.Role() == relayclient.NoRole {
+		return r.checkRole("Say", relayclient.PlayerRole)
+	}
 	r.client.Say(text)
 	return nil
 }
@@ -134,6 +141,9 @@ func (r *Relay) Say(text string) error {
 // If this or Play gives ErrDisconnected while the Relay lives, the opponent has dropped out: Choose
 // and Await again.
 func (r *Relay) Await(ctx context.Context) (conn *Conn, choices [2][]byte, err error) {
+	if err := r.checkRole("Await", relayclient.PlayerRole); err != nil {
+		return nil, choices, err
+	}
 	pairing, choices, err := r.client.AwaitStart(ctx)
 	if err != nil {
 		return nil, choices, err

@@ -23,6 +23,9 @@ type Broadcast struct {
 
 // Watch waits, after [Relay.Spectate], for the room's running match or else its next.
 func (r *Relay) Watch(ctx context.Context) (*Broadcast, error) {
+	if err := r.checkRole("Watch", relayclient.SpectatorRole); err != nil {
+		return nil, err
+	}
 	feed, err := r.client.AwaitFeed(ctx)
 	if err != nil {
 		return nil, err

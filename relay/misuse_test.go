@@ -1,54 +1,90 @@
 package relay_test
 
 import (
+	"bytes"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backstep/backstep/netplay/netsim"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
 )
 
-func TestARelayCarries250FramesASecondAndAFasterGameIsRefusedAtOnce(t *testing.T) {
+func TestCallsOutOfOrderNameTheMistake(t *testing.T) {
 	inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
-		players := enter("dojo", setFrames(setLinks(w.pair(netsim.Symmetric, netsim.Symmetric), "", "rtt=20ms"), 7500))
-		for _, p := range players {
-			p.match.Period = second / 300
+		ctx, r := t.Context(), w.player(public).dial().relay
+		requireNotAPlayer := func(want string) {
+			require.ErrorContains(t, r.Choose(nil, true), "Choose "+want)
+			_, _, err := r.Await(ctx)
+			require.ErrorContains(t, err, "Await "+want)
 		}
-		each(players, (*player).play)
-		for _, p := range players {
-			require.ErrorContains(t, p.err, "a relay takes at most 250 frames a second")
-			p.match.Period = second / 250
+		requireNotASpectator := func() {
+			_, err := r.Watch(ctx)
+			require.ErrorContains(t, err, "call Spectate")
 		}
-		finish(players)
-		assert.Equal(t, "valid", players[0].verdict().Kind)
-		assert.Zero(t, players[0].playing.Stats().StalledFrames)
-		assert.Zero(t, w.server.Stats().Dropped["rate"])
+		requireNotAPlayer("was called while not in a room")
+		requireNotASpectator()
+		require.ErrorContains(t, r.Say("hello"), "not in a room")
+
+		require.NoError(t, r.Enter(ctx, "mine"))
+		requireNotASpectator()
+		r.Exit()
+		requireNotAPlayer("was called while not in a room")
+
+		enter("dojo", w.pair(public, public))
+		require.NoError(t, r.Spectate(ctx, "dojo"))
+		requireNotAPlayer("is for a player, not a spectator")
+		require.NoError(t, r.Say("hello"))
 	})
 }
 
-func TestAWinnerWhoDoesNotExistIsAnErrorThatCostsNoOneTheRelay(t *testing.T) {
-	mistaken := func() rollback.Game {
-		return watchedGame(func(tick *rollback.Tick) {
-			if tick.Frame == 100 {
-				tick.End(2)
+func TestAPanicInARefereedMatchLeavesAReplayThatPanicsToo(t *testing.T) {
+	for _, frame := range []rollback.Frame{5, 121, 700} {
+		inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
+			players := setFrames(setLinks(w.pair(public, public), "rtt=200ms", "rtt=200ms"), 900)
+			buggy := players[0]
+			buggy.match.Runahead = 4
+			buggy.game = func() rollback.Game {
+				return watchedGame(func(tick *rollback.Tick) {
+					if tick.Frame == frame {
+						panic("bug")
+					}
+				}, buggy.last)
 			}
-		}, winningFrame)
+			each(enter("dojo", players), func(p *player) {
+				defer func() {
+					if recover() != nil {
+						p.playing.Leave()
+					}
+				}()
+				p.play()
+			})
+			require.True(t, buggy.playing.Done())
+			require.NoError(t, buggy.playing.ReplayErr())
+			assert.Equal(t, buggy.conn.Player(), players[1].verdict().Blame)
+			recording, err := replay.Read(bytes.NewReader(buggy.replay.Bytes()))
+			require.NoError(t, err)
+			assert.PanicsWithValue(t, "bug", func() { _, err = recording.Verify(buggy.game()) })
+			assert.NoError(t, err)
+		})
 	}
-	open := func(replay.Header) (relay.Simulation, error) { return relay.Simulation{Game: mistaken()}, nil }
-	for _, games := range [][]relay.Game{{}, {{Name: "test", Rules: 1, Open: open}}} {
-		inBubble(t, relay.Config{Games: games}, func(t *testing.T, w *internet) {
-			players := w.pair(public, public)
-			players[0].game, players[1].game = mistaken, mistaken
-			each(enter("dojo", players), (*player).play)
-			for _, p := range players {
-				require.ErrorContains(t, p.playing.Err(), "on frame 100 the game called Tick.End(2), but its players are 0 to 1")
-				assert.Equal(t, rollback.NoPlayer, p.playing.Result().Winner)
-				assert.NoError(t, p.relay.Enter(t.Context(), "elsewhere"))
-			}
+}
+
+// Each match lasts longer than the forfeit clock.
+func TestASlowButHonestMachineIsNotBlamed(t *testing.T) {
+	for cost, frames := range map[time.Duration]rollback.Frame{30 * ms: 1500, 58 * ms: 800} {
+		inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
+			players := setFrames(w.pair(public, public), frames)
+			fast, slow := players[0], players[1]
+			fast.match.Runahead = 3
+			slow.game = func() rollback.Game { return watchedGame(func(*rollback.Tick) { time.Sleep(cost) }, slow.last) }
+			finish(enter("dojo", players))
+			assert.Equal(t, "valid", slow.verdict().Kind)
+			assert.Equal(t, rollback.NoPlayer, slow.verdict().Blame)
+			assert.Less(t, fast.playing.Stats().StalledFrames, int(frames)/5)
 		})
 	}
 }

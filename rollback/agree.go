@@ -114,8 +114,11 @@ func (s *Session) finishIfOver() {
 	case s.closing() && waiting && !out && !s.adopted:
 	case s.outOfRepairs():
 		s.finish(OutcomeDesync, s.timeline.settled)
-	case s.timeline.over() && (!s.isMesh() || s.endingAgreed()):
+	case s.timeline.over() && (!s.isMesh() || len(s.peers) == 0 || s.endingAgreed()):
 		s.finish(OutcomeFinished, s.timeline.confirmed)
+		if s.left && waiting && !s.isMesh() {
+			s.sendLeaving() // or the peer would wait for us to agree
+		}
 	case anyoneLeft:
 		s.finishDisconnected()
 	}
@@ -126,32 +129,31 @@ func (s *Session) finishDisconnected() {
 	for _, p := range s.peers {
 		if p.gone {
 			s.events = append(s.events, Event{Kind: Disconnected, Peer: p.id})
-			s.err = cmp.Or(s.err, p.otherMethod)
+			s.err = cmp.Or(s.err, p.mismatch)
 		}
 	}
 	if s.dropped {
 		s.events = append(s.events, Event{Kind: Disconnected, Peer: Local})
 	}
-	if !s.isMesh() {
-		s.finish(OutcomeDisconnected, s.timeline.confirmed)
-		return
+	frames := s.timeline.confirmed
+	if s.isMesh() {
+		frames = s.timeline.settled // the others may play on, and only these are sure to be in their match too
 	}
-	// The others may play on, and only the settled frames are sure to be in their match too.
-	s.finish(OutcomeDisconnected, s.timeline.settled)
-	for _, p := range s.remotes {
+	s.finish(OutcomeDisconnected, frames)
+	s.sendLeaving()
+}
+
+func (s *Session) sendFinalPackets() {
+	for _, p := range s.peers {
 		for range finalPacketRepeats {
-			s.transmit(p, append(s.buffer[:0], noticeLeaving))
+			s.send(p)
 		}
 	}
 }
 
 func (s *Session) finish(outcome Outcome, frames Frame) {
 	t := s.timeline
-	for _, p := range s.peers {
-		for range finalPacketRepeats {
-			s.send(p)
-		}
-	}
+	s.sendFinalPackets()
 	t.cut(frames, s.config.Record)
 	s.result = Result{Outcome: outcome, Winner: NoPlayer, Frames: frames, Checksum: t.at(frames - 1).checksum}
 	if outcome == OutcomeFinished {
@@ -178,7 +180,7 @@ func (s *Session) answerLatePeers() {
 		case !p.needsReply:
 		case s.result.Outcome != OutcomeDisconnected:
 			s.send(p)
-		case s.isMesh():
+		case !s.adopted:
 			s.transmit(p, append(s.buffer[:0], noticeLeaving))
 		}
 		p.needsReply = false

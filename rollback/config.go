@@ -10,12 +10,19 @@ import (
 
 // Limits of a session.
 const (
+	// MinPlayers is the fewest in a match against someone. A session may also seat one player alone.
 	MinPlayers = 2
 	MaxPlayers = 4
 	MaxDelay   = 15
 	MaxWindow  = 30
 	// MaxPacketBytes is the size of the largest packet that a session sends or accepts.
 	MaxPacketBytes = 1024
+)
+
+const (
+	maxRunahead = 8
+	minPeriod   = time.Millisecond
+	maxPeriod   = time.Second
 )
 
 // What a Config's zero fields stand for.
@@ -31,7 +38,7 @@ type Peer int
 const Local Peer = 0
 
 // Config sets up a session. Seats, Frames and Period must describe the same match on every
-// machine; each may choose its own Delay and Window.
+// machine; each may choose its own Delay, Window, Runahead, Predict and PlayAlone.
 type Config struct {
 	// Seats says which machine each player sits at: {Local, 1} on one side of a 1v1 match and
 	// {1, Local} on the other. At least one is Local, and a machine may have several.
@@ -42,6 +49,15 @@ type Config struct {
 	// Window is the most frames that may be predicted before the game waits for input. 8 suits
 	// most links; 0 is lockstep, which never rolls back.
 	Window int
+	// Runahead, from 0 to 8, keeps the game's state that many frames ahead of the match, which hides as many frames of
+	// Delay or of the game's own lag. Rollbacks get that much deeper, on this machine alone and even in lockstep.
+	// Beyond Delay, the local players are predicted too.
+	Runahead int
+	// Predict, if set, guesses an input that has not come, from the player's last real one, which is age frames older.
+	// Otherwise that is repeated. Guesses cannot cause a desync, so it need not be deterministic.
+	Predict func(player Player, last Input, age int) Input
+	// PlayAlone goes on with the match when the last other machine has gone. Its players are then [Absent].
+	PlayAlone bool
 	// Frames, if not 0, ends the match after that many frames.
 	Frames Frame
 	// Period is the length of a frame, from 1 ms to 1 s.
@@ -68,17 +84,19 @@ type Config struct {
 // Check reports what NewSession would find wrong with the config.
 func (c Config) Check() error {
 	switch {
-	case len(c.Seats) < MinPlayers || len(c.Seats) > MaxPlayers:
-		return fmt.Errorf("rollback: %d seats: a session takes %d to %d players", len(c.Seats), MinPlayers, MaxPlayers)
+	case len(c.Seats) == 0 || len(c.Seats) > MaxPlayers:
+		return fmt.Errorf("rollback: %d seats: a session takes 1 to %d players", len(c.Seats), MaxPlayers)
 	case !slices.Contains(c.Seats, Local):
 		return errors.New("rollback: no seat is Local")
 	case c.Send == nil && slices.ContainsFunc(c.Seats, func(seat Peer) bool { return seat != Local }):
 		return errors.New("rollback: a session with remote players needs Config.Send")
 	case c.Window < 0 || c.Window > MaxWindow:
 		return fmt.Errorf("rollback: window %d is outside 0 to %d", c.Window, MaxWindow)
+	case c.Runahead < 0 || c.Runahead > maxRunahead:
+		return fmt.Errorf("rollback: runahead %d is outside 0 to %d", c.Runahead, maxRunahead)
 	case c.Frames < 0:
 		return fmt.Errorf("rollback: a match cannot last %d frames", c.Frames)
-	case c.Period != 0 && c.Period < time.Millisecond || c.Period > time.Second:
+	case c.Period != 0 && c.Period < minPeriod || c.Period > maxPeriod:
 		return fmt.Errorf("rollback: period %v is outside 1ms to 1s", c.Period)
 	case c.Timeout < 0:
 		return fmt.Errorf("rollback: timeout %v is negative", c.Timeout)

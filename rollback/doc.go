@@ -11,5 +11,6 @@
 // lost, repeated or reordered, but the transport must drop damaged and forged ones. Package
 // netplay is such a transport.
 //
-// Nothing here is safe for concurrent use, and callbacks must not call Update or Receive.
+// Nothing here is safe for concurrent use, and callbacks must not call Update or Receive. A call of either while
+// Update is running is refused: see [Session.Receive] and [Session.Err].
 package rollback

@@ -11,7 +11,7 @@ const (
 	// Resumed means that an interrupted peer has been heard again.
 	Resumed
 	// Disconnected means that a peer left or timed out. The match goes on while another machine
-	// remains; see [Absent]. If the peer is Local, the others have gone on without us.
+	// remains, or with Config.PlayAlone; see [Absent]. If the peer is Local, the others have gone on without us.
 	Disconnected
 	// Desynced means that a peer's states differ from ours. The session has already rebuilt its
 	// own from the last agreed one; the third desync ends the match instead.
@@ -83,6 +83,7 @@ func (o Outcome) String() string {
 }
 
 // Result is the end of a match. The game is left in its state after Frames frames, all confirmed.
+// After a step's panic, the last of them is the one that panicked, some may be predicted, and Checksum is 0.
 type Result struct {
 	Outcome  Outcome
 	Winner   Player
@@ -100,13 +101,15 @@ type Stats struct {
 	Rollbacks, RollbackFrames int
 	// LastRollback and MaxRollback are depths in frames.
 	LastRollback, MaxRollback int
-	// StalledFrames counts frames that were due while the window was used up.
+	// StalledFrames counts frames that were due while the window was used up, even if they were made up later.
 	StalledFrames int
 	// Elapsed is the time from the first new frame to the latest.
 	Elapsed time.Duration
 	// LongestHitch is the longest time between two new frames.
 	LongestHitch time.Duration
 	Desyncs      int
+	// Slow reports that this machine cannot keep up with the frame rate at present, so the match runs slower for everyone.
+	Slow bool
 }
 
 // PeerStats describe the link to one peer.
@@ -118,6 +121,8 @@ type PeerStats struct {
 	// Imbalanced reports that for five seconds the peer has not kept pace, or has reported timing
 	// that its packets contradict: its machine is too slow, or it is cheating.
 	Imbalanced bool
+	// Slow reports that the peer's machine cannot keep up at present, and that we have slowed to its speed.
+	Slow bool
 	// Silence is the time since the peer's last packet.
 	Silence                      time.Duration
 	PacketsSent, PacketsReceived int

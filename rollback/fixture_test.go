@@ -46,17 +46,20 @@ type way func(*world, func(*world, *rollback.Tick)) (rollback.Game, error)
 
 // machine is one side of a table. The first group of fields is set before the table starts.
 type machine struct {
-	config  rollback.Config
-	step    func(*world, *rollback.Tick)
-	hold    way // nil is Flat
-	pad     func(read int) rollback.Input
-	wakeAt  time.Duration                         // the next Update, in the table's time
-	speed   float64                               // of this machine's clock
-	display func(now time.Duration) time.Duration // the next refresh; nil sleeps until Next
-	tamper  func(now time.Duration, packet []byte) []byte
-	cutAt   map[int]time.Duration   // from when its packets to each machine are lost
-	after   func(now time.Duration) // follows each Update
+	config     rollback.Config
+	step       func(*world, *rollback.Tick)
+	hold       way // nil is Flat
+	pad        func(read int) rollback.Input
+	wakeAt     time.Duration                         // the next Update, in the table's time
+	speed      float64                               // of this machine's clock
+	display    func(now time.Duration) time.Duration // the next refresh; nil sleeps until Next
+	tamper     func(now time.Duration, packet []byte) []byte
+	cutAt      map[int]time.Duration   // from when its packets to each machine are lost
+	after      func(now time.Duration) // follows each Update
+	cost, draw time.Duration           // how long a step takes, and the rest of the loop
+	dateJump   time.Duration           // added to this machine's clock
 
+	busy     time.Duration // in steps, during the present Update
 	session  *rollback.Session
 	game     rollback.Game
 	world    world
@@ -113,7 +116,7 @@ func (tb *testMatch) start(index int) {
 			packet = m.tamper(tb.now, slices.Clone(packet))
 		}
 		if cutAt, cut := m.cutAt[int(to-1)]; packet != nil && (!cut || tb.now < cutAt) {
-			tb.pipes[index][to-1].Send(tb.now, packet)
+			tb.pipes[index][to-1].Send(tb.now+m.busy, packet)
 		}
 	}
 	m.config.Record = func(frame rollback.Frame, inputs []rollback.Input, sum uint64) {
@@ -130,6 +133,7 @@ func (tb *testMatch) start(index int) {
 		if tick.Pass == rollback.PassNew {
 			m.newAt = append(m.newAt, tb.now)
 		}
+		m.busy += m.cost
 		m.step(w, tick)
 	})
 	require.NoError(tb.t, err)
@@ -138,11 +142,12 @@ func (tb *testMatch) start(index int) {
 }
 
 func (m *machine) clock(now time.Duration) time.Time {
-	return time.Unix(0, int64(float64(now)*m.speed))
+	return time.Unix(0, int64(float64(now)*m.speed)).Add(m.dateJump)
 }
 
 func (tb *testMatch) update(index int) {
 	m := tb.machines[index]
+	m.busy = 0
 	for from := range tb.machines {
 		pipe := tb.pipes[from][index]
 		for packet, at, ok := pipe.Receive(tb.now); ok; packet, at, ok = pipe.Receive(tb.now) {
@@ -155,10 +160,10 @@ func (tb *testMatch) update(index int) {
 		m.reads = append(m.reads, m.pad(len(m.reads)))
 		return m.reads[len(m.reads)-1]
 	})...)
-	if m.display != nil {
-		m.wakeAt = m.display(tb.now)
+	if free := tb.now + m.busy + m.draw; m.display != nil {
+		m.wakeAt = m.display(free)
 	} else {
-		m.wakeAt = time.Duration(float64(m.session.Next().UnixNano())/m.speed) + 2
+		m.wakeAt = max(time.Duration(float64(m.session.Next().Add(-m.dateJump).UnixNano())/m.speed)+2, free)
 	}
 	if m.after != nil {
 		m.after(tb.now)

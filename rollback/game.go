@@ -19,8 +19,8 @@ const NoPlayer Player = -1
 // input is predicted by repeating the last one.
 type Input uint64
 
-// Absent is the input of a player who has left a match of three or more machines, on every frame
-// after their last. It is the same on every machine and in a replay, so the step may act on it; one
+// Absent is the input of a player who has left a match of three or more machines, or one with Config.PlayAlone, on
+// every frame after their last. It is the same on every machine and in a replay, so the step may act on it; one
 // that looks only at lower bits sees a controller at rest. In such a match, a controller that gives
 // this value counts as giving 0.
 const Absent Input = 1 << 63

@@ -32,21 +32,52 @@ func setOf(players []Player) (set playerSet) {
 // isMesh reports that the match can go on without a machine. After Adopt, the referee decides that instead.
 func (s *Session) isMesh() bool { return len(s.remotes) > 1 && !s.adopted }
 
-// handleNotice handles what a mesh adds to Receive, and reports whether that was all of the packet.
+// handleNotice handles notices, and packets from a peer that the match goes on without. It reports whether it has.
 func (s *Session) handleNotice(p *peer, data []byte) bool {
+	if period, ok := decodePeriodNotice(data); ok {
+		s.handlePeriod(p, period)
+		return true
+	}
 	notice := len(data) == 1 && (data[0] == noticeLeaving || data[0] == noticeDropped)
 	switch {
-	case !s.isMesh():
+	case s.adopted:
 	case !notice:
-		p.needsReply = p.needsReply || p.gone
-		return p.gone
+		ignored := p.gone && (s.isMesh() || s.leavers != 0)
+		p.needsReply = p.needsReply || ignored
+		return ignored
 	case p.gone || s.Done():
+	case !s.isMesh():
+		// Under a referee, were we to stop on the peer's word, we would be the one who quit.
+		if !s.supplied && !p.leaving {
+			p.leaving = true
+			p.heardAt = max(p.heardAt, s.now)
+		}
 	case data[0] == noticeLeaving:
 		p.gone = true
 	default:
 		s.dropped = true
 	}
 	return notice
+}
+
+// sendLeaving tells every peer that the match is over for us.
+func (s *Session) sendLeaving() {
+	for _, p := range s.remotes {
+		for range finalPacketRepeats {
+			s.transmit(p, append(s.buffer[:0], noticeLeaving))
+		}
+	}
+}
+
+// goesOn reports whether the match can go on without the peers that are gone.
+func (s *Session) goesOn() bool {
+	switch {
+	case s.left || s.dropped || s.adopted:
+		return false
+	case slices.ContainsFunc(s.peers, func(p *peer) bool { return !p.gone }):
+		return s.isMesh()
+	}
+	return s.config.PlayAlone && !s.closing() && !slices.ContainsFunc(s.peers, func(p *peer) bool { return p.mismatch != nil })
 }
 
 // forgesLeavers finds a list that has the sender, us, or part of a machine; and Absent as an input,
@@ -104,10 +135,10 @@ func (s *Session) listLeavers(to *peer, pkt *packet) {
 	}
 }
 
-// dropLeavers goes on without the peers that are gone, if any other remains, and ends the leavers' inputs
+// dropLeavers goes on without the peers that are gone, if the match can, and ends the leavers' inputs
 // where the survivors agree.
 func (s *Session) dropLeavers() {
-	if !s.isMesh() || s.left || s.dropped || !slices.ContainsFunc(s.peers, func(p *peer) bool { return !p.gone }) {
+	if !s.goesOn() {
 		return
 	}
 	t := s.timeline

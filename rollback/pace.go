@@ -25,18 +25,21 @@ const (
 // it reaches n.
 type pacer struct {
 	period   float64 // nanoseconds
+	rate     float64 // frames a nanosecond, since multiplying is quicker than dividing
 	catchUp  float64 // frames
 	clock    float64
 	readAt   time.Duration // when the clock had that reading
 	pace     float64
 	callSpan float64 // the smoothed time between calls of advance, in frames
+	deferred float64 // frames taken off the clock until the next advance
+	lost     float64 // frames that this machine was too slow for, since the last review
 }
 
 func newPacer(period time.Duration) pacer {
-	return pacer{period: float64(period), catchUp: max(catchUpFrames, float64(catchUpTime)/float64(period)), pace: 1, callSpan: 1}
+	return pacer{period: float64(period), rate: 1 / float64(period), catchUp: max(catchUpFrames, float64(catchUpTime)/float64(period)), pace: 1, callSpan: 1}
 }
 
-func (p *pacer) frames(span time.Duration) float64 { return float64(span) / p.period }
+func (p *pacer) frames(span time.Duration) float64 { return float64(span) * p.rate }
 
 // clockAt reads the clock at a moment near the last advance.
 func (p *pacer) clockAt(at time.Duration) float64 {
@@ -50,7 +53,13 @@ func (p *pacer) advance(now time.Duration, next Frame, catchUpLimit func() float
 	p.readAt = now
 	clock := p.clock + elapsed*p.pace
 	if always := p.clock + p.catchUp; clock > always {
-		clock = min(clock, max(always, catchUpLimit()))
+		reached := min(clock, max(always, catchUpLimit()))
+		p.lost += clock - reached
+		clock = reached
+	}
+	if p.deferred > 0 {
+		clock += p.deferred
+		p.deferred = 0
 	}
 	p.clock = clock
 	if elapsed > 0 {
@@ -75,7 +84,7 @@ func (p *pacer) steer(gapFrames float64) {
 // dueAt is when a frame will be due.
 func (p *pacer) dueAt(frame Frame) time.Duration {
 	// The extra nanosecond outweighs rounding, so that the frame is never a hair short of due.
-	return p.readAt + time.Duration(math.Ceil((float64(frame)-p.clock)/p.pace*p.period)) + 1
+	return p.readAt + time.Duration(math.Ceil((float64(frame)-p.clock-p.deferred)/p.pace*p.period)) + 1
 }
 
 // lesser is min for numbers that are never NaN. The built-in's care for those takes several times as long.

@@ -142,7 +142,8 @@ func TestPeerThatCannotKeepPaceShows(t *testing.T) {
 	b.speed = 0.9
 	tb.runUntil(10 * second)
 	assert.True(t, a.session.PeerStats(2).Imbalanced)
-	assert.Greater(t, a.session.PeerStats(2).Gap, 3.0)
+	assert.True(t, a.session.PeerStats(2).Slow)
+	assert.False(t, b.session.PeerStats(1).Slow)
 }
 
 func TestRoundTripAndJitterAreMeasured(t *testing.T) {

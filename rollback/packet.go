@@ -12,7 +12,8 @@ package rollback
 //	varint   the sender's lead over the receiver, in the same way
 //	check, if present:
 //	  byte     desyncs so far (low 2 bits); 4 says that the sender needs nothing more;
-//	           8 that its game is Tracked, and 16 that it is Sparse
+//	           8 that its game is Tracked, and 16 that it is Sparse; 32 that its machine is slow;
+//	           64 that its period is not the default, and it has not been told the receiver's
 //	  varint   how many frames the sender has confirmed, less start
 //	  uint32   the top half of the checksum chain after those frames
 //	for each of the sender's players, runs that add up to count:
@@ -24,21 +25,28 @@ package rollback
 //	  byte     count of those passed on; unless that is 0:
 //	  uvarint  the first frame passed on, then runs as above
 //
-// Such a match also has two notices, each a packet of one byte.
+// A notice is a packet whose first byte is too large for a count. Two have only that byte. The period notice adds a
+// uvarint of nanoseconds, and goes only to a peer that has asked for it or sent one.
+//
+// The first release ignores the flags from 8 up. Between two machines it drops any notice as malformed.
 
 import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"time"
 )
 
 const (
-	flagCheck     = 0x80
-	flagSatisfied = 0x04
-	desyncsMask   = 0x03
-	methodMask    = 0x18
-	methodShift   = 3
+	flagCheck      = 0x80
+	flagSatisfied  = 0x04
+	flagSlow       = 0x20
+	flagAsksPeriod = 0x40
+	desyncsMask    = 0x03
+	methodMask     = 0x18
+	methodShift    = 3
 
+	noticePeriod  = 0x7d // the sender's Config.Period follows
 	noticeLeaving = 0x7e // the sender has left
 	noticeDropped = 0x7f // the match has gone on without the receiver
 
@@ -67,11 +75,13 @@ type packet struct {
 	aheadEighths int32
 	leadEighths  int32
 
-	hasCheck  bool
-	satisfied bool
-	desyncs   int
-	method    checkMethod
-	check     check
+	hasCheck   bool
+	satisfied  bool
+	slow       bool
+	asksPeriod bool
+	desyncs    int
+	method     checkMethod
+	check      check
 
 	leavers playerSet
 
@@ -128,6 +138,12 @@ func (p *packet) appendHead(out []byte) []byte {
 		if p.satisfied {
 			flags |= flagSatisfied
 		}
+		if p.slow {
+			flags |= flagSlow
+		}
+		if p.asksPeriod {
+			flags |= flagAsksPeriod
+		}
 		out = binary.AppendVarint(append(out, flags), int64(p.check.frames-p.start))
 		out = binary.LittleEndian.AppendUint32(out, p.check.chain)
 	}
@@ -147,6 +163,18 @@ func (p *packet) appendLeavers(out []byte, t *timeline) []byte {
 		}
 	}
 	return out
+}
+
+func appendPeriodNotice(out []byte, period time.Duration) []byte {
+	return binary.AppendUvarint(append(out, noticePeriod), uint64(period))
+}
+
+func decodePeriodNotice(data []byte) (period time.Duration, ok bool) {
+	if len(data) == 0 || data[0] != noticePeriod {
+		return 0, false
+	}
+	value, size := binary.Uvarint(data[1:])
+	return time.Duration(value), size == len(data)-1 && value >= uint64(minPeriod) && value <= uint64(maxPeriod)
 }
 
 // zigzag gives the uvarint that has the same bytes as a varint.
@@ -197,6 +225,8 @@ func (p *packet) decode(data []byte, players int, known Frame) (ok bool) {
 		p.desyncs = int(flags & desyncsMask)
 		p.method = checkMethod(flags & methodMask >> methodShift)
 		p.satisfied = flags&flagSatisfied != 0
+		p.slow = flags&flagSlow != 0
+		p.asksPeriod = flags&flagAsksPeriod != 0
 		p.check.frames = p.start + Frame(in.small())
 		p.check.chain = uint32(in.uint16()) | uint32(in.uint16())<<16
 	}

@@ -54,8 +54,9 @@ func TestPacketsThatNoHonestPeerSendsAreCountedAndDropped(t *testing.T) {
 		"01 1400 00 00 00 00 02 00":    "malformed",    // a run past the count
 		"01 1400 00 00 00 00 01 00 00": "malformed",    // a byte too many
 		"7f 1400 00 00 00 00 7f 00":    "malformed",    // too many frames
-		"7e":                           "malformed",    // a notice, between two machines
-		"00 1400 00 00 00 00 04 00 00": "malformed",    // a leaver, likewise
+		"7d":                           "malformed",    // a period notice without a period
+		"7d 01":                        "malformed",    // an impossible period
+		"00 1400 00 00 00 00 04 00 00": "malformed",    // a leaver, between two machines
 		"01 0001 00 00 00 00 01 00":    "cannot exist", // a gap before it
 		"01 1400 7e 00 00 00 01 00":    "cannot exist", // acknowledges what was never sent
 		"01 1400 00 00 00 00 01 05":    "changes an input",

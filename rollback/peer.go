@@ -10,6 +10,8 @@ const (
 	interruptAfter = 500 * time.Millisecond
 	// checkEveryPackets spaces out checks. The chain covers every frame however rarely it is sent.
 	checkEveryPackets = 8
+	// noticeJitters is how long a leaver's last packets are waited for, in multiples of the link's jitter.
+	noticeJitters = 3
 )
 
 var (
@@ -30,6 +32,7 @@ type peer struct {
 
 	interrupted bool
 	gone        bool
+	leaving     bool // it has said so, at heardAt
 	needsReply  bool // it sent a packet after we were done, so it missed our final one
 
 	leavers playerSet         // the players that it has gone on without
@@ -39,8 +42,17 @@ type peer struct {
 	pending   check // its oldest check that we have not compared, if frames > agreed
 	agreed    Frame
 	satisfied bool // it needs nothing more from us
-	// otherMethod is set while its last check was made by another method than ours.
-	otherMethod error
+
+	mismatch    error // why we cannot play with it, as of its last check
+	otherPeriod error
+	knowsPeriod bool // it has told us its own
+	asksPeriod  bool
+
+	speed         speedometer
+	saysSlow      bool          // since the last review
+	spareFrames   float64       // the fewest inputs of ours that it has had beyond its clock, since the last review
+	keptUpAt      time.Duration // the last review that did not find it slow
+	latencyFrames float64       // one way, from before we fell behind
 
 	sync  timeSync
 	stats PeerStats
@@ -61,7 +73,13 @@ func (s *Session) peer(id Peer) *peer {
 // the packet really arrived if you can: time sync is only as fine as these times.
 //
 // An error means that the packet was counted and dropped. The session carries on.
+//
+// Call it on the goroutine that calls Update. A call while Update is running is refused with an error, and not
+// counted. That finds the mistake, but does not make such calls safe.
 func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
+	if s.busy {
+		return errOverlap
+	}
 	p := s.peer(from)
 	if p == nil {
 		return fmt.Errorf("rollback: peer %d has no seat", from)
@@ -69,7 +87,7 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	if s.past != nil {
 		return nil
 	}
-	if len(s.remotes) > 1 && s.handleNotice(p, data) {
+	if (len(data) < shortHeadBytes || p.gone) && s.handleNotice(p, data) {
 		p.stats.PacketsReceived++
 		return nil
 	}
@@ -87,8 +105,14 @@ func (s *Session) Receive(arrived time.Time, from Peer, data []byte) error {
 	var at time.Duration
 	if s.updated {
 		at = arrived.Sub(s.epoch)
-		s.handleClock(p, pkt, at)
-		s.handleEcho(p, pkt, at)
+		sure := at >= s.now && at-s.now <= s.longestSpan
+		if !sure {
+			at, sure = s.doubtArrival(arrived, at)
+		}
+		if sure {
+			s.handleClock(p, pkt, at)
+			s.handleEcho(p, pkt, at)
+		}
 	}
 	p.heardAt = max(p.heardAt, at)
 	p.acked = max(p.acked, pkt.ack)
@@ -122,10 +146,14 @@ func (s *Session) accept(p *peer, pkt *packet, data []byte) error {
 		return errImpossible
 	}
 	if pkt.hasCheck {
-		p.otherMethod = s.compareMethods(p, pkt.method)
+		p.saysSlow, p.asksPeriod = pkt.slow, pkt.asksPeriod
+		p.mismatch = p.otherPeriod
+		if pkt.method != t.method {
+			p.mismatch = s.methodMismatch(p, pkt.method)
+		}
 	}
-	if s.adopted || p.otherMethod != nil {
-		return p.otherMethod
+	if s.adopted || p.mismatch != nil {
+		return p.mismatch
 	}
 	from, to := max(pkt.start, t.settled), min(pkt.start+pkt.count, known)
 	for index, player := range p.players {
@@ -136,21 +164,15 @@ func (s *Session) accept(p *peer, pkt *packet, data []byte) error {
 	return nil
 }
 
-// compareMethods refuses a peer whose checks could never agree with ours. It times out like a silent one.
-func (s *Session) compareMethods(p *peer, theirs checkMethod) error {
-	if ours := s.timeline.method; theirs != ours {
-		return fmt.Errorf("rollback: peer %d's game is %v, but ours is %v; every machine must hold the state in the same way", p.id, theirs, ours)
-	}
-	return nil
-}
-
 func (s *Session) handleClock(p *peer, pkt *packet, at time.Duration) {
 	if at < 0 || pkt.aheadEighths == unknown {
 		return // one of the clocks has not started
 	}
 	// The bounds tie the peer's clock to the inputs that it has really produced.
 	ahead := float64(min(max(pkt.aheadEighths, -eighths), (MaxDelay+2)*eighths)) / eighths
-	p.sync.observeClocks(s.pacer.clockAt(at), float64(pkt.start+pkt.count)-ahead)
+	theirs := float64(pkt.start+pkt.count) - ahead
+	p.sync.observeClocks(s.pacer.clockAt(at), theirs)
+	p.spareFrames = lesser(p.spareFrames, float64(pkt.ack)-theirs)
 	if pkt.leadEighths != unknown {
 		p.sync.hint = float64(pkt.leadEighths) / eighths
 		p.sync.hasHint = true
@@ -209,6 +231,11 @@ func (s *Session) send(p *peer) {
 		pkt.method = t.method
 		pkt.satisfied = s.satisfiedWith(p)
 		pkt.check = s.checkAfter(t.confirmed)
+		pkt.slow = s.speed.slow.on
+		pkt.asksPeriod = s.config.Period != DefaultPeriod && !p.knowsPeriod
+		if p.asksPeriod || p.otherPeriod != nil {
+			s.sendPeriod(p)
+		}
 	}
 
 	for end := pkt.start + pkt.count; p.sent < end; p.sent++ {
@@ -246,7 +273,8 @@ func (s *Session) watchPeers() {
 		s.playingAt = s.now
 	}
 	for _, p := range s.peers {
-		p.gone = p.gone || s.timedOut(p)
+		// A leaver's notice may have overtaken its last inputs.
+		p.gone = p.gone || s.timedOut(p) || p.leaving && s.now-p.heardAt >= noticeJitters*p.sync.jitter
 		switch interrupted := s.now-p.heardAt >= s.interruptTime(); {
 		case p.gone || interrupted == p.interrupted:
 		case interrupted:
@@ -260,8 +288,8 @@ func (s *Session) watchPeers() {
 }
 
 // Disconnect tells the session that a peer has left, so that it need not wait for the timeout.
-// The next Update ends the match, unless another machine remains: that is then told, and drops the
-// peer too. Disconnecting Local leaves the match ourselves.
+// The next Update ends the match and tells the peer, unless Config.PlayAlone is set or another machine remains. That
+// machine is then told, and drops the peer too. Disconnecting Local leaves the match ourselves, and tells every peer.
 func (s *Session) Disconnect(id Peer) {
 	s.left = s.left || id == Local
 	if p := s.peer(id); p != nil {
@@ -278,7 +306,10 @@ func (s *Session) PeerStats(id Peer) PeerStats {
 	stats := p.stats
 	stats.RoundTrip, stats.Jitter = p.sync.roundTrip, p.sync.jitter
 	stats.Gap, _ = p.sync.estimate()
-	stats.Imbalanced = s.now-p.sync.balancedAt >= imbalanceTime && !p.interrupted
+	stats.Slow = p.speed.slow.on && !p.interrupted && !p.gone
+	// A gap that our own slowness makes is not the peer's doing.
+	uneven := s.now-p.sync.balancedAt >= imbalanceTime && !s.speed.slow.on
+	stats.Imbalanced = uneven && !p.interrupted || stats.Slow && s.now-p.keptUpAt >= imbalanceTime
 	stats.Silence = max(s.now-p.heardAt, 0)
 	return stats
 }

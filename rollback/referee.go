@@ -14,7 +14,8 @@ func (s *Session) Supply(player Player, inputs []Input) {
 		return
 	}
 	p := s.peer(s.config.Seats[player])
-	if p.gone && s.isMesh() {
+	s.supplied = true
+	if p.gone && (s.isMesh() || t.absent.has(player)) {
 		return // the survivors have been told how many we have
 	}
 	for end := min(Frame(len(inputs)), t.confirmed+maxAheadFrames); t.known[player] < end; {
@@ -80,6 +81,7 @@ func (t *timeline) restart(frames Frame, snapshot []byte, inputs [][]Input) {
 	}
 	t.resumed = max(t.confirmed, frames)
 	t.absent = 0
+	t.ahead = 0
 	t.settled, t.confirmed, t.current = frames, frames, frames
 	t.firstWrong = never
 	t.end = never

@@ -26,12 +26,24 @@ type Session struct {
 	remotes  []*peer // every other machine
 	peers    []*peer // those that the match has not gone on without
 
+	// Like the check in Go's maps, busy is not atomic: that would add a tenth to the cost of a frame.
+	busy       bool   // Update is running
+	overlapped bool   // an Update found it so
+	crash      *crash // nil unless the last Update ended in the game's panic
+
+	workload  workload
+	speed     speedometer
+	following bool // some peer is slow
+	arrears   arrears
+
 	updated       bool
+	longestSpan   time.Duration // between two Updates; a longer one may be a jump of the clock
 	epoch         time.Time     // the start; every Duration in the package counts from it
 	now           time.Duration // the latest Update
 	initialSendAt time.Duration // the next packet before the start
 
-	sampled       Frame // frames for which the local players have been read
+	sampled       Frame             // frames for which the local players have been read
+	held          [MaxPlayers]Input // what they last gave
 	shrinkWaits   int
 	desyncs       int
 	checksPending bool // some peer's check may be waiting to be compared
@@ -39,6 +51,7 @@ type Session struct {
 	leavers       playerSet           // those that the match has gone on without
 	dropped       bool                // the match has gone on without us
 	past          *resumption         // nil unless the session is behind
+	supplied      bool                // a referee supplies inputs, and so decides whether a peer has left
 	adopted       bool                // a referee's inputs have replaced the peers'
 	backlog       [MaxPlayers][]Input // local inputs from frame 0 that were made before a resumption or adoption
 	backlogFrames Frame               // how many each local player has there
@@ -69,11 +82,14 @@ func NewSession(game Game, config Config) (*Session, error) {
 		config:   config,
 		timeline: newTimeline(game, len(config.Seats), config.Frames),
 		pacer:    newPacer(config.Period),
+		workload: newWorkload(config.Period),
 		result:   Result{Winner: NoPlayer},
 		stats:    Stats{Delay: config.Delay},
 		events:   make([]Event, 0, MaxPlayers),
 		buffer:   make([]byte, 0, MaxPacketBytes),
 	}
+	s.timeline.predict = config.Predict
+	s.longestSpan = max(config.Timeout/2, 2*config.Period)
 	for index, seat := range config.Seats {
 		player := Player(index)
 		if seat == Local {
@@ -102,18 +118,36 @@ func NewSession(game Game, config Config) (*Session, error) {
 // It calls read once a new frame for each local player. Many updates read nothing, so a
 // controller should remember a tap until it has been read.
 //
+// Its work is bounded: if steps are costly it leaves frames for the next call, or slows the game.
+//
+// If the step panics, call [Session.Disconnect] for Local and then Update once more. Config.Record is then told of
+// the frames up to the panic, with the inputs that the step was given, so that a replay reproduces it.
+//
 // The events are valid until the next Update.
 func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
-	if !s.updated {
-		s.updated = true
-		s.epoch = cmp.Or(s.config.Start, now)
-		s.initialSendAt = math.MinInt64
+	if s.busy {
+		s.overlapped = true
+		return nil
 	}
-	s.now = now.Sub(s.epoch)
+	s.busy = true
+	defer s.endUpdate()
+	elapsed := now.Sub(s.epoch)
+	if !s.updated || elapsed < s.now || elapsed-s.now > s.longestSpan {
+		elapsed = s.unusualTime(now, elapsed)
+	}
+	span := elapsed - s.now
+	s.now = elapsed
 	s.events = s.events[:0]
-	if s.Done() {
+	switch {
+	case s.Done():
 		s.answerLatePeers()
 		return nil
+	case s.crash == nil:
+	case s.left:
+		s.finishCrashed()
+		return nil
+	default:
+		s.crash = nil // the caller plays on, and the checks will find any damage
 	}
 	if s.past != nil {
 		s.continueResumption()
@@ -128,6 +162,7 @@ func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 		return s.events
 	}
 
+	s.workload.observe(span, s.timeline.steps, &s.pacer)
 	if s.timeline.firstWrong != never {
 		s.correct()
 	}
@@ -136,13 +171,11 @@ func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 	if compared {
 		s.compareChecks()
 	}
-	gap := 0.0
-	for _, p := range s.peers {
-		gap += p.sync.update(s.now) / float64(len(s.peers))
-	}
-	due := s.pacer.advance(s.now, s.timeline.current, s.catchUpLimit)
-	s.pacer.steer(gap)
+	due := s.framesDue(span)
 	s.run(due, read)
+	if s.now < s.arrears.easeUntil {
+		s.ease()
+	}
 	if compared || !s.awaitsAgreement() {
 		s.settle()
 	}
@@ -161,11 +194,49 @@ func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 	return s.events
 }
 
+// unusualTime returns the time to go by in the first Update, and after a jump.
+func (s *Session) unusualTime(now time.Time, elapsed time.Duration) time.Duration {
+	if s.updated {
+		return s.absorbJump(now, elapsed)
+	}
+	s.updated = true
+	s.epoch = cmp.Or(s.config.Start, now)
+	s.initialSendAt = math.MinInt64
+	s.now = now.Sub(s.epoch)
+	return s.now
+}
+
+// framesDue moves the clock to now, sets its pace from here on, and returns how many frames to run.
+func (s *Session) framesDue(span time.Duration) int {
+	if s.arrears.easing || s.now < s.arrears.until {
+		s.makeUp(span)
+	}
+	gap := 0.0
+	for _, p := range s.peers {
+		gap += p.sync.update(s.now)
+	}
+	if len(s.peers) > 1 {
+		gap /= float64(len(s.peers))
+	}
+	due := s.pacer.advance(s.now, s.timeline.paced(), s.catchUpLimit)
+	s.pacer.steer(gap)
+	if due > 1 {
+		due = s.boundWork(due)
+	}
+	if s.now-s.speed.at >= reviewTime {
+		s.reviewSpeeds()
+	}
+	if s.following {
+		s.followSlowPeers()
+	}
+	return due
+}
+
 // inSteadyPlay reports that nobody is leaving or silent and the match is not ending, as on nearly every frame.
 func (s *Session) inSteadyPlay() bool {
 	heardSince := s.now - min(interruptAfter, s.config.Timeout)
 	for _, p := range s.remotes {
-		if p.gone || p.interrupted || p.heardAt <= heardSince {
+		if p.gone || p.leaving || p.interrupted || p.heardAt <= heardSince {
 			return false
 		}
 	}
@@ -211,18 +282,22 @@ func (s *Session) run(due int, read func(Player) Input) {
 	t := s.timeline
 	for ; due > 0 && !s.closing() && !s.left; due-- {
 		// Reading comes before the window's test: in lockstep the peer is waiting for this input.
+		frame := t.paced()
 		switch {
-		case s.sampled != t.current || !s.hasRoomToSend():
+		case s.sampled != frame || !s.hasRoomToSend():
 		case s.localKnown() < s.backlogFrames:
 			s.sampleBacklog()
 		default:
 			s.sample(read)
 		}
+		if t.firstWrong != never { // runahead had predicted the input that was just read
+			s.correct()
+		}
 		playing := t.current < t.end
 		known := t.allKnown()
-		if s.sampled == t.current || t.current-known >= Frame(s.config.Window) {
+		if s.sampled == frame || frame-known >= Frame(s.config.Window) {
 			if playing {
-				s.stats.StalledFrames += due
+				s.stall(due)
 			}
 			break
 		}
@@ -230,6 +305,9 @@ func (s *Session) run(due int, read func(Player) Input) {
 			s.timeFrame()
 		}
 		t.advance(PassNew)
+		for ; t.ahead < Frame(s.config.Runahead); t.ahead++ {
+			t.advance(PassNew)
+		}
 		if known > t.confirmed {
 			t.confirm()
 			s.settle()
@@ -251,21 +329,32 @@ func (s *Session) timeFrame() {
 // localKnown is the number of frames that have local input.
 func (s *Session) localKnown() Frame { return *s.made }
 
-// sample reads the local players for the current frame. While the delay grows an input is held for
-// longer, and while it shrinks only repeated inputs are left out, so no press is lost.
+// sample reads the local players for the current frame.
 func (s *Session) sample(read func(Player) Input) {
-	t := s.timeline
-	var inputs [MaxPlayers]Input
-	repeated := true
+	inputs := &s.held
 	for _, player := range s.locals {
-		inputs[player] = read(player)
-		if inputs[player] == Absent && len(s.remotes) > 1 {
-			inputs[player] = 0
+		input := read(player)
+		if input == Absent && (len(s.remotes) > 1 || s.config.PlayAlone) {
+			input = 0
 		}
-		repeated = repeated && inputs[player] == t.newest(player)
+		inputs[player] = input
 	}
 	s.sampled++
+	if frame := s.localKnown(); frame+1 == s.sampled+Frame(s.config.Delay) && s.shrinkWaits == 0 {
+		s.addLocal(frame, inputs)
+		s.stats.Delay = s.config.Delay
+	} else {
+		s.changeDelay(inputs)
+	}
+}
 
+// changeDelay adds the inputs that were just read while the delay changes. While it grows an input is held for
+// longer, and while it shrinks only repeated inputs are left out, so no press is lost.
+func (s *Session) changeDelay(inputs *[MaxPlayers]Input) {
+	repeated := true
+	for _, player := range s.locals {
+		repeated = repeated && inputs[player] == s.timeline.newest(player)
+	}
 	target := s.sampled + Frame(s.config.Delay)
 	if shrinking := s.localKnown() >= target; shrinking && !repeated && s.shrinkWaits < maxShrinkWaitFrames {
 		s.shrinkWaits++
@@ -274,7 +363,7 @@ func (s *Session) sample(read func(Player) Input) {
 		s.shrinkWaits = 0
 	}
 	for frame := s.localKnown(); frame < target; frame++ {
-		s.addLocal(frame, &inputs)
+		s.addLocal(frame, inputs)
 	}
 	s.stats.Delay = int(s.localKnown() - s.sampled)
 }
@@ -282,8 +371,12 @@ func (s *Session) sample(read func(Player) Input) {
 // addLocal gives the local players their inputs for the first frame that has none.
 func (s *Session) addLocal(frame Frame, inputs *[MaxPlayers]Input) {
 	for _, player := range s.locals {
-		s.timeline.inputs[player].set(frame, inputs[player]) // no local input is ever predicted
-		s.timeline.known[player] = frame + 1
+		if t := s.timeline; frame < t.current { // runahead has predicted it
+			t.push(player, inputs[player])
+		} else {
+			t.inputs[player].set(frame, inputs[player])
+			t.known[player] = frame + 1
+		}
 		if s.config.Journal != nil {
 			s.config.Journal(frame, player, inputs[player])
 		}
@@ -312,10 +405,10 @@ func (s *Session) Next() time.Time {
 	case s.Done():
 		return s.epoch.Add(s.now + s.config.Period)
 	}
-	return s.epoch.Add(s.pacer.dueAt(s.timeline.current))
+	return s.epoch.Add(max(s.pacer.dueAt(s.timeline.paced()), s.now))
 }
 
-// Frame is the number of frames that the game's state has been through, predicted ones included.
+// Frame is the number of frames that the game's state has been through, predicted ones and runahead included.
 func (s *Session) Frame() Frame { return min(s.timeline.current, s.timeline.end) }
 
 // Confirmed is the number of frames that were simulated on real inputs alone.
@@ -328,13 +421,23 @@ func (s *Session) Done() bool { return s.result.Outcome != OutcomeNone }
 func (s *Session) Result() Result { return s.result }
 
 // Err reports a game that named a winner who does not exist. The match is then finished, with no winner.
-// It also reports a match that ended because a peer holds the state in another way; see [Tracked] and [Sparse].
-func (s *Session) Err() error { return s.err }
+// It also reports a match that ended because a peer has another period, or holds the state in another way (see
+// [Tracked] and [Sparse]); a step that panicked; and an Update that did nothing, because another was running.
+func (s *Session) Err() error {
+	switch {
+	case s.crash != nil:
+		return s.crash.err
+	case s.err == nil && s.overlapped:
+		return errOverlap
+	}
+	return s.err
+}
 
 // Stats describes the session so far.
 func (s *Session) Stats() Stats {
 	stats := s.stats
 	stats.Predicted = int(s.Frame() - s.Confirmed())
 	stats.Desyncs = s.desyncs
+	stats.Slow = s.speed.slow.on
 	return stats
 }

@@ -227,7 +227,8 @@ func TestBadConfigNamesTheField(t *testing.T) {
 	require.NoError(t, err)
 	local := []rollback.Peer{rollback.Local, rollback.Local}
 	for want, config := range map[string]rollback.Config{
-		"1 seats":           {Seats: local[:1]},
+		"0 seats":           {},
+		"runahead 9":        {Seats: local, Runahead: 9},
 		"5 seats":           {Seats: make([]rollback.Peer, 5)},
 		"no seat is Local":  {Seats: []rollback.Peer{1, 2}},
 		"needs Config.Send": {Seats: []rollback.Peer{rollback.Local, 1}},

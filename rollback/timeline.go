@@ -32,7 +32,8 @@ type record struct {
 // yet rebuild them. The rest are predicted.
 type timeline struct {
 	game    Game
-	step    func(*Tick) // the game's, with a call less if it is flat
+	step    func(*Tick)                    // the game's, with a call less if it is flat
+	predict func(Player, Input, int) Input // nil repeats the last input
 	players int
 	limit   Frame
 	states  stateStore
@@ -45,10 +46,12 @@ type timeline struct {
 	end                         Frame             // the length of the match, as simulated so far
 	winner                      Player
 	resumed                     Frame // the frames that were played before this session
+	ahead                       Frame // how many of the newest frames are runahead
 
-	steps uint64
-	tick  Tick
-	lent  [MaxPlayers]Input // a copy for the game, so that it cannot alter the record
+	stepping bool // the game is being stepped or saved
+	steps    uint64
+	tick     Tick
+	lent     [MaxPlayers]Input // a copy for the game, so that it cannot alter the record
 
 	ring   [ringFrames]record
 	inputs [MaxPlayers]inputRing
@@ -71,6 +74,9 @@ func newTimeline(game Game, players int, limit Frame) *timeline {
 }
 
 func (t *timeline) at(frame Frame) *record { return &t.ring[frame&(ringFrames-1)] }
+
+// paced is the number of frames whose time has come.
+func (t *timeline) paced() Frame { return t.current - t.ahead }
 
 // allKnown is the number of frames for which every input is real.
 func (t *timeline) allKnown() Frame {
@@ -152,6 +158,9 @@ func (t *timeline) simulate(frame Frame, pass Pass) {
 			*slot = Absent
 		default:
 			*slot = t.newest(Player(player))
+			if t.predict != nil {
+				*slot = t.predict(Player(player), *slot, int(frame-t.known[player])+1)
+			}
 			confirmed = false
 		}
 		inputs[player] = *slot
@@ -166,12 +175,14 @@ func (t *timeline) simulate(frame Frame, pass Pass) {
 	tick := &t.tick
 	tick.Frame, tick.Inputs, tick.Pass, tick.Confirmed = frame, inputs, pass, confirmed
 	tick.ended, tick.timeline = false, t
+	t.stepping = true
 	t.step(tick)
 	if tick.ended || frame+1 == t.limit {
 		t.end = frame + 1
 		t.winner, _ = tick.Ended()
 	}
 	t.states.save(frame+1, frame+1 == t.end)
+	t.stepping = false
 }
 
 // replay simulates frames again, up to but not including to. The game has just been put in its state before the first.

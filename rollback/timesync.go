@@ -33,6 +33,12 @@ func (f *windowedMin) add(sample float64) {
 	f.samples++
 }
 
+// shift adds to every sample so far.
+func (f *windowedMin) shift(by float64) {
+	f.least += by
+	f.newer += by
+}
+
 // timeSync estimates how far our clock is ahead of one peer's.
 //
 // Each side measures its lead: its own clock when a packet arrives, less the sender's clock when
@@ -74,6 +80,15 @@ func (s *timeSync) estimate() (gap, excess float64) {
 	lead := s.lead.least
 	believed := lesser(s.hint, s.echo.least-lead+hintMarginFrames)
 	return (lead - believed) / 2, s.hint - believed
+}
+
+// latency is the least one-way delay of late, in frames. It is 0 until that is known.
+func (s *timeSync) latency() float64 {
+	if !s.hasHint || s.echo.samples == 0 {
+		return 0
+	}
+	gap, _ := s.estimate()
+	return max(s.lead.least-gap, 0)
 }
 
 // update returns the gap, and keeps track of how long things have been out of balance.

@@ -50,6 +50,8 @@ type Match struct {
 	replayCopy bytes.Buffer        // to put beside a desync report
 	notice     string
 	repairedAt time.Time
+	// slowFrames counts the frames that were played while this machine was slow, and while the opponent's was.
+	slowFrames struct{ ours, theirs rollback.Frame }
 	finished   bool
 	// lateVerdict came after the match was Done.
 	lateVerdict *netplay.Verdict
@@ -99,6 +101,7 @@ func (m *Match) started() {
 
 // Update brings the match up to now. It calls read once for each new frame.
 func (m *Match) Update(read func() fight.Input) {
+	before := m.Frame()
 	for _, event := range m.Match.Update(func() rollback.Input { return duel.Input(read()) }) {
 		switch event.Kind {
 		case rollback.Interrupted:
@@ -109,12 +112,34 @@ func (m *Match) Update(read func() fight.Input) {
 			m.repairedAt = time.Now()
 		}
 	}
+	m.countSlowFrames(max(m.Frame()-before, 0))
 	if notice := m.Notice(); notice != m.notice {
 		m.notice = notice
 		if notice != "" {
 			m.log(notice)
 		}
 	}
+}
+
+func (m *Match) countSlowFrames(played rollback.Frame) {
+	if played > 0 && m.Stats().Slow {
+		if m.slowFrames.ours == 0 {
+			m.log("this computer cannot keep up, so the match runs slower")
+		}
+		m.slowFrames.ours += played
+	}
+	if played > 0 && m.PeerStats().Slow {
+		if m.slowFrames.theirs == 0 {
+			m.log("the opponent's computer cannot keep up, so the match runs slower")
+		}
+		m.slowFrames.theirs += played
+	}
+}
+
+// SlowShares returns the shares of the match's frames for which this machine was slow, and the opponent's.
+func (m *Match) SlowShares() (ours, theirs float64) {
+	frames := float64(max(m.Frame(), m.slowFrames.ours, m.slowFrames.theirs, 1))
+	return float64(m.slowFrames.ours) / frames, float64(m.slowFrames.theirs) / frames
 }
 
 // Banner says what is wrong or awaited, and in the end how the match went. Otherwise it is empty.
@@ -134,6 +159,10 @@ func (m *Match) Banner() string {
 		return fmt.Sprintf("Waiting for the opponent to come back: %d s left", int(link.Patience.Seconds()))
 	case time.Since(m.repairedAt) < repairBannerTime:
 		return "Repaired a desync"
+	case m.Stats().Slow:
+		return "Your computer cannot keep up, so the match runs slower"
+	case peer.Slow:
+		return "The opponent's computer cannot keep up, so the match runs slower"
 	case peer.Imbalanced:
 		return "The two games are not keeping pace, so the rollbacks are uneven"
 	}

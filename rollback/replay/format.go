@@ -79,8 +79,8 @@ type Header struct {
 }
 
 func (h *Header) check() error {
-	if count := len(h.Players); count < rollback.MinPlayers || count > rollback.MaxPlayers {
-		return fmt.Errorf("it has %d players, not %d to %d", count, rollback.MinPlayers, rollback.MaxPlayers)
+	if count := len(h.Players); count == 0 || count > rollback.MaxPlayers {
+		return fmt.Errorf("it has %d players, not 1 to %d", count, rollback.MaxPlayers)
 	}
 	if h.Period < 0 || h.Period > time.Second {
 		return fmt.Errorf("its frames last %v", h.Period)

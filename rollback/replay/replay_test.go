@@ -190,7 +190,7 @@ func TestForeignNewerAndOversizedFilesEachGetTheirOwnError(t *testing.T) {
 		"bomb":          {seal(parts[0], oneMoreByte), replay.ErrTooLarge},
 		"second lost":   {seal(slices.Delete(slices.Clone(parts), 2, 3)...), replay.ErrDamaged},
 		"after the end": {seal(append(slices.Clone(parts), idleSecond)...), replay.ErrDamaged},
-		"one player":    {seal([]byte(`H{"players":["a"]}`), parts[1]), replay.ErrDamaged},
+		"no player":     {seal([]byte(`H{"players":[]}`), parts[1]), replay.ErrDamaged},
 	} {
 		_, err := replay.Read(bytes.NewReader(c.file))
 		assert.ErrorIs(t, err, c.want, name)

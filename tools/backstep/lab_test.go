@@ -37,6 +37,23 @@ func TestLeadAndDriftSettleSoonCloselyAndSmoothly(t *testing.T) {
 	}
 }
 
+func TestSidesStayLevelThroughAOneWayGapEveryThreeSeconds(t *testing.T) {
+	var down []byte
+	for millisecond := 1; millisecond <= 3000; millisecond++ {
+		if millisecond <= 1500 || millisecond >= 1800 {
+			down = fmt.Appendln(down, millisecond)
+		}
+	}
+	trace := filepath.Join(t.TempDir(), "gap")
+	require.NoError(t, os.WriteFile(trace+".up", []byte("1\n"), 0o644))
+	require.NoError(t, os.WriteFile(trace+".down", down, 0o644))
+	result := runLab(t, "--net", "rtt=60ms,trace="+trace, "--frames", "7200")
+	t.Logf("stalled %d and %d frames; mean gap %.2f", result.Sides[0].StalledFrames, result.Sides[1].StalledFrames, result.GapFrames)
+	assert.LessOrEqual(t, result.GapFrames, 1.5)
+	assert.LessOrEqual(t, result.Sides[0].StalledFrames+result.Sides[1].StalledFrames, 236)
+	assert.Less(t, result.Sides[0].Seconds, 121.0, "the stalled frames are made up")
+}
+
 func TestRealLTELinkCostsAtMostFiveSeconds(t *testing.T) {
 	for _, side := range runLab(t, "--net", "rtt=60ms,trace="+recordedData(t, "links/lte"), "--frames", "7200").Sides {
 		assert.LessOrEqual(t, side.Seconds, 125.0)

@@ -165,6 +165,24 @@ func (s *onlineMatchScreen) metrics() []scene.Metric {
 		scene.Metric{Name: "Time stalled", Value: fmt.Sprintf("%.1f%%", stalled), Grade: grade(stalled, 0.5, 3)},
 		scene.Metric{Name: "Packets lost", Value: fmt.Sprintf("%.1f%%", 100*m.Link.Loss), Grade: grade(100*m.Link.Loss, 5, 15)},
 	)
+	if slow, found := slowMetric(m.SlowShares()); found {
+		metrics = append(metrics, slow)
+	}
 	worst := slices.MaxFunc(metrics, func(a, b scene.Metric) int { return a.Grade - b.Grade }).Grade
 	return append([]scene.Metric{{Name: "Connection", Value: [...]string{1: "good", "fair", "poor"}[worst], Grade: worst}}, metrics...)
+}
+
+// slowMetric names the computer that slowed the match, given the share of it for which each was slow.
+func slowMetric(ours, theirs float64) (metric scene.Metric, found bool) {
+	const noticeable, poor = 0.02, 0.2
+	whose := "both"
+	switch {
+	case max(ours, theirs) < noticeable:
+		return metric, false
+	case theirs < noticeable:
+		whose = "yours"
+	case ours < noticeable:
+		whose = "opponent's"
+	}
+	return scene.Metric{Name: "Slow computer", Value: whose, Grade: grade(max(ours, theirs), 0, poor)}, true
 }
