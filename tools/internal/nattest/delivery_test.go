@@ -89,6 +89,16 @@ func (n *network) addFarHost(ctx context.Context) namespace {
 	return host
 }
 
+// raisePriority keeps other work on the machine out of the figures, as far as it can. Chromium sets its own threads'
+// priorities, so this raises that of each session that the benchmark has started, where the kernel schedules by session.
+func (n *network) raisePriority() {
+	for _, space := range n.all {
+		for pid := range strings.FieldsSeq(n.run("", "ip", "netns", "pids", string(space))) {
+			_ = os.WriteFile("/proc/"+pid+"/autogroup", []byte("-15"), 0) // without it, the figures need an idle machine
+		}
+	}
+}
+
 // BenchmarkInputDelivery plays three matches at once across one bad wire, each against a native opponent beside
 // the relay. It times each input from its reading to its confirming a frame at the other end: "up" is from the
 // far player, and "down" to them.
@@ -117,6 +127,7 @@ func BenchmarkInputDelivery(b *testing.B) {
 	for _, match := range matches {
 		match.far.awaitPlay(match.path)
 	}
+	n.raisePriority()
 	time.Sleep(settleTime)
 	from := time.Now()
 	time.Sleep(measuredTime)

@@ -144,8 +144,8 @@ func start(ctx context.Context, tb testing.TB, space namespace, args ...string) 
 	args = space.in(args...)
 	command := exec.CommandContext(ctx, args[0], args[1:]...)
 	command.Stdout, command.Stderr = create("stdout"), create("stderr")
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true} // a killed test runs no cleanup
-	// A browser is many processes.
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setsid: true} // a killed test runs no cleanup
+	// A browser is many processes, which the session makes one group.
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	p.command = command
 	require.NoError(tb, command.Start())
