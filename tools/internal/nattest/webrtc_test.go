@@ -57,6 +57,15 @@ func TestSystemBrowsersPlayByWebRTCWhereverTheRelayIs(t *testing.T) {
 		finish(page, opponent)
 	})
 
+	run("on the browser's own machine", func(_ *testing.T, p probes, n *network) {
+		n.awaitLinks()
+		p.relay(n.relay, "--listen", "127.0.0.1:7777")
+		opponent := p.native(n.relay, "127.0.0.1:7777", "a")
+		page := p.inBrowser(n.relay, chromium, "room=a&relay=127.0.0.1:7777")
+		page.awaitPlay("webrtc")
+		finish(page, opponent)
+	})
+
 	run("Firefox, through a container's mapped port", func(t *testing.T, p probes, n *network) {
 		home := n.addSite(portRestricted, 1)[0]
 		n.awaitLinks()
