@@ -19,6 +19,8 @@ const (
 	seekFrames         = 3 * fight.FramesPerSecond
 	slowest, fastest   = 0.25, 4
 	longestViewerFrame = 200 * time.Millisecond
+	// buttonsShown is how long the buttons cover a playing match after the pointer was last used.
+	buttonsShown = 3 * time.Second
 	// maxTakeoverFrames bounds the inputs that are copied for a takeover. A match is far shorter.
 	maxTakeoverFrames = 60 * 60 * fight.FramesPerSecond
 )
@@ -38,7 +40,8 @@ type viewer struct {
 	// dueFrames is the part of a frame that is due and not yet played.
 	dueFrames float64
 	// closesIn, if not 0, is how long the end is shown before the viewer closes. Any press cancels that.
-	closesIn time.Duration
+	closesIn    time.Duration
+	pointerIdle time.Duration
 }
 
 func newViewer(g *Game, r *replay.Replay, d *duel.Duel) (*viewer, error) {
@@ -98,6 +101,10 @@ func clockTime(frames rollback.Frame) string {
 func (*viewer) name() string { return "replay" }
 
 func (v *viewer) update(g *Game) {
+	v.pointerIdle += g.elapsed
+	if len(g.input.Pointers) > 0 {
+		v.pointerIdle = 0
+	}
 	if v.idleAtEnd(g) {
 		g.pop()
 		return
@@ -223,7 +230,7 @@ func (v *viewer) draw(g *Game, c *paint.Canvas) {
 	v.picture.Draw(c, &v.labels)
 	v.overlays.draw(c, v.stats, v.measured+1)
 	scene.DrawSeekBar(c, paint.Ramp(float64(frame), 0, float64(v.length)), clockTime(frame)+" / "+clockTime(v.length), pace, hint)
-	if g.pointer.style != byButtons {
+	if g.pointer.style != byButtons && (v.paused || v.pointerIdle < buttonsShown) {
 		v.drawButtons(g, c)
 	}
 }
