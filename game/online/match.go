@@ -171,6 +171,9 @@ func (m *Match) Banner() string {
 
 func (m *Match) endBanner() string {
 	err := cmp.Or(m.ResultOpen(), m.EndErr())
+	if cut := DescribeCut(m.Duel, m.Result()); err == nil && cut != "" {
+		return m.Headline() + ". " + cut
+	}
 	if err == nil {
 		return m.Headline()
 	}

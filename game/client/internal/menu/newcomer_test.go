@@ -104,6 +104,7 @@ func TestAnOpponentsFrameLimitIsShownBeforeAcceptingAndNamedAtTheEnd(t *testing.
 		ann.await("online results")
 		ann.show("limit-results")
 		assert.Equal(t, "The match was cut at 0:02 by a player's limit of 150 frames.", ann.ended().report(nil).Note)
+		assert.Contains(t, ann.lobby.Match.Banner(), "limit of 150 frames", "which a command's window shows")
 
 		bo.lobby.MatchConfig.Frames = 0
 		bo.choose("Rematch")

@@ -157,7 +157,12 @@ func TestAPointerAloneReachesEveryOfflineScreenAndLeavesIt(t *testing.T) {
 		assert.Equal(t, []string{"wren", "rooftop", "Bot, easy"}, []string{data.Fighters[0].Name, data.Stage.Name, p.localMatch.labels.Names[1]})
 		assert.Equal(t, settings.Default().Volume-volumeStep, p.settings.Volume)
 
-		p.walk(seen, step("replays", "Title screen", "Replays"), step("stage select", "Back", "Training", "Choose", "Choose"),
+		p.walk(seen, step("replays", "Title screen", "Replays"))
+		replayRow := p.top().(*list).items(p.Game)[0].label
+		p.walk(seen, step("deleting", replayRow, "Delete"), step("replays", "Back"))
+		p.walk(seen, step("replay choice", replayRow), step("replay", "Watch"), step("replay menu", "Menu"), step("takeover", "Take over 1: WREN"),
+			step("takeover menu", "Menu"), step("replays", "Back to the replay", "Leave"))
+		p.walk(seen, step("stage select", "Back", "Training", "Choose", "Choose"),
 			step("training", "Start"), step("training menu", "Freeze", "Menu"), step("dummy", "Dummy"), step("link", "Back", "Link"),
 			step("screen & rules", "Back", "Screen and rules"))
 		assert.True(t, p.screens[1].(*trainingScreen).frozen)
