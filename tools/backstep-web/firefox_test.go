@@ -117,5 +117,5 @@ func TestFirefoxFinishesARefereedMatch(t *testing.T) {
 	assert.Contains(t, firefox.await("verdict: "), "verdict: valid")
 	native := nativeResult()
 	assert.Equal(t, []string{"finished", "valid", ""}, []string{native.Outcome, native.Verdict, native.Error})
-	assert.Equal(t, matchFrames, int(native.Frames))
+	assert.Equal(t, matchFrames, native.Frames)
 }
