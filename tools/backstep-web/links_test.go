@@ -99,8 +99,11 @@ func TestTwoTabsDoNotHarmEachOther(t *testing.T) {
 	require.NoError(t, err)
 	address, browser := startRelay(t, content), newBrowser(t)
 	older := newTab(browser, t, "http://"+address+"/play/")
+	tiny := chromedp.EmulateViewport(128, 72) // two tabs share the software driver
+	older.do(tiny)
 	older.awaitScreen("title")
 	newer := newTab(browser, t, "http://"+address+"/play/#room=other")
+	newer.do(tiny)
 	newer.awaitScreen("lobby")
 	assert.NotContains(t, newer.seen.String(), guestAlert, "a tab that is not online does not hold the profile")
 	key := newer.file("/profile/key.toml")
