@@ -86,6 +86,7 @@ func (s *Session) makeUp(span time.Duration) {
 	}
 	s.arrears.frames -= frames
 	s.pacer.clock += frames
+	s.syncChanged = true
 	for _, p := range s.peers {
 		p.sync.lead.shift(frames)
 	}

@@ -76,9 +76,9 @@ func (p *pacer) advance(now time.Duration, next Frame, catchUpLimit func() float
 // skip gives up frames that were due but could not run.
 func (p *pacer) skip(frames int) { p.clock -= float64(frames) }
 
-// steer sets the pace from our lead over the peers. They steer the opposite way by as much.
-func (p *pacer) steer(gapFrames float64) {
-	p.pace = 1 - clamp(gapFrames*paceGain, -maxPaceChange, maxPaceChange)
+// levellingPace is the pace for a lead over the peers. They change theirs the opposite way by as much.
+func levellingPace(gapFrames float64) float64 {
+	return 1 - clamp(gapFrames*paceGain, -maxPaceChange, maxPaceChange)
 }
 
 // dueAt is when a frame will be due.

@@ -171,11 +171,14 @@ func (s *Session) handleClock(p *peer, pkt *packet, at time.Duration) {
 	// The bounds tie the peer's clock to the inputs that it has really produced.
 	ahead := float64(min(max(pkt.aheadEighths, -eighths), (MaxDelay+2)*eighths)) / eighths
 	theirs := float64(pkt.start+pkt.count) - ahead
-	p.sync.observeClocks(s.pacer.clockAt(at), theirs)
+	if p.sync.lead.add(s.pacer.clockAt(at) - theirs) {
+		s.syncChanged = true
+	}
+	p.sync.peerClock = greater(p.sync.peerClock, theirs)
 	p.spareFrames = lesser(p.spareFrames, float64(pkt.ack)-theirs)
-	if pkt.leadEighths != unknown {
-		p.sync.hint = float64(pkt.leadEighths) / eighths
-		p.sync.hasHint = true
+	if pkt.leadEighths != unknown && (pkt.leadEighths != p.sync.hintEighths || !p.sync.hasHint) {
+		p.sync.hintEighths, p.sync.hasHint = pkt.leadEighths, true
+		s.syncChanged = true
 	}
 }
 
@@ -185,7 +188,9 @@ func (s *Session) handleEcho(p *peer, pkt *packet, at time.Duration) {
 		return
 	}
 	echo := at - p.sentAt[(pkt.ack-1)&(ringFrames-1)]
-	p.sync.echo.add(s.pacer.frames(echo))
+	if p.sync.echo.add(s.pacer.frames(echo)) {
+		s.syncChanged = true
+	}
 	// An echo that spans an outage says nothing of the link's latency.
 	if pkt.heldMillis != heldLong && (p.sync.roundTrip == 0 || echo < p.sync.roundTrip+time.Second) {
 		p.sync.observeRoundTrip(max(echo-time.Duration(pkt.heldMillis)*time.Millisecond, 1))

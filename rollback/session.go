@@ -31,10 +31,12 @@ type Session struct {
 	overlapped bool   // an Update found it so
 	crash      *crash // nil unless the last Update ended in the game's panic
 
-	workload  workload
-	speed     speedometer
-	following bool // some peer is slow
-	arrears   arrears
+	syncPace    float64
+	syncChanged bool // an estimate that syncPace rests on
+	workload    workload
+	speed       speedometer
+	following   bool // some peer is slow
+	arrears     arrears
 
 	updated       bool
 	longestSpan   time.Duration // between two Updates; a longer one may be a jump of the clock
@@ -42,8 +44,7 @@ type Session struct {
 	now           time.Duration // the latest Update
 	initialSendAt time.Duration // the next packet before the start
 
-	sampled       Frame             // frames for which the local players have been read
-	held          [MaxPlayers]Input // what they last gave
+	sampled       Frame // frames for which the local players have been read
 	shrinkWaits   int
 	desyncs       int
 	checksPending bool // some peer's check may be waiting to be compared
@@ -82,6 +83,7 @@ func NewSession(game Game, config Config) (*Session, error) {
 		config:   config,
 		timeline: newTimeline(game, len(config.Seats), config.Frames),
 		pacer:    newPacer(config.Period),
+		syncPace: 1,
 		workload: newWorkload(config.Period),
 		result:   Result{Winner: NoPlayer},
 		stats:    Stats{Delay: config.Delay},
@@ -130,7 +132,7 @@ func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 		return nil
 	}
 	s.busy = true
-	defer s.endUpdate()
+	defer func() { s.endUpdate() }() // the literal lets endUpdate be inlined
 	elapsed := now.Sub(s.epoch)
 	if !s.updated || elapsed < s.now || elapsed-s.now > s.longestSpan {
 		elapsed = s.unusualTime(now, elapsed)
@@ -162,7 +164,10 @@ func (s *Session) Update(now time.Time, read func(Player) Input) []Event {
 		return s.events
 	}
 
-	s.workload.observe(span, s.timeline.steps, &s.pacer)
+	if s.workload.matters(span) {
+		s.workload.estimate(span, s.timeline.steps, &s.pacer)
+	}
+	s.workload.begin(span, s.timeline.steps)
 	if s.timeline.firstWrong != never {
 		s.correct()
 	}
@@ -211,25 +216,31 @@ func (s *Session) framesDue(span time.Duration) int {
 	if s.arrears.easing || s.now < s.arrears.until {
 		s.makeUp(span)
 	}
-	gap := 0.0
-	for _, p := range s.peers {
-		gap += p.sync.update(s.now)
-	}
-	if len(s.peers) > 1 {
-		gap /= float64(len(s.peers))
-	}
 	due := s.pacer.advance(s.now, s.timeline.paced(), s.catchUpLimit)
-	s.pacer.steer(gap)
+	if s.syncChanged {
+		s.steer()
+	}
+	s.pacer.pace = s.syncPace
 	if due > 1 {
 		due = s.boundWork(due)
 	}
 	if s.now-s.speed.at >= reviewTime {
+		s.steer()
 		s.reviewSpeeds()
 	}
 	if s.following {
 		s.followSlowPeers()
 	}
 	return due
+}
+
+// steer sets the pace that time sync asks for, from our mean lead over the peers.
+func (s *Session) steer() {
+	gap := 0.0
+	for _, p := range s.peers {
+		gap += p.sync.update(s.now) / float64(len(s.peers))
+	}
+	s.syncPace, s.syncChanged = levellingPace(gap), false
 }
 
 // inSteadyPlay reports that nobody is leaving or silent and the match is not ending, as on nearly every frame.
@@ -331,30 +342,42 @@ func (s *Session) localKnown() Frame { return *s.made }
 
 // sample reads the local players for the current frame.
 func (s *Session) sample(read func(Player) Input) {
-	inputs := &s.held
-	for _, player := range s.locals {
-		input := read(player)
-		if input == Absent && (len(s.remotes) > 1 || s.config.PlayAlone) {
-			input = 0
-		}
-		inputs[player] = input
+	t, frame := s.timeline, s.localKnown()
+	if len(s.locals) > 1 || frame != s.sampled+Frame(s.config.Delay) || frame < t.current {
+		s.sampleAll(read)
+		return
 	}
+	// The usual frame has one player, a steady delay, and no prediction of this input.
+	player := s.locals[0]
+	input := s.allowed(read(player))
+	s.stats.Delay, s.shrinkWaits = int(frame-s.sampled), 0
 	s.sampled++
-	if frame := s.localKnown(); frame+1 == s.sampled+Frame(s.config.Delay) && s.shrinkWaits == 0 {
-		s.addLocal(frame, inputs)
-		s.stats.Delay = s.config.Delay
-	} else {
-		s.changeDelay(inputs)
+	t.inputs[player].set(frame, input)
+	*s.made = frame + 1
+	if s.config.Journal != nil {
+		s.config.Journal(frame, player, input)
 	}
 }
 
-// changeDelay adds the inputs that were just read while the delay changes. While it grows an input is held for
-// longer, and while it shrinks only repeated inputs are left out, so no press is lost.
-func (s *Session) changeDelay(inputs *[MaxPlayers]Input) {
+// allowed keeps a controller from giving Absent in a match where that means something.
+func (s *Session) allowed(input Input) Input {
+	if input == Absent && (len(s.remotes) > 1 || s.config.PlayAlone) {
+		return 0
+	}
+	return input
+}
+
+// sampleAll serves any frame. While the delay grows an input is held for longer, and while it shrinks only
+// repeated inputs are left out, so no press is lost.
+func (s *Session) sampleAll(read func(Player) Input) {
+	var inputs [MaxPlayers]Input
 	repeated := true
 	for _, player := range s.locals {
+		inputs[player] = s.allowed(read(player))
 		repeated = repeated && inputs[player] == s.timeline.newest(player)
 	}
+	s.sampled++
+
 	target := s.sampled + Frame(s.config.Delay)
 	if shrinking := s.localKnown() >= target; shrinking && !repeated && s.shrinkWaits < maxShrinkWaitFrames {
 		s.shrinkWaits++
@@ -363,7 +386,7 @@ func (s *Session) changeDelay(inputs *[MaxPlayers]Input) {
 		s.shrinkWaits = 0
 	}
 	for frame := s.localKnown(); frame < target; frame++ {
-		s.addLocal(frame, inputs)
+		s.addLocal(frame, &inputs)
 	}
 	s.stats.Delay = int(s.localKnown() - s.sampled)
 }
@@ -371,12 +394,7 @@ func (s *Session) changeDelay(inputs *[MaxPlayers]Input) {
 // addLocal gives the local players their inputs for the first frame that has none.
 func (s *Session) addLocal(frame Frame, inputs *[MaxPlayers]Input) {
 	for _, player := range s.locals {
-		if t := s.timeline; frame < t.current { // runahead has predicted it
-			t.push(player, inputs[player])
-		} else {
-			t.inputs[player].set(frame, inputs[player])
-			t.known[player] = frame + 1
-		}
+		s.timeline.push(player, inputs[player])
 		if s.config.Journal != nil {
 			s.config.Journal(frame, player, inputs[player])
 		}

@@ -99,6 +99,9 @@ func (t *timeline) presentKnown() Frame {
 
 // knownOf is the number of frames for which these players' inputs are real.
 func (t *timeline) knownOf(players []Player) Frame {
+	if len(players) == 1 {
+		return t.known[players[0]&(MaxPlayers-1)]
+	}
 	frames := never
 	for _, player := range players {
 		frames = min(frames, t.known[player])

@@ -21,16 +21,20 @@ type windowedMin struct {
 	samples uint
 }
 
-func (f *windowedMin) add(sample float64) {
+// add reports whether the minimum may have changed.
+func (f *windowedMin) add(sample float64) (changed bool) {
+	f.samples++
 	switch {
-	case f.samples == 0:
+	case f.samples == 1:
 		f.least, f.newer = sample, sample
-	case f.samples%minBlockSamples == 0:
+	case f.samples%minBlockSamples == 1:
 		f.least, f.newer = lesser(f.newer, sample), sample
 	case sample < f.newer:
 		f.least, f.newer = lesser(f.least, sample), sample
+	default:
+		return false
 	}
-	f.samples++
+	return true
 }
 
 // shift adds to every sample so far.
@@ -49,19 +53,14 @@ func (f *windowedMin) shift(by float64) {
 // the rollback. But the two leads add up to the round trip, which we time ourselves from
 // acknowledgements, and the peer's clock is tied to the inputs that it really delivers.
 type timeSync struct {
-	lead      windowedMin // frames
-	echo      windowedMin // frames from sending an input to its acknowledgement
-	hint      float64
-	hasHint   bool
-	peerClock float64 // the latest reading
+	lead        windowedMin // frames
+	echo        windowedMin // frames from sending an input to its acknowledgement
+	hintEighths int32
+	hasHint     bool
+	peerClock   float64 // the latest reading
 
 	roundTrip, jitter time.Duration
 	balancedAt        time.Duration
-}
-
-func (s *timeSync) observeClocks(ours, theirs float64) {
-	s.lead.add(ours - theirs)
-	s.peerClock = greater(s.peerClock, theirs)
 }
 
 func (s *timeSync) observeRoundTrip(sample time.Duration) {
@@ -77,9 +76,9 @@ func (s *timeSync) estimate() (gap, excess float64) {
 	if !s.hasHint || s.lead.samples == 0 || s.echo.samples == 0 {
 		return 0, 0
 	}
-	lead := s.lead.least
-	believed := lesser(s.hint, s.echo.least-lead+hintMarginFrames)
-	return (lead - believed) / 2, s.hint - believed
+	lead, hint := s.lead.least, float64(s.hintEighths)/eighths
+	believed := lesser(hint, s.echo.least-lead+hintMarginFrames)
+	return (lead - believed) / 2, hint - believed
 }
 
 // latency is the least one-way delay of late, in frames. It is 0 until that is known.

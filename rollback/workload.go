@@ -44,16 +44,19 @@ func newWorkload(period time.Duration) workload {
 	return workload{budget: max(budgetTime, time.Duration(budgetFrames*float64(period)))}
 }
 
-// observe begins an Update. It takes the time since the last one began, and the timeline's count of steps.
-func (w *workload) observe(span time.Duration, steps uint64, pace *pacer) {
-	ran := steps - w.steps
-	if w.cost > 0 || max(span, w.lastSpan) > w.budget {
-		w.estimate(span, ran, pace)
-	}
-	w.steps, w.lastSpan, w.lastSteps = steps, span, ran
+// matters reports whether steps may be costly, given the time since the last Update began.
+func (w *workload) matters(span time.Duration) bool {
+	return w.cost > 0 || span > w.budget || w.lastSpan > w.budget
 }
 
-func (w *workload) estimate(span time.Duration, ran uint64, pace *pacer) {
+// begin starts an Update. It takes the time since the last one began, and the timeline's count of steps.
+func (w *workload) begin(span time.Duration, steps uint64) {
+	w.steps, w.lastSpan, w.lastSteps = steps, span, steps-w.steps
+}
+
+// estimate takes the same, just before begin.
+func (w *workload) estimate(span time.Duration, steps uint64, pace *pacer) {
+	ran := steps - w.steps
 	if ran == 0 {
 		return
 	}
