@@ -60,11 +60,9 @@ type Match struct {
 	open      error       // see ResultOpen
 	recording *replay.Writer
 	recordErr error
-	// settled is the number of frames that the referee's client has been told of, and settledSum the last checksum.
-	settled    rollback.Frame
-	settledSum uint64
-	desyncs    *desync.Tracker
-	onDesync   func(DesyncReport)
+	unsettled []recordedFrame // what the session has recorded since a panic
+	desyncs   *desync.Tracker
+	onDesync  func(DesyncReport)
 }
 
 // progress changes as long as a match is getting somewhere. A ruling may set confirmed back, and the
@@ -110,30 +108,6 @@ func (m *Match) Update(read func() rollback.Input) []rollback.Event {
 func (m *Match) endUpdate() {
 	if m.phase == updating {
 		m.phase = betweenUpdates
-	}
-}
-
-// panicked reports that the last Update ended in the step's panic. No other error leaves a session running.
-func (m *Match) panicked() bool { return m.session.Err() != nil && !m.session.Done() }
-
-// leaveAfterPanic ends the match with a replay that leads up to the panic.
-func (m *Match) leaveAfterPanic() {
-	m.leaving = true
-	m.session.Disconnect(rollback.Local)
-	if m.referee != nil {
-		// The referee is told only of settled frames, since the others may rest on predictions.
-		m.result = rollback.Result{Outcome: rollback.OutcomeDisconnected, Winner: rollback.NoPlayer, Frames: m.settled, Checksum: m.settledSum}
-		m.result, _ = m.referee.Finish(m.result)
-		m.closeJournal()
-	}
-	m.phase = matchDone
-	m.session.Update(m.conn.clock.Time(m.conn.clock.Now()), nil)
-	m.conn.peer.Leave(m.number, m.lastSent)
-	if m.referee == nil {
-		m.result = m.session.Result()
-	}
-	if m.recording != nil && m.ReplayErr() == nil {
-		m.recordErr = m.recording.Finish(m.session.Result())
 	}
 }
 
@@ -236,8 +210,9 @@ func (m *Match) sendInputs(_ rollback.Peer, packet []byte) {
 // record is the session's Record.
 func (m *Match) record(frame rollback.Frame, inputs []rollback.Input, checksum uint64) {
 	switch {
-	case m.referee != nil && m.phase != matchDone:
-		m.settled, m.settledSum = frame+1, checksum
+	case m.phase == matchDone:
+		m.unsettled = append(m.unsettled, recordedFrame{frame, [2]rollback.Input(inputs), checksum})
+	case m.referee != nil:
 		m.referee.Settle(frame+1, checksum) // it records the frame once the referee agrees
 	case m.recording != nil:
 		m.recording.Record(frame, inputs, checksum)

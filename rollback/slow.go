@@ -93,7 +93,7 @@ func (s *Session) reviewPeer(p *peer) {
 	p.saysSlow, p.spareFrames = false, maxAheadFrames
 }
 
-// seemsSlow is for a peer of the first release, which never says that it is slow, and for one whose clock is wrong.
+// seemsSlow is for a peer that cannot say so: its clock is wrong, or it sends no checks after a referee's ruling.
 // A peer that always has inputs of ours to spare is not waiting for the link. With three machines it might be waiting
 // for the third.
 func (s *Session) seemsSlow(p *peer) bool {

@@ -37,7 +37,7 @@ func (m *machine) rate(from, to int) float64 {
 	return float64(to-1-from) / (m.newAt[to-1] - m.newAt[from]).Seconds()
 }
 
-// withoutSlowFlag makes packets what the first release would send.
+// withoutSlowFlag takes a sender's word that it is slow out of its packets.
 func withoutSlowFlag(_ time.Duration, packet []byte) []byte {
 	if packet[0]&0x80 != 0 {
 		at := 3
