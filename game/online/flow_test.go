@@ -179,9 +179,10 @@ func TestARefusalEndsOnlyAnUnattendedFlow(t *testing.T) {
 		x.reach(Waiting, person)
 		person.Choose(duel.Choice{Fighter: "nobody", Stage: person.Choice.Stage})
 		person.SetReady(true)
-		x.reach(Offered, person)
-		person.Accept()
-		x.reach(Ended, command)
+		x.until(func() bool {
+			person.Accept() // there is no offer if the link was on the screen before the player got ready
+			return command.Phase == Ended
+		})
 		require.ErrorIs(t, command.Err, netplay.ErrRefused)
 		x.reach(Waiting, person)
 		assert.Contains(t, person.Status(), "nobody")

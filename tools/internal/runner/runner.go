@@ -24,11 +24,11 @@ const statusInterval = 200 * time.Millisecond
 // ErrStopped is the error of a player or spectator that was finished before its match was.
 var ErrStopped = errors.New("you left before the match's end")
 
-// stoppedEarly is an ErrStopped for when no match was on the screen yet.
-type stoppedEarly struct{}
+// earlyStopError is an ErrStopped for when no match was on the screen yet.
+type earlyStopError struct{}
 
-func (stoppedEarly) Error() string { return "you left while waiting for a match" }
-func (stoppedEarly) Unwrap() error { return ErrStopped }
+func (earlyStopError) Error() string { return "you left while waiting for a match" }
+func (earlyStopError) Unwrap() error { return ErrStopped }
 
 // Runner is a Player or a Spectator. Its methods belong to one goroutine.
 type Runner interface {
@@ -86,7 +86,7 @@ func (b *base) waitingView() client.View {
 // finish closes the flow and the replay file. If there was a match, matchResult describes it.
 func (b *base) finish(matchResult func() (Result, error)) (Result, error) {
 	// Taken first, since closing fails whatever the flow is waiting for.
-	err := cmp.Or(b.failure(), error(stoppedEarly{}))
+	err := cmp.Or(b.failure(), error(earlyStopError{}))
 	closeErr := b.flow.Close()
 
 	result := Result{Outcome: rollback.OutcomeDisconnected.String()}
