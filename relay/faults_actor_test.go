@@ -40,8 +40,8 @@ type actor struct {
 	addresses byte
 	line      *line
 	kill      context.CancelFunc
-	// unreachable is the relay that cutReferee keeps from it.
-	unreachable string
+	// referee is the relay that had the match when cutReferee or cutOthers struck.
+	referee string
 
 	// These belong to the actor's goroutine until it ends.
 	side      rollback.Player

@@ -22,6 +22,8 @@ const rival, hero = 0, 1
 // The rival's moves. It may also bring any fault on itself, for as long as it likes.
 const (
 	quit faultKind = "quit"
+	// The rival stays at the match's relay, whatever that tells it.
+	cutOthers faultKind = "cut from the other relays"
 	// The rival copies its journal, and when the move's length has passed rejoins from the copy as a second process.
 	oldTicket    faultKind = "move: old ticket"
 	dropMessages faultKind = "move: drop messages"
@@ -51,22 +53,52 @@ func newCheatingPlan(seed uint64) plan {
 		})
 	}
 	span := time.Duration(p.frames) * rollback.DefaultPeriod
-	if d.oneIn(2) {
-		p.faults = append(p.faults, fault{kind: databaseAway, at: d.between(0, oneOf(d, second, span)), length: d.between(second, oneOf(d, 10*second, 20*second, 70*second))})
-	}
-	for range d.IntN(3) {
-		p.faults = append(p.faults, d.mishap(span))
-	}
-	for range 1 + d.IntN(3) {
-		if p.withCheat {
-			p.faults = append(p.faults, d.move(p.relays, span))
-		}
+	if p.withCheat && d.oneIn(3) {
+		p.faults = d.lastingFaults(span)
+		p.people[hero].link = netsim.Link{RoundTrip: 20 * ms} // on which a flood stays evenly spaced
+	} else {
+		p.faults = d.passingFaults(p, span)
 	}
 	p.people[rival].link.Corrupt = 0 // a mouth answers only the first handshake that it gets
 	// A player who leaves while its line is down takes its last inputs along.
 	p.people[hero].hasty = d.oneIn(2) && !slices.ContainsFunc(p.faults, func(f fault) bool { return f.kind.ofRelay() || f.who == hero })
 	slices.SortStableFunc(p.faults, func(a, b fault) int { return cmp.Compare(a.at, b.at) })
 	return p
+}
+
+func (d dice) passingFaults(p plan, span time.Duration) (faults []fault) {
+	if d.oneIn(2) {
+		faults = append(faults, fault{kind: databaseAway, at: d.between(0, oneOf(d, second, span)), length: d.between(second, oneOf(d, 10*second, 20*second, 70*second))})
+	}
+	for range d.IntN(3) {
+		faults = append(faults, d.mishap(span))
+	}
+	for range 1 + d.IntN(3) {
+		if p.withCheat {
+			faults = append(faults, d.move(p.relays, span))
+		}
+	}
+	return faults
+}
+
+// lastingFaults are several that are in force together for longer than a forfeit takes, which independent draws
+// would seldom give.
+func (d dice) lastingFaults(span time.Duration) (faults []fault) {
+	flood := d.move(1, span)
+	flood.kind, flood.at, flood.length = floodHero, d.between(second/2, second), 50*second
+	afterEnd := fault{kind: relayCrash, who: d.IntN(2), at: span + d.between(2*second, 4*second), length: oneOf(d, second, abandonTime+time.Minute)}
+	for _, f := range []fault{
+		{kind: databaseAway, at: second / 4, length: 70 * second},
+		{kind: cutReferee, who: hero, at: d.between(second/2, span), length: 45 * second},
+		{kind: cutOthers, who: rival, at: second / 4, length: 70 * second},
+		{kind: cutDirect, who: rival, at: second / 4, length: 70 * second},
+		oneOf(d, flood, afterEnd),
+	} {
+		if d.oneIn(2) {
+			faults = append(faults, f)
+		}
+	}
+	return faults
 }
 
 // mishap strikes the hero or a relay, which may be after the match and for long enough that its matches are abandoned.

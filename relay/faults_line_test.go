@@ -72,7 +72,7 @@ func (l *line) blocked(direction netsim.Direction, far string) bool {
 	struck, withRelay := l.actor.struck, strings.HasPrefix(far, "192.0.2.")
 	_, relayIsCut := l.actor.run.cutOff.Load(far)
 	return l.dead || relayIsCut || struck[cutBoth] > 0 || struck[cutRelays] > 0 && withRelay || struck[cutDirect] > 0 && !withRelay ||
-		struck[cutReferee] > 0 && far == l.actor.unreachable ||
+		struck[cutReferee] > 0 && far == l.actor.referee || struck[cutOthers] > 0 && withRelay && far != l.actor.referee && far != mouthAddress ||
 		struck[cutUp] > 0 && direction == netsim.Up || struck[cutDown] > 0 && direction == netsim.Down
 }
 

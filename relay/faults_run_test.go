@@ -154,8 +154,8 @@ func (a *actor) suffer(f fault) (heal func()) {
 	switch plugged := a.line != nil && !a.line.dead; {
 	case f.kind == noise:
 		a.pipes = append(a.pipes, pipes)
-	case f.kind == cutReferee:
-		a.unreachable = busy
+	case f.kind == cutReferee, f.kind == cutOthers:
+		a.referee = busy
 	case f.kind == newPorts && plugged && a.line.router != nil:
 		a.line.router.Restart(a.nat)
 	case f.kind == newAddress && plugged:
