@@ -199,6 +199,7 @@ func (a *actor) begin(ctx context.Context, game rollback.Game, config netplay.Ma
 
 func (a *actor) play(ctx context.Context, match *netplay.Match) {
 	var input rollback.Input
+	playedAt := time.Now()
 	for !match.Done() {
 		if time.Sleep(time.Until(match.Next())); !a.outlast(ctx, freeze) {
 			a.run.note("person %d dies on frame %d, with the notice %q", a.who, match.Frame(), match.Notice())
@@ -210,7 +211,11 @@ func (a *actor) play(ctx context.Context, match *netplay.Match) {
 			}
 			return input
 		})
-		if a.suffers(quit) || a.hasty && match.Notice() == "Waiting for the referee's verdict" {
+		if match.Notice() != "Waiting for the referee's verdict" {
+			playedAt = time.Now()
+		}
+		// Against a cheat it is safe to leave only with the last signature, which takes up to a second.
+		if waited := time.Since(playedAt); a.suffers(quit) || a.hasty && (waited > second || waited > 0 && !a.run.withCheat) {
 			match.Leave()
 		}
 	}
