@@ -245,7 +245,7 @@ func decodeOpening(opening []byte, matchID string, date int64) (replay.Header, e
 	if err != nil {
 		return replay.Header{}, err
 	}
-	if len(file.Players) != 2 {
+	if len(file.Players) != 2 || file.Group {
 		return replay.Header{}, errors.New("it does not have two players")
 	}
 	file.MatchID, file.Started = matchID, dateOf(date)

@@ -17,7 +17,7 @@ type Effects[E comparable] struct {
 	// need not restart an effect, such as a small change of position.
 	Same func(a, b E) bool
 
-	timeline *timeline
+	progress *progress
 	held     []effect[E]
 	flushed  Frame // frames that were confirmed at the last Flush
 }
@@ -32,17 +32,17 @@ type effect[E comparable] struct {
 
 // Emit notes that the frame being stepped has this effect.
 func (e *Effects[E]) Emit(tick *Tick, value E) {
-	if tick.timeline != e.timeline { // another match
-		e.timeline = tick.timeline
+	if tick.progress != e.progress { // another match
+		e.progress = tick.progress
 		e.held = e.held[:0]
 		e.flushed = 0
 	}
 	noted := effect[E]{value: value, frame: tick.Frame}
-	if e.timeline != nil {
-		if tick.Frame < max(e.flushed, e.timeline.resumed) {
+	if e.progress != nil {
+		if tick.Frame < max(e.flushed, e.progress.resumed) {
 			return // these frames have been heard
 		}
-		noted.step = e.timeline.steps
+		noted.step = e.progress.steps
 	} else if tick.Pass != PassNew {
 		return
 	}
@@ -61,7 +61,7 @@ func (e *Effects[E]) Flush(play, withdraw func(frame Frame, effect E)) {
 		case !old.played || !e.undone(*old):
 		case e.transferPlayed(*old):
 			old.played = false
-		case old.frame+shiftFrames >= e.timeline.current && !e.timeline.over():
+		case old.frame+shiftFrames >= e.progress.current && !e.progress.over():
 			// It may yet come back, on a frame that has not been simulated.
 		default:
 			old.played = false
@@ -70,8 +70,8 @@ func (e *Effects[E]) Flush(play, withdraw func(frame Frame, effect E)) {
 			}
 		}
 	}
-	if e.timeline != nil {
-		e.flushed = e.timeline.confirmed
+	if e.progress != nil {
+		e.flushed = e.progress.confirmed
 	}
 	kept := e.held[:0]
 	for _, held := range e.held {
@@ -81,7 +81,7 @@ func (e *Effects[E]) Flush(play, withdraw func(frame Frame, effect E)) {
 			held.playedAt = held.frame
 			play(held.frame, held.value)
 		}
-		if held.played && e.timeline != nil && (undone || held.frame >= e.flushed) {
+		if held.played && e.progress != nil && (undone || held.frame >= e.flushed) {
 			kept = append(kept, held)
 		}
 	}
@@ -97,7 +97,7 @@ func (e *Effects[E]) same(a, b E) bool {
 
 // undone reports whether the effect's frame has been simulated again since.
 func (e *Effects[E]) undone(held effect[E]) bool {
-	return e.timeline != nil && e.timeline.at(held.frame).step != held.step
+	return e.progress != nil && e.progress.at(held.frame).step != held.step
 }
 
 // transferPlayed looks for the nearest new effect that equals an undone one, and marks it as already played.

@@ -22,7 +22,7 @@ type Input uint64
 // Absent is the input of a player who has left a match of three or more machines, or one with Config.PlayAlone, on
 // every frame after their last. It is the same on every machine and in a replay, so the step may act on it; one
 // that looks only at lower bits sees a controller at rest. In such a match, a controller that gives
-// this value counts as giving 0.
+// this value counts as giving 0. In a group it is the input of every empty seat.
 const Absent Input = 1 << 63
 
 // Game is a deterministic simulation: the same state and inputs always give the same next state.
@@ -59,7 +59,7 @@ const (
 // influence the state.
 type Tick struct {
 	Frame Frame
-	// Inputs has one input for each player.
+	// Inputs has one input for each player, or in a group for each seat.
 	Inputs []Input
 	Pass   Pass
 	// Confirmed reports that none of the inputs is a prediction. A frame that was predicted
@@ -68,7 +68,8 @@ type Tick struct {
 
 	ended    bool
 	winner   Player
-	timeline *timeline     // nil outside a session
+	progress *progress     // nil outside a session
+	group    *groupTick    // nil outside a group
 	memory   *paged.Memory // nil outside a tracked game
 }
 

@@ -17,13 +17,6 @@ const (
 	never Frame = math.MaxInt32
 )
 
-// record is what came of one frame.
-type record struct {
-	checksum uint64 // of the state after the frame, once confirmed; 0 if a sparse game has none
-	chain    uint64 // of every checksum so far, so that comparing one frame checks all
-	step     uint64 // which call of step last simulated the frame
-}
-
 // timeline is the game's recent history. Its marks are counts of frames:
 //
 //	settled <= confirmed <= current
@@ -39,26 +32,24 @@ type timeline struct {
 	states  stateStore
 	method  checkMethod
 
-	settled, confirmed, current Frame
-	known                       [MaxPlayers]Frame // how many of each player's inputs are real; never for an empty seat
-	absent                      playerSet         // the players who will have no more
-	firstWrong                  Frame             // the earliest frame simulated on a wrong prediction
-	end                         Frame             // the length of the match, as simulated so far
-	winner                      Player
-	resumed                     Frame // the frames that were played before this session
-	ahead                       Frame // how many of the newest frames are runahead
+	settled    Frame
+	known      [MaxPlayers]Frame // how many of each player's inputs are real; never for an empty seat
+	absent     playerSet         // the players who will have no more
+	firstWrong Frame             // the earliest frame simulated on a wrong prediction
+	winner     Player
+	ahead      Frame // how many of the newest frames are runahead
 
 	stepping bool // the game is being stepped or saved
-	steps    uint64
 	tick     Tick
 	lent     [MaxPlayers]Input // a copy for the game, so that it cannot alter the record
 
-	ring   [ringFrames]record
+	progress
 	inputs [MaxPlayers]inputRing
 }
 
 func newTimeline(game Game, players int, limit Frame) *timeline {
-	t := &timeline{game: game, players: players, limit: limit, firstWrong: never, end: never, winner: NoPlayer}
+	t := &timeline{game: game, players: players, limit: limit, firstWrong: never, winner: NoPlayer}
+	t.end = never
 	for seat := players; seat < MaxPlayers; seat++ {
 		t.known[seat] = never
 	}
@@ -72,8 +63,6 @@ func newTimeline(game Game, players int, limit Frame) *timeline {
 	start.chain = start.checksum
 	return t
 }
-
-func (t *timeline) at(frame Frame) *record { return &t.ring[frame&(ringFrames-1)] }
 
 // paced is the number of frames whose time has come.
 func (t *timeline) paced() Frame { return t.current - t.ahead }
@@ -108,9 +97,6 @@ func (t *timeline) knownOf(players []Player) Frame {
 	}
 	return frames
 }
-
-// over reports whether the match has ended on a confirmed frame.
-func (t *timeline) over() bool { return t.confirmed == t.end }
 
 // newest is a player's last real input.
 func (t *timeline) newest(player Player) Input { return *t.inputs[player].at(t.known[player] - 1) }
@@ -177,7 +163,7 @@ func (t *timeline) simulate(frame Frame, pass Pass) {
 	// Field by field, since a literal would be built elsewhere and then copied.
 	tick := &t.tick
 	tick.Frame, tick.Inputs, tick.Pass, tick.Confirmed = frame, inputs, pass, confirmed
-	tick.ended, tick.timeline = false, t
+	tick.ended, tick.progress = false, &t.progress
 	t.stepping = true
 	t.step(tick)
 	if tick.ended || frame+1 == t.limit {

@@ -23,7 +23,7 @@ func SameOpening(first, second []byte) bool {
 	if err != nil {
 		return false
 	}
-	return a.Game == b.Game && a.Rules == b.Rules && a.Layout == b.Layout && slices.Equal(a.Players, b.Players) &&
+	return a.Game == b.Game && a.Group == b.Group && a.Rules == b.Rules && a.Layout == b.Layout && slices.Equal(a.Players, b.Players) &&
 		cmp.Or(a.Period, rollback.DefaultPeriod) == cmp.Or(b.Period, rollback.DefaultPeriod) &&
 		bytes.Equal(a.Setup, b.Setup) && bytes.Equal(a.Data, b.Data)
 }

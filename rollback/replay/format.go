@@ -14,8 +14,11 @@ import (
 	"github.com/backstep/backstep/rollback"
 )
 
-// version is the newest format that this package reads, and the one that it writes.
-const version = 1
+// The formats. Only a group needs the second, so that the first release still reads every other replay.
+const (
+	matchVersion = 1
+	groupVersion = 2
+)
 
 // Limits of a replay.
 const (
@@ -37,6 +40,7 @@ const (
 	chunkHeader = 'H'
 	chunkData   = 'D'
 	chunkInputs = 'I'
+	chunkFrames = 'G'
 	chunkEnd    = 'E'
 )
 
@@ -62,8 +66,11 @@ type Header struct {
 	// Game and Rules name the game and the version of its logic.
 	Game  string `json:"game"`
 	Rules int    `json:"rules"`
-	// Players has each player's name, which may be empty. Treat the names as untrusted text.
-	Players []string  `json:"players"`
+	// Players has each player's name, which may be empty. Treat the names as untrusted text. In a group it has
+	// an empty name for each seat, and the names come with the frames on which players join.
+	Players []string `json:"players"`
+	// Group marks a match that players may join and leave.
+	Group   bool      `json:"group,omitempty"`
 	MatchID string    `json:"match_id,omitempty"`
 	Started time.Time `json:"started,omitzero"`
 	// Period is the length of a frame; 0 stands for rollback.DefaultPeriod.
@@ -79,13 +86,24 @@ type Header struct {
 }
 
 func (h *Header) check() error {
-	if count := len(h.Players); count == 0 || count > rollback.MaxPlayers {
-		return fmt.Errorf("it has %d players, not 1 to %d", count, rollback.MaxPlayers)
+	most := rollback.MaxPlayers
+	if h.Group {
+		most = rollback.MaxGroupSeats
+	}
+	if count := len(h.Players); count == 0 || count > most {
+		return fmt.Errorf("it has %d players, not 1 to %d", count, most)
 	}
 	if h.Period < 0 || h.Period > time.Second {
 		return fmt.Errorf("its frames last %v", h.Period)
 	}
 	return nil
+}
+
+func (h *Header) version() uint16 {
+	if h.Group {
+		return groupVersion
+	}
+	return matchVersion
 }
 
 // headCheck guards a chunk's length, so that a damaged one is not taken for a file cut short.

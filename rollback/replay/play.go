@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/backstep/backstep/rollback"
@@ -53,17 +54,25 @@ func (p *Playback) step(pass rollback.Pass) bool {
 	if p.frame >= p.replay.Result.Frames {
 		return false
 	}
-	inputs := p.inputs[:len(p.replay.Players)]
-	for player := range inputs {
-		inputs[player] = p.replay.Input(p.frame, rollback.Player(player))
-	}
-	p.tick = rollback.Tick{Frame: p.frame, Inputs: inputs, Pass: pass, Confirmed: true}
+	p.setTick(pass)
 	p.game.Step(&p.tick)
 	p.frame++
 	if p.frame%bookmarkFrames == 0 {
 		p.bookmarks.add(p.frame, p.game)
 	}
 	return true
+}
+
+func (p *Playback) setTick(pass rollback.Pass) {
+	if p.replay.Group {
+		p.tick.SetGroupFrame(p.frame, p.replay.GroupFrame(p.frame), pass)
+		return
+	}
+	inputs := p.inputs[:len(p.replay.Players)]
+	for player := range inputs {
+		inputs[player] = p.replay.Input(p.frame, rollback.Player(player))
+	}
+	p.tick = rollback.Tick{Frame: p.frame, Inputs: inputs, Pass: pass, Confirmed: true}
 }
 
 // Seek goes to the state after that many frames, or to the nearer end of the replay. It starts from the
@@ -95,7 +104,7 @@ type Verdict struct {
 	LayoutChanged bool
 }
 
-// Verify simulates the whole replay and checks every checksum, the length and the winner. The game
+// Verify simulates the whole replay and checks every checksum, the length, the winner and a group's standings. The game
 // must be in its first state. A failure is an ErrMismatch that says where the two part.
 //
 // If the layout has changed, only an ending that the game itself calls can be checked, and a replay
@@ -116,12 +125,15 @@ func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
 		from := verdict.Frames
 		verdict.Frames = point.frames
 		verdict.Checksum = rollback.StateChecksum(game)
-		if !verdict.LayoutChanged && verdict.Checksum != point.checksum {
+		if known := !r.Group || point.checksum != 0; known && !verdict.LayoutChanged && verdict.Checksum != point.checksum {
 			return verdict, fmt.Errorf("%w: the states part between frames %d and %d", ErrMismatch, from, point.frames-1)
 		}
 	}
 	if !r.CutShort() && verdict.Winner != r.Result.Winner {
 		return verdict, fmt.Errorf("%w: %s wins, but the recorded winner is %s", ErrMismatch, describe(verdict.Winner), describe(r.Result.Winner))
+	}
+	if len(r.Standings) > 0 && r.Result.Frames > 0 && !slices.Equal(r.Standings, playback.tick.Standings()) {
+		return verdict, fmt.Errorf("%w: the standings are %v, but the recorded ones are %v", ErrMismatch, playback.tick.Standings(), r.Standings)
 	}
 	if verdict.LayoutChanged && (!ended || r.CutShort()) {
 		return verdict, fmt.Errorf("%w: its checksums are of another layout of the state, and it has no ending to check instead", ErrMismatch)

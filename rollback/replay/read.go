@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/backstep/backstep/rollback"
 )
@@ -20,7 +21,12 @@ type Replay struct {
 	// and the frames and checksum are the last that were recorded.
 	Result rollback.Result
 
-	inputs      []rollback.Input // frame by frame
+	// Standings has one for each seat of a group whose match has a result, or is empty.
+	Standings []rollback.Standing
+
+	inputs      []rollback.Input              // frame by frame, unless the replay is a group's
+	blocks      [][]byte                      // a group's frames, still encoded, since 16 seats for six hours would take 166 MB
+	decoded     *atomic.Pointer[decodedBlock] // the last that was read
 	checkpoints []checkpoint
 }
 
@@ -34,6 +40,12 @@ func (r *Replay) CutShort() bool { return r.Result.Outcome == rollback.OutcomeNo
 
 // Input is what a player held on a frame. It is 0 for a frame or player that the replay lacks.
 func (r *Replay) Input(frame rollback.Frame, player rollback.Player) rollback.Input {
+	if r.Group {
+		if inputs := r.GroupFrame(frame).Inputs; player >= 0 && int(player) < len(inputs) {
+			return inputs[player]
+		}
+		return 0
+	}
 	index := int64(frame)*int64(len(r.Players)) + int64(player)
 	if frame < 0 || player < 0 || int(player) >= len(r.Players) || index >= int64(len(r.inputs)) {
 		return 0
@@ -58,8 +70,8 @@ func Read(in io.Reader) (*Replay, error) {
 		return nil, fmt.Errorf("%w: the limit is 64 MiB", ErrTooLarge)
 	}
 	r := &Replay{Version: int(binary.LittleEndian.Uint16(file[len(magic):]))}
-	if r.Version > version {
-		return nil, fmt.Errorf("%w: it has format %d and this program reads up to %d, so update it", ErrNewer, r.Version, version)
+	if r.Version > groupVersion {
+		return nil, fmt.Errorf("%w: it has format %d and this program reads up to %d, so update it", ErrNewer, r.Version, groupVersion)
 	}
 	r.Result.Winner = rollback.NoPlayer
 
@@ -86,8 +98,10 @@ func (r *Replay) readChunks(chunks *chunkReader) error {
 		case taken == 1 && kind == chunkData:
 			err = r.readData(body)
 		case taken >= 2 && kind >= 'a' && kind <= 'z':
-		case taken >= 2 && kind == chunkInputs && r.CutShort():
+		case taken >= 2 && kind == chunkInputs && r.CutShort() && !r.Group:
 			err = r.readInputs(body)
+		case taken >= 2 && kind == chunkFrames && r.CutShort() && r.Group:
+			err = r.readFrames(body)
 		case taken >= 2 && kind == chunkEnd && r.CutShort():
 			err = r.readEnd(body)
 		default:
@@ -106,6 +120,7 @@ func (r *Replay) readHeader(body []byte) error {
 	if err := json.Unmarshal(body, &r.Header); err != nil {
 		return err
 	}
+	r.Group = r.Group && r.Version >= groupVersion // version 1 ignores the field, as the first release does
 	return r.check()
 }
 
@@ -124,12 +139,9 @@ func (r *Replay) readInputs(body []byte) error {
 	}
 	frames := int(body[0])
 	players := len(r.Players)
-	r.Result.Frames += rollback.Frame(frames)
-	if r.Result.Frames > MaxFrames {
-		return fmt.Errorf("%w: the limit is %d frames", ErrTooLarge, MaxFrames)
+	if err := r.addFrames(frames, binary.LittleEndian.Uint64(body[1:])); err != nil {
+		return err
 	}
-	r.Result.Checksum = binary.LittleEndian.Uint64(body[1:])
-	r.checkpoints = append(r.checkpoints, checkpoint{r.Result.Frames, r.Result.Checksum})
 
 	runs := body[1+checksumBytes:]
 	first := len(r.inputs)
@@ -155,8 +167,22 @@ func (r *Replay) readInputs(body []byte) error {
 	return nil
 }
 
+func (r *Replay) addFrames(frames int, checksum uint64) error {
+	r.Result.Frames += rollback.Frame(frames)
+	if r.Result.Frames > MaxFrames {
+		return fmt.Errorf("%w: the limit is %d frames", ErrTooLarge, MaxFrames)
+	}
+	r.Result.Checksum = checksum
+	r.checkpoints = append(r.checkpoints, checkpoint{r.Result.Frames, checksum})
+	return nil
+}
+
 func (r *Replay) readEnd(body []byte) error {
-	if len(body) != 6+checksumBytes {
+	const resultBytes = 6 + checksumBytes
+	if r.Group && len(body) == resultBytes+len(r.Players)*standingBytes {
+		body, r.Standings = body[:resultBytes], parseStandings(body[resultBytes:])
+	}
+	if len(body) != resultBytes || !fit(r.Standings, len(r.Players)) {
 		return errors.New("its result has the wrong size")
 	}
 	result := rollback.Result{

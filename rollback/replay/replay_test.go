@@ -184,7 +184,7 @@ func TestForeignNewerAndOversizedFilesEachGetTheirOwnError(t *testing.T) {
 		"empty":         {nil, replay.ErrForeign},
 		"a picture":     {[]byte("\x89PNG\r\n\x1a\n...."), replay.ErrForeign},
 		"sent as text":  {bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n")), replay.ErrDamaged},
-		"newer":         {slices.Concat(file[:11], []byte{2, 0}, file[13:]), replay.ErrNewer},
+		"newer":         {slices.Concat(file[:11], []byte{3, 0}, file[13:]), replay.ErrNewer},
 		"huge":          {slices.Concat(file, make([]byte, replay.MaxFileBytes)), replay.ErrTooLarge},
 		"endless":       {seal(slices.Concat(parts[:2], slices.Repeat([][]byte{idleSecond}, replay.MaxFrames/60+1))...), replay.ErrTooLarge},
 		"bomb":          {seal(parts[0], oneMoreByte), replay.ErrTooLarge},

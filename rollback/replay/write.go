@@ -18,6 +18,7 @@ var errFinished = errors.New("replay: already finished")
 type Writer struct {
 	out     io.Writer
 	players int
+	group   *groupWriter // nil unless the replay is a group's
 	err     error
 	crc     uint32
 	written int
@@ -44,7 +45,10 @@ func NewWriter(out io.Writer, header Header) (*Writer, error) {
 	data := compress(header.Data)
 
 	w := &Writer{out: out, players: len(header.Players)}
-	w.buffer = binary.LittleEndian.AppendUint16([]byte(magic), version)
+	if header.Group {
+		w.group = &groupWriter{}
+	}
+	w.buffer = binary.LittleEndian.AppendUint16([]byte(magic), header.version())
 	w.crc = extendCRC(0, w.buffer)
 	w.chunk(chunkHeader, func(out []byte) []byte { return append(out, text...) })
 	w.chunk(chunkData, func(out []byte) []byte { return append(out, data...) })
@@ -58,22 +62,44 @@ func NewWriter(out io.Writer, header Header) (*Writer, error) {
 // Record adds the next frame, with the checksum of the state after it. It fits
 // rollback.Config.Record.
 func (w *Writer) Record(frame rollback.Frame, inputs []rollback.Input, checksum uint64) {
+	w.RecordGroup(frame, rollback.GroupFrame{Inputs: inputs}, checksum)
+}
+
+// RecordGroup is Record with the frame's joins and commands, which need Header.Group. Of the checksums, only those
+// after every 60th frame and the last are kept. In a group, 0 stands for one that is not known.
+func (w *Writer) RecordGroup(frame rollback.Frame, closed rollback.GroupFrame, checksum uint64) {
 	switch {
 	case w.err != nil:
-	case frame != w.frames || len(inputs) != w.players:
-		w.err = fmt.Errorf("replay: got frame %d with %d inputs, expected frame %d with %d", frame, len(inputs), w.frames, w.players)
+	case frame != w.frames || len(closed.Inputs) != w.players:
+		w.err = fmt.Errorf("replay: got frame %d with %d inputs, expected frame %d with %d", frame, len(closed.Inputs), w.frames, w.players)
 	case frame == MaxFrames:
 		w.err = fmt.Errorf("%w: only the first %d frames were recorded", ErrTooLarge, MaxFrames)
+	case w.group != nil:
+		w.err = w.group.add(closed)
+	case len(closed.Joins)+len(closed.Commands) > 0:
+		w.err = errors.New("replay: joins and commands need Header.Group")
 	default:
-		copy(w.block[w.held][:], inputs)
-		w.frames++
-		w.held++
-		w.checksum = checksum
-		if w.held == blockFrames {
-			w.chunk(chunkInputs, w.appendBlock)
-			w.flush()
-		}
+		copy(w.block[w.held][:], closed.Inputs)
 	}
+	if w.err != nil {
+		return
+	}
+	w.frames++
+	w.held++
+	w.checksum = checksum
+	if w.held == blockFrames {
+		w.writeBlock()
+		w.flush()
+	}
+}
+
+func (w *Writer) writeBlock() {
+	if w.group == nil {
+		w.chunk(chunkInputs, w.appendBlock)
+		return
+	}
+	w.chunk(chunkFrames, func(out []byte) []byte { return w.group.appendBlock(binary.LittleEndian.AppendUint64(out, w.checksum)) })
+	w.held = 0
 }
 
 func (w *Writer) appendBlock(out []byte) []byte {
@@ -92,9 +118,12 @@ func (w *Writer) appendBlock(out []byte) []byte {
 
 // Finish writes the last frames and the result. With OutcomeNone it writes the frames alone, and
 // the replay reads as cut short. It does not close the io.Writer.
-func (w *Writer) Finish(result rollback.Result) error {
+func (w *Writer) Finish(result rollback.Result) error { return w.FinishGroup(result, nil) }
+
+// FinishGroup is Finish with a standing for each seat, or none. Only a group's replay keeps them.
+func (w *Writer) FinishGroup(result rollback.Result, standings []rollback.Standing) error {
 	if w.held > 0 {
-		w.chunk(chunkInputs, w.appendBlock)
+		w.writeBlock()
 	}
 	var unfit error
 	switch {
@@ -103,11 +132,17 @@ func (w *Writer) Finish(result rollback.Result) error {
 		unfit = fmt.Errorf("replay: the result is of %d frames, but %d were recorded", result.Frames, w.frames)
 	case result.Winner < rollback.NoPlayer || int(result.Winner) >= w.players:
 		unfit = fmt.Errorf("replay: the winner is player %d, but the players are numbered 0 to %d", result.Winner, w.players-1)
+	case !fit(standings, w.players):
+		unfit = fmt.Errorf("replay: the standings must be one for each of %d seats, with places up to %d", w.players, rollback.MaxGroupSeats)
 	default:
 		w.chunk(chunkEnd, func(out []byte) []byte {
 			out = append(out, byte(result.Outcome), byte(result.Winner+1))
 			out = binary.LittleEndian.AppendUint32(out, uint32(result.Frames))
-			return binary.LittleEndian.AppendUint64(out, result.Checksum)
+			out = binary.LittleEndian.AppendUint64(out, result.Checksum)
+			if w.group != nil {
+				out = appendStandings(out, standings)
+			}
+			return out
 		})
 	}
 	w.flush()

@@ -73,7 +73,7 @@ func (m *Match) Replay() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	opening.MatchID, opening.Started = m.Terms.ID, m.Terms.Started().UTC()
+	opening.MatchID, opening.Started, opening.Group = m.Terms.ID, m.Terms.Started().UTC(), false
 	var file bytes.Buffer
 	writer, err := replay.NewWriter(&file, opening.Header)
 	if err != nil {

@@ -105,7 +105,7 @@ func (s *simRunner) open(opening []byte, terms Terms, open Opener) error {
 	if open == nil {
 		return nil
 	}
-	if file.Game != terms.Game || file.Rules != terms.Rules || len(file.Players) != 2 {
+	if file.Game != terms.Game || file.Rules != terms.Rules || len(file.Players) != 2 || file.Group {
 		return errors.New("the opening is not of the players' game")
 	}
 	if s.simulation, err = open(file.Header); err != nil {
