@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/keystore"
 )
 
 // spectateTries is how often an Unattended spectator asks for a room that does not exist.
@@ -113,28 +113,11 @@ func (f *Flow) connectedDirectly(conn *netplay.Conn, err error) {
 	f.awaitMatch()
 }
 
-// dialRelay demands the key that the relay had when the profile first used it. It also remembers the
-// other relays of the same service, to be tried when this one does not answer.
-func (f *Flow) dialRelay(ctx context.Context) (relay *netplay.Relay, err error) {
+func (f *Flow) dialRelay(ctx context.Context) (*netplay.Relay, error) {
 	if f.Entered != nil {
 		return f.Entered(ctx)
 	}
-	config := f.Relay
-	if config.Key, err = f.Profile.RelayKey(f.Address); err != nil {
-		return nil, err
-	}
-	if config.Others, err = f.Profile.OtherRelays(f.Address); err != nil {
-		return nil, err
-	}
-	if relay, err = netplay.DialRelay(ctx, f.Address, f.Options, config); err != nil {
-		return nil, err
-	}
-	if others := relay.Others(); config.Key != relay.Key() || !slices.Equal(config.Others, others) {
-		if err := f.Profile.PinRelay(f.Address, relay.Key(), others...); err != nil {
-			return nil, errors.Join(fmt.Errorf("cannot remember the relay's key: %w", err), relay.Close())
-		}
-	}
-	return relay, nil
+	return keystore.Dir(f.Profile).DialPinned(ctx, f.Address, f.Options, f.Relay)
 }
 
 func (f *Flow) connectedToRelay(relay *netplay.Relay, err error) {

@@ -55,7 +55,7 @@ type Config struct {
 	Entered func(context.Context) (*netplay.Relay, error)
 	// Unattended is for a command: always ready, accept at once, and stop after one match.
 	Unattended bool
-	// NoLAN keeps a Host from being found by a LANSearch while it waits for a guest.
+	// NoLAN keeps a Host from being found by SearchLAN while it waits for a guest.
 	NoLAN bool
 
 	// Profile holds the relays' pinned keys, and gets any desync reports.

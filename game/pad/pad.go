@@ -21,7 +21,7 @@ import (
 	"strings"
 
 	"github.com/backstep/backstep/game/fight"
-	"github.com/backstep/backstep/game/internal/textfile"
+	"github.com/backstep/backstep/netplay/textfile"
 )
 
 // Limits of a pad file.

@@ -1,4 +1,5 @@
-// Package profile is a player's folder: their key, their replays and their desync reports.
+// Package profile is a player's folder: their key, their replays and their desync reports. It adds the
+// fighter's files to those that package netplay/profile keeps for any game.
 //
 // Only Dir and Locate are promised to later releases; the rest is exported for the commands' sake.
 package profile
@@ -11,11 +12,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/keystore"
 )
 
 // ErrInUse is Open's error for a profile that another process has open.
-var ErrInUse = errors.New("profile is in use")
+var ErrInUse = keystore.ErrInUse
 
 // Dir is a profile's folder, which need not exist yet.
 type Dir string
@@ -25,11 +26,8 @@ func Locate(dir string) (Dir, error) {
 	if dir != "" {
 		return Dir(dir), nil
 	}
-	config, err := os.UserConfigDir()
-	if err != nil {
-		return "", fmt.Errorf("there is no config folder for a profile: %w", err)
-	}
-	return Dir(filepath.Join(config, "backstep")), nil
+	located, err := keystore.InConfigFolder("backstep")
+	return Dir(located), err
 }
 
 // Replays is the folder of recorded matches.
@@ -52,48 +50,27 @@ func (d Dir) CreateReplay(at time.Time) (*os.File, error) {
 func (d Dir) Desyncs() string { return filepath.Join(string(d), "desyncs") }
 
 // Profile is a folder that this process has to itself.
-type Profile struct {
-	Key netplay.Key
-	// Journal is the file for the matches that are played with Key.
-	Journal string
-	// Guest is set if Key is not the player's own: see OpenToPlay.
-	Guest  bool
-	unlock func() error
-}
+type Profile = keystore.Profile
 
 // Open locks the profile, and makes it if it is new. The system frees the lock if the process dies.
 func (d Dir) Open() (*Profile, error) {
-	if err := os.MkdirAll(d.Replays(), 0o700); err != nil {
-		return nil, fmt.Errorf("cannot make the profile: %w", err)
+	if err := d.makeFolders(); err != nil {
+		return nil, err
 	}
-	locked, unlock, err := d.tryLock()
-	if err != nil {
-		return nil, fmt.Errorf("cannot lock the profile: %w", err)
-	} else if !locked {
-		return nil, fmt.Errorf("%w: another process has %s open", ErrInUse, d)
-	}
-	key, err := d.loadKey()
-	if err != nil {
-		return nil, errors.Join(err, unlock())
-	}
-	return &Profile{Key: key, Journal: d.Journal(), unlock: unlock}, nil
+	return keystore.Dir(d).Open()
 }
 
-// Close unlocks the profile.
-func (p *Profile) Close() error { return p.unlock() }
+// OpenToPlay is Open for a player. In a browser, a tab that finds the profile in use becomes a Guest.
+func OpenToPlay(dir Dir) (*Profile, error) {
+	if err := dir.makeFolders(); err != nil {
+		return nil, err
+	}
+	return keystore.OpenToPlay(keystore.Dir(dir))
+}
 
-// writeAtomically leaves the whole file or none, whenever the machine stops.
-func writeAtomically(path string, data []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
+func (d Dir) makeFolders() error {
+	if err := os.MkdirAll(d.Replays(), 0o700); err != nil {
+		return fmt.Errorf("cannot make the profile: %w", err)
 	}
 	return nil
 }

@@ -3,6 +3,8 @@ package profile
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/backstep/backstep/netplay/keystore"
 )
 
 // Settings is the file of the player's settings, which package client reads.
@@ -17,5 +19,5 @@ func (d Dir) WriteSettings(data []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	return writeAtomically(path, data)
+	return keystore.WriteAtomically(path, data)
 }

@@ -15,32 +15,53 @@ import (
 
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay"
+)
+
+const databaseFile = "relay.db"
+
+// The results under --json, as a script reads them.
+type (
+	banResult struct {
+		Subject, Reason string
+		Expires         time.Time
+	}
+	bansResult struct{ Bans []banResult }
+	copyResult struct {
+		Folder                         string
+		Matches, Standings, Bans, Rows int
+	}
+	verifyFailure struct{ ID, Error string }
+	verifyResult  struct {
+		Matches, Verified, Skipped, Failed int
+		LayoutChanged                      int `json:"layout_changed"`
+		Failures                           []verifyFailure
+	}
 )
 
 // usedFolder is a data folder with six matches and a ban, which is open as a serving relay has it.
 func usedFolder(t *testing.T) (string, netplay.Key) {
 	t.Helper()
-	flags := dataFlags{Data: t.TempDir()}
+	data := t.TempDir()
 	golden, err := os.ReadFile("../../relay/internal/store/testdata/v1.db")
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(flags.source(), golden, 0o600))
-	folder, err := profile.Dir(flags.Data).Open()
+	require.NoError(t, os.WriteFile(filepath.Join(data, databaseFile), golden, 0o600))
+	folder, err := profile.Dir(data).Open()
 	require.NoError(t, err)
-	archive, err := flags.createArchive(t.Context())
+	archive, err := relay.OpenArchive(t.Context(), filepath.Join(data, databaseFile))
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		assert.NoError(t, archive.Close())
 		assert.NoError(t, folder.Close())
 	})
-	return flags.Data, folder.Key
+	return data, folder.Key
 }
 
 // operate runs a command that must exit with that status, and returns its output and its log.
 func operate(t *testing.T, status int, args ...string) (out, log string) {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	require.Equal(t, status, cli.Run(t.Context(), "backstep-relay", description, &commands{}, args, cli.Streams{Out: &stdout, Err: &stderr}), "%v: %s", args, &stderr)
+	require.Equal(t, status, program().Run(t.Context(), args, &stdout, &stderr), "%v: %s", args, &stderr)
 	return stdout.String(), stderr.String()
 }
 

@@ -1,15 +1,30 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/backstep/backstep/netplay"
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/tools/internal/content"
 	"github.com/backstep/backstep/tools/internal/load"
 )
+
+const loadHelp = "Measure a relay of your own under many matches."
+
+func runLoad(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	var line struct {
+		cli.Flags
+
+		Load loadCommand `cmd:"" help:"${summary}"`
+	}
+	return cli.Run(ctx, programName, "", &line, append([]string{"load"}, args...), cli.Streams{Out: stdout, Err: stderr}, kong.Vars{"summary": loadHelp})
+}
 
 type loadCommand struct {
 	Relay    string         `required:"" placeholder:"ADDR" help:"The relay to load. It must be your own."`

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/game/roster"
-	"github.com/backstep/backstep/tools/internal/cli"
 	"github.com/backstep/backstep/tools/internal/load"
 )
 
@@ -20,7 +19,7 @@ func TestLoadPlaysMatchesThatTheRefereeFindsValid(t *testing.T) {
 	server := serve(t, t.TempDir())
 	var out bytes.Buffer
 	line := []string{"load", "--relay", server.listen, "--matches", "3", "--duration", "2s", "--arrivals", "2", "--json"}
-	require.Zero(t, cli.Run(t.Context(), "backstep-relay", "", &commands{}, line, cli.Streams{Out: &out, Err: io.Discard}), out.String())
+	require.Zero(t, program().Run(t.Context(), line, &out, io.Discard), out.String())
 	var result load.Result
 	require.NoError(t, json.Unmarshal(out.Bytes(), &result))
 	assert.Equal(t, []int{7, 7, 3*2*124 + 4*2*62}, []int{result.Matches, result.Valid, result.Sent})

@@ -23,7 +23,6 @@ import (
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
-	"github.com/backstep/backstep/tools/internal/cli"
 	"github.com/backstep/backstep/tools/internal/load"
 )
 
@@ -167,14 +166,14 @@ func TestARelayWhoseLogsReaderHasGoneServesOnAndCountsTheLines(t *testing.T) {
 
 func TestARelayThatHasLostAResultServesAndThenExitsWith1(t *testing.T) {
 	data := t.TempDir()
-	damaged := filepath.Join(data, spoolFolder, strings.Repeat("0", 32)+".result")
+	damaged := filepath.Join(data, "spool", strings.Repeat("0", 32)+".result")
 	require.NoError(t, os.Mkdir(filepath.Dir(damaged), 0o700))
 	require.NoError(t, os.WriteFile(damaged, []byte("backstep-res"), 0o600))
 	for _, want := range []int{1, 0} { // by the second start the file has been set aside
 		ctx, stop := context.WithCancel(t.Context())
 		log := &stopWhenServing{stop: stop}
 		line := []string{"serve", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--data", data}
-		assert.Equal(t, want, cli.Run(ctx, "backstep-relay", "", &commands{}, line, cli.Streams{Out: io.Discard, Err: log}), log.String())
+		assert.Equal(t, want, program().Run(ctx, line, io.Discard, log), log.String())
 		assert.Contains(t, log.String(), "msg=serving")
 		assert.Equal(t, want == 1, strings.Contains(log.String(), "is set aside"))
 	}
@@ -207,7 +206,7 @@ func TestMistakesNameTheFlag(t *testing.T) {
 	} {
 		var stderr bytes.Buffer
 		line := append([]string{"serve", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--data", t.TempDir()}, strings.Fields(args)...)
-		assert.Equal(t, c.status, cli.Run(t.Context(), "backstep-relay", "", &commands{}, line, cli.Streams{Out: io.Discard, Err: &stderr}), args)
+		assert.Equal(t, c.status, program().Run(t.Context(), line, io.Discard, &stderr), args)
 		assert.Contains(t, stderr.String(), c.want)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/tools/internal/webclient"
 )
 

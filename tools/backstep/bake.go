@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/backstep/backstep/game/client"
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 )
 
 type bakeCommand struct {

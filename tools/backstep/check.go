@@ -10,7 +10,7 @@ import (
 
 	"github.com/backstep/backstep/game/client"
 	"github.com/backstep/backstep/game/roster"
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/tools/internal/content"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/backstep/backstep/game/bot"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 )
 
 // runOnContent runs a command that needs no network, and demands an exit status.

@@ -18,9 +18,9 @@ import (
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/netsim"
+	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
-	"github.com/backstep/backstep/tools/internal/cli"
 	"github.com/backstep/backstep/tools/internal/content"
 	"github.com/backstep/backstep/tools/internal/runner"
 )

@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/backstep/backstep/game/framedata"
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 )
 
 type framesCommand struct {

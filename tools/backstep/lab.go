@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/rollback"
-	"github.com/backstep/backstep/tools/internal/cli"
 	"github.com/backstep/backstep/tools/internal/lab"
 	"github.com/backstep/backstep/tools/internal/runner"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/netsim"
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/tools/internal/runner"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/backstep/backstep/game/client"
 	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/rollback"
-	"github.com/backstep/backstep/tools/internal/cli"
 )
 
 type replayPlayCommand struct {

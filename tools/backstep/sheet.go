@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/backstep/backstep/game/client"
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 )
 
 type sheetCommand struct {

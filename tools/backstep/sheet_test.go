@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/assets"
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 )
 
 func TestACopiedFighterFolderDrawsTheSameSheet(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
+	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/rollback"
-	"github.com/backstep/backstep/tools/internal/cli"
 )
 
 func syncTest(t *testing.T, status int, args ...string) synctestResult {

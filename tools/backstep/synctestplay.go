@@ -8,9 +8,9 @@ import (
 	"github.com/backstep/backstep/game/client"
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/synctest"
-	"github.com/backstep/backstep/tools/internal/cli"
 	"github.com/backstep/backstep/tools/internal/runner"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/backstep/backstep/game/client"
 	"github.com/backstep/backstep/game/profile"
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 )
 
 type titleCommand struct {

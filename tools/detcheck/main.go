@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/tools/go/analysis/unitchecker"
 
+	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/tools/detcheck/internal/determinism"
-	"github.com/backstep/backstep/tools/internal/cli"
 )
 
 const description = `Finds what desyncs a simulation: map order, floats, the clock, unseeded random numbers, goroutines,

@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/tools/internal/releases"
 )
 

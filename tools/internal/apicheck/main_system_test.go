@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 )
 
 func TestCommandFailsOnABreakSinceAnyReleaseOrOnCodeThatDoesNotBuild(t *testing.T) {

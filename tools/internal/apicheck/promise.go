@@ -7,7 +7,10 @@ import (
 
 // These follow "Two promises" in CONTRIBUTING.md. A package is named by its folder in the module.
 var (
-	unpromised = []string{"rollback/framecodec", "netplay/wire", "netplay/refclient", "netplay/grouplog", "game/online", "game/pad", "game/framedata", "relay/pgtest"}
+	unpromised = []string{
+		"rollback/framecodec", "netplay/wire", "netplay/refclient", "netplay/grouplog", "netplay/keystore", "netplay/pasted", "netplay/textfile",
+		"game/online", "game/pad", "game/framedata", "relay/cli", "relay/pgtest",
+	}
 	// partlyPromised gives the only promised names of a package. A type includes its methods.
 	partlyPromised = map[string][]string{"game/profile": {"Dir", "Locate"}}
 )

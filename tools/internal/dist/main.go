@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backstep/backstep/tools/internal/cli"
+	"github.com/backstep/backstep/relay/cli"
 )
 
 const (

@@ -60,7 +60,8 @@ func TestImportRules(t *testing.T) {
 			forbidden := under(name, "rollback") && (outside || under(dep, "net", "netplay", "relay", "game")) ||
 				under(name, "netplay", "relay") && under(dep, "game", "assets", "tools") ||
 				under(name, "netplay/refclient") && under(dep, "relay", "netplay/internal") ||
-				under(name, "game/fight") && under(dep, "netplay", "relay") ||
+				under(name, "game/fight") && under(dep, "netplay", "relay") && dep != "netplay/textfile" ||
+				under(name, "netplay/textfile") && under(dep, "net", "netplay") ||
 				under(dep, ebiten) && (!under(name, "game/client", "tools") || under(name, "tools/backstep-relay"))
 			assert.False(t, forbidden, "%s must not use %s", name, dep)
 		}
@@ -115,7 +116,7 @@ func TestNeitherTheLibraryNorTheBrowsersDownloadLinksWebRTCOrMDNS(t *testing.T) 
 	native := dependencies(t)
 	require.True(t, slices.ContainsFunc(native["tools/backstep-relay"], pion), "the names are out of date")
 	for name, deps := range native {
-		if under(name, "rollback", "netplay") {
+		if under(name, "rollback", "netplay") && name != "netplay/lan" { // which nothing else there may import
 			assert.False(t, slices.ContainsFunc(deps, pion), name)
 		}
 	}

@@ -14,7 +14,7 @@ const roleFlag = "--role"
 
 func TestMain(m *testing.M) {
 	roles := map[string]func(args []string) error{
-		"search-lan": searchLAN, "serve-probe": serveProbe, "proxy-tls": proxyTLS, "lossy-wire": lossyWire,
+		"search-lan": searchLAN, "host-relay": hostRelay, "serve-probe": serveProbe, "proxy-tls": proxyTLS, "lossy-wire": lossyWire,
 	}
 	if len(os.Args) < 3 || os.Args[1] != roleFlag {
 		os.Exit(m.Run())

@@ -15,6 +15,7 @@ import (
 	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/keystore"
 	"github.com/backstep/backstep/rollback"
 )
 
@@ -64,7 +65,7 @@ func (b *base) failure() error {
 	err := b.flow.Err
 	switch {
 	case errors.Is(err, netplay.ErrKeyChanged):
-		return fmt.Errorf("%w. Someone may be posing as it; if its operator did change the key, delete its line in %s", err, b.flow.Profile.Relays())
+		return keystore.Dir(b.flow.Profile).AdviseOnKeyChange(err)
 	case errors.Is(err, online.ErrNoMatchToRejoin):
 		return fmt.Errorf("%w; add --room CODE or --queue", online.ErrNoMatchToRejoin)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/internal/textfile"
 	"github.com/backstep/backstep/game/internal/tomltree"
+	"github.com/backstep/backstep/netplay/textfile"
 )
 
 // table has the names of each action's controls.

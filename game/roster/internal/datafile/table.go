@@ -15,8 +15,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/backstep/backstep/game/internal/textfile"
 	"github.com/backstep/backstep/game/internal/tomltree"
+	"github.com/backstep/backstep/netplay/textfile"
 )
 
 // Table is a TOML table that is being read.

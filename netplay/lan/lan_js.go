@@ -1,0 +1,12 @@
+package lan
+
+import (
+	"context"
+	"net/netip"
+)
+
+// respond returns at once: a page cannot listen.
+func respond(context.Context, string, Service, netip.AddrPort) {}
+
+// browse gives ErrNoNetwork: a page cannot send multicast.
+func browse(context.Context, string, func(Service)) error { return ErrNoNetwork }

@@ -1,0 +1,56 @@
+package relaycmd_test
+
+import (
+	"context"
+	"os"
+
+	"github.com/backstep/backstep/relay"
+	"github.com/backstep/backstep/relay/relaycmd"
+	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
+)
+
+type Tug struct{ Rope int32 }
+
+func (t *Tug) Step(tick *rollback.Tick) {
+	t.Rope += int32(tick.Inputs[0]&1) - int32(tick.Inputs[1]&1)
+	if t.Rope == 10 {
+		tick.End(0)
+	}
+}
+
+// A game's own relay. Its main function would end with program.Main(os.Args[1:]).
+func Example() {
+	program := relaycmd.Program{Name: "tug-relay", Games: []relay.Game{{
+		Name: "tug",
+		Open: func(replay.Header) (relay.Simulation, error) {
+			game, err := rollback.Flat(&Tug{}, (*Tug).Step)
+			return relay.Simulation{Game: game}, err
+		},
+	}}}
+	program.Run(context.Background(), []string{"--help"}, os.Stdout, os.Stderr)
+	// Output:
+	// Usage: tug-relay <command> [flags]
+	//
+	// The server at which Tug's players meet.
+	//
+	// Example:
+	//
+	//     tug-relay serve --listen :7777
+	//
+	// Flags:
+	//   -h, --help       Show context-sensitive help.
+	//       --json       Print one JSON object as the last line of standard output.
+	//       --version    Print the version.
+	//
+	// Commands:
+	//   serve      Run the relay.
+	//   ban        Keep a player or some addresses out.
+	//   unban      Lift a ban.
+	//   bans       List the bans.
+	//   backup     Copy the database and the key to a new folder.
+	//   verify     Simulate the stored matches again, and check their results.
+	//   migrate    Move a data folder into PostgreSQL.
+	//
+	// Run "tug-relay <command> --help" for more information on a command.
+}
