@@ -50,14 +50,18 @@ func (d Dir) CreateReplay(at time.Time) (*os.File, error) {
 func (d Dir) Desyncs() string { return filepath.Join(string(d), "desyncs") }
 
 // Profile is a folder that this process has to itself.
-type Profile = keystore.Profile
+type Profile keystore.Profile
+
+// Close unlocks the profile.
+func (p *Profile) Close() error { return (*keystore.Profile)(p).Close() }
 
 // Open locks the profile, and makes it if it is new. The system frees the lock if the process dies.
 func (d Dir) Open() (*Profile, error) {
 	if err := d.makeFolders(); err != nil {
 		return nil, err
 	}
-	return keystore.Dir(d).Open()
+	opened, err := keystore.Dir(d).Open()
+	return (*Profile)(opened), err
 }
 
 // OpenToPlay is Open for a player. In a browser, a tab that finds the profile in use becomes a Guest.
@@ -65,7 +69,8 @@ func OpenToPlay(dir Dir) (*Profile, error) {
 	if err := dir.makeFolders(); err != nil {
 		return nil, err
 	}
-	return keystore.OpenToPlay(keystore.Dir(dir))
+	opened, err := keystore.OpenToPlay(keystore.Dir(dir))
+	return (*Profile)(opened), err
 }
 
 func (d Dir) makeFolders() error {
