@@ -13,7 +13,8 @@ import (
 //
 // The state may hold only booleans, sized integers, arrays and structs; anything else is an error
 // that names the field. Snapshots hold the fields in order, little-endian and without padding, so
-// they are the same on every platform. A state without padding is saved in a single copy.
+// they are the same on every platform. A state without padding is saved in a single copy. Every
+// field is saved, even one with the tag that [Reflected] leaves out.
 //
 // Pass on the result itself: a type that embeds it loses the field names and the [Fingerprint].
 func Flat[S any](state *S, step func(state *S, tick *Tick)) (Game, error) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/backstep/backstep/rollback/internal/codec"
 )
 
 // layout says which bytes of a flat type are fields rather than padding.
@@ -41,8 +43,7 @@ func rootName(root reflect.Type) string { return cmp.Or(root.Name(), "state") }
 func fieldsOf(t reflect.Type) []reflect.StructField {
 	var fields []reflect.StructField
 	for field := range t.Fields() {
-		// The field of fixed.Rand was exported after fingerprints had been made from its first name.
-		field.Name = cmp.Or(field.Tag.Get("rollbackname"), field.Name)
+		field.Name = codec.FingerprintName(field)
 		if field.Name != "_" {
 			fields = append(fields, field)
 		}

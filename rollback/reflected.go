@@ -10,7 +10,8 @@ import (
 
 // Reflected is [Flat] for ordinary Go data. The state may also hold int, uint, strings, slices, maps and
 // pointers, in exported fields or not. A float, interface, function or channel is an error that names
-// the field. Snapshots are the same on every platform, and keep nil apart from empty.
+// the field, and so is a time.Time or a big.Int. Snapshots are the same on every platform, and keep nil apart
+// from empty. They do not keep a slice's capacity, or what lies beyond its length.
 //
 // The state must be a tree, at most 10,000 deep: no two pointers, slices or maps may lead to the same
 // memory, since loading gives each a copy of its own. Reflected checks the first state, and package

@@ -5,17 +5,21 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"math/big"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
+	"unique"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
 	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/fixed"
 )
 
 // town has every kind of value that a reflected state can.
@@ -105,6 +109,33 @@ func TestReflectedFlatStateIsTheSameAsFlat(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, flat.Save(nil), reflected(t, state).Save(nil))
 	assert.Equal(t, rollback.Fingerprint(flat), rollback.Fingerprint(reflected(t, state)))
+}
+
+func TestAGeneratorHasOneFingerprintInFlatAndReflected(t *testing.T) {
+	type dice struct{ Random fixed.Rand }
+	flat, err := rollback.Flat(&dice{}, func(*dice, *rollback.Tick) {})
+	require.NoError(t, err)
+	assert.Equal(t, rollback.Fingerprint(flat), rollback.Fingerprint(reflected(t, &dice{})))
+}
+
+func refusalOfField[T any]() error {
+	_, err := rollback.Reflected(&struct{ Field T }{}, func(*struct{ Field T }, *rollback.Tick) {})
+	return err
+}
+
+func TestReflectedRefusesStandardTypesThatWouldComeBackWrong(t *testing.T) {
+	require.ErrorContains(t, refusalOfField[[]time.Time](), "state.Field[] has type time.Time: it holds this machine's time zone")
+	require.ErrorContains(t, refusalOfField[*big.Int](), "state.Field has type big.Int: its words have another size")
+	require.ErrorContains(t, refusalOfField[big.Float](), "its words have another size")
+	require.ErrorContains(t, refusalOfField[unique.Handle[string]](), "compared by its address")
+	require.ErrorContains(t, refusalOfField[strings.Builder](), "use a string")
+	require.NoError(t, refusalOfField[time.Duration]())
+}
+
+func TestWithStepNamesAMissingArgument(t *testing.T) {
+	const want = "rollback: WithStep needs a game and a step function"
+	assert.PanicsWithValue(t, want, func() { rollback.WithStep(nil, func(*rollback.Tick) {}) })
+	assert.PanicsWithValue(t, want, func() { rollback.WithStep(reflected(t, new(int)), nil) })
 }
 
 func TestReflectedSavesUnexportedFieldsAndLeavesTaggedOnesAlone(t *testing.T) {

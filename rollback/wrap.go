@@ -29,8 +29,11 @@ func Sparse(game Game, saveEvery int) (Game, error) {
 
 // WithStep returns the game with another Step, which must call the game's own once and leave the state
 // to it. Use it to log, time or record steps. Unlike a type that embeds the game, the result keeps the
-// way in which the state is held, its field names and its [Fingerprint].
+// way in which the state is held, its field names and its [Fingerprint]. It panics if either argument is nil.
 func WithStep(game Game, step func(tick *Tick)) Game {
+	if game == nil || step == nil {
+		panic("rollback: WithStep needs a game and a step function")
+	}
 	return &wrappedGame{Game: unwrap(game), step: step, saveEvery: saveEveryOf(game)}
 }
 

@@ -164,7 +164,7 @@ func (d *describer) describeStruct(t reflect.Type, path string, at place) error 
 		if !isSaved(f) {
 			continue
 		}
-		d.text.WriteString(f.Name + " ")
+		d.text.WriteString(FingerprintName(f) + " ")
 		if err := d.describe(f.Type, path+"."+f.Name, at); err != nil {
 			return err
 		}
@@ -173,6 +173,10 @@ func (d *describer) describeStruct(t reflect.Type, path string, at place) error 
 	d.text.WriteByte('}')
 	return nil
 }
+
+// FingerprintName is the name under which a field counts in a fingerprint, however the state is held. The field
+// of fixed.Rand was exported after fingerprints had been made from its first name.
+func FingerprintName(f reflect.StructField) string { return cmp.Or(f.Tag.Get("rollbackname"), f.Name) }
 
 func isComposite(t reflect.Type) bool {
 	return slices.Contains([]reflect.Kind{reflect.Array, reflect.Struct, reflect.Pointer, reflect.Slice, reflect.Map}, t.Kind())
@@ -199,6 +203,23 @@ func refusal(t reflect.Type, at place) string {
 		if savesNothing(t.Elem()) {
 			return "its elements hold nothing; use a count"
 		}
+	}
+	return standardRefusal(t)
+}
+
+// standardRefusal is for the standard library's types whose fields could be saved, but would come back wrong or
+// differ between machines.
+func standardRefusal(t reflect.Type) string {
+	name, _, _ := strings.Cut(t.Name(), "[")
+	switch t.PkgPath() + "." + name {
+	case "time.Time", "time.Location":
+		return "it holds this machine's time zone; count frames, or keep Unix seconds in an int64"
+	case "math/big.Int", "math/big.Word":
+		return "its words have another size on a 32-bit processor; keep its bytes"
+	case "unique.Handle":
+		return "it is compared by its address, which loading changes; keep the value itself"
+	case "strings.Builder":
+		return "it points to itself; use a string or a []byte"
 	}
 	return ""
 }
