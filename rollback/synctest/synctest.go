@@ -33,7 +33,7 @@ type Config struct {
 	// and must agree on every frame. Only a twin shows a first state that varies, or a leak whose
 	// effect comes later than Distance frames after its cause.
 	Twin rollback.Game
-	// ReplayFile, if set, is where a failure's replay is written.
+	// ReplayFile, if set, is where a failure's replay is written. If the game panics, it is written before the panic goes on.
 	ReplayFile string
 	// Header describes the game in that replay. Its Players give the number of players, two if there
 	// are none, and its Layout is filled in.
@@ -111,6 +111,8 @@ func New(game rollback.Game, config Config) (*Test, error) {
 	switch {
 	case game == nil:
 		return nil, errors.New("synctest: there is no game to test")
+	case isOneGame(game, config.Twin):
+		return nil, errors.New("synctest: the twin is the game itself; make a second one, with a state of its own")
 	case t.distance < 1 || t.distance > rollback.MaxWindow:
 		return nil, fmt.Errorf("synctest: distance %d is outside 1 to %d", t.distance, rollback.MaxWindow)
 	}
@@ -148,13 +150,7 @@ func (t *Test) Step(inputs ...rollback.Input) error {
 	now := t.at(frame)
 	copy(now.inputs[:], inputs)
 	t.predictor.learn(inputs)
-	failure := t.game.stepNew(frame, t.at(frame-1), now)
-	checksum := rollback.SnapshotChecksum(t.game.game, now.snapshot)
-	t.recorder.Record(frame, inputs, checksum)
-
-	if failure == nil {
-		failure = t.check(frame)
-	}
+	checksum, failure := t.runFrame(frame)
 	if failure != nil {
 		t.err = t.writeReplay(failure, rollback.Result{
 			Outcome: rollback.OutcomeDesync, Winner: t.recordableWinner(now.ending), Frames: frame + 1, Checksum: checksum,

@@ -2,9 +2,37 @@ package synctest
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/backstep/backstep/rollback"
 )
+
+// runFrame simulates a new frame, checks it and records it. A panic of the game's passes through, with its stack.
+func (t *Test) runFrame(frame rollback.Frame) (checksum uint64, failure *Error) {
+	now, panicked := t.at(frame), true
+	defer func() {
+		t.recorder.Record(frame, now.inputs[:t.players], checksum)
+		if panicked {
+			t.err = fmt.Errorf("synctest: the game panicked in the test of frame %d", frame)
+			// An error in writing cannot be returned, and must not replace the panic.
+			_ = t.writeReplay(&Error{}, rollback.Result{
+				Outcome: rollback.OutcomeDesync, Winner: rollback.NoPlayer, Frames: frame + 1, Checksum: checksum,
+			})
+		}
+	}()
+	failure = t.game.stepNew(frame, t.at(frame-1), now)
+	checksum = rollback.SnapshotChecksum(t.game.game, now.snapshot)
+	if failure == nil {
+		failure = t.check(frame)
+	}
+	panicked = false
+	return checksum, failure
+}
+
+// isOneGame does not use == alone, which panics for some types.
+func isOneGame(game, twin rollback.Game) bool {
+	return reflect.TypeOf(game).Kind() == reflect.Pointer && reflect.TypeOf(game).Elem().Size() > 0 && game == twin
+}
 
 // rebuild repeats a frame as a repair or a rejoin would, to show a state that depends on Tick.Pass.
 func (t *Test) rebuild(frame rollback.Frame) *Error {
