@@ -16,6 +16,8 @@ const (
 	maxAnalogBits = 12
 	// maxTotalBits leaves out the bit of rollback.Absent.
 	maxTotalBits = 63
+	// fullPush is the length from which a stick is pushed all the way. It allows for the rounding in Stick and fixed.Polar.
+	fullPush = fixed.One - 16
 )
 
 // State is what a player holds. The zero value is a controller at rest.
@@ -74,7 +76,9 @@ func (b Bits) total() int { return b.Buttons + 2*b.Left + 2*b.Right + b.LeftTrig
 func (f Format) Mask() rollback.Input { return rollback.Input(ones(f.bits.total())) }
 
 // Pack rounds each control to the nearest value that its bits can hold. A stick is first limited to
-// the length One, and a trigger to its range. Buttons that the format lacks are dropped.
+// the length One, and a trigger to its range. A stick that is pushed all the way keeps the length One
+// and gets the nearest direction, so that the top speed is the same in all of them. Buttons that the format
+// lacks are dropped.
 func (f Format) Pack(state State) rollback.Input {
 	var packed uint64
 	push := func(value uint64, size int) { packed = packed<<size | value&ones(size) }
@@ -117,11 +121,33 @@ func packStick(stick fixed.Vec, size int) uint64 {
 		return 0
 	}
 	stick = stick.Limit(fixed.One)
-	return packAxis(stick.Y, size)<<size | packAxis(stick.X, size)
+	mirrored := fixed.Vec{X: stick.X.Abs(), Y: stick.Y.Abs()}
+	x, y := quantize(mirrored.X, size-1), quantize(mirrored.Y, size-1)
+	if stick.Len() >= fullPush {
+		x, y = levelsOfFullPush(mirrored, size-1)
+	}
+	return withSign(y, stick.Y, size)<<size | withSign(x, stick.X, size)
 }
 
-func packAxis(value fixed.Num, size int) uint64 {
-	level := quantize(value.Abs(), size-1)
+// levelsOfFullPush returns, of the levels around a stick whose axes are not negative, those that are nearest in
+// direction and at least One long. Unpack shortens them to One.
+func levelsOfFullPush(stick fixed.Vec, size int) (bestX, bestY uint64) {
+	top := ones(size)
+	lowX, lowY := uint64(stick.X)*top/uint64(fixed.One), uint64(stick.Y)*top/uint64(fixed.One)
+	least := fixed.Wide(fixed.Max)
+	// One level above can still be too short, as the stick may be a little shorter than One.
+	for x := lowX; x <= min(lowX+2, top); x++ {
+		for y := lowY; y <= min(lowY+2, top); y++ {
+			sine := stick.Cross(fixed.Vec{X: fixed.Num(x), Y: fixed.Num(y)}.Unit())
+			if off := max(sine, -sine); x*x+y*y >= top*top && off < least {
+				bestX, bestY, least = x, y, off
+			}
+		}
+	}
+	return bestX, bestY
+}
+
+func withSign(level uint64, value fixed.Num, size int) uint64 {
 	if value < 0 && level != 0 { // rest must have one encoding, or a trembling stick would cause rollbacks
 		level |= 1 << (size - 1)
 	}

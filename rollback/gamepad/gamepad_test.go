@@ -65,11 +65,22 @@ func TestEachControlComesBackAsTheNearestLevel(t *testing.T) {
 	for range 3000 {
 		stickBits, triggerBits := 2+random.IntN(11), 1+random.IntN(12)
 		format := gamepad.MustFormat(gamepad.Bits{Buttons: 3, Left: stickBits, Right: stickBits, RightTrigger: triggerBits})
-		stick, trigger := fixed.Polar(random.Num(), random.Num()), random.Num()
+		stick, trigger := fixed.Polar(random.Num(), random.Between(0, fixed.One-32)), random.Num()
 		rounded := fixed.Vec{X: nearest(stick.X, stickBits-1), Y: nearest(stick.Y, stickBits-1)}.Limit(fixed.One)
 		sent := gamepad.State{Buttons: 13, Left: stick, Right: stick.Scale(-fixed.One), LeftTrigger: trigger, RightTrigger: trigger}
 		want := gamepad.State{Buttons: 5, Left: rounded, Right: rounded.Scale(-fixed.One), RightTrigger: nearest(trigger, triggerBits)}
 		require.Equal(t, want, format.Unpack(format.Pack(sent)))
+	}
+}
+
+func TestAFullPushHasTheLengthOneInEveryDirection(t *testing.T) {
+	for bits := 2; bits <= 12; bits++ {
+		format := gamepad.MustFormat(gamepad.Bits{Left: bits})
+		for angle := fixed.Num(0); angle < fixed.One; angle += 61 {
+			stick := format.Unpack(format.Pack(gamepad.State{Left: fixed.Polar(angle, fixed.One)})).Left
+			require.InDelta(t, 1, stick.Len().Float(), 1e-4, "%d bits at %v", bits, angle)
+			require.LessOrEqual(t, fixed.AngleBetween(angle, stick.Angle()).Abs(), fixed.One>>(bits+2)+2, "%d bits at %v", bits, angle)
+		}
 	}
 }
 

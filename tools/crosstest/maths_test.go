@@ -85,5 +85,5 @@ func newMaths(t *testing.T) rollback.Game {
 func TestTheMathsGivesTheSameResultsInEveryRelease(t *testing.T) {
 	report, err := synctest.Run(newMaths(t), mathsFrames, synctest.Random(1, controls.Mask()), synctest.Config{Distance: 1})
 	require.NoError(t, err)
-	assert.Equal(t, uint64(0x9607ea0a8c9aa81f), report.Checksum)
+	assert.Equal(t, uint64(0xf35621425b0d58f5), report.Checksum)
 }
