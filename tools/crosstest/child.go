@@ -41,8 +41,9 @@ func askChild(t *testing.T, platform Platform, ours trace) (*state, error) {
 	}
 	launcher = append(launcher, program, "-test.run="+patternFor(t.Name()))
 	child := exec.CommandContext(t.Context(), launcher[0], launcher[1:]...)
+	child.Dir = packageDir
 	if platform != Wasm { // which has only a few kilobytes for its environment
-		child.Env = os.Environ()
+		child.Env = child.Environ()
 	}
 	child.Env = append(child.Env, folderVariable+"="+folder, "TZ="+childTimeZone)
 	output, runErr := child.CombinedOutput()

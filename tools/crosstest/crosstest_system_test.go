@@ -47,6 +47,7 @@ func TestSystemADifferenceNamesItsFirstFrameAndField(t *testing.T) {
 }
 
 func TestSystemEveryWayToHoldAStateCanBeCompared(t *testing.T) {
+	t.Chdir(t.TempDir()) // which must not keep the test from being built again
 	step := func(b *bank, tick *rollback.Tick) { rollback.Mark(tick, b).Interest += int64(tick.Inputs[0]) }
 	tracked, err := rollback.Tracked(&bank{}, step)
 	require.NoError(t, err)

@@ -71,14 +71,19 @@ func nodeLauncher(ctx context.Context) ([]string, error) {
 	return []string{node, "--stack-size=8192", filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec_node.js")}, nil
 }
 
-// buildTest builds the tests of the working directory, where go test starts them, with our own build tags.
+// packageDir is where go test started us. It is noted now because a test may change the working directory. If it is
+// unknown it is empty, which commands take for the present one.
+var packageDir, _ = os.Getwd()
+
+// buildTest builds the running tests again, with our own build tags.
 func (p Platform) buildTest(ctx context.Context, program string) error {
 	system := runtime.GOOS
 	if p == Wasm {
 		system = "js"
 	}
 	build := exec.CommandContext(ctx, "go", "test", "-c", "-vet=off", "-tags="+buildTags(), "-o", program)
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+string(p))
+	build.Dir = packageDir
+	build.Env = append(build.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+string(p))
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("cannot build the test; keep the simulation in a package that needs no cgo or window: %w\n%s", err, bytes.TrimSpace(output))
 	}
