@@ -5,6 +5,7 @@ package determinism
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -34,6 +35,8 @@ var (
 		"break them by an ID, or use a stable sort such as slices.SortStableFunc"}
 	ruleOverflow = rule{"overflow", "from a distance of 182 the sum is negative, so distant things seem near; " +
 		"use Vec.Within, Vec.DistSquared or Num.Squared"}
+	rulePass = rule{"pass", "each machine simulates a frame in other passes; " +
+		"use it only for logs, and play sounds through rollback.Effects"}
 	ruleComment = rule{"comment", "write " + directive + " REASON at the end of the line to silence, or alone on the line above"}
 )
 
@@ -53,13 +56,13 @@ func run(pass *analysis.Pass) (any, error) {
 
 // check applies every rule to the simulation's code.
 func (p *program) check(emit func(analysis.Diagnostic)) {
-	writes := findWrites(p)
+	writes, states := findWrites(p), p.findStates()
 	for _, u := range p.units {
 		if u.role == roleOutside {
 			continue
 		}
 		for _, file := range u.files {
-			c := &fileCheck{program: p, unit: u, writes: writes, emit: emit, reported: map[place]bool{}}
+			c := &fileCheck{program: p, unit: u, writes: writes, states: states, emit: emit, reported: map[place]bool{}}
 			c.readIgnoreComments(file)
 			ast.PreorderStack(file, nil, c.visit)
 			c.reportUnusedIgnoreComments()
@@ -72,6 +75,7 @@ type fileCheck struct {
 	*program
 	*unit
 	writes         writes
+	states         []types.Type
 	emit           func(analysis.Diagnostic)
 	ignoreComments []ignoreComment
 	reported       map[place]bool
@@ -98,8 +102,13 @@ func (c *fileCheck) visit(node ast.Node, ancestors []ast.Node) bool {
 	case *ast.Ident:
 		c.checkUse(node, ancestors)
 		c.checkGlobal(node)
+	case *ast.SelectorExpr:
+		c.checkPass(node, ancestors)
+	case *ast.ValueSpec:
+		c.checkClosure(node)
 	case *ast.CallExpr:
 		c.checkSort(node)
+		c.checkHiddenRange(node)
 		c.checkPlatformCall(node, ancestors)
 	case *ast.BinaryExpr:
 		c.checkArithmetic(node.Op, node.X, node.Y)

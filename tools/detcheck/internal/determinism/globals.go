@@ -170,5 +170,9 @@ func mayChangeReceiver(selection *types.Selection) bool {
 	if name := method.FullName(); strings.HasPrefix(name, "(*regexp.Regexp).") || strings.HasPrefix(name, "(*strings.Replacer).") {
 		return false
 	}
+	// Effects belong outside the state, and give the step nothing back.
+	if strings.HasPrefix(fullName(method), "(*"+rollbackPath+".Effects[") {
+		return false
+	}
 	return isPointer(method.Signature().Recv().Type())
 }

@@ -24,9 +24,37 @@ func isInteger(t types.Type) bool {
 // isWordSized reports int and uint, which have 32 bits on some processors and 64 on others.
 func isWordSized(t types.Type) bool { return t == types.Typ[types.Int] || t == types.Typ[types.Uint] }
 
-func isFixedNum(t types.Type) bool {
+func isFixedNum(t types.Type) bool { return isNamed(t, rollbackPath+"/fixed.Num") }
+
+func isNamed(t types.Type, full string) bool {
 	named, ok := types.Unalias(t).(*types.Named)
-	return ok && fullName(named.Obj()) == backstep+"rollback/fixed.Num"
+	return ok && fullName(named.Obj()) == full
+}
+
+// exportsMap reports a map, or a type that leads to one through exported fields and has no encoding of its own.
+func exportsMap(t types.Type, seen map[types.Type]bool) bool {
+	if seen[t] {
+		return false
+	}
+	seen[t] = true
+	for _, method := range []string{"GobEncode", "MarshalBinary"} {
+		if own, _, _ := types.LookupFieldOrMethod(t, true, nil, method); own != nil {
+			return false
+		}
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Map:
+		return true
+	case *types.Struct:
+		for field := range t.Fields() {
+			if field.Exported() && exportsMap(field.Type(), seen) {
+				return true
+			}
+		}
+	case interface{ Elem() types.Type }:
+		return exportsMap(t.Elem(), seen)
+	}
+	return false
 }
 
 // hasPointers reports whether a copy of a value can share writable memory with the original.

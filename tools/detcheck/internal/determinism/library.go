@@ -38,8 +38,11 @@ func (c *fileCheck) checkUse(name *ast.Ident, ancestors []ast.Node) {
 		if !dropsTimeZone(ancestors) {
 			c.report(name.Pos(), ruleEnvironment, "takes the local time zone from "+full+", with no UTC after it")
 		}
+	case "(weak.Pointer[T]).Value", "runtime.SetFinalizer", "runtime.AddCleanup":
+		c.report(name.Pos(), ruleConcurrency, "depends on the garbage collector through "+full)
 	default:
-		if readsEnvironment(full) {
+		// Outside a step, these may well load the game's data.
+		if readsEnvironment(full) || readsFilesOrNetwork(full) && c.inStep(ancestors) {
 			c.report(name.Pos(), ruleEnvironment, "asks about this machine through "+full)
 		}
 		if isUnseeded(full) {
@@ -81,6 +84,12 @@ func readsEnvironment(full string) bool {
 	}, full)
 }
 
+func readsFilesOrNetwork(full string) bool {
+	return strings.HasPrefix(full, "path/filepath.") || slices.Contains([]string{
+		"os.ReadFile", "os.Open", "os.ReadDir", "os.Stat", "os.DirFS", "os.Stdin", "net.Dial", "net/http.Get", "net/http.Post",
+	}, full)
+}
+
 // dropsTimeZone is given the ancestors of the name in time.Unix(…), and reports a method after the
 // call whose result is the same in every zone.
 func dropsTimeZone(ancestors []ast.Node) bool {
@@ -94,5 +103,6 @@ func isUnseeded(full string) bool {
 			return !strings.HasPrefix(name, "New") // those take a seed
 		}
 	}
-	return strings.HasPrefix(full, "crypto/rand.") || full == "hash/maphash.MakeSeed"
+	return strings.HasPrefix(full, "crypto/rand.") || full == "hash/maphash.MakeSeed" ||
+		strings.HasPrefix(full, "(*hash/maphash.Hash).Sum") // a zero Hash picks a seed of its own
 }

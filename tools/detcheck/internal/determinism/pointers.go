@@ -85,12 +85,12 @@ func (t tracer) index(node ast.Node) {
 }
 
 // signatureOf is nil for anything but a function's declaration or literal.
-func (t tracer) signatureOf(node ast.Node) (signature *types.Signature) {
+func (u *unit) signatureOf(node ast.Node) (signature *types.Signature) {
 	switch node := node.(type) {
 	case *ast.FuncDecl:
-		signature, _ = t.info.TypeOf(node.Name).(*types.Signature)
+		signature, _ = u.info.TypeOf(node.Name).(*types.Signature)
 	case *ast.FuncLit:
-		signature, _ = t.info.TypeOf(node).(*types.Signature)
+		signature, _ = u.info.TypeOf(node).(*types.Signature)
 	}
 	return signature
 }
@@ -205,8 +205,8 @@ func (t tracer) calleesOf(call *ast.CallExpr) []*types.Signature {
 // callees returns what a call may run: the function that it names, every method that matches an
 // interface's, or every function with the type of a function value.
 func (t tracer) callees(object types.Object, valueType types.Type) []*types.Signature {
-	named, isNamed := object.(*types.Func)
-	if isNamed && !isAbstract(named) {
+	named, isDeclared := object.(*types.Func)
+	if isDeclared && !isAbstract(named) {
 		if t.lacksSource(named) {
 			return nil
 		}
@@ -214,7 +214,7 @@ func (t tracer) callees(object types.Object, valueType types.Type) []*types.Sign
 	}
 	var wanted function
 	wanted.signature, _ = valueType.(*types.Signature)
-	if isNamed {
+	if isDeclared {
 		wanted = function{named.Name(), named.Signature()}
 	}
 	found, known := t.dynamic[wanted]
@@ -222,7 +222,7 @@ func (t tracer) callees(object types.Object, valueType types.Type) []*types.Sign
 		return found
 	}
 	for _, f := range t.functions {
-		if f.signature != nil && (!isNamed || f.name == wanted.name) && types.Identical(f.signature, wanted.signature) {
+		if f.signature != nil && (!isDeclared || f.name == wanted.name) && types.Identical(f.signature, wanted.signature) {
 			found = append(found, f.signature)
 		}
 	}

@@ -73,3 +73,61 @@ func loopsThatDoNot(m, other map[int]int) (keys []int, sum int) {
 	slices.Sort(keys)
 	return keys, sum
 }
+
+func extremesAndSearches(m map[int]int, units map[int]*unit) (most, least, bits, which int, found bool) {
+	for _, value := range m {
+		most = max(most, value)
+		if value < least {
+			least = value
+		}
+		bits |= value
+	}
+	for _, value := range m {
+		if value > 3 {
+			found = true
+			break
+		}
+	}
+	for _, value := range m {
+		if value > 3 {
+			return 0, 0, 0, 0, true
+		}
+	}
+
+	for key, value := range m { // want `ranges over a map`
+		if value > most {
+			most, which = value, key
+		}
+	}
+	for key, value := range m { // want `ranges over a map`
+		most = max(most, value)
+		most += key
+	}
+	for key, value := range m { // want `ranges over a map`
+		most = max(most, value)
+		if most == value {
+			which += key
+		}
+	}
+	for key, value := range m { // want `ranges over a map`
+		most = max(key, value)
+	}
+	for key, value := range m { // want `ranges over a map`
+		if value > 3 {
+			which = key
+			break
+		}
+	}
+	for _, u := range units { // want `ranges over a map`
+		if u.Speed > 3 {
+			u.Speed = 0
+			break
+		}
+	}
+	for key, value := range m { // want `ranges over a map`
+		if value > 3 {
+			return key, 0, 0, 0, true
+		}
+	}
+	return most, least, bits, which, found
+}
