@@ -177,3 +177,16 @@ func TestTheNormalPointsOutOfWhatWasHit(t *testing.T) {
 	_, ok := collide.Box(at(0, 11), at(1, 1)).Sweep(at(50, 0), box)
 	assert.False(t, ok, "sliding along a side is no hit")
 }
+
+func TestARayOfTheSmallestRadiusHitsASeamAndAWallWithNoThickness(t *testing.T) {
+	const one = fixed.One
+	for _, wall := range []collide.Shape{
+		collide.Box(fixed.Vec{X: 5 * one, Y: one}, fixed.Vec{X: one, Y: one}), // its edge lies along the ray
+		collide.Box(fixed.Vec{X: 5 * one}, fixed.Vec{Y: one}),
+	} {
+		_, point := collide.Circle(fixed.Vec{}, 0).Sweep(fixed.Vec{X: 10 * one}, wall)
+		_, ray := collide.Circle(fixed.Vec{}, 1).Sweep(fixed.Vec{X: 10 * one}, wall)
+		assert.False(t, point)
+		assert.True(t, ray)
+	}
+}

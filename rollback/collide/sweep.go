@@ -27,6 +27,9 @@ type Hit struct {
 // Sweep reports whether s overlaps the other shape at any point of a move, however fast the move
 // and thin the shapes. Shapes that overlap from the start hit at Time 0, whichever way s moves. If
 // both move, pass the move of s less that of the other.
+//
+// Touching is no hit, so a point passes between two boxes that share an edge, and through a box with no
+// thickness. To cast a ray, sweep a circle of the smallest radius: Circle(from, 1).
 func (s Shape) Sweep(move fixed.Vec, other Shape) (Hit, bool) {
 	p, path := pairOf(s, other), widen(move)
 	if p.overlaps() {

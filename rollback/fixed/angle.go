@@ -2,8 +2,8 @@ package fixed
 
 import "github.com/backstep/backstep/rollback/internal/intmath"
 
-// Atan2 returns the angle of the vector (x, y) in turns, from -One/2 to One/2, rounded to the
-// nearest Num. Zero points along x, and One/4 along y. Atan2(0, 0) is 0.
+// Atan2 returns the angle of the vector (x, y) in turns, from -One/2 to One/2, to within 0.51 of a
+// Num's smallest step. Zero points along x, and One/4 along y. Atan2(0, 0) is 0.
 func Atan2(y, x Num) Num {
 	across, up := intmath.Abs(int64(x)), intmath.Abs(int64(y))
 	angle := firstOctant(min(across, up), max(across, up))

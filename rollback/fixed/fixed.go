@@ -69,7 +69,7 @@ func Hypot(x, y Num) Num {
 }
 
 // Lerp returns the number at part of the way from n to target: n itself at 0, and target at One.
-// Beyond those it extrapolates.
+// Beyond those it extrapolates. The move is what is rounded toward zero, so it is the same wherever n lies.
 func (n Num) Lerp(target, part Num) Num {
 	return saturate(int64(n) + (int64(target)-int64(n))*int64(part)/int64(One))
 }
