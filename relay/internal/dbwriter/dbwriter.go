@@ -1,7 +1,7 @@
 // Package dbwriter does a relay's work with the database on goroutines of its own: it writes matches and
 // results in order, with retries, reads standings and bans, and deletes old matches.
 //
-// Only Finish waits for the disk, and only New and Close for the database. No method calls back on the
+// Only Finish and PutGroup wait for the disk, and only New and Close for the database. No method calls back on the
 // caller's goroutine.
 package dbwriter
 
@@ -40,7 +40,7 @@ type Config struct {
 	Log       *slog.Logger
 	// Spool keeps results until the database has them. Without one they wait in memory.
 	Spool *spool.Spool
-	// Serving returns the ids of the matches that run here. It may block briefly.
+	// Serving returns the ids of the matches that run here, 1v1 or of groups. It may block briefly.
 	Serving func() []string
 }
 
@@ -95,6 +95,9 @@ func New(db *store.Store, config Config) *Writer {
 	if config.Spool != nil {
 		for _, match := range config.Spool.Waiting() {
 			c.add(write{match: match, kind: spooledResult})
+		}
+		for _, group := range config.Spool.WaitingGroups() {
+			c.add(write{group: &group, kind: spooledResult})
 		}
 	}
 	c.workers.Go(c.writeAll)

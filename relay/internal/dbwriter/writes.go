@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/backstep/backstep/relay/internal/spool"
 	"github.com/backstep/backstep/relay/internal/store"
 )
 
@@ -17,6 +18,8 @@ const (
 	maxQueueBytes  = 96 << 20
 	// rowBytes is about what a write holds besides its replay and health.
 	rowBytes = 1 << 10
+	// groupPlayerBytes is about what each of a group's players adds.
+	groupPlayerBytes = 128
 
 	writeTime  = 15 * time.Second
 	firstRetry = 50 * time.Millisecond
@@ -37,13 +40,31 @@ const (
 )
 
 type write struct {
-	match  store.Match
+	match store.Match
+	// group is set in place of match for a group's row.
+	group  *spool.Group
 	kind   writeKind
 	done   func(store.Outcome)
 	queued time.Time
 }
 
-func (w *write) size() int { return rowBytes + len(w.match.Replay) + 2*len(w.match.Health) }
+func (w *write) size() int {
+	if w.group != nil {
+		return rowBytes + len(w.group.Replay) + groupPlayerBytes*len(w.group.Players)
+	}
+	return rowBytes + len(w.match.Replay) + 2*len(w.match.Health)
+}
+
+// dropReplay reports whether there was one.
+func (w *write) dropReplay() bool {
+	replay := &w.match.Replay
+	if w.group != nil {
+		replay = &w.group.Replay
+	}
+	had := len(*replay) > 0
+	*replay = nil
+	return had
+}
 
 // Begin stores a match as live.
 func (c *Writer) Begin(match store.Match) {
@@ -69,17 +90,24 @@ func (c *Writer) Finish(match store.Match, done func(store.Outcome)) (spooled bo
 
 func (c *Writer) spool(w *write) {
 	withReplay, err := c.config.Spool.Put(w.match)
-	if err != nil {
-		c.config.Log.Error("cannot write to the spool; the players hear the verdict once the database has it", "match", w.match.ID, "error", err)
-		return
+	if c.noteSpooling(w.match.ID, withReplay, err) {
+		w.kind, w.match.Replay, w.match.Health = spooledResult, nil, nil
 	}
-	w.kind, w.match.Replay, w.match.Health = spooledResult, nil, nil
+}
+
+// noteSpooling accounts for a put into the spool, and reports whether it worked.
+func (c *Writer) noteSpooling(id string, withReplay bool, err error) bool {
+	if err != nil {
+		c.config.Log.Error("cannot write to the spool; the players hear the verdict once the database has it", "match", id, "error", err)
+		return false
+	}
 	if !withReplay {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.lost++
 		c.overflowed++
 	}
+	return true
 }
 
 // add logs nothing, since the log may be on the disk that is in trouble.
@@ -87,10 +115,10 @@ func (c *Writer) add(w write) {
 	w.match.Relay, w.queued = cmp.Or(w.match.Relay, c.config.Relay), time.Now()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	stripped := len(w.match.Replay) > 0 && c.queuedBytes+w.size() > maxReplayBytes
-	if stripped {
-		w.match.Replay = nil
+	if c.updateWaitingGroup(w) {
+		return
 	}
+	stripped := c.queuedBytes+w.size() > maxReplayBytes && w.dropReplay()
 	refused := c.closed || c.queuedBytes+w.size() > maxQueueBytes && w.kind != spooledResult // the spool bounds those
 	if stripped || refused {
 		c.lost++
@@ -156,7 +184,7 @@ func (c *Writer) writeAll() {
 			w.done(outcome)
 		}
 		if w.kind == spooledResult {
-			c.unspool(w.match.ID, err == nil)
+			c.unspool(&w, err == nil)
 		}
 	}
 }
@@ -169,19 +197,25 @@ func (c *Writer) mayGiveUp() bool {
 	return c.closed && !slices.ContainsFunc(c.queue, func(w write) bool { return w.kind == result })
 }
 
-func (c *Writer) unspool(id string, stored bool) {
-	remove := c.config.Spool.Remove
-	if !stored {
-		remove = c.config.Spool.SetAside
+func (c *Writer) unspool(w *write, stored bool) {
+	name, remove, setAside := w.match.ID, c.config.Spool.Remove, c.config.Spool.SetAside
+	if w.group != nil {
+		name, remove, setAside = w.group.Name, c.config.Spool.RemoveGroup, c.config.Spool.SetGroupAside
 	}
-	if err := remove(id); err != nil {
-		c.config.Log.Warn("cannot take a result out of the spool", "match", id, "error", err)
+	if !stored {
+		remove = setAside
+	}
+	if err := remove(name); err != nil {
+		c.config.Log.Warn("cannot take a result out of the spool", "match", name, "error", err)
 	}
 }
 
 func (c *Writer) try(w *write) (store.Outcome, error) {
 	ctx, cancel := context.WithTimeout(c.ctx, writeTime)
 	defer cancel()
+	if w.group != nil {
+		return store.Outcome{}, c.storeGroup(ctx, w)
+	}
 	switch w.kind {
 	case beginning:
 		return store.Outcome{}, c.store.Begin(ctx, w.match)
@@ -202,12 +236,16 @@ func (c *Writer) finishSpooled(ctx context.Context, summary store.Match) (store.
 	}
 	outcome, err := c.store.Finish(ctx, summary)
 	if err == nil {
-		c.config.Log.Error("match stored without its replay", "match", summary.ID, "error", readErr)
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.lost++
+		c.noteLostReplay(summary.ID, readErr)
 	}
 	return outcome, err
+}
+
+func (c *Writer) noteLostReplay(id string, cause error) {
+	c.config.Log.Error("match stored without its replay", "match", id, "error", cause)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lost++
 }
 
 // noteTry accounts for a try, and reports whether the write is to be tried again.
@@ -242,7 +280,11 @@ func (c *Writer) noteTry(w *write, err error) (again bool) {
 }
 
 func (c *Writer) logLoss(w *write, cause error) {
-	c.config.Log.Error("match not stored", "match", w.match.ID, "verdict", cmp.Or(w.match.Verdict, store.Live), "winner", w.match.Winner, "error", cause)
+	id, verdict, winner := w.match.ID, cmp.Or(w.match.Verdict, store.Live), w.match.Winner
+	if w.group != nil {
+		id, verdict, winner = w.group.ID, w.group.Verdict, w.group.Winner
+	}
+	c.config.Log.Error("match not stored", "match", id, "verdict", verdict, "winner", winner, "error", cause)
 }
 
 func (c *Writer) logOverflow() {

@@ -11,9 +11,11 @@ import (
 	"github.com/backstep/backstep/relay/internal/store"
 )
 
-// A file is one line, "backstep-result VERSION CRC", and then JSON. CRC is the JSON's CRC-32 in hex.
+// A file is one line, "backstep-result VERSION CRC" or "backstep-group VERSION CRC", and then JSON. CRC is the JSON's
+// CRC-32 in hex.
 const (
-	headerFormat = "backstep-result %d %08x"
+	resultHeader = "backstep-result %d %08x"
+	groupHeader  = "backstep-group %d %08x"
 	version      = 1
 )
 
@@ -57,25 +59,34 @@ func encode(m store.Match) ([]byte, error) {
 	for side, p := range m.Players {
 		r.Players[side] = player{p.Key[:], p.Name, p.Character}
 	}
-	body, err := json.Marshal(r)
+	return marshal(resultHeader, r)
+}
+
+func marshal[T result | groupResult](headerFormat string, value T) ([]byte, error) {
+	body, err := json.Marshal(value)
 	return append(fmt.Appendf(nil, headerFormat+"\n", version, crc32.ChecksumIEEE(body)), body...), err
 }
 
-func decode(file []byte) (store.Match, error) {
+func unmarshal[T result | groupResult](headerFormat string, file []byte) (value T, err error) {
 	header, body, _ := bytes.Cut(file, []byte("\n"))
 	var fileVersion int
 	var crc uint32
-	_, err := fmt.Sscanf(string(header), headerFormat, &fileVersion, &crc)
+	_, err = fmt.Sscanf(string(header), headerFormat, &fileVersion, &crc)
 	switch {
 	case fileVersion > version:
-		return store.Match{}, fmt.Errorf("%w: it has version %d and this program knows up to %d", errNewer, fileVersion, version)
+		return value, fmt.Errorf("%w: it has version %d and this program knows up to %d", errNewer, fileVersion, version)
 	case err != nil || fileVersion != version:
-		return store.Match{}, errors.New("its first line is not that of a result")
+		return value, errors.New("its first line is not that of a result")
 	case crc != crc32.ChecksumIEEE(body):
-		return store.Match{}, errors.New("its checksum is wrong")
+		return value, errors.New("its checksum is wrong")
 	}
-	var r result
-	if err := json.Unmarshal(body, &r); err != nil {
+	err = json.Unmarshal(body, &value)
+	return value, err
+}
+
+func decode(file []byte) (store.Match, error) {
+	r, err := unmarshal[result](resultHeader, file)
+	if err != nil {
 		return store.Match{}, err
 	}
 	m := store.Match{

@@ -1,6 +1,6 @@
 // Package spool keeps results on a relay's disk until the database has them, in a folder with one file for each.
 //
-// A Spool is safe for concurrent use. Find and Waiting answer from memory; the other methods wait for the disk.
+// A Spool is safe for concurrent use. Those methods that find or list results answer from memory; the others wait for the disk.
 // Only one Spool at a time may use a folder.
 package spool
 
@@ -27,7 +27,8 @@ const (
 	// maxFileBytes leaves room for the largest replay in base64.
 	maxFileBytes = 2 * replay.MaxFileBytes
 
-	// A file's name is its match's id and one of these.
+	// A file's name is its match's id, or a Group's Name, and one of these.
+	groupSuffix   = ".group"
 	resultSuffix  = ".result"
 	partialSuffix = ".partial"
 	damagedSuffix = ".damaged"
@@ -40,7 +41,10 @@ type Spool struct {
 
 	mu      sync.Mutex // never held while waiting for the disk
 	entries map[string]entry
-	bytes   int64
+	// groups is by match id.
+	groups     map[string][]Group
+	groupFiles int
+	bytes      int64
 }
 
 type entry struct {
@@ -58,15 +62,21 @@ func Open(dir string) (s *Spool, problems []error, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	s = &Spool{dir: dir, maxResults: maxResults, maxBytes: maxBytes, entries: map[string]entry{}}
+	s = &Spool{dir: dir, maxResults: maxResults, maxBytes: maxBytes, entries: map[string]entry{}, groups: map[string][]Group{}}
 	for _, file := range files {
-		switch name := file.Name(); filepath.Ext(name) {
+		suffix := filepath.Ext(file.Name())
+		name := strings.TrimSuffix(file.Name(), suffix)
+		var err error
+		switch suffix {
 		case partialSuffix:
-			_ = os.Remove(filepath.Join(dir, name)) // nobody was told of it, and the next start tries again
+			_ = os.Remove(s.path(name, suffix)) // nobody was told of it, and the next start tries again
 		case resultSuffix:
-			if err := s.load(strings.TrimSuffix(name, resultSuffix)); err != nil {
-				problems = append(problems, err)
-			}
+			err = s.load(name)
+		case groupSuffix:
+			err = s.loadGroup(name)
+		}
+		if err != nil {
+			problems = append(problems, s.reject(name, suffix, err))
 		}
 	}
 	return s, problems, nil
@@ -74,37 +84,49 @@ func Open(dir string) (s *Spool, problems []error, err error) {
 
 func (s *Spool) load(id string) error {
 	match, size, err := s.read(id)
-	var unreadable *fs.PathError
-	switch {
-	case err == nil:
+	if err == nil {
 		s.list(match, size)
-		return nil
-	case errors.Is(err, errNewer) || errors.As(err, &unreadable):
-		return fmt.Errorf("%s is left as it is: %w", s.path(id, resultSuffix), err)
 	}
-	return errors.Join(fmt.Errorf("%s is set aside: %w", s.path(id, damagedSuffix), err), s.SetAside(id))
+	return err
 }
 
-func (s *Spool) path(id, suffix string) string { return filepath.Join(s.dir, id+suffix) }
+// reject deals with a file that could not be loaded, and says what became of it.
+func (s *Spool) reject(name, suffix string, cause error) error {
+	var unreadable *fs.PathError
+	if errors.Is(cause, errNewer) || errors.As(cause, &unreadable) {
+		return fmt.Errorf("%s is left as it is: %w", s.path(name, suffix), cause)
+	}
+	damaged := s.path(name, damagedSuffix)
+	return errors.Join(fmt.Errorf("%s is set aside: %w", damaged, cause), os.Rename(s.path(name, suffix), damaged))
+}
+
+func (s *Spool) path(name, suffix string) string { return filepath.Join(s.dir, name+suffix) }
+
+// admit fails if a result cannot be put, and otherwise reports whether there is space for its replay.
+func (s *Spool) admit(id string, replayBytes int) (withReplay bool, err error) {
+	if !store.IsID(id) {
+		return false, fmt.Errorf("%.40q is not a match's id", id)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if count := int64(len(s.entries) + s.groupFiles); count >= s.maxResults {
+		return false, fmt.Errorf("the spool is full: it holds %d results", count)
+	}
+	return s.bytes+int64(replayBytes) <= s.maxBytes, nil
+}
 
 // Put returns once the result would outlive a power cut. It reports whether there was space for its replay.
 func (s *Spool) Put(match store.Match) (withReplay bool, err error) {
-	if !store.IsID(match.ID) {
-		return false, fmt.Errorf("%.40q is not a match's id", match.ID)
+	withReplay, err = s.admit(match.ID, len(match.Replay))
+	if err != nil {
+		return false, err
 	}
-	s.mu.Lock()
-	count, used := int64(len(s.entries)), s.bytes
-	s.mu.Unlock()
-	if count >= s.maxResults {
-		return false, fmt.Errorf("the spool is full: it holds %d results", count)
-	}
-	withReplay = used+int64(len(match.Replay)) <= s.maxBytes
 	if !withReplay {
 		match.Replay, match.Health = nil, nil
 	}
 	file, err := encode(match)
 	if err == nil {
-		err = s.write(match.ID, file)
+		err = s.write(match.ID, resultSuffix, file)
 	}
 	if err != nil {
 		return false, err
@@ -114,8 +136,8 @@ func (s *Spool) Put(match store.Match) (withReplay bool, err error) {
 }
 
 // write leaves the whole file or none, whenever the machine stops.
-func (s *Spool) write(id string, data []byte) error {
-	partial := s.path(id, partialSuffix)
+func (s *Spool) write(name, suffix string, data []byte) error {
+	partial := s.path(name, partialSuffix)
 	file, err := os.OpenFile(partial, os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
@@ -123,7 +145,7 @@ func (s *Spool) write(id string, data []byte) error {
 	_, err = file.Write(data)
 	err = errors.Join(err, file.Sync(), file.Close())
 	if err == nil {
-		err = os.Rename(partial, s.path(id, resultSuffix))
+		err = os.Rename(partial, s.path(name, suffix))
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(partial))
@@ -178,13 +200,17 @@ func (s *Spool) Read(id string) (store.Match, error) {
 	return match, err
 }
 
-func (s *Spool) read(id string) (match store.Match, size int64, err error) {
-	file, err := os.Open(s.path(id, resultSuffix))
+func (s *Spool) readFile(name, suffix string) ([]byte, error) {
+	file, err := os.Open(s.path(name, suffix))
 	if err != nil {
-		return match, 0, err
+		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes))
+	return io.ReadAll(io.LimitReader(file, maxFileBytes))
+}
+
+func (s *Spool) read(id string) (match store.Match, size int64, err error) {
+	data, err := s.readFile(id, resultSuffix)
 	if err == nil {
 		match, err = decode(data)
 	}

@@ -22,19 +22,25 @@ type Filter struct {
 	BeforeID string
 }
 
-func (f Filter) query(limit int) (string, []any) {
-	const order = ` ORDER BY started DESC, id DESC LIMIT $3`
-	args := []any{micros(f.Before), f.BeforeID, limit}
+// clauses has all of the filter but its player, for a table with that column for a match's start.
+func (f Filter) clauses(started string, limit int) (where, order string, args []any) {
+	args = []any{micros(f.Before), f.BeforeID, limit}
 	if f.BeforeID == "" {
 		args[0] = int64(math.MaxInt64)
 	}
-	query := `SELECT ` + recordColumns + ` FROM matches WHERE (started, id) < ($1, $2)`
+	where = ` WHERE (` + started + `, id) < ($1, $2)`
 	if f.Live {
-		query += ` AND verdict = 'live'`
+		where += ` AND verdict = 'live'`
 	}
 	if f.Over {
-		query += ` AND verdict <> 'live'`
+		where += ` AND verdict <> 'live'`
 	}
+	return where, ` ORDER BY ` + started + ` DESC, id DESC LIMIT $3`, args
+}
+
+func (f Filter) query(limit int) (string, []any) {
+	where, order, args := f.clauses("started", limit)
+	query := `SELECT ` + recordColumns + ` FROM matches` + where
 	if f.Player == nil {
 		return query + order, args
 	}
@@ -48,9 +54,10 @@ func (s *Store) Matches(ctx context.Context, filter Filter, limit int) ([]Record
 	return list(s.reader(ctx), scanRecord, query, args...)
 }
 
-// CountOver returns the number of matches that are not live. It reads them all, so no page uses it.
+// CountOver returns the number of matches, 1v1 or of groups, that are not live. It reads them all, so no page uses it.
 func (s *Store) CountOver(ctx context.Context) (int, error) {
-	return scanValue[int](s.reader(ctx).row(`SELECT count(*) FROM matches WHERE verdict <> 'live'`))
+	return scanValue[int](s.reader(ctx).row(`SELECT (SELECT count(*) FROM matches WHERE verdict <> 'live') +
+		(SELECT count(*) FROM group_matches WHERE verdict <> 'live')`))
 }
 
 // LadderCursor is where an entry stands in its ladder. The zero value is above the top.

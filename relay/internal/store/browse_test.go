@@ -24,6 +24,8 @@ func pageQueries(matches int) map[string]pageQuery {
 	queries := map[string]pageQuery{
 		"match":   {detailQuery, []any{storetest.ID(7)}, "(id=?)"},
 		"replay":  {replayQuery, []any{storetest.ID(7)}, "(id=?)"},
+		"group":   {groupQuery, []any{storetest.ID(8)}, "(id=?)"},
+		"players": {groupPlayersQuery(2), []any{storetest.ID(8), storetest.ID(12)}, "(id=?)"},
 		"entries": {entriesQuery, []any{player[:]}, "(player=?)"},
 		"ladder":  {ladderQuery, []any{game, tierSettled, middle, player[:], limit}, "(game=? AND tier=? AND (rating,player)<(?,?))"},
 		"rank":    {rankQuery, []any{game, middle, player[:], limit}, "(game=? AND tier=? AND (rating,player)>(?,?))"},
@@ -36,6 +38,14 @@ func pageQueries(matches int) map[string]pageQuery {
 		text, args := filter.query(limit)
 		queries[search] = pageQuery{text, args, search + "(started,id)<(?,?))"}
 	}
+	for search, filter := range map[string]Filter{
+		"group_matches_by_start ((started": {Over: true}, "group_matches_live ((started": {Live: true},
+		"group_players_by_key (player=? AND (match_start": {Player: &player},
+	} {
+		filter.Before, filter.BeforeID = storetest.Started(matches/2), storetest.ID(matches/2)
+		text, args := filter.groupsQuery(limit)
+		queries[search] = pageQuery{text, args, search + ",id)<(?,?))"}
+	}
 	return queries
 }
 
@@ -47,7 +57,7 @@ func TestPagesGoByIndex(t *testing.T) {
 			return step, err
 		}, `EXPLAIN QUERY PLAN `+query.text, query.args...))(t), "\n")
 		assert.Contains(t, plan, query.search, name)
-		assert.NotRegexp(t, `SCAN (matches|recordings|contents|standings)`, plan, name)
+		assert.NotRegexp(t, `SCAN (group_|matches|recordings|contents|standings)`, plan, name)
 		assert.NotRegexp(t, `SEARCH .*\nUSE TEMP B-TREE`, plan, name)
 	}
 }

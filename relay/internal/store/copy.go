@@ -13,7 +13,10 @@ const copyBatchRows = 16
 
 // copiedTables are all but those that coordinate relays, each after those that it refers to.
 func copiedTables() []string {
-	return []string{"matches", "contents", "recordings", "timeouts", "standings", "ladders", "rivalries", "bans"}
+	return []string{
+		"matches", "contents", "recordings", "timeouts", "group_matches", "group_players", "group_recordings",
+		"standings", "ladders", "rivalries", "bans",
+	}
 }
 
 // CopyTo copies one moment of this database into an empty one of either kind, all or nothing, and

@@ -29,6 +29,8 @@ func rules() []func(*testing.T, string) {
 		aNewerDatabaseIsRefused, simultaneousFirstStartsAgree, theGoldenFileCopiesThereAndBack, aCopyIsOfOneMoment,
 		theStrongerVerdictWinsInAnyOrder, onlyAForfeitByTheClockIsReplaced, aReplacedForfeitIsCorrectedAfterLaterMatches, aSuspendedMatchCanBeFinished,
 		leasesEnd, aRoomHasOneOwner, aMatchMovesOnlyFromARelayThatIsLeaving, deadRelaysAreSweptAway,
+		aGroupComesBackAsItWasStored, theBetterRowOfAGroupStaysInAnyOrder, aGroupIsResumedUnlessItIsFinished, badGroupsAreRefusedForGood,
+		abandonedGroupsAreClosed, pruningGroupsKeepsSharedData, groupsAreListedOnceForEachPlayer, theGoldenGroupsCopyThereAndBack,
 		theQueueOffersOldestFirst, eachTicketIsPairedOnce,
 	}
 }

@@ -19,13 +19,31 @@ const (
 	markLive = `verdict = 'live', reason = '', ended = 0, winner = 0, seen = {now}`
 )
 
-// Touch notes that a relay still serves these matches.
+// matchTables names the tables of one kind of match.
+type matchTables struct {
+	matches, recordings string
+	// touchable picks the rows that Touch may make live.
+	touchable string
+}
+
+func allMatchTables() []matchTables {
+	return []matchTables{
+		{"matches", "recordings", `NOT finished`},
+		// A group that everyone left is not finished, and may have ended since the caller listed it. So a row that has
+		// ended is made live only after 30 seconds.
+		{"group_matches", "group_recordings", `NOT finished AND (verdict = 'live' OR seen < {now} - 30000000)`},
+	}
+}
+
+// Touch notes that a relay still serves these matches, which may be 1v1 or of groups.
 func (s *Store) Touch(ctx context.Context, ids []string) error {
 	for batch := range slices.Chunk(ids, batchRows) {
-		err := s.writer(ctx).exec(`UPDATE matches SET `+markLive+` WHERE id IN
-			(SELECT id FROM matches WHERE NOT finished AND id IN (`+parameters(1, len(batch))+`) {lock or skip})`, idArguments(batch)...)
-		if err != nil {
-			return err
+		for _, t := range allMatchTables() {
+			err := s.writer(ctx).exec(`UPDATE `+t.matches+` SET `+markLive+` WHERE id IN (SELECT id FROM `+t.matches+`
+				WHERE `+t.touchable+` AND id IN (`+parameters(1, len(batch))+`) {lock or skip})`, idArguments(batch)...)
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -43,10 +61,13 @@ func idArguments(ids []string) []any {
 // has expired, and what dead relays left.
 func (s *Store) Sweep(ctx context.Context) (abandoned int64, err error) {
 	db, grace := s.writer(ctx), AbandonTime.Microseconds()
-	abandoned, err = db.change(`UPDATE matches SET verdict = 'unverified', reason = $1, ended = seen WHERE id IN
-		(SELECT id FROM matches WHERE verdict = 'live' AND seen < {now} - $2 {lock or skip})`, abandonedReason, grace)
-	if err != nil {
-		return 0, err
+	for _, t := range allMatchTables() {
+		closed, err := db.change(`UPDATE `+t.matches+` SET verdict = 'unverified', reason = $1, ended = seen WHERE id IN
+			(SELECT id FROM `+t.matches+` WHERE verdict = 'live' AND seen < {now} - $2 {lock or skip})`, abandonedReason, grace)
+		if err != nil {
+			return abandoned, err
+		}
+		abandoned += closed
 	}
 	for _, query := range []string{
 		`DELETE FROM bans WHERE NOT ` + inForce,
@@ -81,13 +102,18 @@ func (s *Store) Prune(ctx context.Context, age time.Duration) (deleted int, err 
 				return err
 			}
 		}
-		ids, err := list(tx, scanValue[string], `SELECT id FROM matches WHERE started < {now} - $1 AND verdict <> 'live'
-			ORDER BY started LIMIT $2 {lock or skip}`, age.Microseconds(), batchRows)
-		deleted = len(ids)
-		if deleted == 0 {
-			return err
+		for _, t := range allMatchTables() {
+			ids, err := list(tx, scanValue[string], `SELECT id FROM `+t.matches+` WHERE started < {now} - $1 AND verdict <> 'live'
+				ORDER BY started LIMIT $2 {lock or skip}`, age.Microseconds(), batchRows-deleted)
+			if err == nil && len(ids) > 0 {
+				err = tx.deleteMatches(t, ids)
+			}
+			if err != nil {
+				return err
+			}
+			deleted += len(ids)
 		}
-		return tx.deleteMatches(ids)
+		return nil
 	})
 	if err != nil {
 		return 0, err
@@ -95,17 +121,19 @@ func (s *Store) Prune(ctx context.Context, age time.Duration) (deleted int, err 
 	return deleted, nil
 }
 
-func (s querier) deleteMatches(ids []string) error {
+func (s querier) deleteMatches(t matchTables, ids []string) error {
 	among, args := ` WHERE id IN (`+parameters(1, len(ids))+`)`, idArguments(ids)
-	hashes, err := list(s, scanValue[[]byte], `SELECT DISTINCT content FROM recordings`+among, args...)
+	hashes, err := list(s, scanValue[[]byte], `SELECT DISTINCT content FROM `+t.recordings+among, args...)
 	if err != nil {
 		return err
 	}
-	if err := s.exec(`DELETE FROM matches`+among, args...); err != nil {
+	if err := s.exec(`DELETE FROM `+t.matches+among, args...); err != nil {
 		return err
 	}
 	for _, hash := range hashes {
-		if err := s.exec(`DELETE FROM contents WHERE hash = $1 AND NOT EXISTS (SELECT 1 FROM recordings WHERE content = $1)`, hash); err != nil {
+		err := s.exec(`DELETE FROM contents WHERE hash = $1 AND NOT EXISTS (SELECT 1 FROM recordings WHERE content = $1)
+			AND NOT EXISTS (SELECT 1 FROM group_recordings WHERE content = $1)`, hash)
+		if err != nil {
 			return err
 		}
 	}

@@ -72,6 +72,13 @@ func Fill(tb testing.TB, source string, matches int) {
 			ID(match), Game, one[:], two[:], Started(match).UnixMicro(), verdict, verdict != "live")
 		exec(`INSERT INTO recordings VALUES ($1, $2, $3, $4, $5)`, ID(match), filler[:32], filler[:400], filler[:250], filler[:1200])
 	}
+	// Every fourth match has a group beside it, with the same id and players.
+	exec(`INSERT INTO group_matches SELECT id, 'arena', 1, 2, relay, started, ended, 0, false, false, verdict, finished, '', 0, frames, 1, seen
+		FROM matches WHERE started % 4000000 = 0`)
+	for _, seat := range []string{"1", "2"} {
+		exec(`INSERT INTO group_players SELECT id, ` + seat + `, ` + seat + `, key` + seat + `, 'Someone', 0, 0, 1, 100, started, true
+			FROM matches WHERE started % 4000000 = 0`)
+	}
 	if driver == "pgx" { // as autovacuum would have; SQLite goes without
 		exec(`ANALYZE`)
 	}
