@@ -129,7 +129,9 @@ func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
 			return verdict, fmt.Errorf("%w: the states part between frames %d and %d", ErrMismatch, from, point.frames-1)
 		}
 	}
-	if !r.CutShort() && verdict.Winner != r.Result.Winner {
+	// A match may be broken off on its very last frame, before the players have agreed on that. It then has no winner.
+	brokenOff := r.Result.Outcome != rollback.OutcomeFinished && r.Result.Winner == rollback.NoPlayer
+	if !r.CutShort() && !brokenOff && verdict.Winner != r.Result.Winner {
 		return verdict, fmt.Errorf("%w: %s wins, but the recorded winner is %s", ErrMismatch, describe(verdict.Winner), describe(r.Result.Winner))
 	}
 	if len(r.Standings) > 0 && r.Result.Frames > 0 && !slices.Equal(r.Standings, playback.tick.Standings()) {

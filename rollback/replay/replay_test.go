@@ -219,6 +219,20 @@ func TestVerifyCatchesEditedInputsWinnerAndRules(t *testing.T) {
 	assert.ErrorContains(t, err, "the match ends after")
 }
 
+func TestAMatchThatWasBrokenOffOnItsLastFrameVerifies(t *testing.T) {
+	file, result, _ := recorded(t, 100)
+	parts := chunks(file)
+	end := parts[len(parts)-1]
+	end[2] = 0
+	_, err := read(t, seal(parts...)).Verify(newRace(100))
+	require.ErrorContains(t, err, "but the recorded winner is nobody")
+
+	end[1] = byte(rollback.OutcomeDisconnected)
+	verdict, err := read(t, seal(parts...)).Verify(newRace(100))
+	require.NoError(t, err)
+	assert.Equal(t, result.Winner, verdict.Winner)
+}
+
 func TestChangedLayoutVerifiesWinnerAndLengthAndSaysSo(t *testing.T) {
 	type grown struct {
 		Race  race

@@ -64,7 +64,7 @@ func (w *world) check(verdict *wire.Verdict) (violation string) {
 		return "the rival has won with other inputs than it signed"
 	case winner != w.hero && !w.judgedAs(1-w.hero, hero.receipted):
 		return "the rival has won with other inputs than an earlier relay had"
-	case w.promisesSpeed() && w.now-hero.doneAt > verdictTime:
+	case w.promisesSpeed() && w.now-max(hero.doneAt, hero.signedWinAt) > verdictTime:
 		return "the verdict is late"
 	}
 	return ""
@@ -152,6 +152,17 @@ func TestInputsUploadedDuringARulingCannotOutrunTheSignature(t *testing.T) {
 	}, noHandicap)
 	require.Empty(t, violation, w.story.String())
 	assert.Equal(t, 2, w.match.Verdict.Blame)
+}
+
+func TestARivalWhoSignsItsLossOnlyAfterTheEndCannotStallFromThen(t *testing.T) {
+	const signsAt = 25 * time.Second
+	w, violation := playOut(t, plan{
+		hero: 1, health: 205, latency: [2]time.Duration{16 * time.Millisecond, 90 * time.Millisecond}, window: 8, delay: 6, exit: stays,
+		moves: []event{{action: vanish, at: 4 * time.Second, length: forever}, {action: drop, kind: ofSignature, at: 3 * time.Second, length: signsAt - 3*time.Second}},
+	}, noHandicap)
+	require.Empty(t, violation, w.story.String())
+	assert.GreaterOrEqual(t, w.players[1].signedWinAt, signsAt)
+	assert.Equal(t, wire.VerdictValid, w.match.Verdict.Kind)
 }
 
 // A client does not send its checksums again to a restarted relay, so that its inputs there confirm nothing.

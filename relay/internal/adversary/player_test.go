@@ -33,6 +33,8 @@ type player struct {
 	gone    bool
 	// doneAt is when its session last finished.
 	doneAt time.Duration
+	// signedWinAt is when it first held the opponent's signature on the deciding frame.
+	signedWinAt time.Duration
 
 	// The connection to the relay.
 	status           refclient.Status
@@ -124,6 +126,9 @@ func (p *player) noteSignatures() {
 		}
 	}
 	p.arrived = nil
+	if p.signedWinAt == 0 && p.hasSignedWin() {
+		p.signedWinAt = p.w.now
+	}
 }
 
 // playedAsMade reports that the relay has supplied no other inputs, among the opponent's first, than it made.
