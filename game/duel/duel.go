@@ -88,6 +88,8 @@ func (d *Duel) Header(players [2]string) replay.Header {
 // FromHeader returns the duel that a replay starts from, with the data that is inside the replay.
 func FromHeader(header replay.Header) (*Duel, error) {
 	switch {
+	case header.Group:
+		return nil, fmt.Errorf("it is a group's replay, of the game %.80q with %d seats, and this program plays only 1v1 fights; open it with that game", header.Game, len(header.Players))
 	case header.Game != fight.GameID || len(header.Players) != 2:
 		return nil, fmt.Errorf("it is a replay of another game, %.80q with %d players", header.Game, len(header.Players))
 	case header.Rules < fight.RulesVersion || header.Rules > roster.NewestRules():

@@ -15,7 +15,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -30,7 +32,7 @@ const (
 	MaxCommands = 4
 )
 
-// ErrDamaged is the only error.
+// ErrDamaged is the only error of Parse.
 var ErrDamaged = errors.New("its frames are malformed")
 
 type inputs [rollback.MaxGroupSeats]rollback.Input
@@ -86,6 +88,9 @@ func appendString[T string | []byte](out []byte, text T) []byte {
 // The result does not refer to them.
 func Parse(data []byte, seats, maxFrames int) ([]rollback.GroupFrame, error) {
 	const typicalFrames = 8
+	if seats < 1 || seats > rollback.MaxGroupSeats {
+		return nil, ErrDamaged
+	}
 	r := reader{rest: data, seats: seats}
 	frames := make([]rollback.GroupFrame, 0, min(maxFrames, typicalFrames))
 	var room []rollback.Input
@@ -110,6 +115,22 @@ func Parse(data []byte, seats, maxFrames int) ([]rollback.GroupFrame, error) {
 		frames = append(frames, frame)
 	}
 	return frames, nil
+}
+
+// Copy returns a frame as Parse would give it, or says which limits one must keep to be encoded.
+func Copy(frame rollback.GroupFrame) (rollback.GroupFrame, error) {
+	seats := len(frame.Inputs)
+	noSeat := func(player rollback.Player) bool { return player < 0 || int(player) >= seats }
+	// Append writes these numbers as single bytes, so one that is too large could pass for another.
+	if seats <= rollback.MaxGroupSeats && len(frame.Joins) <= seats && len(frame.Commands) <= MaxCommands &&
+		!slices.ContainsFunc(frame.Joins, func(join rollback.Join) bool { return noSeat(join.Player) }) &&
+		!slices.ContainsFunc(frame.Commands, func(command rollback.Command) bool { return noSeat(command.Player) }) {
+		if copies, err := Parse(Append(nil, []rollback.GroupFrame{frame}), seats, 1); err == nil {
+			return copies[0], nil
+		}
+	}
+	return rollback.GroupFrame{}, fmt.Errorf("a frame may have 1 to %d seats, as many joins and %d commands, each for one of the seats; "+
+		"a choice or command may have %d bytes, and a name %d printable characters", rollback.MaxGroupSeats, MaxCommands, rollback.MaxCommandBytes, MaxNameRunes)
 }
 
 type reader struct {

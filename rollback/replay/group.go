@@ -15,20 +15,14 @@ import (
 const standingBytes = 9
 
 // groupWriter holds the frames of the block that is being recorded.
-type groupWriter struct {
-	frames  []rollback.GroupFrame
-	scratch []byte
-}
+type groupWriter struct{ frames []rollback.GroupFrame }
 
-// add copies a frame by decoding its encoding, which also refuses whatever a reader would.
 func (g *groupWriter) add(closed rollback.GroupFrame) error {
-	g.scratch = framecodec.Append(g.scratch[:0], []rollback.GroupFrame{closed})
-	copied, err := framecodec.Parse(g.scratch, len(closed.Inputs), 1)
+	copied, err := framecodec.Copy(closed)
 	if err != nil {
-		return fmt.Errorf("replay: a frame may have %d commands, each of up to %d bytes and from one of the seats, and names of up to %d printable characters",
-			framecodec.MaxCommands, rollback.MaxCommandBytes, framecodec.MaxNameRunes)
+		return fmt.Errorf("replay: %w", err)
 	}
-	g.frames = append(g.frames, copied...)
+	g.frames = append(g.frames, copied)
 	return nil
 }
 

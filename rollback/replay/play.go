@@ -112,7 +112,7 @@ type Verdict struct {
 func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
 	verdict := Verdict{Winner: rollback.NoPlayer, LayoutChanged: r.Layout != 0 && r.Layout != rollback.Fingerprint(game)}
 	playback := r.Play(game)
-	ended := false
+	ended, agreed := false, rollback.Frame(0)
 	verdict.Checksum = rollback.SnapshotChecksum(game, playback.bookmarks.before(0).snapshot)
 	for _, point := range r.checkpoints {
 		for playback.Frame() < point.frames {
@@ -122,12 +122,15 @@ func (r *Replay) Verify(game rollback.Game) (Verdict, error) {
 			playback.Step()
 			verdict.Winner, ended = playback.tick.Ended()
 		}
-		from := verdict.Frames
 		verdict.Frames = point.frames
 		verdict.Checksum = rollback.StateChecksum(game)
-		if known := !r.Group || point.checksum != 0; known && !verdict.LayoutChanged && verdict.Checksum != point.checksum {
-			return verdict, fmt.Errorf("%w: the states part between frames %d and %d", ErrMismatch, from, point.frames-1)
+		if r.Group && point.checksum == 0 { // it is not known
+			continue
 		}
+		if !verdict.LayoutChanged && verdict.Checksum != point.checksum {
+			return verdict, fmt.Errorf("%w: the states part between frames %d and %d", ErrMismatch, agreed, point.frames-1)
+		}
+		agreed = point.frames
 	}
 	// A match may be broken off on its very last frame, before the players have agreed on that. It then has no winner.
 	brokenOff := r.Result.Outcome != rollback.OutcomeFinished && r.Result.Winner == rollback.NoPlayer

@@ -153,8 +153,10 @@ func chunks(file []byte) (parts [][]byte) {
 	return parts
 }
 
-func seal(parts ...[]byte) []byte {
-	file := []byte("BSREPLAY\r\n\x1a\x01\x00")
+func seal(parts ...[]byte) []byte { return sealAs(1, parts...) }
+
+func sealAs(version byte, parts ...[]byte) []byte {
+	file := append([]byte("BSREPLAY\r\n\x1a"), version, 0)
 	crc := crc32.ChecksumIEEE(file)
 	for _, part := range parts {
 		chunk := binary.LittleEndian.AppendUint32(nil, uint32(part[0])|uint32(len(part)-1)<<8)

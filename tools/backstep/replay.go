@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -82,6 +83,20 @@ type replayInfo struct {
 	Seconds  float64   `json:"seconds"`
 	Checksum string    `json:"checksum"`
 	CutShort bool      `json:"cut_short"`
+	// A group's Players has the last name in each seat.
+	Group     bool                `json:"group,omitempty"`
+	Standings []rollback.Standing `json:"standings,omitempty"`
+}
+
+// playerNames returns for a group the last player to join each seat.
+func playerNames(r *replay.Replay) []string {
+	names := slices.Clone(r.Players)
+	for frame := range r.Result.Frames {
+		for _, join := range r.GroupFrame(frame).Joins {
+			names[join.Player] = join.Name
+		}
+	}
+	return names
 }
 
 func (c *replayInfoCommand) Run(env *cli.Env) error {
@@ -90,10 +105,10 @@ func (c *replayInfoCommand) Run(env *cli.Env) error {
 		return err
 	}
 	info := replayInfo{
-		Format: r.Version, Game: r.Game, Rules: r.Rules, MatchID: r.MatchID, Started: r.Started, Players: r.Players,
+		Format: r.Version, Game: r.Game, Rules: r.Rules, MatchID: r.MatchID, Started: r.Started, Players: playerNames(r),
 		Outcome: r.Result.Outcome.String(), Winner: int(r.Result.Winner) + 1, Frames: int(r.Result.Frames),
 		Seconds:  runner.Round(float64(r.Result.Frames) * cmp.Or(r.Period, rollback.DefaultPeriod).Seconds()),
-		Checksum: runner.FormatChecksum(r.Result.Checksum), CutShort: r.CutShort(),
+		Checksum: runner.FormatChecksum(r.Result.Checksum), CutShort: r.CutShort(), Group: r.Group, Standings: r.Standings,
 	}
 	// Another game's replay still has all the rest to tell.
 	if d, err := duel.FromHeader(r.Header); err == nil {
@@ -112,8 +127,15 @@ func (info replayInfo) String() string {
 	if !info.Started.IsZero() {
 		fmt.Fprintf(&text, "started   %s\n", info.Started.Format(time.RFC3339))
 	}
+	slot := "side"
+	if info.Group {
+		slot = "seat"
+	}
 	for i, name := range info.Players {
-		fmt.Fprintf(&text, "side %d    %q", i+1, name)
+		fmt.Fprintf(&text, "%s %-4d %q", slot, i+1, name)
+		if info.Standings != nil {
+			fmt.Fprintf(&text, ", place %d, score %d", info.Standings[i].Place, info.Standings[i].Score)
+		}
 		if info.Fighters != nil {
 			fmt.Fprintf(&text, " as %s", info.Fighters[i])
 		}
@@ -123,6 +145,11 @@ func (info replayInfo) String() string {
 		fmt.Fprintf(&text, "stage     %s\n", info.Stage)
 	}
 	result := info.Outcome + ", " + runner.DescribeWinner(info.Winner)
+	if info.Group && info.Winner == 0 {
+		result = info.Outcome // a team may have won
+	} else if info.Group {
+		result = fmt.Sprintf("%s, seat %d wins", info.Outcome, info.Winner)
+	}
 	if info.CutShort {
 		result = "cut short"
 	}

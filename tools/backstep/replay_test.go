@@ -54,3 +54,16 @@ func TestAnotherGamesReplayIsDescribedHarmlesslyButNotVerified(t *testing.T) {
 	assert.Equal(t, 2, verify.status)
 	assert.Contains(t, verify.stderr, `a replay of another game, "tug"`)
 }
+
+func TestAGroupsReplayIsDescribedButNotPlayed(t *testing.T) {
+	const path = "../../rollback/replay/testdata/v2.bsr"
+	info := backstep(t, "replay", "info", path)
+	assert.Zero(t, info.status)
+	assert.Contains(t, info.stdout, `seat 1    "Zoë", place 2, score -3`)
+	assert.Contains(t, info.stdout, "finished, seat 16 wins")
+	for _, command := range [][]string{{"replay", "verify"}, {"replay", "pads", "--side", "1"}, {"synctest", "--replay"}} {
+		refused := backstep(t, append(command, path)...)
+		assert.Equal(t, 2, refused.status, command)
+		assert.Contains(t, refused.stderr, `a group's replay, of the game "party" with 16 seats`, command)
+	}
+}
