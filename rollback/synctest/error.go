@@ -31,6 +31,8 @@ const (
 	UnmarkedWrite
 	// NotATree is a rollback.Reflected state whose parts share memory, or that is nested too deeply.
 	NotATree
+	// StepShares is a step that changed a group's joins or commands, or left the state pointing into them.
+	StepShares
 )
 
 // explain gives what happened, what the two values of a difference are, and the likely causes.
@@ -67,6 +69,9 @@ func (k Kind) explain() (what, values, causes string) {
 	case NotATree:
 		return "the state is not a tree", "",
 			"the step assigns a pointer, slice or map to a second place without copying what it refers to"
+	case StepShares:
+		return "the step changed or kept a join or a command", "after the step != after their reuse",
+			"the step writes to Tick.Joins or Tick.Commands, or assigns a Choice or Data to the state instead of copying it"
 	}
 	return "unknown failure", "", "none known"
 }
@@ -86,7 +91,7 @@ type Error struct {
 	Depth int
 	// Differences has the expected value as A and the one found as B. It gives byte offsets in the
 	// snapshot for a game with its own Save, and names fields for any other. A differing end of the
-	// match has the path "Tick.End".
+	// match has the path "Tick.End", and a differing standing one like "Tick.Standings[2]".
 	Differences []rollback.Difference
 	// ReplayFile is the replay that reproduces the failure, if one was written.
 	ReplayFile string

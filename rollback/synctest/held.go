@@ -17,13 +17,13 @@ func (s *subject) stepNew(frame rollback.Frame, before, now *record) *Error {
 		memory.OnMark(func(marked paged.Range) { marks = append(marks, marked) })
 		defer memory.OnMark(nil)
 	}
-	now.ending = s.step(frame, now.inputs, rollback.PassNew)
+	now.ending = s.step(frame, &now.given, rollback.PassNew)
 	if err := s.checkTree(); err != nil {
 		return &Error{Kind: NotATree, Frame: frame, detail: err.Error()} // Save might not survive it
 	}
 	now.snapshot = append(now.snapshot[:0], s.save()...)
-	if memory == nil {
-		return nil
+	if failure := s.checkJoinsAndCommands(frame, now); failure != nil || memory == nil {
+		return failure
 	}
 	return s.checkMarks(frame, before.snapshot, now.snapshot, marks)
 }

@@ -11,12 +11,24 @@ import (
 // small map its usual order up to seven times in eight, so a few tries would prove nothing.
 const steadySaves = 256
 
-type frameInputs [rollback.MaxPlayers]rollback.Input
+type frameInputs [rollback.MaxGroupSeats]rollback.Input
 
-// ending is what a step passed to Tick.End.
+// given is what a step is given for a frame. Only a group has joins and commands.
+type given struct {
+	inputs   frameInputs
+	joins    []rollback.Join
+	commands []rollback.Command
+}
+
+func (g *given) frame(players int) rollback.GroupFrame {
+	return rollback.GroupFrame{Inputs: g.inputs[:players], Joins: g.joins, Commands: g.commands}
+}
+
+// ending is what a step passed to Tick.End, and in a group the standings that it left.
 type ending struct {
-	winner rollback.Player
-	ended  bool
+	winner    rollback.Player
+	ended     bool
+	standings [rollback.MaxGroupSeats]rollback.Standing
 }
 
 func (e ending) String() string {
@@ -34,19 +46,28 @@ func (e ending) String() string {
 type subject struct {
 	game    rollback.Game
 	players int
+	isGroup bool
 	tick    rollback.Tick
-	inputs  frameInputs
+	given   given
 	saved   []byte // what Save last returned
 	lent    []byte // what it returned before this frame's rollbacks, which must outlast them
 	loaded  []byte // what Load was last given
 }
 
-func (s *subject) step(frame rollback.Frame, inputs frameInputs, pass rollback.Pass) ending {
-	s.inputs = inputs
-	s.tick = rollback.Tick{Frame: frame, Inputs: s.inputs[:s.players], Pass: pass, Confirmed: pass != rollback.PassResimulated}
+func (s *subject) step(frame rollback.Frame, what *given, pass rollback.Pass) (end ending) {
+	s.given = what.clone()
+	if s.isGroup {
+		s.tick.SetGroupFrame(frame, s.given.frame(s.players), pass)
+	} else {
+		s.tick = rollback.Tick{Frame: frame, Inputs: s.given.inputs[:s.players], Pass: pass}
+	}
+	s.tick.Confirmed = pass != rollback.PassResimulated
 	s.game.Step(&s.tick)
-	winner, ended := s.tick.Ended()
-	return ending{winner, ended}
+	end.winner, end.ended = s.tick.Ended()
+	if s.isGroup {
+		copy(end.standings[:], s.tick.Standings())
+	}
+	return end
 }
 
 // save returns a snapshot that is valid until the next.
@@ -81,9 +102,7 @@ func (s *subject) load(frame rollback.Frame, snapshot []byte) *Error {
 
 // checkNotKept follows load. It overwrites the slice, as a session soon would.
 func (s *subject) checkNotKept(frame rollback.Frame, snapshot []byte) *Error {
-	for i := range s.loaded {
-		s.loaded[i] ^= 0xff
-	}
+	invert(s.loaded)
 	failure := s.mismatch(LoadKeeps, frame, snapshot, s.save())
 	copy(s.loaded, snapshot) // a game that is still drawn must not be left with garbage
 	return failure
@@ -98,7 +117,15 @@ func (s *subject) compare(kind Kind, frame rollback.Frame, want *record, got end
 	if failure == nil {
 		failure = &Error{Kind: kind, Frame: frame}
 	}
-	failure.Differences = append(failure.Differences, rollback.Difference{Path: "Tick.End", A: want.ending.String(), B: got.String()})
+	if got.String() != want.ending.String() {
+		failure.Differences = append(failure.Differences, rollback.Difference{Path: "Tick.End", A: want.ending.String(), B: got.String()})
+	}
+	for seat, standing := range want.ending.standings {
+		if other := got.standings[seat]; other != standing {
+			path := fmt.Sprintf("Tick.Standings[%d]", seat)
+			failure.Differences = append(failure.Differences, rollback.Difference{Path: path, A: fmt.Sprintf("%+v", standing), B: fmt.Sprintf("%+v", other)})
+		}
+	}
 	return failure
 }
 

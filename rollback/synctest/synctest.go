@@ -38,6 +38,24 @@ type Config struct {
 	// Header describes the game in that replay. Its Players give the number of players, two if there
 	// are none, and its Layout is filled in.
 	Header replay.Header
+	// Group, if set, makes the match a group's, and gives its empty seats, joins and commands: see [RandomGroup].
+	// If Header has no Players, it is first asked for frame 0 to count the seats.
+	Group GroupFrames
+}
+
+func (c *Config) header() (replay.Header, error) {
+	header := c.Header
+	header.Group = c.Group != nil
+	switch {
+	case c.Header.Group && !header.Group:
+		return header, errors.New("synctest: the header is a group's, so set Config.Group too, as to its replay's GroupFrame")
+	case len(header.Players) > 0:
+	case header.Group:
+		header.Players = make([]string, len(c.Group(0).Inputs))
+	default:
+		header.Players = make([]string, rollback.MinPlayers)
+	}
+	return header, nil
 }
 
 // Report is what a sync test has covered.
@@ -58,6 +76,7 @@ type Report struct {
 //
 // The wrong predictions depend on nothing but the inputs so far. So to reproduce a failure, run its
 // replay r at the same distance: Run(game, r.Result.Frames, r.Input, Config{Header: r.Header}).
+// For a group's, add Group: r.GroupFrame.
 func Run(game rollback.Game, frames rollback.Frame, input Inputs, config Config) (Report, error) {
 	if frames < 1 || frames > replay.MaxFrames {
 		return Report{}, fmt.Errorf("synctest: %d frames is outside 1 to %d", frames, replay.MaxFrames)
@@ -83,6 +102,7 @@ func Run(game rollback.Game, frames rollback.Frame, input Inputs, config Config)
 type Test struct {
 	game, twin *subject
 	players    int
+	group      GroupFrames
 	distance   int
 	history    []record // the last distance+1 frames
 	predictor  predictor
@@ -96,18 +116,18 @@ type Test struct {
 
 // record is a frame as it was first simulated.
 type record struct {
-	inputs   frameInputs
+	given
 	snapshot []byte // the state after it
 	ending   ending
 }
 
 // New starts a test of a game in its first state.
 func New(game rollback.Game, config Config) (*Test, error) {
-	header := config.Header
-	if len(header.Players) == 0 {
-		header.Players = make([]string, rollback.MinPlayers)
+	header, err := config.header()
+	if err != nil {
+		return nil, err
 	}
-	t := &Test{players: len(header.Players), distance: cmp.Or(config.Distance, defaultDistance), replayFile: config.ReplayFile}
+	t := &Test{players: len(header.Players), group: config.Group, distance: cmp.Or(config.Distance, defaultDistance), replayFile: config.ReplayFile}
 	switch {
 	case game == nil:
 		return nil, errors.New("synctest: there is no game to test")
@@ -117,13 +137,12 @@ func New(game rollback.Game, config Config) (*Test, error) {
 		return nil, fmt.Errorf("synctest: distance %d is outside 1 to %d", t.distance, rollback.MaxWindow)
 	}
 	header.Layout = rollback.Fingerprint(game)
-	var err error
 	if t.recorder, err = replay.NewWriter(&t.recording, header); err != nil {
 		return nil, fmt.Errorf("synctest: %w", err)
 	}
-	t.game = &subject{game: game, players: t.players}
+	t.game = &subject{game: game, players: t.players, isGroup: header.Group}
 	if config.Twin != nil {
-		t.twin = &subject{game: config.Twin, players: t.players}
+		t.twin = &subject{game: config.Twin, players: t.players, isGroup: header.Group}
 	}
 	t.history = make([]record, t.distance+1)
 	t.at(-1).snapshot = bytes.Clone(t.game.save())
@@ -134,7 +153,7 @@ func New(game rollback.Game, config Config) (*Test, error) {
 // Report tells what has been covered so far.
 func (t *Test) Report() Report { return t.report }
 
-// Step simulates the next frame, with one input for each player, and forces the rollbacks. If they
+// Step simulates the next frame, with one input for each player or seat, and forces the rollbacks. If they
 // pass, the game is left in the state after that frame. Once the test has failed, Step does nothing
 // and returns the same [*Error]; once the match has ended, it does nothing and returns nil.
 func (t *Test) Step(inputs ...rollback.Input) error {
@@ -148,8 +167,10 @@ func (t *Test) Step(inputs ...rollback.Input) error {
 		return fmt.Errorf("synctest: a test lasts at most %d frames", replay.MaxFrames)
 	}
 	now := t.at(frame)
-	copy(now.inputs[:], inputs)
-	t.predictor.learn(inputs)
+	if err := t.fill(&now.given, frame, inputs); err != nil {
+		return err
+	}
+	t.predictor.learn(now.inputs[:t.players])
 	checksum, failure := t.runFrame(frame)
 	if failure != nil {
 		t.err = t.writeReplay(failure, rollback.Result{
@@ -189,7 +210,7 @@ func (t *Test) check(frame rollback.Frame) *Error {
 	if failure := t.game.checkLent(frame, now.snapshot); failure != nil || t.twin == nil {
 		return failure
 	}
-	return t.twin.compare(TwinDiffers, frame, now, t.twin.step(frame, now.inputs, rollback.PassNew))
+	return t.twin.compare(TwinDiffers, frame, now, t.twin.step(frame, &now.given, rollback.PassNew))
 }
 
 // rollBack simulates the frames from first to last wrongly, and then rightly.
@@ -203,23 +224,37 @@ func (t *Test) rollBack(first, last rollback.Frame) *Error {
 			return failure
 		}
 	}
-	wrong := t.predictor.mispredict(first, last, before.inputs[:t.players], t.at(first).inputs)
-	for frame := first; frame <= last; frame++ {
-		if t.game.step(frame, wrong, rollback.PassResimulated).ended {
-			break // a session never steps past an ending either
-		}
-	}
+	t.simulateWrongly(first, last)
 
 	if failure := t.game.load(first-1, before.snapshot); failure != nil {
 		return failure
 	}
 	for frame := first; frame <= last; frame++ {
 		want := t.at(frame)
-		if failure := t.game.compare(StepDiffers, frame, want, t.game.step(frame, want.inputs, rollback.PassResimulated)); failure != nil {
+		if failure := t.game.compare(StepDiffers, frame, want, t.game.step(frame, &want.given, rollback.PassResimulated)); failure != nil {
 			return failure
 		}
 	}
 	return nil
+}
+
+func (t *Test) simulateWrongly(first, last rollback.Frame) {
+	if t.group != nil && first == 0 { // a group's first frame is never predicted
+		if t.game.step(0, &t.at(0).given, rollback.PassResimulated).ended || last == 0 {
+			return
+		}
+		first = 1
+	}
+	previous := t.at(first - 1).inputs[:t.players]
+	wrong := given{inputs: t.predictor.mispredict(first, last, previous, t.at(first).inputs)}
+	if t.group != nil { // nor are joins, leaves and commands
+		keepSeats(wrong.inputs[:t.players], previous)
+	}
+	for frame := first; frame <= last; frame++ {
+		if t.game.step(frame, &wrong, rollback.PassResimulated).ended {
+			break // a session never steps past an ending either
+		}
+	}
 }
 
 func (t *Test) writeReplay(failure *Error, result rollback.Result) error {

@@ -11,7 +11,7 @@ import (
 func (t *Test) runFrame(frame rollback.Frame) (checksum uint64, failure *Error) {
 	now, panicked := t.at(frame), true
 	defer func() {
-		t.recorder.Record(frame, now.inputs[:t.players], checksum)
+		t.recorder.RecordGroup(frame, now.frame(t.players), checksum)
 		if panicked {
 			t.err = fmt.Errorf("synctest: the game panicked in the test of frame %d", frame)
 			// An error in writing cannot be returned, and must not replace the panic.
@@ -39,7 +39,7 @@ func (t *Test) rebuild(frame rollback.Frame) *Error {
 	failure := t.game.load(frame-1, t.at(frame-1).snapshot)
 	if failure == nil {
 		want := t.at(frame)
-		failure = t.game.compare(StepDiffers, frame, want, t.game.step(frame, want.inputs, rollback.PassRebuilt))
+		failure = t.game.compare(StepDiffers, frame, want, t.game.step(frame, &want.given, rollback.PassRebuilt))
 	}
 	if failure != nil {
 		failure.Depth = 1

@@ -23,7 +23,7 @@ type Error struct {
 	// Frame is the first frame after which the states differ. It is -1 for the first state.
 	Frame rollback.Frame
 	// Differences has this machine's value as A, and the other platform's as B. A match that ends
-	// differently has the path "Tick.End".
+	// differently has the path "Tick.End", and a group whose standings differ "Tick.Standings".
 	Differences []rollback.Difference
 }
 
@@ -79,21 +79,14 @@ func compare(t *testing.T, game rollback.Game, frames rollback.Frame, input sync
 		return errors.New("crosstest: Compare needs a game, and inputs such as those of synctest.Random")
 	}
 	first := game.Save(nil)
-	var ours trace
-	_, err := synctest.Run(game, frames, func(frame rollback.Frame, player rollback.Player) rollback.Input {
-		if player == 0 {
-			ours.Inputs = append(ours.Inputs, nil)
-		}
-		ours.Inputs[frame] = append(ours.Inputs[frame], input(frame, player))
-		return ours.Inputs[frame][player]
-	}, config)
+	ours, err := record(game, frames, input, config)
 	if err != nil {
 		return err
 	}
 	last := game.Save(nil)
 	defer game.Load(last)
 	game.Load(first)
-	for state := range simulate(game, ours.Inputs) {
+	for state := range ours.simulate(game) {
 		ours.States = append(ours.States, state.summary())
 	}
 	if len(platforms) == 0 {
@@ -106,21 +99,24 @@ func compare(t *testing.T, game rollback.Game, frames rollback.Frame, input sync
 		}
 		if theirs != nil {
 			game.Load(first)
-			return &Error{platform, theirs.Frame, differences(game, ours.Inputs, *theirs)}
+			return &Error{platform, theirs.Frame, differences(game, ours, *theirs)}
 		}
 	}
 	return nil
 }
 
 // differences simulates as far as the other platform's state, since only checksums were kept of ours.
-func differences(game rollback.Game, inputs [][]rollback.Input, theirs state) (found []rollback.Difference) {
-	for ours := range simulate(game, inputs) {
+func differences(game rollback.Game, run trace, theirs state) (found []rollback.Difference) {
+	for ours := range run.simulate(game) {
 		if ours.Frame != theirs.Frame {
 			continue
 		}
 		found = rollback.Diff(game, ours.Snapshot, theirs.Snapshot)
 		if ours.Ending != theirs.Ending {
 			found = append(found, rollback.Difference{Path: "Tick.End", A: ours.Ending, B: theirs.Ending})
+		}
+		if ours.Standings != theirs.Standings {
+			found = append(found, rollback.Difference{Path: "Tick.Standings", A: ours.Standings, B: theirs.Standings})
 		}
 		break
 	}

@@ -59,3 +59,19 @@ func TestSystemEveryWayToHoldAStateCanBeCompared(t *testing.T) {
 		require.NoError(t, compare(t, game))
 	}
 }
+
+func TestSystemAGroupsCommandsReachTheOtherPlatform(t *testing.T) {
+	config := synctest.Config{Distance: 2, Group: synctest.RandomGroup(synctest.GroupOptions{Seed: 1})}
+	game := newBank(t, bank{}, func(b *bank, tick *rollback.Tick) {
+		b.Gold += int32(len(tick.Joins())) + int32(tick.Inputs[15])
+		if tick.Frame > 100 && len(tick.Commands()) > 0 {
+			score := int(b.Gold) + 1
+			tick.SetStanding(0, rollback.Standing{Score: int64(score << 32)})
+		}
+	})
+	var failure *crosstest.Error
+	require.ErrorAs(t, crosstest.Compare(t, game, 300, synctest.Random(1, 3), config, crosstest.I386), &failure)
+	assert.Greater(t, failure.Frame, rollback.Frame(100))
+	require.Len(t, failure.Differences, 1)
+	assert.Equal(t, "Tick.Standings", failure.Differences[0].Path)
+}
