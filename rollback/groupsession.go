@@ -46,6 +46,7 @@ type GroupSession struct {
 	lastInputs []Input      // of the last closed frame; nil if none has come since the session began or went back
 	predicted  [ringFrames][MaxGroupSeats]Input
 	firstWrong Frame
+	heard      Frame  // the most frames that were confirmed before the session went back
 	checksum   uint64 // of the last confirmed state that has one
 
 	tick      Tick
@@ -77,6 +78,7 @@ func (s *GroupSession) startAt(frames Frame) {
 }
 
 func (s *GroupSession) goBackTo(frames Frame) {
+	s.heard = max(s.heard, s.confirmed)
 	s.confirmed, s.current, s.end = frames, frames, never
 	s.firstWrong, s.lastInputs = never, nil
 	s.closed = s.closed[:frames-s.oldest]
@@ -93,7 +95,7 @@ func (s *GroupSession) Confirmed() Frame { return s.confirmed }
 func (s *GroupSession) Closed() Frame { return s.oldest + Frame(len(s.closed)) }
 
 // Add takes the next closed frame, which must have an input for each seat, and keeps its slices. Call Correct
-// before the game is next advanced or drawn.
+// or Advance before the game is next drawn.
 func (s *GroupSession) Add(closed GroupFrame) {
 	frame := s.Closed()
 	if frame < s.current && (len(closed.Joins)+len(closed.Commands) > 0 || !slices.Equal(closed.Inputs, s.predictionOf(frame))) {
@@ -127,14 +129,16 @@ func (s *GroupSession) simulateAgain(from Frame) {
 	s.confirmed = min(s.confirmed, s.end-1) // a sparse game repeats confirmed frames too, and if damaged may end among them
 }
 
-// Advance simulates one more frame. It reports false if the window is used up or the match is over.
+// Advance calls Correct, and simulates one more frame. It reports false if the window is used up, the match is over,
+// or there is no closed frame yet to predict from.
 func (s *GroupSession) Advance() bool {
+	s.Correct()
 	ahead := int(s.current - s.Closed())
 	if s.over() || ahead >= s.config.Window || ahead >= 0 && s.lastInputs == nil {
 		return false
 	}
 	pass := PassNew
-	if -ahead > audibleFrames {
+	if -ahead > audibleFrames || ahead < 0 && s.current < s.heard {
 		pass, s.resumed = PassRebuilt, max(s.resumed, s.current+1)
 	}
 	s.simulate(s.current, pass)
@@ -216,8 +220,12 @@ func (s *GroupSession) Rewind(frames Frame) bool {
 	if frames%GroupCheckFrames != 0 || frames < s.oldest || frames > s.confirmed {
 		return false
 	}
-	s.states.load(frames)
+	atEnd := frames == s.end
+	s.states.repair(frames)
 	s.goBackTo(frames)
+	if atEnd {
+		s.end = frames
+	}
 	return true
 }
 
@@ -227,7 +235,10 @@ func (s *GroupSession) Adopt(frames Frame, snapshot []byte) error {
 	if frames < 0 || frames%GroupCheckFrames != 0 {
 		return fmt.Errorf("rollback: a group's snapshot is from a multiple of %d frames, not from %d", GroupCheckFrames, frames)
 	}
-	if err := checkSnapshot(WithStep(s.game, nil), snapshot); err != nil {
+	if frames >= s.limit {
+		return fmt.Errorf("rollback: the snapshot is from after %d frames, but the match ends after %d", frames, s.limit)
+	}
+	if err := checkSnapshot(WithStep(s.game, s.game.Step), snapshot); err != nil {
 		return err
 	}
 	s.states.stop()
@@ -236,12 +247,17 @@ func (s *GroupSession) Adopt(frames Frame, snapshot []byte) error {
 	return nil
 }
 
-// Limit ends the match after that many frames, which must be more than are confirmed, unless the step ends it sooner.
-func (s *GroupSession) Limit(frames Frame) {
-	s.limit = frames
-	if frames <= s.current {
-		s.firstWrong = min(s.firstWrong, frames-1)
+// Limit ends the match after that many frames, unless the step ends it sooner. It reports false, and does nothing,
+// if that many are confirmed already or the match is over.
+func (s *GroupSession) Limit(frames Frame) bool {
+	if frames <= s.confirmed || s.over() {
+		return false
 	}
+	if last := min(frames, s.limit); frames != s.limit && last <= s.current {
+		s.firstWrong = min(s.firstWrong, last-1)
+	}
+	s.limit = frames
+	return true
 }
 
 // Result is how the match ended, with a standing for each seat. Its outcome is OutcomeNone until the last
