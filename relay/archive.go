@@ -58,6 +58,7 @@ func (a *Archive) Key(ctx context.Context) (key netplay.Key, stored bool, err er
 
 // Copied counts what Archive.CopyTo copied.
 type Copied struct {
+	// Matches counts those of groups too.
 	Matches, Standings, Bans int
 	// Rows is of all tables.
 	Rows int
@@ -71,7 +72,7 @@ func (a *Archive) CopyTo(ctx context.Context, target *Archive, key netplay.Key, 
 	if err != nil {
 		return Copied{}, err
 	}
-	copied := Copied{Matches: counts["matches"], Standings: counts["standings"], Bans: counts["bans"]}
+	copied := Copied{Matches: counts["matches"] + counts["group_matches"], Standings: counts["standings"], Bans: counts["bans"]}
 	for _, count := range counts {
 		copied.Rows += count
 	}

@@ -16,7 +16,7 @@ const maxListedFailures = 1000
 type verifyCommand struct{ dataFlags }
 
 func (*verifyCommand) Help() string {
-	return `Simulates each refereed match again from its replay, and compares the length, checksum and winner with the stored result. It changes nothing, and exits with 1 if any differs.
+	return `Simulates each refereed match again from its replay, and compares the length, checksum, winner and a group's standings with the stored result. It changes nothing, and exits with 1 if any differs.
 
 Example:
 
@@ -67,6 +67,9 @@ func (r *verifyResult) String() string {
 // starter makes the game that a replay begins with, as the referee does.
 func starter(games []relay.Game, name string) func(replay.Header) (rollback.Game, error) {
 	return func(header replay.Header) (rollback.Game, error) {
+		if header.Game != name && header.Group {
+			return nil, fmt.Errorf("it is a group's replay of another game, %.80q with %d seats", header.Game, len(header.Players))
+		}
 		if header.Game != name {
 			return nil, fmt.Errorf("it is a replay of another game, %.80q with %d players", header.Game, len(header.Players))
 		}

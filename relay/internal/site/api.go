@@ -2,6 +2,7 @@ package site
 
 import (
 	"cmp"
+	"context"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -111,16 +112,21 @@ type matchesJSON struct {
 	Next    string      `json:"next,omitempty"`
 }
 
-func (s *site) apiMatches(r *http.Request) (matchesJSON, error) {
+// apiList reads the page that a request's parameters ask for.
+func apiList(r *http.Request, read rowReader) (matchList, error) {
 	limit, limitErr := limitOf(r)
 	filter, err := filterOf(r)
 	if err = cmp.Or(limitErr, err); err != nil {
-		return matchesJSON{}, err
+		return matchList{}, err
 	}
-	list, err := s.readMatches(r.Context(), filter, r.URL.Query().Get("after"), limit)
+	return readList(r.Context(), read, filter, r.URL.Query().Get("after"), limit)
+}
+
+func (s *site) apiMatches(r *http.Request) (matchesJSON, error) {
+	list, err := apiList(r, s.matchRows)
 	answer := matchesJSON{make([]matchJSON, len(list.Matches)), list.Next}
-	for i := range list.Matches {
-		answer.Matches[i] = describeMatch(&list.Matches[i])
+	for i, row := range list.Matches {
+		answer.Matches[i] = describeMatch(row.Match)
 	}
 	return answer, err
 }
@@ -134,10 +140,12 @@ func (s *site) apiMatch(r *http.Request) (matchJSON, error) {
 	return match, err
 }
 
-func (s *site) replay(r *http.Request) (document, error) {
-	id := strings.ToLower(r.PathValue("id")) // only hex digits can be found, so it is safe as a file's name
-	file, err := s.store.Replay(r.Context(), id)
-	return document{"application/octet-stream", file, id + ".bsr"}, orMissing(err, "There is no replay of that match. It may still be live, or deleted for its age.")
+func replayDownload(read func(ctx context.Context, id string) ([]byte, error)) answerer {
+	return func(r *http.Request) (document, error) {
+		id := strings.ToLower(r.PathValue("id")) // only hex digits can be found, so it is safe as a file's name
+		file, err := read(r.Context(), id)
+		return document{"application/octet-stream", file, id + ".bsr"}, orMissing(err, "There is no replay of that match. It may still be live, or deleted for its age.")
+	}
 }
 
 type standingJSON struct {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -45,7 +46,7 @@ func evaluate[T any](ctx context.Context, t *testing.T, script string) T {
 }
 
 func TestPagesInChromium(t *testing.T) {
-	server := httptest.NewServer(New(season(t), Config{Playable: true}))
+	server := httptest.NewServer(New(addGroups(t, season(t)), Config{Playable: true}))
 	defer server.Close()
 	ctx := chromium(t)
 	visit := func(path string) { require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(server.URL+path))) }
@@ -60,7 +61,7 @@ func TestPagesInChromium(t *testing.T) {
 
 	for _, width := range []int64{1280, 360} {
 		require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(width, 800)))
-		for i, path := range append(pagePaths(), "/nowhere") {
+		for i, path := range slices.Concat(pagePaths(), groupPaths(), []string{"/nowhere"}) {
 			visit(path)
 			assert.Empty(t, texts("script, img, [onerror], [style]"), path)
 			assert.Equal(t, "rgb(23, 15, 43)", evaluate[string](ctx, t, `getComputedStyle(document.body).backgroundColor`), "the policy lets the styles in")

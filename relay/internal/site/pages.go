@@ -32,10 +32,10 @@ type homePage struct {
 }
 
 func (s *site) home(r *http.Request) (home homePage, err error) {
-	if home.Live, err = s.readMatches(r.Context(), store.Filter{Live: true}, "", homeLive); err != nil {
+	if home.Live, err = readList(r.Context(), s.allRows, store.Filter{Live: true}, "", homeLive); err != nil {
 		return home, err
 	}
-	if home.Recent, err = s.readMatches(r.Context(), store.Filter{Over: true}, "", homeRows); err != nil {
+	if home.Recent, err = readList(r.Context(), s.allRows, store.Filter{Over: true}, "", homeRows); err != nil {
 		return home, err
 	}
 	home.Ladder, err = s.readLadder(r.Context(), "", "", homeRows)
@@ -48,12 +48,12 @@ type matchesPage struct {
 }
 
 func (s *site) live(r *http.Request) (matchesPage, error) {
-	list, err := s.readMatches(r.Context(), store.Filter{Live: true}, r.URL.Query().Get("after"), pageMatches)
+	list, err := readList(r.Context(), s.allRows, store.Filter{Live: true}, r.URL.Query().Get("after"), pageMatches)
 	return matchesPage{list, true}, err
 }
 
 func (s *site) history(r *http.Request) (matchesPage, error) {
-	list, err := s.readMatches(r.Context(), store.Filter{Over: true}, r.URL.Query().Get("after"), pageMatches)
+	list, err := readList(r.Context(), s.allRows, store.Filter{Over: true}, r.URL.Query().Get("after"), pageMatches)
 	return matchesPage{list, false}, err
 }
 
@@ -71,6 +71,6 @@ func (s *site) player(r *http.Request) (playerPage, error) {
 	if err != nil {
 		return playerPage{}, err
 	}
-	list, err := s.readMatches(r.Context(), store.Filter{Player: &player.Key}, r.URL.Query().Get("after"), pageMatches)
+	list, err := readList(r.Context(), s.allRows, store.Filter{Player: &player.Key}, r.URL.Query().Get("after"), pageMatches)
 	return playerPage{player, list}, err
 }

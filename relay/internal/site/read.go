@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/backstep/backstep/relay/internal/store"
 )
@@ -27,28 +26,6 @@ func parseKey(text string) ([32]byte, bool) {
 		return [32]byte{}, false
 	}
 	return [32]byte(key), true
-}
-
-type matchList struct {
-	Matches []store.Record
-	// Next is the cursor of the next page, if there is one.
-	Next string
-}
-
-func (s *site) readMatches(ctx context.Context, filter store.Filter, cursor string, limit int) (list matchList, err error) {
-	if cursor != "" {
-		started, id, _ := strings.Cut(cursor, "_")
-		micros, err := strconv.ParseInt(started, 10, 64)
-		if err != nil || !store.IsID(id) {
-			return list, badRequest(badCursor)
-		}
-		filter.Before, filter.BeforeID = time.UnixMicro(micros), id
-	}
-	if list.Matches, err = s.store.Matches(ctx, filter, limit+1); len(list.Matches) > limit {
-		last := list.Matches[limit-1]
-		list.Matches, list.Next = list.Matches[:limit], fmt.Sprintf("%d_%s", last.Started.UnixMicro(), last.ID)
-	}
-	return list, err
 }
 
 type matchDetail struct {
@@ -134,10 +111,10 @@ func (s *site) readPlayer(r *http.Request) (player playerDetail, err error) {
 		}
 		player.Standings, player.Player = append(player.Standings, ranked{entry, rank}), store.Player{Key: key, Name: entry.Name}
 	}
-	latest, err := s.store.Matches(r.Context(), store.Filter{Player: &key}, 1)
+	latest, err := s.allRows(r.Context(), store.Filter{Player: &key}, 1)
 	switch {
 	case len(latest) > 0:
-		player.Player = latest[0].Players[sideOf(&latest[0], key)]
+		player.Player = latest[0].playerWith(key)
 	case len(entries) == 0 && err == nil:
 		err = orMissing(store.ErrNotFound, noPlayer)
 	}

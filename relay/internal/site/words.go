@@ -24,6 +24,7 @@ func helpers(config Config) template.FuncMap {
 		"whole":    func(value float64) int { return int(math.Round(value)) },
 		"text":     legible, "name": displayName, "ago": ago, "length": length, "sides": sides,
 		"headline": headline, "ruling": ruling, "ratingText": ratingText, "emblem": emblemOf, "chart": chartOf,
+		"view": viewOf, "barWidth": func() int { return barWidth },
 	}
 }
 
