@@ -45,6 +45,7 @@ const memoryFrames = 32
 
 // Bot plays one side of one match. It is not safe for concurrent use.
 type Bot struct {
+	match           *roster.Match
 	rules           *roster.System
 	data, theirData *roster.Fighter
 	side            int
@@ -52,10 +53,13 @@ type Bot struct {
 	random          fixed.Rand
 
 	// memory holds the opponent as they were on the last frames, by the count of calls.
-	memory [memoryFrames]fight.Fighter
+	memory [memoryFrames]sighting
 	calls  int32
 	// me is the bot's fighter now, and them the opponent as they were one reaction time ago.
 	me, them *fight.Fighter
+	// state holds me, and seen holds them.
+	state *fight.State
+	seen  *sighting
 
 	controller controller
 	// sharedRoll is a random percentage that is redrawn a few times a second. Decisions that come up on every
@@ -75,7 +79,7 @@ func New(m *roster.Match, side int, level Level, seed uint64) *Bot {
 	// Mixing in the side keeps two bots with one seed from mirroring each other to a draw.
 	seeder := fixed.NewRand(seed)
 	return &Bot{
-		rules: m.System, data: m.Fighters[index], theirData: m.Fighters[1-index], side: index,
+		match: m, rules: m.System, data: m.Fighters[index], theirData: m.Fighters[1-index], side: index,
 		skill: level.skill(), random: fixed.NewRand(seeder.Uint64() ^ uint64(index)),
 	}
 }
@@ -93,9 +97,9 @@ func (b *Bot) Input(s *fight.State) fight.Input {
 }
 
 func (b *Bot) observe(s *fight.State) {
-	b.memory[b.calls%memoryFrames] = s.Fighters[1-b.side]
-	b.me = &s.Fighters[b.side]
-	b.them = &b.memory[max(b.calls-b.skill.reactionFrames, 0)%memoryFrames]
+	b.memory[b.calls%memoryFrames] = sighting{s.Fighters[1-b.side], s.Entities[1-b.side]}
+	b.state, b.seen = s, &b.memory[max(b.calls-b.skill.reactionFrames, 0)%memoryFrames]
+	b.me, b.them = &s.Fighters[b.side], &b.seen.fighter
 	const sharedRollFrames = 40
 	if b.calls%sharedRollFrames == 0 {
 		b.sharedRoll = b.random.IntN(100)
@@ -114,6 +118,9 @@ func (b *Bot) decide() {
 		b.followed = false
 	}
 	if b.me.Free() && b.controller.settling > 0 {
+		return
+	}
+	if b.me.Action >= fight.Blockstun && b.escape() {
 		return
 	}
 	switch b.me.Action {

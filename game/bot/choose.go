@@ -9,6 +9,8 @@ import (
 type option struct {
 	command *roster.Command
 	move    *roster.Move
+	// attack is the move whose hits count: move itself, or one that it leads to.
+	attack *roster.Move
 	// connects says whether the move is expected to land, and hit how. Its frames include entering the
 	// command.
 	connects bool
@@ -35,6 +37,10 @@ func (b *Bot) attempt(target trajectory, weigh func(option) int) bool {
 	}
 	if chosen != nil {
 		b.controller.enter(chosen, &b.rules.Input)
+		// A move that branches may be one that charges for as long as its button is held.
+		if len(b.data.Moves[chosen.Move].Branches) > 0 && b.chance(30) {
+			b.controller.keepPressed(b.frames(10, 40))
+		}
 		b.controller.hold(downBack, 0)
 	}
 	return chosen != nil
@@ -43,14 +49,18 @@ func (b *Bot) attempt(target trajectory, weigh func(option) int) bool {
 // available reports whether a command would work: as a cancel during a move, and otherwise as
 // soon as the fighter is free.
 func (b *Bot) available(c *roster.Command) bool {
-	if b.me.Action == fight.Perform {
-		next := *b.me
-		next.Frame++
-		next.Presses = 0
-		return next.Allows(b.data, b.rules, c)
-	}
 	move := &b.data.Moves[c.Move]
-	return c.Air == b.me.Airborne() && !move.FollowUp && b.me.Affords(move)
+	switch {
+	case b.me.Action != fight.Perform && move.Entity == 0:
+		ready := c.Air == b.me.Airborne() && move.StartsFreely() && b.me.Affords(move)
+		return ready && (move.If == nil || b.allowed(c))
+	case b.match.Rules() >= 2:
+		return b.allowed(c)
+	}
+	next := *b.me
+	next.Frame++
+	next.Presses = 0
+	return next.Allows(b.data, b.rules, c)
 }
 
 // preferred picks among the ways into one move: the motion, for its full damage, when the bot has
@@ -71,7 +81,7 @@ func (b *Bot) preferred(c *roster.Command, useMotions bool) bool {
 }
 
 func (b *Bot) consider(c *roster.Command, target trajectory) option {
-	o := option{command: c, move: &b.data.Moves[c.Move]}
+	o := option{command: c, move: &b.data.Moves[c.Move], attack: &b.data.Moves[c.Move]}
 	lead := b.controller.entryFrames(c, &b.rules.Input)
 	me := newTrajectory(b.me, b.data)
 	me.move = nil
@@ -80,12 +90,19 @@ func (b *Bot) consider(c *roster.Command, target trajectory) option {
 	}
 	me.skip(lead)
 	target.skip(lead)
-	if !me.landed {
+	switch {
+	case me.landed:
+		return o
+	case b.attacksIndirectly(o.move):
+		if hit, by := b.rehearse(c.Move, target); by != nil {
+			o.hit, o.connects, o.attack = hit, true, by
+		}
+	default:
 		me.move = o.move
 		me.frame = 0
 		o.hit, o.connects = reach(me, target, 0)
-		o.hit.frames += lead
 	}
+	o.hit.frames += lead
 	return o
 }
 
@@ -144,6 +161,8 @@ func isTech(move *roster.Move) bool { return move.Throw != nil && move.Throw.Tec
 func juggles(move *roster.Move) bool {
 	return len(move.Hits) > 0 && move.Hits[0].Juggle > 0 || len(move.Projectiles) > 0 && move.Projectiles[0].Juggle > 0
 }
+
+func hitsOffTheGround(move *roster.Move) bool { return len(move.Hits) > 0 && move.Hits[0].OffTheGround }
 
 // weightIf is a weight for the options that meet a condition.
 func weightIf(condition bool, weight int) int {

@@ -1,6 +1,8 @@
 package bot
 
 import (
+	"slices"
+
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -83,6 +85,14 @@ func (h *controller) enter(c *roster.Command, rules *roster.InputRules) {
 		buttons &= -buttons
 	}
 	h.script[len(h.script)-1].buttons = buttons
+	if c.Release {
+		h.wait(motion[len(motion)-1], 1)
+	}
+}
+
+// keepPressed holds the end of the script for some more frames.
+func (h *controller) keepPressed(frames int) {
+	h.script = append(h.script, slices.Repeat(h.script[len(h.script)-1:], frames)...)
 }
 
 // chargeLeft is how much longer a command has to be charged.

@@ -171,6 +171,9 @@ func (b *Bot) opponent() trajectory {
 	them := newTrajectory(b.them, b.theirData)
 	if b.them.Action == fight.Launched {
 		them.gravity = b.rules.Combat.Gravity
+		if reaction := b.them.Reacting(b.data); reaction != nil {
+			them.gravity = reaction.Gravity
+		}
 	}
 	them.skip(b.unseenFrames())
 	if them.landed {
@@ -197,5 +200,5 @@ func (b *Bot) threat() (expectedHit, bool) {
 			}
 		}
 	}
-	return expectedHit{}, false
+	return b.entityThreat()
 }

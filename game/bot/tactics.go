@@ -20,8 +20,14 @@ func (b *Bot) react() bool {
 	them := b.opponent()
 	if b.them.Action == fight.Launched {
 		return them.airborne() && b.sharedChance(b.skill.combo) && b.attempt(them, func(o option) int {
-			return weightIf(o.connects && b.them.Juggle <= 1 && juggles(o.move) && o.hit.frames < 12, hitWeight(o.move))
+			return weightIf(o.connects && b.them.Juggle <= 1 && juggles(o.attack) && o.hit.frames < 12, hitWeight(o.attack))
 		})
+	}
+	if b.them.Action == fight.KnockedDown && b.match.Rules() >= 2 && b.sharedChance(b.skill.combo) && b.attempt(them, func(o option) int {
+		left := b.them.Duration - b.them.Frame - b.unseenFrames()
+		return weightIf(o.connects && hitsOffTheGround(o.attack) && o.hit.frames <= left, hitWeight(o.attack))
+	}) {
+		return true
 	}
 	if them.airborne() && b.them.Action != fight.Flipping && b.distance(them) < jumpRange && b.antiAir(them) {
 		return true
@@ -31,7 +37,7 @@ func (b *Bot) react() bool {
 	}
 	if opening := b.opening(them); opening > 0 && b.sharedChance(b.skill.punish) {
 		b.punishing = b.attempt(them, func(o option) int {
-			return weightIf(o.connects && o.hit.frames <= opening && (!o.hit.throw || b.them.Action != fight.Hitstun), hitWeight(o.move))
+			return weightIf(o.connects && o.hit.frames <= opening && (!o.hit.throw || b.them.Action != fight.Hitstun), hitWeight(o.attack))
 		})
 		return b.punishing
 	}
@@ -154,24 +160,28 @@ func (b *Bot) followUp() {
 	b.attempt(them, func(o option) int {
 		lead := b.controller.entryFrames(o.command, &b.rules.Input)
 		combos := o.connects && !o.hit.throw && lead <= b.me.Hitstop && o.hit.frames-lead <= move.Hits[0].Hitstun
-		return weightIf(combos && (sure || gamble || !unsafeOnBlock(o.move) && o.move.Cost == 0), hitWeight(o.move))
+		return weightIf(combos && (sure || gamble || !unsafeOnBlock(o.move) && o.move.Cost == 0), hitWeight(o.attack))
 	})
 }
 
 func (b *Bot) attackFromAir() {
 	them := b.opponent()
 	b.controller.hold(neutral, 0)
+	if len(b.data.Blocks) > 0 && b.sharedChance(b.skill.guard) {
+		// The data may have a way to block in the air.
+		b.controller.hold(back, 0)
+	}
 	if b.me.Velocity.Y > 0 && !them.airborne() || !b.chance(b.skill.combo/3) {
 		return
 	}
 	b.punishing = false
 	b.attempt(them, func(o option) int {
-		if o.move.Active.First == 0 {
+		if o.attack.Active.First == 0 {
 			return weightIf(b.chance(10), 100)
 		}
 		// An attack that lands late in the jump leaves time for a combo.
 		deep := o.hit.frames <= o.move.Active.First+2
-		return weightIf(o.connects && (deep && o.move.Kind == roster.Normal || b.sharedRoll%6 == 0), damage(o.move)+1)
+		return weightIf(o.connects && (deep && o.move.Kind == roster.Normal || b.sharedRoll%6 == 0), damage(o.attack)+1)
 	})
 }
 
@@ -259,17 +269,17 @@ func (b *Bot) guessWeight(o option, distance fixed.Num) int {
 	switch move := o.move; {
 	case o.command.Charge && b.controller.chargeLeft(o.command, &b.rules.Input) > 0:
 		return weightIf(o.connects && b.chance(10), 2)
-	case move.Active.First == 0:
+	case o.attack.Active.First == 0:
 		return weightIf(b.chance(12) && (len(move.Counters) == 0 || distance < 2*closeRange), 6)
 	case !o.connects:
 		return 0
 	case o.hit.throw:
 		return 30
-	case move.Cost > 0:
+	case move.Cost > 0 || len(move.Costs) > 0:
 		return weightIf(b.chance(10), 10)
 	case o.hit.projectile:
 		return weightIf(distance > closeRange && b.chance(50), 12)
-	case unsafeOnBlock(move):
+	case unsafeOnBlock(o.attack) && o.attack.Entity == 0:
 		return weightIf(b.chance(35), 8)
 	case o.hit.frames > slow:
 		return 5

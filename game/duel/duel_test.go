@@ -23,6 +23,7 @@ import (
 
 // The golden replays stand for those that players keep. Add to them, but never record one again.
 // Those of the tests' own fighter, kit, reach the rules that an ordinary match seldom does.
+// Those of random data, which game/fight's tests made, do so for rules 2.
 // They are embedded so that the test runs under wasm too.
 //
 //go:embed testdata/*.bsr

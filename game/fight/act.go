@@ -9,23 +9,32 @@ import (
 // readInput matches commands on the frame of the press, so that a motion cannot go stale while
 // the press waits in the buffer.
 func (p *player) readInput(in Input) {
-	pressed, moved := p.Pad.record(in, p.Facing)
-	if pressed == 0 && !moved {
+	change := p.Pad.record(in, p.Facing, max(len(p.rules.Buttons), len(p.Pad.Ages)))
+	if p.version >= 2 {
+		p.Pad.countHeld(change)
+	} else {
+		change.released = 0
+	}
+	if change == (padChange{}) {
 		return
 	}
 	var entered roster.Set
+	deliberate := false
 	for i := range p.data.Commands {
-		if p.Pad.entered(&p.data.Commands[i], pressed, moved, &p.rules.Input) {
+		if c := &p.data.Commands[i]; p.Pad.entered(c, change, &p.rules.Input) {
 			entered.Add(i)
+			deliberate = deliberate || !c.Release
 		}
 	}
 	if entered == (roster.Set{}) {
 		return
 	}
-	// Presses made during one freeze all count. Otherwise the newest is what the player wants.
-	if p.BufferAge > 0 {
+	// Presses made during one freeze all count. Otherwise the newest is what the player wants, unless it
+	// is only a release, which follows every press.
+	if deliberate && p.BufferAge > 0 {
 		p.clearBuffer()
 	}
+	p.BufferAge = 0
 	for word := range entered {
 		p.Buffer[word] |= entered[word]
 	}
@@ -67,19 +76,24 @@ func (p *player) move() *roster.Move { return p.Performing(p.data) }
 
 // act lets a frame pass for the fighter, and starts whatever the player asks for and may do.
 func (p *player) act() {
+	if len(p.data.Entities) > 0 {
+		p.actEntities()
+	}
 	p.frozen = p.Hitstop > 0
 	if p.frozen {
 		p.Hitstop--
 		return
 	}
-	p.Frame++
 	p.ThrowImmunity = max(p.ThrowImmunity-1, 0)
-	p.expire()
+	if !p.followBranch() {
+		p.Frame++
+		p.expire()
+	}
 	if p.Free() && !p.Airborne() || p.Action == Land || p.Action == Blockstun || p.Action == Rise {
 		p.Facing = p.Toward
 	}
 	if p.state.Phase == Fighting {
-		if c := p.buffered(func(c *roster.Command) bool { return p.Allows(p.data, p.rules, c) }); c != nil {
+		if c := p.buffered(p.allows); c != nil {
 			p.startCommand(c)
 			return
 		}
@@ -87,6 +101,24 @@ func (p *player) act() {
 	if p.Free() && !p.Airborne() {
 		p.followStick()
 	}
+}
+
+// followBranch leaves the move if one of its branches says so, and reports whether one did.
+func (p *player) followBranch() bool {
+	move := p.move()
+	if move == nil {
+		return false
+	}
+	branch := p.self().takenBranch(move)
+	switch {
+	case branch == nil:
+		return false
+	case branch.To == roster.NoMove:
+		p.becomeFree()
+	default:
+		p.branch(branch.To)
+	}
+	return true
 }
 
 // enter begins an action. A duration of 0 is open-ended.
@@ -102,6 +134,7 @@ func (p *player) enter(action Action, duration int32) {
 	p.Absorbed = 0
 	p.Presses = 0
 	p.Shortcut = false
+	p.Reaction = 0
 }
 
 // forceAction begins an action that the fighter did not choose, such as a stun. It comes after act, so the
@@ -111,9 +144,14 @@ func (p *player) forceAction(action Action, duration int32) {
 	p.Frame = 0
 }
 
+func (p *player) endCombo() {
+	p.Combo, p.ComboDamage, p.Juggle = 0, 0, 0
+	p.ReactionUses = [roster.MaxReactions]uint8{}
+}
+
 // becomeFree frees the fighter, and so ends any combo on them.
 func (p *player) becomeFree() {
-	p.Combo, p.ComboDamage, p.Juggle = 0, 0, 0
+	p.endCombo()
 	if p.Airborne() {
 		p.enter(Jump, 0)
 	} else {
@@ -123,7 +161,7 @@ func (p *player) becomeFree() {
 
 // expire ends an action whose time is up.
 func (p *player) expire() {
-	if p.Duration == 0 || p.Frame <= p.Duration {
+	if p.Duration == 0 || p.Frame <= p.Duration || p.expireReaction() {
 		return
 	}
 	switch p.Action {
@@ -179,57 +217,9 @@ func (p *player) jump() {
 	if p.JumpDirection < 0 {
 		speed = p.data.JumpBack
 	}
-	p.Velocity = roster.Vec{X: along(p.Facing*p.JumpDirection, speed), Y: p.data.JumpUp}
+	p.Velocity = roster.Vec{X: along(p.Facing*p.JumpDirection, p.self().quickened(speed)), Y: p.data.JumpUp}
 	p.enter(Jump, 0)
 	p.emitAtFeet(EventJump)
-}
-
-// Allows reports whether the fighter could start a command's move on the present frame, either
-// freely or as a cancel.
-func (f *Fighter) Allows(data *roster.Fighter, rules *roster.System, c *roster.Command) bool {
-	move := &data.Moves[c.Move]
-	if c.Air != f.Airborne() || !f.Affords(move) {
-		return false
-	}
-	switch {
-	case f.Action == Perform:
-		return f.cancels(data, c.Move) || !move.FollowUp && f.completesChord(data, rules, c)
-	case move.FollowUp:
-		return false
-	case f.Action == Prejump:
-		// Motions that end upward would otherwise always come out as jumps.
-		return move.Kind == roster.Special || move.Kind == roster.Super
-	}
-	return f.Free()
-}
-
-// Affords reports whether the fighter has the meter, stance and uses left that a move needs.
-func (f *Fighter) Affords(move *roster.Move) bool {
-	inFlight := int32(0)
-	for i := range f.Projectiles {
-		inFlight += min(f.Projectiles[i].Hits, 1)
-	}
-	return f.Meter >= move.Cost && move.Stances&(1<<f.Stance) != 0 &&
-		(move.AirUses == 0 || f.AirUses < move.AirUses) &&
-		(move.ProjectileLimit == 0 || inFlight < move.ProjectileLimit)
-}
-
-func (f *Fighter) cancels(data *roster.Fighter, into roster.MoveID) bool {
-	cancels := data.Moves[f.Move].Cancels
-	for i := range cancels {
-		if c := &cancels[i]; c.On.Has(f.Frame) && c.When&f.Outcome != 0 && c.Into.Has(int(into)) {
-			return true
-		}
-	}
-	return false
-}
-
-// completesChord reports whether the current move is only the first half of two buttons that
-// were meant together. Fingers rarely land on the very same frame.
-func (f *Fighter) completesChord(data *roster.Fighter, rules *roster.System, c *roster.Command) bool {
-	begun, meant := &data.Moves[f.Move], &data.Moves[c.Move]
-	return f.Presses > 0 && c.Presses() > int(f.Presses) && f.Frame <= rules.Input.Chord+1 &&
-		f.Outcome == roster.Whiffed && begun.Cost == 0 && meant.Kind >= begun.Kind
 }
 
 func (p *player) startCommand(c *roster.Command) {
@@ -253,16 +243,16 @@ func (p *player) branch(id roster.MoveID) {
 
 func (p *player) start(id roster.MoveID) {
 	move := &p.data.Moves[id]
+	p.endCombo()
 	p.enter(Perform, move.Frames)
 	p.Move = id
 	p.Outcome = roster.Whiffed
-	p.addMeter(move.Gain - move.Cost)
+	p.Facing = p.self().turned(move.Face)
+	p.happened |= roster.StartsMove
 	if move.AirUses > 0 {
 		p.AirUses++
 	}
-	if move.EnterStance >= 0 {
-		p.Stance = uint8(move.EnterStance)
-	}
+	p.self().pay(move)
 	if move.Freeze > 0 && p.state.Phase == Fighting {
 		p.state.Freeze = max(p.state.Freeze, move.Freeze)
 		p.Flashing = true

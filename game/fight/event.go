@@ -32,6 +32,12 @@ const (
 	EventSuper
 	// EventSound is a cue in a move: the side's Moves[Move].Sounds[Sound].
 	EventSound
+	// EventWallBounce and EventFloorBounce are a reaction that a wall or the floor turns into another.
+	// They belong to the side that flies.
+	EventWallBounce
+	EventFloorBounce
+	// EventEntityHurt belongs to the side whose entity is struck, and Move is the entity's.
+	EventEntityHurt
 )
 
 // Event is something to be seen or heard. Nothing in the fight depends on events.
@@ -55,9 +61,11 @@ func (s *State) Events() []Event { return s.EventList[:s.EventCount] }
 // emit records an event of p's at a place. It is p's current move's unless e names another.
 func (p *player) emit(e Event, at roster.Vec) {
 	s := p.state
-	if s.EventCount == maxEvents {
+	// From rules 2, where entities can fill the list, each side has half of it.
+	if s.EventCount == maxEvents || p.version >= 2 && p.eventCount == maxEvents/2 {
 		return
 	}
+	p.eventCount++
 	e.X = int16(at.X.Int())
 	e.Y = int16(at.Y.Int())
 	e.Side = p.side

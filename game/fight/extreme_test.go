@@ -58,6 +58,7 @@ func TestNoValidDataCrashesTheSimulation(t *testing.T) {
 // FuzzAnyValidData plays whatever the loader accepts.
 func FuzzAnyValidData(f *testing.F) {
 	f.Add(kitMatch(f).Encode(), uint64(1))
+	f.Add(randomMatch(f, 1).Encode(), uint64(2))
 	f.Fuzz(func(t *testing.T, data []byte, seed uint64) {
 		if m, err := roster.DecodeMatch(data); err == nil {
 			exercise(t, m, seed)

@@ -47,7 +47,12 @@ type fixture struct {
 // newFixture puts side 1 at X 0 and side 2 a gap to the right.
 func newFixture(t *testing.T, gap int) *fixture {
 	t.Helper()
-	r := &fixture{t: t, match: kitMatch(t)}
+	return fixtureOf(t, kitMatch(t), gap)
+}
+
+func fixtureOf(t *testing.T, m *roster.Match, gap int) *fixture {
+	t.Helper()
+	r := &fixture{t: t, match: m}
 	r.State = fight.New(r.match)
 	r.one, r.two = &r.Fighters[0], &r.Fighters[1]
 	r.until(func() bool { return r.Phase == fight.Fighting }, "")
@@ -68,7 +73,7 @@ func script(text string) []fight.Input {
 		frames, _ := strconv.Atoi(times)
 		in := fight.NewInput(roster.Direction(word[0]-'0'), 0, 1)
 		for _, letter := range word[1:] {
-			in |= fight.Light << strings.IndexRune("LMHS", letter)
+			in |= fight.Light << strings.IndexRune("LMHSKD", letter)
 		}
 		inputs = append(inputs, slices.Repeat([]fight.Input{in}, max(frames, 1))...)
 	}

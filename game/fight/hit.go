@@ -7,11 +7,7 @@ import (
 
 // applyContacts does what each side found. What happens to attackers comes first for both, so that in a trade
 // both end up in hitstun.
-func (b *bothPlayers) applyContacts(found [2]contacts) {
-	if found[0].count+found[1].count == 0 {
-		b.applyThrows(found[0].throws, found[1].throws)
-		return
-	}
+func (b *bothPlayers) applyContacts(found *[2]contacts) {
 	for i := range b.players {
 		b.players[i].connect(&found[i])
 	}
@@ -23,34 +19,60 @@ func (b *bothPlayers) applyContacts(found [2]contacts) {
 	}
 }
 
+func (c *contacts) landed() bool { return c.response == normalHit || c.response == counterHit }
+
 // connect is the attacker's side of the contacts.
 func (p *player) connect(found *contacts) {
-	landed := found.response == normalHit || found.response == counterHit
 	kind := [...]EventKind{EventHit, EventCounterHit, EventBlock, EventAbsorb, EventAbsorb}[found.response]
-	for _, c := range found.all() {
+	for i := range found.all() {
+		c := &found.list[i]
 		p.emit(Event{Kind: kind, Strength: c.effect.Strength, Facing: c.push, Move: c.move}, c.at)
-		if landed {
+		attacker, outcome, trigger := p.self(), roster.Blocked, roster.IsBlocked
+		if c.byEntity {
+			attacker = p.entityIn(int(c.slot))
+		}
+		if found.landed() {
+			outcome, trigger = roster.Landed, roster.Hits
 			p.HitsLanded++
 			p.addMeter(c.effect.Gain)
+			attacker.run(c.effect.DoOnHit)
 		} else {
 			p.addMeter(c.effect.Gain / 2)
 		}
+		if found.response == blocked {
+			attacker.run(c.effect.DoOnBlock)
+		}
+		p.happened |= trigger
 		if c.hit == nil {
 			p.Projectiles[c.slot].useHit(c.effect.Hitstop)
-			continue
+		} else {
+			attacker.spend(c.hit, outcome, trigger)
 		}
-		p.Spent |= c.hit.Bit
-		p.Hitstop = max(p.Hitstop, c.effect.Hitstop)
-		next := c.hit.OnBlock
-		p.Outcome = roster.Blocked
-		if landed {
-			p.Outcome = roster.Landed
-			next = c.hit.OnHit
-		}
+	}
+}
+
+// spend notes that a hit of the actor's move has connected, and follows its branch.
+func (a actor) spend(hit *roster.Hit, outcome roster.Outcomes, trigger roster.Triggers) {
+	next := hit.OnBlock
+	if outcome == roster.Landed {
+		next = hit.OnHit
+	}
+	if a.entity != nil {
+		a.useHit(hit)
+		a.entity.Outcome = outcome
+		a.notes().happened |= trigger
 		if next != roster.NoMove {
-			p.branch(next)
-			p.Frame = 0
+			a.startNext(next)
 		}
+		return
+	}
+	p := a.owner
+	p.Spent |= hit.Bit
+	p.Hitstop = max(p.Hitstop, hit.Hitstop)
+	p.Outcome = outcome
+	if next != roster.NoMove {
+		p.branch(next)
+		p.Frame = 0
 	}
 }
 
@@ -63,10 +85,10 @@ func (p *player) receive(found *contacts, attacker *player) {
 		case normalHit, counterHit:
 			p.takeHit(c, found.response == counterHit)
 		case blocked:
-			p.block(c)
+			p.block(c, found.block)
 		case absorbed:
 			p.Absorbed++
-			p.Health = max(p.Health-p.damage(c.effect.Damage, c.shortcut, 100), 0)
+			p.Health = max(p.Health-p.damage(c.numbers[roster.NumberDamage], c.shortcut, 100), 0)
 		}
 		if p.Health == 0 {
 			p.knockOut(c.push)
@@ -76,6 +98,10 @@ func (p *player) receive(found *contacts, attacker *player) {
 		p.Facing = -attacker.Toward
 		p.branch(found.counterMove)
 		p.Frame = 0
+	}
+	if found.block != nil {
+		p.happened |= roster.Blocks
+		p.self().run(found.block.Do)
 	}
 }
 
@@ -96,50 +122,73 @@ func (p *player) scaling() int32 {
 }
 
 func (p *player) extendCombo(damage int32) {
+	p.happened |= roster.IsHit
 	p.Combo++
 	p.ComboDamage += min(damage, p.Health)
 	p.Health = max(p.Health-damage, 0)
 }
 
-func (p *player) block(c *contact) {
-	p.Health = max(p.Health-p.damage(c.effect.Damage, c.shortcut, c.effect.ChipPercent), 0)
+// block takes a contact by one of the data's ways of blocking, or if that is nil by holding back.
+func (p *player) block(c *contact, way *roster.Block) {
+	chip, frames, pushback := c.effect.ChipPercent, c.numbers[roster.NumberBlockstun], c.numbers[roster.NumberPushback]
+	if way != nil {
+		p.endCombo()
+		chip, frames = chip*way.ChipPercent/100, scaledFrames(frames, way.BlockstunPercent)
+		pushback = between(int64(pushback*way.PushbackPercent/100), -roster.MaxDistance, roster.MaxDistance)
+	}
+	p.happened |= roster.Blocks
+	p.Health = max(p.Health-p.damage(c.numbers[roster.NumberDamage], c.shortcut, chip), 0)
 	p.addMeter(c.effect.Gain / 4)
-	p.stun(Blockstun, c.effect.Blockstun, c)
-	p.Crouched = isDown(p.Pad.Runs[0].Direction)
+	p.forceAction(Blockstun, frames)
+	p.pushBack(c, pushback)
+	p.Crouched = isDown(p.Pad.Runs[0].Direction) && !p.Airborne()
 }
 
 func (p *player) takeHit(c *contact, counter bool) {
 	rules := &p.rules.Combat
 	effect := c.effect
 	percent := max(p.scaling(), effect.MinPercent)
-	stun := effect.Hitstun
+	stun := c.numbers[roster.NumberHitstun]
 	if counter {
 		percent = percent * rules.CounterPercent / 100
 		stun += rules.CounterStun
 	}
-	p.extendCombo(p.damage(effect.Damage, c.shortcut, percent))
+	p.extendCombo(p.damage(c.numbers[roster.NumberDamage], c.shortcut, percent))
 	p.addMeter(effect.Gain / 2)
 
 	switch move := p.move(); {
+	case p.reactTo(c, counter):
 	case effect.Launch != roster.Vec{}:
 		p.launch(Launched, c.push, effect.Launch)
-	case p.Action == Launched || p.Combo >= rules.ComboLimit || p.Airborne() && effect.Juggle > 0:
+	case p.Action == Launched || p.Action == KnockedDown || p.Combo >= rules.ComboLimit || p.Airborne() && effect.Juggle > 0:
 		p.launch(Launched, c.push, rules.AirHit)
 	case p.Airborne():
 		p.launch(Flipping, c.push, rules.AirHit)
 	default:
 		crouched := p.Crouched || move != nil && move.Posture == roster.Crouching
-		p.stun(Hitstun, stun, c)
+		p.forceAction(Hitstun, stun)
+		p.pushBack(c, c.numbers[roster.NumberPushback])
 		p.Crouched = crouched
 	}
 }
 
-func (p *player) stun(action Action, frames int32, c *contact) {
-	p.forceAction(action, frames)
+// reactTo begins the first of the effect's reactions that suits, and reports whether one did.
+func (p *player) reactTo(c *contact, counter bool) bool {
+	effect := c.effect
+	reacts := counter && p.react(effect.CounterReaction, c.push, effect.Launch) ||
+		p.Airborne() && p.react(effect.AirReaction, c.push, effect.Launch) ||
+		p.react(effect.Reaction, c.push, effect.Launch)
+	if reacts && p.Action != Launched {
+		p.pushBack(c, c.numbers[roster.NumberPushback])
+	}
+	return reacts
+}
+
+func (p *player) pushBack(c *contact, distance int32) {
 	p.Facing = p.Toward
 	p.Velocity = roster.Vec{}
-	p.Slide = along(c.push, fixed.FromInt(int(c.effect.Pushback)))
-	p.Recoils = c.attack == roster.GroundStrikes
+	p.Slide = along(c.push, fixed.FromInt(int(distance)))
+	p.Recoils = c.attack == roster.GroundStrikes && !c.byEntity
 }
 
 // launch sends the fighter flying the way of push.

@@ -1,11 +1,16 @@
 package fight
 
-import "github.com/backstep/backstep/game/roster"
+import (
+	"math"
 
-// Input is what a player is holding on one frame. Left and Right are as seen on screen.
-type Input uint8
+	"github.com/backstep/backstep/game/roster"
+)
 
-// The directions and buttons.
+// Input is what a player is holding on one frame. Left and Right are as seen on screen. The
+// game's buttons have the bits from Light up, in the order of roster.System.Buttons.
+type Input uint16
+
+// The directions, and the buttons of a game that names none of its own.
 const (
 	Up Input = 1 << iota
 	Down
@@ -67,6 +72,10 @@ type Pad struct {
 	Runs [stickRuns]StickRun
 	// Ages are the frames since each button was pressed.
 	Ages [4]uint8
+	// MoreAges continues Ages for a game with more buttons.
+	MoreAges [roster.MaxButtons - 4]uint8
+	// Held is how long each button has been held, and stays for the frame of its release. Rules 1 do not keep it.
+	Held [roster.MaxButtons]uint16
 }
 
 // StickRun is a time for which neither the stick nor the fighter's facing changed.
@@ -89,39 +98,78 @@ func (r StickRun) seenBy(facing int8) roster.Direction {
 
 func newPad(facing int8) Pad {
 	pad := Pad{Ages: [...]uint8{longAgo, longAgo, longAgo, longAgo}}
+	pad.MoreAges = pad.Ages
 	for i := range pad.Runs {
 		pad.Runs[i] = StickRun{Direction: 5, Facing: facing, Frames: longAgo}
 	}
 	return pad
 }
 
-// record adds a frame, and returns the buttons newly pressed and whether the stick moved.
-func (p *Pad) record(in Input, facing int8) (pressed roster.Buttons, moved bool) {
+// padChange is what is new on a frame.
+type padChange struct {
+	pressed, released roster.Buttons
+	moved             bool
+}
+
+// record adds a frame. It ignores any button beyond the first count.
+func (p *Pad) record(in Input, facing int8, count int) padChange {
 	run := &p.Runs[0]
-	direction := in.Direction(facing)
-	pressed = in.Buttons() &^ run.Buttons
-	moved = direction != run.seenBy(facing)
-	if moved || facing != run.Facing {
+	direction, buttons := in.Direction(facing), in.Buttons()&roster.Buttons(uint(1)<<count-1)
+	change := padChange{pressed: buttons &^ run.Buttons, released: run.Buttons &^ buttons, moved: direction != run.seenBy(facing)}
+	if change.moved || facing != run.Facing {
 		copy(p.Runs[1:], p.Runs[:])
 		*run = StickRun{Direction: direction, Facing: facing}
 	}
 	run.Frames = incrementAge(run.Frames)
-	run.Buttons = in.Buttons()
-	for button := range p.Ages {
-		p.Ages[button] = incrementAge(p.Ages[button])
-		if pressed&(1<<button) != 0 {
-			p.Ages[button] = 0
+	run.Buttons = buttons
+	for button := range count {
+		age := p.age(button)
+		*age = incrementAge(*age)
+		if change.pressed&(1<<button) != 0 {
+			*age = 0
 		}
 	}
-	return pressed, moved
+	return change
+}
+
+func (p *Pad) age(button int) *uint8 {
+	if button < len(p.Ages) {
+		return &p.Ages[button]
+	}
+	return &p.MoreAges[button-len(p.Ages)]
+}
+
+func (p *Pad) countHeld(change padChange) {
+	for button := range p.Held {
+		switch bit := roster.Buttons(1) << button; {
+		case change.pressed&bit != 0:
+			p.Held[button] = 1
+		case p.Runs[0].Buttons&bit != 0:
+			p.Held[button] = min(p.Held[button], math.MaxUint16-1) + 1
+		case change.released&bit == 0:
+			p.Held[button] = 0
+		}
+	}
+}
+
+// sinceTap is how many frames ago the stick last entered a direction.
+func (p *Pad) sinceTap(direction roster.Direction, facing int8) int32 {
+	frames := int32(-1)
+	for i := 0; i < stickRuns-1 && frames < longAgo; i++ {
+		frames += int32(p.Runs[i].Frames)
+		if p.Runs[i].seenBy(facing) == direction && p.Runs[i+1].seenBy(facing) != direction {
+			return min(frames, longAgo)
+		}
+	}
+	return longAgo
 }
 
 func incrementAge(age uint8) uint8 { return min(age, longAgo-1) + 1 }
 
 // pressedWithin returns the buttons that were pressed no more than frames ago.
 func (p *Pad) pressedWithin(frames int32) (buttons roster.Buttons) {
-	for button, age := range p.Ages {
-		if int32(age) <= frames {
+	for button := range roster.MaxButtons {
+		if int32(*p.age(button)) <= frames {
 			buttons |= 1 << button
 		}
 	}

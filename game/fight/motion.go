@@ -3,10 +3,14 @@ package fight
 import "github.com/backstep/backstep/game/roster"
 
 // entered reports whether this frame's input completes a command.
-func (p *Pad) entered(c *roster.Command, pressed roster.Buttons, moved bool, rules *roster.InputRules) bool {
+func (p *Pad) entered(c *roster.Command, change padChange, rules *roster.InputRules) bool {
+	pressed := change.pressed
+	if c.Release {
+		pressed = change.released
+	}
 	switch {
 	case c.Buttons == 0:
-		return moved && p.matchesTaps(c.Motion, rules.MotionStep)
+		return change.moved && p.matchesTaps(c.Motion, rules.MotionStep)
 	case c.Buttons&pressed == 0, c.Chord && c.Buttons&^p.pressedWithin(rules.Chord) != 0:
 		return false
 	case len(c.Motion) == 0:

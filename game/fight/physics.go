@@ -11,12 +11,15 @@ func (b *bothPlayers) move() {
 	for i := range b.players {
 		p := &b.players[i]
 		p.flyProjectiles()
+		if len(p.data.Entities) > 0 {
+			p.moveEntities()
+		}
 		if p.frozen || p.Action == Held {
 			continue
 		}
 		p.applyTimeline(before[1-i])
 		p.fall()
-		recoil[1-i] = p.slide(b.wall())
+		recoil[1-i] = p.slide(p.wall())
 	}
 	for i := range b.players {
 		b.Fighters[i].Position.X += recoil[i]
@@ -28,9 +31,9 @@ func (p *player) applyTimeline(opponent roster.Vec) {
 	if !p.Airborne() {
 		switch p.Action {
 		case WalkForward:
-			p.Velocity.X = along(p.Facing, p.data.WalkForward)
+			p.Velocity.X = along(p.Facing, p.self().quickened(p.data.WalkForward))
 		case WalkBack:
-			p.Velocity.X = along(-p.Facing, p.data.WalkBack)
+			p.Velocity.X = along(-p.Facing, p.self().quickened(p.data.WalkBack))
 		default:
 			p.Velocity.X = 0
 		}
@@ -39,37 +42,13 @@ func (p *player) applyTimeline(opponent roster.Vec) {
 	if move == nil {
 		return
 	}
-	for _, motion := range move.Motions {
-		if motion.SetsX && motion.On.Has(p.Frame) {
-			p.Velocity.X = along(p.Facing, motion.Velocity.X)
-		}
-		if motion.SetsY && motion.On.Has(p.Frame) {
-			p.Velocity.Y = motion.Velocity.Y
-		}
+	a := p.self()
+	a.runChanges(move)
+	p.Velocity = a.steered(move, p.Velocity)
+	if place, facing, warps := a.warped(move, opponent); warps {
+		p.Position, p.Facing = place, facing
 	}
-	p.warp(move, opponent)
-	p.spawnProjectiles(move)
-	for i := range move.Sounds {
-		if move.Sounds[i].Frame == p.Frame {
-			p.emit(Event{Kind: EventSound, Sound: uint8(i)}, p.Position)
-		}
-	}
-}
-
-func (p *player) warp(move *roster.Move, opponent roster.Vec) {
-	for _, warp := range move.Warps {
-		if warp.Frame != p.Frame {
-			continue
-		}
-		origin := p.Position
-		if warp.FromOpponent {
-			origin = roster.Vec{X: opponent.X}
-		}
-		p.Position = offset(origin, p.Facing, warp.To)
-		p.Position.Y = max(p.Position.Y, 0)
-		p.Facing = sideOf(opponent.X-p.Position.X, p.Facing)
-		return
-	}
+	a.release(p.Move)
 }
 
 // sideOf returns the sign of a distance, or tie if there is none.
@@ -100,6 +79,8 @@ func (p *player) fall() {
 	switch {
 	case p.Position.Y <= 0:
 		p.land()
+	case p.Reaction != 0:
+		p.Velocity.Y -= p.reaction().Gravity
 	case flying:
 		p.Velocity.Y -= p.rules.Combat.Gravity
 	default:
@@ -111,6 +92,11 @@ func (p *player) land() {
 	p.Position.Y = 0
 	p.Velocity = roster.Vec{}
 	p.AirUses = 0
+	p.happened |= roster.Lands
+	if reaction := p.reaction(); reaction != nil && p.continueAs(reaction.OnFloor) {
+		p.emitAtFeet(EventFloorBounce)
+		return
+	}
 	if p.Action == Launched {
 		p.emitAtFeet(EventKnockdown)
 		p.enter(KnockedDown, p.rules.Combat.Knockdown)
@@ -121,7 +107,7 @@ func (p *player) land() {
 	}
 	p.emitAtFeet(EventLand)
 	switch move := p.move(); {
-	case p.Action == Throwing || p.Action == Teching:
+	case p.Action == Throwing || p.Action == Teching || p.Action == Blockstun:
 	case move != nil && move.OnLand != roster.NoMove:
 		p.branch(move.OnLand)
 		p.Frame = 0
@@ -156,13 +142,15 @@ func (p *player) slide(wall fixed.Num) (recoil fixed.Num) {
 func clamp(n, limit fixed.Num) fixed.Num { return min(max(n, -limit), limit) }
 
 // wall is the farthest that a fighter can be from the middle of the stage.
-func (b *bothPlayers) wall() fixed.Num { return b.match.Stage.Width/2 - b.match.System.Arena.Margin }
+func (p *player) wall() fixed.Num { return p.stage.Width/2 - p.rules.Arena.Margin }
 
 // confine returns the nearest X that is in the camera's view, and so on the stage.
-func (b *bothPlayers) confine(x fixed.Num) fixed.Num {
-	arena := &b.match.System.Arena
-	return b.Camera + clamp(x-b.Camera, arena.View/2-arena.Margin)
+func (p *player) confine(x fixed.Num) fixed.Num {
+	arena, camera := &p.rules.Arena, p.state.Camera
+	return camera + clamp(x-camera, arena.View/2-arena.Margin)
 }
+
+func (b *bothPlayers) confine(x fixed.Num) fixed.Num { return b.players[0].confine(x) }
 
 // separate keeps the fighters in view and out of each other, and moves the camera.
 func (b *bothPlayers) separate() {

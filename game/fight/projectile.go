@@ -3,17 +3,19 @@ package fight
 import "github.com/backstep/backstep/game/roster"
 
 // spawnProjectiles puts this frame's projectiles in free slots, while there are any.
-func (p *player) spawnProjectiles(move *roster.Move) {
+func (a actor) spawnProjectiles(id roster.MoveID) {
+	p := a.owner
+	move := &p.data.Moves[id]
 	for index := range move.Projectiles {
 		data := &move.Projectiles[index]
-		if data.Frame != p.Frame {
+		if data.Frame != a.frame() || !a.holds(data.If) {
 			continue
 		}
 		for slot := range p.Projectiles {
-			if p.Projectiles[slot].Hits == 0 {
+			if facing := a.facing(); p.Projectiles[slot].Hits == 0 {
 				p.Projectiles[slot] = Projectile{
-					Position: offset(p.Position, p.Facing, data.At), Velocity: directed(p.Facing, data.Velocity),
-					Hits: data.Hits, Move: uint8(p.Move), Index: uint8(index), Facing: p.Facing, Shortcut: p.Shortcut,
+					Position: offset(a.position(), facing, data.At), Velocity: directed(facing, data.Velocity),
+					Hits: data.Hits, Move: uint8(id), Index: uint8(index), Facing: facing, Shortcut: a.shortcut(),
 				}
 				break
 			}
@@ -54,29 +56,61 @@ func (p *Projectile) useHit(hitstop int32) {
 	}
 }
 
-// clashProjectiles takes a hit from each projectile that touches one of the opponent's.
-func (b *bothPlayers) clashProjectiles() {
-	one, two := &b.players[0], &b.players[1]
-	var clashed [2][roster.MaxProjectiles]bool
-	for i := range one.Projectiles {
-		if !one.Projectiles[i].canHit() {
-			continue
+// shots is a side's live hits that count as projectiles, which are those of entities that do not strike.
+func (p *player) shots() liveHits {
+	var hits liveHits
+	for slot := 0; len(p.data.Entities) > 0 && slot < roster.MaxEntities; slot++ {
+		if a := p.entityIn(slot); a.attacking() && a.attack() == roster.Projectiles {
+			hits.entities[slot] = a.liveHit(a.entity.Performing(p.data))
 		}
-		for j := range two.Projectiles {
-			if two.Projectiles[j].canHit() && one.Projectiles[i].Box(one.data).Overlaps(two.Projectiles[j].Box(two.data)) {
-				clashed[0][i], clashed[1][j] = true, true
+	}
+	return hits
+}
+
+// clashes has a bit for each of a side's projectiles and entities that meets one of the opponent's.
+type clashes struct{ projectiles, entities uint16 }
+
+func (p *player) findClashes(own *liveHits, other *player, theirs *liveHits) (found clashes) {
+	for slot := range p.Projectiles {
+		if projectile := &p.Projectiles[slot]; projectile.canHit() && other.attacksOn(projectile.Box(p.data), theirs) != 0 {
+			found.projectiles |= 1 << slot
+		}
+	}
+	for slot, hit := range &own.entities {
+		for i := 0; hit != nil && i < len(hit.Boxes); i++ {
+			if other.attacksOn(p.entities()[slot].Place(hit.Boxes[i]), theirs) != 0 {
+				found.entities |= 1 << slot
 			}
 		}
 	}
-	for side := range b.players {
-		p := &b.players[side]
-		for slot := range p.Projectiles {
-			projectile := &p.Projectiles[slot]
-			if clashed[side][slot] {
-				data := projectile.Data(p.data)
-				p.emit(Event{Kind: EventClash, Strength: data.Strength, Facing: projectile.Facing, Move: projectile.Move}, projectile.Position)
-				projectile.useHit(data.Hitstop)
-			}
+	return found
+}
+
+// clashProjectiles takes a hit from each projectile that touches one of the opponent's.
+func (b *bothPlayers) clashProjectiles() {
+	one, two := &b.players[0], &b.players[1]
+	shots := [2]liveHits{one.shots(), two.shots()}
+	found := one.findClashes(&shots[0], two, &shots[1])
+	if found == (clashes{}) {
+		return
+	}
+	theirs := two.findClashes(&shots[1], one, &shots[0])
+	one.clash(found, &shots[0])
+	two.clash(theirs, &shots[1])
+}
+
+func (p *player) clash(found clashes, shots *liveHits) {
+	for slot := range p.Projectiles {
+		if projectile := &p.Projectiles[slot]; found.projectiles&(1<<slot) != 0 {
+			data := projectile.Data(p.data)
+			p.emit(Event{Kind: EventClash, Strength: data.Strength, Facing: projectile.Facing, Move: projectile.Move}, projectile.Position)
+			projectile.useHit(data.Hitstop)
+		}
+	}
+	for slot, hit := range &shots.entities {
+		if found.entities&(1<<slot) != 0 {
+			p.entityIn(slot).emit(Event{Kind: EventClash, Strength: hit.Strength})
+			p.entityIn(slot).useHit(hit)
 		}
 	}
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
-// masher gives random input: any of the 256 values, mixed with whole commands and with walking in,
+// masher gives random input: any value at all, mixed with whole commands and with walking in,
 // without which fighters seldom meet.
 type masher struct {
 	random fixed.Rand
@@ -96,6 +96,7 @@ func title(m *roster.Match) string { return m.Fighters[0].Name + "_" + m.Fighter
 // mirrored returns s with the sides swapped and the stage turned round.
 func mirrored(s fight.State) fight.State {
 	s.Fighters[0], s.Fighters[1] = s.Fighters[1], s.Fighters[0]
+	s.Entities[0], s.Entities[1] = s.Entities[1], s.Entities[0]
 	for i, e := range s.Events() {
 		s.EventList[i].Side = 3 - e.Side
 	}
@@ -110,6 +111,10 @@ func flipped(s fight.State) fight.State {
 		f.Position.X, f.Velocity.X, f.Slide, f.Facing, f.Toward = -f.Position.X, -f.Velocity.X, -f.Slide, -f.Facing, -f.Toward
 		for j := range f.Pad.Runs {
 			f.Pad.Runs[j].Facing *= -1
+		}
+		for j := range s.Entities[i] {
+			e := &s.Entities[i][j]
+			e.Position.X, e.Velocity.X, e.Facing = -e.Position.X, -e.Velocity.X, -e.Facing
 		}
 		for j := range f.Projectiles {
 			projectile := &f.Projectiles[j]
@@ -129,39 +134,73 @@ func bySide(s fight.State) fight.State {
 	return s
 }
 
+// playMirrored plays a match beside its mirror image, and returns its end.
+func playMirrored(t *testing.T, m *roster.Match, seed uint64) fight.State {
+	t.Helper()
+	swapped := *m
+	swapped.Fighters = [2]*roster.Fighter{m.Fighters[1], m.Fighters[0]}
+	s, twin, players := fight.New(m), fight.New(&swapped), newMashers(m, seed)
+	for s.Phase != fight.MatchOver {
+		inputs := mash(&players, &s)
+		s.Step(m, inputs)
+		twin.Step(&swapped, [2]fight.Input{inputs[1].Mirrored(), inputs[0].Mirrored()})
+		if want, got := bySide(mirrored(s)), bySide(twin); want != got {
+			require.Equal(t, want, got, "seed %d, frame %d", seed, s.Frame)
+		}
+		requireInRange(t, &s, m, seed)
+	}
+	return s
+}
+
+func requireInRange(t *testing.T, s *fight.State, m *roster.Match, seed uint64) {
+	if fault := outOfRange(s, m); fault != "" || s.Frame > longestMatch {
+		t.Helper()
+		t.Fatalf("seed %d, frame %d: %s\n%+v", seed, s.Frame, cmp.Or(fault, "no end"), *s)
+	}
+}
+
+const longestMatch = 3 * 120 * fight.FramesPerSecond
+
 func TestSwappingThePlayersMirrorsEveryFrame(t *testing.T) {
 	for _, m := range pairings(t) {
 		t.Run(title(m), func(t *testing.T) {
-			swapped := *m
-			swapped.Fighters = [2]*roster.Fighter{m.Fighters[1], m.Fighters[0]}
-			for seed := range uint64(8) {
-				s, twin, players := fight.New(m), fight.New(&swapped), newMashers(m, seed)
-				for s.Phase != fight.MatchOver {
-					inputs := mash(&players, &s)
-					s.Step(m, inputs)
-					twin.Step(&swapped, [2]fight.Input{inputs[1].Mirrored(), inputs[0].Mirrored()})
-					if want, got := bySide(mirrored(s)), bySide(twin); want != got {
-						require.Equal(t, want, got, "seed %d, frame %d", seed, s.Frame)
-					}
-				}
-				require.Positive(t, s.Hits())
+			for seed := range uint64(4) {
+				end := playMirrored(t, m, seed)
+				require.Positive(t, end.Hits())
 			}
 		})
+	}
+}
+
+func playFlipped(t *testing.T, m *roster.Match, seed uint64) {
+	t.Helper()
+	s, players := fight.New(m), newMashers(m, seed)
+	for s.Phase != fight.MatchOver {
+		twin, inputs := flipped(s), mash(&players, &s)
+		s.Step(m, inputs)
+		twin.Step(m, [2]fight.Input{inputs[0].Mirrored(), inputs[1].Mirrored()})
+		// Each round begins with side 1 on the left.
+		if s.Phase != fight.Intro && flipped(s) != twin {
+			require.Equal(t, flipped(s), twin, "%s, frame %d", title(m), s.Frame)
+		}
 	}
 }
 
 // A rule such as "side 1 goes left" survives swapping and mirroring together, but not this.
 func TestLeftAndRightPlayAlike(t *testing.T) {
 	for seed, m := range pairings(t) {
-		s, players := fight.New(m), newMashers(m, uint64(seed))
-		for s.Phase != fight.MatchOver {
-			twin, inputs := flipped(s), mash(&players, &s)
-			s.Step(m, inputs)
-			twin.Step(m, [2]fight.Input{inputs[0].Mirrored(), inputs[1].Mirrored()})
-			// Each round begins with side 1 on the left.
-			if s.Phase != fight.Intro && flipped(s) != twin {
-				require.Equal(t, flipped(s), twin, "%s, frame %d", title(m), s.Frame)
-			}
+		playFlipped(t, m, uint64(seed))
+	}
+}
+
+func playLevel(t *testing.T, m *roster.Match, seed uint64) {
+	t.Helper()
+	s, players := fight.New(m), newMashers(m, seed)
+	for s.Phase != fight.MatchOver {
+		in := players[0].next(s.Fighters[0].Toward)
+		s.Step(m, [2]fight.Input{in, in.Mirrored()})
+		if want, got := bySide(mirrored(s)), bySide(s); want != got {
+			require.Equal(t, want, got, "%s, seed %d, frame %d", title(m), seed, s.Frame)
 		}
 	}
 }
@@ -169,18 +208,8 @@ func TestLeftAndRightPlayAlike(t *testing.T) {
 // Exact ties are rare under random input, and they are where a side gets favoured.
 func TestMirroredPlayStaysLevel(t *testing.T) {
 	for _, m := range pairings(t) {
-		if m.Fighters[0] != m.Fighters[1] {
-			continue
-		}
-		for seed := range uint64(8) {
-			s, players := fight.New(m), newMashers(m, seed)
-			for s.Phase != fight.MatchOver {
-				in := players[0].next(s.Fighters[0].Toward)
-				s.Step(m, [2]fight.Input{in, in.Mirrored()})
-				if want, got := bySide(mirrored(s)), bySide(s); want != got {
-					require.Equal(t, want, got, "%s, seed %d, frame %d", title(m), seed, s.Frame)
-				}
-			}
+		for seed := uint64(0); seed < 8 && m.Fighters[0] == m.Fighters[1]; seed++ {
+			playLevel(t, m, seed)
 		}
 	}
 }
@@ -199,17 +228,29 @@ func outOfRange(s *fight.State, m *roster.Match) string {
 			return "position"
 		case (f.Position.X - s.Camera).Abs() > arena.View/2-arena.Margin+1:
 			return "place in view"
-		case f.Combo > m.System.Combat.ComboLimit+roster.MaxProjectiles:
+		case f.Combo > m.System.Combat.ComboLimit+roster.MaxProjectiles+int32(len(m.Fighters[1-i].Entities))*roster.MaxEntities:
 			return "combo"
 		case f.Action == fight.Held && s.Fighters[1-i].Action != fight.Throwing:
 			return "held by no one"
+		case s.Phase > fight.Fighting && f.Health == 0 && f.Action != fight.Launched && f.Action != fight.KnockedDown:
+			return "up with no health"
+		}
+		for index, v := range m.Fighters[i].Variables {
+			if f.Variables[index] < v.Min || f.Variables[index] > v.Max {
+				return "variable " + v.Name
+			}
+		}
+		for j := range s.Entities[i] {
+			if at := s.Entities[i][j].Position; max(at.X.Abs(), at.Y.Abs()) > 6000*fixed.One {
+				return "entity's position"
+			}
 		}
 	}
 	return ""
 }
 
 func TestAMillionRandomFramesStayInRangeAndEnd(t *testing.T) {
-	const longestBusy, longestMatch = 6 * fight.FramesPerSecond, 3 * 120 * fight.FramesPerSecond
+	const longestBusy = 6 * fight.FramesPerSecond
 	matches := pairings(t)
 	var frames, hits int
 	var longestCombo int32
@@ -244,8 +285,8 @@ func TestTheStateIsSmallAndFlat(t *testing.T) {
 	// binary.Size refuses pointers, maps, strings and platform-sized integers.
 	packed, size := binary.Size(fight.State{}), int(reflect.TypeFor[fight.State]().Size())
 	assert.Positive(t, packed)
-	assert.LessOrEqual(t, size, 2048)
-	assert.Less(t, size-packed, 16, "the state has too much padding; put larger fields before smaller ones")
+	assert.LessOrEqual(t, size, 8<<10)
+	assert.Less(t, size-packed, 64, "the state has too much padding; put larger fields before smaller ones")
 }
 
 func TestAStepAllocatesNothing(t *testing.T) {

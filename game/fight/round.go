@@ -2,25 +2,37 @@ package fight
 
 import "github.com/backstep/backstep/game/roster"
 
-// beginRound resets all but what carries over: wins, meter and the count of hits.
-func (s *State) beginRound(m *roster.Match) {
+// beginRound resets all but what carries over: wins, meter, the count of hits and the variables that are kept.
+func (b *bothPlayers) beginRound() {
+	m := b.match
 	for i, facing := range [...]int8{1, -1} {
-		old := &s.Fighters[i]
-		pad := old.Pad
-		if s.Round == 0 {
+		f := &b.Fighters[i]
+		pad, variables := f.Pad, f.Variables
+		if b.Round == 0 {
 			pad = newPad(facing)
 		}
-		*old = Fighter{
-			Pad: pad, Wins: old.Wins, Meter: old.Meter, HitsLanded: old.HitsLanded,
+		for index := range m.Fighters[i].Variables {
+			if v := &m.Fighters[i].Variables[index]; b.Round == 0 || !v.Keep {
+				variables[index] = v.Start
+			}
+		}
+		*f = Fighter{
+			Pad: pad, Wins: f.Wins, Meter: f.Meter, HitsLanded: f.HitsLanded, Variables: variables,
 			Position: roster.Vec{X: along(-facing, m.Stage.Start/2)}, Facing: facing, Toward: facing,
 			Health: m.Fighters[i].Health, Move: roster.NoMove, Frame: 1,
 		}
 	}
-	s.Round++
-	s.Timer = m.System.Round.Seconds * FramesPerSecond
-	s.Camera = 0
-	s.Ending = Undecided
-	s.enterPhase(Intro)
+	b.Entities = [2][roster.MaxEntities]Entity{}
+	b.Round++
+	b.Timer = m.System.Round.Seconds * FramesPerSecond
+	b.Camera = 0
+	b.Ending = Undecided
+	b.enterPhase(Intro)
+
+	b.nextStage()
+	b.players[0].followRules(true)
+	b.players[1].followRules(true)
+	b.deliverChanges()
 }
 
 func (s *State) enterPhase(phase Phase) {
@@ -45,7 +57,7 @@ func (b *bothPlayers) updateRound() {
 		if int32(max(b.Fighters[0].Wins, b.Fighters[1].Wins)) >= rules.Wins {
 			b.enterPhase(MatchOver)
 		} else {
-			b.beginRound(b.match)
+			b.beginRound()
 		}
 	}
 }

@@ -51,6 +51,8 @@ const (
 type State struct {
 	// Fighters are side 1, who starts on the left, and side 2.
 	Fighters [2]Fighter
+	// Entities are what each side has spawned.
+	Entities [2][roster.MaxEntities]Entity
 	// Frame counts steps since the match began, and PhaseFrame since the phase did.
 	Frame, PhaseFrame int32
 	// Timer is the frames left in the round.
@@ -133,6 +135,10 @@ type Fighter struct {
 	HitsLanded int32
 	// Spent has the bit of each of the move's hits that has connected.
 	Spent uint32
+	// Variables are in the order of the roster.Fighter's.
+	Variables [roster.MaxVariables]int32
+	// ReactionUses counts how often this combo has caused each of the opponent's reactions.
+	ReactionUses [roster.MaxReactions]uint8
 
 	// Move is the move in Perform and Throwing, and otherwise roster.NoMove.
 	Move   roster.MoveID
@@ -164,6 +170,8 @@ type Fighter struct {
 	JumpDirection int8
 	// Recoils is set if Slide came from the opponent's body, which a wall then pushes back.
 	Recoils bool
+	// Reaction, unless 0, is the kind of Hitstun, Launched or KnockedDown. See Reacting.
+	Reaction roster.ReactionID
 }
 
 // Projectile is one in flight, or a free slot if Hits is 0.
@@ -192,7 +200,8 @@ func (p *Projectile) Box(owner *roster.Fighter) roster.Box {
 // New returns the state before the first frame of a match.
 func New(m *roster.Match) State {
 	var s State
-	s.beginRound(m)
+	b := s.withData(m)
+	b.beginRound()
 	return s
 }
 

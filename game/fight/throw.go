@@ -8,10 +8,14 @@ import (
 // throwConnects reports whether a throw takes hold of the victim on this frame.
 func (p *player) throwConnects(throw *roster.Throw, victim *player) bool {
 	switch {
-	case !throw.On.Has(p.Frame), victim.ThrowImmunity > 0, victim.Airborne() != throw.Air:
+	case !throw.On.Has(p.Frame), victim.ThrowImmunity > 0, victim.Airborne() != throw.Air, !p.self().holds(throw.If):
 		return false
 	case victim.Action == Perform:
-		if victim.defence(victim.move().Invincible, roster.Throws) != nil {
+		if victim.self().defence(victim.move().Invincible, roster.Throws) != nil {
+			return false
+		}
+	case victim.Reaction != 0:
+		if !victim.reaction().Throwable {
 			return false
 		}
 	case !victim.Free() && victim.Action != Land:
@@ -42,7 +46,7 @@ func (b *bothPlayers) startThrow(thrower, victim *player) {
 		return
 	}
 	// A move that has barely begun may be the first button of the tech. Any other is punished.
-	canTech := move.Throw.Techable && (busy == nil || victim.Frame <= thrower.rules.Input.Chord)
+	canTech := move.Throw.Techable && victim.Reaction == 0 && (busy == nil || victim.Frame <= thrower.rules.Input.Chord)
 
 	thrower.Action = Throwing
 	thrower.Frame = 0
@@ -120,10 +124,19 @@ func (p *player) slam(throw *roster.Throw, victim *player) {
 	p.HitsLanded++
 	p.addMeter(throw.Gain)
 	victim.addMeter(throw.Gain / 2)
-	victim.extendCombo(p.damage(throw.Damage, p.Shortcut, victim.scaling()))
-	victim.launch(Launched, p.Facing, throw.Launch)
-	// Nothing follows a throw.
-	victim.Juggle = p.rules.Combat.JuggleLimit + 1
+	damage := throw.Damage
+	if throw.ComputedDamage != nil {
+		damage = min(max(p.self().eval(throw.ComputedDamage), 0), roster.MaxPoints)
+	}
+	victim.harm.incoming = p.modified(damage, victim)
+	victim.extendCombo(p.damage(victim.harm.incoming, p.Shortcut, victim.scaling()))
+	if !victim.react(throw.Reaction, p.Facing, throw.Launch) {
+		victim.launch(Launched, p.Facing, throw.Launch)
+		// Nothing follows a plain throw.
+		victim.Juggle = p.rules.Combat.JuggleLimit + 1
+	}
+	p.happened |= roster.Hits
+	p.self().run(throw.DoOnHit)
 	p.emit(Event{Kind: EventSlam, Strength: roster.StrengthHeavy}, victim.Position)
 }
 

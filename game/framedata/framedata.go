@@ -19,6 +19,8 @@ type Move struct {
 	Name   string   `json:"name"`
 	Kind   string   `json:"kind"`
 	Inputs []string `json:"inputs"`
+	// Entity, unless empty, makes the move in place of the fighter.
+	Entity string `json:"entity,omitempty"`
 	// Startup counts the first active frame. Active runs from that frame to the last that attacks,
 	// and for a projectile is its release. Both are 0 if the move does not attack.
 	Startup int `json:"startup"`
@@ -59,6 +61,9 @@ func Measure(m *roster.Match) []Move {
 func (p *moveProbe) measure(id roster.MoveID) Move {
 	move := &p.fighter.Moves[id]
 	row := Move{Name: move.Name, Kind: move.Kind.String(), Inputs: []string{}}
+	if move.Entity != 0 {
+		row.Entity = p.fighter.Entities[move.Entity-1].Name
+	}
 	inAir := move.Posture == roster.Airborne
 	for _, c := range p.fighter.Commands {
 		if c.Move == id {
@@ -73,7 +78,7 @@ func (p *moveProbe) measure(id roster.MoveID) Move {
 
 	var last int
 	row.Startup, last, row.Total = p.miss(p.begin(starts[0], id))
-	row.Recovery = row.Total - last
+	row.Recovery = max(row.Total-last, 0)
 	if last == 0 {
 		return row
 	}

@@ -1,7 +1,9 @@
 package framedata
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
@@ -20,6 +22,8 @@ type moveProbe struct {
 	// standing is the state to start a ground move from, and falling every frame of a jump from
 	// its top.
 	standing, falling []fight.State
+	// measured is the move that was last begun.
+	measured roster.MoveID
 }
 
 func newMoveProbe(m *roster.Match) *moveProbe {
@@ -37,10 +41,10 @@ func newMoveProbe(m *roster.Match) *moveProbe {
 	p.standing = []fight.State{s}
 
 	jumper := &s.Fighters[0]
-	for !jumper.Airborne() && jumper.Action != fight.Land {
+	for s.Frame < longestTrial && !jumper.Airborne() && jumper.Action != fight.Land {
 		s.Step(p.absent, [2]fight.Input{fight.Up})
 	}
-	for ; jumper.Airborne(); s.Step(p.absent, [2]fight.Input{}) {
+	for ; s.Frame < longestTrial && jumper.Airborne(); s.Step(p.absent, [2]fight.Input{}) {
 		if jumper.Velocity.Y <= 0 {
 			p.falling = append(p.falling, s)
 		}
@@ -54,7 +58,9 @@ func newMoveProbe(m *roster.Match) *moveProbe {
 // against returns m with a target on side 2. It has no gravity of its own, so it can hang in the
 // air for an air throw.
 func against(m *roster.Match, body roster.Body) *roster.Match {
-	target := &roster.Fighter{Health: math.MaxInt32, Bodies: [3]roster.Body{body, body, body}}
+	// It has the fighter's variables and reactions, since those of the mechanics are expected of any opponent.
+	fighter := m.Fighters[0]
+	target := &roster.Fighter{Health: math.MaxInt32, Bodies: [3]roster.Body{body, body, body}, Variables: fighter.Variables, Reactions: fighter.Reactions}
 	return &roster.Match{System: m.System, Stage: m.Stage, Fighters: [2]*roster.Fighter{m.Fighters[0], target}}
 }
 
@@ -62,13 +68,10 @@ func against(m *roster.Match, body roster.Body) *roster.Match {
 // the moves that have no input of their own.
 func (p *moveProbe) begin(s fight.State, id roster.MoveID) fight.State {
 	move := &p.fighter.Moves[id]
-	attacker := &s.Fighters[0]
 	target := &s.Fighters[1]
-	attacker.Action = fight.Perform
-	attacker.Move = id
-	attacker.Outcome = roster.Whiffed
-	attacker.Frame = 0
-	attacker.Duration = move.Frames
+	s.Start(p.absent, 1, id)
+	s.Freeze = 0
+	p.measured = id
 	if move.Throw != nil && move.Throw.Air {
 		target.Action = fight.Jump
 		target.Position.Y = fixed.One
@@ -76,20 +79,39 @@ func (p *moveProbe) begin(s fight.State, id roster.MoveID) fight.State {
 	return s
 }
 
-// miss plays a move out, and returns the first and last frames on which it would have connected.
+// busy reports whether whoever makes the measured move is still at it. An entity is until it rests or
+// is gone, and one that never does either counts for the length of the move.
+func (p *moveProbe) busy(s *fight.State, frames int) bool {
+	move := &p.fighter.Moves[p.measured]
+	if move.Entity == 0 {
+		return !s.Fighters[0].Free()
+	}
+	return frames <= int(move.Frames) && slices.ContainsFunc(s.Entities[0][:], func(e fight.Entity) bool {
+		return e.Kind == move.Entity && e.Move == p.measured
+	})
+}
+
+// entityWait is how long after a move its entities are given to attack.
+const entityWait = 2 * fight.FramesPerSecond
+
+// miss plays a move out, and returns the first and last frames on which it would have connected. Like a
+// projectile, an entity that the move brings on counts for the first frame alone.
 func (p *moveProbe) miss(s fight.State) (first, last, total int) {
-	for ; total < longestTrial; total++ {
+	own := p.fighter.Moves[p.measured].Entity
+	for frame := 1; frame <= longestTrial; frame++ {
 		probe := s
 		probe.Fighters[0].Projectiles = [roster.MaxProjectiles]fight.Projectile{}
 		probe.Step(p.everywhere, [2]fight.Input{})
 		s.Step(p.absent, [2]fight.Input{})
-		if s.Fighters[0].Free() {
+		if total == frame-1 && p.busy(&s, frame) {
+			total = frame
+		} else if first > 0 || frame > total+entityWait || s.Entities[0] == [roster.MaxEntities]fight.Entity{} || own != 0 {
 			break
 		}
-		if happened(&probe, fight.EventHit) || happened(&probe, fight.EventThrow) {
-			last = total + 1
-			if first == 0 {
-				first = last
+		for _, event := range probe.Events() {
+			attacks := event.Kind == fight.EventHit || event.Kind == fight.EventThrow
+			if attacks && (first == 0 || p.fighter.Moves[event.Move].Entity == own) {
+				first, last = cmp.Or(first, frame), frame
 			}
 		}
 		// A move that leads into a super's freeze is not the longer for it.
@@ -113,12 +135,12 @@ type trial struct {
 	knockdown, thrown       bool
 }
 
-// try plays a move until both fighters are free. The target holds the first of stances that
+// try plays a move past its startup, until both fighters are free. The target holds the first of stances that
 // keeps it from being hit on each frame, or else the last.
-func (p *moveProbe) try(s fight.State, stances ...roster.Direction) trial {
+func (p *moveProbe) try(s fight.State, startup int, stances ...roster.Direction) trial {
 	var t trial
 	attacker, target := &s.Fighters[0], &s.Fighters[1]
-	attackerBusy, targetBusy := 0, 0
+	attackerBusy, targetBusy, frozen := 0, 0, 0
 	for frame := 1; frame <= longestTrial; frame++ {
 		before := s
 		for _, stance := range stances {
@@ -130,13 +152,18 @@ func (p *moveProbe) try(s fight.State, stances ...roster.Direction) trial {
 		}
 		t.knockdown = t.knockdown || target.Action == fight.KnockedDown
 		t.thrown = t.thrown || target.Action == fight.Held
-		if !attacker.Free() {
+		// An entity's hitstop is no part of its move.
+		if slices.ContainsFunc(before.Entities[0][:], func(e fight.Entity) bool { return e.Move == p.measured && e.Hitstop > 0 }) {
+			frozen++
+		}
+		busy := p.busy(&s, frame-frozen)
+		if busy {
 			attackerBusy = frame
 		}
 		if !target.Free() {
 			targetBusy = frame
 		}
-		if attacker.Free() && target.Free() && attacker.Projectiles == [roster.MaxProjectiles]fight.Projectile{} {
+		if frame >= startup && !busy && target.Free() && attacker.Projectiles == [roster.MaxProjectiles]fight.Projectile{} {
 			break
 		}
 	}
@@ -149,7 +176,7 @@ func (p *moveProbe) try(s fight.State, stances ...roster.Direction) trial {
 // fill adds what the move does on hit and on block, and reports whether it connected.
 func (p *moveProbe) fill(row *Move, start *fight.State) bool {
 	const neutral, standing, crouching roster.Direction = 5, 4, 1
-	hit := p.try(*start, neutral)
+	hit := p.try(*start, row.Startup, neutral)
 	if hit.hits == 0 {
 		return false
 	}
@@ -158,8 +185,8 @@ func (p *moveProbe) fill(row *Move, start *fight.State) bool {
 	row.Damage = hit.damage
 	row.Hits = hit.hits
 
-	block := p.try(*start, crouching, standing)
-	blocksHigh, blocksLow := p.try(*start, standing).hits == 0, p.try(*start, crouching).hits == 0
+	block := p.try(*start, row.Startup, crouching, standing)
+	blocksHigh, blocksLow := p.try(*start, row.Startup, standing).hits == 0, p.try(*start, row.Startup, crouching).hits == 0
 	switch {
 	case block.thrown:
 		row.Guard = "throw"

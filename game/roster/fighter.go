@@ -3,7 +3,7 @@ package roster
 import (
 	"slices"
 
-	"github.com/backstep/backstep/game/roster/internal/datafile"
+	"github.com/backstep/backstep/game/internal/datafile"
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
@@ -23,6 +23,16 @@ type Fighter struct {
 	Moves []Move
 	// Commands are in order of precedence.
 	Commands []Command
+
+	// Variables, Reactions and Entities begin with those of the mechanics, which are the same for
+	// every fighter of a game.
+	Variables []Variable
+	Reactions []Reaction
+	Entities  []Entity
+	// Rules run in order, and Blocks are tried in order.
+	Rules     []Rule
+	Blocks    []Block
+	Modifiers []Modifier
 
 	source source
 }
@@ -68,53 +78,6 @@ func readBody(t *datafile.Table, body Body) Body {
 	}
 	body.Push = readBox(t, "push", body.Push)
 	return body
-}
-
-// readMoves fills in the moves and commands from the top table of a moves file.
-func (f *Fighter) readMoves(t *datafile.Table, system *System) {
-	names := moveNames(t)
-	f.Moves = make([]Move, len(names))
-	readers := make([]moveReader, len(names))
-	priorities := make([]int32, len(names))
-	for id, name := range names {
-		f.Moves[id].Name = name
-		readers[id] = moveReader{table: t.Table(name), system: system, fighter: f, names: names, move: &f.Moves[id]}
-		readers[id].table.Inherit("like", t)
-		f.Commands = append(f.Commands, readers[id].readHead(MoveID(id))...)
-		priorities[id] = readers[id].table.IntOr("priority", 0, within(100))
-	}
-	// A cancel into a kind needs the kinds of all moves, so timelines come second.
-	for id := range readers {
-		readers[id].readTimeline()
-	}
-	if len(f.Commands) > MaxMoves {
-		t.Failf("", "the moves have %d inputs between them; the most is %d", len(f.Commands), MaxMoves)
-		return
-	}
-	sortCommands(f.Commands, f.Moves, priorities)
-	f.checkClashes(readers, priorities)
-	f.checkReachable(readers)
-	f.checkLoops(readers)
-}
-
-func moveNames(t *datafile.Table) []string {
-	keys := slices.DeleteFunc(t.Keys(), func(key string) bool { return key == formatKey })
-	if len(keys) > MaxMoves {
-		t.Failf("", "there are %d moves; the most is %d", len(keys), MaxMoves)
-		t.Abandon()
-		return nil
-	}
-	if len(keys) == 0 {
-		t.Failf("", "there are no moves; add one, such as [jab]")
-	}
-	return slices.DeleteFunc(keys, func(name string) bool {
-		t.Skip(name)
-		if slices.Contains(kindNames(), name) {
-			t.Failf(name, "%q is a kind of move, so no move can have that name; rename it", name)
-			return true
-		}
-		return !checkName(t, name, name)
-	})
 }
 
 const nameRule = "use 1 to 32 letters, digits, _ or -, starting with a letter"

@@ -1,7 +1,7 @@
 package roster
 
 import (
-	"github.com/backstep/backstep/game/roster/internal/datafile"
+	"github.com/backstep/backstep/game/internal/datafile"
 	"github.com/backstep/backstep/rollback/fixed"
 )
 

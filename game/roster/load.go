@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/backstep/backstep/assets"
-	"github.com/backstep/backstep/game/roster/internal/datafile"
+	"github.com/backstep/backstep/game/internal/datafile"
 )
 
 const (
@@ -18,6 +18,8 @@ const (
 	stageFile   = "stage.toml"
 	fighterFile = "fighter.toml"
 	movesFile   = "moves.toml"
+	// mechanicsFolder holds NAME.toml for each mechanic.
+	mechanicsFolder = "mechanics"
 )
 
 // Builtin loads the assets that are compiled into the program.
@@ -33,7 +35,8 @@ func Load(fsys fs.FS) (*Roster, error) {
 		return nil, fmt.Errorf("cannot read the assets folder: %w", cause(err))
 	}
 	l := loader{fsys: fsys}
-	l.buildSystem(l.file(".", systemFile))
+	l.report.Warnings = &datafile.Report{}
+	l.buildSystem(l.file(".", systemFile), func(name string) file { return l.file(l.find(".", mechanicsFolder), name+".toml") })
 	r := &Roster{system: l.system}
 	for _, dir := range l.folders("stages") {
 		r.stages = append(r.stages, l.buildStage(folderName(dir), l.file(dir, stageFile)))
@@ -44,6 +47,7 @@ func Load(fsys fs.FS) (*Roster, error) {
 	if err := errorOf(&l.report); err != nil {
 		return nil, err
 	}
+	r.warnings = problemsOf(l.report.Warnings)
 	return r, nil
 }
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backstep/backstep/game/roster/internal/datafile"
+	"github.com/backstep/backstep/game/internal/datafile"
 )
 
 // Match is the gameplay data of one match.
@@ -18,15 +18,15 @@ type Match struct {
 }
 
 // An encoded match is text: the line "backstep-match 1 FIGHTER1 FIGHTER2 STAGE", then the
-// canonical TOML of the constants, the stage, and each different fighter's two files, each after
-// a line "---". Defaults are left out, so a later release that adds a key reads it unchanged.
+// canonical TOML of the constants, each mechanic that they name, the stage, and each different
+// fighter's two files, each after a line "---". Defaults are left out, so a later release that adds a key reads it unchanged.
 const (
 	matchMagic    = "backstep-match"
 	matchVersion  = "1"
 	fileSeparator = "---\n"
 
 	// maxEncodedBytes bounds the result of Match.Encode.
-	maxEncodedBytes = 6*maxFileBytes + 1024
+	maxEncodedBytes = 7*maxFileBytes + 1024
 )
 
 func (m *Match) distinctFighters() []*Fighter {
@@ -71,21 +71,28 @@ func DecodeMatch(data []byte) (*Match, error) {
 	if len(data) > maxEncodedBytes {
 		return nil, fmt.Errorf("the match data is %d bytes long; the most is %d", len(data), maxEncodedBytes)
 	}
-	const mostTexts = 7
+	const mostTexts = 7 + maxMechanics
 	texts := strings.SplitN(string(data), "\n"+fileSeparator, mostTexts)
 	fighters, stage, err := decodeHeader(texts[0])
 	if err != nil {
 		return nil, err
 	}
-	if len(texts) != 3+2*len(fighters) {
-		return nil, errors.New("the match data is damaged: it has the wrong number of files")
+	wrongCount := errors.New("the match data is damaged: it has the wrong number of files")
+	if len(texts) < 3+2*len(fighters) {
+		return nil, wrongCount
 	}
+	used := 1
 	next := func(name ...string) file {
-		texts = texts[1:]
-		return file{path.Join(name...), []byte(texts[0])}
+		if used++; used > len(texts) {
+			return file{}
+		}
+		return file{path.Join(name...), []byte(texts[used-1])}
 	}
 	var b builder
-	b.buildSystem(next(systemFile))
+	b.buildSystem(next(systemFile), func(name string) file { return next(mechanicsFolder, name+".toml") })
+	if b.systemValid && len(texts)-used != 1+2*len(fighters) {
+		return nil, wrongCount
+	}
 	m := &Match{System: b.system, Stage: b.buildStage(stage, next("stages", stage, stageFile))}
 	for side, name := range fighters {
 		m.Fighters[side] = b.buildFighter(name, next("fighters", name, fighterFile), next("fighters", name, movesFile))

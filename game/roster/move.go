@@ -1,6 +1,9 @@
 package roster
 
-import "github.com/backstep/backstep/rollback/fixed"
+import (
+	"github.com/backstep/backstep/game/internal/expr"
+	"github.com/backstep/backstep/rollback/fixed"
+)
 
 // MoveID is an index into Fighter.Moves.
 type MoveID int16
@@ -13,6 +16,9 @@ type Set [MaxMoves / 64]uint64
 
 // Add puts index in the set.
 func (s *Set) Add(index int) { s[index/64] |= 1 << (index % 64) }
+
+// Remove takes index out of the set.
+func (s *Set) Remove(index int) { s[index/64] &^= 1 << (index % 64) }
 
 // Has reports whether index is in the set.
 func (s *Set) Has(index int) bool { return s[index/64]&(1<<(index%64)) != 0 }
@@ -95,7 +101,20 @@ const (
 	Blocked
 )
 
-// Move is a timeline of frames, counted from 1.
+// Face is the way that a move turns whoever starts it.
+type Face uint8
+
+// The ways to face. FaceOn does not turn, and FaceBack turns round.
+const (
+	FaceOn Face = iota
+	FaceOpponent
+	FaceOwner
+	FaceBack
+)
+
+func faceNames() []string { return []string{"on", "opponent", "owner", "back"} }
+
+// Move is a timeline of frames, counted from 1. A move or an entry with an If counts only while that holds.
 type Move struct {
 	Name    string
 	Kind    Kind
@@ -132,6 +151,62 @@ type Move struct {
 	Counters   []Defence
 	Cancels    []Cancel
 	Sounds     []Sound
+
+	// Entity, unless 0, is the entity that makes this move in place of the fighter.
+	Entity EntityID
+	// From is what the move can interrupt without a cancel. Zero is being free.
+	From States
+	If   *expr.Expr
+	// Costs are paid, Do is run and the turn to Face is made as the move starts.
+	Costs []Cost
+	Do    *expr.Script
+	Face  Face
+	// Tags has a bit for each of the system's tags that the move has.
+	Tags     uint32
+	Changes  []Change
+	Branches []Branch
+	Spawns   []Spawn
+}
+
+// StartsFreely reports whether the move's input works for a fighter who is free.
+func (m *Move) StartsFreely() bool { return !m.FollowUp && (m.From == 0 || m.From&freeStates != 0) }
+
+// Cost takes Points from the fighter's Variables[Variable], which must be at least Needs.
+type Cost struct {
+	Variable      int
+	Points, Needs int32
+}
+
+// Change runs a script on each of some frames.
+type Change struct {
+	On Span
+	If *expr.Expr
+	Do *expr.Script
+}
+
+// Branch changes to the move To, or with NoMove ends the move.
+type Branch struct {
+	On Span
+	If *expr.Expr
+	To MoveID
+}
+
+// Number is a field of an Effect that an expression can give.
+type Number uint8
+
+// The numbers.
+const (
+	NumberDamage Number = iota
+	NumberHitstun
+	NumberBlockstun
+	NumberPushback
+)
+
+// Computed gives a Number on each contact, kept between Min and Max.
+type Computed struct {
+	Number   Number
+	Value    *expr.Expr
+	Min, Max int32
 }
 
 // Effect is what a hit does to the fighter that it touches.
@@ -149,6 +224,15 @@ type Effect struct {
 	Juggle int32
 	// Launch, unless zero, knocks the opponent off their feet.
 	Launch Vec
+
+	// Computed, unless nil, replaces some of the numbers above, which then hold typical values. It is
+	// a pointer so that effects can be compared.
+	Computed *[]Computed
+	// CounterReaction is for a counter hit, and AirReaction for an opponent off the ground.
+	Reaction, AirReaction, CounterReaction ReactionID
+	// OffTheGround lets it hit an opponent who is knocked down.
+	OffTheGround       bool
+	DoOnHit, DoOnBlock *expr.Script
 }
 
 // Hit is a strike. Hits that share a Bit connect once between them.
@@ -159,6 +243,7 @@ type Hit struct {
 	Bit   uint32
 	// OnHit and OnBlock are the moves that the attacker changes to.
 	OnHit, OnBlock MoveID
+	If             *expr.Expr
 }
 
 // Throw catches a push box, carries the opponent along Path for Hold frames, and lets go.
@@ -171,6 +256,10 @@ type Throw struct {
 	Path           []Vec
 	Damage, Gain   int32
 	Launch         Vec
+
+	If, ComputedDamage *expr.Expr
+	Reaction           ReactionID
+	DoOnHit            *expr.Script
 }
 
 // Projectile is released on Frame, at the place At.
@@ -181,6 +270,7 @@ type Projectile struct {
 	Gravity      fixed.Num
 	Box          Box
 	Life, Hits   int32
+	If           *expr.Expr
 }
 
 // Body is where a fighter can be hit, and where they push and can be thrown.
@@ -208,13 +298,20 @@ type Motion struct {
 	On           Span
 	Velocity     Vec
 	SetsX, SetsY bool
+	// Add makes it add to the velocity instead.
+	Add bool
+	// ComputedX and ComputedY, unless nil, give whole centimetres a frame in place of Velocity.
+	If, ComputedX, ComputedY *expr.Expr
 }
 
-// Warp moves a fighter at once, to a place measured from themselves or from the opponent.
+// Warp moves a fighter at once, to a place measured from an origin.
 type Warp struct {
-	Frame        int32
-	To           Vec
+	Frame int32
+	To    Vec
+	// FromOpponent is From.Opponent.
 	FromOpponent bool
+	From         Origin
+	If           *expr.Expr
 }
 
 // Defence is a window of invincibility, of armour that absorbs Hits hits, or of a counter that
@@ -224,6 +321,7 @@ type Defence struct {
 	Against Attacks
 	Hits    int32
 	Then    MoveID
+	If      *expr.Expr
 }
 
 // Cancel lets other moves cut this one short.
@@ -231,10 +329,12 @@ type Cancel struct {
 	On   Span
 	When Outcomes
 	Into Set
+	If   *expr.Expr
 }
 
 // Sound is a cue for whoever plays the sounds.
 type Sound struct {
 	Frame int32
 	Name  string
+	If    *expr.Expr
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/backstep/backstep/game/roster/internal/datafile"
+	"github.com/backstep/backstep/game/internal/datafile"
 )
 
 // Problem is one mistake in the data.
@@ -13,6 +13,8 @@ type Problem struct {
 	File string `json:"file"`
 	// Line is 0 when the mistake is with the file as a whole.
 	Line int `json:"line"`
+	// Column counts characters from 1. It is 0 unless the mistake is inside an expression.
+	Column int `json:"column,omitempty"`
 	// Subject is the move, or in other files the section, that holds the mistake.
 	Subject string `json:"subject,omitempty"`
 	// Message says what is wrong and how to fix it.
@@ -23,6 +25,9 @@ func (p Problem) String() string {
 	text := p.File
 	if p.Line > 0 {
 		text += fmt.Sprintf(":%d", p.Line)
+	}
+	if p.Column > 0 {
+		text += fmt.Sprintf(":%d", p.Column)
 	}
 	if p.Subject != "" {
 		text += ": " + p.Subject
@@ -49,13 +54,17 @@ func (e *InvalidError) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-func errorOf(report *datafile.Report) error {
-	invalid := &InvalidError{Truncated: report.Full()}
+func problemsOf(report *datafile.Report) []Problem {
+	var problems []Problem
 	for _, problem := range report.Problems() {
-		invalid.Problems = append(invalid.Problems, Problem(problem))
+		problems = append(problems, Problem(problem))
 	}
-	if len(invalid.Problems) == 0 {
-		return nil
+	return problems
+}
+
+func errorOf(report *datafile.Report) error {
+	if problems := problemsOf(report); len(problems) > 0 {
+		return &InvalidError{Problems: problems, Truncated: report.Full()}
 	}
-	return invalid
+	return nil
 }

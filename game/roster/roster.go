@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backstep/backstep/game/roster/internal/datafile"
+	"github.com/backstep/backstep/game/internal/datafile"
 )
 
 // Roster is all the gameplay data of an assets folder. It has at least one fighter and one stage.
@@ -22,7 +22,26 @@ type Roster struct {
 	system   *System
 	stages   []*Stage
 	fighters []*Fighter
+	warnings []Problem
 }
+
+// System returns the constants that all fighters share.
+func (r *Roster) System() *System { return r.system }
+
+// Rules is the highest version of the rules that a match of this roster can have.
+func (r *Roster) Rules() int {
+	rules := r.system.source.format
+	for _, stage := range r.stages {
+		rules = max(rules, stage.source.format)
+	}
+	for _, fighter := range r.fighters {
+		rules = max(rules, fighter.source.format)
+	}
+	return rules
+}
+
+// Warnings lists the data that is allowed but does nothing, by file and line.
+func (r *Roster) Warnings() []Problem { return slices.Clone(r.warnings) }
 
 // Part is a piece of gameplay data and the SHA-256 of its values.
 type Part struct {

@@ -6,14 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backstep/backstep/game/roster/internal/datafile"
+	"github.com/backstep/backstep/game/internal/datafile"
 )
 
-const (
-	formatKey = "format"
-	// newestFormat is the highest that a file may declare. Data of format N is played by rules version N.
-	newestFormat = 1
-)
+// newestFormat is the highest that a file may declare. Data of format N is played by rules version N.
+const newestFormat = 2
 
 // source is what a part was read from.
 type source struct {
@@ -44,68 +41,127 @@ type builder struct {
 	system *System
 	// systemValid is set when system has no mistakes, so that other files can be measured against it.
 	systemValid bool
+	// mechanics are the top tables of the mechanic files, which are read again for each fighter.
+	mechanics []*datafile.Table
 }
 
 func (b *builder) fail(name, format string, args ...any) {
 	b.report.Add(datafile.Problem{File: name, Message: fmt.Sprintf(format, args...)})
 }
 
-// read parses a file, and passes its top table to use.
-func (b *builder) read(f file, use func(*datafile.Table)) source {
+// document is a file that is being read. Its Table is nil if it could not be parsed, which was reported.
+type document struct {
+	*datafile.Table
+	name   string
+	format int
+}
+
+func (b *builder) open(f file) document {
 	if f.name == "" || b.report.Full() {
-		return source{}
+		return document{}
 	}
 	if len(f.data) > maxFileBytes {
 		b.fail(f.name, "the file is larger than %d KiB; shorten it", maxFileBytes>>10)
-		return source{}
+		return document{}
 	}
 	t := datafile.Parse(&b.report, f.name, f.data)
 	if t == nil {
-		return source{}
+		return document{}
 	}
-	if !t.Has(formatKey) {
-		t.Failf(formatKey, "format is missing; begin the file with format = %d", newestFormat)
+	format := t.ReadFormat(newestFormat)
+	if format == 0 {
+		return document{}
 	}
-	format := t.Override(formatKey, 1, between(1, 1<<20))
-	if format > newestFormat {
-		t.Failf(formatKey, "this release reads up to format %d; update Backstep, or set format = %[1]d", newestFormat)
-		return source{}
-	}
-	use(t)
-	text := t.Finish()
-	if len(text) > maxFileBytes {
-		b.fail(f.name, "with every like filled in, the file is larger than %d KiB; shorten it", maxFileBytes>>10)
-	}
-	return source{[]string{text}, int(format)}
+	return document{t, f.name, format}
 }
 
-func (b *builder) buildSystem(f file) {
-	b.system = &System{}
-	read := b.read(f, func(t *datafile.Table) { b.system = readSystem(t) })
-	b.system.source = read
-	b.systemValid = len(b.report.Problems()) == 0
-	if !b.systemValid {
+// finish reports the keys that nothing has read.
+func (b *builder) finish(d document) source {
+	if d.Table == nil {
+		return source{}
+	}
+	text := d.Finish()
+	if len(text) > maxFileBytes {
+		b.fail(d.name, "with every like filled in, the file is larger than %d KiB; shorten it", maxFileBytes>>10)
+	}
+	return source{[]string{text}, d.format}
+}
+
+// buildSystem reads the constants, and the mechanics that they switch on.
+func (b *builder) buildSystem(f file, mechanic func(name string) file) {
+	b.system = &System{Buttons: defaultButtons()}
+	d := b.open(f)
+	if d.Table != nil {
+		b.system = readSystem(d.Table)
+	}
+	b.system.source = b.finish(d)
+	if len(b.report.Problems()) > 0 {
 		b.system.Combat.MaxMeter = maxPoints
 	}
+	b.buildMechanics(f.name, mechanic)
+	b.systemValid = len(b.report.Problems()) == 0
+}
+
+// buildMechanics reads the mechanics for a fighter who has nothing else. That keeps them from
+// depending on any fighter, and gives their canonical texts.
+func (b *builder) buildMechanics(systemName string, mechanic func(name string) file) {
+	var documents []document
+	for _, name := range b.system.mechanics {
+		d := b.open(mechanic(name))
+		if d.Table != nil && !d.Since(2) {
+			d.Failf(datafile.FormatKey, "a mechanic needs format = 2")
+		} else if d.Table != nil {
+			documents, b.mechanics = append(documents, d), append(b.mechanics, d.Table)
+		}
+	}
+	readParts(&Fighter{Stances: []string{firstStance}}, b.system, b.mechanics, nil, nil)
+	var all source
+	for _, d := range documents {
+		all = all.join(b.finish(d))
+	}
+	if len(strings.Join(all.texts, "")) > maxFileBytes {
+		b.fail(systemName, "the mechanics have more than %d KiB between them; switch some off", maxFileBytes>>10)
+	}
+	b.system.source = b.system.source.join(all)
 }
 
 func (b *builder) buildStage(name string, f file) *Stage {
-	stage := &Stage{Name: name}
-	read := b.read(f, func(t *datafile.Table) {
-		before := len(b.report.Problems())
-		stage = readStage(t, name)
-		if b.systemValid && len(b.report.Problems()) == before && t.Has("start") {
-			stage.checkFit(t, b.system.Arena)
-		}
-	})
-	stage.source = read
+	d := b.open(f)
+	if d.Table == nil {
+		return &Stage{Name: name}
+	}
+	before := len(b.report.Problems())
+	stage := readStage(d.Table, name)
+	if b.systemValid && len(b.report.Problems()) == before && d.Has("start") {
+		stage.checkFit(d.Table, b.system.Arena)
+	}
+	stage.source = b.finish(d)
 	return stage
 }
 
-func (b *builder) buildFighter(name string, body, moves file) *Fighter {
+func (b *builder) buildFighter(name string, bodyFile, movesFile file) *Fighter {
 	fighter := &Fighter{Name: name, Stances: []string{firstStance}}
-	bodySource := b.read(body, func(t *datafile.Table) { fighter = readFighter(t, name) })
-	movesSource := b.read(moves, func(t *datafile.Table) { fighter.readMoves(t, b.system) })
-	fighter.source = bodySource.join(movesSource)
+	body, moves := b.open(bodyFile), b.open(movesFile)
+	if body.Table != nil {
+		fighter = readFighter(body.Table, name)
+		if moves.Table == nil && body.Since(2) {
+			// Its rules name moves, of which none is known.
+			return fighter
+		}
+	}
+	// The mechanics' own mistakes have been reported, and would only be worded differently for each fighter.
+	report := &b.report
+	if !b.systemValid {
+		report = &datafile.Report{}
+	}
+	var mechanics []*datafile.Table
+	for _, t := range b.mechanics {
+		mechanics = append(mechanics, t.Again(report))
+	}
+	reader := readParts(fighter, b.system, mechanics, body.Table, moves.Table)
+	if body.Table != nil {
+		reader.warnOfUnused(body.Table)
+	}
+	fighter.source = b.finish(body).join(b.finish(moves))
 	return fighter
 }

@@ -1,7 +1,9 @@
 package roster
 
 import (
-	"github.com/backstep/backstep/game/roster/internal/datafile"
+	"slices"
+
+	"github.com/backstep/backstep/game/internal/datafile"
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
@@ -12,9 +14,13 @@ type System struct {
 	Arena  ArenaRules
 	Combat CombatRules
 	Throw  ThrowRules
+	// Buttons are in the order of their bits.
+	Buttons []Button
 
-	strengths [strengthCount]Effect
-	source    source
+	// tags are names for groups of moves, and mechanics those of the mechanic files in use.
+	tags, mechanics []string
+	strengths       [strengthCount]Effect
+	source          source
 }
 
 // RoundRules say how long rounds and matches last.
@@ -74,18 +80,28 @@ type Stage struct {
 func readSystem(t *datafile.Table) *System {
 	t.Require("round", "input", "arena", "combat", "throw", "strength")
 	system := &System{
-		Round:  readRoundRules(t.Table("round")),
-		Input:  readInputRules(t.Table("input")),
-		Arena:  readArenaRules(t.Table("arena")),
-		Combat: readCombatRules(t.Table("combat")),
-		Throw:  readThrowRules(t.Table("throw")),
+		Round:   readRoundRules(t.Table("round")),
+		Input:   readInputRules(t.Table("input")),
+		Arena:   readArenaRules(t.Table("arena")),
+		Combat:  readCombatRules(t.Table("combat")),
+		Throw:   readThrowRules(t.Table("throw")),
+		Buttons: readButtons(t),
+	}
+	if t.Since(2, "tags", "mechanics") {
+		system.tags = slices.DeleteFunc(t.Words("tags", maxTags), func(tag string) bool {
+			if slices.Contains(kindNames(), tag) {
+				t.Failf("tags", "%q is a kind of move, so no tag can have that name; remove it", tag)
+			}
+			return !checkName(t, "tags", tag)
+		})
+		system.mechanics = slices.DeleteFunc(t.List("mechanics", maxMechanics), func(name string) bool { return !checkName(t, "mechanics", name) })
 	}
 	strengths := t.Table("strength")
 	for strength, name := range strengthNames() {
 		strengths.Require(name)
 		preset := strengths.Table(name)
 		preset.Require("hitstop", "hitstun", "blockstun", "pushback")
-		system.strengths[strength] = readImpact(preset, Effect{Strength: Strength(strength)})
+		system.strengths[strength] = readImpact(preset, Effect{Strength: Strength(strength)}, preset.Override)
 	}
 	return system
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -23,6 +25,20 @@ type Node struct {
 	Items     []*Node
 	Fields    map[string]*Node
 	hasHeader bool // a [header] has named this table
+	// before is the part of a string's line that precedes it, and raw the string as written.
+	before, raw string
+}
+
+// Locate returns the line and column, from 1, of a byte of a string's Text. An escape earlier in
+// the string makes the column a little too low.
+func (n *Node) Locate(offset int) (line, column int) {
+	quotes := min(len(n.raw), 1)
+	if strings.HasPrefix(n.raw, `"""`) || strings.HasPrefix(n.raw, "'''") {
+		quotes = 3
+	}
+	start := len(n.raw) - len(strings.TrimLeftFunc(n.raw[quotes:], unicode.IsSpace))
+	text := n.before + n.raw[:min(start+offset, len(n.raw))]
+	return n.Line + strings.Count(text, "\n"), 1 + utf8.RuneCountInString(text[strings.LastIndexByte(text, '\n')+1:])
 }
 
 // Find follows a dotted path, in which a list's items count from 1. If the path leads nowhere, it
@@ -53,6 +69,7 @@ func NewTable(line int) *Node {
 
 type parser struct {
 	toml     unstable.Parser
+	text     string
 	report   Reporter
 	newlines []int
 	failed   bool
@@ -62,7 +79,7 @@ type parser struct {
 // set twice is reported too, and keeps its first value.
 func Parse(text string, report Reporter) *Node {
 	data := []byte(text)
-	p := parser{report: report}
+	p := parser{text: text, report: report}
 	for offset, b := range data {
 		if b == '\n' {
 			p.newlines = append(p.newlines, offset)
@@ -85,7 +102,11 @@ func Parse(text string, report Reporter) *Node {
 		if errors.As(err, &syntax) && cap(syntax.Highlight) > 0 { //detcheck:ignore only finds an error's line
 			line = p.lineAt(cap(data) - cap(syntax.Highlight)) //detcheck:ignore the difference is an offset in data
 		}
-		p.report(line, fmt.Sprintf("not valid TOML: %v; check the quotes, commas and brackets here", err))
+		if wrong, _, _ := strings.Cut(text[p.lineStart(line):], "\n"); strings.ContainsAny(wrong, "“”‘’„") {
+			p.report(line, `not valid TOML: this line has curly quotes, as a word processor makes; type straight ones (")`)
+		} else {
+			p.report(line, fmt.Sprintf("not valid TOML: %v; check the quotes, commas and brackets here", err))
+		}
 		return nil
 	}
 	if p.failed {
@@ -97,6 +118,13 @@ func Parse(text string, report Reporter) *Node {
 func (p *parser) lineAt(offset int) int {
 	before, _ := slices.BinarySearch(p.newlines, offset)
 	return before + 1
+}
+
+func (p *parser) lineStart(line int) int {
+	if line < 2 {
+		return 0
+	}
+	return p.newlines[line-2] + 1
 }
 
 // path returns the parts of an expression's dotted key, and its line.
@@ -197,6 +225,10 @@ func (p *parser) value(value *unstable.Node, line, depth int) *Node {
 		}
 		return array
 	default:
-		return &Node{Kind: value.Kind, Line: line, Text: strings.ToLower(strings.TrimSpace(string(value.Data)))}
+		n := &Node{Kind: value.Kind, Line: line, Text: strings.ToLower(strings.TrimSpace(string(value.Data)))}
+		if value.Kind == unstable.String && value.Raw.Length > 0 {
+			n.before, n.raw = p.text[p.lineStart(line):value.Raw.Offset], p.text[value.Raw.Offset:][:value.Raw.Length]
+		}
+		return n
 	}
 }

@@ -9,6 +9,8 @@
 package datafile
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -53,11 +55,20 @@ func newReader(f *file, n *tomltree.Node, of subject) *Table {
 
 // Failf reports a mistake on the line of key, or of the table if it has no such key.
 func (t *Table) Failf(key, format string, args ...any) {
-	at := t.node
-	if n := t.node.Fields[key]; n != nil {
-		at = n
+	t.failAt(cmp.Or(t.node.Fields[key], t.node), format, args...)
+}
+
+// Warnf is Failf for what is allowed but does nothing.
+func (t *Table) Warnf(key, format string, args ...any) {
+	if warnings := t.file.problems.Warnings; warnings != nil && !t.placeholder {
+		at := cmp.Or(t.node.Fields[key], t.node)
+		warnings.add(Problem{File: t.file.name, Line: at.Line, Subject: t.subject.name, Message: fmt.Sprintf(format, args...)}, t.subject.inherits)
 	}
-	t.failAt(at, format, args...)
+}
+
+// Again returns the top table t as if nothing had been read from it, to be read for another report.
+func (t *Table) Again(report *Report) *Table {
+	return newReader(&file{name: t.file.name, problems: report, format: t.file.format}, t.node, subject{})
 }
 
 func (t *Table) failAt(n *tomltree.Node, format string, args ...any) {
@@ -128,6 +139,13 @@ func (t *Table) child(key string, n *tomltree.Node) *Table {
 func (t *Table) Table(key string) *Table {
 	child := t.child(key, t.get(key))
 	t.children[key] = children{tables: []*Table{child}}
+	return child
+}
+
+// Entry is Table for one of the named tables of a group such as [variable.NAME], which messages then name.
+func (t *Table) Entry(name string) *Table {
+	child := t.Table(name)
+	child.subject.name = name
 	return child
 }
 

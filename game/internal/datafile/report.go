@@ -18,13 +18,19 @@ type Problem struct {
 	File string
 	// Line is 0 when the mistake is with the file as a whole.
 	Line int
+	// Column counts characters from 1. It is 0 unless the mistake is inside a string.
+	Column int
 	// Subject is the top-level table that holds the mistake, if any.
 	Subject string
 	Message string
 }
 
 // Report collects the problems of several files.
-type Report struct{ problems []Problem }
+type Report struct {
+	problems []Problem
+	// Warnings, unless nil, collects what is allowed but does nothing.
+	Warnings *Report
+}
 
 // Add records a problem.
 func (r *Report) Add(p Problem) { r.add(p, false) }
@@ -36,7 +42,7 @@ func (r *Report) add(p Problem, inherits bool) {
 		return
 	}
 	for i, old := range r.problems {
-		if old.Line == p.Line && old.File == p.File && old.Message == p.Message {
+		if old.Line == p.Line && old.Column == p.Column && old.File == p.File && old.Message == p.Message {
 			if !inherits {
 				r.problems[i] = p
 			}
@@ -60,6 +66,7 @@ func (r *Report) Problems() []Problem {
 type file struct {
 	name     string
 	problems *Report
+	format   int
 	// inherited counts the values that tables have copied from others.
 	inherited int
 }

@@ -154,16 +154,39 @@ func (t *Table) Bool(key string) bool {
 	return n.Text == "true"
 }
 
+// List returns a list of strings in its own order, without repeats. The caller must refuse any that is
+// not printable ASCII.
+func (t *Table) List(key string, limit int) []string {
+	var words, texts []string
+	for _, n := range t.list(key, limit) {
+		switch {
+		case n.Kind != unstable.String:
+			t.failAt(n, "%s must be text in quotes", key)
+		case slices.Contains(words, n.Text):
+			t.failAt(n, "%s has %s twice; remove one", key, Quote(n.Text))
+		default:
+			words, texts = append(words, n.Text), append(texts, strconv.Quote(n.Text))
+		}
+	}
+	t.setCanonical(key, bracket(texts), len(words) > 0)
+	return words
+}
+
 // Words returns a set of strings, in alphabetical order. The caller must refuse any that is not
 // printable ASCII.
 func (t *Table) Words(key string, limit int) []string {
+	return t.Respelled(key, limit, func(word string) string { return word })
+}
+
+// Respelled is Words for strings that have several spellings. It keeps the one that respell gives.
+func (t *Table) Respelled(key string, limit int, respell func(string) string) []string {
 	var words, texts []string
 	for _, n := range t.list(key, limit) {
 		if n.Kind != unstable.String {
 			t.failAt(n, "%s must be text in quotes", key)
 			continue
 		}
-		words = append(words, n.Text)
+		words = append(words, respell(n.Text))
 	}
 	slices.Sort(words)
 	words = slices.Compact(words)
@@ -177,7 +200,7 @@ func (t *Table) Words(key string, limit int) []string {
 // Choices returns the indexes in known of a set of strings.
 func (t *Table) Choices(key string, known []string) []int {
 	var indexes []int
-	for _, word := range t.Words(key, 2*len(known)) {
+	for _, word := range t.Words(key, max(2*len(known), 1)) {
 		if index := t.find(key, word, known); index >= 0 {
 			indexes = append(indexes, index)
 		}
@@ -201,7 +224,9 @@ func (t *Table) Choice(key string, fallback int, known []string) int {
 
 func (t *Table) find(key, word string, known []string) int {
 	index := slices.Index(known, word)
-	if index < 0 && !t.file.problems.Full() {
+	if len(known) == 0 {
+		t.Failf(key, "%s names %s, but none is declared; declare it first", key, Quote(word))
+	} else if index < 0 && !t.file.problems.Full() {
 		t.Failf(key, "%s names %s, which does not exist; %s", key, Quote(word), Suggest(word, known))
 	}
 	return index
@@ -211,6 +236,14 @@ func (t *Table) find(key, word string, known []string) int {
 func (t *Table) Span(key string) (span Range, ok bool) {
 	n := t.get(key)
 	if n == nil {
+		return Range{}, false
+	}
+	if n.Kind == unstable.Array {
+		run := "7-9"
+		if len(n.Items) == 2 && n.Items[0].Kind == unstable.Integer && n.Items[1].Kind == unstable.Integer {
+			run = n.Items[0].Text + "-" + n.Items[1].Text
+		}
+		t.failAt(n, "%s cannot be a list; write a run of frames as %[1]s = %s, or give each frame an entry of its own", key, Quote(run))
 		return Range{}, false
 	}
 	from, to, isRun := strings.Cut(n.Text, "-")

@@ -1,0 +1,118 @@
+package bot
+
+import (
+	"slices"
+
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
+)
+
+// A trajectory cannot follow an expression, a branch or an entity. For those the bot plays the fight
+// forward on a copy, in which the opponent is as it last saw them and presses nothing.
+
+// sighting is the opponent's side of the state on one frame.
+type sighting struct {
+	fighter  fight.Fighter
+	entities [roster.MaxEntities]fight.Entity
+}
+
+// believed returns the state as the bot knows it.
+func (b *Bot) believed() fight.State {
+	s := *b.state
+	pad := fight.Pad{Runs: b.them.Pad.Runs}
+	for i := range pad.Runs {
+		pad.Runs[i].Direction, pad.Runs[i].Buttons = neutral, 0
+	}
+	them := &s.Fighters[1-b.side]
+	*them, s.Entities[1-b.side] = *b.them, b.seen.entities
+	them.Pad, them.Buffer = pad, roster.Set{}
+	// What was seen may be half of a throw that is over.
+	if them.Action == fight.Held || b.me.Action == fight.Held {
+		them.Action, s.Fighters[b.side].Action = fight.Stand, fight.Stand
+	}
+	return s
+}
+
+// allowed reports whether the data lets a command work on the next frame.
+func (b *Bot) allowed(c *roster.Command) bool {
+	s := b.believed()
+	s.Fighters[b.side].Frame++
+	s.Fighters[b.side].Presses = 0
+	return s.Allows(b.match, b.side+1, c)
+}
+
+// attacksIndirectly reports whether what a move does cannot be read from its own boxes.
+func (b *Bot) attacksIndirectly(move *roster.Move) bool {
+	leadsOn := len(move.Spawns) > 0 || len(move.Branches) > 0
+	return move.Entity != 0 || move.Active.First == 0 && leadsOn
+}
+
+// rehearse tries a move on a copy, and returns its first contact and the move that makes it.
+func (b *Bot) rehearse(id roster.MoveID, target trajectory) (hit expectedHit, by *roster.Move) {
+	s := b.believed()
+	them := &s.Fighters[1-b.side]
+	them.Position.X, them.Position.Y = target.at.X, max(min(target.at.Y, b.rules.Arena.Ceiling), 0)
+	s.Start(b.match, b.side+1, id)
+	return b.firstContact(&s, b.side)
+}
+
+// firstContact plays on until an attack of one side's connects.
+func (b *Bot) firstContact(s *fight.State, side int) (hit expectedHit, by *roster.Move) {
+	for hit.frames = 1; hit.frames <= horizonFrames; hit.frames++ {
+		s.Freeze = 0
+		s.Step(b.match, [2]fight.Input{})
+		for _, event := range s.Events() {
+			if int(event.Side) != side+1 || !slices.Contains([]fight.EventKind{fight.EventHit, fight.EventCounterHit, fight.EventBlock}, event.Kind) {
+				continue
+			}
+			by = &b.match.Fighters[side].Moves[event.Move]
+			hit.projectile = by.Entity != 0 || len(by.Hits) == 0
+			if len(by.Hits) > 0 {
+				hit.guard = by.Hits[0].Guard
+			}
+			return hit, by
+		}
+	}
+	return expectedHit{}, nil
+}
+
+// entityThreat returns the attack that the bot can see coming from one of the opponent's entities.
+func (b *Bot) entityThreat() (expectedHit, bool) {
+	active := func(e fight.Entity) bool {
+		return e.Kind != 0 && (e.Move != e.Data(b.theirData).Idle || b.theirData.Moves[e.Move].Active.First > 0)
+	}
+	if !slices.ContainsFunc(b.seen.entities[:], active) {
+		return expectedHit{}, false
+	}
+	s := b.believed()
+	me := &s.Fighters[b.side]
+	// Whatever was to hit in the frames that the bot has not seen yet has already done so, or missed.
+	me.Action, me.Move, me.Reaction, me.Frame, me.Duration = fight.Rise, roster.NoMove, 0, 0, b.skill.reactionFrames
+	for range b.skill.reactionFrames {
+		s.Step(b.match, [2]fight.Input{})
+	}
+	hit, by := b.firstContact(&s, 1-b.side)
+	return hit, by != nil
+}
+
+// escape makes a move that the data allows out of a stun or a fall, such as a burst or an air recovery, and
+// reports whether it did. One with a cost is kept for a long combo, or now and then for pressure.
+func (b *Bot) escape() bool {
+	const longCombo, thinkFrames = 4, 6
+	if b.match.Rules() < 2 || b.calls%thinkFrames != 0 || !b.sharedChance(b.skill.guard) {
+		return false
+	}
+	for i := range b.data.Commands {
+		c := &b.data.Commands[i]
+		move := &b.data.Moves[c.Move]
+		if !move.From.Has(uint8(b.me.Action), b.me.Reaction) || !b.allowed(c) {
+			continue
+		}
+		costly := move.Cost > 0 || len(move.Costs) > 0
+		if b.me.Combo >= longCombo || !costly && b.me.Action != fight.Blockstun || b.chance(4) {
+			b.controller.enter(c, &b.rules.Input)
+			return true
+		}
+	}
+	return false
+}
