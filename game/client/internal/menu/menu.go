@@ -85,6 +85,8 @@ type Game struct {
 	globalCommand, command controls.Command
 	// undrawn is set within UpdateUndrawn, and controlsStale once the devices count as released.
 	undrawn, controlsStale bool
+	// undrawnTime has passed offline since the last Update, and is added to the next.
+	undrawnTime time.Duration
 	// warnsInTitle is set while the page's title says that a match is running.
 	warnsInTitle bool
 	// lastDevice is the device that was last used, whose buttons the prompts name.
@@ -126,6 +128,8 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 	g.followBrowser()
 	g.takeGivenReplays()
 	g.setControlsStale(false)
+	elapsed += g.undrawnTime
+	g.undrawnTime = 0
 	g.readDevices(now, elapsed)
 	shown := g.top()
 	g.background.update()
@@ -151,9 +155,14 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 	return len(g.screens) > 0
 }
 
-// UpdateUndrawn lets time pass while the window is not being drawn. Only online play goes on.
+// UpdateUndrawn lets time pass while the window is not being drawn. Only online play goes on. Other screens
+// get the time with the next Update if the display was merely slow, and stand still if the window was hidden.
 func (g *Game) UpdateUndrawn(elapsed time.Duration, controlsStale bool) {
 	if g.lobby == nil {
+		g.undrawnTime += elapsed
+		if controlsStale {
+			g.undrawnTime = 0
+		}
 		return
 	}
 	g.elapsed = elapsed
