@@ -49,14 +49,15 @@ type line struct {
 }
 
 type lineKey struct {
-	text string
-	face Face
+	text        string
+	face        Face
+	rightToLeft bool
 }
 
 // line returns a result that is valid until the next call.
-func (a *Atlas) line(face Face, text string) *line {
-	if !a.builtIn(face, text) {
-		return a.mixedLine(face, text)
+func (a *Atlas) line(style *Style, text string) *line {
+	if !a.builtIn(style.Face, text) || style.RightToLeft {
+		return a.mixedLine(lineKey{text, style.Face, style.RightToLeft})
 	}
 	l := &a.plainLine
 	l.logical = appendCharacters(l.logical[:0], text, span{end: len(text)})
@@ -73,13 +74,13 @@ func (a *Atlas) builtIn(face Face, text string) bool {
 	return !strings.ContainsFunc(text, func(char rune) bool { return char >= utf8.RuneSelf && a.index(face, char) == 0 })
 }
 
-func (a *Atlas) mixedLine(face Face, text string) *line {
-	key := lineKey{text, face}
+func (a *Atlas) mixedLine(key lineKey) *line {
+	text, face := key.text, key.face
 	if l := a.lines[key]; l != nil {
 		return l
 	}
 	l := &line{stops: []int{0}}
-	all := graphemes(text)
+	all := graphemes(text, lineDirection(text, key.rightToLeft))
 	for _, g := range all {
 		l.stops = append(l.stops, g.end)
 	}
@@ -138,7 +139,7 @@ type grapheme struct {
 	alone, emoji bool
 }
 
-func graphemes(text string) (all []grapheme) {
+func graphemes(text string, direction bidi.Direction) (all []grapheme) {
 	var chars []rune
 	var offsets []int
 	for offset, char := range text {
@@ -149,7 +150,7 @@ func graphemes(text string) (all []grapheme) {
 		offsets = append(offsets, offset)
 	}
 	offsets = append(offsets, len(text))
-	levels := bidiLevels(chars)
+	levels := bidiLevels(chars, direction)
 	first := 0
 	// go-text's own segmenter splits a joined emoji that follows another emoji.
 	for each := uniseg.NewGraphemes(string(chars)); each.Next(); {
@@ -177,8 +178,7 @@ func wordLength(all []grapheme) int {
 	return count
 }
 
-func bidiLevels(chars []rune) []bidi.Level {
-	direction := lineDirection(string(chars))
+func bidiLevels(chars []rune, direction bidi.Direction) []bidi.Level {
 	levels := make([]bidi.Level, len(chars))
 	runs := new(bidi.Paragraph).Segment(chars, direction)
 	for i := range runs.NumRuns() {
@@ -195,21 +195,19 @@ func bidiLevels(chars []rune) []bidi.Level {
 	return levels
 }
 
-// lineDirection is that of most words. The first letter would not do: our English sentences often begin with a name.
-func lineDirection(text string) bidi.Direction {
-	lead := 0
-	for field := range strings.FieldsSeq(text) {
-		switch {
-		case strings.ContainsFunc(field, isRightToLeft):
-			lead++
-		case strings.ContainsFunc(field, unicode.IsLetter):
-			lead--
-		}
-	}
-	if lead > 0 {
+// lineDirection takes a line with any left-to-right letter for one of our English sentences, however long a name it holds.
+func lineDirection(text string, rightToLeft bool) bidi.Direction {
+	leftToRight := func(char rune) bool { return unicode.IsLetter(char) && !isRightToLeft(char) }
+	if rightToLeft || StartsRightToLeft(text) && !strings.ContainsFunc(text, leftToRight) {
 		return bidi.RightToLeft
 	}
 	return bidi.LeftToRight
+}
+
+// StartsRightToLeft gives the direction of what a player has written, which is that of its first letter.
+func StartsRightToLeft(text string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, func(char rune) bool { return !unicode.IsLetter(char) }))
+	return isRightToLeft(first)
 }
 
 func isRightToLeft(char rune) bool {

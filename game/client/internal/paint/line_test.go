@@ -20,25 +20,43 @@ func TestWordsAreOrderedAsTheirReadersExpect(t *testing.T) {
 		"محمد wins":           "[محمد] wins",
 		"beat محمد علي today": "beat [علي] [محمد] today",
 		"محمد 12 wins":        "12 [محمد] wins",
-		"مرحبا Ash كيف!":      "[كيف!] Ash [مرحبا]",
+		"محمد عبد الله won": "[الله] [عبد] [محمد] won",
+		"against محمد علي": "against [علي] [محمد]",
+		"مرحبا كيف!":      "[كيف!] [مرحبا]",
 		"Việt wins":           "(Việt) wins",
 		"chơi hay lắm":        "(chơi) (hay) (lắm)",
 		"Việt やす":             "(Việt) (や)(す)",
 		"gg👍🏽👨‍👩‍👧":           "gg(👍🏽)(👨‍👩‍👧)",
 	} {
-		var got strings.Builder
-		for _, s := range atlas.line(Body, text).visual {
-			switch {
-			case s.word.rightToLeft:
-				got.WriteString("[" + s.word.text + "]")
-			case s.word.text != "":
-				got.WriteString("(" + s.word.text + ")")
-			default:
-				got.WriteRune(s.char)
-			}
-		}
-		assert.Equal(t, want, got.String())
+		assert.Equal(t, want, describeOrder(atlas.line(&Style{Face: Body}, text)))
 	}
+}
+
+func TestAPlayersLineRunsInTheDirectionOfItsFirstLetter(t *testing.T) {
+	atlas := testCanvas(t).atlas
+	for text, want := range map[string]string{
+		"مرحبا Ash كيف!":  "[كيف!] Ash [مرحبا]",
+		"1 مرحبا good game": "good game [مرحبا] 1",
+		"hi مرحبا كيف":    "hi [كيف] [مرحبا]",
+	} {
+		assert.Equal(t, want, describeOrder(atlas.line(&Style{Face: Body, RightToLeft: StartsRightToLeft(text)}, text)))
+	}
+}
+
+// describeOrder spells a line from left to right, with the system's words in brackets: square ones if they run from the right.
+func describeOrder(l *line) string {
+	var got strings.Builder
+	for _, s := range l.visual {
+		switch {
+		case s.word.rightToLeft:
+			got.WriteString("[" + s.word.text + "]")
+		case s.word.text != "":
+			got.WriteString("(" + s.word.text + ")")
+		default:
+			got.WriteRune(s.char)
+		}
+	}
+	return got.String()
 }
 
 func TestTheCursorMovesInTheDirectionOfTheText(t *testing.T) {
@@ -85,6 +103,7 @@ func TestAnyBytesCanBeMeasuredAndDrawn(t *testing.T) {
 	parts := []string{"a", " ", "1", "(", "م", "ש", "\u0301", "\u200d", "\u202e", "\u2067", "\u2029", "\n", "\xff", "\x00", "क्", "👍", "\ufe0f", "\U0010ffff"}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, "parts"), "")
+		style.RightToLeft = rapid.Bool().Draw(t, "right to left")
 		c.atlas.Recycle()
 		c.Clear()
 		c.Text(style, Vec{}, text)

@@ -15,7 +15,7 @@ import (
 func TestNamesInEveryScriptHaveNoMissingGlyph(t *testing.T) {
 	c := testCanvas(t)
 	missing := func(face Face, name string) (count int) {
-		for _, s := range c.atlas.line(face, name).logical {
+		for _, s := range c.atlas.line(&Style{Face: face}, name).logical {
 			shaped := c.atlas.shaped(s.word)
 			require.NotZero(t, len(shaped.contours)+len(shaped.colour), name)
 			count += shaped.missing

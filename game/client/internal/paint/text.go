@@ -25,11 +25,13 @@ type Style struct {
 	Ink                      Colour
 	// Swell magnifies by 1+Swell without drawing new glyphs, for text that is animated.
 	Swell float64
+	// RightToLeft orders a line from the right, whatever letters it has. See [StartsRightToLeft].
+	RightToLeft bool
 }
 
 // Width returns how wide a line of text is.
 func (c *Canvas) Width(style *Style, text string) float64 {
-	return c.lineWidth(style, c.atlas.line(style.Face, text))
+	return c.lineWidth(style, c.atlas.line(style, text))
 }
 
 func (c *Canvas) lineWidth(style *Style, l *line) (width float64) {
@@ -63,7 +65,7 @@ func (c *Canvas) pitch(style *Style, char rune) float64 {
 
 // CursorX returns how far from a line's left end the cursor is, when offset bytes come before it.
 func (c *Canvas) CursorX(style *Style, text string, offset int) float64 {
-	l := c.atlas.line(style.Face, text)
+	l := c.atlas.line(style, text)
 	return c.cursorX(style, l, min(max(offset, 0), len(text)))
 }
 
@@ -84,7 +86,7 @@ func (c *Canvas) cursorX(style *Style, l *line, offset int) (x float64) {
 
 // OffsetAt is the reverse of CursorX: it returns the place between two characters that is nearest to x.
 func (c *Canvas) OffsetAt(style *Style, text string, x float64) (offset int) {
-	l := c.atlas.line(style.Face, text)
+	l := c.atlas.line(style, text)
 	nearest := math.Inf(1)
 	for _, stop := range l.stops {
 		if distance := math.Abs(c.cursorX(style, l, stop) - x); distance < nearest {
@@ -96,7 +98,7 @@ func (c *Canvas) OffsetAt(style *Style, text string, x float64) (offset int) {
 
 // Text draws one line with its baseline through at.
 func (c *Canvas) Text(style *Style, at Vec, text string) {
-	l := c.atlas.line(style.Face, text)
+	l := c.atlas.line(style, text)
 	if style.Outline > 0 {
 		c.letters(style, at, l, style.Outline, style.Ink, style.Ink)
 	}
@@ -166,7 +168,7 @@ func (c *Canvas) glyph(g glyph, pen Space, colourAt func(y float64) Colour) {
 
 // fitting returns the length in bytes of as much of text as fits in width.
 func (c *Canvas) fitting(style *Style, text string, width float64) int {
-	l := c.atlas.line(style.Face, text)
+	l := c.atlas.line(style, text)
 	spans := l.logical
 	for i, stop := range l.stops[1:] {
 		for spans[0].end < stop {
@@ -199,7 +201,7 @@ func (c *Canvas) Wrap(style *Style, text string, width float64, limit int) (line
 			if space := strings.LastIndexByte(line[:end+1], ' '); space > 0 {
 				end = space
 			}
-			first := c.atlas.line(style.Face, line).stops[1]
+			first := c.atlas.line(style, line).stops[1]
 			line = line[:max(end, first)]
 		}
 		lines = append(lines, line)

@@ -85,6 +85,7 @@ func (r *Renderer) drawField(c *paint.Canvas, e *Entry, at, size paint.Vec) Fiel
 	const padding = 16
 	style := bodyStyle(size.Y/2, paint.Left)
 	whole := e.Before + e.Marked + e.After
+	style.RightToLeft = paint.StartsRightToLeft(whole)
 	first, last := shownPart(c, style, whole, e.Cursor, size.X-2*padding)
 	text := whole[first:last]
 	x := func(offset int) float64 { return at.X + padding + c.CursorX(style, text, offset-first) }

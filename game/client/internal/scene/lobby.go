@@ -209,6 +209,7 @@ func drawChat(c *paint.Canvas, l *Lobby, from, to paint.Vec) {
 		who.Outline = 0
 		name := c.Shorten(who, sanitise(said.From, 64, false), wide/4)
 		indent := 28 + c.Width(who, name)
+		text.RightToLeft = paint.StartsRightToLeft(said.Text)
 		lines := c.Wrap(text, sanitise(said.Text, 200, false), wide-indent-16, int((bottom-top-10)/leading))
 		y -= leading * float64(len(lines))
 		if y < top-2 {

@@ -29,7 +29,8 @@ func (r *Renderer) DrawResults(c *paint.Canvas, m *roster.Match, outcome *Outcom
 		r.drawFighter(c, winner, 1, paint.V(930, 650), 2.6, 60, r.stage.art.Rim)
 	}
 	drawSidePanel(c, 560)
-	c.Text(headingStyle(26, paint.Left), paint.V(96, 80), strings.ToUpper(outcome.Winner))
+	winner := headingStyle(26, paint.Left)
+	c.Text(winner, paint.V(96, 80), c.Shorten(winner, strings.ToUpper(sanitise(outcome.Winner, 100, false)), 520))
 	style := titleStyle(84, paint.Left)
 	style.Size *= min(1, 500/c.Width(style, outcome.Headline))
 	c.Text(style, paint.V(80, 160), outcome.Headline)

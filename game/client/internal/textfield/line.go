@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/backstep/backstep/game/client/internal/paint"
 )
 
 // Line is text that is being edited. It is moved through and erased by grapheme, which is what a reader
@@ -101,8 +103,11 @@ func (l *Line) MoveTo(offset int, extend bool) {
 	}
 }
 
-// Move moves the cursor back or forward by a grapheme, or to that end of the selection.
+// Move moves the cursor left or, for a positive way, right: by a grapheme, or to that end of the selection.
 func (l *Line) Move(way int, extend bool) {
+	if paint.StartsRightToLeft(l.Text) {
+		way = -way
+	}
 	switch {
 	case extend || l.Cursor == l.Anchor:
 		l.MoveTo(l.neighbour(way), extend)

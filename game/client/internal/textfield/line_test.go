@@ -95,3 +95,12 @@ func TestNoEditBreaksALine(t *testing.T) {
 		})
 	})
 }
+
+func TestLeftMovesTowardTheEndOfARightToLeftLine(t *testing.T) {
+	l := NewLine("שלום", 10)
+	l.Move(1, false)
+	assert.Zero(t, l.Cursor, "the right end is its start")
+	l.Move(-1, false)
+	l.Erase(-1)
+	assert.Equal(t, "לום", l.Text)
+}
