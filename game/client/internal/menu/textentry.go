@@ -1,7 +1,7 @@
 package menu
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -229,11 +229,18 @@ func (e *textEntry) copySelection(g *Game, cut bool) {
 	})
 }
 
+func (e *textEntry) shownProblem() string {
+	if e.problem == "" && e.line.Overflowed {
+		return fmt.Sprintf("Only %d characters fit, so the rest is left out.", e.line.MaxRunes)
+	}
+	return e.problem
+}
+
 func (e *textEntry) draw(g *Game, c *paint.Canvas) {
 	e.under.draw(g, c)
 	view := scene.Entry{
 		Title: e.title, Cursor: e.line.Cursor, Keys: e.keys(), Row: -1, Column: e.column, Raised: g.lobby != nil,
-		Hint: cmp.Or(e.problem, e.hint), Buttons: e.prompts(g),
+		Hint: e.hint, Problem: e.shownProblem(), Buttons: e.prompts(g),
 		PressKey:   func(key string) { e.clicked = key },
 		MoveCursor: func(offset int) { e.line.MoveTo(offset, false) },
 	}

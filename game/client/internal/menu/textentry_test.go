@@ -2,6 +2,7 @@ package menu
 
 import (
 	"strings"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -155,4 +156,16 @@ func TestAChatLineIsKeptWhenTheOpponentReadies(t *testing.T) {
 		ann.write("re")
 		bo.awaitChat("Ann", "one more")
 	})
+}
+
+func TestAFieldSaysThatTextWasLeftOutUntilTheNextEdit(t *testing.T) {
+	h := newTestGame(t).keyboardDevice()
+	h.choose("Online", "Name")
+	entry := h.top().(*textEntry)
+	h.typed = []rune(strings.Repeat("あ", 33))
+	h.wait(2)
+	h.look("writing your name", "overflowed")
+	assert.Equal(t, "Only 32 characters fit, so the rest is left out.", entry.shownProblem())
+	h.keys("backspace")
+	assert.Empty(t, entry.shownProblem())
 }

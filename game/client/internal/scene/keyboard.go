@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"math"
 	"sort"
 	"strings"
@@ -33,6 +34,8 @@ type Entry struct {
 	// Hint and Buttons are drawn only on a touch screen, near the top, where a phone's keyboard leaves them in view.
 	Hint    string
 	Buttons []Prompt
+	// Problem is what is wrong with the line. On a touch screen it takes the Hint's place.
+	Problem string
 
 	PressKey   func(label string)
 	MoveCursor func(offset int)
@@ -61,7 +64,21 @@ func (r *Renderer) DrawEntry(c *paint.Canvas, e *Entry) FieldPlace {
 	c.Fill(ember(), paint.Box(left-30, 410, wide+60, 4)...)
 	c.Text(titleStyle(38, paint.Left), paint.V(left, 68), strings.ToUpper(e.Title))
 	e.drawKeys(c, paint.V(left, 164), wide, 48)
+	e.drawProblem(c, paint.V(left, 414), wide)
 	return r.drawField(c, e, paint.V(left, 88), paint.V(wide-6, 56))
+}
+
+func (e *Entry) drawProblem(c *paint.Canvas, at paint.Vec, wide float64) {
+	const leading = 28
+	style := bodyStyle(21, paint.Left)
+	style.Colour = gold()
+	lines := c.Wrap(style, sanitise(e.Problem, 800, false), wide, 4)
+	if len(lines) > 0 {
+		c.Fill(ink(), paint.Box(at.X-30, at.Y, wide+60, leading*float64(len(lines))+18)...)
+	}
+	for i, line := range lines {
+		c.Text(style, paint.V(at.X, at.Y+leading*float64(i+1)), line)
+	}
 }
 
 func (r *Renderer) drawTouchEntry(c *paint.Canvas, e *Entry) FieldPlace {
@@ -74,7 +91,7 @@ func (r *Renderer) drawTouchEntry(c *paint.Canvas, e *Entry) FieldPlace {
 	}
 	style := bodyStyle(24, paint.Left)
 	style.Colour = gold()
-	for i, line := range c.Wrap(style, sanitise(e.Hint, 400, false), width-2*left, 2) {
+	for i, line := range c.Wrap(style, sanitise(cmp.Or(e.Problem, e.Hint), 400, false), width-2*left, 2) {
 		c.Text(style, paint.V(left, 172+30*float64(i)), line)
 	}
 	e.drawKeys(c, paint.V(left, 226), width-2*left+6, 96)

@@ -20,6 +20,8 @@ type Line struct {
 	// Composing is what the input method shows at the cursor and has not yet committed.
 	Composing string
 	MaxRunes  int
+	// Overflowed is set if the last edit was cut to MaxRunes.
+	Overflowed bool
 }
 
 // NewLine returns a line with all of its text selected, so that typing replaces it.
@@ -67,6 +69,7 @@ func (l *Line) Insert(text string) {
 		before += grapheme
 	}
 	l.Text = before + after
+	l.Overflowed = room < 0
 	l.Cursor, l.Anchor = len(before), len(before)
 }
 

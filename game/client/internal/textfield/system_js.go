@@ -115,11 +115,13 @@ func (p *page) read(line *Line) {
 	offset := func(name string) int {
 		return len(string(utf16.Decode(units[:min(p.input.Get(name).Int(), len(units))])))
 	}
+	overflowed := line.Overflowed && text == line.Text // this reads the element anew on every frame
 	// What is beyond the limit is cut from before the cursor, where it was just typed.
 	end := offset("selectionEnd")
 	*line = NewLine(text[min(end, len(text)):], line.MaxRunes)
 	line.MoveTo(0, false)
 	line.Insert(text[:min(end, len(text))])
+	line.Overflowed = line.Overflowed || overflowed
 	if line.Text == text {
 		line.MoveTo(offset("selectionStart"), true)
 	} else if !p.composing {
