@@ -159,7 +159,7 @@ func (l *lobbyScreen) keepEntry(g *Game, entry *textEntry) {
 func (l *lobbyScreen) showPhase(g *Game) {
 	before := l.shown
 	l.shown = l.Phase
-	if before == online.Connecting && l.Guest && l.Phase != online.Ended {
+	if before == online.Connecting && l.Guest && l.Mode != online.Spectate && l.Phase != online.Ended {
 		g.alert("Another window is using your profile, so here you play as a guest, without your rating.")
 	}
 	switch {

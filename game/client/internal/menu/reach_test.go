@@ -81,11 +81,14 @@ func TestMistakesInAnAddressOrCodeAreExplained(t *testing.T) {
 }
 
 func TestASecondWindowOnOneProfilePlaysAsAGuest(t *testing.T) {
-	onTestNetwork(t, func(_ *testing.T, w *testNetwork) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		first := w.named("Ann")
 		first.enter("Enter a room", "dojo")
 		second := w.addPlayerWith(first.config.Profile)
 		second.choose("Online")
+		second.enter("Watch a room", "")
+		assert.Empty(t, second.alerts, "a spectator has no rating to miss")
+		second.choose("Leave")
 		second.enter("Enter a room", "")
 		second.awaitAlert("you play as a guest")
 		fightFirst(first, second)

@@ -2,7 +2,6 @@ package menu
 
 import (
 	"strings"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"

@@ -59,7 +59,15 @@ func TestAPlayerWhoForfeitsSeesTheVerdictOnTheResults(t *testing.T) {
 	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		ann, bo := w.inRoom()
 		fightFirst(ann, bo)
-		ann.wait(100)
+		ann.until("a hit", func() bool {
+			for range 20 {
+				ann.frame([]controls.Control{"d"}, nil)
+			}
+			ann.keys("c")
+			return ann.lobby.Match.Duel.State.Fighters[0].HitsLanded > 0
+		})
+		ann.wait(30)
+		hits := countStatistic("Hits", ann.lobby.Match.Duel.State.Fighters[0].HitsLanded, 0)
 		ann.pause()
 		ann.choose("Forfeit")
 		ann.choose("Forfeit")
@@ -67,6 +75,7 @@ func TestAPlayerWhoForfeitsSeesTheVerdictOnTheResults(t *testing.T) {
 		ann.until("the verdict", func() bool { return ann.lobby.Match.ResultOpen() == nil })
 		ann.show("gave-up")
 		assert.Equal(t, rollback.Player(1), ann.lobby.Match.Winner())
+		assert.Contains(t, ann.lobby.outcome.Statistics, hits)
 		assert.Empty(t, ann.alerts)
 	})
 }

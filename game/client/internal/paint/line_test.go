@@ -20,9 +20,9 @@ func TestWordsAreOrderedAsTheirReadersExpect(t *testing.T) {
 		"محمد wins":           "[محمد] wins",
 		"beat محمد علي today": "beat [علي] [محمد] today",
 		"محمد 12 wins":        "12 [محمد] wins",
-		"محمد عبد الله won": "[الله] [عبد] [محمد] won",
-		"against محمد علي": "against [علي] [محمد]",
-		"مرحبا كيف!":      "[كيف!] [مرحبا]",
+		"محمد عبد الله won":   "[الله] [عبد] [محمد] won",
+		"against محمد علي":    "against [علي] [محمد]",
+		"مرحبا كيف!":          "[كيف!] [مرحبا]",
 		"Việt wins":           "(Việt) wins",
 		"chơi hay lắm":        "(chơi) (hay) (lắm)",
 		"Việt やす":             "(Việt) (や)(す)",
@@ -35,9 +35,9 @@ func TestWordsAreOrderedAsTheirReadersExpect(t *testing.T) {
 func TestAPlayersLineRunsInTheDirectionOfItsFirstLetter(t *testing.T) {
 	atlas := testCanvas(t).atlas
 	for text, want := range map[string]string{
-		"مرحبا Ash كيف!":  "[كيف!] Ash [مرحبا]",
+		"مرحبا Ash كيف!":    "[كيف!] Ash [مرحبا]",
 		"1 مرحبا good game": "good game [مرحبا] 1",
-		"hi مرحبا كيف":    "hi [كيف] [مرحبا]",
+		"hi مرحبا كيف":      "hi [كيف] [مرحبا]",
 	} {
 		assert.Equal(t, want, describeOrder(atlas.line(&Style{Face: Body, RightToLeft: StartsRightToLeft(text)}, text)))
 	}
