@@ -82,6 +82,8 @@ type Options struct {
 	Log func(line string)
 	// Version is the program's release, which Play gives to opponents and relays.
 	Version string
+	// Link, unless empty, is an invitation or a link to a match, which Play opens at the start.
+	Link string
 }
 
 const maxSources = 2

@@ -39,7 +39,6 @@ func await(promise js.Value) (result js.Value, err error) {
 	return result, err
 }
 
-// readBlob reads a file, or the body of an answer.
 func readBlob(blob js.Value) ([]byte, error) {
 	if blob.Get("size").Float() > replay.MaxFileBytes {
 		return nil, replay.ErrTooLarge

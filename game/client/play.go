@@ -26,6 +26,13 @@ func Play(ctx context.Context, options Options, content *roster.Roster) error {
 	if options.Profile == "" {
 		return errors.New("the game needs Options.Profile, a folder for its settings and replays")
 	}
+	var link online.Place
+	if options.Link != "" {
+		var err error
+		if link, err = online.ParseLink(options.Link); err != nil {
+			return err
+		}
+	}
 	library, err := art.Load(options.Assets)
 	if err != nil {
 		return err
@@ -34,7 +41,7 @@ func Play(ctx context.Context, options Options, content *roster.Roster) error {
 	mode := new(windowMode)
 	game := menu.New(menu.Config{
 		Roster: content, Art: library, Profile: options.Profile, Mixer: mixer, SetMode: mode.set, Now: time.Now, Log: options.log,
-		Assets: options.Assets, Text: textfield.NewSystem(), Browser: browser(), GivenReplays: givenReplays(),
+		Assets: options.Assets, Text: textfield.NewSystem(), Browser: browser(), GivenReplays: givenReplays(), Link: link,
 		Online: menu.Online{Options: netplay.Options{Version: options.Version}, Page: page(), SearchLAN: func() menu.LANSearch { return online.SearchLAN() }},
 	})
 	mode.apply()

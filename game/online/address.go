@@ -16,39 +16,45 @@ const (
 	DefaultHostPort  = 7000
 )
 
-// Place is where an address or an invitation leads.
-type Place struct {
-	// Relay is an address for Config.Address, and Code a room's as the relay knows it. Either may be empty.
-	Relay, Code string
-}
+// Place is where an address or an invitation leads. Any of its fields may be empty.
+type Place = pasted.Place
 
 // Plain returns an address or a code as if it had been typed in ASCII.
 func Plain(text string) string { return pasted.Plain(text) }
 
 // ParseRelay reads a relay's address as people paste it: a host with or without a port, a URL of the relay
-// or of any of its pages, or what [Flow.Invitation] gave. An invitation also gives the room.
+// or of any of its pages, or what [Flow.Invitation] gave. A link also gives its room or match.
 func ParseRelay(text string) (Place, error) {
 	text = Plain(text)
-	if rest, ok := strings.CutPrefix(text, inviteToRoom); ok {
+	if _, rest, ok := strings.Cut(text, inviteToRoom); ok {
 		code, address, _ := strings.Cut(rest, inviteAtRelay)
 		text = address + "#room=" + url.QueryEscape(code)
 	}
-	relay, code, err := pasted.Relay(text)
-	return Place{relay, code}, err
+	return pasted.Relay(text)
 }
 
-// ParseRoom reads a room's code. It also takes an invitation, and only then is the Relay set.
-func ParseRoom(text string) (Place, error) {
-	text = Plain(text)
-	if !strings.HasPrefix(text, inviteToRoom) && !strings.Contains(text, "/") {
-		code, err := wire.NormalCode(strings.TrimPrefix(strings.TrimPrefix(text, "#"), "room="))
-		return Place{Code: code}, err
-	}
+// ParseLink is ParseRelay for a text that must name a room or a match.
+func ParseLink(text string) (Place, error) {
 	place, err := ParseRelay(text)
-	if err == nil && place.Code == "" {
-		err = fmt.Errorf("%q names no room: give a room's code, or a link that ends in #room=CODE", text)
+	if err == nil && place.Code == "" && place.MatchID == "" {
+		err = fmt.Errorf("%q names no room or match: a link to one ends in #room=CODE, #watch=CODE or #match=ID", Plain(text))
 	}
 	return place, err
+}
+
+// IsLink tells what is meant as a link or an invitation from a bare word, such as a room's code.
+func IsLink(text string) bool {
+	text = Plain(text)
+	return strings.Contains(text, inviteToRoom) || strings.Contains(text, "/")
+}
+
+// ParseRoom reads a room's code. It also takes what ParseLink does, and only then is the Relay set.
+func ParseRoom(text string) (Place, error) {
+	if IsLink(text) {
+		return ParseLink(text)
+	}
+	code, err := wire.NormalCode(strings.TrimPrefix(strings.TrimPrefix(Plain(text), "#"), "room="))
+	return Place{Code: code}, err
 }
 
 // ParseHost reads the address of a direct match's host, with or without a port, or the host's invitation.

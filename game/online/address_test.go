@@ -1,6 +1,7 @@
 package online
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,20 +20,39 @@ func TestARelaysAddressIsTakenAsPasted(t *testing.T) {
 		"http://example.org:7777":                                  {Relay: "example.org:7777"},
 		"HTTP://example.org/ladder?page=2":                         {Relay: "example.org:80"},
 		"https://example.org/":                                     {Relay: "wss://example.org"},
-		"http://[2001:db8::1]:81/play/#room=do-jo":                 {"[2001:db8::1]:81", "DOJO"},
-		"https://example.org:8443/play/#watch=DO%20JO":             {"wss://example.org:8443", "DOJO"},
-		"example.org:7777/play/#room=DOJO":                         {"example.org:7777", "DOJO"},
-		" <http://example.org:7777/play/#room=DOJO>.\r\n":          {"example.org:7777", "DOJO"},
-		"Your friend enters room DOJO at the relay example.org:81": {"example.org:81", "DOJO"},
-		"Your friend enters room DOJO at the relay wss://a.org/ws": {"wss://a.org/ws", "DOJO"},
+		"http://[2001:db8::1]:81/play/#room=do-jo":                 {Relay: "[2001:db8::1]:81", Code: "DOJO"},
+		"https://example.org:8443/play/#watch=DO%20JO":             {Relay: "wss://example.org:8443", Code: "DOJO", Watch: true},
+		"example.org:7777/play/#room=DOJO":                         {Relay: "example.org:7777", Code: "DOJO"},
+		" <http://example.org:7777/play/#room=DOJO>.\r\n":          {Relay: "example.org:7777", Code: "DOJO"},
+		"Your friend enters room DOJO at the relay example.org:81": {Relay: "example.org:81", Code: "DOJO"},
+		"Your friend enters room DOJO at the relay wss://a.org/ws": {Relay: "wss://a.org/ws", Code: "DOJO"},
 		"ｍｙーｒｅｌａｙ。ｏｒｇ：７７７７":                                        {Relay: "my-relay.org:7777"},
 		"\ufeff“192.0.2.1\u200b:7777”\u200e\u3000":                 {Relay: "192.0.2.1:7777"},
-		"ｈｔｔｐ：／／ａ．ｏｒｇ：８１／ｐｌａｙ／＃ｒｏｏｍ＝ｄｏｊｏ": {"a.org:81", "DOJO"},
+		"ｈｔｔｐ：／／ａ．ｏｒｇ：８１／ｐｌａｙ／＃ｒｏｏｍ＝ｄｏｊｏ": {Relay: "a.org:81", Code: "DOJO"},
 	} {
 		place, err := ParseRelay(text)
 		require.NoError(t, err, text)
 		assert.Equal(t, want, place, text)
 	}
+}
+
+func TestALinkIsFoundInAMessageAndMayNameAMatch(t *testing.T) {
+	const id = "00112233445566778899aabbccddeeff"
+	room, match := Place{Relay: "a.org:81", Code: "DOJO"}, Place{Relay: "a.org:81", Watch: true, MatchID: id}
+	for text, want := range map[string]Place{
+		"join me (http://a.org:81/play/#room=dojo) now!":          room,
+		"http://a.org:81/play/#room=dojo come and play":           room,
+		"来てhttp://a.org:81/play/?from=chat#Room=dojo?":            room,
+		"Ann: Your friend enters room DOJO at the relay a.org:81": room,
+		"http://a.org:81/play/#match=" + strings.ToUpper(id):      match,
+		"a.org:81/matches/" + id + "/":                            match,
+	} {
+		place, err := ParseRoom(text)
+		require.NoError(t, err, text)
+		assert.Equal(t, want, place, text)
+	}
+	_, err := ParseRoom("http://a.org:81/play/#match=" + id[:20])
+	assert.ErrorContains(t, err, "cut short")
 }
 
 func TestAnAddressThatTheReleaseTookKeepsItsSpelling(t *testing.T) {
@@ -65,7 +85,7 @@ func TestACodeIsTakenAsPasted(t *testing.T) {
 	}
 	place, err := ParseRoom("http://example.org:7777/play/#room=dojo")
 	require.NoError(t, err)
-	assert.Equal(t, Place{"example.org:7777", "DOJO"}, place)
+	assert.Equal(t, Place{Relay: "example.org:7777", Code: "DOJO"}, place)
 	_, err = ParseRoom("http://example.org:7777/play/")
 	assert.ErrorContains(t, err, "names no room")
 }

@@ -129,7 +129,7 @@ func (f *Flow) connectedToRelay(relay *netplay.Relay, err error) {
 	f.lobby = relay
 	if !f.Unattended {
 		f.goroutines.Go(func() {
-			if page := findWebPage(f.ctx, f.Address, f.Relay.DialTCP); page != "" {
+			if page := findWebPage(f.ctx, f.Address, f.Relay); page != "" {
 				f.webPage.Store(&page)
 			}
 		})

@@ -1,17 +1,10 @@
 package online
 
 import (
-	"context"
 	"fmt"
 	"net"
-	"net/http"
 	"net/netip"
-	"net/url"
-	"strings"
-	"time"
 )
-
-const webPageTimeout = 5 * time.Second
 
 // The words of an invitation that is not a link. Whoever is invited may paste them with the address.
 const (
@@ -45,28 +38,4 @@ func localAddress(listening net.Addr) string {
 		}
 	}
 	return fmt.Sprintf("127.0.0.1:%d", port.Port())
-}
-
-// findWebPage returns the address of the game for browsers, if the relay serves one.
-func findWebPage(ctx context.Context, address string, dial func(context.Context, string) (net.Conn, error)) string {
-	page := &url.URL{Scheme: "http", Host: address, Path: "/play/"}
-	if socket, err := url.Parse(address); err == nil && socket.Host != "" {
-		page.Scheme = strings.Replace(socket.Scheme, "ws", "http", 1)
-		page.Host = socket.Host
-	}
-	transport := &http.Transport{DisableKeepAlives: true}
-	if dial != nil {
-		transport.DialContext = func(ctx context.Context, _, address string) (net.Conn, error) { return dial(ctx, address) }
-	}
-	ctx, cancel := context.WithTimeout(ctx, webPageTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodHead, page.String(), nil)
-	if err != nil {
-		return ""
-	}
-	answer, err := transport.RoundTrip(request)
-	if err != nil || answer.Body.Close() != nil || answer.StatusCode != http.StatusOK {
-		return ""
-	}
-	return page.String()
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -41,21 +42,65 @@ func Plain(text string) string {
 		return unicode.In(r, unicode.White_Space, unicode.Quotation_Mark) || strings.ContainsRune("<>()`", r)
 	}
 	text = strings.TrimLeftFunc(text, wraps)
-	return strings.TrimRightFunc(text, func(r rune) bool { return wraps(r) || strings.ContainsRune(".,;!、", r) })
+	return strings.TrimRightFunc(text, func(r rune) bool { return wraps(r) || strings.ContainsRune(".,;!?、", r) })
 }
 
-// Relay reads a host with or without a port, or a URL of a relay or of any of its pages. It returns an address for
-// netplay.DialRelay and, if the text ends in #room=CODE or #watch=CODE, that code.
-func Relay(text string) (address, code string, err error) {
-	address, fragment, _ := strings.Cut(Plain(text), "#")
-	if address, err = parseRelayAddress(address); err != nil {
-		return "", "", err
+// Place is where an address or a link leads.
+type Place struct {
+	// Relay is an address for netplay.DialRelay, and Code a room's as the relay knows it.
+	Relay, Code string
+	// Watch is set by a spectator's link: #watch=CODE, or one with a MatchID.
+	Watch bool
+	// MatchID comes from #match=ID, or from the address of the match's page.
+	MatchID string
+}
+
+var (
+	// linkInText ends at a space, unless that is in the brackets of an IPv6 address.
+	linkInText = regexp.MustCompile(`(?i)(https?|wss?)://(\[[^\]]*\])?\S*`)
+	matchPage  = regexp.MustCompile(`(?i)/matches/([0-9a-f]{32})\b`)
+)
+
+// Relay reads a host with or without a port, or a URL of a relay or of any of its pages, which may be within a message.
+func Relay(text string) (place Place, err error) {
+	text = Plain(text)
+	text = Plain(cmp.Or(linkInText.FindString(text), text))
+	address, fragment, _ := strings.Cut(text, "#")
+	if place.Relay, err = parseRelayAddress(address); err != nil {
+		return Place{}, err
 	}
-	values, _ := url.ParseQuery(fragment) // it still gives the pairs that it can read
-	if code = cmp.Or(values.Get("room"), values.Get("watch")); code != "" {
-		code, err = wire.NormalCode(Plain(code))
+	room, watched, match := Linked(fragment, "room"), Linked(fragment, "watch"), Linked(fragment, "match")
+	if page := matchPage.FindStringSubmatch(address); page != nil {
+		match = cmp.Or(match, page[1])
 	}
-	return address, code, err
+	switch {
+	case room != "" || watched != "":
+		place.Watch = room == ""
+		place.Code, err = wire.NormalCode(cmp.Or(room, watched))
+	case match != "":
+		place.Watch, place.MatchID = true, strings.ToLower(match)
+		err = CheckMatchID(match)
+	}
+	return place, err
+}
+
+// Linked returns the value of a key, in any letter case, from the part of a link that follows its #.
+func Linked(fragment, key string) string {
+	for pair := range strings.SplitSeq(fragment, "&") {
+		name, escaped, _ := strings.Cut(pair, "=")
+		if value, err := url.QueryUnescape(escaped); err == nil && strings.EqualFold(name, key) {
+			return Plain(value)
+		}
+	}
+	return ""
+}
+
+// CheckMatchID checks the id in a link.
+func CheckMatchID(id string) error {
+	if !wire.IsMatchID(id) {
+		return fmt.Errorf("the link is cut short or mistyped: a match's id is 32 hex digits, not %.40q", id)
+	}
+	return nil
 }
 
 // parseRelayAddress leaves alone what netplay.DialRelay takes, since a relay's key is pinned by its address.

@@ -118,4 +118,7 @@ func (p *Profile) Close() error {
 // ParseAddress reads a relay's address as people type and paste it: a host with or without a port, which is then 7777,
 // or a URL of the relay or of any of its pages. Quotes, invisible characters and full-width forms do no harm. It
 // returns an address for netplay.DialRelay and, if the text ends in #room=CODE or #watch=CODE, that room's code.
-func ParseAddress(text string) (address, room string, err error) { return pasted.Relay(text) }
+func ParseAddress(text string) (address, room string, err error) {
+	place, err := pasted.Relay(text)
+	return place.Relay, place.Code, err
+}

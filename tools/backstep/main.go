@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/relay/cli"
 )
 
@@ -36,6 +37,9 @@ Example:
   backstep demo --net lte`
 
 func run(ctx context.Context, args []string, streams cli.Streams) int {
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") && online.IsLink(args[0]) {
+		args = append([]string{"title"}, args...)
+	}
 	return cli.Run(ctx, "backstep", description, &commands{}, args, streams)
 }
 
@@ -54,7 +58,7 @@ func (k *errorKeeper) Write(line []byte) (int, error) {
 
 // opensTitle tells a double-click or a shortcut from a command, which a script may run and a dialog would hold up.
 func opensTitle(args []string) bool {
-	return len(args) == 0 || args[0] == "title" || strings.HasPrefix(args[0], "-")
+	return len(args) == 0 || args[0] == "title" || strings.HasPrefix(args[0], "-") || online.IsLink(args[0])
 }
 
 func main() {

@@ -18,7 +18,7 @@ import (
 
 type playCommand struct {
 	Listen  string `placeholder:"ADDR" xor:"meet" help:"Wait for an opponent on this UDP address, as side 1."`
-	Connect string `placeholder:"ADDR" xor:"meet" help:"Join an opponent who listens there, as side 2."`
+	Connect string `placeholder:"ADDR" xor:"meet" help:"Join an opponent who listens there, as side 2. The port is 7000 unless one is given."`
 	Relay   string `placeholder:"ADDR" xor:"meet" help:"Meet at this relay, with --room or --queue: a host, a URL, or an invitation link, which gives the room too. A match of yours that is still running there is rejoined."`
 	NoLAN   bool   `name:"no-lan" help:"With --listen, do not appear in the Online menu of games on the local network."`
 	relayFlags
@@ -40,7 +40,10 @@ Example:
   backstep play --connect example.org:7000 --delay auto`
 }
 
-var errNoDisplay = errors.New("there is no display for a window; add --headless")
+var (
+	errNoDisplay = errors.New("there is no display for a window; add --headless")
+	errMatchLink = errors.New("that link is to a match, which has no seat to take; see it with backstep LINK")
+)
 
 func (c *playCommand) Run(env *cli.Env) error {
 	config, err := c.checkFlags(env)
@@ -94,6 +97,9 @@ func runMatch(env *cli.Env, match runner.Runner, headless bool, window client.Op
 
 // checkFlags does the checks that need no profile.
 func (c *playCommand) checkFlags(env *cli.Env) (config runner.Config, err error) {
+	if c.Listen+c.Connect == "" {
+		c.Relay = relayOrLink(c.Relay, c.Room)
+	}
 	switch {
 	case c.Relay == "" && c.given():
 		return config, errors.New("--room, --queue and their options go with --relay ADDR")
@@ -127,11 +133,18 @@ func (c *playCommand) checkFlags(env *cli.Env) (config runner.Config, err error)
 
 // address reads --listen, --connect or --relay. The code is that of an invitation.
 func (c *playCommand) address() (address, code string, err error) {
-	if c.Relay == "" {
-		address = online.Plain(c.Listen + c.Connect)
+	switch {
+	case c.Listen != "":
+		address = online.Plain(c.Listen)
 		return address, "", netplay.CheckAddress(address)
+	case c.Connect != "":
+		address, err = online.ParseHost(c.Connect)
+		return address, "", err
 	}
 	place, err := online.ParseRelay(c.Relay)
+	if err == nil && place.MatchID != "" && c.Room == "" && !c.Queue {
+		err = errMatchLink
+	}
 	return place.Relay, place.Code, err
 }
 

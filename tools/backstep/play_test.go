@@ -155,33 +155,35 @@ func TestDemoOnADeadLinkGivesUp(t *testing.T) {
 func TestBadUsageIsOneClearLineAndStatus2(t *testing.T) {
 	badPad, play := writeTemp(t, "bad.pad", "3 5\n3 5X\n"), "play --headless --profile "+t.TempDir()
 	for args, want := range map[string]string{
-		play:                                             "--room CODE, --listen :7000 or --connect",
-		play + " --connect localhost":                    "give a host and a port",
-		play + " --connect localhost:0":                  "not 0",
-		play + " --listen :x":                            "the port must be a number",
-		play + " --listen :1 --connect a:1":              "can't be used together",
-		play + " --relay localhost:1":                    "needs --room CODE or --queue",
-		play + " --room dojo":                            "go with --relay",
-		play + " --relay localhost:1 --room é":           "--room: a room",
-		play + " --relay localhost:1 --queue --block 12": "64 hex digits",
-		"watch --headless --relay localhost:x --room a":  "the port must be",
-		"demo --pad " + badPad:                           "bad.pad:2: 'X' is not a button",
-		"demo --pad nowhere.pad":                         "nowhere.pad",
-		"demo --net rtt=fast":                            `--net: link option "rtt=fast"`,
-		"demo --delay 16":                                "from 0 to 15",
-		"demo --window 31":                               "--window: 31 is outside 0 to 30",
-		"demo --fighter nobody":                          "ash, brick, wren",
-		"demo --name a\x1bb":                             "--name:",
-		"demo --timeout 9ms":                             "at least 1s",
-		"demo --record no/such/dir/a.bsr":                "cannot record",
-		"lab --frames 0":                                 "--frames: 0 is outside",
-		"lab --drift 0.5":                                "such as 0.5%",
-		"lab --lead NaN":                                 "--lead",
-		"lab --pad2 " + badPad:                           "bad.pad:2",
-		"replay verify " + badPad:                        "bad.pad: not a Backstep replay",
-		"replay pads x --side 3":                         "neither 1 nor 2",
-		"replay info nowhere.bsr":                        "nowhere.bsr",
-		"dance":                                          "unexpected argument dance",
+		play:                    "--room CODE, --listen :7000 or --connect",
+		play + " --connect a/b": "such as example.org or 192.0.2.1:7000",
+		play + " --room localhost:1/matches/" + strings.Repeat("a", 32): "no seat to take",
+		"watch --headless --room a":                                     "say where to watch",
+		play + " --connect localhost:0":                                 "not 0",
+		play + " --listen :x":                                           "the port must be a number",
+		play + " --listen :1 --connect a:1":                             "can't be used together",
+		play + " --relay localhost:1":                                   "needs --room CODE or --queue",
+		play + " --room dojo":                                           "go with --relay",
+		play + " --relay localhost:1 --room é":                          "--room: a room",
+		play + " --relay localhost:1 --queue --block 12":                "64 hex digits",
+		"watch --headless --relay localhost:x --room a":                 "the port must be",
+		"demo --pad " + badPad:                                          "bad.pad:2: 'X' is not a button",
+		"demo --pad nowhere.pad":                                        "nowhere.pad",
+		"demo --net rtt=fast":                                           `--net: link option "rtt=fast"`,
+		"demo --delay 16":                                               "from 0 to 15",
+		"demo --window 31":                                              "--window: 31 is outside 0 to 30",
+		"demo --fighter nobody":                                         "ash, brick, wren",
+		"demo --name a\x1bb":                                            "--name:",
+		"demo --timeout 9ms":                                            "at least 1s",
+		"demo --record no/such/dir/a.bsr":                               "cannot record",
+		"lab --frames 0":                                                "--frames: 0 is outside",
+		"lab --drift 0.5":                                               "such as 0.5%",
+		"lab --lead NaN":                                                "--lead",
+		"lab --pad2 " + badPad:                                          "bad.pad:2",
+		"replay verify " + badPad:                                       "bad.pad: not a Backstep replay",
+		"replay pads x --side 3":                                        "neither 1 nor 2",
+		"replay info nowhere.bsr":                                       "nowhere.bsr",
+		"dance":                                                         "unexpected argument dance",
 	} {
 		out := backstep(t, append(strings.Fields(args), "--json")...)
 		assert.Contains(t, lastLine[runner.Result](t, 2, out).Error, want)
@@ -202,4 +204,10 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 		assert.Regexp(t, `Examples?:\s+backstep `+command, out.stdout)
 	}
 	assert.Regexp(t, `^backstep \S+\n$`, backstep(t, "--version").stdout)
+}
+
+func TestConnectTakesAHostWithNoPort(t *testing.T) {
+	address, _, err := (&playCommand{Connect: "192.0.2.1"}).address()
+	require.NoError(t, err)
+	assert.Equal(t, "192.0.2.1:7000", address)
 }

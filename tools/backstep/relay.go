@@ -73,7 +73,18 @@ func roomCode(text string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("--room: %w", err)
 	}
+	if place.MatchID != "" {
+		return "", errMatchLink
+	}
 	return place.Code, nil
+}
+
+// relayOrLink lets a link that is given as --room stand for --relay too.
+func relayOrLink(relay, room string) string {
+	if relay == "" && online.IsLink(room) {
+		return room
+	}
+	return relay
 }
 
 // checkPinnedKeys finds a damaged file of relays' keys before any window opens.

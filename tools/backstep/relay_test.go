@@ -144,3 +144,16 @@ func TestRelayAndRoomAreTakenAsPasted(t *testing.T) {
 	requireAgreement(t, both)
 	assert.Equal(t, both[0].MatchID, lastLine[runner.Result](t, 0, spectator.wait()).MatchID)
 }
+
+func TestALinkGivenAsTheRoomNamesTheRelayToo(t *testing.T) {
+	t.Parallel()
+	page := "http://" + startRelay(t) + "/play/"
+	player := spawn(t, "", "play", "--headless", "--profile", t.TempDir(), "--room", page+"#room=dojo")
+	assert.Contains(t, player.await(t, "in room "), "DOJO")
+	require.NoError(t, player.command.Process.Signal(os.Interrupt))
+	player.wait()
+
+	out := backstep(t, "watch", "--headless", "--profile", t.TempDir(), "--room", page+"#match="+strings.Repeat("a", 32))
+	assert.Equal(t, 1, out.status)
+	assert.Regexp(t, "not being played at this relay.*backstep LINK", out.stderr)
+}

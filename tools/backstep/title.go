@@ -5,20 +5,30 @@ import (
 	"fmt"
 
 	"github.com/backstep/backstep/game/client"
+	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/relay/cli"
 )
 
 type titleCommand struct {
+	Link    string `arg:"" optional:"" help:"An invitation, or a link to a match, to open at once."`
 	Profile string `placeholder:"DIR" help:"The folder for your settings and replays. Default: in your config folder."`
 	contentFlags
 }
 
 func (*titleCommand) Help() string {
-	return "This is what backstep does with no command.\n\nExample:\n\n  backstep title --assets my-game"
+	return "This is what backstep does with no command.\n\nExample:\n\n  backstep title --assets my-game\n  backstep 'http://example.org:7777/play/#room=DOJO'"
 }
 
 func (c *titleCommand) Run(env *cli.Env) error {
+	if c.Link != "" {
+		if !online.IsLink(c.Link) {
+			return cli.Usage(fmt.Errorf("%q is neither a command nor a link (see --help)", c.Link))
+		}
+		if _, err := online.ParseLink(c.Link); err != nil {
+			return cli.Usage(err)
+		}
+	}
 	content, err := c.source().Roster()
 	if err != nil {
 		return cli.Usage(err)
@@ -35,6 +45,7 @@ func (c *titleCommand) Run(env *cli.Env) error {
 	}
 	options.Log = func(line string) { env.Logf("%s", line) }
 	options.Version = cli.Version()
+	options.Link = c.Link
 	if err := client.Play(env.Context, options, content); err != nil {
 		return err
 	}

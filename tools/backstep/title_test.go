@@ -20,7 +20,11 @@ func TestWithNoCommandAndNoDisplayOneLinePointsToHelp(t *testing.T) {
 }
 
 func TestAMistypedCommandOrAssetsFolderOpensNoGame(t *testing.T) {
-	for line, want := range map[string]string{"dmeo": `did you mean "demo"`, "--assets missing": "missing"} {
+	for line, want := range map[string]string{
+		"dmeo": `did you mean "demo"`, "--assets missing": "missing",
+		"--json dmeo": "neither a command nor a link", "http://127.0.0.1:1/play/": "names no room or match",
+		"http://127.0.0.1:1/play/#room=dojo": "there is no display",
+	} {
 		out := spawn(t, "", strings.Fields(line)...).wait()
 		assert.Equal(t, 2, out.status)
 		assert.Contains(t, out.stderr, want)

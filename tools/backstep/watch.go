@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -14,7 +13,7 @@ import (
 )
 
 type watchCommand struct {
-	Relay    string   `required:"" placeholder:"ADDR" help:"The relay: a host, a URL, or an invitation link, which gives the room too."`
+	Relay    string   `placeholder:"ADDR" help:"The relay: a host, a URL, or a link, which gives the room or the running match too."`
 	Room     string   `placeholder:"CODE" help:"The room."`
 	Headless bool     `help:"Open no window."`
 	Net      linkFlag `placeholder:"LINK" help:"Make what this process sends worse, with half of rtt."`
@@ -41,18 +40,37 @@ func (c *watchCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	return runMatch(env, runner.Watch(config, replayFile), c.Headless, windowOptions("Backstep", c.source(), c.Profile))
+	err = runMatch(env, runner.Watch(config, replayFile), c.Headless, windowOptions("Backstep", c.source(), c.Profile))
+	if config.MatchID != "" && errors.Is(err, netplay.ErrNoRoom) {
+		return fmt.Errorf("%w; backstep LINK plays a finished match's replay", err)
+	}
+	return err
+}
+
+// place reads --relay and --room, which overrides the room or match of a link in --relay.
+func (c *watchCommand) place() (online.Place, error) {
+	address := relayOrLink(c.Relay, c.Room)
+	if address == "" {
+		return online.Place{}, errors.New("say where to watch: --relay ADDR --room CODE, or a link as --relay")
+	}
+	place, err := online.ParseRelay(address)
+	switch {
+	case err != nil:
+		return place, err
+	case c.Room != "":
+		room, err := online.ParseRoom(c.Room)
+		if err != nil {
+			return place, fmt.Errorf("--room: %w", err)
+		}
+		place.Code, place.MatchID = room.Code, room.MatchID
+	case place.Code == "" && place.MatchID == "":
+		return place, errors.New("say which room to watch: --room CODE, or its link as --relay")
+	}
+	return place, nil
 }
 
 func (c *watchCommand) checkFlags(env *cli.Env) (config online.Config, err error) {
-	place, err := online.ParseRelay(c.Relay)
-	if err != nil {
-		return config, err
-	}
-	if c.Room == "" && place.Code == "" {
-		return config, errors.New("say which room to watch: --room CODE, or its link as --relay")
-	}
-	code, err := roomCode(cmp.Or(c.Room, place.Code))
+	place, err := c.place()
 	if err != nil {
 		return config, err
 	}
@@ -63,7 +81,7 @@ func (c *watchCommand) checkFlags(env *cli.Env) (config online.Config, err error
 		return config, errNoDisplay
 	}
 	// The key is a throwaway one: the profile's own would push its player off the relay.
-	config = online.Config{Address: place.Relay, Code: code, Options: netOptions(c.Name, 0), Log: func(line string) { env.Logf("%s", line) }}
+	config = online.Config{Address: place.Relay, Code: place.Code, MatchID: place.MatchID, Options: netOptions(c.Name, 0), Log: func(line string) { env.Logf("%s", line) }}
 	config.Options.ListenPacket = shapedSocket(c.Net, 1)
 	if config.Profile, err = profile.Locate(c.Profile); err != nil {
 		return config, err

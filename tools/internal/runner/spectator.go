@@ -62,7 +62,11 @@ func (s *Spectator) Update(func() fight.Input) {
 	before := s.flow.Phase
 	s.flow.Update()
 	if before == online.Connecting && s.flow.Phase == online.Waiting {
-		s.flow.Log("watching room " + s.flow.Room().Code)
+		if s.flow.MatchID != "" {
+			s.flow.Log("watching match " + s.flow.MatchID)
+		} else {
+			s.flow.Log("watching room " + s.flow.Room().Code)
+		}
 	}
 	if s.flow.Broadcast == nil {
 		return

@@ -237,11 +237,14 @@ func (l *lobbyScreen) explainEnd(g *Game) {
 	// Copied first, since another goroutine owns the flow while it closes.
 	config := l.Config
 	err := l.Err
+	watched := l.Broadcast != nil
 	g.exitLobby()
 	switch {
 	case errors.Is(err, online.ErrNoMatchToRejoin) && l.missed != nil: // its verdict is on the screen
 	case errors.Is(err, netplay.ErrKeyChanged):
 		g.askToTrust(config)
+	case errors.Is(err, netplay.ErrNoRoom) && config.MatchID != "" && !watched:
+		g.alert(online.Sentence(err) + "\nThe relay has no replay of it either. If it has only just ended, try the link again.")
 	case errors.Is(err, netplay.ErrFull) && config.Mode == online.Room && config.Code != "":
 		watch := item{label: "Watch", choose: func() { g.openLobby(online.Spectate, config.Address, config.Code) }}
 		g.question("full", online.Sentence(err), watch, item{label: "Go back", choose: g.pop})

@@ -41,6 +41,8 @@ type Config struct {
 	// Log is called from several goroutines.
 	Log    func(line string)
 	Online Online
+	// Link, if it has a relay, is opened at the start. A browser's is in its Page and its Browser.
+	Link online.Place
 	// Browser is nil on a desktop.
 	Browser *Browser
 	// GivenReplays is asked in each Update for the files that the player has dropped or opened.

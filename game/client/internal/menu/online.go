@@ -90,36 +90,36 @@ func (g *Game) nameItem(changed func()) item {
 }
 
 func (g *Game) relayItems() []item {
-	// next is given the room's code if the relay had to be asked for, and the answer was an invitation.
-	atRelay := func(label, hint string, next func(code string)) item {
+	// next is given the answer if the relay had to be asked for, since that may be a link.
+	atRelay := func(label, hint string, next func(online.Place)) item {
 		return item{label: label, hint: hint, choose: func() {
 			if g.relayAddress() == "" {
 				g.askRelay(next)
 			} else {
-				next("")
+				next(online.Place{})
 			}
 		}}
 	}
-	byCode := func(mode online.Mode) func(string) {
-		return func(code string) {
-			if code == "" {
+	byCode := func(mode online.Mode) func(online.Place) {
+		return func(place online.Place) {
+			if place.Code == "" && place.MatchID == "" {
 				g.askRoom(mode)
 			} else {
-				g.openLobby(mode, g.relayAddress(), code)
+				g.openPlace(mode, place)
 			}
 		}
 	}
 	return []item{
-		atRelay("Make a room", "Get a code to give to a friend.", func(string) { g.openLobby(online.Room, g.relayAddress(), "") }),
+		atRelay("Make a room", "Get a code to give to a friend.", func(online.Place) { g.openLobby(online.Room, g.relayAddress(), "") }),
 		atRelay("Enter a room", "Take a seat in a friend's room. Any code that you both know will do.", byCode(online.Room)),
-		atRelay("Ranked queue", "The relay finds an opponent near your rating.", func(string) { g.openLobby(online.Queue, g.relayAddress(), "") }),
+		atRelay("Ranked queue", "The relay finds an opponent near your rating.", func(online.Place) { g.openLobby(online.Queue, g.relayAddress(), "") }),
 		atRelay("Watch a room", "See its matches, and join in its chat.", byCode(online.Spectate)),
 	}
 }
 
 func (g *Game) askRoom(mode online.Mode) {
 	g.openTextEntry(&textEntry{
-		title: "room code", hint: "Or paste an invitation. Capitals, spaces and dashes do not matter.",
+		title: "room code", hint: "Or paste an invitation or a link. Capitals, spaces and dashes do not matter.",
 		line: textfield.NewLine(g.settings.Online.Room, maxPlaceRunes),
 		done: func(text string) error {
 			place, err := online.ParseRoom(text)
@@ -127,13 +127,10 @@ func (g *Game) askRoom(mode online.Mode) {
 			switch {
 			case err != nil:
 				return err
-			case place.Relay == "":
-			case page == nil:
-				g.settings.Online.Relay = place.Relay
-			case relayHostAndPort(place.Relay) != relayHostAndPort(page.Relay):
+			case page != nil && place.Relay != "" && relayHostAndPort(place.Relay) != relayHostAndPort(page.Relay):
 				return errors.New("that invitation is for another relay; open it in the browser's address bar")
 			}
-			g.openLobby(mode, g.relayAddress(), place.Code)
+			g.openPlace(mode, place)
 			return nil
 		},
 	})
@@ -178,14 +175,14 @@ func (g *Game) directItems() []item {
 	return items
 }
 
-func (g *Game) askRelay(next func(code string)) {
+func (g *Game) askRelay(next func(online.Place)) {
 	g.openTextEntry(&textEntry{
 		title: "relay's address", hint: "Such as example.org:7777. Or paste a friend's invitation.", line: textfield.NewLine("", maxPlaceRunes),
 		done: func(text string) error {
 			place, err := online.ParseRelay(text)
 			if err == nil {
 				g.useRelay(place.Relay)
-				next(place.Code)
+				next(place)
 			}
 			return err
 		},
@@ -204,7 +201,7 @@ func (g *Game) chooseRelay() {
 		g.alert(err.Error())
 		return
 	}
-	another := func() { g.askRelay(func(string) {}) }
+	another := func() { g.askRelay(func(online.Place) {}) }
 	if len(known) == 0 {
 		another()
 		return
@@ -229,7 +226,7 @@ func (g *Game) askToTrust(config online.Config) {
 		if err := g.config.Profile.ForgetRelay(config.Address); err != nil {
 			g.alert(err.Error())
 		} else {
-			g.openLobby(config.Mode, config.Address, config.Code)
+			g.startLobby(config)
 		}
 	}})
 }

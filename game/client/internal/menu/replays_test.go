@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -119,24 +118,6 @@ func TestADroppedFileIsKeptOnceAndPlayedUnlessThatWouldEndAFight(t *testing.T) {
 	c.at("fight")
 	assert.Empty(t, c.alerts)
 	assert.Equal(t, 3, c.replayCount(), "the two, and the fight's own")
-}
-
-func TestALinkToAMatchThatCannotBeShownSaysWhy(t *testing.T) {
-	const id = "00112233445566778899aabbccddeeff"
-	for link, want := range map[string]string{id: "cannot be shown: the relay answered 503", id[:20]: "cut short"} {
-		c := testGameAt(t, profile.Dir(t.TempDir()), func(config *Config) {
-			config.Browser = &Browser{
-				Match: link, ShowMatch: func(string) {}, FullScreen: func() bool { return false },
-				Download: func(string) ([]byte, error) { return nil, errors.New("the relay answered 503") },
-			}
-		})
-		for len(c.alerts) == 0 {
-			time.Sleep(time.Millisecond) // for the download's goroutine
-			c.wait(1)
-		}
-		assert.Contains(t, c.alerts[0], want)
-		c.at("title")
-	}
 }
 
 func TestWhatTheSettingsAskForInVainIsWarnedOf(t *testing.T) {

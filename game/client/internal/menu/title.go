@@ -31,12 +31,7 @@ func (g *Game) open() {
 	}
 	g.push(title)
 	g.warnOfSettings()
-	if page != nil && page.Room != "" {
-		g.goOnline()
-		g.openLobby(online.Room, page.Relay, page.Room)
-	} else {
-		g.followLink()
-	}
+	g.followLink()
 }
 
 func titleItems(g *Game) []item {
