@@ -12,19 +12,27 @@ const (
 )
 
 // CatchingUp reports that the game is on its way to the match's present, after [Relay.Rejoin] or while a large
-// state comes from the referee, and how far it has got, from 0 to 1. Keep calling Update meanwhile.
+// state comes from the referee, and how far it has got, from 0 to 1 and never back. Keep calling Update meanwhile.
 func (m *Match) CatchingUp() (progress float64, catchingUp bool) {
+	if progress, catchingUp = m.measureCatchUp(); catchingUp {
+		progress = max(progress, m.catchUpProgress)
+	}
+	return progress, catchingUp
+}
+
+// measureCatchUp counts a download as the rest of the way from where the simulation has got.
+func (m *Match) measureCatchUp() (progress float64, catchingUp bool) {
 	if m.Done() || m.referee == nil {
 		return 0, false
 	}
-	if progress, downloading := m.referee.Download(); downloading {
-		return progress, true
-	}
 	behind := m.session.Behind()
-	if behind == 0 {
-		return 0, false
+	if behind > 0 {
+		progress = float64(m.Frame()) / float64(m.Frame()+behind)
 	}
-	return float64(m.Frame()) / float64(m.Frame()+behind), true
+	if downloaded, downloading := m.referee.Download(); downloading {
+		return progress + (1-progress)*downloaded, true
+	}
+	return progress, behind > 0
 }
 
 // catchUp simulates a slice of a rejoined match's past.
@@ -37,6 +45,6 @@ func (m *Match) catchUp() {
 	m.catchUpTime += clock.Now() - started
 	remaining := m.catchUpTime.Seconds() * float64(m.session.Behind()) / float64(max(m.Frame(), 1))
 	if m.catchUpTime >= trialTime && remaining > longCatchUp.Seconds() && m.refereeActive() {
-		m.referee.Appeal()
+		m.referee.AskForState()
 	}
 }

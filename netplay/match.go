@@ -53,6 +53,8 @@ type Match struct {
 	progressAt time.Duration
 	// catchUpTime is how long the past has taken to simulate so far, after rejoining.
 	catchUpTime time.Duration
+	// catchUpProgress is what CatchingUp gave after the last Update.
+	catchUpProgress float64
 
 	referee   *refclient.Client // nil in a direct match
 	journal   journal.Writer
@@ -94,6 +96,7 @@ func (m *Match) Update(read func() rollback.Input) []rollback.Event {
 	m.desyncs.Update(now, events, m.received.Evidence)
 	m.reportDesyncs(now)
 	m.reportToReferee(events)
+	m.catchUpProgress, _ = m.CatchingUp()
 	m.phase = betweenUpdates
 
 	if m.session.Done() && (m.leaving || !m.desyncs.Pending() && !m.awaitsVerdict()) {

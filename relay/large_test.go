@@ -130,6 +130,7 @@ func (c *catchingUp) require(t *testing.T, who string, within time.Duration) {
 	assert.Less(t, c.took, within, who)
 	assert.Less(t, c.longestCall, 60*ms, who)
 	require.Greater(t, len(c.progress), 10, who)
+	assert.IsNonDecreasing(t, c.progress, who)
 	assert.Greater(t, c.progress[len(c.progress)-1], 0.9, who)
 }
 
@@ -183,6 +184,15 @@ func crashAndWatch(t *testing.T, frame rollback.Frame) {
 		victim.killAt(frame + 420)
 		late := make(chan struct{})
 		survivor.atFrames(map[rollback.Frame]func(){frame: func() { close(late) }})
+		for _, p := range []*player{survivor, next} {
+			earlier := p.between
+			p.between = func() {
+				if earlier != nil {
+					earlier()
+				}
+				assert.NotContains(t, p.playing.Notice(), "repair", "nothing was wrong with the match")
+			}
+		}
 		var broadcast *netplay.Broadcast
 		var watched, rejoined *catchingUp
 		each(append(enter("dojo", []*player{victim, survivor}), spectator), func(p *player) {

@@ -86,6 +86,7 @@ type Client struct {
 	appeal         *wire.Appeal // the latest, to repeat to a relay that takes the match up
 	ruling         wire.Ruling  // the last that we adopted
 	ruledAt        time.Duration
+	inDispute      bool           // the last appeal or ruling was about a fault, and not only to skip a long past
 	refereedAt     time.Duration  // the last update before the referee was dismissed
 	sumsFrom       rollback.Frame // the relay has had earlier checksums from an earlier process
 	resultReported bool
@@ -183,6 +184,7 @@ func (c *Client) AdoptRuling() error {
 	if !done {
 		return err
 	}
+	c.inDispute = c.phase == appealed && c.inDispute || c.history.contradicts(ruling, theirs, c.session.Confirmed())
 	if c.session.Adopt(rollback.Frame(ruling.Frames), state, c.ByPlayer(theirs)) != nil {
 		return errors.New("the referee's state is of inputs that we never made")
 	}
@@ -324,6 +326,12 @@ func (c *Client) sendSignature(frames int) {
 
 // Appeal asks the referee for a ruling, unless we have already.
 func (c *Client) Appeal() {
+	c.inDispute = c.inDispute || c.phase == trusting
+	c.AskForState()
+}
+
+// AskForState is an Appeal with nothing wrong, from a player who would else take long to simulate the past.
+func (c *Client) AskForState() {
 	if c.phase == trusting {
 		c.phase, c.appeal = appealed, &wire.Appeal{}
 		c.uploader.post(wire.Message{Appeal: c.appeal})

@@ -168,6 +168,39 @@ func TestARulingIsAnsweredWithTheSignatureThatItContradicts(t *testing.T) {
 	assert.Positive(t, s.live)
 }
 
+func TestOnlyARulingThatPutsSomethingRightIsCalledARepair(t *testing.T) {
+	const repaired = "The referee has repaired the match"
+	for name, c := range map[string]struct {
+		change func(*side)
+		notice string
+	}{
+		"the opponent's request": {func(*side) {}, ""},
+		"our request":            {(*side).AskForState, ""},
+		"our appeal":             {(*side).Appeal, repaired},
+		"another checksum":       {func(s *side) { s.said.Ruling.Sums[0]++ }, repaired},
+		"another input":          {func(s *side) { s.said.OpponentInputs[30]++ }, repaired},
+	} {
+		m := newMatch(t)
+		s := m.sides[0]
+		m.play(100)
+		inputs := slices.Clone(s.history.seen[:60])
+		var total uint64
+		for frame, input := range inputs {
+			total += uint64(input + s.uploader.inputs[frame])
+		}
+		state := binary.LittleEndian.AppendUint64(nil, total)
+		s.said.OpponentInputs = inputs
+		s.said.Ruling = &wire.Ruling{
+			Number: 1, Frames: 60, Delta: wire.Delta(s.history.firstState, state), Checksum: rollback.Checksum(state),
+			Sums: binary.LittleEndian.AppendUint64(nil, rollback.Checksum(state)),
+		}
+		c.change(s)
+		m.play(1)
+		require.Equal(t, 1, s.adopted, name)
+		assert.Equal(t, c.notice, s.Notice(m.now, true, 0), name)
+	}
+}
+
 func TestADamagedRulingIsAnError(t *testing.T) {
 	for name, damage := range map[string]func(*wire.Ruling){
 		"checksum": func(r *wire.Ruling) { r.Checksum++ },

@@ -120,6 +120,21 @@ func CanLoad(game rollback.Game, snapshot []byte, checksum uint64, firstBytes in
 	return rollback.Fingerprint(game) == 0 || len(snapshot) == firstBytes
 }
 
+// contradicts reports whether a ruling has other inputs than those that we have confirmed, or other checksums.
+func (h *history) contradicts(ruling *wire.Ruling, theirs []rollback.Input, confirmed rollback.Frame) bool {
+	frames := min(int(confirmed), int(ruling.Frames), len(h.seen))
+	if !slices.Equal(h.seen[:frames], theirs[:frames]) {
+		return true
+	}
+	ours := h.sums[ruling.Base/wire.SumFrames:]
+	for i := range min(len(ours), len(ruling.Sums)/checksumBytes) {
+		if ours[i] != binary.LittleEndian.Uint64(ruling.Sums[i*checksumBytes:]) {
+			return true
+		}
+	}
+	return false
+}
+
 // rewrite makes the past what the referee says that it was.
 func (h *history) rewrite(ruling *wire.Ruling, theirs []rollback.Input) {
 	h.seen, h.seenDigest = slices.Clone(theirs[:ruling.Frames]), wire.Digester{}

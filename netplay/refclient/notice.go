@@ -40,11 +40,11 @@ func (c *Client) Notice(now time.Duration, direct bool, relaySilence time.Durati
 		return "Reconnecting to the relay"
 	case c.status.Reconnecting && relaySilence > warningSilence:
 		return "The relay does not answer; the match goes on, but needs it to count"
-	case c.phase == appealed:
+	case c.phase == appealed && c.inDispute:
 		return "Asking the referee to repair the match"
 	case c.session.Done() || c.phase == halted:
 		return "Waiting for the referee's verdict"
-	case c.phase == ruled && now-c.ruledAt < noticeTime:
+	case c.phase == ruled && c.inDispute && now-c.ruledAt < noticeTime:
 		return "The referee has repaired the match"
 	}
 	return ""

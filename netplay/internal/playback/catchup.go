@@ -45,7 +45,7 @@ func (p *Playback) skipAhead(game rollback.Game, feed *relayclient.FeedStatus, a
 		if p.phase == Done || !hasTime() {
 			return false
 		}
-		p.behind, p.progress = true, downloadShare
+		p.setProgress(true, downloadShare)
 		p.unpack(game, feed.Snapshot)
 	}
 	buffer, far := rollback.Frame(bufferTime/p.period), rollback.Frame(skipTime/p.period)
@@ -63,13 +63,21 @@ func (p *Playback) skipAhead(game rollback.Game, feed *relayclient.FeedStatus, a
 }
 
 func (p *Playback) noteProgress(feed *relayclient.FeedStatus, present, far rollback.Frame) {
-	p.behind = p.skipping || feed.Download.Running() || present-p.frame > far
-	p.progress = float64(p.frame-p.loaded) / float64(max(present-p.loaded, 1))
+	progress := float64(p.frame-p.loaded) / float64(max(present-p.loaded, 1))
 	if feed.Download.Running() {
-		p.progress = downloadShare * feed.Download.Progress()
+		progress = downloadShare * feed.Download.Progress()
 	} else if p.loaded > 0 {
-		p.progress = downloadShare + (1-downloadShare)*p.progress
+		progress = downloadShare + (1-downloadShare)*progress
 	}
+	p.setProgress(p.skipping || feed.Download.Running() || present-p.frame > far, progress)
+}
+
+// setProgress never goes back within one catching up, though the present moves on meanwhile.
+func (c *catchUp) setProgress(behind bool, progress float64) {
+	if c.behind {
+		progress = max(progress, c.progress)
+	}
+	c.behind, c.progress = behind, progress
 }
 
 // unpack does a part of the work on a snapshot, and loads it after the last.
