@@ -27,6 +27,10 @@ type DesyncReport struct {
 	Player            rollback.Player
 	Version, Platform string
 	Opponent          Opponent
+
+	// InGroup marks a report from a [Group]. It has no Opponent, and B is the referee's value. Only every 60th frame is
+	// compared, and Differences may be from a few seconds after Frame. Every desync is repaired if there is a referee.
+	InGroup bool
 }
 
 // String is the report for a developer to read.
@@ -34,6 +38,9 @@ func (r DesyncReport) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Desync %d of match %s\n\n", r.Number, r.MatchID)
 	fmt.Fprintf(&text, "Here:     side %d, %s, version %s\n", wire.SideOf(r.Player), r.Platform, cmp.Or(r.Version, "unknown"))
+	if r.InGroup {
+		return text.String() + r.describeInGroup()
+	}
 	fmt.Fprintf(&text, "Opponent: side %d, %s, version %s\n\n", wire.SideOf(1-r.Player), r.Opponent.Platform, cmp.Or(r.Opponent.Version, "unknown"))
 	switch {
 	case r.Frame < 0:
@@ -45,6 +52,20 @@ func (r DesyncReport) String() string {
 		for _, difference := range r.Differences {
 			fmt.Fprintf(&text, "  %v\n", difference)
 		}
+	}
+	return text.String()
+}
+
+func (r DesyncReport) describeInGroup() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "\nOur state differs from the match's after frame %d. The cause is in that frame or the 59 before it.\n", r.Frame)
+	if len(r.Differences) == 0 {
+		text.WriteString("The relay gave no state to compare with.\n")
+		return text.String()
+	}
+	text.WriteString("At the repair (here != referee):\n\n")
+	for _, difference := range r.Differences {
+		fmt.Fprintf(&text, "  %v\n", difference)
 	}
 	return text.String()
 }

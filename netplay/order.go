@@ -13,6 +13,8 @@ func (r *Relay) checkRole(call string, needed relayclient.Role) error {
 		return nil
 	case r.Err() != nil:
 		return r.Err()
+	case role == relayclient.GroupRole:
+		return fmt.Errorf("netplay: %s is for a 1v1 room, not a group; use the Group's methods", call)
 	case needed == relayclient.SpectatorRole:
 		return fmt.Errorf("netplay: %s is for a spectator; call Spectate or SpectateMatch first", call)
 	case role == relayclient.SpectatorRole:

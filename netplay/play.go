@@ -28,8 +28,6 @@ const (
 	startTime = 2 * time.Second
 	// minRelayPeriod is the shortest frame whose inputs a relay takes.
 	minRelayPeriod = time.Second / 250
-	// lastDate is the end of the year 9999, past which a replay's header cannot be written.
-	lastDate = 253402300799
 )
 
 // MatchConfig sets up a match. See rollback.Config for the fields of the same name.
@@ -149,7 +147,7 @@ func (s *setup) beginDirectly(ctx context.Context, header replay.Header) error {
 	if err != nil {
 		return s.abort(ctx, err)
 	}
-	header.MatchID, header.Started = s.conn.peer.MatchID(s.match.number), dateOf(date)
+	header.MatchID, header.Started = s.conn.peer.MatchID(s.match.number), wire.Date(date)
 	return s.open(header, startAt)
 }
 
@@ -166,7 +164,7 @@ func (s *setup) beginAtRelay(ctx context.Context, header replay.Header, ours wir
 		return s.abort(ctx, err)
 	}
 	m.referee = refclient.New(s.refereeConfig(atRelay, began))
-	header.MatchID, header.Started = began.ID, dateOf(began.Date)
+	header.MatchID, header.Started = began.ID, wire.Date(began.Date)
 	s.startJournal(atRelay, header, journal.Head{Began: *began, Opening: opening, Frames: frames}, nil)
 
 	// The match has begun for the referee, so it does for us whatever the opponent says.
@@ -248,8 +246,6 @@ func decodeOpening(opening []byte, matchID string, date int64) (replay.Header, e
 	if len(file.Players) != 2 || file.Group {
 		return replay.Header{}, errors.New("it does not have two players")
 	}
-	file.MatchID, file.Started = matchID, dateOf(date)
+	file.MatchID, file.Started = matchID, wire.Date(date)
 	return file.Header, nil
 }
-
-func dateOf(seconds int64) time.Time { return time.Unix(min(max(seconds, 0), lastDate), 0).UTC() }

@@ -172,10 +172,15 @@ func (r *Relay) Room() Room {
 		room.Seats[i] = Seat{Taken: len(seat.Key) > 0, Name: seat.Name, Choice: seat.Choice, Ready: seat.Ready, Wins: seat.Wins}
 		copy(room.Seats[i].PublicKey[:], seat.Key)
 	}
-	room.Chat = slices.Grow(room.Chat, len(chat))
-	for _, line := range chat {
-		side := min(max(line.Side, 0), len(room.Seats)) // parsing does not check this one
-		room.Chat = append(room.Chat, ChatLine{From: line.From, Player: wire.PlayerOf(side), Text: line.Text})
-	}
+	room.Chat = chatLines(chat, len(room.Seats))
 	return room
+}
+
+func chatLines(chat []wire.Chat, seats int) (lines []ChatLine) {
+	lines = slices.Grow(lines, len(chat))
+	for _, line := range chat {
+		side := min(max(line.Side, 0), seats) // parsing does not check this one
+		lines = append(lines, ChatLine{From: line.From, Player: wire.PlayerOf(side), Text: line.Text})
+	}
+	return lines
 }

@@ -61,7 +61,7 @@ func testGames() []relay.Game {
 	return []relay.Game{{Name: "test", Rules: 1, Open: func(header replay.Header) (relay.Simulation, error) {
 		last, err := strconv.Atoi(string(header.Setup))
 		return relay.Simulation{Game: newGame(nil, rollback.Frame(last))}, err
-	}}, {Name: "brawl", Rules: 1, Open: openBrawl}}
+	}}, {Name: "brawl", Rules: 1, Open: openBrawl}, {Name: "crowd", Rules: 1, Open: openCrowd}}
 }
 
 // emptyDatabase spares each test the migrations.

@@ -30,7 +30,7 @@ type records struct {
 	writer  *dbwriter.Writer // nil with no archive
 	spool   *spool.Spool     // may be nil
 
-	results    chan endedMatch
+	results    chan func() // each encodes a replay, and keeps its result
 	recordings chan recording
 	encoding   sync.WaitGroup
 	recording  sync.WaitGroup
@@ -56,7 +56,7 @@ type recording struct {
 func newRecords(config *Config, onLobby func(func())) *records {
 	return &records{
 		config: config, onLobby: onLobby,
-		results: make(chan endedMatch, maxWaitingResults), recordings: make(chan recording, maxWaitingRecordings),
+		results: make(chan func(), maxWaitingResults), recordings: make(chan recording, maxWaitingRecordings),
 		verdicts: map[string]int64{wire.VerdictValid: 0, wire.VerdictForfeit: 0, wire.VerdictDesync: 0, wire.VerdictUnverified: 0},
 	}
 }
@@ -81,7 +81,11 @@ func (r *records) start(running func() []string) {
 			Relay: r.config.name(), Retention: r.config.Retention, Log: r.config.Log, Spool: r.spool, Serving: running,
 		})
 	}
-	r.encoding.Go(r.encodeResults)
+	r.encoding.Go(func() {
+		for encode := range r.results {
+			encode()
+		}
+	})
 	r.recording.Go(func() {
 		for next := range r.recordings {
 			r.config.Record(next.matchID, next.replay)
@@ -124,19 +128,22 @@ func (r *records) Ended(match *referee.Match, kept func(), stored func(store.Out
 	if r.spool == nil {
 		kept() // memory is all that there is, and the players must not wait for a database that is away
 	}
+	ended := endedMatch{match, match.Row(time.Now()), kept, stored}
+	r.enqueue(&r.resultsLost, func() { r.encode(ended) })
+}
+
+// enqueue counts a loss if too much is waiting already.
+func (r *records) enqueue(lost *atomic.Int64, encode func()) {
 	select {
-	case r.results <- endedMatch{match, match.Row(time.Now()), kept, stored}:
+	case r.results <- encode:
 	default:
-		r.resultsLost.Add(1)
+		lost.Add(1)
 	}
 }
 
 func (r *records) Suspended(match *referee.Match) {
-	select {
-	case r.results <- endedMatch{match: match, row: match.Row(time.Now())}:
-	default:
-		r.replaysLost.Add(1)
-	}
+	suspended := endedMatch{match: match, row: match.Row(time.Now())}
+	r.enqueue(&r.replaysLost, func() { r.encode(suspended) })
 }
 
 func (r *records) Spooled(matchID string) (match store.Match, found bool) {
@@ -163,25 +170,30 @@ func (r *records) keep(ended endedMatch) {
 	}
 }
 
-func (r *records) encodeResults() {
-	for next := range r.results {
-		file, err := next.match.Replay()
-		if err != nil {
-			r.config.Log.Warn("match has no replay", "match", next.row.ID, "error", err)
-			r.replaysLost.Add(1)
-			file = nil
-		}
-		next.row.Replay = file
-		r.keep(next)
-		if r.config.Record == nil || file == nil {
-			continue
-		}
-		select {
-		case r.recordings <- recording{next.row.ID, file}:
-		default:
-			r.config.Log.Error("Config.Record is too slow, and was not given a replay", "match", next.row.ID)
-			r.replaysLost.Add(1)
-		}
+func (r *records) encode(ended endedMatch) {
+	file, err := ended.match.Replay()
+	if err == nil {
+		ended.row.Replay = file
+	}
+	r.keep(ended)
+	r.record(recording{ended.row.ID, file}, err)
+}
+
+// record gives Config.Record a replay, unless encoding that has failed.
+func (r *records) record(next recording, encodingErr error) {
+	if encodingErr != nil {
+		r.config.Log.Warn("match has no replay", "match", next.matchID, "error", encodingErr)
+		r.replaysLost.Add(1)
+		return
+	}
+	if r.config.Record == nil {
+		return
+	}
+	select {
+	case r.recordings <- next:
+	default:
+		r.config.Log.Error("Config.Record is too slow, and was not given a replay", "match", next.matchID)
+		r.replaysLost.Add(1)
 	}
 }
 

@@ -139,7 +139,8 @@ func (s *Server) assemble(identity wire.Identity, signer *token.Signer) {
 	s.cluster = cluster.New(service)
 	s.loop.lobby = lobby.New(lobby.Config{
 		MaxRooms: limits.Rooms, MaxSpectators: limits.Spectators, Signer: signer, Opener: config.opener,
-		Records: s.records, Cluster: s.cluster, Log: config.Log,
+		NewWorker: func() *gate.Worker { return s.gate.NewWorker(s.socket.NewOutbox()) },
+		Records:   s.records, Cluster: s.cluster, Log: config.Log,
 	})
 }
 
@@ -183,6 +184,7 @@ func (s *Server) Shutdown(ctx context.Context) (err error) {
 		cutShort := s.drain(ctx)
 		err = errors.Join(cutShort, s.closeNetwork())
 		s.loop.stop()
+		s.loop.do(s.loop.lobby.Close)
 		err = errors.Join(err, s.records.close(flushTime))
 		s.cluster.Stop()
 		s.config.Log.Info("stopped", "matches_cut_short", cutShort != nil)

@@ -30,6 +30,8 @@ const (
 	// FeatureSnapshots reads Piece, Snapshot in a Begin, DeltaBytes in a Ruling, Reason in a Dismissed, Blocks,
 	// and Changes in a State.
 	FeatureSnapshots Feature = "snapshots"
+	// FeatureGroups reads Group and KindGroup.
+	FeatureGroups Feature = "groups"
 )
 
 // Features is one side's list. It may have names from later releases.
@@ -37,7 +39,7 @@ type Features []Feature
 
 // KnownFeatures lists those of this release.
 func KnownFeatures() Features {
-	return Features{FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC, FeatureSnapshots}
+	return Features{FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC, FeatureSnapshots, FeatureGroups}
 }
 
 // Has reports whether the feature is listed.

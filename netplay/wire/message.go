@@ -23,7 +23,7 @@ const (
 
 	maxReasonRunes = 400
 	maxChecksums   = 256
-	// maxPlainBytes bounds every message but a State, Begin, Return or Ruling, whose parsing is cheap.
+	// maxPlainBytes bounds every message but a State, Begin, Return, Ruling, GroupEnter or GroupOpening, whose parsing is cheap.
 	maxPlainBytes = 64 << 10
 )
 
@@ -81,6 +81,7 @@ type Message struct {
 	WebRTCAnswer *WebRTCAnswer `json:"webrtc_answer,omitempty"`
 	Blocks       *Blocks       `json:"blocks,omitempty"`
 	Piece        *Piece        `json:"-"`
+	Group        *Group        `json:"group,omitempty"`
 
 	// To and from a relay.
 	Chat   *Chat   `json:"chat,omitempty"`
@@ -191,16 +192,18 @@ func ParseMessage(data []byte) (Message, error) {
 	if len(data) > maxPlainBytes {
 		// Lists in a large message would take many times its size in memory.
 		var large struct {
-			State  *State  `json:"state"`
-			Begin  *Begin  `json:"begin"`
-			Return *Return `json:"return"`
-			Ruling *Ruling `json:"ruling"`
+			State  *State      `json:"state"`
+			Begin  *Begin      `json:"begin"`
+			Return *Return     `json:"return"`
+			Ruling *Ruling     `json:"ruling"`
+			Group  *largeGroup `json:"group"`
 		}
 		err := json.Unmarshal(data, &large)
-		m = Message{State: large.State, Begin: large.Begin, Return: large.Return, Ruling: large.Ruling}
+		m = Message{State: large.State, Begin: large.Begin, Return: large.Return, Ruling: large.Ruling, Group: large.Group.message()}
 		if err != nil || !m.withinLimits() {
 			return Message{}, ErrDamaged
 		}
+		m.Group.clean()
 		return m, nil
 	}
 	if json.Unmarshal(data, &m) != nil || !m.withinLimits() {
@@ -237,7 +240,7 @@ func (m *Message) withinLimits() bool {
 		(m.Queue == nil || len(m.Queue.RTTs) <= MaxRelays) &&
 		(m.Service == nil || len(m.Service.Others) < MaxRelays) &&
 		(m.Move == nil || isSide(m.Move.Side) && len(m.Move.Invitation) <= maxTicketBytes) &&
-		(m.Room == nil || isSide(m.Room.Side)) && m.matchWithinLimits() && m.statesWithinLimits()
+		(m.Room == nil || isSide(m.Room.Side)) && m.matchWithinLimits() && m.statesWithinLimits() && m.Group.withinLimits()
 }
 
 func (m *Message) statesWithinLimits() bool {
@@ -275,6 +278,7 @@ func (m *Message) clean() {
 			clean(MaxLabelRunes, &contents[i].Name)
 		}
 	}
+	m.Group.clean()
 	if m.Hello != nil {
 		clean(MaxNameRunes, &m.Hello.Name)
 		clean(MaxLabelRunes, &m.Hello.Game, &m.Hello.Version, &m.Hello.Platform)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
@@ -26,4 +27,10 @@ func SameOpening(first, second []byte) bool {
 	return a.Game == b.Game && a.Group == b.Group && a.Rules == b.Rules && a.Layout == b.Layout && slices.Equal(a.Players, b.Players) &&
 		cmp.Or(a.Period, rollback.DefaultPeriod) == cmp.Or(b.Period, rollback.DefaultPeriod) &&
 		bytes.Equal(a.Setup, b.Setup) && bytes.Equal(a.Data, b.Data)
+}
+
+// Date converts one in seconds since 1970, and keeps it within what a replay's header can hold.
+func Date(seconds int64) time.Time {
+	const endOf9999 = 253402300799
+	return time.Unix(min(max(seconds, 0), endOf9999), 0).UTC()
 }

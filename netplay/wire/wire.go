@@ -54,6 +54,8 @@ const (
 	KindSignature Kind = 0x88
 	// KindLive carries a side's newest inputs to or from a relay, after a Ruling.
 	KindLive Kind = 0x89
+	// KindGroup carries a GroupInputs to a relay, and a GroupFrames from one.
+	KindGroup Kind = 0x8A
 	// kindInputs and the 63 kinds after it carry rollback packets.
 	kindInputs Kind = 0xC0
 )

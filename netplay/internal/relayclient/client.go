@@ -1,6 +1,7 @@
 // Package relayclient is a player's connection to a relay. It connects, falls back from UDP to a
 // WebSocket, reconnects after a silence, moves between the relays of a service, and asks again for
-// whatever it had. It keeps the relay's latest word on our room, our match, or the match that we watch.
+// whatever it had. It keeps the relay's latest word on our room, our match, or the match that we watch,
+// and gives what concerns a group to package groupclient.
 //
 // It does not talk to the opponent. It gives out an [Event] when the relay pairs us with one, and a
 // [Forwarder] then carries that connection's datagrams without looking inside.
@@ -49,6 +50,7 @@ type Config struct {
 // Client is a running connection to a relay.
 type Client struct {
 	loop       *transport.Loop[*machine]
+	clock      transport.Clock
 	udp        *carrier.UDP // nil if there is only the WebSocket
 	dialTCP    carrier.DialTCP
 	dialWebRTC carrier.DialWebRTC
@@ -72,7 +74,8 @@ func Dial(ctx context.Context, address string, config Config) (*Client, error) {
 	noAnswer := fmt.Errorf("%w from a relay at %s in %v, over UDP or WebSocket: check the address, and that the relay is running",
 		neterr.ErrNoAnswer, address, timeout)
 	m := newMachine(config, c, udp, origin)
-	c.loop = transport.NewLoop(transport.NewClock(c.ClockDrift()), m.link, m)
+	c.clock = transport.NewClock(c.ClockDrift())
+	c.loop = transport.NewLoop(c.clock, m.link, m)
 	c.loop.Do(func(m *machine) { m.connect(first, timeout, noAnswer) })
 	c.loop.Start(udp)
 

@@ -98,7 +98,7 @@ func (m *machine) startAttempt() {
 // stayConnected starts or continues a search if one is called for, and returns when to come again.
 func (m *machine) stayConnected() (next time.Duration) {
 	maxSilence := lobbySilence
-	if m.membership.match.running() {
+	if m.membership.inMatch() {
 		maxSilence = matchSilence
 	}
 	if m.phase == connected && m.silence() > maxSilence+m.rtt {
@@ -141,7 +141,7 @@ func (m *machine) cancelSearch() {
 // that is on its way. A match loses nothing by a new channel, and cannot wait.
 func (m *machine) favoursOldChannel(from net.Addr) bool {
 	s, now := &m.search, m.link.Now()
-	if m.phase != searching || !m.link.Established() || m.membership.match.running() {
+	if m.phase != searching || !m.link.Established() || m.membership.inMatch() {
 		return false
 	}
 	s.answeredAt = cmp.Or(s.answeredAt, now)

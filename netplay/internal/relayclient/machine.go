@@ -98,7 +98,7 @@ func (m *machine) Receive(datagram []byte, from net.Addr) error {
 	if kind.IsHandshake() {
 		return m.receiveHandshake(datagram, from)
 	}
-	payload, _, err := m.link.Decrypt(datagram)
+	payload, newest, err := m.link.Decrypt(datagram)
 	switch {
 	case errors.Is(err, wire.ErrForeign) && from != carrier.ViaWebSocket && m.pairing != nil && !m.config.RelayOnly:
 		return m.pairing.push(datagram, from) // direct paths share our socket
@@ -115,6 +115,8 @@ func (m *machine) Receive(datagram []byte, from net.Addr) error {
 	switch kind {
 	case wire.KindLive:
 		return m.membership.match.receiveLive(payload)
+	case wire.KindGroup:
+		return m.membership.group.Receive(payload, newest)
 	case wire.KindForward:
 		if m.pairing == nil {
 			return transport.ErrStale
@@ -155,18 +157,21 @@ func (m *machine) Handle(message wire.Message) error {
 		m.welcome = message.Welcome
 		m.ownAddresses = m.system.candidates(message.Welcome.Address)
 		m.link.Wake() // a browser can now offer a data channel
+		m.enterGroup()
 	case message.WebRTCAnswer != nil:
 		m.handleWebRTCAnswer(message.WebRTCAnswer)
 	case message.Move != nil:
 		return m.handleMove(message.Move)
 	case message.Denied != nil:
 		m.handleDenied(message.Denied)
+	case message.Chat != nil && (member.room != nil || member.group != nil):
+		member.chat = appendBounded(member.chat, *message.Chat, keptChatLines)
+	case member.group != nil:
+		return m.handleGroup(message)
 	case message.Room != nil && message.Room.Request == member.request && member.request > 0:
 		m.handleRoom(message.Room)
 	case message.Go != nil && member.room != nil:
 		member.handleGo(message.Go)
-	case message.Chat != nil && member.room != nil:
-		member.chat = appendBounded(member.chat, *message.Chat, keptChatLines)
 	case member.room != nil && wire.PlayerOf(member.room.Side) == rollback.NoPlayer:
 		return member.handleFeed(message)
 	default:
@@ -188,7 +193,7 @@ func (m *machine) Tick() (next time.Duration) {
 	m.forgetDeliveredChat()
 	m.tendWebRTC()
 	m.fallBackToWebSocket()
-	next = min(next, m.keepAlive())
+	next = min(next, m.keepAlive(), m.membership.group.Tick())
 	m.tryUDP()
 	return next
 }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"strings"
 
+	"github.com/backstep/backstep/netplay/internal/groupclient"
 	"github.com/backstep/backstep/netplay/internal/neterr"
 	"github.com/backstep/backstep/netplay/wire"
 )
@@ -48,12 +49,21 @@ type membership struct {
 	// A spectator's.
 	feed      *feedState   // the latest match that the relay has begun to send
 	unwatched []*feedState // those that AwaitFeed has yet to return
+
+	// group is nil unless the request is for a group's room. Of the rest, only chat is then used.
+	group *groupclient.Member
+}
+
+// inMatch reports that we are playing, or are in a group. Either way the relay must be found again quickly.
+func (member *membership) inMatch() bool {
+	return member.match.running() || member.group.Running() && member.denied == nil
 }
 
 // replaceMembership gives up the room, the match and the opponent, and numbers the next request.
 func (m *machine) replaceMembership(next membership) {
 	next.request = m.membership.request + 1
 	m.membership.match.close()
+	m.membership.group.Disconnect()
 	m.membership = next
 	m.unpair()
 }
@@ -67,9 +77,13 @@ func (m *machine) handleRoom(room *wire.Room) {
 	if member.enter == nil && room.Code != "" { // we came by rejoining its match
 		member.enter = &wire.Enter{Code: room.Code}
 	}
-	if member.said.lost {
-		member.said.lost = false
-		for _, line := range member.said.lines {
+	m.sayLostLines()
+}
+
+func (m *machine) sayLostLines() {
+	if said := &m.membership.said; said.lost {
+		said.lost = false
+		for _, line := range said.lines {
 			m.link.Post(wire.Message{Chat: &wire.Chat{Text: line}})
 		}
 	}
@@ -114,6 +128,7 @@ func (m *machine) handleDenied(denied *wire.Denied) {
 			member.match.status.OpenBecause = cause
 		}
 		member.match.close()
+		member.group.Disconnect()
 		m.emit(OpponentLeft)
 	}
 }
@@ -123,6 +138,9 @@ func (m *machine) handleDenied(denied *wire.Denied) {
 func (m *machine) outlastsDrain(denied *wire.Denied) bool {
 	if match := m.membership.match; match.running() {
 		return match.returning()
+	}
+	if group := m.membership.group; group.Running() && group.Status().Newest > 0 {
+		return true
 	}
 	return denied.Request == 0 && len(m.service) > 1
 }
@@ -152,6 +170,8 @@ func (m *machine) requestAgain(move wire.Move) {
 		m.postReturn()
 	case member.denied != nil || member.request == 0:
 		return
+	case member.group != nil:
+		m.enterGroup()
 	case member.enter != nil:
 		m.postEnter(move)
 	case member.queue != nil && member.match == nil:
@@ -267,12 +287,12 @@ func (c *Client) AwaitStart(ctx context.Context) (pairing *Pairing, choices [2][
 }
 
 // Exit leaves the room or the queue.
-func (c *Client) Exit() {
-	c.loop.Do(func(m *machine) {
-		m.replaceMembership(membership{denied: errors.New("netplay: not in a room")})
-		m.link.Post(wire.Message{Leave: &wire.Leave{}})
-		m.link.Notify()
-	})
+func (c *Client) Exit() { c.loop.Do((*machine).exit) }
+
+func (m *machine) exit() {
+	m.replaceMembership(membership{denied: errors.New("netplay: not in a room")})
+	m.link.Post(wire.Message{Leave: &wire.Leave{}})
+	m.link.Notify()
 }
 
 // BeginClose ignores the room from now on, so that no new opponent comes. The present pairing is
@@ -280,6 +300,7 @@ func (c *Client) Exit() {
 func (c *Client) BeginClose() {
 	c.loop.Do(func(m *machine) {
 		m.membership.match.close()
+		m.membership.group.Disconnect()
 		m.membership = membership{request: -1, denied: net.ErrClosed}
 	})
 }

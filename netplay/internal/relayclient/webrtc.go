@@ -79,7 +79,7 @@ func (m *machine) keepWebSocketReady() {
 }
 
 func (m *machine) webRTCFailed() bool {
-	silent := m.membership.match.running() && m.silence() > webRTCSilence+m.rtt
+	silent := m.membership.inMatch() && m.silence() > webRTCSilence+m.rtt
 	return m.probesSinceEcho >= webRTCLostProbes && (silent || m.unheard())
 }
 

@@ -171,3 +171,19 @@ func (c *Cluster) claimMatch(ctx context.Context, db *store.Store, terms referee
 	}
 	return owner, err
 }
+
+// FindGroup reads a group's match. Done gets nil if the database lacks it, or does not say.
+func (c *Cluster) FindGroup(id string, done func(*store.Group)) {
+	if c.config.Store == nil || c.err != nil {
+		done(nil)
+		return
+	}
+	var found *store.Group
+	c.submit(id, func(ctx context.Context, db *store.Store) error {
+		group, err := db.Group(ctx, id)
+		if err == nil {
+			found = &group
+		}
+		return err
+	}, func(error) { done(found) })
+}

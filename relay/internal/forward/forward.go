@@ -2,7 +2,7 @@
 //
 // Each client has a Port. The lobby sets its route whenever a seat changes hands, and the socket's readers look
 // at it for every packet. They take no lock to do so. A Live packet also takes the lock of its own match's
-// inputlog, which the lobby holds only to append one message.
+// inputlog, which the lobby holds only to append one message, and a Group packet that of its group's clock.
 package forward
 
 import (
@@ -21,6 +21,8 @@ type Route[C any] struct {
 	Log     *inputlog.Log
 	MatchID string
 	Player  rollback.Player
+	// Group is nil unless the client is in a group. It takes a packet for the group's clock, and reports whether it was one.
+	Group func(now time.Time, payload []byte) bool
 }
 
 // Port holds one client's route. The zero value has none.
@@ -58,4 +60,10 @@ func (p *Port[C]) Live(now time.Time, payload []byte) (to *C, newest []byte, ok 
 	}
 	message, _ := inputs.Message(max(inputs.Frames()-wire.LiveFrames, 0), inputs.Frames())
 	return route.Opponent, message.AppendLive(nil, route.MatchID), true
+}
+
+// Group gives a packet to the clock of the sender's group, and reports whether that took it.
+func (p *Port[C]) Group(now time.Time, payload []byte) bool {
+	route := p.route.Load()
+	return route != nil && route.Group != nil && route.Group(now, payload)
 }

@@ -217,6 +217,10 @@ func (w *Worker) receiveFrom(now time.Time, client *Client, datagram []byte, fro
 		if opponent != nil {
 			w.Send(opponent, wire.KindLive, newest)
 		}
+	case wire.KindGroup:
+		if !client.Route.Group(now, payload) {
+			return dropUnpaired
+		}
 	case wire.KindStream:
 		if len(payload) > 0 {
 			return enqueue(w.gate.packets, Packet{client, slices.Clone(payload)})

@@ -126,7 +126,7 @@ func (e entering) takeSeat(now time.Time, r *room.Room) {
 func (e entering) refuseForSpace(code string) {
 	l := e.lobby
 	if len(l.cluster.OthersAvailable()) == 0 {
-		e.client.member.Deny(wire.CauseRelayFull, "the relay is full: it has no space for another room; try again later, or use another")
+		e.client.member.Deny(wire.CauseRelayFull, noSpaceText)
 		return
 	}
 	l.cluster.ReleaseRoom(code, func() bool { return l.directory.ByCode(code) != nil }, func(error) {

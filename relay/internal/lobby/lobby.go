@@ -1,4 +1,4 @@
-// Package lobby answers a client's requests for somewhere to be: a room, the queue, or its seat in a match
+// Package lobby answers a client's requests for somewhere to be: a room, a group's room, the queue, or its seat in a match
 // again. It connects the parts that do the work: rooms, the directory, the matchmaker, the cluster and the
 // routes of packets. Package session takes a bye and any unknown message, and gives the rest to Lobby.Message.
 //
@@ -15,6 +15,8 @@ import (
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/cluster"
 	"github.com/backstep/backstep/relay/internal/directory"
+	"github.com/backstep/backstep/relay/internal/gate"
+	"github.com/backstep/backstep/relay/internal/grouproom"
 	"github.com/backstep/backstep/relay/internal/matchmaker"
 	"github.com/backstep/backstep/relay/internal/referee"
 	"github.com/backstep/backstep/relay/internal/room"
@@ -27,12 +29,17 @@ const (
 	// slowSweeps spaces out the checks that can wait a few seconds, such as for players who have been banned.
 	slowSweeps = 30
 
-	drainingText    = "the relay is shutting down; try again shortly"
-	unavailableText = "the relay's database is away, so it cannot seat anyone for now; try again in a minute"
+	drainingText     = "the relay is shutting down; try again shortly"
+	noSpaceText      = "the relay is full: it has no space for another room; try again later, or use another"
+	tooManyTriesText = "too many tries at rooms from your address; wait a few seconds"
+	unavailableText  = "the relay's database is away, so it cannot seat anyone for now; try again in a minute"
 )
 
 // Records keeps what outlasts a match. Its methods do not wait, and call back on the lobby's goroutine.
 type Records interface {
+	grouproom.Records
+	// SpooledGroup is Spooled for a group.
+	SpooledGroup(matchID string) (group store.Group, found bool)
 	Began(match *referee.Match)
 	// Ended calls kept once the players may hear the result, and stored once the database has it. Either may
 	// come first, or never.
@@ -50,10 +57,12 @@ type Config struct {
 	MaxRooms, MaxSpectators int
 	Signer                  *token.Signer
 	// Opener returns nil for a game that is not refereed.
-	Opener  func(game string, rules int) referee.Opener
-	Records Records
-	Cluster *cluster.Cluster
-	Log     *slog.Logger
+	Opener func(game string, rules int) referee.Opener
+	// NewWorker returns what a group's clock sends with.
+	NewWorker func() *gate.Worker
+	Records   Records
+	Cluster   *cluster.Cluster
+	Log       *slog.Logger
 }
 
 // Lobby is a session.Handler and a cluster.Lobby.
@@ -64,6 +73,7 @@ type Lobby struct {
 
 	clients    map[[32]byte]*client
 	directory  *directory.Directory
+	groups     groups
 	queue      matchmaker.Queue
 	searchedAt time.Time
 	verdicts   verdicts
@@ -75,6 +85,8 @@ type Lobby struct {
 type client struct {
 	session *session.Session
 	member  *room.Member
+	// group is its place in the last group's room that it entered, or nil.
+	group *grouproom.Member
 	// rtts are the client's own figures for the relays of a service.
 	rtts wire.RTTs
 	// entry is set from its request for the queue until it next leaves. It outlasts a pairing that fails.
@@ -94,6 +106,10 @@ func New(config Config) *Lobby {
 	if l.cluster.Shared() {
 		l.roomConfig.Relay = l.cluster.Name()
 	}
+	l.groups = newGroups(grouproom.Config{
+		Relay: l.roomConfig.Relay, MaxSpectators: config.MaxSpectators, Signer: config.Signer, Opener: config.Opener,
+		NewWorker: config.NewWorker, Records: config.Records, Log: config.Log,
+	})
 	return l
 }
 
@@ -120,6 +136,10 @@ func (l *Lobby) Message(now time.Time, from *session.Session, message wire.Messa
 		l.rejoin(now, c, message.Return)
 	case message.Leave != nil:
 		l.giveUp(c)
+	case message.Group != nil && message.Group.Enter != nil:
+		l.enterGroup(now, c, message.Group.Enter)
+	case message.Group != nil || c.group.Room() != nil:
+		c.group.Message(now, message)
 	default:
 		r := c.member.Room()
 		if err := c.member.Message(now, message); err != nil {
@@ -142,7 +162,7 @@ func (l *Lobby) greet(now time.Time, s *session.Session) {
 	if l.closeIfBanned(s) {
 		return
 	}
-	expected := l.directory.ByPlayer(s.Key) != nil
+	expected := l.directory.ByPlayer(s.Key) != nil || l.groups.holding(now, s.Key) != nil
 	switch overLimit := s.OverLimit(); {
 	case overLimit != "" && former == nil && !expected:
 		s.Close(wire.CauseRelayFull, overLimit)
@@ -175,7 +195,7 @@ func (l *Lobby) Gone(_ time.Time, s *session.Session) {
 }
 
 func (l *Lobby) remove(c *client) {
-	if c.session.SaidBye() && c.member.Seated() {
+	if c.session.SaidBye() && (c.member.Seated() || c.group.Room() != nil) {
 		l.giveUp(c)
 	}
 	l.leave(c)
@@ -184,11 +204,16 @@ func (l *Lobby) remove(c *client) {
 
 // giveUp is leave, and also resigns any match that holds a seat for the client.
 func (l *Lobby) giveUp(c *client) {
+	l.resignMatch(c)
+	l.resignGroup(c.session.Key, nil)
+	l.leave(c)
+}
+
+func (l *Lobby) resignMatch(c *client) {
 	if r := l.directory.ByPlayer(c.session.Key); r != nil {
 		r.Resign(c.member)
 		l.applyChanges(r)
 	}
-	l.leave(c)
 }
 
 // leave takes a client out of its room or the queue, and drops any request that waits.
@@ -197,6 +222,7 @@ func (l *Lobby) leave(c *client) {
 	l.dequeue(c)
 	c.request = nil
 	c.member.Leave()
+	c.group.Leave()
 	c.session.Route.Set(route{})
 	l.applyChanges(r)
 }
@@ -213,6 +239,7 @@ func (l *Lobby) Sweep(now time.Time) {
 			l.checkOwner(now, r)
 		}
 	}
+	l.sweepGroups(now, slow)
 	l.verdicts.sweep(now, slow)
 	l.forgetOldVisits(now)
 	if !l.cluster.Shared() && now.Sub(l.searchedAt) >= matchmaker.SearchSpacing {
@@ -243,6 +270,7 @@ type Counts struct {
 // Counts describes the lobby.
 func (l *Lobby) Counts() Counts {
 	counts := Counts{Rooms: l.directory.RoomCount(), Matches: l.directory.MatchCount(), Queued: l.queue.Len(), Unsent: len(l.verdicts.unsent)}
+	l.countGroups(&counts)
 	counts.Unfinished = counts.Unsent
 	handingOver := l.Draining() && len(l.cluster.OthersAvailable()) > 0
 	for _, c := range l.clients {
@@ -254,4 +282,12 @@ func (l *Lobby) Counts() Counts {
 }
 
 // MatchIDs returns those of the running matches.
-func (l *Lobby) MatchIDs() []string { return slices.Collect(l.directory.MatchIDs()) }
+func (l *Lobby) MatchIDs() []string {
+	ids := slices.Collect(l.directory.MatchIDs())
+	for r := range l.groups.names {
+		if r.Phase() == grouproom.Running {
+			ids = append(ids, r.ID())
+		}
+	}
+	return ids
+}

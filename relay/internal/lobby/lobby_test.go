@@ -17,6 +17,7 @@ import (
 	"github.com/backstep/backstep/relay/internal/cluster"
 	"github.com/backstep/backstep/relay/internal/gate"
 	"github.com/backstep/backstep/relay/internal/gate/gatetest"
+	"github.com/backstep/backstep/relay/internal/grouproom"
 	"github.com/backstep/backstep/relay/internal/lobby"
 	"github.com/backstep/backstep/relay/internal/referee"
 	"github.com/backstep/backstep/relay/internal/session"
@@ -46,6 +47,10 @@ func (*fixture) Began(*referee.Match)                       {}
 func (*fixture) Suspended(*referee.Match)                   {}
 func (*fixture) Spooled(string) (store.Match, bool)         { return store.Match{}, false }
 func (*fixture) Banned([32]byte, netip.Addr) (string, bool) { return "", false }
+
+func (*fixture) GroupRunning(store.Group)                {}
+func (*fixture) GroupEnded(*grouproom.Record, func())    {}
+func (*fixture) SpooledGroup(string) (store.Group, bool) { return store.Group{}, false }
 
 func (f *fixture) Ended(match *referee.Match, kept func(), stored func(store.Outcome)) {
 	f.ended = append(f.ended, match.Row(time.Now()))

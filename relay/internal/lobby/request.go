@@ -31,7 +31,7 @@ func (l *Lobby) newRequest(now time.Time, c *client, number int, rtts wire.RTTs)
 	case l.Draining():
 		l.sendAway(c)
 	case !c.session.MayEnter(now):
-		c.member.Deny(wire.CauseLimit, "too many tries at rooms from your address; wait a few seconds")
+		c.member.Deny(wire.CauseLimit, tooManyTriesText)
 	case l.cluster.Err() != nil:
 		c.member.Deny(wire.CauseUnavailable, unavailableText)
 	default:

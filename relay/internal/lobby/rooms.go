@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/cluster"
 	"github.com/backstep/backstep/relay/internal/forward"
 	"github.com/backstep/backstep/relay/internal/gate"
 	"github.com/backstep/backstep/relay/internal/room"
@@ -99,6 +100,7 @@ func (l *Lobby) leaveOpen(event room.MatchEnded) {
 
 // CutMatches ends the running matches whose results are known, and suspends the rest.
 func (l *Lobby) CutMatches(now time.Time) {
+	l.cutGroups(now)
 	for r := range l.directory.Rooms() {
 		match := r.Match()
 		if match == nil {
@@ -141,11 +143,20 @@ func (l *Lobby) SendLastVerdicts() {
 	}
 }
 
-func (l *Lobby) freeRooms() int { return max(l.config.MaxRooms-l.directory.RoomCount(), 0) }
+func (l *Lobby) freeRooms() int {
+	return max(l.config.MaxRooms-l.directory.RoomCount()-len(l.groups.names), 0)
+}
+
+// claimCode tells a service's database of a code that is in use here.
+func (l *Lobby) claimCode(code string) {
+	if l.cluster.Shared() {
+		l.cluster.FindRoom(code, true, func(cluster.Owner) { l.releaseCode(code) })
+	}
+}
 
 // releaseCode frees a code in a service's database, unless it is in use here by then.
 func (l *Lobby) releaseCode(code string) {
-	inUse := func() bool { return l.directory.ByCode(code) != nil }
+	inUse := func() bool { return l.directory.ByCode(code) != nil || l.groups.byName[code] != nil }
 	if l.cluster.Shared() && !inUse() {
 		l.cluster.ReleaseRoom(code, inUse, nil)
 	}

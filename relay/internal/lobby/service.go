@@ -6,6 +6,7 @@ import (
 
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/cluster"
+	"github.com/backstep/backstep/relay/internal/grouproom"
 	"github.com/backstep/backstep/relay/internal/matchmaker"
 	"github.com/backstep/backstep/relay/internal/room"
 )
@@ -30,7 +31,10 @@ func (l *Lobby) RelaysChanged() {
 // Recovered tells the database again of the rooms and queue entries, which it drops when a lease runs out.
 func (l *Lobby) Recovered() {
 	for code := range l.directory.Codes() {
-		l.cluster.FindRoom(code, true, func(cluster.Owner) { l.releaseCode(code) })
+		l.claimCode(code)
+	}
+	for name := range l.groups.byName {
+		l.claimCode(name)
 	}
 	for _, entry := range slices.Collect(l.queue.All()) {
 		l.wait(l.clients[entry.Key])
@@ -150,8 +154,9 @@ func (l *Lobby) drain(now time.Time) {
 			l.handOver(r, nearest)
 		}
 	}
+	l.handOverGroups(now, others)
 	for key, c := range l.clients {
-		if c.member.Room() == nil && l.directory.ByPlayer(key) == nil {
+		if c.member.Room() == nil && l.directory.ByPlayer(key) == nil && !inGroupMatch(c) && l.groups.holding(now, key) == nil {
 			l.sendAway(c)
 		}
 	}
@@ -163,7 +168,8 @@ func (l *Lobby) drainAlone() {
 		r := c.member.Room()
 		queued := r == nil && c.entry != nil
 		idle := r != nil && r.Match() == nil && !c.member.Watching() && len(l.verdicts.unsent) == 0
-		if queued || idle {
+		waiting := c.group.Room() != nil && c.group.Room().Phase() == grouproom.Waiting
+		if queued || idle || waiting {
 			l.sendAway(c)
 		}
 	}

@@ -114,7 +114,7 @@ type playerState struct {
 // New starts a match. With no opener it is recorded but not refereed.
 func New(terms Terms, opening []byte, open Opener) *Match {
 	sim := &simRunner{}
-	sim.start(func() error { return sim.open(opening, terms, open) })
+	sim.Start(func() error { return sim.open(opening, terms, open) })
 	return &Match{Terms: terms, Opening: opening, Log: inputlog.New(terms.Started()), refereed: open != nil, sim: sim}
 }
 
@@ -255,9 +255,9 @@ func (m *Match) Sweep(heard [2]bool) {
 
 // simIdle reports whether the simulation has results to look at. It dismisses one that has failed.
 func (m *Match) simIdle() bool {
-	if !m.sim.busy.Load() {
-		if m.sim.err != nil {
-			m.dismiss(m.sim.err)
+	if !m.sim.Busy() {
+		if m.sim.Err() != nil {
+			m.dismiss(m.sim.Err())
 			return false
 		}
 		return true
@@ -330,5 +330,5 @@ func (m *Match) simulateMore() {
 func (m *Match) runBatch() {
 	sim, limit := m.sim, m.Terms.Frames
 	m.progressAt = m.sweeps
-	sim.start(func() error { return sim.run(limit) })
+	sim.Start(func() error { return sim.run(limit) })
 }

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/job"
 	"github.com/backstep/backstep/relay/internal/store"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
@@ -50,13 +50,12 @@ type Opener func(replay.Header) (Simulation, error)
 // simRunner runs a plugged-in game, a batch of frames at a time, each on a goroutine of its own. While
 // it is busy, the match's goroutine may touch only the atomic fields.
 type simRunner struct {
-	busy  atomic.Bool
+	job.Runner
 	steps atomic.Int64
 	// spent is the time that all its batches have taken, in nanoseconds.
 	spent       atomic.Int64
 	compressing atomic.Bool
 
-	err        error
 	simulation Simulation
 	period     time.Duration // 0 until the opening has been read
 	batch      [2][]rollback.Input
@@ -80,20 +79,6 @@ type simRunner struct {
 
 	health        [][2]uint8
 	healthSpacing int32
-}
-
-func (s *simRunner) start(work func() error) {
-	s.busy.Store(true)
-	go func() {
-		s.err = errors.New("the game ended its goroutine")
-		defer func() {
-			if cause := recover(); cause != nil {
-				s.err = fmt.Errorf("the game panicked: %v\n%s", cause, debug.Stack())
-			}
-			s.busy.Store(false)
-		}()
-		s.err = work()
-	}()
 }
 
 func (s *simRunner) open(opening []byte, terms Terms, open Opener) error {

@@ -79,7 +79,7 @@ func (m *Match) compress(base int32, baseState []byte) *Snapshot {
 		return sim.compress(base, baseState)
 	}
 	m.progressAt = m.sweeps
-	sim.start(func() error {
+	sim.Start(func() error {
 		sim.snapshots = append(sim.snapshots, sim.compress(base, baseState))
 		return nil
 	})

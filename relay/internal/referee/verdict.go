@@ -152,7 +152,7 @@ func (m *Match) Cut() {
 		return
 	}
 	m.inputs = m.Log.Snapshot()
-	if m.Facts == nil || m.refereed && (m.sim.busy.Load() || m.sim.err != nil) {
+	if m.Facts == nil || m.refereed && (m.sim.Busy() || m.sim.Err() != nil) {
 		m.dismiss(nil)
 	}
 	if m.refereed && m.finishing {

@@ -15,6 +15,12 @@ const (
 	chatBurstLines     = 5
 )
 
+// ChatTooFast is the notice for a line that is beyond the limit.
+const ChatTooFast = "You are chatting too fast; a line was left out."
+
+// NewChatLimiter returns the limit on one member's chat.
+func NewChatLimiter() *rate.Limiter { return rate.NewLimiter(chatLinesPerSecond, chatBurstLines) }
+
 // Conn is the way to a member's client.
 type Conn interface {
 	Send(message wire.Message)
@@ -54,7 +60,7 @@ type Member struct {
 
 // NewMember returns a member who is in no room.
 func NewMember(key [32]byte, hello *wire.Hello, conn Conn) *Member {
-	return &Member{Key: key, Hello: hello, conn: conn, seat: rollback.NoPlayer, chat: rate.NewLimiter(chatLinesPerSecond, chatBurstLines)}
+	return &Member{Key: key, Hello: hello, conn: conn, seat: rollback.NoPlayer, chat: NewChatLimiter()}
 }
 
 // Room is the one that the member is in, or nil.

@@ -356,7 +356,7 @@ func (r *Room) chat(now time.Time, from *Member, text string) {
 		return
 	}
 	if !from.chat.AllowN(now, 1) {
-		from.notice, from.outdated = "You are chatting too fast; a line was left out.", true
+		from.notice, from.outdated = ChatTooFast, true
 		return
 	}
 	line := &wire.Chat{From: from.Hello.Name, Side: wire.SideOf(from.seat), Text: text}

@@ -1,5 +1,5 @@
-// Package token signs what a relay gives a client to bring back: a match's ticket, a receipt for inputs, or a queue's invitation.
-// Any relay with the same key accepts it, so a relay need not remember what it gave out.
+// Package token signs what a relay gives a client to bring back: a match's ticket, a receipt for inputs, a queue's invitation,
+// or a group's ticket or checkpoint. Any relay with the same key accepts it, so a relay need not remember what it gave out.
 //
 // A token is an HMAC-SHA256 and then JSON. Clients keep tokens across a relay's upgrade, so later releases
 // must read them. A Signer never changes, and may be used from any goroutine.
@@ -25,6 +25,9 @@ const (
 	forTicket     = "match "
 	forReceipt    = "receipt "
 	forInvitation = "queue "
+	forGroup      = "group "
+	forCheckpoint = "checkpoint "
+	forOwner      = "owner "
 )
 
 // Invitation is what a player carries to the relay at which its queued match will be.
@@ -79,7 +82,7 @@ func (s *Signer) ReadInvitation(now time.Time, signed []byte, key [32]byte) (inv
 }
 
 type content interface {
-	referee.Terms | referee.Receipt | Invitation
+	referee.Terms | referee.Receipt | Invitation | GroupTicket | Checkpoint
 }
 
 func (s *Signer) mac(purpose string, text []byte) []byte {
