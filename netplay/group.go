@@ -21,7 +21,7 @@ type groupMatch interface {
 	View() groupplay.View
 	Chat() []wire.Chat
 	Ready(choices [][]byte)
-	Command(command rollback.Command) error
+	Command(local int, data []byte) error
 	Pause(paused bool)
 	Load(load wire.GroupLoad)
 	Leave()
@@ -33,8 +33,8 @@ type groupMatch interface {
 // goroutine at a time.
 type Group struct {
 	play    groupMatch
-	choices [][]byte // by local player
-	load    wire.GroupLoad
+	choices [][]byte        // by local player
+	load    *wire.GroupLoad // the latest, or nil
 }
 
 // Update brings the game up to now, and rolls it back where a closed frame differs from its prediction. For each new
@@ -71,7 +71,8 @@ func (g *Group) Frame() rollback.Frame { return g.play.View().Frame }
 // Confirmed is the number of frames that were simulated as the relay closed them.
 func (g *Group) Confirmed() rollback.Frame { return g.play.View().Confirmed }
 
-// Players returns the seats of our players, in the order of GroupConfig.Players. A spectator has none.
+// Players returns the seats of our players, in the order of GroupConfig.Players. A spectator has none. They change only if
+// the relay is lost before the match's first second is over.
 func (g *Group) Players() []rollback.Player { return slices.Clone(g.play.View().Seats) }
 
 // Ready lets our players into the match, after GroupConfig.NotReady. Choices, if given, replace theirs, with one for each.
@@ -109,7 +110,7 @@ func (g *Group) Command(local int, data []byte) error {
 	if err := checkGroupBytes("a command", data); err != nil {
 		return err
 	}
-	return g.play.Command(rollback.Command{Player: view.Seats[local], Data: cloneOrNil(data)})
+	return g.play.Command(local, cloneOrNil(data))
 }
 
 // Pause holds the match for everyone, until any player calls Unpause or GroupConfig.MaxPause has passed. Unless it is
@@ -123,14 +124,18 @@ func (g *Group) Unpause() { g.play.Pause(false) }
 // machines have said so for the same frame, the match is held until all have called Loaded, or GroupConfig.MaxLoad has
 // passed. The hold starts about a round trip after that frame, so have the step call for a load a second before it is needed.
 func (g *Group) Loading(frame rollback.Frame) {
-	g.load = wire.GroupLoad{Frame: int32(frame)}
-	g.play.Load(g.load)
+	if g.load == nil || g.load.Frame != int32(frame) {
+		g.load = &wire.GroupLoad{Frame: int32(frame)}
+		g.play.Load(*g.load)
+	}
 }
 
 // Loaded says that we have finished what the last Loading began.
 func (g *Group) Loaded() {
-	g.load.Done = true
-	g.play.Load(g.load)
+	if g.load != nil && !g.load.Done {
+		g.load.Done = true
+		g.play.Load(*g.load)
+	}
 }
 
 // WriteReplay writes the whole match from its first frame, or before its end all that there is so far. If we came late, it

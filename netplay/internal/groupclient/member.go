@@ -7,6 +7,7 @@
 package groupclient
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"time"
@@ -50,6 +51,11 @@ type Member struct {
 	load   *wire.GroupLoad
 	end    *wire.GroupEnd
 
+	pause struct {
+		asked    bool
+		repeatAt time.Duration
+	}
+
 	// What the relay has said last.
 	opening *wire.GroupOpening
 	room    *wire.GroupRoom
@@ -81,9 +87,11 @@ func (m *Member) Enter(request int, rtts wire.RTTs) {
 	enter.Request, enter.RTTs, enter.Again = request, rtts, m.began != nil
 	switch {
 	case m.verdict != nil: // a ticket could have the match resumed
-		enter = wire.GroupEnter{Request: request, Match: m.verdict.ID}
+		enter = wire.GroupEnter{Request: request, Match: m.verdict.ID, Code: enter.Code}
 	case m.began == nil || enter.Queue && m.frames.newest == 0:
-	case m.isPlayer():
+	case !m.isPlayer():
+		enter.Match = m.opening.ID // the code is another room's once the match has ended
+	default:
 		enter.Terms = &m.opening.Terms
 		enter.Ticket, enter.Checkpoint, enter.Blocks = m.resume.best(m.began.Ticket, &m.frames.log)
 	}
@@ -195,7 +203,7 @@ func (m *Member) connect() {
 			m.post(message)
 		}
 	}
-	if m.room != nil && m.room.Code != "" && !m.enter.Queue {
+	if m.room != nil {
 		m.enter.Code = m.room.Code
 	}
 	m.sendPacket()
@@ -245,6 +253,9 @@ func (m *Member) SetOpened(id string, opened wire.GroupOpened) {
 
 // SetReady says that our players want to play.
 func (m *Member) SetReady(choices [][]byte) {
+	if m.ready != nil && slices.EqualFunc(m.ready.Choices, choices, bytes.Equal) {
+		return
+	}
 	m.ready = &wire.GroupReady{Choices: choices}
 	if m.phase != entering {
 		m.post(wire.Group{Ready: m.ready})
@@ -255,6 +266,15 @@ func (m *Member) SetReady(choices [][]byte) {
 func (m *Member) SetLoad(load wire.GroupLoad) {
 	m.load = &load
 	m.Tell(wire.Group{Load: m.load})
+}
+
+// Pause asks for a pause, or for its end. A game may do so on every frame, which would be beyond the relay's limit on messages.
+func (m *Member) Pause(paused bool) {
+	const repeatTime = 500 * time.Millisecond
+	if paused != m.pause.asked || m.link.Now() >= m.pause.repeatAt {
+		m.pause.asked, m.pause.repeatAt = paused, m.link.Now()+repeatTime
+		m.Tell(wire.Group{Pause: &paused})
+	}
 }
 
 // SetEnd says how the match ended for us.

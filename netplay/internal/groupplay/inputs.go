@@ -10,7 +10,7 @@ import (
 
 const (
 	keptInputs = 256
-	// maxReads is the most frames that one Update reads inputs for. Any before those are past their deadline.
+	// maxReads is the most frames that one Update reads inputs for. After a longer gap, all but the newest are past their deadline.
 	maxReads = 4
 )
 
@@ -62,7 +62,11 @@ func (o *Online) sendInputs(read func(local int) rollback.Input) {
 	if len(o.status.Seats) == 0 || o.catchUp.active {
 		return
 	}
-	first := max(in.next, o.pacer.due-maxReads, o.status.Newest)
+	first := in.next
+	if o.pacer.due-first > maxReads {
+		first = o.pacer.due - 1
+	}
+	first = max(first, o.status.Newest)
 	var frames []rollback.GroupFrame
 	for frame := first; frame < o.pacer.due && !o.over(); frame++ {
 		inputs := make([]rollback.Input, len(o.status.Seats))

@@ -132,11 +132,11 @@ func (l *Local) Ready(choices [][]byte) {
 }
 
 // Command has one put in a frame.
-func (l *Local) Command(command rollback.Command) error {
+func (l *Local) Command(local int, data []byte) error {
 	if len(l.commands) >= wire.MaxWaitingCommands {
 		return groupclient.ErrTooManyCommands
 	}
-	l.commands = append(l.commands, command)
+	l.commands = append(l.commands, rollback.Command{Player: l.seats[local], Data: data})
 	return nil
 }
 

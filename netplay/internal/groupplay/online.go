@@ -357,14 +357,14 @@ func (o *Online) Ready(choices [][]byte) {
 }
 
 // Command has one put in a frame.
-func (o *Online) Command(command rollback.Command) (err error) {
-	o.do(func(member *groupclient.Member) { err = member.Command(command) })
+func (o *Online) Command(local int, data []byte) (err error) {
+	o.do(func(member *groupclient.Member) { err = member.Command(local, data) })
 	return err
 }
 
 // Pause asks the relay to hold the clock, or to let it run.
 func (o *Online) Pause(paused bool) {
-	o.do(func(member *groupclient.Member) { member.Tell(wire.Group{Pause: &paused}) })
+	o.do(func(member *groupclient.Member) { member.Pause(paused) })
 }
 
 // Load tells the relay how far we are with a load.

@@ -154,10 +154,13 @@ func (m *machine) Handle(message wire.Message) error {
 	case message.Service != nil:
 		m.handleService(message.Service)
 	case message.Welcome != nil:
+		first := !m.welcomed() // another follows each change of address
 		m.welcome = message.Welcome
 		m.ownAddresses = m.system.candidates(message.Welcome.Address)
 		m.link.Wake() // a browser can now offer a data channel
-		m.enterGroup()
+		if first {
+			m.enterGroup()
+		}
 	case message.WebRTCAnswer != nil:
 		m.handleWebRTCAnswer(message.WebRTCAnswer)
 	case message.Move != nil:

@@ -36,7 +36,7 @@ type Member struct {
 	choices [][]byte // nil until it is ready
 	owner   groupclock.Owner
 	seats   []rollback.Player
-	// public is set for a spectator who came by the match's id, which anyone can find.
+	// public is set for a spectator who came by the match's id, which anyone can find, and lacks the code.
 	public bool
 
 	opened *wire.GroupOpened
@@ -65,8 +65,9 @@ type Denial struct {
 
 // Enter lets a client in, and tells it what is played.
 func (r *Room) Enter(now time.Time, s *session.Session, enter *wire.GroupEnter) (*Member, *Denial) {
+	code, _ := wire.NormalCode(enter.Code) // a bad one is not the room's
 	m := &Member{
-		Session: s, room: r, request: enter.Request, names: enter.Names, public: enter.Match != "" && enter.Ticket == nil, readyAt: now,
+		Session: s, room: r, request: enter.Request, names: enter.Names, public: enter.Match != "" && enter.Ticket == nil && code != r.ticket.Code, readyAt: now,
 		chat: room.NewChatLimiter(), answers: rate.NewLimiter(answersPerSecond, answersPerSecond), tag: byte(rand.Uint32()),
 	}
 	var denial *Denial
