@@ -31,10 +31,10 @@ test:
 	$(GO) test -vet=off -tags faults -run Corruption ./tools/backstep
 
 # Needs a C compiler. It skips the longest tests, whose goroutines the shorter ones and the fault simulator also run.
-LONG_TESTS := LossyDirectPath|LosingCheat|OutliveTheRelaysDeath|EndlessHandshakes|LagForGood|EveryPairing|KilledPlayerRejoinsWithin|RejoiningALong|OneSlowMoment|Bandwidth
+LONG_TESTS := LossyDirectPath|LosingCheat|OutliveTheRelaysDeath|EndlessHandshakes|LagForGood|EveryPairing|KilledPlayerRejoinsWithin|RejoiningALong|OneSlowMoment|Bandwidth|InAThousand|SeatIsHeld|DropsInIs
 test-race:
 	CGO_ENABLED=1 $(GO) test -vet=off -race ./netplay/... ./relay/internal/carrier ./relay/internal/dbwriter ./relay/internal/gate ./relay/internal/session
-	CGO_ENABLED=1 $(GO) test -vet=off -race ./relay -skip '$(LONG_TESTS)' -faults.runs 10 -faults.cheats 5
+	CGO_ENABLED=1 $(GO) test -vet=off -race ./relay -skip '$(LONG_TESTS)' -faults.runs 10 -faults.cheats 5 -faults.groups 10
 	CGO_ENABLED=1 $(GO) test -vet=off -race -run 'Demo|TwoProcesses|Interrupted' ./tools/backstep
 
 # Only the tests in files with the system tag, so that the others do not run twice.
@@ -48,6 +48,7 @@ test-system:
 soak:
 	$(GO) test ./relay -run 'TestFaults$$' -faults.runs 10000 -timeout 0
 	$(GO) test ./relay -run 'CheatsAmongFaults|LacksARule' -faults.cheats 10000 -faults.rules -timeout 0
+	$(GO) test ./relay -run GroupFaults -faults.groups 10000 -timeout 0
 	$(GO) test ./relay/internal/adversary -run NoSeed -adversary.runs 50000 -timeout 0
 
 # golangci-lint also vets the files with build tags.

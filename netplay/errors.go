@@ -25,6 +25,8 @@ var (
 	ErrNoRoom = neterr.ErrNoRoom
 	// ErrDisconnected is an opponent that left or fell silent.
 	ErrDisconnected = neterr.ErrDisconnected
+	// ErrLeft is the ErrDisconnected of a match that we have left.
+	ErrLeft = neterr.ErrLeft
 )
 
 // ContentError is the ErrRefused of two players whose MatchConfig.Contents differ.

@@ -55,7 +55,7 @@ func (g *Group) Next() time.Time { return g.play.Next() }
 // Done reports whether the match is over for us.
 func (g *Group) Done() bool { return g.Phase() == GroupDone }
 
-// Err says why a match that is Done has OutcomeDisconnected. For any other it is nil.
+// Err says why a match that is Done has OutcomeDisconnected, and is ErrLeft after Leave. For any other it is nil.
 func (g *Group) Err() error { return g.play.View().Err }
 
 // Leave gives up our seats and the room at once, and the others play on. It may be called from a callback.
@@ -71,7 +71,7 @@ func (g *Group) Frame() rollback.Frame { return g.play.View().Frame }
 // Confirmed is the number of frames that were simulated as the relay closed them.
 func (g *Group) Confirmed() rollback.Frame { return g.play.View().Confirmed }
 
-// Players returns the seats of our players, in the order of GroupConfig.Players. A spectator has none. They change only if
+// Players returns the seats of our players from the start, in the order of GroupConfig.Players. A spectator has none. They change only if
 // the relay is lost before the match's first second is over.
 func (g *Group) Players() []rollback.Player { return slices.Clone(g.play.View().Seats) }
 
@@ -144,7 +144,8 @@ func (g *Group) WriteReplay(ctx context.Context, out io.Writer) error {
 	return g.play.WriteReplay(ctx, out)
 }
 
-// GroupResult is how a group's match ended. It is the relay's, if there is a Verdict.
+// GroupResult is how a group's match ended. It is the relay's, if there is a Verdict. If we have left or lost the
+// relay before the end, it has only the outcome and our confirmed frames.
 type GroupResult struct {
 	rollback.Result
 	// Standings has one for each seat, or is empty if the match has no result.

@@ -61,7 +61,11 @@ func TestALocalGroupPlaysPausesAndRecordsLikeOneOnARelay(t *testing.T) {
 		time.Sleep(time.Minute) // as when the machine was asleep
 		group.Update(nil)
 		assert.Equal(t, rollback.Frame(61), group.Frame())
+		time.Sleep(time.Second / 10) // as on a slow display
+		group.Update(nil)
+		assert.Equal(t, rollback.Frame(67), group.Frame())
 		play(2 * time.Second)
+		assert.Equal(t, time.Second/10, group.Stats().LongestHitch)
 
 		require.True(t, group.Done())
 		require.NoError(t, group.Err())

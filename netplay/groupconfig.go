@@ -24,8 +24,8 @@ const (
 // GroupConfig sets up a group's match. Only Open and Seats are required, and a spectator needs only Open.
 type GroupConfig struct {
 	// Open makes the game in its first state, from a header that is not to be trusted. Header.Players has an empty
-	// name for each seat, and Header.MatchID makes a good seed. If the relay is lost before the match has started, Update
-	// may call it again for another room.
+	// name for each seat, and Header.MatchID makes a good seed. It has been called by the time that there is a Group. If the
+	// relay is lost before the match has started, Update may call it again for another room.
 	Open func(header replay.Header) (rollback.Game, error)
 
 	// The next fields are the room's terms. They are those of the player who makes the room, and anyone else's are

@@ -79,7 +79,7 @@ func (g *Group) Room() GroupRoom {
 }
 
 // Notice is a sentence for the player about what the match is waiting for, or what has gone wrong. It is empty if there
-// is nothing to tell, and is safe to print.
+// is nothing to tell, and is safe to print. While the phase is GroupPlaying it is only a remark, and should not hide the game.
 func (g *Group) Notice() string {
 	view := g.play.View()
 	room := cmp.Or(view.Room, &wire.GroupRoom{})

@@ -252,7 +252,7 @@ func (m *Match) finish() {
 // After the step has panicked, it ends the replay with the frame that did, so that playing it panics again.
 func (m *Match) Leave() {
 	if m.cause == nil {
-		m.cause = fmt.Errorf("%w: you left the match", ErrDisconnected)
+		m.cause = ErrLeft
 	}
 	m.leaving = true
 	m.session.Disconnect(rollback.Local)

@@ -163,12 +163,12 @@ func TestAnInputIsReadNoEarlierThanItsLinkNeeds(t *testing.T) {
 }
 
 func TestAGameThatFollowsItsDisplayMissesNoDeadline(t *testing.T) {
-	for _, hertz := range []float64{30, 59.94, 60, 144} {
+	for _, hertz := range []float64{10, 30, 59.94, 60, 144} {
 		inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
 			m := w.member("rtt=60ms,jitter=2ms", 1, 1200).analog()
 			m.refresh = time.Duration(float64(second) / hertz)
 			var early netplay.GroupStats
-			requireGroupAgrees(netplay.VerdictValid, m.at(120, func() { early = m.group.Stats() }).join(""))
+			requireGroupAgrees(netplay.VerdictValid, m.at(300, func() { early = m.group.Stats() }).join(""))
 			assert.Equal(t, early.LateInputs, m.group.Stats().LateInputs, "at %v Hz", hertz)
 			assert.Zero(t, m.group.Stats().StalledFrames)
 		})
@@ -378,7 +378,7 @@ func TestAGroupThatEveryoneLeavesEndsForItsSpectator(t *testing.T) {
 		require.ErrorContains(t, w.member("lan", 2, 0).tryJoin("quit"), "takes no more players")
 		spectator := w.member("rtt=50ms", 0, 0).watch(id)
 		<-spectator.done
-		require.ErrorContains(t, m.group.Err(), "you left")
+		require.ErrorIs(t, m.group.Err(), netplay.ErrLeft)
 		require.ErrorIs(t, spectator.group.Err(), netplay.ErrDisconnected)
 		result := spectator.group.Result()
 		assert.Equal(t, rollback.OutcomeDisconnected, result.Outcome)

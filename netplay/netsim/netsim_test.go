@@ -197,3 +197,30 @@ func TestShapedSocketDelaysWhatItSendsAndDeliversItAfterClose(t *testing.T) {
 		assert.ErrorIs(t, err, net.ErrClosed)
 	})
 }
+
+func TestShapeBothDelaysWhatIsSentAndWhatIsReceived(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var network netsim.Network
+		far, err := network.ListenPacket("192.0.2.1:1")
+		require.NoError(t, err)
+		plain, err := network.ListenPacket("192.0.2.2:1")
+		require.NoError(t, err)
+		link := netsim.Link{RoundTrip: 100 * time.Millisecond}
+		near := netsim.ShapeBoth(plain, netsim.NewPipe(link, netsim.Up, 1), netsim.NewPipe(link, netsim.Down, 1))
+		since, buffer := time.Now(), make([]byte, 9)
+		_, err = near.WriteTo([]byte("ping"), far.LocalAddr())
+		require.NoError(t, err)
+		size, from, err := far.ReadFrom(buffer)
+		require.NoError(t, err)
+		_, err = far.WriteTo(buffer[:size], from)
+		require.NoError(t, err)
+		size, from, err = near.ReadFrom(buffer)
+		require.NoError(t, err)
+		assert.Equal(t, "ping from 192.0.2.1:1", string(buffer[:size])+" from "+from.String())
+		assert.Equal(t, link.RoundTrip, time.Since(since))
+
+		require.NoError(t, near.Close())
+		_, _, err = near.ReadFrom(buffer)
+		assert.ErrorIs(t, err, net.ErrClosed)
+	})
+}

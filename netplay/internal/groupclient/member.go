@@ -164,6 +164,9 @@ func (m *Member) handleBegan(began *wire.GroupBegan) error {
 	if err != nil || slices.ContainsFunc(began.Seats, foreign) || len(began.Seats) != 0 && len(began.Seats) != len(m.enter.Names) {
 		return wire.ErrDamaged
 	}
+	if m.verdict != nil && m.began != nil {
+		began.Seats = m.began.Seats // we have come back only to fetch frames, as a spectator does
+	}
 	former, again := m.began, m.phase == connected && m.began.Tag == began.Tag
 	m.began, m.phase, m.timing.heardAt = began, connected, m.link.Now()
 	if former != nil && lastEpoch(former) != lastEpoch(began) {

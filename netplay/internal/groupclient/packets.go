@@ -1,6 +1,7 @@
 package groupclient
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/backstep/backstep/netplay/internal/transport"
@@ -20,6 +21,8 @@ type inputs struct {
 	first       rollback.Frame
 	unacked     []rollback.GroupFrame
 	activeUntil time.Duration
+	// batch is how many frames the game last gave at once. One that is drawn less often than it steps gives several, and early.
+	batch int
 
 	sequence byte
 	sentAt   [256]time.Duration // by sequence
@@ -39,7 +42,7 @@ func (m *Member) SendInputs(first rollback.Frame, frames []rollback.GroupFrame) 
 	if len(frames) > 0 && first != in.first+rollback.Frame(len(in.unacked)) {
 		in.first, in.unacked = first, nil
 	}
-	in.unacked = append(in.unacked, frames...)
+	in.unacked, in.batch = append(in.unacked, frames...), cmp.Or(len(frames), in.batch)
 	in.acknowledge(in.first + rollback.Frame(len(in.unacked)-wire.MaxPacketFrames))
 	if len(frames) > 0 || !wasActive {
 		m.sendPacket()
@@ -79,8 +82,7 @@ func (m *Member) sendPacket() {
 	packet := wire.GroupInputs{Tag: m.began.Tag, Active: now < in.activeUntil, Sequence: in.sequence, Have: m.frames.have(), Missing: m.frames.missing()}
 	packet.First = packet.Have
 	if packet.Active && m.isPlayer() && len(in.unacked) > 0 {
-		const slowLoopFrames = 2 // a game that is drawn less often than it steps sends several at once
-		packet.Frames = in.thinned(rollback.Input(m.opening.Terms.Buttons), 1+m.timing.spareFrames()+slowLoopFrames)
+		packet.Frames = in.thinned(rollback.Input(m.opening.Terms.Buttons), 1+m.timing.spareFrames()+2*in.batch)
 		packet.First = in.first
 	}
 	for in.payload = packet.Append(in.payload[:0]); len(in.payload) > wire.MaxPayloadBytes; in.payload = packet.Append(in.payload[:0]) {

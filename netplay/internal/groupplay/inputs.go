@@ -10,8 +10,8 @@ import (
 
 const (
 	keptInputs = 256
-	// maxReads is the most frames that one Update reads inputs for. After a longer gap, all but the newest are past their deadline.
-	maxReads = 4
+	// maxReads is the most frames that one Update reads inputs for. After a longer gap it reads only for the newest.
+	maxReads = 15
 )
 
 // ownInputs are those that our players gave for recent frames.
@@ -63,7 +63,7 @@ func (o *Online) sendInputs(read func(local int) rollback.Input) {
 		return
 	}
 	first := in.next
-	if o.pacer.due-first > maxReads {
+	if o.pacer.due-first > maxReads || first == 0 && o.status.Newest > 1 {
 		first = o.pacer.due - 1
 	}
 	first = max(first, o.status.Newest)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/backstep/backstep/netplay/grouplog"
 	"github.com/backstep/backstep/netplay/internal/groupclient"
-	"github.com/backstep/backstep/netplay/internal/relayclient"
+	"github.com/backstep/backstep/netplay/internal/neterr"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/framecodec"
@@ -23,6 +23,7 @@ type Local struct {
 	header  replay.Header
 	session *rollback.GroupSession
 	pacer   pacer
+	hitches hitches
 	start   time.Time
 	origin  time.Duration
 
@@ -62,7 +63,7 @@ func NewLocal(terms wire.GroupTerms, names []string, config Config) (*Local, err
 	return l, nil
 }
 
-// Update plays the frames that are due. Time that a frozen game has lost is not made up.
+// Update plays the frames that are due. A gap of over maxReads frames is not made up.
 func (l *Local) Update(read func(local int) rollback.Input) {
 	now := time.Since(l.start)
 	if due := l.origin + time.Duration(l.pacer.due)*l.pacer.period; l.phase != Playing || now-due > maxReads*l.pacer.period {
@@ -70,6 +71,11 @@ func (l *Local) Update(read func(local int) rollback.Input) {
 	}
 	timing := groupclient.Timing{Measured: l.phase == Playing, Origin: l.origin, Lead: -l.pacer.wait} // no input has to be early
 	l.pacer.update(now, &timing, false)
+	if l.phase == Playing {
+		l.hitches.note(now+1, l.session.Closed() < l.pacer.due, 0, 0) // a time of 0 would stand for none
+	} else {
+		l.hitches.newAt = 0
+	}
 	for l.phase == Playing && l.session.Closed() < l.pacer.due {
 		l.closeFrame(read)
 		l.session.Advance()
@@ -107,8 +113,9 @@ func (l *Local) Next() time.Time { return l.start.Add(l.pacer.next()) }
 func (l *Local) View() View {
 	view := View{Header: l.header, Phase: l.phase, Frame: l.session.Frame(), Confirmed: l.session.Confirmed(), Seats: l.seats, Room: &l.room}
 	view.Result, view.Standings = l.session.Result()
+	view.Stats.Elapsed, view.Stats.LongestHitch, view.Stats.Inputs = l.hitches.elapsed, l.hitches.longest, int(view.Frame)*len(l.seats)
 	if l.left {
-		view.Result.Outcome, view.Result.Frames, view.Err = rollback.OutcomeDisconnected, view.Frame, relayclient.ErrLeftGroup
+		view.Result.Outcome, view.Result.Frames, view.Err = rollback.OutcomeDisconnected, view.Frame, neterr.ErrLeft
 	}
 	return view
 }

@@ -110,7 +110,7 @@ func (o *Online) Update(read func(local int) rollback.Input) {
 	if err := o.update(read); err != nil {
 		o.finish(err)
 	} else if o.leaving {
-		o.finish(relayclient.ErrLeftGroup)
+		o.finish(neterr.ErrLeft)
 	}
 }
 
@@ -216,7 +216,8 @@ func (o *Online) simulate(now time.Duration, hasTime func() bool) error {
 		}
 	}
 	o.noteDistance()
-	if o.pacer.running && !o.catchUp.active && !o.over() && o.status.Verdict == nil {
+	joined := o.inputs.joined >= 0 || len(o.status.Seats) == 0
+	if o.pacer.running && joined && !o.catchUp.active && !o.over() && o.status.Verdict == nil {
 		o.hitches.note(now, o.session.Frame() > before, o.stalledUpTo(), o.session.Frame())
 	} else if !o.pacer.running {
 		o.hitches.newAt = 0
@@ -295,7 +296,7 @@ func (o *Online) finish(cause error) {
 func (o *Online) Leave() {
 	o.leaving = true
 	if o.final == nil && !o.updating {
-		o.finish(relayclient.ErrLeftGroup)
+		o.finish(neterr.ErrLeft)
 	}
 	o.group.Leave()
 }

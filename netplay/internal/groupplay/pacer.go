@@ -16,6 +16,8 @@ const (
 	// A loop that is more than punctualTime off on over unpunctualShare of its frames follows a display, not Next.
 	punctualTime    = 2 * time.Millisecond
 	unpunctualShare = 0.05
+	// maxWaitFrames allows for a display of 10 Hz.
+	maxWaitFrames = 6
 )
 
 // pacer counts the frames that are due by the relay's clock.
@@ -39,7 +41,7 @@ type pacer struct {
 func (p *pacer) update(now time.Duration, timing *groupclient.Timing, smooth bool) {
 	const intervalMemory, punctualMemory = 16, 64 // updates
 	elapsed := now - p.updatedAt
-	p.updatedAt, p.interval = now, p.interval+(min(elapsed, 3*p.period)-p.interval)/intervalMemory
+	p.updatedAt, p.interval = now, p.interval+(min(elapsed, maxWaitFrames*p.period)-p.interval)/intervalMemory
 	p.follow(timing, elapsed, smooth)
 	if !p.running {
 		return
@@ -61,7 +63,7 @@ func (p *pacer) update(now time.Duration, timing *groupclient.Timing, smooth boo
 func (p *pacer) follow(timing *groupclient.Timing, elapsed time.Duration, smooth bool) {
 	p.wait = 0
 	if p.unpunctual > unpunctualShare {
-		p.wait = min(p.interval, 2*p.period)
+		p.wait = p.interval
 	}
 	change := timing.Lead + p.wait - p.lead
 	if smooth && p.running {

@@ -18,8 +18,9 @@ var (
 	ErrDisconnected = errors.New("disconnected")
 )
 
-// Two cases of ErrDisconnected that several parts report.
+// Cases of ErrDisconnected that several parts report.
 var (
+	ErrLeft           = fmt.Errorf("%w: you left the match", ErrDisconnected)
 	ErrOpponentLeft   = fmt.Errorf("%w: the opponent left", ErrDisconnected)
 	ErrOpponentSilent = fmt.Errorf("%w: the opponent does not answer", ErrDisconnected)
 )

@@ -12,11 +12,7 @@ import (
 	"github.com/backstep/backstep/netplay/wire"
 )
 
-var (
-	errNoGroups = fmt.Errorf("%w: this relay is too old for groups; its operator must update it", neterr.ErrRefused)
-	// ErrLeftGroup is why a group that we have left, or have replaced by another request, tells us nothing more.
-	ErrLeftGroup = fmt.Errorf("%w: you left the match", neterr.ErrDisconnected)
-)
+var errNoGroups = fmt.Errorf("%w: this relay is too old for groups; its operator must update it", neterr.ErrRefused)
 
 // enterGroup waits for the welcome, which says whether the relay has groups.
 func (m *machine) enterGroup() {
@@ -71,7 +67,7 @@ func (g *Group) Do(action func(member *groupclient.Member, ended error)) {
 
 func (g *Group) ended(m *machine) error {
 	if m.membership.group != g.member {
-		return ErrLeftGroup
+		return neterr.ErrLeft
 	}
 	return cmp.Or(m.membership.denied, m.link.Err(), g.member.Status().Err)
 }

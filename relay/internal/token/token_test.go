@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/referee"
 	"github.com/backstep/backstep/relay/internal/token"
 )
@@ -58,4 +59,33 @@ func TestAReceiptOfVersion1IsRead(t *testing.T) {
 	assert.Equal(t, referee.Receipt{ID: "ab", Side: 2, Frames: 300, Digest: []byte{7}}, receipt)
 	_, ok = signer.ReadReceipt(signer.SignTicket(referee.Terms{ID: "ab"}, nil))
 	assert.False(t, ok, "a ticket is not a receipt")
+}
+
+func TestAGroupsTicketAndCheckpointOfVersion1AreRead(t *testing.T) {
+	signer, err := token.NewSigner([32]byte{1})
+	require.NoError(t, err)
+	issued, terms := time.Unix(1000, 0), &wire.GroupTerms{Rules: 1, Seats: 2, Period: 10 * time.Millisecond, Buttons: 3, MaxLoad: 4, Setup: []byte{5}}
+	want := token.GroupTicket{
+		ID: "ab", Date: 900, Code: "A", Game: "boat", Queued: true, Relay: "a:1", First: wire.GroupOpened{Layout: 6, State: 7},
+		Epochs: []wire.Epoch{{ID: 8}}, Terms: token.TermsDigest(terms), Issued: 1000,
+	}
+	golden, err := os.ReadFile("testdata/v1.group-ticket")
+	require.NoError(t, err)
+	ticket, ok := signer.ReadGroupTicket(issued, golden, terms)
+	require.True(t, ok)
+	assert.Equal(t, want, ticket)
+	_, ok = signer.ReadGroupTicket(issued, golden, &wire.GroupTerms{Seats: 16})
+	assert.False(t, ok, "with other terms")
+	_, ok = signer.ReadGroupTicket(issued.Add(24*time.Hour), golden, terms)
+	assert.False(t, ok, "a day later")
+
+	owner := signer.Owner("ab", [32]byte{2})
+	golden, err = os.ReadFile("testdata/v1.checkpoint")
+	require.NoError(t, err)
+	checkpoint, ok := signer.ReadCheckpoint(golden, &ticket)
+	require.True(t, ok)
+	assert.Equal(t, token.Checkpoint{ID: "ab", Epoch: 8, Blocks: 9, Bytes: 10, Digest: []byte{11}, Owners: owner[:]}, checkpoint)
+	ticket.Epochs = append(ticket.Epochs, wire.Epoch{ID: 12})
+	_, ok = signer.ReadCheckpoint(golden, &ticket)
+	assert.False(t, ok, "with the ticket of another epoch")
 }
