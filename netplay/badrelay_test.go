@@ -2,6 +2,7 @@ package netplay_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -102,5 +103,23 @@ func TestAJournalWithAShortMatchIDIsPassedOver(t *testing.T) {
 		unfinished, err := dialWithJournal(t, "ab", "{}")
 		require.NoError(t, err)
 		assert.False(t, unfinished)
+	})
+}
+
+func TestARelayOfTheFirstReleaseIsSaidToBeTooOldForGroups(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var network netsim.Network
+		socket, err := network.ListenPacket("192.0.2.1:7777")
+		require.NoError(t, err)
+		defer socket.Close() //nolint:errcheck // it is in memory
+		go scriptedRelay(socket, "")
+		options := netplay.Options{Game: "test", ListenPacket: func(string) (net.PacketConn, error) { return network.ListenPacket("192.0.2.2:0") }}
+		noTCP := func(context.Context, string) (net.Conn, error) { return nil, net.ErrClosed }
+		relay, err := netplay.DialRelay(t.Context(), "192.0.2.1:7777", options, netplay.RelayConfig{DialTCP: noTCP})
+		require.NoError(t, err)
+		defer relay.Close() //nolint:errcheck // it is done with
+		_, err = relay.JoinGroup(t.Context(), "", netplay.GroupConfig{Seats: 2, Open: tally(new([]string))})
+		require.ErrorIs(t, err, netplay.ErrRefused)
+		assert.ErrorContains(t, err, "too old for groups")
 	})
 }

@@ -66,6 +66,22 @@ func TestSystemBrowsersPlayByWebRTCWhereverTheRelayIs(t *testing.T) {
 		finish(page, opponent)
 	})
 
+	run("dropping into a group, and again after a restart", func(_ *testing.T, p probes, n *network) {
+		home := n.addSite(portRestricted, 1)[0]
+		n.awaitLinks()
+		data := p.t.TempDir()
+		relay := p.relay(n.relay, "--data", data)
+		host := p.native(n.relay, relayAddress, "group")
+		host.awaitPlay("relay")
+		page := p.inBrowser(home, chromium, "room=group&relay="+relayAddress)
+		page.awaitPlay("webrtc")
+		relay.kill()
+		p.relay(n.relay, "--data", data).await("group taken up")
+		page.awaitPlay("webrtc")
+		page.awaitPlay("webrtc")
+		finish(page, host)
+	})
+
 	run("Firefox, through a container's mapped port", func(t *testing.T, p probes, n *network) {
 		home := n.addSite(portRestricted, 1)[0]
 		n.awaitLinks()

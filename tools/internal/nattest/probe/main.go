@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"time"
 
 	"github.com/backstep/backstep/netplay"
@@ -22,6 +23,8 @@ const (
 	pollTime = 4 * time.Millisecond
 	// endInput ends the match. An interrupt presses it.
 	endInput rollback.Input = 1 << 8
+	// framesPerChange is how long any other input is held.
+	framesPerChange = 7
 )
 
 type report struct {
@@ -42,7 +45,7 @@ func (w *world) step(tick *rollback.Tick) {
 
 func main() {
 	address := flag.String("relay", "", "the relay's address")
-	room := flag.String("room", "", "the room's code")
+	room := flag.String("room", "", "the room's code; one that starts with \"group\" is a group's")
 	flag.Parse()
 	if err := run(*address, *room); err != nil {
 		fmt.Println("error:", err)
@@ -57,7 +60,11 @@ func run(address, room string) error {
 	if err != nil {
 		return err
 	}
-	played, err := play(interrupted, relay, room)
+	playIn := play
+	if strings.HasPrefix(room, "group") {
+		playIn = playInGroup
+	}
+	played, err := playIn(interrupted, relay, room)
 	if err = errors.Join(err, relay.Close()); err != nil {
 		return err
 	}
@@ -88,7 +95,6 @@ func play(interrupted context.Context, relay *netplay.Relay, room string) (playe
 		if interrupted.Err() != nil {
 			return endInput
 		}
-		const framesPerChange = 7
 		return rollback.Input(len(played.ReadAt)/framesPerChange) % endInput
 	}
 	for path := netplay.Path(""); !match.Done(); time.Sleep(min(pollTime, time.Until(match.Next()))) {
