@@ -46,6 +46,9 @@ func (d Dir) CreateReplay(at time.Time) (*os.File, error) {
 	}
 }
 
+// Packs is the folder of installed packs.
+func (d Dir) Packs() string { return filepath.Join(string(d), "packs") }
+
 // Desyncs is the folder of desync reports.
 func (d Dir) Desyncs() string { return filepath.Join(string(d), "desyncs") }
 

@@ -27,11 +27,11 @@ func runLoad(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 }
 
 type loadCommand struct {
-	Relay    string         `required:"" placeholder:"ADDR" help:"The relay to load. It must be your own."`
-	Matches  int            `default:"50" placeholder:"N" help:"Matches at once (default 50)."`
-	Duration time.Duration  `default:"30s" placeholder:"TIME" help:"The most that each pair plays for (default 30s)."`
-	Arrivals int            `placeholder:"N" help:"Further pairs that connect in each second, play for a second and leave."`
-	Pack     []content.Pack `placeholder:"NAME" help:"A built-in pack to play instead of the built-in content: every relay referees classic."`
+	Relay    string        `required:"" placeholder:"ADDR" help:"The relay to load. It must be your own."`
+	Matches  int           `default:"50" placeholder:"N" help:"Matches at once (default 50)."`
+	Duration time.Duration `default:"30s" placeholder:"TIME" help:"The most that each pair plays for (default 30s)."`
+	Arrivals int           `placeholder:"N" help:"Further pairs that connect in each second, play for a second and leave."`
+	Pack     []string      `sep:"none" placeholder:"NAME|DIR|FILE.zip" help:"A pack to lay over the built-in content: every relay referees classic."`
 }
 
 func (*loadCommand) Help() string {
@@ -54,7 +54,11 @@ func (c *loadCommand) Run(env *cli.Env) error {
 	if c.Arrivals < 0 || c.Arrivals > load.MaxArrivals {
 		return cli.Usage(fmt.Errorf("--arrivals is 0 to %d", load.MaxArrivals))
 	}
-	played, err := content.Source{Packs: c.Pack}.Roster()
+	packs, err := content.OpenPacks(c.Pack, "")
+	if err != nil {
+		return cli.Usage(err)
+	}
+	played, err := content.Source{Packs: packs}.Roster()
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func program() relaycmd.Program {
 		Name: programName, Admin: "127.0.0.1:7778", Configure: own.configure,
 		Flags: []relaycmd.Flag{
 			{Name: "assets", Placeholder: "DIR", Set: setText(&own.ranked.Dir), Help: "The content that ranked matches use, instead of the built-in one. The pack classic always counts too."},
-			{Name: "pack", Placeholder: "NAME", Set: own.addPacks, Help: "A built-in pack to use in place of that content."},
+			{Name: "pack", Placeholder: "NAME|DIR|FILE.zip", Set: own.addPacks, Help: "A pack to lay over that content. May be repeated."},
 			{Name: "web", Placeholder: "DIR", Set: setText(&own.web), Help: "The game's browser build, to serve at /play/."},
 		},
 		Commands: []relaycmd.Command{{Name: "load", Help: loadHelp, Run: runLoad}},
@@ -44,20 +44,19 @@ func setText(target *string) func(string) error {
 }
 
 func (f *serveFlags) addPacks(names string) error {
-	for name := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ',' }) {
-		var pack content.Pack
-		if err := pack.UnmarshalText([]byte(name)); err != nil {
-			return err
-		}
-		f.ranked.Packs = append(f.ranked.Packs, pack)
+	values := []string{names}
+	if _, err := os.Stat(names); err != nil { // a list, as a variable of the environment gives several
+		values = strings.FieldsFunc(names, func(r rune) bool { return r == ',' })
 	}
-	return nil
+	packs, err := content.OpenPacks(values, "")
+	f.ranked.Packs = f.ranked.Packs.With(packs...)
+	return err
 }
 
 func (f *serveFlags) configure(config *relay.Config) error {
 	ranked, err := f.ranked.Roster()
 	if err != nil {
-		return fmt.Errorf("--assets: %w", err)
+		return fmt.Errorf("--assets or --pack: %w", err)
 	}
 	if config.Games, err = official.Games(ranked); err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/backstep/backstep/game/client"
@@ -41,23 +40,22 @@ type checkResult struct {
 }
 
 func (c *checkCommand) Run(env *cli.Env) error {
-	source := content.Source{Dir: c.Dir, Packs: c.Pack}
+	source := content.Source{Dir: c.Dir, Packs: c.packs}
 	loaded, err := source.Roster()
 	invalid, isInvalid := errors.AsType[*roster.InvalidError](err)
 	if err != nil && !isInvalid {
 		return cli.Usage(err)
 	}
 	var result checkResult
-	folder := filepath.Clean(c.Dir) + string(filepath.Separator)
 	warnings, err := client.ReviewArt(source.Files(), loaded)
 	if err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
-			result.ArtProblems = append(result.ArtProblems, folder+line)
+			result.ArtProblems = append(result.ArtProblems, source.LocateLine(line))
 		}
 	}
 	for _, line := range warnings {
-		result.ArtWarnings = append(result.ArtWarnings, folder+line)
-		env.Logf("warning: %s", folder+line)
+		result.ArtWarnings = append(result.ArtWarnings, source.LocateLine(line))
+		env.Logf("warning: %s", source.LocateLine(line))
 	}
 	if isInvalid {
 		env.Logf("%v", invalid)

@@ -140,7 +140,7 @@ func TestThePackClassicReplacesTheContentOfEveryCommandThatTakesAssets(t *testin
 	assert.Equal(t, fmt.Sprintf("%x", classic.Hash()), result.ContentHash)
 	assert.Zero(t, backstep(t, "frames", "wren", "--assets", edited, "--pack", "classic").status)
 
-	for _, command := range []string{"title", "demo", "play", "watch", "lab", "synctest", "replay play", "check", "frames", "sheet", "bake"} {
+	for _, command := range []string{"title", "demo", "play", "watch", "lab", "synctest", "replay play a.bsr", "check", "frames ash", "sheet ash --out a.png", "bake ash --out a"} {
 		out := backstep(t, append(strings.Fields(command), "--pack", "modern")...)
 		assert.Equal(t, 2, out.status, command)
 		assert.Contains(t, out.stderr, `there is no pack called "modern"`, command)

@@ -55,19 +55,6 @@ func (l *linkFlag) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// packFlag is --pack.
-type packFlag struct {
-	Pack []content.Pack `sep:"none" placeholder:"NAME" help:"A built-in pack. classic is the first release's whole game, and replaces the other content."`
-}
-
-// contentFlags are those of every command that reads fighters or art.
-type contentFlags struct {
-	Assets string `placeholder:"DIR" help:"An assets folder to use instead of the built-in one."`
-	packFlag
-}
-
-func (f *contentFlags) source() content.Source { return content.Source{Dir: f.Assets, Packs: f.Pack} }
-
 // sessionFlags are those of every command that runs a rollback session.
 type sessionFlags struct {
 	Delay  delayFlag `default:"2" placeholder:"N|auto" help:"Input delay in frames, 0 to 15 (default 2); auto suits it to the link."`

@@ -10,67 +10,105 @@ import (
 	"strings"
 
 	"github.com/backstep/backstep/assets"
+	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/roster"
 )
 
-// Pack is one value of --pack. So far every pack is built in, and is a whole game.
-type Pack struct{ files fs.FS }
-
-// UnmarshalText finds a pack by its name, in any letter case.
-func (p *Pack) UnmarshalText(name []byte) error {
-	if !strings.EqualFold(strings.TrimSpace(string(name)), "classic") {
-		return fmt.Errorf("there is no pack called %q; the built-in one is classic, and a folder goes with --assets", name)
+// OpenPacks reads the values of --pack. Each is a built-in pack's name, or else a path, or else the name of a pack
+// in the folder installed, which may be empty for none.
+func OpenPacks(values []string, installed string) (packs pack.Stack, err error) {
+	for _, value := range values {
+		p, err := openPack(value, installed)
+		if err != nil {
+			return nil, err
+		}
+		packs = append(packs, p)
 	}
-	p.files = assets.Classic()
-	return nil
+	return packs, nil
+}
+
+func openPack(value, installed string) (*pack.Pack, error) {
+	name := strings.TrimSpace(value)
+	if p := pack.Builtin(name); p != nil {
+		return p, nil
+	}
+	if _, err := os.Stat(value); !errors.Is(err, fs.ErrNotExist) {
+		return pack.Open(value)
+	}
+	known := "a built-in one (" + strings.Join(assets.Packs(), ", ") + ")"
+	if installed != "" {
+		if path := pack.Find(installed, name); path != "" {
+			return pack.Open(path)
+		}
+		known += " or of one in " + installed
+	}
+	return nil, fmt.Errorf("there is no pack called %q; give a folder, a zip, or the name of %s", value, known)
 }
 
 // Source is where a command's content comes from. The zero value is the built-in content.
 type Source struct {
 	// Dir is an assets folder to use instead of the built-in one.
 	Dir string
-	// Packs are laid over that in order. A pack that is a whole game replaces all that is under it.
-	Packs []Pack
+	// Under are laid over that in order, and then Packs, which are those that the user has named.
+	Under, Packs pack.Stack
 }
 
-// Given reports whether the user asked for anything but the built-in content.
+// Given reports whether the user asked for other content.
 func (s Source) Given() bool { return s.Dir != "" || len(s.Packs) > 0 }
+
+// Stack is all of the content.
+func (s Source) Stack() pack.Stack {
+	base := pack.Default()
+	if s.Dir != "" {
+		base = pack.Assets(s.Dir)
+	}
+	return pack.Stack{base}.With(s.Under...).With(s.Packs...)
+}
 
 // Files returns the assets folder, or nil for the built-in one.
 func (s Source) Files() fs.FS {
-	switch {
-	case len(s.Packs) > 0:
-		return s.Packs[len(s.Packs)-1].files
-	case s.Dir != "":
-		return os.DirFS(s.Dir)
+	if !s.Given() && len(s.Under) == 0 {
+		return nil
 	}
-	return nil
+	return s.Stack().FS()
 }
 
 // Roster loads the gameplay data. Problems name their files by paths that the user can open. A folder
-// is checked even if a pack replaces it, so that a mistyped path is never passed over.
+// is looked for even if a pack replaces it, so that a mistyped path is never passed over.
 func (s Source) Roster() (*roster.Roster, error) {
-	loaded, err := loadFolder(s.Dir)
-	if err != nil || len(s.Packs) == 0 {
-		return loaded, err
+	if s.Dir != "" {
+		if _, err := os.Stat(filepath.Join(s.Dir, "fighter.toml")); err == nil {
+			return nil, fmt.Errorf("%s is one fighter's folder; give it with --pack, or name the folder that holds system.toml and fighters", s.Dir)
+		}
+		if pack.IsZip(s.Dir) && !isFolder(s.Dir) {
+			return nil, fmt.Errorf("%s is not a folder; give a zip with --pack", s.Dir)
+		}
+		if _, err := os.ReadDir(s.Dir); err != nil {
+			return nil, fmt.Errorf("%s: cannot read the assets folder: %w; name the folder that holds system.toml", s.Dir, errors.Unwrap(err))
+		}
 	}
-	return roster.Load(s.Files())
+	return s.Stack().Roster()
 }
 
-func loadFolder(dir string) (*roster.Roster, error) {
-	if dir == "" {
-		return roster.Builtin()
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Locate changes the problems' files to paths that the user can open, and returns the problems.
+func (s Source) Locate(problems []roster.Problem) []roster.Problem {
+	stack := s.Stack()
+	for i, problem := range problems {
+		problems[i].File = stack.Locate(problem.File)
 	}
-	if _, err := os.Stat(filepath.Join(dir, "fighter.toml")); err == nil {
-		return nil, fmt.Errorf("%s is one fighter's folder; name the folder that holds system.toml and fighters", dir)
+	return problems
+}
+
+// LocateLine is Locate for a message that begins with a file and a colon.
+func (s Source) LocateLine(line string) string {
+	file, rest, found := strings.Cut(line, ":")
+	if !found {
+		return line
 	}
-	loaded, err := roster.Load(os.DirFS(dir))
-	if invalid, ok := errors.AsType[*roster.InvalidError](err); ok {
-		for i, problem := range invalid.Problems {
-			invalid.Problems[i].File = filepath.Join(dir, filepath.FromSlash(problem.File))
-		}
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w; name the folder that holds system.toml", dir, err)
-	}
-	return loaded, err
+	return s.Stack().Locate(file) + ":" + rest
 }

@@ -1,0 +1,70 @@
+package pack
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/backstep/backstep/game/roster"
+)
+
+// Stack is packs that are laid over each other, the lowest first.
+type Stack []*Pack
+
+// With returns the stack with more packs on top.
+func (s Stack) With(packs ...*Pack) Stack { return slices.Concat(s, packs) }
+
+// Visible leaves out what a whole game has replaced.
+func (s Stack) Visible() Stack {
+	for i, p := range slices.Backward(s) {
+		if p.IsGame() {
+			return s[i:]
+		}
+	}
+	return s
+}
+
+// FS returns the assets folder that the packs make together. Each file comes from the highest pack that has it,
+// in any letter case.
+func (s Stack) FS() fs.FS {
+	all := s.layers()
+	if len(all) == 1 && all[0].at == "" && all[0].root() == "." {
+		return all[0].files
+	}
+	return all
+}
+
+func (s Stack) layers() (all layers) {
+	for _, p := range s.Visible() {
+		all = append(all, p.layers...)
+	}
+	return all
+}
+
+// Locate turns a path in FS into one that the user can open. A missing file is located by its folder.
+func (s Stack) Locate(name string) string {
+	visible := s.Visible()
+	for _, wanted := range [...]string{name, filepath.ToSlash(filepath.Dir(name)), "."} {
+		for _, p := range slices.Backward(visible) {
+			for _, l := range slices.Backward(p.layers) {
+				inner, under := l.inner(name)
+				if _, found := l.find(wanted); found && under {
+					return filepath.Join(p.origin, filepath.FromSlash(inner))
+				}
+			}
+		}
+	}
+	return name
+}
+
+// Roster loads the gameplay data. Problems name their files as Locate does.
+func (s Stack) Roster() (*roster.Roster, error) {
+	loaded, err := roster.Load(s.FS())
+	if invalid, ok := errors.AsType[*roster.InvalidError](err); ok {
+		for i, problem := range invalid.Problems {
+			invalid.Problems[i].File = s.Locate(problem.File)
+		}
+	}
+	return loaded, err
+}
