@@ -25,7 +25,9 @@ var ruleSwitches = []ruleSwitch{
 	{"floods", "../netplay/internal/peer/allowance.go", "to == carrier.ViaRelay &&", "to == carrier.ViaRelay && !isOff &&"},
 	{"floods", "internal/gate/client.go", "if kind == wire.KindForward {", "if kind == wire.KindForward && !isOff {"},
 	{"lease", "internal/lobby/rooms.go", "l.mayHaveMoved(now, match) {", "l.mayHaveMoved(now, match) && !isOff {"},
-	{"stronger", "internal/store/match.go", "finished && match.strength() <= stored.strength():", "finished && (isOff || match.strength() <= stored.strength()):"},
+	// The first verdict that is stored then stands. Rule 4 keeps two relays from both finishing a match, so what the search
+	// finds is a dead relay's match that was closed as unverified before its spool was read. Package store tests the rest.
+	{"stronger", "internal/store/match.go", "finished && match.strength() <= stored.strength():", "isOff && stored.Verdict != Live || finished && match.strength() <= stored.strength():"},
 	{"spool", "records.go", `if r.config.Spool == "" {`, `if r.config.Spool == "" || isOff {`},
 }
 
