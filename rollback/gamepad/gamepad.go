@@ -75,6 +75,9 @@ func (b Bits) total() int { return b.Buttons + 2*b.Left + 2*b.Right + b.LeftTrig
 // Mask has the bits that the format uses, as synctest.Random wants them.
 func (f Format) Mask() rollback.Input { return rollback.Input(ones(f.bits.total())) }
 
+// ButtonMask has the bits of the buttons, as netplay.GroupConfig.Buttons wants them.
+func (f Format) ButtonMask() rollback.Input { return rollback.Input(ones(f.bits.Buttons)) }
+
 // Pack rounds each control to the nearest value that its bits can hold. A stick is first limited to
 // the length One, and a trigger to its range. A stick that is pushed all the way keeps the length One
 // and gets the nearest direction, so that the top speed is the same in all of them. Buttons that the format

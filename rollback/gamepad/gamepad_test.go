@@ -42,6 +42,7 @@ func TestTheBitsLieWhereReplaysExpectThem(t *testing.T) {
 	}
 	assert.Equal(t, rollback.Input(0xf_5_70_0f_9), format.Pack(state))
 	assert.Equal(t, rollback.Input(0xfffffff), format.Mask())
+	assert.Equal(t, rollback.Input(0xf), format.ButtonMask())
 	assert.Zero(t, testing.AllocsPerRun(10, func() { format.Unpack(format.Pack(state)) }))
 }
 
