@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 GO ?= go
 LINTER ?= $(GO) tool -modfile=.ci/lint/go.mod golangci-lint
-SIMULATIONS := ./game/fight ./game/bot ./game/duel ./rollback/fixed ./rollback/collide ./rollback/pool ./rollback/internal/intmath ./tools/example/internal/sumo
+SIMULATIONS := ./game/fight ./game/bot ./game/duel ./rollback/fixed ./rollback/collide ./rollback/pool ./rollback/internal/intmath ./tools/example/internal/sumo ./tools/arena/internal/sim
 FUZZTIME ?= 1m
 
 .PHONY: build demo web dist screenshot soak test test-race test-system lint bench fuzz
@@ -24,6 +24,7 @@ dist:
 
 screenshot:
 	$(GO) run ./game/client/internal/screenshot docs/screenshot.png
+	$(GO) run ./tools/arena/internal/screenshot -out docs/arena.png
 
 # Vetting is lint's job, so the test targets skip it.
 test:
