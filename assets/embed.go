@@ -8,7 +8,7 @@ import (
 	"io/fs"
 )
 
-//go:embed art system.toml fighters stages
+//go:embed art system.toml theme.toml fighters stages
 var files embed.FS
 
 //go:embed packs

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/backstep/backstep/game/client/internal/art"
@@ -72,6 +73,7 @@ type Effect struct {
 
 // Options are the settings of a window.
 type Options struct {
+	// Title is the window's. The title of a game's own theme takes the place of "Backstep" in it.
 	Title string
 	// Assets is the assets folder to take the art from. Nil means the built-in one.
 	Assets fs.FS
@@ -109,6 +111,7 @@ func Run(ctx context.Context, options Options, sources ...Source) error {
 	player := new(controls.Player)
 	row.panes[0].read = player.Read
 	row.panes[0].mixer = mixer
+	row.panes[0].hub = hub
 	row.releaseControls = func() { player.Sample(nil) }
 	row.poll = func(elapsed time.Duration) bool {
 		now := controls.Poll()
@@ -122,8 +125,10 @@ func Run(ctx context.Context, options Options, sources ...Source) error {
 		return !slices.Contains(now.JustPressed, controls.Escape)
 	}
 	mixer.SetVolume(prefs.Volume)
+	mixer.SetMusicVolume(prefs.MusicVolume)
+	mixer.SetSounds(library.Sounds)
 	window.SetMode(prefs.FullScreen, prefs.Vsync)
-	return options.open(ctx, len(sources), row, mixer)
+	return options.open(ctx, library, len(sources), row, mixer)
 }
 
 func (o *Options) settings() settings.Settings {
@@ -140,13 +145,17 @@ func (o *Options) settings() settings.Settings {
 	return prefs
 }
 
+func (o *Options) title(theme *art.Theme) string {
+	return strings.Replace(o.Title, "Backstep", theme.Title, 1)
+}
+
 func (o *Options) log(line string) {
 	if o.Log != nil {
 		o.Log(line)
 	}
 }
 
-func (o *Options) open(ctx context.Context, panes int, content window.Content, mixer *sound.Mixer) error {
+func (o *Options) open(ctx context.Context, library *art.Library, panes int, content window.Content, mixer *sound.Mixer) error {
 	soundCtx, stopSound := context.WithCancel(ctx)
 	defer stopSound()
 	displayed := window.Available() // with no display, that is the error to report, not the lack of sound
@@ -155,7 +164,7 @@ func (o *Options) open(ctx context.Context, panes int, content window.Content, m
 			o.log(fmt.Sprintf("playing in silence: %v", err))
 		}
 	}()
-	return window.Run(o.Title, panes, content)
+	return window.Run(o.title(library.Theme), panes, content)
 }
 
 // HasDisplay reports whether there is a display to open a window on.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/controls"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/client/internal/sound"
@@ -32,7 +33,8 @@ type pane struct {
 	source  Source
 	read    func() fight.Input
 	library *art.Library
-	mixer   *sound.Mixer // nil if the pane is not heard
+	mixer   *sound.Mixer  // nil if the pane is not heard
+	hub     *controls.Hub // nil if the controls do not feed the pane
 
 	labels  scene.Labels
 	waiting scene.Waiting
@@ -80,7 +82,7 @@ func (s *paneRow) Draw(pane int, c *paint.Canvas) {
 			p.graph.Draw(c, "Network")
 		}
 	} else {
-		p.waiting.Draw(c, &p.labels)
+		p.waiting.Draw(c, p.library.Theme, &p.labels)
 	}
 }
 
@@ -91,6 +93,9 @@ func (p *pane) update(elapsed time.Duration) (done bool) {
 		Side: view.Side, Names: view.Names, Caption: view.Caption, Message: view.Message,
 		Online: view.Online, Ping: view.Ping, Delay: view.Delay, Rollback: view.Rollback,
 	}
+	if p.mixer != nil {
+		p.mixer.SetMusic(p.library.Music(view.Match))
+	}
 	if view.Match == nil || view.State == nil {
 		p.fight = nil
 		p.waiting.Update(elapsed)
@@ -98,6 +103,9 @@ func (p *pane) update(elapsed time.Duration) (done bool) {
 	}
 	if p.fight == nil || p.fight.Match() != view.Match {
 		p.fight = scene.NewFight(p.library, view.Match, view.State)
+		if p.hub != nil {
+			p.hub.Scheme = controls.NewScheme(view.Match)
+		}
 	}
 	p.graph.Add(scene.NetSample{Ping: view.Ping, Depth: view.Rollback, Rollbacks: view.Rollbacks, Stalls: view.Stalls}, elapsed)
 	p.fight.Accessibility = p.comfort

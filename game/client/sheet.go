@@ -22,6 +22,15 @@ func Sheet(assets fs.FS, fighter *roster.Fighter) (image.Image, error) {
 	return artexport.Draw(library.Fighter(fighter.Name), fighter)
 }
 
+// MoveSheet is Sheet for every frame of one move.
+func MoveSheet(assets fs.FS, fighter *roster.Fighter, move string) (image.Image, error) {
+	library, err := art.Load(assets)
+	if err != nil {
+		return nil, err
+	}
+	return artexport.DrawMove(library.Fighter(fighter.Name), fighter, move)
+}
+
 // CheckArt reads all the art in an assets folder, or the built-in one if that is nil. Each line of
 // the error is one mistake, with its file and line. Run refuses art that fails this check.
 func CheckArt(assets fs.FS) error {
@@ -29,8 +38,8 @@ func CheckArt(assets fs.FS) error {
 	return err
 }
 
-// ReviewArt is CheckArt, with a warning for each fighter of content whose sheet of sprites lacks a tag
-// for some action or move. Content may be nil.
+// ReviewArt is CheckArt, with warnings of names in the art that content lacks, and of sounds and
+// sprites that are missing. Content may be nil.
 func ReviewArt(assets fs.FS, content *roster.Roster) (warnings []string, err error) {
 	library, err := art.Load(assets)
 	if err != nil || content == nil {
@@ -43,7 +52,7 @@ func ReviewArt(assets fs.FS, content *roster.Roster) (warnings []string, err err
 			warnings = append(warnings, fmt.Sprintf("%s: other frames stand in for these; add a tag for each: %s", look.Sprites.File, strings.Join(missing, ", ")))
 		}
 	}
-	return warnings, nil
+	return append(warnings, library.Review(content)...), nil
 }
 
 // Bake draws a fighter's skeleton, height pixels tall, as the files of an Aseprite sheet, by name. In

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"image"
 	"image/png"
 	"os"
 
@@ -13,6 +14,7 @@ import (
 type sheetCommand struct {
 	Fighter string `arg:"" help:"The fighter's name; backstep check lists them."`
 	Out     string `required:"" placeholder:"FILE.png" help:"Where to write the picture."`
+	Move    string `placeholder:"MOVE" help:"Draw every frame of this one move."`
 	contentFlags
 }
 
@@ -20,9 +22,10 @@ func (*sheetCommand) Help() string {
 	return `Shows each move on its last frame of startup, its first active frame and halfway through its
 recovery. Boxes are red to hit, yellow to throw, blue to be hit and white to push. It needs no display.
 
-Example:
+Examples:
 
-  backstep sheet FIGHTER --out sheet.png`
+  backstep sheet FIGHTER --out sheet.png
+  backstep sheet FIGHTER --move MOVE --out move.png`
 }
 
 type sheetResult struct {
@@ -35,7 +38,12 @@ func (c *sheetCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	picture, err := client.Sheet(c.source().Files(), match.Fighters[0])
+	var picture image.Image
+	if c.Move == "" {
+		picture, err = client.Sheet(c.source().Files(), match.Fighters[0])
+	} else {
+		picture, err = client.MoveSheet(c.source().Files(), match.Fighters[0], c.Move)
+	}
 	if err != nil {
 		return cli.Usage(err)
 	}

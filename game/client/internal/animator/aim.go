@@ -123,7 +123,7 @@ func (a *Animator) fallbackMove(move *roster.Move) string {
 
 func fallbackMoveWithoutHit(move *roster.Move) string {
 	switch {
-	case len(move.Projectiles) > 0:
+	case len(move.Projectiles) > 0 || len(move.Spawns) > 0:
 		return "any_cast"
 	case len(move.Motions) == 0:
 		return "any_guard"

@@ -23,6 +23,9 @@ func (a *Animator) Stride() float64 { return a.size * stride }
 // Animate returns how a fighter looks. It depends on nothing but its arguments. The clock is the
 // time in frames, for what moves by itself, such as breathing.
 func (a *Animator) Animate(f, opponent *fight.Fighter, clock float64) Frame {
+	if frame, own := a.reactionFrame(f); own {
+		return frame
+	}
 	if a.Art.Sprites != nil {
 		return Frame{Pose: art.Pose{Face: face(f)}, Exact: true, sprite: a.sprite(f, clock)}
 	}
@@ -37,6 +40,23 @@ func (a *Animator) Animate(f, opponent *fight.Fighter, clock float64) Frame {
 		return Frame{Pose: a.knockdownPose(f, opponent), Exact: f.Hitstop > 0}
 	}
 	return Frame{Pose: a.freePose(f, clock)}
+}
+
+// reactionFrame shows the art for the reaction that the fighter is in, if there is any.
+func (a *Animator) reactionFrame(f *fight.Fighter) (frame Frame, found bool) {
+	if f.Reaction == 0 || a.Opponent == nil {
+		return frame, false
+	}
+	name := art.ReactionPrefix + f.Reacting(a.Opponent).Name
+	if a.Art.Sprites == nil {
+		pose, found := a.Art.Poses[name]
+		return Frame{Pose: pose, Exact: f.Hitstop > 0}, found
+	}
+	if clip := a.Art.Sprites.Clips[name]; clip != nil {
+		sprite := clip.At(float64(f.Frame-1) * 1000 / fight.FramesPerSecond / clip.Milliseconds())
+		return Frame{Pose: art.Pose{Face: art.Hurt}, Exact: true, sprite: sprite}, true
+	}
+	return frame, false
 }
 
 func (a *Animator) pose(name string) art.Pose { return a.Art.Poses[name] }
@@ -110,6 +130,10 @@ func (a *Animator) jump(f *fight.Fighter) art.Pose {
 func (a *Animator) stunPose(f *fight.Fighter) art.Pose {
 	rest, stunned := "stand", "hit"
 	switch {
+	case f.Action == fight.Blockstun && f.Airborne():
+		guard := a.pose("block")
+		guard.Feet = a.pose("fall").Feet
+		return guard
 	case f.Action != fight.Hitstun && f.Crouched:
 		rest, stunned = "crouch", "block_low"
 	case f.Action != fight.Hitstun:

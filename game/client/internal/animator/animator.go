@@ -14,21 +14,24 @@ import (
 
 // Animator is one fighter's art joined to their gameplay data.
 type Animator struct {
-	Art     *art.Fighter
-	Data    *roster.Fighter
-	Palette art.Palette
+	Art  *art.Fighter
+	Data *roster.Fighter
+	// Opponent, if set, has the reactions that the fighter can be put in.
+	Opponent *roster.Fighter
+	Painter
 	// size is the fighter's height over art.ReferenceHeight.
 	size float64
 	// moves has an entry for each of Data.Moves.
-	moves  []art.Move
-	points []paint.Vec
+	moves []art.Move
+	// bodies are those of the entities that look like fighters.
+	bodies map[*art.Entity]*Animator
 	// alternate is set for side 2 of a mirror match.
 	alternate bool
 }
 
 // New returns a fighter's animator, in their alternate colours if asked.
 func New(fighterArt *art.Fighter, data *roster.Fighter, alternate bool) *Animator {
-	a := &Animator{Art: fighterArt, Data: data, Palette: fighterArt.Palettes[0], alternate: alternate}
+	a := &Animator{Art: fighterArt, Data: data, Painter: Painter{Palette: fighterArt.Palettes[0]}, bodies: map[*art.Entity]*Animator{}, alternate: alternate}
 	if alternate {
 		a.Palette = fighterArt.Palettes[1]
 	}
@@ -45,6 +48,9 @@ func New(fighterArt *art.Fighter, data *roster.Fighter, alternate bool) *Animato
 	}
 	return a
 }
+
+// Name is what every screen calls the fighter.
+func (a *Animator) Name() string { return a.Art.DisplayName(a.Data.Name) }
 
 // Frame is a fighter at one instant.
 type Frame struct {

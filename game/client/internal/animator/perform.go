@@ -43,6 +43,8 @@ func (a *Animator) perform(f *fight.Fighter) Frame {
 	trail := smear{limb: moveArt.Limb, from: windup, charged: move.Kind == roster.Special || move.Kind == roster.Super}
 	if len(move.Hits) > 0 {
 		trail.strength = paint.Ramp(frame, min(first+5, last+3), first)
+	}
+	if len(move.Hits) > 0 && a.Art.Effects[move.Name] == nil {
 		trail.aura = paint.Ramp(frame, last+4, last)
 	}
 	if moveArt.Twirl != 0 && len(move.Hits) > 0 && f.Frame < move.Hits[len(move.Hits)-1].On.First {

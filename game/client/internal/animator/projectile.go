@@ -6,21 +6,35 @@ import (
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
 )
 
-// DrawProjectile draws one of the fighter's projectiles so that it fills its box, on a canvas that is in
-// the stage's centimetres.
+// DrawProjectile draws one of the fighter's projectiles, on a canvas that is in the stage's centimetres.
 func (a *Animator) DrawProjectile(c *paint.Canvas, projectile *fight.Projectile, clock float64) {
-	low, high := Corners(projectile.Box(a.Data))
-	centre := low.Mix(high, 0.5)
+	box := projectile.Box(a.Data)
+	low, high := Corners(box)
+	c.Glow(a.Palette["energy"].Fade(0.4).Light(), paint.V((low.X+high.X)/2, 0), paint.V(1.5*(high.X-low.X), 12))
+	if drawing := a.Art.Projectiles[a.Data.Moves[projectile.Move].Name]; drawing != nil {
+		outside := c.Space
+		c.Space = outside.Nest(paint.Scaled(low.Mix(high, 0.5), float64(projectile.Facing), 1))
+		a.Loop(c, drawing, float64(projectile.Age))
+		c.Space = outside
+		return
+	}
+	flown := float64(projectile.Age) * projectile.Velocity.X.Abs().Float()
+	a.drawShot(c, box, float64(projectile.Facing), clock, paint.Mix(0.3, 1, paint.Ramp(flown, 0, 1.25*(high.X-low.X))))
+}
+
+// drawShot fills a box with the fighter's style of projectile. A flame has a share of its tail.
+func (a *Animator) drawShot(c *paint.Canvas, box roster.Box, facing, clock, tail float64) {
+	low, high := Corners(box)
 	radii := high.Sub(low).Mul(0.5)
 	energy := a.Palette["energy"]
-	c.Glow(energy.Fade(0.4).Light(), paint.V(centre.X, 0), paint.V(3*radii.X, 12))
 	outside := c.Space
-	c.Space = outside.Nest(paint.Scaled(centre, radii.X*float64(projectile.Facing), radii.Y*1.15))
+	c.Space = outside.Nest(paint.Scaled(low.Mix(high, 0.5), radii.X*facing, radii.Y*1.15))
 	switch a.Art.ProjectileStyle {
 	case art.Flame:
-		drawComet(c, energy, clock, paint.Mix(0.3, 1, paint.Ramp(float64(projectile.Age)*projectile.Velocity.X.Abs().Float(), 0, 2.5*radii.X)))
+		drawComet(c, energy, clock, tail)
 	case art.Whirl:
 		drawWhirl(c, energy, clock)
 	case art.Rubble:

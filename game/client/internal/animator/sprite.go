@@ -61,7 +61,7 @@ func (a *Animator) MissingTags() (missing []string) {
 		}
 	}
 	for i := range a.Data.Moves {
-		if name := a.Data.Moves[i].Name; clips[name] == nil && clips[name+Active] == nil {
+		if name := a.Data.Moves[i].Name; a.Data.Moves[i].Entity == 0 && clips[name] == nil && clips[name+Active] == nil {
 			missing = append(missing, name)
 		}
 	}

@@ -32,16 +32,16 @@ func builtin(tb testing.TB, name string) string {
 func TestMistakesNameTheirFileLineAndFix(t *testing.T) {
 	const fighter, stage = "format = 1\n", "format = 1\nrim = '#ffffff'\nhorizon = 100\n[[layer]]\n[[layer]]\n"
 	for _, c := range []struct{ name, text, want string }{
-		{fighterPath, "", ":1: format: this release reads format 1 only"},
-		{fighterPath, "\nformat = 2\nnew = 1", ":2: format: this release reads format 1 only"},
+		{fighterPath, "", ":1: format: it is missing"},
+		{fighterPath, "\nformat = 3\nnew = 1", ":2: format: this release reads up to format 2"},
 		{fighterPath, fighter + "[build\n", ":2: "},
-		{fighterPath, fighter + "[build]\ngrith = 1", `:3: unknown key "build.grith"`},
+		{fighterPath, fighter + "[build]\ngrith = 1", `:3: unknown key "build.grith"; did you mean "girth"?`},
 		{fighterPath, fighter + "[build]\ngirth = 'wide'", ":3: this is the wrong kind of value"},
 		{fighterPath, fighter + "[build]\ngirth = 0", ":3: build.girth: 0 is out of range"},
 		{fighterPath, fighter + "[pose]\na = { lean = nan }", ":3: pose.a.lean: use a decimal number"},
 		{fighterPath, fighter + "[palette]\nskin = 'pink'", `:3: palette.skin: "pink" is not a colour`},
 		{fighterPath, fighter + "[alternate]\nskim = '#000000'", `:3: alternate.skim: "skim" does not exist`},
-		{fighterPath, fighter + "[piece]\ntail = []", `:3: piece.tail: "tail" does not exist; use one of: back,`},
+		{fighterPath, fighter + "[piece]\ntail = []", `:3: piece.tail: "tail" does not exist; did you mean "hair"?`},
 		{fighterPath, fighter + "[piece]\nhead = [\n{ colour = 'ink', stroke = '0,0 1,1' },\n{ colour = 'ink', shape = '0,0 1,1 2' }]", `:5: piece.head.2.shape: "2" is not a point`},
 		{fighterPath, fighter + "[piece]\nhead = [{ colour = 'ink' }]", ":3: piece.head.1: set exactly one of"},
 		{fighterPath, fighter + "[pose]\na = { like = 'b' }\nb = { like = 'a' }", ":4: pose.b.like"},

@@ -88,7 +88,10 @@ type Build struct {
 
 // Fighter is how one fighter looks and moves.
 type Fighter struct {
-	Build Build
+	// Name, unless empty, is shown in place of the folder's. MoveNames are the same for moves.
+	Name      string
+	MoveNames map[string]string
+	Build     Build
 	// Palettes are the usual one, and the one for side 2 of a mirror match.
 	Palettes [2]Palette
 	Pieces   [boneCount][]Piece
@@ -96,6 +99,10 @@ type Fighter struct {
 	Moves    map[string]Move
 	// ProjectileStyle is how the fighter's projectiles look.
 	ProjectileStyle ProjectileStyle
+	// Projectiles and Effects are by their moves' names.
+	Projectiles map[string]*Drawing
+	Effects     map[string]*Effect
+	Entities    map[string]*Entity
 	// Sprites, if set, are drawn in place of the skeleton.
 	Sprites *Sprites
 }
@@ -111,9 +118,13 @@ const (
 )
 
 type fighterFile struct {
-	Format int
-	Shot   string
-	Build  struct {
+	Format     int
+	Name, Shot string
+	Names      map[string]string
+	Projectile map[string]drawingFile
+	Effect     map[string]effectFile
+	Entity     map[string]entityFile
+	Build      struct {
 		Shoulders, Hips, Neck, Prop, Arms, Girth, Head, Hands, Feet *float64
 		Somersaults                                                 *bool
 	}
@@ -133,14 +144,11 @@ type pieceFile struct {
 
 // readFighter lays a file over the shared art.
 func readFighter(f *file, shared *Fighter) *Fighter {
-	in, ok := decode[fighterFile](f)
+	in, ok := decode[fighterFile](f, artFormat)
 	if !ok {
 		return nil
 	}
-	if max(len(in.Pose), len(in.Move), len(in.Palette), len(in.Alternate)) > maxNamed {
-		f.failLine(1, "there are more than 512 poses, moves or colours; remove some")
-		return nil
-	}
+	f.needsFormat2("name", "names", "projectile", "effect", "entity")
 	a := &Fighter{Build: shared.Build, Pieces: shared.Pieces, ProjectileStyle: shared.ProjectileStyle, Poses: map[string]Pose{}, Moves: map[string]Move{}}
 	maps.Copy(a.Poses, shared.Poses)
 	maps.Copy(a.Moves, shared.Moves)
@@ -152,6 +160,12 @@ func readFighter(f *file, shared *Fighter) *Fighter {
 	a.readPieces(f, in.Piece)
 	a.readPoses(f, in.Pose)
 	a.readMoves(f, in.Move)
+	a.Name, a.MoveNames = f.label("name", in.Name), cloned(shared.MoveNames)
+	for move, name := range sorted(in.Names) {
+		a.MoveNames[move] = f.label("names."+move, name)
+	}
+	f.palette = slices.Sorted(maps.Keys(a.Palettes[0]))
+	a.readDrawings(f, &in, shared)
 	return a
 }
 

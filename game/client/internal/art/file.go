@@ -1,12 +1,13 @@
 package art
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"math"
+	"path"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -18,18 +19,27 @@ import (
 )
 
 const (
-	formatVersion = 1
-	maxFileBytes  = 256 << 10
-	maxNumber     = 10000
-	maxMistakes   = 20
+	// artFormat is the newest format of an art.toml.
+	artFormat    = 2
+	maxFileBytes = 256 << 10
+	maxNumber    = 10000
+	maxMistakes  = 20
 )
 
 // file is an art file being read. It collects mistakes.
 type file struct {
-	name     string
+	name   string
+	folder *folder
+	// text is typed in lower case.
 	text     []byte
+	typed    string
+	format   int
 	root     *tomltree.Node
 	mistakes []error
+	// palette has the names that a mark may use for a colour.
+	palette []string
+	// usedPoses and usedColours are the names that the file refers to.
+	usedPoses, usedColours []string
 }
 
 func readBytes(fsys fs.FS, name string, limit int) ([]byte, error) {
@@ -51,32 +61,48 @@ func readBytes(fsys fs.FS, name string, limit int) ([]byte, error) {
 }
 
 // open returns a file's text as lower-case UTF-8 with plain line ends.
-func open(fsys fs.FS, name string, limit int) (*file, error) {
-	data, err := readBytes(fsys, name, limit)
+func (d *folder) open(name string, limit int) (*file, error) {
+	data, err := readBytes(d.files, name, limit)
 	if err != nil {
 		return nil, err
 	}
-	return &file{name: name, root: tomltree.NewTable(1), text: []byte(strings.ToLower(textfile.Decode(data)))}, nil
+	typed := textfile.Decode(data)
+	return &file{name: name, folder: d, root: tomltree.NewTable(1), text: []byte(strings.ToLower(typed)), typed: typed}, nil
 }
 
-// decode reads a file into a T. The version comes first, since a newer file has unknown keys.
-func decode[T fighterFile | stageFile](f *file) (value T, ok bool) {
-	var head struct{ Format int }
-	if err := toml.Unmarshal(f.text, &head); err != nil {
-		tomltree.ReportDecodeError(err, f.failLine)
+// decode reads a file into a T, if its format is no higher than newest.
+func decode[T fighterFile | stageFile | themeFile](f *file, newest int) (value T, ok bool) {
+	root := tomltree.Parse(string(f.text), f.failLine)
+	if root == nil {
 		return value, false
 	}
-	f.root = tomltree.Parse(string(f.text), f.failLine)
-	if f.root == nil {
+	f.root = root
+	if !f.readFormat(newest) {
 		return value, false
 	}
-	f.checkNumbers("", f.root)
-	if head.Format != formatVersion {
-		f.fail("format", "this release reads format %d only; set format = %[1]d, or update Backstep", formatVersion)
-	} else if err := toml.NewDecoder(bytes.NewReader(f.text)).DisallowUnknownFields().Decode(&value); err != nil {
+	f.checkNumbers("", root)
+	f.checkKeys("", root, reflect.TypeFor[T]())
+	if len(f.mistakes) > 0 {
+		return value, false
+	}
+	if err := toml.Unmarshal(f.text, &value); err != nil {
 		tomltree.ReportDecodeError(err, f.failLine)
 	}
 	return value, len(f.mistakes) == 0
+}
+
+// beside returns the path of a file that this one names, in its own folder or below, or "" after a mistake.
+func (f *file) beside(key, name string) string {
+	parts := strings.Split(path.Join(path.Dir(f.name), strings.ReplaceAll(strings.TrimSpace(name), `\`, "/")), "/")
+	if strings.TrimSpace(name) == "" || strings.Contains(name, "..") {
+		f.fail(key, "name a file in the folder of %s, or in a folder below", path.Base(f.name))
+		return ""
+	}
+	found := f.folder.find(parts)
+	if found == "" {
+		f.fail(key, "there is no file %.100q; check its name", path.Join(parts...))
+	}
+	return found
 }
 
 // fail notes a mistake at a dotted key, or at the nearest key above it that the file has.

@@ -1,4 +1,4 @@
-// Package art reads how fighters and stages look. docs/art-format.md describes the files.
+// Package art reads how a game looks and sounds. docs/art-format.md and docs/themes.md describe the files.
 //
 // Art never reaches the simulation or the content hash, and any of it may be missing: what a
 // fighter's file leaves out comes from the shared one.
@@ -10,22 +10,62 @@ import (
 	"fmt"
 	"image"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/backstep/backstep/assets"
+	"github.com/backstep/backstep/game/client/internal/audiofile"
+	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/roster"
 )
 
 const maxFolders = 256
 
 // Library is all the art of an assets folder. It does not change once it is loaded.
 type Library struct {
+	Theme  *Theme
+	Sounds *sound.Set
+
 	fighters      map[string]*Fighter
 	stages        map[string]*Stage
 	sharedFighter *Fighter
 	sharedStage   *Stage
 	images        map[digest]*image.RGBA
+	// files are those that were read, by their paths in lower case. Review finds lines in them.
+	files      map[string]*file
+	soundFiles []string
 }
+
+// folder is an assets folder that is being read, and how much has been taken from it.
+type folder struct {
+	files        fs.FS
+	images       *imageCache
+	tracks       map[string]*audiofile.Track
+	found        map[string]string
+	read         map[string]*file
+	soundFiles   []string
+	audioBytes   int
+	soundSeconds float64
+}
+
+func newFolder(files fs.FS, earlier map[digest]*image.RGBA) *folder {
+	images := &imageCache{earlier: earlier, used: map[digest]*image.RGBA{}, byName: map[string]readImage{}, pixelsLeft: maxLibraryPixels}
+	return &folder{files: files, images: images, tracks: map[string]*audiofile.Track{}, found: map[string]string{}, read: map[string]*file{}}
+}
+
+// find remembers its answers, since marks can name one file thousands of times.
+func (d *folder) find(names []string) string {
+	key := path.Join(names...)
+	if _, known := d.found[key]; !known {
+		d.found[key] = find(d.files, names...)
+	}
+	return d.found[key]
+}
+
+// hidden reports what editors and version control leave beside the files.
+func hidden(entry fs.DirEntry) bool { return strings.ContainsAny(entry.Name()[:1], "._") }
 
 // Load reads the art in an assets folder, or the built-in art if fsys is nil. Each line of an error
 // is one mistake, with its file and line.
@@ -36,16 +76,19 @@ func (l *Library) Reload(fsys fs.FS) (*Library, error) {
 	if fsys == nil {
 		fsys = assets.FS()
 	}
-	sharedFighter, fighterErr := loadShared(fsys, "fighter.toml", readFighter)
-	sharedStage, stageErr := loadShared(fsys, "stage.toml", func(f *file, _ *Stage) *Stage { return readStage(f) })
-	if err := errors.Join(fighterErr, stageErr); err != nil {
-		return nil, err
+	d := newFolder(fsys, l.images)
+	theme, themeErr := loadShared(d, readTheme, themeName)
+	sharedFighter, fighterErr := loadShared(d, readFighter, "art", "fighter.toml")
+	sharedStage, stageErr := loadShared(d, func(f *file, _ *Stage) *Stage { return readStage(f) }, "art", "stage.toml")
+	if fighterErr != nil || stageErr != nil {
+		return nil, errors.Join(themeErr, fighterErr, stageErr)
 	}
-	fighters, fighterErr := loadFolders(fsys, "fighters", func(f *file) *Fighter { return readFighter(f, sharedFighter) })
-	stages, stageErr := loadFolders(fsys, "stages", readStage)
-	images := &imageCache{earlier: l.images, used: map[digest]*image.RGBA{}, pixelsLeft: maxLibraryPixels}
-	sprites, spritesErr := loadSprites(fsys, images)
-	if err := errors.Join(fighterErr, spritesErr, stageErr); err != nil {
+	sharedFighter.Name, sharedStage.Name = "", "" // or all would have the same
+	fighters, fighterErr := loadFolders(d, "fighters", func(f *file) *Fighter { return readFighter(f, sharedFighter) })
+	stages, stageErr := loadFolders(d, "stages", readStage)
+	sprites, spritesErr := loadSprites(d)
+	sounds, soundsErr := d.allSounds()
+	if err := errors.Join(themeErr, fighterErr, spritesErr, stageErr, soundsErr); err != nil {
 		return nil, err
 	}
 	for name, own := range sprites {
@@ -53,7 +96,45 @@ func (l *Library) Reload(fsys fs.FS) (*Library, error) {
 		fighter.Sprites = own
 		fighters[name] = &fighter
 	}
-	return &Library{fighters, stages, sharedFighter, sharedStage, images.used}, nil
+	loaded := &Library{theme, sounds, fighters, stages, sharedFighter, sharedStage, d.images.used, d.read, d.soundFiles}
+	for _, fighter := range append(slices.Collect(maps.Values(fighters)), sharedFighter) {
+		for _, entity := range fighter.Entities {
+			if entity.Fighter != "" {
+				entity.Body = loaded.Fighter(entity.Fighter)
+			}
+		}
+	}
+	for _, f := range d.read {
+		f.folder = nil // which would keep the last library's images alive
+	}
+	return loaded, nil
+}
+
+// Display returns a name from the data files as it is shown.
+func Display(name string) string {
+	return strings.ToUpper(strings.NewReplacer("_", " ", "-", " ").Replace(name))
+}
+
+func displayName(given, name string) string { return cmp.Or(strings.ToUpper(given), Display(name)) }
+
+// DisplayName is what every screen calls the fighter whose folder has a name.
+func (a *Fighter) DisplayName(name string) string { return displayName(a.Name, name) }
+
+// MoveName is what every screen calls one of the fighter's moves.
+func (a *Fighter) MoveName(move string) string { return displayName(a.MoveNames[move], move) }
+
+// FighterName is what every screen calls a fighter.
+func (l *Library) FighterName(name string) string { return l.Fighter(name).DisplayName(name) }
+
+// StageName is what every screen calls a stage.
+func (l *Library) StageName(name string) string { return displayName(l.Stage(name).Name, name) }
+
+// Music returns the music of a match, or that of the menus if it is nil. There may be none.
+func (l *Library) Music(m *roster.Match) *sound.Music {
+	if m == nil {
+		return l.Theme.MenuMusic
+	}
+	return cmp.Or(l.Stage(m.Stage.Name).Music, l.Theme.FightMusic)
 }
 
 // Fighter returns a fighter's art, or the shared art if they have none.
@@ -91,40 +172,47 @@ func find(fsys fs.FS, names ...string) string {
 	return found
 }
 
-func load[T Fighter | Stage](fsys fs.FS, name string, read func(*file) *T) (*T, error) {
-	f, err := open(fsys, name, maxFileBytes)
+func load[T Fighter | Stage | Theme](d *folder, name string, read func(*file) *T) (*T, error) {
+	f, err := d.open(name, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
+	d.read[strings.ToLower(name)] = f
 	value := read(f)
 	return value, f.err()
 }
 
 // loadShared lays a folder's shared file over the built-in one, so that nothing which is asked for
 // by name can be missing.
-func loadShared[T Fighter | Stage](fsys fs.FS, name string, read func(f *file, under *T) *T) (*T, error) {
-	builtin, err := load(assets.FS(), path.Join("art", name), func(f *file) *T { return read(f, new(T)) })
-	if own := find(fsys, "art", name); own != "" && err == nil {
-		return load(fsys, own, func(f *file) *T { return read(f, builtin) })
+func loadShared[T Fighter | Stage | Theme](d *folder, read func(f *file, under *T) *T, names ...string) (*T, error) {
+	builtin, err := load(newFolder(assets.FS(), nil), path.Join(names...), func(f *file) *T { return read(f, new(T)) })
+	if own := d.find(names); own != "" && err == nil {
+		return load(d, own, func(f *file) *T { return read(f, builtin) })
 	}
 	return builtin, err
 }
 
-func loadFolders[T Fighter | Stage](fsys fs.FS, top string, read func(*file) *T) (map[string]*T, error) {
-	entries, _ := fs.ReadDir(fsys, find(fsys, top)) // with no such folder, everything looks plain
+func loadFolders[T Fighter | Stage](d *folder, top string, read func(*file) *T) (map[string]*T, error) {
+	entries, _ := fs.ReadDir(d.files, find(d.files, top)) // with no such folder, everything looks plain
 	loaded := map[string]*T{}
 	var mistakes []error
 	for _, entry := range entries {
-		name := find(fsys, top, entry.Name(), "art.toml")
-		if name == "" || strings.ContainsAny(entry.Name()[:1], "._") {
+		name := find(d.files, top, entry.Name(), "art.toml")
+		if name == "" || hidden(entry) {
 			continue
 		}
 		if len(loaded) == maxFolders {
 			return nil, fmt.Errorf("%s: there are more than %d folders; remove some", top, maxFolders)
 		}
-		value, err := load(fsys, name, read)
+		value, err := load(d, name, read)
 		loaded[strings.ToLower(entry.Name())] = value
 		mistakes = append(mistakes, err)
 	}
 	return loaded, errors.Join(mistakes...)
+}
+
+// HasMusic reports whether any screen or stage has music.
+func (l *Library) HasMusic() bool {
+	has := func(stage *Stage) bool { return stage.Music != nil }
+	return l.Theme.MenuMusic != nil || l.Theme.FightMusic != nil || has(l.sharedStage) || slices.ContainsFunc(slices.Collect(maps.Values(l.stages)), has)
 }

@@ -13,6 +13,9 @@ const (
 	Far
 )
 
+// ReactionPrefix begins the name of the pose or the tag for a reaction, which may share its own with a move.
+const ReactionPrefix = "reaction_"
+
 // Variant chooses between drawings of a hand or a face.
 type Variant uint8
 
@@ -122,6 +125,7 @@ func (a *Fighter) readPoses(f *file, poses map[string]poseFile) {
 			in.Like = "stand"
 		}
 		if in.Like != "" {
+			f.usedPoses = append(f.usedPoses, in.Like)
 			read(in.Like)
 			var found bool
 			if base, found = a.Poses[in.Like]; !found {
@@ -177,6 +181,7 @@ func (a *Fighter) readMoves(f *file, moves map[string]moveFile) {
 			f.fail(key+".poses", "write [windup, strike] or [windup, strike, recover]")
 			continue
 		}
+		f.usedPoses = append(f.usedPoses, in.Poses...)
 		for _, pose := range in.Poses {
 			f.choice(key+".poses", pose, known)
 		}

@@ -82,16 +82,17 @@ func (c Clip) At(share float64) *Sprite {
 	return c[len(c)-1]
 }
 
-func loadSprites(fsys fs.FS, images *imageCache) (map[string]*Sprites, error) {
+func loadSprites(d *folder) (map[string]*Sprites, error) {
+	fsys := d.files
 	entries, _ := fs.ReadDir(fsys, find(fsys, "fighters")) // the roster reports a folder that cannot be read
 	loaded := map[string]*Sprites{}
 	var mistakes []error
 	for _, entry := range entries {
 		name := find(fsys, "fighters", entry.Name(), SpritesFile)
-		if name == "" || strings.ContainsAny(entry.Name()[:1], "._") || len(loaded) == maxFolders {
+		if name == "" || hidden(entry) || len(loaded) == maxFolders {
 			continue
 		}
-		r := sheetReader{fsys: fsys, images: images, Sprites: Sprites{File: name, Clips: map[string]Clip{}}}
+		r := sheetReader{folder: d, Sprites: Sprites{File: name, Clips: map[string]Clip{}}}
 		r.read()
 		loaded[strings.ToLower(entry.Name())] = &r.Sprites
 		mistakes = append(mistakes, r.mistakes...)
@@ -102,8 +103,7 @@ func loadSprites(fsys fs.FS, images *imageCache) (map[string]*Sprites, error) {
 // sheetReader reads one sheet. It counts frames from 1 in what it reports, as Aseprite's timeline does.
 type sheetReader struct {
 	Sprites
-	fsys     fs.FS
-	images   *imageCache
+	folder   *folder
 	mistakes []error
 }
 
@@ -114,7 +114,7 @@ func (r *sheetReader) fail(name, format string, args ...any) {
 }
 
 func (r *sheetReader) read() {
-	f, err := open(r.fsys, r.File, maxSheetBytes)
+	f, err := r.folder.open(r.File, maxSheetBytes)
 	if err != nil {
 		r.mistakes = append(r.mistakes, err)
 		return
@@ -125,20 +125,23 @@ func (r *sheetReader) read() {
 		r.fail(fmt.Sprintf("%s:%d", r.File, line), "%v", err)
 	case err != nil:
 		r.fail(r.File, "%v", err)
+	case sheet.Unusable() != nil:
+		r.fail(r.File, "%v", sheet.Unusable())
 	case len(sheet.Frames) == 0:
 		r.fail(r.File, "there are no frames; use File, Export Sprite Sheet in Aseprite, with JSON Data ticked")
 	case len(sheet.Meta.Tags) > maxTags:
 		r.fail(r.File, "there are more than %d tags; remove some", maxTags)
 	case r.readPictures(&sheet.Meta):
 		body := bodyKeys(sheet.Meta.Slices)
-		r.readClips(sheet.Meta.Tags, r.readFrames(sheet.Frames, body))
-		r.measure(sheet.Meta.Tags, body)
+		sprites := r.readFrames(sheet.Frames, body)
+		r.readClips(sheet.Meta.Tags, sprites)
+		r.measure(sheet.Meta.Tags, body, sprites)
 	}
 }
 
 func (r *sheetReader) readPictures(meta *aseprite.Meta) bool {
 	beside := func(name string) string {
-		return find(r.fsys, append(strings.Split(path.Dir(r.File), "/"), name)...)
+		return find(r.folder.files, append(strings.Split(path.Dir(r.File), "/"), name)...)
 	}
 	// Aseprite may write the whole path of the artist's machine.
 	wanted := meta.Image[strings.LastIndexAny(meta.Image, `/\`)+1:]
@@ -166,7 +169,7 @@ func (r *sheetReader) readPictures(meta *aseprite.Meta) bool {
 }
 
 func (r *sheetReader) readPicture(name string) (*paint.Picture, digest) {
-	decoded, sum, err := r.images.read(r.fsys, name)
+	decoded, sum, err := r.folder.images.read(r.folder.files, name)
 	if err != nil {
 		r.mistakes = append(r.mistakes, err)
 		return nil, sum
@@ -218,6 +221,7 @@ func (r *sheetReader) readFrames(frames aseprite.Frames, b body) (sprites Clip) 
 	for i, frame := range frames {
 		at := frame.Frame
 		corner := vec(frame.Source.Point).Sub(b.feet(i, cmp.Or(frame.SourceSize, at.Size)))
+		corner = corner.Sub(vec(frame.Padding()))
 		switch {
 		case frame.Rotated:
 			r.fail(r.File, "frame %d is rotated; pack the sheet without rotation", i+1)
@@ -262,8 +266,27 @@ func (r *sheetReader) readClips(tags []aseprite.Tag, sprites Clip) {
 	}
 }
 
-// measure takes the fighter's height from the first frame of StandTag.
-func (r *sheetReader) measure(tags []aseprite.Tag, b body) {
+// drawnRows returns the top and the foot of what is not clear in a sprite, measured as its Corner is.
+func (r *sheetReader) drawnRows(sprite *Sprite) (top, foot float64) {
+	part := sprite.Part
+	first, last := part.Max.Y, part.Min.Y
+	for y := part.Min.Y; y < part.Max.Y; y++ {
+		for x := part.Min.X; x < part.Max.X; x++ {
+			if r.Pictures[0].RGBAAt(x, y).A > 0 {
+				first, last = min(first, y), y+1
+				break
+			}
+		}
+	}
+	if first >= last {
+		first, last = part.Min.Y, part.Max.Y
+	}
+	return sprite.Corner.Y + float64(first-part.Min.Y), sprite.Corner.Y + float64(last-part.Min.Y)
+}
+
+// measure takes the fighter's height from the first frame of StandTag. With no slice to place the feet, it also
+// stands that frame on the floor.
+func (r *sheetReader) measure(tags []aseprite.Tag, b body, sprites Clip) {
 	at := slices.IndexFunc(tags, func(tag aseprite.Tag) bool { return strings.TrimSpace(tag.Name) == StandTag })
 	if at < 0 {
 		r.fail(r.File, "no tag is called %q; tag the standing frames so, and export with Tags ticked", StandTag)
@@ -271,7 +294,14 @@ func (r *sheetReader) measure(tags []aseprite.Tag, b body) {
 	if len(r.mistakes) > 0 {
 		return
 	}
-	r.Height = -r.Clips[StandTag][0].Corner.Y
+	top, foot := r.drawnRows(r.Clips[StandTag][0])
+	r.Height = -top
+	if len(b.keys) == 0 {
+		r.Height = foot - top
+		for _, sprite := range sprites {
+			sprite.Corner.Y -= foot
+		}
+	}
 	if b.named {
 		r.Height = float64(b.on(tags[at].From).Bounds.H)
 	}

@@ -66,12 +66,12 @@ func TestTheArrayFormAndOtherSavingsReadAsTheHashDoes(t *testing.T) {
 	}
 }
 
-func TestWithNoBodySliceAnyPivotOrTheCanvasPlacesTheFeet(t *testing.T) {
+func TestWithNoBodySliceAnyPivotOrTheDrawingPlacesTheFeet(t *testing.T) {
 	renamed := loadSheet(t, strings.Replace(goldenSheet(t), `"body"`, `"Slice 1"`, 1))
 	assert.Equal(t, paint.V(-5, -30), renamed.Clips["stand"][0].Corner)
 	assert.InDelta(t, 30, renamed.Height, 0)
 	none := loadSheet(t, strings.Replace(goldenSheet(t), `"slices"`, `"others"`, 1))
-	assert.Equal(t, paint.V(-9, -32), none.Clips["stand"][0].Corner)
+	assert.Equal(t, paint.V(-9, -30), none.Clips["stand"][0].Corner)
 }
 
 func TestMistakesInASheetNameTheirFileAndFix(t *testing.T) {

@@ -6,11 +6,17 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/internal/datafile"
 )
 
-const maxKnots = 200
+const (
+	maxKnots           = 200
+	maxLabelCharacters = 40
+)
 
 // sorted goes through a table by key, so that mistakes are listed in the same order every time.
 func sorted[V any](table map[string]V) iter.Seq2[string, V] {
@@ -72,8 +78,8 @@ func (f *file) vec(key string, list []float64, v *paint.Vec) {
 // choice returns the index of word in known.
 func (f *file) choice(key, word string, known []string) int {
 	index := slices.Index(known, strings.TrimSpace(word))
-	if index < 0 {
-		f.fail(key, "%.40q does not exist; use one of: %s", word, strings.TrimPrefix(strings.Join(known, ", "), ", "))
+	if index < 0 && len(f.mistakes) < maxMistakes {
+		f.fail(key, "%.40q does not exist; %s", word, datafile.Suggest(word, slices.DeleteFunc(slices.Clone(known), func(name string) bool { return name == "" })))
 	}
 	return max(index, 0)
 }
@@ -99,4 +105,38 @@ func override[T any](value, with *T) {
 	if with != nil {
 		*value = *with
 	}
+}
+
+// cloned is maps.Clone, but never returns nil.
+func cloned[V any](table map[string]V) map[string]V {
+	clone := map[string]V{}
+	maps.Copy(clone, table)
+	return clone
+}
+
+func (f *file) optionalColour(key, text string, colour *paint.Colour) {
+	if f.has(key) {
+		*colour = f.colour(key, text)
+	}
+}
+
+// gradient reads a top colour and a bottom one, or one for both.
+func (f *file) gradient(key string, texts []string, colours *[2]paint.Colour) {
+	if len(texts) == 1 || len(texts) == 2 {
+		*colours = [2]paint.Colour{f.colour(key, texts[0]), f.colour(key, texts[len(texts)-1])}
+	} else if f.has(key) {
+		f.fail(key, "write two colours: [top, bottom]")
+	}
+}
+
+// label reads text that is shown to players.
+func (f *file) label(key, text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	invisible := func(char rune) bool { return !unicode.IsPrint(char) && !unicode.Is(unicode.Join_Control, char) }
+	if utf8.RuneCountInString(text) > maxLabelCharacters {
+		f.fail(key, "it is longer than %d characters; shorten it", maxLabelCharacters)
+	} else if strings.ContainsFunc(text, invisible) {
+		f.fail(key, "%q has a character that cannot be shown; remove it", text)
+	}
+	return text
 }

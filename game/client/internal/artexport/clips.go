@@ -72,6 +72,9 @@ func actionClips(p *animator.Animator) []clip {
 func moveClips(data *roster.Fighter) (clips []clip) {
 	for id := range data.Moves {
 		move := &data.Moves[id]
+		if move.Entity != 0 {
+			continue
+		}
 		part := func(suffix string, count int32, action fight.Action, first, last int32) {
 			frames := last - first + 1
 			if frames < 1 {

@@ -4,20 +4,24 @@ package artexport
 import (
 	"fmt"
 	"image"
+	"slices"
+	"strings"
 
 	"github.com/backstep/backstep/game/client/internal/animator"
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/datafile"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
 // A cell is 300 by 280 centimetres, at a pixel each. A move takes three.
 const (
-	cellWidth  = 300
-	cellHeight = 280
-	columns    = 9
+	cellWidth    = 300
+	cellHeight   = 280
+	sheetColumns = 9
+	maxMoveCells = 135
 )
 
 type cell struct {
@@ -28,11 +32,33 @@ type cell struct {
 
 // Draw returns the sheet.
 func Draw(fighterArt *art.Fighter, data *roster.Fighter) (*image.RGBA, error) {
+	return drawCells(fighterArt, data, append(actionCells(data), moveCells(data)...), sheetColumns)
+}
+
+// DrawMove returns a sheet of every frame of a move. Of a very long one it has frames at even steps.
+func DrawMove(fighterArt *art.Fighter, data *roster.Fighter, name string) (*image.RGBA, error) {
+	var names []string
+	for i := range data.Moves {
+		names = append(names, data.Moves[i].Name)
+	}
+	name = strings.ToLower(strings.TrimSpace(name))
+	id := slices.Index(names, name)
+	if id < 0 {
+		return nil, fmt.Errorf("%s has no move called %s; %s", data.Name, datafile.Quote(name), datafile.Suggest(name, names))
+	}
+	var cells []cell
+	frames := data.Moves[id].Frames
+	for frame := int32(1); frame <= frames; frame += (frames + maxMoveCells - 1) / maxMoveCells {
+		cells = append(cells, moveCell(data, id, frame))
+	}
+	return drawCells(fighterArt, data, cells, min(len(cells), sheetColumns))
+}
+
+func drawCells(fighterArt *art.Fighter, data *roster.Fighter, cells []cell, columns int) (*image.RGBA, error) {
 	atlas, err := paint.NewAtlas()
 	if err != nil {
 		return nil, err
 	}
-	cells := append(actionCells(data), moveCells(data)...)
 	picture := image.NewRGBA(image.Rect(0, 0, columns*cellWidth, (len(cells)+columns-1)/columns*cellHeight))
 	c := paint.NewCanvas(atlas)
 	c.Fill(paint.RGB(0x575b7a), paint.Box(-1, -1, float64(picture.Rect.Dx()+2), float64(picture.Rect.Dy()+2))...)
@@ -80,14 +106,19 @@ func moveCells(data *roster.Fighter) (cells []cell) {
 		move := &data.Moves[id]
 		strikeFrames := animator.StrikeFrames(move)
 		for _, frame := range [...]int32{max(strikeFrames.First-1, 1), strikeFrames.First, (strikeFrames.Last + move.Frames + 1) / 2} {
-			f := fight.Fighter{Action: fight.Perform, Move: roster.MoveID(id), Frame: frame, Duration: move.Frames, Facing: 1}
-			if move.Posture == roster.Airborne {
-				f.Position.Y = 1
-			}
-			cells = append(cells, cell{label: fmt.Sprintf("%s  %d/%d", move.Name, frame, move.Frames), fighter: f})
+			cells = append(cells, moveCell(data, id, frame))
 		}
 	}
 	return cells
+}
+
+func moveCell(data *roster.Fighter, id int, frame int32) cell {
+	move := &data.Moves[id]
+	f := fight.Fighter{Action: fight.Perform, Move: roster.MoveID(id), Frame: frame, Duration: move.Frames, Facing: 1}
+	if move.Posture == roster.Airborne {
+		f.Position.Y = 1
+	}
+	return cell{label: fmt.Sprintf("%s  %d/%d", move.Name, frame, move.Frames), fighter: f}
 }
 
 func (cell *cell) draw(c *paint.Canvas, p *animator.Animator) {
@@ -96,9 +127,21 @@ func (cell *cell) draw(c *paint.Canvas, p *animator.Animator) {
 	c.Text(&paint.Style{Size: 15, Colour: paint.White()}, paint.V(10, cellHeight-8), cell.label)
 	c.Space = c.Space.Nest(paint.Scaled(paint.V(105, floor), 1, -1))
 	f := &cell.fighter
+	env, move := &animator.Environment{Rim: paint.White()}, f.Performing(p.Data)
+	if move != nil && move.Entity != 0 {
+		e := fight.Entity{Kind: move.Entity, Move: f.Move, Frame: f.Frame, Age: f.Frame, Facing: 1}
+		if e.Data(p.Data).Gravity == 0 { // one that flies has boxes below it too
+			e.Position.Y = 120 * fixed.One
+		}
+		p.DrawEntity(c, &e, env)
+		animator.DrawEntityBoxes(c, &e, p.Data)
+		return
+	}
 	frame := p.Animate(f, f, 0)
-	p.Draw(c, &frame, &animator.Environment{Rim: paint.White()})
-	if move := f.Performing(p.Data); move != nil {
+	p.DrawEffect(c, move, f.Frame, true)
+	p.Draw(c, &frame, env)
+	p.DrawEffect(c, move, f.Frame, false)
+	if move != nil {
 		for i := range move.Projectiles {
 			if data := &move.Projectiles[i]; data.Frame == f.Frame {
 				f.Projectiles[0] = fight.Projectile{Position: data.At, Hits: 1, Move: uint8(f.Move), Index: uint8(i), Facing: 1}
@@ -106,5 +149,5 @@ func (cell *cell) draw(c *paint.Canvas, p *animator.Animator) {
 			}
 		}
 	}
-	animator.DrawBoxes(c, f, p.Data)
+	animator.DrawBoxes(c, f, p.Data, nil)
 }

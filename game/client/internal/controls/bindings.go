@@ -10,7 +10,8 @@ import (
 // Action is what a key or button can be bound to.
 type Action uint8
 
-// The actions. The first eight are in the order of fight.Input's bits.
+// The actions. The directions are in the order of fight.Input's bits. A Scheme says what the attacks do, which are
+// named for the default one.
 const (
 	Up Action = iota
 	Down
@@ -23,24 +24,14 @@ const (
 	Throw
 	Super
 	Pause
+	Seventh
+	Eighth
 	// Actions is how many there are.
 	Actions
 )
 
 func (a Action) String() string {
-	return [...]string{"up", "down", "left", "right", "light", "medium", "heavy", "special", "throw", "super", "pause"}[a]
-}
-
-func (a Action) input() fight.Input {
-	switch a {
-	case Throw:
-		return fight.Light | fight.Medium
-	case Super:
-		return fight.Heavy | fight.Special
-	case Pause:
-		return 0
-	}
-	return fight.Up << a
+	return [...]string{"up", "down", "left", "right", "light", "medium", "heavy", "special", "throw", "super", "pause", "button_7", "button_8"}[a]
 }
 
 // Layout has the controls of each action. Its slices are replaced and never changed, so a copy is safe.
@@ -51,10 +42,10 @@ func (l *Layout) action(control Control) (Action, bool) {
 	return Action(at), at >= 0
 }
 
-func (l *Layout) input(controls []Control) (in fight.Input) {
+func (l *Layout) input(scheme Scheme, controls []Control) (in fight.Input) {
 	for _, control := range controls {
 		if action, bound := l.action(control); bound {
-			in |= action.input()
+			in |= scheme.input(action)
 		}
 	}
 	return in
@@ -90,11 +81,13 @@ func (m Model) DefaultLayout() Layout {
 		return Layout{
 			{"d-pad up"}, {"d-pad down"}, {"d-pad left"}, {"d-pad right"},
 			{"west"}, {"north"}, {"east", "right bumper"}, {"south"}, {"left bumper"}, {"right trigger"}, {"start"},
+			{"left trigger"}, {"right stick"},
 		}
 	}
 	return Layout{
 		{"hat up"}, {"hat down"}, {"hat left"}, {"hat right"},
 		{"button 1"}, {"button 2"}, {"button 3"}, {"button 4"}, {"button 5"}, {"button 6"}, {"button 8", "button 10"},
+		{"button 7"}, {"button 9"},
 	}
 }
 
@@ -109,8 +102,8 @@ type Bindings struct {
 // DefaultBindings returns the bindings that docs/controls.md lists.
 func DefaultBindings() Bindings {
 	return Bindings{Pads: map[Model]Layout{}, Keys: [2]Layout{
-		{{"w", "space"}, {"s"}, {"a"}, {"d"}, {"z"}, {"x"}, {"c"}, {"v"}, {"f"}, {"g"}, {"tab"}},
-		{{"arrowup"}, {"arrowdown"}, {"arrowleft"}, {"arrowright"}, {"j"}, {"k"}, {"l"}, {"i"}, {"u"}, {"o"}, {"p"}},
+		{{"w", "space"}, {"s"}, {"a"}, {"d"}, {"z"}, {"x"}, {"c"}, {"v"}, {"f"}, {"g"}, {"tab"}, {"r"}, {"t"}},
+		{{"arrowup"}, {"arrowdown"}, {"arrowleft"}, {"arrowright"}, {"j"}, {"k"}, {"l"}, {"i"}, {"u"}, {"o"}, {"p"}, {"m"}, {"comma"}},
 	}}
 }
 

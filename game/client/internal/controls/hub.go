@@ -37,13 +37,15 @@ func (d *Device) Standard() bool { return !d.Keyboard() && d.model.Standard() }
 // Hub keeps track of the devices.
 type Hub struct {
 	// Devices are the keyboard's two halves, then every pad that has been seen.
-	Devices  []*Device
+	Devices []*Device
+	// Scheme is what the attack actions do.
+	Scheme   Scheme
 	bindings *Bindings
 }
 
 // NewHub returns a hub that follows bindings as they change.
 func NewHub(bindings *Bindings) *Hub {
-	return &Hub{bindings: bindings, Devices: []*Device{
+	return &Hub{bindings: bindings, Scheme: DefaultScheme(), Devices: []*Device{
 		{Name: "Keyboard, left", Plugged: true}, {Name: "Keyboard, right", Plugged: true, half: 1},
 	}}
 }
@@ -51,7 +53,7 @@ func NewHub(bindings *Bindings) *Hub {
 // Update takes in a snapshot, some time after the last.
 func (h *Hub) Update(s Snapshot, elapsed time.Duration) {
 	for _, d := range h.Devices[:2] {
-		d.update(h.bindings, s.Keys, s.JustPressed, 0, elapsed)
+		d.update(h, s.Keys, s.JustPressed, 0, elapsed)
 	}
 	for _, d := range h.Devices[2:] {
 		if d.Plugged && !slices.ContainsFunc(s.Pads, d.is) {
@@ -66,7 +68,7 @@ func (h *Hub) Update(s Snapshot, elapsed time.Duration) {
 			stick = 0
 		}
 		justPressed := slices.DeleteFunc(slices.Clone(pad.Held), func(c Control) bool { return slices.Contains(d.down, c) })
-		d.update(h.bindings, pad.Held, justPressed, stick, elapsed)
+		d.update(h, pad.Held, justPressed, stick, elapsed)
 	}
 }
 
@@ -86,14 +88,14 @@ func (h *Hub) deviceOf(pad Pad) *Device {
 	return h.Devices[at]
 }
 
-func (d *Device) update(bindings *Bindings, down, justPressed []Control, stick fight.Input, elapsed time.Duration) {
-	layout := bindings.Layout(d)
+func (d *Device) update(h *Hub, down, justPressed []Control, stick fight.Input, elapsed time.Duration) {
+	layout := h.bindings.Layout(d)
 	before := d.held
 	// What was held is read with today's layout, so that a control is not pressed by being rebound.
-	before |= layout.input(d.down)
+	before |= layout.input(h.Scheme, d.down)
 	d.down, d.JustPressed = down, justPressed
-	d.held = layout.input(down) | stick
-	d.pressed = layout.input(justPressed)
+	d.held = layout.input(h.Scheme, down) | stick
+	d.pressed = layout.input(h.Scheme, justPressed)
 	fresh := d.pressed | d.held&^before
 	if !d.Keyboard() && d.held&before&directions != 0 {
 		fresh = 0 // a stick that wobbles into a diagonal has not been pushed again

@@ -1,6 +1,8 @@
 package controls
 
 import (
+	"slices"
+
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/fight"
 )
@@ -22,22 +24,27 @@ func StickCentre() paint.Vec { return paint.V(160, 520) }
 
 // TouchButton is one of the on-screen buttons.
 type TouchButton struct {
-	Action Action
-	At     paint.Vec
+	Attack
+	At paint.Vec
 }
 
-// TouchButtons returns the on-screen buttons, in two arcs under the right thumb.
-func TouchButtons() [6]TouchButton {
-	return [...]TouchButton{
-		{Light, paint.V(966, 588)}, {Medium, paint.V(1084, 558)}, {Heavy, paint.V(1206, 548)},
-		{Throw, paint.V(950, 468)}, {Special, paint.V(1070, 436)}, {Super, paint.V(1194, 426)},
+// Buttons returns the on-screen buttons, in arcs of three under the right thumb.
+func (p *TouchPad) Buttons() (buttons []TouchButton) {
+	places := []paint.Vec{{X: 966, Y: 588}, {X: 1084, Y: 558}, {X: 1206, Y: 548}, {X: 950, Y: 468}, {X: 1070, Y: 436}, {X: 1194, Y: 426}, {X: 1056, Y: 314}, {X: 1182, Y: 304}}
+	if slices.Equal(p.Scheme, DefaultScheme()) { // Throw lies above the buttons that it presses
+		places[3], places[4] = places[4], places[3]
 	}
+	for i, attack := range p.Scheme {
+		buttons = append(buttons, TouchButton{attack, places[i]})
+	}
+	return buttons
 }
 
 // TouchPad is the on-screen stick and buttons. Each finger works on its own.
 type TouchPad struct {
 	// Device is for a Player to sample. It asks nothing of menus.
 	Device  Device
+	Scheme  Scheme
 	fingers map[int]finger
 }
 
@@ -49,9 +56,9 @@ type finger struct {
 func (f finger) tilt() paint.Vec { return f.at.Sub(StickCentre()).Mul(1.0 / stickTravel) }
 
 // button returns the nearest one in reach.
-func (f finger) button() (action Action, found bool) {
+func (p *TouchPad) button(f finger) (action Action, found bool) {
 	nearest := float64(buttonReach)
-	for _, button := range TouchButtons() {
+	for _, button := range p.Buttons() {
 		if distance := f.at.Sub(button.At).Len(); distance < nearest && !f.onStick {
 			nearest = distance
 			action = button.Action
@@ -61,12 +68,12 @@ func (f finger) button() (action Action, found bool) {
 	return action, found
 }
 
-func (f finger) input() fight.Input {
+func (p *TouchPad) input(f finger) fight.Input {
 	if f.onStick {
 		return stickInput(f.tilt().X, f.tilt().Y)
 	}
-	if action, found := f.button(); found {
-		return action.input()
+	if action, found := p.button(f); found {
+		return p.Scheme.input(action)
 	}
 	return 0
 }
@@ -83,7 +90,7 @@ func (p *TouchPad) Update(events []PointerEvent) {
 		case event.Action == Press:
 			f = finger{at: event.At, onStick: event.At.X < stickZone}
 			p.fingers[event.Finger] = f
-			p.Device.pressed |= f.input()
+			p.Device.pressed |= p.input(f)
 		case event.Action == Move && down:
 			f.at = event.At
 			p.fingers[event.Finger] = f
@@ -93,7 +100,7 @@ func (p *TouchPad) Update(events []PointerEvent) {
 	}
 	p.Device.held = 0
 	for _, f := range p.fingers {
-		p.Device.held |= f.input()
+		p.Device.held |= p.input(f)
 	}
 }
 
@@ -110,7 +117,7 @@ func (p *TouchPad) Knob() paint.Vec {
 // Holds reports whether a finger is on an action's button.
 func (p *TouchPad) Holds(action Action) bool {
 	for _, f := range p.fingers {
-		if held, found := f.button(); found && held == action {
+		if held, found := p.button(f); found && held == action {
 			return true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/controls"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
@@ -24,17 +25,17 @@ func (g *Game) legend() (legend []scene.Binding) {
 	if g.lastDevice.Keyboard() {
 		devices = g.hub.Devices[:2]
 	}
-	describe := func(name string, of func(*controls.Layout) string) {
+	describe := func(look art.Button, of func(*controls.Layout) string) {
 		var ways []string
 		for _, d := range devices {
 			layout := g.settings.Bindings.Layout(d)
 			ways = append(ways, of(&layout))
 		}
-		legend = append(legend, scene.Binding{Action: name, Controls: strings.Join(ways, " / ")})
+		legend = append(legend, scene.Binding{Action: look.Name, Colour: look.Colour, Controls: strings.Join(ways, " / ")})
 	}
-	describe("move", movementLabel)
-	for action := controls.Light; action <= controls.Super; action++ {
-		describe(action.String(), func(layout *controls.Layout) string { return firstLabel(layout, action) })
+	describe(art.Button{Name: "move", Colour: g.config.Art.Theme.Text}, movementLabel)
+	for _, attack := range g.hub.Scheme {
+		describe(g.attackLook(attack), func(layout *controls.Layout) string { return firstLabel(layout, attack.Action) })
 	}
 	return legend
 }

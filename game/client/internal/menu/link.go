@@ -109,6 +109,6 @@ func (s *downloading) show(g *Game, file GivenReplay) {
 }
 
 func (s *downloading) draw(g *Game, c *paint.Canvas) {
-	s.Draw(c, &scene.Labels{Message: "Fetching the match"})
+	s.Draw(c, g.config.Art.Theme, &scene.Labels{Message: "Fetching the match"})
 	scene.DrawFooter(c, "", g.prompts("", "Cancel"))
 }

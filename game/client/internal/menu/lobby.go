@@ -338,6 +338,6 @@ func (s *connecting) update(g *Game) {
 }
 
 func (s *connecting) draw(g *Game, c *paint.Canvas) {
-	s.Draw(c, &scene.Labels{Message: g.lobby.Status()})
+	s.Draw(c, g.config.Art.Theme, &scene.Labels{Message: g.lobby.Status()})
 	scene.DrawFooter(c, "", g.prompts("", "Cancel"))
 }

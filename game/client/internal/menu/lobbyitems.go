@@ -122,16 +122,27 @@ func (l *lobbyScreen) items(g *Game) []item {
 		rows = []item{{label: "Switch to classic", hint: "Use the first release's fighters until you leave this lobby.", choose: l.SwitchToClassic}, first}
 	}
 	return slices.Concat(rows, l.nameItems(g), []item{
-		{label: "Fighter", value: scene.Display(l.Choice.Fighter), hint: "Left and right change it.", adjust: func(step int) {
-			l.Choose(duel.Choice{Fighter: turned(l.Roster.Fighters(), l.Choice.Fighter, step), Stage: l.Choice.Stage})
-			g.settings.Online.Fighter = l.Choice.Fighter
-			g.save()
-		}},
-		l.stageItem(func(step int) {
+		l.fighterItem(g, func(step int) string { return turned(l.Roster.Fighters(), l.Choice.Fighter, step) }),
+		l.stageItem(g, func(step int) {
 			l.Choose(duel.Choice{Fighter: l.Choice.Fighter, Stage: turned(l.Roster.Stages(), l.Choice.Stage, step)})
 		}),
 		l.delayItem(g), l.chatItem(g),
 	}, l.lastItems(g))
+}
+
+// fighterItem also opens the fighter select, if there are too many to step through.
+func (l *lobbyScreen) fighterItem(g *Game, turned func(step int) string) item {
+	choose := func(name string) {
+		l.Choose(duel.Choice{Fighter: name, Stage: l.Choice.Stage})
+		g.settings.Online.Fighter = l.Choice.Fighter
+		g.save()
+	}
+	row := item{label: "Fighter", value: g.config.Art.FighterName(l.Choice.Fighter), hint: "Left and right change it.", adjust: func(step int) { choose(turned(step)) }}
+	if scene.Columns(len(l.Roster.Fighters())) > 1 {
+		row.hint = "Left and right change it. Choose it to see all the fighters."
+		row.choose = func() { g.push(newSingleSelect(l.Roster, l.Choice.Fighter, choose)) }
+	}
+	return row
 }
 
 func choiceOf(seat netplay.Seat) (choice duel.Choice) {
@@ -139,11 +150,11 @@ func choiceOf(seat netplay.Seat) (choice duel.Choice) {
 	return choice
 }
 
-func (l *lobbyScreen) stageItem(adjust func(int)) item {
+func (l *lobbyScreen) stageItem(g *Game, adjust func(int)) item {
 	if l.room.Player == 1 && l.HasOpponent() {
-		return item{label: "Stage", value: scene.Display(choiceOf(l.room.Seats[0]).Stage), hint: "The player on the left chooses it.", choose: func() {}}
+		return item{label: "Stage", value: g.config.Art.StageName(choiceOf(l.room.Seats[0]).Stage), hint: "The player on the left chooses it.", choose: func() {}}
 	}
-	return item{label: "Stage", value: scene.Display(l.Choice.Stage), hint: "Left and right change it.", adjust: adjust}
+	return item{label: "Stage", value: g.config.Art.StageName(l.Choice.Stage), hint: "Left and right change it.", adjust: adjust}
 }
 
 func frameCount(frames int) string {

@@ -67,8 +67,11 @@ type Game struct {
 	// saveFailed is set once the player has been told that the settings cannot be saved.
 	saveFailed bool
 	hub        *controls.Hub
-	renderer   *scene.Renderer
-	screens    []screen
+	// schemeFighters are those that the hub's scheme was made for, and system has their buttons.
+	schemeFighters [2]*roster.Fighter
+	system         *roster.System
+	renderer       *scene.Renderer
+	screens        []screen
 	// alerts are shown over the screen, one at a time, until each is dismissed.
 	alerts []string
 	setup  setup
@@ -116,6 +119,7 @@ func New(config Config) *Game {
 	g.lastDevice = g.hub.Devices[1]
 	g.setup = setup{level: bot.Normal, fighters: [2]int{0, 1 % len(config.Roster.Fighters())}}
 	g.apply()
+	g.followContent()
 	return g
 }
 
@@ -154,6 +158,7 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 		g.cue(sound.CueBack)
 	}
 	g.followTextEntry()
+	g.followContent()
 	return len(g.screens) > 0
 }
 
@@ -174,6 +179,7 @@ func (g *Game) UpdateUndrawn(elapsed time.Duration, controlsStale bool) {
 		rows.ignoreFrames -= g.frames()
 	}
 	g.lobby.update(g)
+	g.followContent()
 	g.undrawn = false
 }
 
@@ -213,6 +219,7 @@ func (g *Game) Draw(c *paint.Canvas) {
 	if len(g.screens) == 0 {
 		return
 	}
+	c.SetTheme(&g.config.Art.Theme.Theme)
 	c.Touch = g.touching()
 	g.pointer.padShown = false
 	g.top().draw(g, c)
@@ -269,6 +276,7 @@ func (g *Game) alert(message string) {
 
 func (g *Game) apply() {
 	g.config.Mixer.SetVolume(g.settings.Volume)
+	g.config.Mixer.SetMusicVolume(g.settings.MusicVolume)
 	g.config.SetMode(g.settings.FullScreen, g.settings.Vsync)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
+	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/online"
 )
@@ -29,7 +30,7 @@ func TestANewcomerFromALinkSeesTheKeysSetsANameAndIsAskedBeforeLeaving(t *testin
 		})
 		friend.await("lobby")
 		assert.True(t, friend.showsOwnKeys())
-		assert.Equal(t, []scene.Binding{{Action: "move", Controls: "W A S D / ARROWS"}, {Action: "light", Controls: "Z / J"}}, friend.legend()[:2])
+		assert.Equal(t, []scene.Binding{{Action: "move", Controls: "W A S D / ARROWS"}, {Action: "light", Controls: "Z / J"}}, uncoloured(friend.legend())[:2])
 		friend.keys("k")
 		friend.at("leaving")
 		friend.keys("j")
@@ -54,7 +55,7 @@ func TestANewcomerFromALinkSeesTheKeysSetsANameAndIsAskedBeforeLeaving(t *testin
 func TestTheKeysShownAreThoseOfThePadInUse(t *testing.T) {
 	h := newTestGame(t).padDevice()
 	h.down()
-	assert.Equal(t, []scene.Binding{{Action: "move", Controls: "D-PAD"}, {Action: "light", Controls: "WEST"}}, h.legend()[:2])
+	assert.Equal(t, []scene.Binding{{Action: "move", Controls: "D-PAD"}, {Action: "light", Controls: "WEST"}}, uncoloured(h.legend())[:2])
 }
 
 // shownScore is the one on the results screen.
@@ -155,4 +156,11 @@ func TestTheLocalNetworkIsSearchedOnlyWhileItsListIsOpen(t *testing.T) {
 		ann.until("a guest", ann.lobby.HasOpponent)
 		assert.Zero(t, lan.running)
 	})
+}
+
+func uncoloured(legend []scene.Binding) []scene.Binding {
+	for i := range legend {
+		legend[i].Colour = paint.Colour{}
+	}
+	return legend
 }

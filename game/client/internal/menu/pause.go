@@ -76,5 +76,11 @@ func (m *moveListScreen) update(g *Game) {
 
 func (m *moveListScreen) draw(g *Game, c *paint.Canvas) {
 	g.renderer.DrawMoves(c, m.match, m.side, m.first, func(steps int) { m.scroll(g, steps) })
-	scene.DrawFooter(c, "Shown facing right. Inputs with S are easier and do less damage.", g.prompts("Other fighter", "Back"))
+	hint := "Shown facing right."
+	for _, button := range m.match.System.Buttons {
+		if button.Shortcut {
+			hint += " Inputs with " + button.Name + " are easier and do less damage."
+		}
+	}
+	scene.DrawFooter(c, hint, g.prompts("Other fighter", "Back"))
 }

@@ -180,7 +180,7 @@ func (g *Game) drawFightControls(c *paint.Canvas) {
 	}
 	pad := &g.pointer.pad
 	scene.DrawTouchStick(c, controls.StickCentre(), pad.Knob(), controls.StickRadius)
-	for _, button := range controls.TouchButtons() {
-		scene.DrawTouchButton(c, button.At, controls.ButtonRadius, button.Action.String(), pad.Holds(button.Action))
+	for _, button := range pad.Buttons() {
+		scene.DrawTouchButton(c, button.At, controls.ButtonRadius, g.attackLook(button.Attack), pad.Holds(button.Action))
 	}
 }

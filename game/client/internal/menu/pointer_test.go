@@ -249,7 +249,7 @@ func TestTwoThumbsWorkTheStickAndTheButtonsAtOnce(t *testing.T) {
 	stick := func(x, y float64) paint.Vec { return p.space().Place(controls.StickCentre().Add(paint.V(x, y))) }
 	p.send(p.event(controls.Press, 7, stick(0, 90)))
 	p.send(p.event(controls.Move, 7, stick(-200, 200))) // off the picture, as on a wide phone
-	for _, button := range controls.TouchButtons() {
+	for _, button := range (&controls.TouchPad{Scheme: controls.DefaultScheme()}).Buttons() {
 		p.tapAt(p.space().Place(button.At))
 		c.wait(1)
 	}
@@ -259,7 +259,7 @@ func TestTwoThumbsWorkTheStickAndTheButtonsAtOnce(t *testing.T) {
 	p.tap("Menu")
 	c.at("pause")
 	assert.Equal(t, []fight.Input{
-		fight.Down, fight.Left, fight.Light, fight.Medium, fight.Heavy, fight.Light | fight.Medium, fight.Special, fight.Heavy | fight.Special, fight.Left,
+		fight.Down, fight.Left, fight.Light, fight.Medium, fight.Heavy, fight.Special, fight.Light | fight.Medium, fight.Heavy | fight.Special, fight.Left,
 	}, c.presses()[0])
 }
 

@@ -17,8 +17,8 @@ import (
 
 const (
 	scanInterval = 500 * time.Millisecond
-	// An assets folder has its files at most this deep, as in fighters/NAME/moves.toml.
-	assetDepth      = 3
+	// An assets folder has its files at most this deep, as in fighters/NAME/sounds/hit.wav.
+	assetDepth      = 4
 	maxWatchedFiles = 4096
 )
 
@@ -66,7 +66,7 @@ func (w *folderWatch) describe(to io.Writer, dir string, depth int, left *int) {
 		case err != nil:
 		case info.IsDir() && depth > 1:
 			w.describe(to, name, depth-1, left)
-		case slices.Contains([]string{".toml", ".json", ".png"}, strings.ToLower(path.Ext(name))):
+		case slices.Contains([]string{".toml", ".json", ".png", ".wav", ".mp3", ".ttf", ".otf"}, strings.ToLower(path.Ext(name))):
 			fmt.Fprintln(to, name, info.Size(), info.ModTime().UnixNano())
 		}
 	}

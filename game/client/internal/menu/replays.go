@@ -88,7 +88,7 @@ func (g *Game) readReplayRow(name string) replayRow {
 	var names, sides [2]string
 	for side := range sides {
 		names[side] = cmp.Or(r.Players[side], fmt.Sprintf("Side %d", side+1))
-		sides[side] = fmt.Sprintf("%s (%s)", names[side], scene.Display(d.Data.Fighters[side].Name))
+		sides[side] = fmt.Sprintf("%s (%s)", names[side], g.config.Art.FighterName(d.Data.Fighters[side].Name))
 	}
 	row.winner = "unfinished"
 	row.hint = sides[0] + " against " + sides[1]

@@ -14,17 +14,17 @@ func countStatistic(name string, one, two int32) scene.Statistic {
 
 // newOutcome is the outcome of a match that a side, or 0, has won. The last figure is the caller's.
 func (s *duelView) newOutcome(winner int, last scene.Statistic) *scene.Outcome {
-	fighters := s.duel.Data.Fighters
+	words := s.picture.Theme().Words
 	one := &s.duel.State.Fighters[0]
 	two := &s.duel.State.Fighters[1]
-	outcome := &scene.Outcome{Headline: "DRAW", Side: winner, Statistics: []scene.Statistic{
-		{Name: "against", One: scene.Display(fighters[0].Name), Two: scene.Display(fighters[1].Name)},
+	outcome := &scene.Outcome{Headline: words["draw"], Side: winner, Statistics: []scene.Statistic{
+		{Name: "against", One: s.picture.FighterName(0), Two: s.picture.FighterName(1)},
 		countStatistic("Rounds", int32(one.Wins), int32(two.Wins)),
 		countStatistic("Hits", one.HitsLanded, two.HitsLanded),
 		last,
 	}}
 	if winner != 0 {
-		outcome.Headline = scene.Display(fighters[winner-1].Name) + " WINS"
+		outcome.Headline = s.picture.FighterName(winner-1) + " " + words["wins"]
 		outcome.Winner = s.labels.Names[winner-1]
 	}
 	return outcome

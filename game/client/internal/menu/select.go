@@ -2,6 +2,8 @@ package menu
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/backstep/backstep/game/bot"
 	"github.com/backstep/backstep/game/client/internal/controls"
@@ -42,15 +44,30 @@ func (g *Game) match() *roster.Match {
 
 type fighterSelect struct{ scene.Selection }
 
+func fightersOf(content *roster.Roster) (fighters []*roster.Fighter) {
+	for _, name := range content.Fighters() {
+		m, _ := content.Match(name, name, content.Stages()[0]) // the names come from this roster, so there is no error
+		fighters = append(fighters, m.Fighters[0])
+	}
+	return fighters
+}
+
+// stepInGrid returns the fighter that a direction leads to. Left and right go through all of them in order, and up
+// and down stay in a column.
+func stepInGrid(from, fighters int, command controls.Command) int {
+	columns := scene.Columns(fighters)
+	if command.Vertical() == 0 {
+		return wrap(from+command.Horizontal(), fighters)
+	}
+	column := from % columns
+	rows := (fighters - column + columns - 1) / columns
+	return wrap(from/columns+command.Vertical(), rows)*columns + column
+}
+
 func newFighterSelect(g *Game) screen {
 	s := &fighterSelect{}
 	s.Press = func(fighter int) { s.press(g, fighter) }
-	s.Scroll = func(steps int) { s.point(g, min(max(s.Picks[s.choosing()].Cursor+steps, 0), len(s.Fighters)-1)) }
-	content := g.config.Roster
-	for _, name := range content.Fighters() {
-		m, _ := content.Match(name, name, content.Stages()[0]) // the names come from this roster, so there is no error
-		s.Fighters = append(s.Fighters, m.Fighters[0])
-	}
+	s.Fighters = fightersOf(g.config.Roster)
 	for side, player := range g.setup.players() {
 		s.Picks[side] = scene.Pick{Player: player, Cursor: g.setup.fighters[side]}
 	}
@@ -87,7 +104,7 @@ func (s *fighterSelect) press(g *Game, fighter int) {
 func (s *fighterSelect) moveCursor(g *Game, side, fighter int) {
 	s.Picks[side].Cursor = fighter
 	s.Picks[side].Since = 0
-	s.Latest = side
+	s.Latest, s.Scrolled = side, false
 	g.setup.fighters[side] = fighter
 	g.cue(sound.CueMove)
 }
@@ -116,7 +133,7 @@ func (s *fighterSelect) update(g *Game) {
 	for side, command := range s.commands(g) {
 		pick := &s.Picks[side]
 		pick.Since += g.frames()
-		switch step := command.Vertical() + command.Horizontal(); {
+		switch {
 		case command.Has(controls.Back) && !pick.Locked:
 			g.handleBack()
 			return
@@ -129,8 +146,8 @@ func (s *fighterSelect) update(g *Game) {
 			pick.Since = 0
 			g.cue(sound.CueConfirm)
 			g.config.Log(fmt.Sprintf("side %d chose %s", side+1, s.Fighters[pick.Cursor].Name))
-		case step != 0:
-			s.moveCursor(g, side, wrap(pick.Cursor+min(max(step, -1), 1), len(s.Fighters)))
+		case command.Vertical() != 0 || command.Horizontal() != 0:
+			s.moveCursor(g, side, stepInGrid(pick.Cursor, len(s.Fighters), command))
 		}
 	}
 	if one, two := &s.Picks[0], &s.Picks[1]; one.Locked && two.Locked && min(one.Since, two.Since) >= cheerFrames {
@@ -141,7 +158,8 @@ func (s *fighterSelect) update(g *Game) {
 
 func (s *fighterSelect) draw(g *Game, c *paint.Canvas) {
 	g.renderer.DrawFighterSelect(c, g.match(), &s.Selection)
-	hint := "Each player chooses on their own device. On a keyboard, Light chooses and Medium goes back."
+	hint := fmt.Sprintf("Each player chooses on their own device. On a keyboard, %s chooses and %s goes back.",
+		strings.ToUpper(g.actionName(controls.Light)), strings.ToUpper(g.actionName(controls.Medium)))
 	if g.setup.againstBot() {
 		hint = "Choose your fighter."
 		if s.Picks[0].Locked {
@@ -151,6 +169,54 @@ func (s *fighterSelect) draw(g *Game, c *paint.Canvas) {
 	scene.DrawFooter(c, hint, g.prompts("Choose", "Back"))
 }
 
+// singleSelect is the fighter select of a player in a lobby.
+type singleSelect struct {
+	scene.Selection
+	content *roster.Roster
+	choose  func(name string)
+}
+
+func newSingleSelect(content *roster.Roster, chosen string, choose func(name string)) screen {
+	s := &singleSelect{scene.Selection{Fighters: fightersOf(content), Single: true}, content, choose}
+	s.Picks[0] = scene.Pick{Player: "You", Cursor: max(slices.Index(content.Fighters(), chosen), 0)}
+	return s
+}
+
+func (*singleSelect) name() string { return "fighter select" }
+
+func (s *singleSelect) point(g *Game, fighter int) {
+	s.Picks[0].Cursor, s.Picks[0].Since, s.Scrolled = fighter, 0, false
+	g.cue(sound.CueMove)
+}
+
+func (s *singleSelect) update(g *Game) {
+	pick := &s.Picks[0]
+	pick.Since += g.frames()
+	switch {
+	case g.handleBack():
+	case g.command.Has(controls.Confirm):
+		g.cue(sound.CueConfirm)
+		g.pop()
+		s.choose(s.Fighters[pick.Cursor].Name)
+	case g.command.Vertical() != 0 || g.command.Horizontal() != 0:
+		s.point(g, stepInGrid(pick.Cursor, len(s.Fighters), g.command))
+	}
+}
+
+func (s *singleSelect) draw(g *Game, c *paint.Canvas) {
+	s.Press = func(fighter int) {
+		if fighter == s.Picks[0].Cursor {
+			g.asks(controls.Confirm)()
+		} else {
+			s.point(g, fighter)
+		}
+	}
+	name := s.Fighters[s.Picks[0].Cursor].Name
+	m, _ := s.content.Match(name, name, s.content.Stages()[0]) // the names come from this roster, so there is no error
+	g.renderer.DrawFighterSelect(c, m, &s.Selection)
+	scene.DrawFooter(c, "Choose your fighter.", g.prompts("Choose", "Back"))
+}
+
 func newStageSelect() screen {
 	return &list{
 		title: "stage select", leave: controls.Back, chooseLabel: "Start",
@@ -158,7 +224,7 @@ func newStageSelect() screen {
 			s := &g.setup
 			stages := g.config.Roster.Stages()
 			const hint = "Left and right change it. Start begins the fight."
-			items := []item{{"Stage", scene.Display(stages[s.stage]), hint, g.startLocalMatch, func(step int) { s.stage = wrap(s.stage+step, len(stages)) }}}
+			items := []item{{"Stage", g.config.Art.StageName(stages[s.stage]), hint, g.startLocalMatch, func(step int) { s.stage = wrap(s.stage+step, len(stages)) }}}
 			if s.againstBot() {
 				items = append(items, item{"Bot", s.level.String(), hint, g.startLocalMatch, func(step int) {
 					s.level = bot.Level(wrap(int(s.level)+step, int(bot.Hard)+1))

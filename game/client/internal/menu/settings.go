@@ -24,17 +24,26 @@ const (
 func newSettings() screen {
 	return &list{title: "settings", leave: controls.Back, items: func(g *Game) []item {
 		s := &g.settings
-		return []item{
+		rows := []item{
 			{label: "Controls", hint: "Change the keys, or the buttons of any pad or stick.", choose: func() { g.push(newControls(g)) }},
-			{label: "Volume", value: fmt.Sprintf("%d%%", s.Volume), adjust: func(step int) {
-				s.Volume = min(max(s.Volume+volumeStep*step, 0), settings.MaxVolume)
-				g.save()
-			}},
+			g.volumeItem("Volume", "", &s.Volume),
+		}
+		if g.config.Art.HasMusic() {
+			rows = append(rows, g.volumeItem("Music", "How loud the music is beside the other sounds.", &s.MusicVolume))
+		}
+		return append(rows,
 			g.settingItem("Full screen", "F11 switches it on any screen.", &s.FullScreen),
 			g.settingItem("Vsync", "Off shows a press sooner, but the picture may tear.", &s.Vsync),
 			g.settingItem("Less shake", "Blows shake neither the camera nor the fighters.", &s.LessShake),
 			g.settingItem("Less flashing", "No hit flashes, pulsing bars, or rays behind supers and knockouts.", &s.LessFlashing),
-		}
+		)
+	}}
+}
+
+func (g *Game) volumeItem(label, hint string, percent *int) item {
+	return item{label: label, hint: hint, value: fmt.Sprintf("%d%%", *percent), adjust: func(step int) {
+		*percent = min(max(*percent+volumeStep*step, 0), settings.MaxVolume)
+		g.save()
 	}}
 }
 
@@ -68,9 +77,13 @@ func newControls(g *Game) screen {
 			device = plugged[wrap(slices.Index(plugged, device)+step, len(plugged))]
 		}}}
 		layout := bindings.Layout(device)
-		for action := range controls.Actions {
+		actions := []controls.Action{controls.Up, controls.Down, controls.Left, controls.Right}
+		for _, attack := range g.hub.Scheme {
+			actions = append(actions, attack.Action)
+		}
+		for _, action := range append(actions, controls.Pause) {
 			items = append(items, item{
-				label: action.String(), value: labels(layout[action]), hint: "Choose it, then press the new key or button.",
+				label: g.actionName(action), value: labels(layout[action]), hint: "Choose it, then press the new key or button.",
 				choose: func() { g.push(&rebindScreen{page, device, action, captureTime}) },
 			})
 		}
@@ -109,6 +122,6 @@ func (s *rebindScreen) update(g *Game) {
 
 func (s *rebindScreen) draw(g *Game, c *paint.Canvas) {
 	s.under.draw(g, c)
-	scene.DrawAlert(c, fmt.Sprintf("%s\nPress the key or button for %s.", s.device.Name, strings.ToUpper(s.action.String())))
+	scene.DrawAlert(c, fmt.Sprintf("%s\nPress the key or button for %s.", s.device.Name, strings.ToUpper(g.actionName(s.action))))
 	scene.DrawFooter(c, fmt.Sprintf("Wait %.0f s to leave it as it is.", math.Ceil(s.left.Seconds())), []scene.Prompt{{Control: "ESC", Does: "Cancel", Press: g.asks(controls.Back)}})
 }

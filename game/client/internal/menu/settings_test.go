@@ -21,7 +21,7 @@ func TestSettingsTakeEffectAtOnceAndOutliveTheProcess(t *testing.T) {
 	c.keys(toSettings + "s d a a f11 s s enter s d s a")
 	assert.Equal(t, [2]bool{true, false}, c.mode)
 	again := testGameAt(t, c.config.Profile)
-	assert.Equal(t, settings.Switches{Volume: 80, FullScreen: true, LessShake: true, LessFlashing: true}, again.settings.Switches)
+	assert.Equal(t, settings.Switches{Volume: 80, MusicVolume: settings.MaxVolume, FullScreen: true, LessShake: true, LessFlashing: true}, again.settings.Switches)
 	assert.Equal(t, c.mode, again.mode)
 }
 

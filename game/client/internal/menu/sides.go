@@ -77,10 +77,10 @@ func (s sidesScreen) draw(g *Game, c *paint.Canvas) {
 		if d.Keyboard() {
 			var keys []string
 			layout := g.settings.Bindings.Layout(d)
-			for _, action := range [...]controls.Action{controls.Left, controls.Right, controls.Light, controls.Medium, controls.Heavy, controls.Special} {
-				keys = append(keys, firstLabel(&layout, action))
+			for _, attack := range g.hub.Scheme[:len(g.system.Buttons)] {
+				keys = append(keys, firstLabel(&layout, attack.Action))
 			}
-			seat.Detail = strings.Join(keys[:2], " / ") + " and " + strings.Join(keys[2:], " ")
+			seat.Detail = firstLabel(&layout, controls.Left) + " / " + firstLabel(&layout, controls.Right) + " and " + strings.Join(keys, " ")
 		}
 		for side := 1; side <= 2; side++ {
 			if seat.Side == 0 && slices.Contains(g.devices(side), d) {

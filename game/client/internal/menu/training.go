@@ -23,9 +23,9 @@ const (
 // overlays are what is shown over a fight that is being studied.
 type overlays struct{ boxes, inputs, meter bool }
 
-func (o *overlays) draw(c *paint.Canvas, stats *training.Stats, side int) {
+func (o *overlays) draw(c *paint.Canvas, picture *scene.Fight, stats *training.Stats, side int) {
 	if o.inputs {
-		scene.DrawInputs(c, stats)
+		picture.DrawInputs(c, stats)
 	}
 	if o.meter {
 		scene.DrawFrameMeter(c, stats, side)
@@ -225,8 +225,8 @@ func (s *shortcut) on(g *Game, d *controls.Device) controls.Control {
 		control = s.button
 	}
 	for _, device := range sharing {
-		for _, bound := range g.settings.Bindings.Layout(device) {
-			if slices.Contains(bound, control) {
+		for action, bound := range g.settings.Bindings.Layout(device) {
+			if g.hub.Scheme.Uses(controls.Action(action)) && slices.Contains(bound, control) {
 				return ""
 			}
 		}
@@ -259,7 +259,7 @@ func (t *trainingScreen) caption(g *Game) string {
 	case isRecording:
 		return fmt.Sprintf("Recording: %.1f s. %s stops.", float64(frames)/fight.FramesPerSecond, g.pauseLabel())
 	case t.ready > 0:
-		return "Get ready: you are " + scene.Display(t.duel.Data.Fighters[t.session.Side()-1].Name)
+		return "Get ready: you are " + t.picture.FighterName(t.session.Side()-1)
 	case t.toastLeft > 0:
 		return t.toast
 	case t.frozen:
@@ -279,7 +279,7 @@ func (t *trainingScreen) draw(g *Game, c *paint.Canvas) {
 	l.Endless = t.session.Endless
 	l.Caption = t.caption(g)
 	t.picture.Draw(c, l)
-	t.overlays.draw(c, t.session.Stats(), t.session.Side())
+	t.overlays.draw(c, t.picture, t.session.Stats(), t.session.Side())
 	t.drawShortcuts(g, c)
 	g.drawFightControls(c)
 	if t.folder != nil && t.folder.mistakes != "" {

@@ -1,14 +1,17 @@
 package menu
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/controls"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/client/internal/training"
+	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay/netsim"
 )
 
@@ -78,7 +81,7 @@ func (t *trainingScreen) menu() screen {
 		}
 		return append([]item{
 			{label: "Resume", hint: t.folderHint(), choose: g.pop},
-			t.page(g, "Dummy", "dummy", "What the dummy does, and when it blocks, techs and reverses.", t.dummyItems),
+			t.page(g, "Dummy", "dummy", "What the dummy does, and when it blocks, techs and reverses.", func() []item { return t.dummyItems(g) }),
 			act("Record the dummy", "Play as the dummy for up to 20 seconds. It then repeats that.", t.record),
 			t.page(g, "Link", "link", "Practise across a simulated connection, with real rollbacks.", t.linkItems),
 			t.page(g, "Screen and rules", "screen & rules", "Boxes, inputs, the frame meter, speed, health and where to start.", func() []item { return t.ruleItems(g) }),
@@ -102,22 +105,26 @@ func (t *trainingScreen) exitItems(g *Game) []item {
 	}
 }
 
-func (t *trainingScreen) dummyItems() []item {
+func (t *trainingScreen) dummyItems(g *Game) []item {
 	d := t.session
 	behaviours := [...]string{"Stands", "Crouches", "Jumps", "Walks about", "Easy bot", "Normal bot", "Hard bot", "Recording", "The replay"}
-	reversals := append([]string{""}, training.Reversals(t.duel.Data.Fighters[2-d.Side()])...)
-	return []item{
+	dummy := t.duel.Data.Fighters[2-d.Side()]
+	moveName := func(name string) string { return cmp.Or(g.config.Art.Fighter(dummy.Name).MoveName(name), "None") }
+	rows := []item{
 		choiceItem("Does", "What the dummy does when it is left alone.", &d.Behaviour, d.Behaviours(), func(c training.Behaviour) string { return behaviours[c] }),
 		enumItem("Blocks", "After a hit: whatever it blocks was not a true combo.", &d.Block, "Never", "Always", "At random", "After a hit"),
 		enumItem("Techs throws", "Command throws cannot be broken.", &d.Tech, "Never", "Always", "At random"),
-		choiceItem("Reversal", "A move that the dummy makes on its first free frame.", &d.Reversal, reversals, func(name string) string {
-			if name == "" {
-				return "None"
-			}
-			return scene.Display(name)
-		}),
+		choiceItem("Reversal", "A move that the dummy makes on its first free frame.", &d.Reversal, append([]string{""}, training.Reversals(dummy)...), moveName),
 		enumItem("Reverses", "When the reversal is made.", &d.Trigger, "Any stun", "Wake-up", "After block"),
 	}
+	if escapes := training.Escapes(dummy); len(escapes) > 0 {
+		rows = append(rows, choiceItem("Escape", "A move that the dummy makes out of stun or a fall, as soon as it can.", &d.Escape, append([]string{""}, escapes...), moveName))
+	}
+	return rows
+}
+
+func hasGauges(f *roster.Fighter) bool {
+	return slices.ContainsFunc(f.Variables, func(v roster.Variable) bool { return v.Gauge != roster.NoGauge })
 }
 
 func (t *trainingScreen) ruleItems(g *Game) []item {
@@ -126,6 +133,9 @@ func (t *trainingScreen) ruleItems(g *Game) []item {
 		boolItem("Health", "Refills: no clock and no knockout. Normal: the match is played to its end.", &t.session.Endless, "Normal", "Refills"),
 		boolItem("Super meter", "Whether the meter has to be earned.", &t.session.FullMeter, "Normal", "Full"),
 	)
+	if slices.ContainsFunc(t.duel.Data.Fighters[:], hasGauges) {
+		rows = append(rows, boolItem("Gauges", "Refills those that begin full or that moves spend, after each exchange.", &t.session.FullGauges, "Normal", "Refill"))
+	}
 	if t.takenOver {
 		return rows
 	}
@@ -160,7 +170,7 @@ func (t *trainingScreen) linkItems() []item {
 		}
 	}
 	rows := []item{
-		choiceItem("Link", "The dummy plays on a second machine. Have it move, and you will see rollbacks.", &preset, presets, scene.Display).then(func() {
+		choiceItem("Link", "The dummy plays on a second machine. Have it move, and you will see rollbacks.", &preset, presets, art.Display).then(func() {
 			link.On = preset != off
 			if link.On {
 				*path = presetLink(preset)
@@ -207,7 +217,7 @@ func (s dummySelect) update(g *Game) {
 			title: g.top().name(), leave: controls.Back, chooseLabel: "Start",
 			items: func(g *Game) []item {
 				row := enumItem("Stage", "Left and right change it. Start begins training.", &g.setup.stage, g.config.Roster.Stages()...)
-				row.value = scene.Display(row.value)
+				row.value = g.config.Art.StageName(row.value)
 				row.choose = func() { g.startTraining(s.earlier) }
 				return []item{row}
 			},

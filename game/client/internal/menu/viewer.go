@@ -163,7 +163,7 @@ func (v *viewer) menu() screen {
 		var rows []item
 		names := make([]string, 2)
 		for side, fighter := range v.duel.Data.Fighters {
-			names[side] = fmt.Sprintf("%d: %s", side+1, scene.Display(fighter.Name))
+			names[side] = fmt.Sprintf("%d: %s", side+1, g.config.Art.FighterName(fighter.Name))
 			rows = append(rows, item{
 				label: "Take over " + names[side], hint: "Play on from this frame. The other side does what it did.",
 				choose: func() { v.takeOver(g, side+1) },
@@ -228,7 +228,7 @@ func (v *viewer) draw(g *Game, c *paint.Canvas) {
 		hint = ""
 	}
 	v.picture.Draw(c, &v.labels)
-	v.overlays.draw(c, v.stats, v.measured+1)
+	v.overlays.draw(c, v.picture, v.stats, v.measured+1)
 	scene.DrawSeekBar(c, paint.Ramp(float64(frame), 0, float64(v.length)), clockTime(frame)+" / "+clockTime(v.length), pace, hint)
 	if g.pointer.style != byButtons && (v.paused || v.pointerIdle < buttonsShown) {
 		v.drawButtons(g, c)

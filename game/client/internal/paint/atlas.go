@@ -43,7 +43,9 @@ type Atlas struct {
 	// Mask is the glyphs' coverage.
 	Mask *image.Alpha
 
-	fonts    [2]*sfnt.Font
+	fonts [2]*sfnt.Font
+	// own are the theme's fonts, which come before the built-in ones.
+	own      [2]*Font
 	buffer   sfnt.Buffer
 	raster   vector.Rasterizer
 	glyphs   map[glyphKey]glyph
@@ -132,6 +134,9 @@ func (a *Atlas) index(face Face, char rune) sfnt.GlyphIndex {
 
 // advance returns a character's width at size 1.
 func (a *Atlas) advance(face Face, char rune) float64 {
+	if own := a.own[face].character(char); own != nil {
+		return own.advance
+	}
 	key := glyphKey{char: char, face: face}
 	width, known := a.advances[key]
 	if !known {
@@ -160,20 +165,40 @@ func (a *Atlas) wordGlyph(key wordKey, shaped *shapedWord) glyph {
 	return g
 }
 
+func (a *Atlas) segments(face Face, char rune) sfnt.Segments {
+	if own := a.own[face].character(char); own != nil {
+		return own.segments
+	}
+	segments, _ := a.fonts[face].LoadGlyph(&a.buffer, a.index(face, char), fixed.I(outlinePixels), nil)
+	return segments
+}
+
+// has reports whether the theme's font or the built-in one has a character.
+func (a *Atlas) has(face Face, char rune) bool {
+	return a.own[face].character(char) != nil || a.index(face, char) != 0
+}
+
 func (a *Atlas) contours(key glyphKey) (contours [][]Vec) {
-	segments, _ := a.fonts[key.face].LoadGlyph(&a.buffer, a.index(key.face, key.char), fixed.I(outlinePixels), nil)
 	space := Along(Vec{X: float64(key.phase) / phases}, Vec{X: float64(key.pixels) / 64 / outlinePixels})
 	at := func(p fixed.Point26_6) Vec { return space.Place(Vec{float64(p.X), float64(p.Y)}) }
-	for _, segment := range segments {
-		if segment.Op == sfnt.SegmentOpMoveTo {
+	for _, segment := range a.segments(key.face, key.char) {
+		if segment.Op == sfnt.SegmentOpMoveTo || len(contours) == 0 {
 			contours = append(contours, nil)
 		}
 		points := &contours[len(contours)-1]
 		to := at(segment.Args[0])
-		if segment.Op == sfnt.SegmentOpQuadTo { // TrueType has no other curve
+		switch last := len(*points) - 1; {
+		case last < 0:
+		case segment.Op == sfnt.SegmentOpQuadTo:
 			control := to
 			to = at(segment.Args[1])
-			*points = appendCurve(*points, (*points)[len(*points)-1], control, to, 4)
+			*points = appendCurve(*points, (*points)[last], control, to, 4)
+		case segment.Op == sfnt.SegmentOpCubeTo: // two quadratic curves are near enough
+			from, first, second := (*points)[last], to, at(segment.Args[1])
+			to = at(segment.Args[2])
+			first, second = from.Mix(first, 0.75), to.Mix(second, 0.75)
+			middle := first.Mix(second, 0.5)
+			*points = appendCurve(append(appendCurve(*points, from, first, middle, 4), middle), middle, second, to, 4)
 		}
 		*points = append(*points, to)
 	}

@@ -27,6 +27,8 @@ type Canvas struct {
 	Space Space
 	// Touch is set if the picture is for a touch screen, whose targets must suit a finger.
 	Touch bool
+	// Theme is what menus and the HUD are drawn with. SetTheme changes it.
+	Theme *Theme
 
 	atlas   *Atlas
 	batches []Batch
@@ -43,7 +45,7 @@ type Canvas struct {
 
 // NewCanvas returns an empty canvas that takes its text from atlas.
 func NewCanvas(atlas *Atlas) *Canvas {
-	c := &Canvas{atlas: atlas}
+	c := &Canvas{atlas: atlas, Theme: new(Theme)}
 	c.Clear()
 	return c
 }
@@ -104,7 +106,7 @@ func (c *Canvas) triangleStrip(from, to, count uint32) {
 // DrawBatch draws shapes that another canvas has already turned into triangles, with that canvas's
 // pixels as coordinates.
 func (c *Canvas) DrawBatch(shapes *Batch) {
-	base := c.begin(false)
+	base := c.beginWith(false, shapes.Picture)
 	first := len(c.batch.Indices)
 	c.batch.Vertices = append(c.batch.Vertices, shapes.Vertices...)
 	c.batch.Indices = append(c.batch.Indices, shapes.Indices...)

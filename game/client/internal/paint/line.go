@@ -71,7 +71,7 @@ func (a *Atlas) line(style *Style, text string) *line {
 
 // builtIn reports whether a built-in typeface has all of text.
 func (a *Atlas) builtIn(face Face, text string) bool {
-	return !strings.ContainsFunc(text, func(char rune) bool { return char >= utf8.RuneSelf && a.index(face, char) == 0 })
+	return !strings.ContainsFunc(text, func(char rune) bool { return char >= utf8.RuneSelf && !a.has(face, char) })
 }
 
 func (a *Atlas) mixedLine(key lineKey) *line {
@@ -114,7 +114,7 @@ func isLatin(char rune) bool { return unicode.Is(unicode.Latin, char) }
 func (a *Atlas) lacksLatinOf(face Face, text string) bool {
 	count := 0
 	for field := range strings.FieldsSeq(text) {
-		if strings.ContainsFunc(field, func(char rune) bool { return isLatin(char) && a.index(face, char) == 0 }) {
+		if strings.ContainsFunc(field, func(char rune) bool { return isLatin(char) && !a.has(face, char) }) {
 			count++
 		}
 	}

@@ -28,33 +28,34 @@ func CallsFight(m *roster.Match, state *fight.State) bool {
 
 // announce reads what is to be announced from the state alone, so a KO that a rollback undoes
 // leaves the screen at once.
-func announce(m *roster.Match, state *fight.State) announcement {
+func (s *Fight) announce() announcement {
+	m, state, words := s.match, &s.state, s.theme.Words
 	rules := &m.System.Round
 	frame := float64(state.PhaseFrame)
 	call, resultAt := fightCall*float64(rules.Intro), 0.5*float64(rules.Outro)
 	one, two := &state.Fighters[0], &state.Fighters[1]
 	switch {
 	case state.Phase == fight.Intro && frame < call && int32(min(one.Wins, two.Wins)) == rules.Wins-1:
-		return announcement{"FINAL ROUND", 110, frame, call}
+		return announcement{words["final_round"], 110, frame, call}
 	case state.Phase == fight.Intro && frame < call:
-		return announcement{fmt.Sprintf("ROUND %d", state.Round), 110, frame, call}
+		return announcement{fmt.Sprintf("%s %d", words["round"], state.Round), 110, frame, call}
 	case state.Phase == fight.Intro:
-		return announcement{"FIGHT!", 150, frame - call, float64(rules.Intro) - call}
+		return announcement{words["fight"], 150, frame - call, float64(rules.Intro) - call}
 	case state.Phase != fight.RoundOver:
 		return announcement{}
 	case frame < resultAt:
-		texts := [...]string{fight.KO: "K.O.", fight.DoubleKO: "DOUBLE K.O.", fight.TimeOut: "TIME"}
-		return announcement{texts[state.Ending], 150, frame, resultAt}
+		keys := [...]string{fight.KO: "ko", fight.DoubleKO: "double_ko", fight.TimeOut: "time"}
+		return announcement{words[keys[state.Ending]], 150, frame, resultAt}
 	case one.WonRound == two.WonRound:
-		return announcement{"DRAW", 84, frame - resultAt, resultAt}
+		return announcement{words["draw"], 84, frame - resultAt, resultAt}
 	}
 	winner := 0
 	if two.WonRound {
 		winner = 1
 	}
-	text := strings.ToUpper(m.Fighters[winner].Name) + " WINS"
+	text := s.fighters[winner].Name() + " " + words["wins"]
 	if state.Fighters[winner].Health == m.Fighters[winner].Health {
-		text = "PERFECT"
+		text = words["perfect"]
 	}
 	return announcement{text, 84, frame - resultAt, resultAt}
 }
@@ -63,13 +64,13 @@ func (s *Fight) drawAnnouncement(c *paint.Canvas, labels *Labels) {
 	if labels == nil || labels.Message != "" {
 		return
 	}
-	if a := announce(s.match, &s.state); a.text != "" {
+	if a := s.announce(); a.text != "" {
 		a.draw(c)
 	}
 	for i := range s.fighters {
 		f := &s.state.Fighters[i]
 		if move := f.Performing(s.fighters[i].Data); move != nil && f.Flashing {
-			cut := announcement{Display(move.Name), 76, float64(move.Freeze - s.state.Freeze), float64(move.Freeze)}
+			cut := announcement{s.fighters[i].Art.MoveName(move.Name), 76, float64(move.Freeze - s.state.Freeze), float64(move.Freeze)}
 			cut.drawCutIn(c, &s.fighters[i], float64(f.Facing))
 			return
 		}
@@ -85,15 +86,15 @@ func (a announcement) drawCutIn(c *paint.Canvas, by *fighterView, facing float64
 	tall := half * (1 - out)
 	c.Space = screen.Nest(paint.Scaled(paint.V(width/2-facing*width*(1-in), middle), facing, 1))
 	band := func(from, to float64) []paint.Vec { return paint.Box(-width/2-4, from, width+8, to-from) }
-	c.Fill(cream(), band(-tall*1.07, tall*1.07)...)
+	c.Fill(c.Theme.Text, band(-tall*1.07, tall*1.07)...)
 	c.Gradient(energy.Times(paint.RGB(0x583060)), energy.Times(paint.RGB(0xe0b0c0)), band(-tall, tall)...)
 	for i := range 16 {
 		_, along := math.Modf(paint.Noise(9, i) + a.age/14)
 		from := paint.V(paint.Mix(width/2, -width, along), tall*(1.8*paint.Noise(10, i)-0.9))
-		c.BrushStroke(energy.Mix(cream(), 0.6).Fade(0.6), 2+5*paint.Noise(11, i), from, from.Add(paint.V(420, 0)))
+		c.BrushStroke(energy.Mix(c.Theme.Text, 0.6).Fade(0.6), 2+5*paint.Noise(11, i), from, from.Add(paint.V(420, 0)))
 	}
 	drift := 1400*out*out + a.age
-	style := headingStyle(a.size, paint.Centre)
+	style := headingStyle(c, a.size, paint.Centre)
 	style.Size *= min(1, 520/c.Width(style, a.text))
 	c.Text(style, paint.V(260+drift, 0.36*style.Size), a.text)
 	c.Space = c.Space.Nest(paint.Scaled(paint.V(-150+drift, 4), 70, -70))
@@ -104,12 +105,12 @@ func (a announcement) drawCutIn(c *paint.Canvas, by *fighterView, facing float64
 func (a announcement) draw(c *paint.Canvas) {
 	const middle = 212
 	in, out := paint.EaseOut(paint.Ramp(a.age, 0, 9)), paint.Ramp(a.age, a.length-7, a.length)
-	style := titleStyle(a.size, paint.Centre)
+	style := titleStyle(c, a.size, paint.Centre)
 	style.Size *= min(1, (width-160)/c.Width(style, a.text))
 	wide, tall := (c.Width(style, a.text)+170)*in, 0.62*style.Size*(1-out)
-	c.Fill(ink().Fade(0.8), slantedBox((width-wide)/2, middle-tall/2, wide, tall)...)
-	c.Fill(ember(), slantedBox((width-wide)/2-50, middle+tall/2, wide, tall/9)...)
-	c.Fill(cream(), slantedBox((width-wide)/2+60, middle-tall/2-tall/16, wide, tall/16)...)
+	c.Fill(c.Theme.Ink.Fade(0.8), slantedBox(c, (width-wide)/2, middle-tall/2, wide, tall)...)
+	c.Fill(c.Theme.Accent, slantedBox(c, (width-wide)/2-50, middle+tall/2, wide, tall/9)...)
+	c.Fill(c.Theme.Text, slantedBox(c, (width-wide)/2+60, middle-tall/2-tall/16, wide, tall/16)...)
 	style.Swell = 0.9 * (1 - in)
 	style.Outline = 0.05
 	c.Text(style, paint.V(width/2+1400*out*out, middle+0.36*style.Size*(1+style.Swell)), a.text)
@@ -130,15 +131,15 @@ func drawBanner(c *paint.Canvas, message string, result bool) {
 
 func drawNotice(c *paint.Canvas, message string, top float64) {
 	const leading, maxLines = 34, 8
-	style := bodyStyle(26, paint.Centre)
+	style := bodyStyle(c, 26, paint.Centre)
 	lines := c.Wrap(style, message, 1000, maxLines)
 	wide := 0.0
 	for _, line := range lines {
 		wide = max(wide, c.Width(style, line)+80)
 	}
 	tall := float64(leading*len(lines) + 24)
-	c.Fill(ink().Fade(0.88), paint.Box((width-wide)/2, top, wide, tall)...)
-	c.Fill(gold(), paint.Box((width-wide)/2, top+tall, wide, 3)...)
+	c.Fill(c.Theme.Ink.Fade(0.88), paint.Box((width-wide)/2, top, wide, tall)...)
+	c.Fill(c.Theme.Highlight, paint.Box((width-wide)/2, top+tall, wide, 3)...)
 	for i, line := range lines {
 		c.Text(style, paint.V(width/2, top+38+float64(leading*i)), line)
 	}
@@ -158,7 +159,7 @@ func (s *Fight) drawRoundFade(c *paint.Canvas) {
 		dark = paint.Ramp(frame, float64(rules.Outro-frames), float64(rules.Outro))
 	}
 	if dark > 0 {
-		cover(c, ink().Fade(dark))
+		cover(c, c.Theme.Ink.Fade(dark))
 	}
 }
 
@@ -169,12 +170,12 @@ func (s *Fight) drawFreezeAndKORays(c *paint.Canvas) {
 		a := &s.fighters[i]
 		centre := s.camera.world().Place(a.place.Add(paint.V(0, 105)))
 		if f.Flashing {
-			s.drawRays(c, centre, ink(), a.Palette["energy"], paint.Ramp(float64(s.state.Freeze), 0, 5))
+			s.drawRays(c, centre, c.Theme.Ink, a.Palette["energy"], paint.Ramp(float64(s.state.Freeze), 0, 5))
 			return
 		}
 		if f.Health == 0 && s.state.Phase == fight.RoundOver {
 			slow := float64(s.match.System.Round.SlowKO)
-			s.drawRays(c, centre, paint.RGB(0x5a0c24), ember(), paint.Ramp(float64(s.state.PhaseFrame), slow, slow/3))
+			s.drawRays(c, centre, c.Theme.Accent.Mix(c.Theme.Ink, 0.72), c.Theme.Accent, paint.Ramp(float64(s.state.PhaseFrame), slow, slow/3))
 			return
 		}
 	}
@@ -185,7 +186,7 @@ func (s *Fight) drawRays(c *paint.Canvas, centre paint.Vec, dark, bright paint.C
 		return
 	}
 	if s.Accessibility.LessFlashing {
-		cover(c, ink().Fade(0.3*strength))
+		cover(c, c.Theme.Ink.Fade(0.3*strength))
 		return
 	}
 	cover(c, dark.Fade(0.8*strength))
@@ -195,7 +196,7 @@ func (s *Fight) drawRays(c *paint.Canvas, centre paint.Vec, dark, bright paint.C
 		angle := 360*(float64(i)+paint.Noise(5, i))/rays + 0.25*s.clock
 		spread := 0.4 + 1.6*paint.Noise(6, i)
 		_, rush := math.Modf(paint.Noise(7, i) + s.clock/22)
-		c.Fill(bright.Mix(cream(), paint.Noise(8, i)/2).Fade(0.5*strength*(1-rush)), centre.Step(paint.Heading(angle), 120+260*rush),
+		c.Fill(bright.Mix(c.Theme.Text, paint.Noise(8, i)/2).Fade(0.5*strength*(1-rush)), centre.Step(paint.Heading(angle), 120+260*rush),
 			centre.Step(paint.Heading(angle-spread), 1400), centre.Step(paint.Heading(angle+spread), 1400))
 	}
 }

@@ -3,6 +3,7 @@ package scene
 import (
 	"math"
 
+	"github.com/backstep/backstep/game/client/internal/animator"
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
 )
@@ -11,9 +12,10 @@ import (
 type backdrop struct {
 	art *art.Stage
 	// pixels is the scale that the parts' edges were smoothed for, in pixels to the centimetre.
-	pixels float64
-	layers [][]stagePart
-	points []paint.Vec
+	pixels  float64
+	layers  [][]stagePart
+	points  []paint.Vec
+	painter animator.Painter
 }
 
 // stagePart is a part of a layer that can be skipped when it is out of view.
@@ -21,9 +23,8 @@ type stagePart struct {
 	shapes      paint.Batch
 	left, right float64
 	// The floor keeps its outlines instead, since its shear would smear smoothed edges.
-	mark   *art.Mark
+	mark   art.Mark
 	points []paint.Vec
-	scale  float64
 }
 
 func (b *backdrop) prepare(pixels float64) {
@@ -48,39 +49,29 @@ func (b *backdrop) prepare(pixels float64) {
 }
 
 func (b *backdrop) cut(layer *art.Layer, mark *art.Mark, place paint.Space) stagePart {
-	part := stagePart{left: math.Inf(1), right: math.Inf(-1), mark: mark, scale: place.Scale()}
-	part.points = mark.Path.Flatten(nil, mark.Kind == art.Filled, b.pixels*part.scale)
-	margin := mark.Width * part.scale
-	if mark.Kind == art.Glow {
-		margin = math.Abs(mark.Path[1].X) * part.scale
-		part.points = part.points[:1]
+	part := stagePart{left: math.Inf(1), right: math.Inf(-1), mark: *mark}
+	part.points = mark.Path.Flatten(nil, mark.Kind == art.Filled, b.pixels*place.Scale())
+	part.mark.Width *= place.Scale()
+	margin, placed := part.mark.Width, part.points
+	if mark.Kind == art.Glow || mark.Kind == art.Ring { // whose second point is their radii
+		part.points[1] = part.points[1].Mul(place.Scale())
+		margin, placed = margin+math.Abs(part.points[1].X), placed[:1]
 	}
-	for i, p := range part.points {
+	for i, p := range placed {
 		p = place.Place(p)
-		part.points[i] = p
+		placed[i] = p
 		part.left = min(part.left, p.X-margin)
 		part.right = max(part.right, p.X+margin)
 	}
 	if !layer.Floor {
 		c := paint.NewCanvas(nil)
 		c.Space = paint.Scaled(paint.Vec{}, b.pixels, b.pixels)
-		part.paint(c, part.points)
+		b.painter.Mark(c, &part.mark, part.points, 0, 1)
 		if batches := c.Batches(); len(batches) > 0 {
 			part.shapes = batches[0]
 		}
 	}
 	return part
-}
-
-func (part *stagePart) paint(c *paint.Canvas, points []paint.Vec) {
-	switch mark := part.mark; mark.Kind {
-	case art.Filled:
-		c.Gradient(mark.Colour, mark.Top, points...)
-	case art.Line:
-		c.Line(mark.Colour, mark.Width*part.scale, points...)
-	case art.Glow:
-		c.Glow(mark.Colour, points[0], mark.Path[1].Mul(part.scale))
-	}
 }
 
 // draw draws the layers behind the fighters, or those in front, on a canvas in screen units.
@@ -124,8 +115,12 @@ func (b *backdrop) drawFloor(c *paint.Canvas, parts []stagePart, eye paint.Vec, 
 			left = min(left, p.X)
 			right = max(right, p.X)
 		}
-		if right > -halfView && left < halfView || parts[i].mark.Kind == art.Glow {
-			parts[i].paint(c, b.points)
+		isGlow := parts[i].mark.Kind == art.Glow
+		if isGlow {
+			b.points[1] = parts[i].points[1]
+		}
+		if right > -halfView && left < halfView || isGlow {
+			b.painter.Mark(c, &parts[i].mark, b.points, 0, 1)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package scene
 import (
 	"strings"
 
+	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
 )
 
@@ -21,10 +22,10 @@ func ifTouch(c *paint.Canvas, touch, otherwise float64) float64 {
 // DrawButton draws a button that fills a box, and makes the box a target.
 func DrawButton(c *paint.Canvas, x, y, wide, tall float64, label string, press func()) {
 	const margin = 6
-	face := slantedBox(x+margin+4, y+margin, wide-2*margin-8, tall-2*margin)
-	c.Fill(ink(), face...)
-	c.Loop(gold(), 2.5, face...)
-	style := headingStyle(min(26, 0.42*tall), paint.Centre)
+	face := slantedBox(c, x+margin+4, y+margin, wide-2*margin-8, tall-2*margin)
+	c.Fill(c.Theme.Ink, face...)
+	c.Loop(c.Theme.Highlight, 2.5, face...)
+	style := headingStyle(c, min(26, 0.42*tall), paint.Centre)
 	style.Outline = 0
 	text := strings.ToUpper(label)
 	style.Size *= min(1, (wide-40)/c.Width(style, text))
@@ -45,10 +46,10 @@ func DrawButtonRow(c *paint.Canvas, top float64, prompts []Prompt) {
 func DrawMenuButton(c *paint.Canvas, press func()) {
 	const left, top, side = 22, 106, 92
 	middle := paint.V(left+side/2, top+side/2)
-	c.Oval(cream().Fade(0.7), middle, paint.V(36, 36))
-	c.Oval(ink().Fade(0.95), middle, paint.V(33, 33))
-	c.Fill(cream(), paint.Box(middle.X-13, middle.Y-15, 9, 30)...)
-	c.Fill(cream(), paint.Box(middle.X+4, middle.Y-15, 9, 30)...)
+	c.Oval(c.Theme.Text.Fade(0.7), middle, paint.V(36, 36))
+	c.Oval(c.Theme.Ink.Fade(0.95), middle, paint.V(33, 33))
+	c.Fill(c.Theme.Text, paint.Box(middle.X-13, middle.Y-15, 9, 30)...)
+	c.Fill(c.Theme.Text, paint.Box(middle.X+4, middle.Y-15, 9, 30)...)
 	c.AddTarget(left, top, side, side, paint.Target{Name: "Menu", Press: press})
 }
 
@@ -64,44 +65,31 @@ func ring(c *paint.Canvas, fill, edge paint.Colour, at paint.Vec, radius float64
 
 // DrawTouchStick draws the on-screen stick.
 func DrawTouchStick(c *paint.Canvas, centre, knob paint.Vec, radius float64) {
-	ring(c, ink().Fade(0.35), cream().Fade(0.6), centre, radius)
+	ring(c, c.Theme.Ink.Fade(0.35), c.Theme.Text.Fade(0.6), centre, radius)
 	screen := c.Space
 	for quarter := range 4 {
 		c.Space = screen.Nest(paint.Along(centre, paint.Heading(90*float64(quarter))))
-		drawPointer(c, cream().Fade(0.7), paint.V(0.78*radius, 0), 12)
+		drawPointer(c, c.Theme.Text.Fade(0.7), paint.V(0.78*radius, 0), 12)
 	}
 	c.Space = screen
-	ring(c, cream().Fade(0.45), cream().Fade(0.9), knob, 0.42*radius)
-}
-
-// attackColour is the colour of an attack's name, as the move list has it.
-func attackColour(name string) paint.Colour {
-	switch name {
-	case "light":
-		return ice()
-	case "medium":
-		return gold()
-	case "heavy":
-		return ember()
-	case "special":
-		return paint.RGB(0xc58cff)
-	}
-	return cream()
+	ring(c, c.Theme.Text.Fade(0.45), c.Theme.Text.Fade(0.9), knob, 0.42*radius)
 }
 
 // DrawTouchButton draws one of the on-screen attack buttons.
-func DrawTouchButton(c *paint.Canvas, at paint.Vec, radius float64, name string, held bool) {
-	colour := attackColour(name)
-	fill := ink().Mix(colour, 0.25).Fade(0.5)
+func DrawTouchButton(c *paint.Canvas, at paint.Vec, radius float64, look art.Button, held bool) {
+	colour := look.Colour
+	fill := c.Theme.Ink.Mix(colour, 0.25).Fade(0.5)
 	if held {
 		fill = colour.Fade(0.85)
 	}
 	ring(c, fill, colour.Fade(0.9), at, radius)
-	c.Text(headingStyle(20, paint.Centre), at.Add(paint.V(0, 7)), strings.ToUpper(name))
+	style, name := headingStyle(c, 20, paint.Centre), strings.ToUpper(look.Name)
+	style.Size *= paint.Clamp(1.8*radius/c.Width(style, name), 0.6, 1)
+	c.Text(style, at.Add(paint.V(0, 7)), c.Shorten(style, name, 1.9*radius))
 }
 
 // DrawTurnSideways asks for the phone to be turned, in type that can be read while the picture is small.
 func DrawTurnSideways(c *paint.Canvas) {
-	c.Fill(ink().Fade(0.92), paint.Box(-2, -2, width+4, 92)...)
-	c.Text(titleStyle(60, paint.Centre), paint.V(width/2, 66), "TURN YOUR PHONE SIDEWAYS")
+	c.Fill(c.Theme.Ink.Fade(0.92), paint.Box(-2, -2, width+4, 92)...)
+	c.Text(titleStyle(c, 60, paint.Centre), paint.V(width/2, 66), "TURN YOUR PHONE SIDEWAYS")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/backstep/backstep/game/client/internal/animator"
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -28,6 +29,7 @@ type Accessibility struct{ LessShake, LessFlashing bool }
 type Fight struct {
 	Accessibility Accessibility
 
+	theme    *art.Theme
 	match    *roster.Match
 	state    fight.State
 	fighters [2]fighterView
@@ -40,10 +42,11 @@ type Fight struct {
 
 // NewFight returns the scene for a match, showing state.
 func NewFight(library *art.Library, match *roster.Match, state *fight.State) *Fight {
-	s := &Fight{match: match, backdrop: backdrop{art: library.Stage(match.Stage.Name)}}
+	s := &Fight{theme: library.Theme, match: match, backdrop: backdrop{art: library.Stage(match.Stage.Name)}}
 	one, two := library.Fighter(match.Fighters[0].Name), library.Fighter(match.Fighters[1].Name)
 	s.fighters[0].Animator = animator.New(one, match.Fighters[0], false)
 	s.fighters[1].Animator = animator.New(two, match.Fighters[1], mirrored(library, match))
+	s.fighters[0].Opponent, s.fighters[1].Opponent = match.Fighters[1], match.Fighters[0]
 	s.Cut(state)
 	return s
 }
@@ -59,6 +62,12 @@ func mirrored(library *art.Library, m *roster.Match) bool {
 
 // Match returns the match that the scene is for.
 func (s *Fight) Match() *roster.Match { return s.match }
+
+// Theme returns the theme that the scene is drawn in.
+func (s *Fight) Theme() *art.Theme { return s.theme }
+
+// FighterName is what the fighter of a side, from 0, is called.
+func (s *Fight) FighterName(side int) string { return s.fighters[side].Name() }
 
 // Cut shows a state that does not follow from the last, with no easing.
 func (s *Fight) Cut(state *fight.State) {
@@ -98,22 +107,23 @@ func (s *Fight) Draw(c *paint.Canvas, labels *Labels) {
 func (s *Fight) DrawStill(c *paint.Canvas) { s.drawWorld(c, nil) }
 
 func (s *Fight) drawWorld(c *paint.Canvas, labels *Labels) {
+	c.SetTheme(&s.theme.Theme)
 	screen := c.Space
 	s.backdrop.draw(c, &s.camera, s.clock, false)
 	s.drawFreezeAndKORays(c)
 	s.drawAnnouncement(c, labels) // behind the fighters, so that it never hides a blow
 	c.Space = screen.Nest(s.camera.world())
 	for i := range s.sparks {
-		s.sparks[i].drawDust(c)
+		if _, own := sound.ForEvent(s.theme.Sparks, s.sparks[i].Event); !own {
+			s.sparks[i].drawDust(c)
+		}
 	}
 	s.drawFighters(c)
 	for i := range s.sparks {
 		s.drawSpark(c, &s.sparks[i])
 	}
-	for i := range s.fighters {
-		if labels != nil && labels.Boxes {
-			animator.DrawBoxes(c, &s.state.Fighters[i], s.match.Fighters[i])
-		}
+	if labels != nil && labels.Boxes {
+		s.drawBoxes(c)
 	}
 	c.Space = screen
 	s.backdrop.draw(c, &s.camera, s.clock, true)
@@ -125,6 +135,8 @@ func (s *Fight) drawFighters(c *paint.Canvas) {
 	for i := range s.fighters {
 		s.fighters[i].drawShadow(c, &fighters[i], s.camera.at.X)
 	}
+	// An entity that waits goes behind the fighters, so that it hides nothing.
+	s.drawEntities(c, true)
 	// The attacker goes in front, so that the blow is seen to land.
 	order := [2]int{1, 0}
 	if drawPriority(&fighters[1]) > drawPriority(&fighters[0]) {
@@ -133,10 +145,34 @@ func (s *Fight) drawFighters(c *paint.Canvas) {
 	for _, i := range order {
 		s.fighters[i].draw(c, &fighters[i], animator.Environment{Clock: s.clock, Rim: s.backdrop.art.Rim}, s.Accessibility)
 	}
+	s.drawEntities(c, false)
 	for i := range fighters {
 		for slot := range fighters[i].Projectiles {
 			if projectile := &fighters[i].Projectiles[slot]; projectile.Hits > 0 {
 				s.fighters[i].DrawProjectile(c, projectile, s.clock)
+			}
+		}
+	}
+}
+
+// drawEntities draws those that are idle, or the others.
+func (s *Fight) drawEntities(c *paint.Canvas, idle bool) {
+	for i := range s.fighters {
+		for slot := range s.state.Entities[i] {
+			if e := &s.state.Entities[i][slot]; e.Kind != 0 && (e.Move == e.Data(s.match.Fighters[i]).Idle) == idle {
+				s.fighters[i].DrawEntity(c, e, &animator.Environment{Clock: s.clock, Rim: s.backdrop.art.Rim})
+			}
+		}
+	}
+}
+
+func (s *Fight) drawBoxes(c *paint.Canvas) {
+	for i, data := range s.match.Fighters {
+		f := &s.state.Fighters[i]
+		animator.DrawBoxes(c, f, data, f.Reacting(s.match.Fighters[1-i]))
+		for slot := range s.state.Entities[i] {
+			if e := &s.state.Entities[i][slot]; e.Kind != 0 {
+				animator.DrawEntityBoxes(c, e, data)
 			}
 		}
 	}

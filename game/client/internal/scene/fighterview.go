@@ -70,7 +70,7 @@ func (a *fighterView) drawShadow(c *paint.Canvas, f *fight.Fighter, eye float64)
 	if f.Action == fight.KnockedDown {
 		radius *= 1.7
 	}
-	c.Oval(ink().Fade(0.3*size), centre, paint.V(radius, 7.5).Mul(size))
+	c.Oval(c.Theme.Ink.Fade(0.3*size), centre, paint.V(radius, 7.5).Mul(size))
 	if a.Art.Sprites != nil {
 		return
 	}
@@ -80,7 +80,7 @@ func (a *fighterView) drawShadow(c *paint.Canvas, f *fight.Fighter, eye float64)
 		if down := paint.Ramp(a.place.Y+foot.Y, 30, 4) * paint.Ramp(math.Abs(pose.Spin), 20, 0); down > 0 {
 			x := a.place.X + (foot.X+6)*float64(f.Facing)*a.Height()/art.ReferenceHeight
 			far := paint.Mix(x, a.place.X, 0.55) + 0.35*(a.place.X-eye)
-			c.Gradient(paint.Colour{}, ink().Fade(0.42*down), paint.V(x-12, 0), paint.V(x+12, 0), paint.V(far+26, -44), paint.V(far-26, -44))
+			c.Gradient(paint.Colour{}, c.Theme.Ink.Fade(0.42*down), paint.V(x-12, 0), paint.V(x+12, 0), paint.V(far+26, -44), paint.V(far-26, -44))
 		}
 	}
 }
@@ -102,6 +102,8 @@ func (a *fighterView) draw(c *paint.Canvas, f *fight.Fighter, env animator.Envir
 	}
 	outside := c.Space
 	c.Space = outside.Nest(paint.Scaled(place, facing, 1))
+	a.DrawEffect(c, f.Performing(a.Data), f.Frame, true)
 	a.Draw(c, &a.frame, &env)
+	a.DrawEffect(c, f.Performing(a.Data), f.Frame, false)
 	c.Space = outside
 }

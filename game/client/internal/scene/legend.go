@@ -7,14 +7,17 @@ import (
 )
 
 // Binding names an action and the player's keys or buttons for it.
-type Binding struct{ Action, Controls string }
+type Binding struct {
+	Action, Controls string
+	Colour           paint.Colour
+}
 
 const legendHeight = 48
 
 // drawLegend spreads bindings across a strip, and shrinks them if they do not fit.
 func drawLegend(c *paint.Canvas, at paint.Vec, wide float64, legend []Binding) {
 	const leastGap = 14
-	action, keys := headingStyle(14, paint.Centre), bodyStyle(19, paint.Centre)
+	action, keys := headingStyle(c, 14, paint.Centre), bodyStyle(c, 19, paint.Centre)
 	action.Outline = 0
 	widths := make([]float64, len(legend))
 	total := 0.0
@@ -26,11 +29,11 @@ func drawLegend(c *paint.Canvas, at paint.Vec, wide float64, legend []Binding) {
 	gap := (wide - shrink*total) / float64(len(legend))
 	action.Size *= shrink
 	keys.Size *= shrink
-	c.FillRect(ink().Fade(0.92), at.X, at.Y, wide, legendHeight)
+	c.FillRect(c.Theme.Ink.Fade(0.92), at.X, at.Y, wide, legendHeight)
 	x := at.X
 	for i, binding := range legend {
 		across := shrink*widths[i] + gap
-		action.Colour = attackColour(binding.Action)
+		action.Colour = binding.Colour
 		c.Text(action, paint.V(x+across/2, at.Y+18), strings.ToUpper(binding.Action))
 		c.Text(keys, paint.V(x+across/2, at.Y+40), binding.Controls)
 		x += across

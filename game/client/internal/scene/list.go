@@ -55,6 +55,7 @@ func firstShown(cursor, count, shown int) int { return max(min(cursor-shown/2, c
 
 // draw draws up to shown rows in one column. On a touch screen they are a finger high, and as many as fit.
 func (l *List) draw(c *paint.Canvas, at paint.Vec, wide, pitch, lean float64, shown int) {
+	lean *= c.Theme.Lean
 	if c.Touch {
 		lean *= FingerSize / pitch
 		pitch = FingerSize
@@ -84,13 +85,13 @@ func (l *List) drawIn(c *paint.Canvas, y *listLayout) {
 	}
 	for i := range rows {
 		p := y.place(i)
-		c.Fill(paint.RGB(0x2a1d48).Fade(0.85), slantedBox(p.X, p.Y, y.wide, tall)...)
+		c.Fill(c.Theme.Panel.Fade(0.85), slantedBox(c, p.X, p.Y, y.wide, tall)...)
 		l.addTargets(c, l.First+i, p.Add(paint.V(0, (tall-y.pitch)/2)), y)
 	}
 	highlight := paint.Clamp(l.Highlight-float64(l.First), 0, float64(len(rows)-1))
 	p := y.place(int(highlight)).Mix(y.place(int(highlight)+1), highlight-float64(int(highlight)))
-	c.Fill(ember(), slantedBox(p.X-2, p.Y+min(5, 0.1*y.pitch), y.wide+18, tall)...)
-	c.Gradient(paint.RGB(0xffee70), paint.RGB(0xffa21f), slantedBox(p.X-8, p.Y, y.wide+18, tall)...)
+	c.Fill(c.Theme.Accent, slantedBox(c, p.X-2, p.Y+min(5, 0.1*y.pitch), y.wide+18, tall)...)
+	c.Gradient(c.Theme.Cursor[0], c.Theme.Cursor[1], slantedBox(c, p.X-8, p.Y, y.wide+18, tall)...)
 	for i, row := range rows {
 		row.draw(c, y.place(i).Add(paint.V(0, tall/2)), y.wide, paint.Clamp(0.56*tall, 18, 30), l.First+i == l.Cursor)
 	}
@@ -130,10 +131,10 @@ func (r Row) valuePlace(c *paint.Canvas, wide float64) (middle, reach float64) {
 }
 
 func (r Row) draw(c *paint.Canvas, left paint.Vec, wide, size float64, chosen bool) {
-	style := headingStyle(size, paint.Left)
+	style := headingStyle(c, size, paint.Left)
 	style.Outline = 0
 	if chosen {
-		style = darkStyle(size, paint.Left)
+		style = darkStyle(c, size, paint.Left)
 	}
 	baseline := left.Y + 0.36*size
 	middle, reach := r.valuePlace(c, wide)
@@ -154,7 +155,7 @@ func (r Row) draw(c *paint.Canvas, left paint.Vec, wide, size float64, chosen bo
 	style.Align = paint.Centre
 	style.Size = 0.88 * size
 	if !chosen {
-		style.Colour = ice()
+		style.Colour = c.Theme.Second
 	}
 	c.Text(style, paint.V(middle, baseline-1), c.Shorten(style, strings.ToUpper(sanitise(r.Value, 200, false)), 2*reach-24))
 	if r.Adjustable {
@@ -168,7 +169,7 @@ func drawScroll(c *paint.Canvas, top paint.Vec, tall float64, first, shown, coun
 	if count > shown {
 		each := tall / float64(count)
 		thick := ifTouch(c, 10, 5)
-		c.Fill(cream().Fade(0.15), paint.Box(top.X, top.Y, thick, tall)...)
-		c.Fill(gold(), paint.Box(top.X, top.Y+each*float64(first), thick, max(each*float64(shown), 4))...)
+		c.Fill(c.Theme.Text.Fade(0.15), paint.Box(top.X, top.Y, thick, tall)...)
+		c.Fill(c.Theme.Highlight, paint.Box(top.X, top.Y+each*float64(first), thick, max(each*float64(shown), 4))...)
 	}
 }

@@ -49,43 +49,43 @@ type ChatLine struct {
 	Side       int
 }
 
-func gradeColour(grade int) paint.Colour {
-	return [...]paint.Colour{cream(), paint.RGB(0x62e68c), gold(), ember()}[grade]
+func gradeColour(c *paint.Canvas, grade int) paint.Colour {
+	return [...]paint.Colour{c.Theme.Text, paint.RGB(0x62e68c), c.Theme.Highlight, c.Theme.Accent}[grade]
 }
 
-func faintStyle(size, align float64) *paint.Style {
-	style := bodyStyle(size, align)
-	style.Colour = cream().Fade(0.6)
+func faintStyle(c *paint.Canvas, size, align float64) *paint.Style {
+	style := bodyStyle(c, size, align)
+	style.Colour = c.Theme.Text.Fade(0.6)
 	return style
 }
 
 // DrawLobby draws a lobby and its menu.
 func (r *Renderer) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
-	drawMenuBackground(c, r.seconds)
+	drawMenuBackground(c, r.library.Theme, r.seconds)
 	screen := c.Space
 	for side := range l.Seats {
 		c.Space = screen.Nest(paint.Scaled(paint.V(width*float64(side), 0), float64(1-2*side), 1))
 		r.drawSeat(c, l, side)
 	}
 	c.Space = screen
-	title := titleStyle(44, paint.Centre)
+	title := titleStyle(c, 44, paint.Centre)
 	name := strings.ToUpper(sanitise(l.Title, 60, false))
 	title.Size *= paint.Clamp(440/c.Width(title, name), 0.4, 1)
 	c.Text(title, paint.V(width/2, 66), c.Shorten(title, name, 450))
-	c.Fill(ember(), slantedBox(470, 82, 340, 4)...)
+	c.Fill(c.Theme.Accent, slantedBox(c, 470, 82, 340, 4)...)
 	if one, two := &l.Seats[0], &l.Seats[1]; one.Taken && two.Taken {
-		c.Text(titleStyle(76, paint.Centre), paint.V(width/2, 172), fmt.Sprintf("%d – %d", one.Wins, two.Wins))
+		c.Text(titleStyle(c, 76, paint.Centre), paint.V(width/2, 172), fmt.Sprintf("%d – %d", one.Wins, two.Wins))
 	} else {
-		c.Text(titleStyle(76, paint.Centre), paint.V(width/2, 172), "VS")
+		c.Text(titleStyle(c, 76, paint.Centre), paint.V(width/2, 172), "VS")
 	}
 	const mostMetrics = 5
 	drawMetrics(c, paint.V(484, 194), 312, l.Link[:min(len(l.Link), mostMetrics)])
 
-	style := bodyStyle(ifTouch(c, 26, 21), paint.Centre)
-	c.Fill(ink(), paint.Box(-2, 374, width+4, 38)...)
+	style := bodyStyle(c, ifTouch(c, 26, 21), paint.Centre)
+	c.Fill(c.Theme.Ink, paint.Box(-2, 374, width+4, 38)...)
 	if l.Warning {
-		style.Colour = gold()
-		c.Fill(ember().Fade(0.35), paint.Box(-2, 374, width+4, 38)...)
+		style.Colour = c.Theme.Highlight
+		c.Fill(c.Theme.Accent.Fade(0.35), paint.Box(-2, 374, width+4, 38)...)
 	}
 	status := sanitise(l.Status, 400, false)
 	style.Size *= paint.Clamp((width-60)/c.Width(style, status), 0.7, 1)
@@ -108,15 +108,15 @@ func (r *Renderer) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
 func (r *Renderer) drawSeat(c *paint.Canvas, l *Lobby, side int) {
 	seat := &l.Seats[side]
 	outward := float64(side)
-	energy := paint.RGB(0x6a5a96)
+	energy := raisedPanel(c).Mix(c.Theme.Text, 0.22)
 	card := []paint.Vec{{X: -2, Y: -2}, {X: 385, Y: -2}, {X: 458, Y: 376}, {X: -2, Y: 376}}
 	if seat.Fighter == nil {
-		c.Gradient(ink().Fade(0.8), energy.Mix(ink(), 0.55), card...)
-		mark := headingStyle(190, paint.Centre)
-		mark.Colour = cream().Fade(0.12)
+		c.Gradient(c.Theme.Ink.Fade(0.8), energy.Mix(c.Theme.Ink, 0.55), card...)
+		mark := headingStyle(c, 190, paint.Centre)
+		mark.Colour = c.Theme.Text.Fade(0.12)
 		mark.Outline = 0
 		if !seat.Taken && l.Seats[1-side].Ready {
-			mark.Colour = cream().Fade(0.25 + 0.13*math.Sin(3*r.seconds))
+			mark.Colour = c.Theme.Text.Fade(0.25 + 0.13*math.Sin(3*r.seconds))
 		}
 		c.Text(mark, paint.V(230, 260), "?")
 	} else {
@@ -126,35 +126,35 @@ func (r *Renderer) drawSeat(c *paint.Canvas, l *Lobby, side int) {
 		if seat.Ready {
 			cheer = 60
 		}
-		c.Gradient(energy.Mix(ink(), 0.88), energy.Mix(ink(), 0.35), card...)
+		c.Gradient(energy.Mix(c.Theme.Ink, 0.88), energy.Mix(c.Theme.Ink, 0.35), card...)
 		c.Glow(energy.Fade(0.45).Light(), paint.V(250, 230), paint.V(190, 190))
 		r.drawFighter(c, p, 0, paint.V(270, 358), 1.35, cheer, energy)
-		name := titleStyle(44, outward)
-		name.Size *= min(1, 240/c.Width(name, Display(seat.Fighter.Name)))
-		c.Text(name, paint.V(26, 356), Display(seat.Fighter.Name))
+		name := titleStyle(c, 44, outward)
+		name.Size *= min(1, 240/c.Width(name, p.Name()))
+		c.Text(name, paint.V(26, 356), p.Name())
 	}
-	c.Line(ink(), 14, card[1:3]...)
-	c.Line(sideColour(side), 6, card[1:3]...)
+	c.Line(c.Theme.Ink, 14, card[1:3]...)
+	c.Line(sideColour(c, side), 6, card[1:3]...)
 
-	style := darkStyle(24, outward)
+	style := darkStyle(c, 24, outward)
 	name := "Open seat"
 	if seat.Taken {
 		name = sanitise(seat.Name, 64, false)
 	}
 	name = c.Shorten(style, name, 280)
-	c.Fill(sideColour(side), slantedBox(-10, 24, c.Width(style, name)+62, 36)...)
+	c.Fill(sideColour(c, side), slantedBox(c, -10, 24, c.Width(style, name)+62, 36)...)
 	c.Text(style, paint.V(26, 51), name)
 	y := 66.0
 	tag := func(shown bool, colour paint.Colour, text string) {
-		style := darkStyle(19, outward)
+		style := darkStyle(c, 19, outward)
 		if shown {
-			c.Fill(colour, slantedBox(-10, y, c.Width(style, text)+56, 28)...)
+			c.Fill(colour, slantedBox(c, -10, y, c.Width(style, text)+56, 28)...)
 			c.Text(style, paint.V(26, y+21), text)
 			y += 34
 		}
 	}
-	tag(seat.Local, cream(), "YOU")
-	tag(seat.Ready, gold(), "READY")
+	tag(seat.Local, c.Theme.Text, "YOU")
+	tag(seat.Ready, c.Theme.Highlight, "READY")
 }
 
 const metricPitch = 34
@@ -162,11 +162,11 @@ const metricPitch = 34
 func drawMetrics(c *paint.Canvas, at paint.Vec, wide float64, metrics []Metric) {
 	for i, metric := range metrics {
 		y := at.Y + metricPitch*float64(i)
-		value := headingStyle(21, paint.Right)
-		value.Colour = gradeColour(metric.Grade)
+		value := headingStyle(c, 21, paint.Right)
+		value.Colour = gradeColour(c, metric.Grade)
 		value.Outline = 0
-		c.Fill(ink().Fade(0.85), slantedBox(at.X, y, wide, metricPitch-4)...)
-		c.Text(bodyStyle(ifTouch(c, 21, 18), paint.Left), paint.V(at.X+14, y+22), metric.Name)
+		c.Fill(c.Theme.Ink.Fade(0.85), slantedBox(c, at.X, y, wide, metricPitch-4)...)
+		c.Text(bodyStyle(c, ifTouch(c, 21, 18), paint.Left), paint.V(at.X+14, y+22), metric.Name)
 		c.Text(value, paint.V(at.X+wide-18, y+22), strings.ToUpper(metric.Value))
 	}
 }
@@ -181,11 +181,11 @@ func drawInvitation(c *paint.Canvas, l *Lobby, at paint.Vec, wide float64) (tall
 		DrawButton(c, at.X, at.Y, wide, FingerSize, "Copy invitation", l.CopyInvitation)
 		return FingerSize
 	}
-	style := bodyStyle(19, paint.Left)
-	style.Colour = gold()
+	style := bodyStyle(c, 19, paint.Left)
+	style.Colour = c.Theme.Highlight
 	style.Size *= paint.Clamp((wide-112)/c.Width(style, invitation), 0.65, 1)
-	c.Fill(ink(), paint.Box(at.X, at.Y, wide, 32)...)
-	c.Text(headingStyle(17, paint.Left), at.Add(paint.V(16, 22)), "INVITE")
+	c.Fill(c.Theme.Ink, paint.Box(at.X, at.Y, wide, 32)...)
+	c.Text(headingStyle(c, 17, paint.Left), at.Add(paint.V(16, 22)), "INVITE")
 	c.Text(style, at.Add(paint.V(96, 22)), c.Shorten(style, invitation, wide-106))
 	c.AddTarget(at.X, at.Y, wide, 32, paint.Target{Name: "invitation", Press: l.CopyInvitation})
 	return 32
@@ -193,19 +193,19 @@ func drawInvitation(c *paint.Canvas, l *Lobby, at paint.Vec, wide float64) (tall
 
 func drawChat(c *paint.Canvas, l *Lobby, from, to paint.Vec) {
 	left, wide, bottom := from.X, to.X-from.X, to.Y
-	text := bodyStyle(ifTouch(c, 23, 19), paint.Left)
+	text := bodyStyle(c, ifTouch(c, 23, 19), paint.Left)
 	leading := text.Size + 6
-	c.Fill(ink().Fade(0.72), paint.Box(left, from.Y, wide, bottom-from.Y)...)
+	c.Fill(c.Theme.Ink.Fade(0.72), paint.Box(left, from.Y, wide, bottom-from.Y)...)
 	top := from.Y + drawInvitation(c, l, from, wide)
 	c.AddTarget(left, top, wide, bottom-top, paint.Target{Name: "chat lines", Scroll: l.ScrollChat, ScrollPitch: leading})
 	if len(l.Chat) == 0 {
-		c.Text(faintStyle(text.Size-1, paint.Centre), paint.V(left+wide/2, (top+bottom)/2+6), "Nobody has said anything yet")
+		c.Text(faintStyle(c, text.Size-1, paint.Centre), paint.V(left+wide/2, (top+bottom)/2+6), "Nobody has said anything yet")
 	}
 	y := bottom - 12
 	for i := len(l.Chat) - 1 - l.ChatScroll; i >= 0; i-- {
 		said := &l.Chat[i]
-		who := headingStyle(text.Size, paint.Left)
-		who.Colour = [...]paint.Colour{cream().Fade(0.6), ember(), ice()}[said.Side]
+		who := headingStyle(c, text.Size, paint.Left)
+		who.Colour = [...]paint.Colour{c.Theme.Text.Fade(0.6), c.Theme.Accent, c.Theme.Second}[said.Side]
 		who.Outline = 0
 		name := c.Shorten(who, sanitise(said.From, 64, false), wide/4)
 		indent := 28 + c.Width(who, name)
@@ -236,27 +236,27 @@ func DrawReport(c *paint.Canvas, r *Report) {
 	rows := (len(r.Metrics) + 1) / 2
 	top := ifTouch(c, 634, 672) - metricPitch*float64(rows)
 	if rows > 0 {
-		c.Gradient(paint.RGB(0x3a2a5c).Fade(0.94), paint.RGB(0x2a1d48), slantedBox(572, top-10, 740, 688-top)...)
+		c.Gradient(raisedPanel(c).Fade(0.94), c.Theme.Panel, slantedBox(c, 572, top-10, 740, 688-top)...)
 	}
 	drawMetrics(c, paint.V(596, top), 320, r.Metrics[:rows])
 	drawMetrics(c, paint.V(934, top), 320, r.Metrics[rows:])
 	if r.Rating != "" {
-		change := headingStyle(34, paint.Right)
-		change.Colour = gradeColour(1)
+		change := headingStyle(c, 34, paint.Right)
+		change.Colour = gradeColour(c, 1)
 		if !strings.HasPrefix(r.Change, "+") {
-			change.Colour = ember()
+			change.Colour = c.Theme.Accent
 		}
-		c.Fill(ink().Fade(0.92), slantedBox(1030, top-104, 280, 86)...)
-		c.Text(bodyStyle(18, paint.Left), paint.V(1056, top-80), "Your rating")
-		c.Text(titleStyle(46, paint.Left), paint.V(1048, top-34), r.Rating)
+		c.Fill(c.Theme.Ink.Fade(0.92), slantedBox(c, 1030, top-104, 280, 86)...)
+		c.Text(bodyStyle(c, 18, paint.Left), paint.V(1056, top-80), "Your rating")
+		c.Text(titleStyle(c, 46, paint.Left), paint.V(1048, top-34), r.Rating)
 		c.Text(change, paint.V(1266, top-36), r.Change)
 	}
-	style := bodyStyle(21, paint.Centre)
+	style := bodyStyle(c, 21, paint.Centre)
 	lines := c.Wrap(style, sanitise(r.Note, 600, false), 510, 5)
 	if len(lines) > 0 {
 		tall := 28*float64(len(lines)) + 20
-		c.Fill(ink().Fade(0.9), paint.Box(706, 24, 550, tall)...)
-		c.Fill(gold(), paint.Box(706, 24+tall, 550, 3)...)
+		c.Fill(c.Theme.Ink.Fade(0.9), paint.Box(706, 24, 550, tall)...)
+		c.Fill(c.Theme.Highlight, paint.Box(706, 24+tall, 550, 3)...)
 	}
 	for i, line := range lines {
 		c.Text(style, paint.V(981, 55+28*float64(i)), line)
@@ -266,20 +266,20 @@ func DrawReport(c *paint.Canvas, r *Report) {
 // DrawOverFight draws a menu beside a fight that goes on.
 func DrawOverFight(c *paint.Canvas, list *List) {
 	drawSidePanel(c, 470)
-	c.Text(titleStyle(52, paint.Left), paint.V(104, ifTouch(c, 160, 170)), "STILL LIVE")
+	c.Text(titleStyle(c, 52, paint.Left), paint.V(104, ifTouch(c, 160, 170)), "STILL LIVE")
 	list.draw(c, paint.V(ifTouch(c, 136, 100), ifTouch(c, 184, 204)), 370, 50, -15, 7)
 }
 
 // DrawQuestion draws a message and its answers over a dimmed screen.
 func DrawQuestion(c *paint.Canvas, message string, list *List) {
 	const leading = 36
-	style := bodyStyle(27, paint.Centre)
+	style := bodyStyle(c, 27, paint.Centre)
 	lines := c.Wrap(style, sanitise(message, 2000, true), 1100, 6)
 	tall := leading*float64(len(lines)) + ifTouch(c, FingerSize, 58)*float64(len(list.Rows)) + 90
 	top := (676 - tall) / 2
-	cover(c, ink().Fade(0.65))
-	c.Fill(ember(), paint.Box(-2, top-4, width+4, tall+8)...)
-	c.Fill(ink(), paint.Box(-2, top, width+4, tall)...)
+	cover(c, c.Theme.Ink.Fade(0.65))
+	c.Fill(c.Theme.Accent, paint.Box(-2, top-4, width+4, tall+8)...)
+	c.Fill(c.Theme.Ink, paint.Box(-2, top, width+4, tall)...)
 	for i, line := range lines {
 		c.Text(style, paint.V(width/2, top+58+leading*float64(i)), line)
 	}

@@ -59,33 +59,33 @@ func (n *NetGraph) Draw(c *paint.Canvas, title string) {
 	// The scales move in steps, so that the graph does not rescale on every sample.
 	topPing := worst.Ping.Truncate(pingStep) + pingStep
 	topDepth := max(worst.Depth, 8)
-	c.Fill(ink().Fade(0.85), paint.Box(left-12, floor-tall-30, wide+24, tall+58)...)
-	c.Line(cream().Fade(0.2), 1, paint.V(left, floor-tall), paint.V(left+wide, floor-tall))
-	c.Line(cream().Fade(0.4), 1, paint.V(left, floor), paint.V(left+wide, floor))
+	c.Fill(c.Theme.Ink.Fade(0.85), paint.Box(left-12, floor-tall-30, wide+24, tall+58)...)
+	c.Line(c.Theme.Text.Fade(0.2), 1, paint.V(left, floor-tall), paint.V(left+wide, floor-tall))
+	c.Line(c.Theme.Text.Fade(0.4), 1, paint.V(left, floor), paint.V(left+wide, floor))
 	line := make([]paint.Vec, 0, graphColumns)
 	for i := graphColumns - n.filled; i < graphColumns; i++ {
 		const each = float64(wide) / graphColumns
 		column := &n.columns[i]
 		x := left + each*float64(i)
 		if column.Stalls > 0 {
-			c.Fill(ember().Fade(0.7), paint.Box(x, floor-tall, each, tall)...)
+			c.Fill(c.Theme.Accent.Fade(0.7), paint.Box(x, floor-tall, each, tall)...)
 		}
 		if high := tall * float64(column.Depth) / float64(topDepth); high > 0 {
-			c.Fill(gold(), paint.Box(x+0.6, floor-high, each-1.2, high)...)
+			c.Fill(c.Theme.Highlight, paint.Box(x+0.6, floor-high, each-1.2, high)...)
 		}
 		line = append(line, paint.V(x+each/2, floor-tall*column.Ping.Seconds()/topPing.Seconds()))
 	}
 	if len(line) > 1 {
-		c.Line(ice(), 2, line...)
+		c.Line(c.Theme.Second, 2, line...)
 	}
 	label := func(colour paint.Colour, align, y float64, text string) {
-		style := bodyStyle(15, align)
+		style := bodyStyle(c, 15, align)
 		style.Colour = colour
 		c.Text(style, paint.V(left+wide*align, y), text)
 	}
-	label(cream(), paint.Left, floor-tall-9, title)
-	label(cream().Fade(0.6), paint.Right, floor-tall-9, "10 s")
-	label(ice(), paint.Left, floor+20, fmt.Sprintf("ping, 0 to %d ms", topPing.Milliseconds()))
-	label(gold(), paint.Centre, floor+20, fmt.Sprintf("rollbacks: %d, up to %d deep", worst.Rollbacks, worst.Depth))
-	label(ember(), paint.Right, floor+20, fmt.Sprintf("%d stalled", worst.Stalls))
+	label(c.Theme.Text, paint.Left, floor-tall-9, title)
+	label(c.Theme.Text.Fade(0.6), paint.Right, floor-tall-9, "10 s")
+	label(c.Theme.Second, paint.Left, floor+20, fmt.Sprintf("ping, 0 to %d ms", topPing.Milliseconds()))
+	label(c.Theme.Highlight, paint.Centre, floor+20, fmt.Sprintf("rollbacks: %d, up to %d deep", worst.Rollbacks, worst.Depth))
+	label(c.Theme.Accent, paint.Right, floor+20, fmt.Sprintf("%d stalled", worst.Stalls))
 }

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"strings"
 	"time"
 
 	"github.com/backstep/backstep/game/client/internal/animator"
@@ -56,7 +57,7 @@ func (r *Renderer) drawFighter(c *paint.Canvas, p *animator.Animator, side int, 
 	outside := c.Space
 	clock := r.clock() + 20*float64(side)
 	c.Space = outside.Nest(paint.Scaled(feet, scale*float64(1-2*side), -scale))
-	c.Oval(ink().Fade(0.42), paint.Vec{}, paint.V(58, 7.5))
+	c.Oval(c.Theme.Ink.Fade(0.42), paint.Vec{}, paint.V(58, 7.5))
 	frame := p.Animate(&f, &f, clock)
 	p.Draw(c, &frame, &animator.Environment{Clock: clock, Rim: rim})
 	c.Space = outside
@@ -83,8 +84,10 @@ func (r *Renderer) drawFaceOff(c *paint.Canvas, m *roster.Match, middle, apart f
 func (r *Renderer) DrawTitle(c *paint.Canvas, m *roster.Match, list *List) {
 	r.drawFaceOff(c, m, 935, 370)
 	drawSidePanel(c, 520)
-	drawLogo(c, paint.V(396, ifTouch(c, 124, 160)), 124, r.seconds)
-	c.Text(headingStyle(22, paint.Left), paint.V(98, ifTouch(c, 164, 206)), "EVERY FRAME COUNTS")
+	theme := r.library.Theme
+	drawLogo(c, theme, paint.V(paint.Mix(314, 396, theme.Lean), ifTouch(c, 124, 160)), paint.Mix(520, 620, theme.Lean), r.seconds)
+	tagline := headingStyle(c, 22, paint.Left)
+	c.Text(tagline, paint.V(paint.Mix(56, 98, theme.Lean), ifTouch(c, 164, 206)), c.Shorten(tagline, strings.ToUpper(theme.Tagline), 490))
 	list.draw(c, paint.V(ifTouch(c, 150, 124), ifTouch(c, 186, 280)), 356, 64, -19.2, 6)
 }
 
@@ -92,10 +95,10 @@ func (r *Renderer) DrawTitle(c *paint.Canvas, m *roster.Match, list *List) {
 func (r *Renderer) DrawStageSelect(c *paint.Canvas, m *roster.Match, list *List) {
 	r.drawFaceOff(c, m, width/2, 790)
 	drawHeader(c, "Choose the stage")
-	c.Text(titleStyle(150, paint.Centre), paint.V(width/2, 400), "VS")
+	c.Text(titleStyle(c, 150, paint.Centre), paint.V(width/2, 400), "VS")
 	tall := ifTouch(c, FingerSize, 56) * float64(len(list.Rows))
-	c.Fill(ink().Fade(0.85), slantedBox(394, 620-tall, 492, tall+26)...)
-	list.draw(c, paint.V(420+8.4*float64(len(list.Rows)-1), 636-tall), 440, 56, -16.8, len(list.Rows))
+	c.Fill(c.Theme.Ink.Fade(0.85), slantedBox(c, 394, 620-tall, 492, tall+26)...)
+	list.draw(c, paint.V(420+8.4*c.Theme.Lean*float64(len(list.Rows)-1), 636-tall), 440, 56, -16.8, len(list.Rows))
 }
 
 // PageRows is how many rows of a list fit on a page.
@@ -103,7 +106,7 @@ const PageRows = 13
 
 // DrawPage draws a screen that is only a list.
 func (r *Renderer) DrawPage(c *paint.Canvas, title string, list *List) {
-	drawMenuBackground(c, r.seconds)
+	drawMenuBackground(c, r.library.Theme, r.seconds)
 	drawHeader(c, title)
 	pitch := min(64, 552/float64(min(len(list.Rows), PageRows)))
 	pitch = ifTouch(c, FingerSize, pitch)

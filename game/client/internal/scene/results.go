@@ -29,18 +29,18 @@ func (r *Renderer) DrawResults(c *paint.Canvas, m *roster.Match, outcome *Outcom
 		r.drawFighter(c, winner, 1, paint.V(930, 650), 2.6, 60, r.stage.art.Rim)
 	}
 	drawSidePanel(c, 560)
-	winner := headingStyle(26, paint.Left)
+	winner := headingStyle(c, 26, paint.Left)
 	c.Text(winner, paint.V(96, 80), c.Shorten(winner, strings.ToUpper(sanitise(outcome.Winner, 100, false)), 520))
-	style := titleStyle(84, paint.Left)
+	style := titleStyle(c, 84, paint.Left)
 	style.Size *= min(1, 500/c.Width(style, outcome.Headline))
 	c.Text(style, paint.V(80, 160), outcome.Headline)
 	for i, statistic := range outcome.Statistics {
-		x, y := 310-13*float64(i), 226+44*float64(i)
-		c.Fill(cream().Fade(0.07), slantedBox(x-220, y-28, 440, 38)...)
-		c.Text(bodyStyle(20, paint.Centre), paint.V(x, y-2), statistic.Name)
+		x, y := 310-13*c.Theme.Lean*float64(i), 226+44*float64(i)
+		c.Fill(c.Theme.Text.Fade(0.07), slantedBox(c, x-220, y-28, 440, 38)...)
+		c.Text(bodyStyle(c, 20, paint.Centre), paint.V(x, y-2), statistic.Name)
 		for side, text := range [...]string{statistic.One, statistic.Two} {
-			number := headingStyle(26, paint.Centre)
-			number.Colour = sideColour(side)
+			number := headingStyle(c, 26, paint.Centre)
+			number.Colour = sideColour(c, side)
 			c.Text(number, paint.V(x-150+300*float64(side), y), c.Shorten(number, text, 130))
 		}
 	}

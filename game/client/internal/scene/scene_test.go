@@ -95,13 +95,15 @@ func TestTheDamageTrailWaitsForTheComboToEnd(t *testing.T) {
 }
 
 func TestARoundIsAnnouncedFromStartToFinish(t *testing.T) {
-	match := newFixture(t, "ash").match
+	b := newFixture(t, "ash")
+	match := b.match
 	state, calls := fight.New(match), []string{""}
 	for state.Phase != fight.MatchOver {
 		if state.Phase == fight.Fighting && state.Round < 3 {
 			state.Fighters[state.Round-1].Health = 0
 		}
-		if text := announce(match, &state).text; text != "" && text != calls[len(calls)-1] {
+		b.Cut(&state)
+		if text := b.announce().text; text != "" && text != calls[len(calls)-1] {
 			calls = append(calls, text)
 		}
 		if state.Round == 2 {

@@ -4,7 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -12,7 +14,7 @@ import (
 const (
 	maxSparks = 64
 	// sparkLife is the longest that any spark lasts, in frames.
-	sparkLife = 40
+	sparkLife = art.MaxSparkFrames
 )
 
 // spark is an event being shown.
@@ -67,6 +69,8 @@ func (k *spark) force() float64 {
 	switch k.Kind {
 	case fight.EventKO, fight.EventSlam:
 		return 9
+	case fight.EventWallBounce, fight.EventFloorBounce:
+		return 6
 	case fight.EventKnockdown:
 		return 3
 	case fight.EventHit, fight.EventCounterHit:
@@ -75,18 +79,34 @@ func (k *spark) force() float64 {
 	return 0
 }
 
+// drawSpark draws the theme's spark for an event, or else the built-in one, and any word that goes with it.
 func (s *Fight) drawSpark(c *paint.Canvas, k *spark) {
 	outside := c.Space
 	at := paint.V(float64(k.X), float64(k.Y))
 	size := 0.65 + 0.15*float64(min(k.Strength, roster.StrengthSpecial))
+	c.Space = outside.Nest(paint.Scaled(at, size*float64(k.Facing), size))
+	if drawing, own := sound.ForEvent(s.theme.Sparks, k.Event); own {
+		s.fighters[k.Side-1].Painter.Draw(c, drawing, k.age/drawing.Frames, int(k.frame))
+	} else {
+		s.drawBuiltinSpark(c, k)
+	}
+	switch {
+	case k.Kind == fight.EventCounterHit:
+		drawCallout(c, s.theme.Words["counter"], c.Theme.Accent, paint.V(0, 70), k.age)
+	case k.Kind == fight.EventTech && k.Side == 1:
+		drawCallout(c, s.theme.Words["tech"], c.Theme.Second, paint.V(36, 220), k.age)
+	}
+	c.Space = outside
+}
+
+func (s *Fight) drawBuiltinSpark(c *paint.Canvas, k *spark) {
 	seed := int(k.frame)
 	colour := paint.RGB(0xffa526)
 	if k.Strength >= roster.StrengthSpecial || k.Kind == fight.EventSuper {
 		colour = s.fighters[k.Side-1].Palette["energy"]
 	}
-	c.Space = outside.Nest(paint.Scaled(at, size*float64(k.Facing), size))
 	switch k.Kind {
-	case fight.EventHit, fight.EventClash:
+	case fight.EventHit, fight.EventClash, fight.EventEntityHurt:
 		if k.Strength >= roster.StrengthHeavy {
 			drawSlash(c, colour, k.age/14, seed)
 		}
@@ -94,27 +114,27 @@ func (s *Fight) drawSpark(c *paint.Canvas, k *spark) {
 	case fight.EventCounterHit:
 		drawSlash(c, paint.RGB(0xff3560), k.age/16, seed)
 		drawBurst(c, paint.RGB(0xff3560), k.age/20, seed)
-		drawCallout(c, "COUNTER", ember(), paint.V(0, 70), k.age)
 	case fight.EventBlock:
-		drawShield(c, ice(), k.age/15, seed)
+		drawShield(c, c.Theme.Second, k.age/15, seed)
 	case fight.EventAbsorb:
-		drawShield(c, gold(), k.age/15, seed)
+		drawShield(c, c.Theme.Highlight, k.age/15, seed)
 	case fight.EventSlam:
-		drawShockwave(c, cream(), k.age/22)
+		drawShockwave(c, c.Theme.Text, k.age/22)
 		c.Space = c.Space.Nest(paint.Scaled(paint.V(0, 22), 1, 1))
 		drawBurst(c, colour, k.age/18, seed)
 	case fight.EventTech:
-		drawRing(c, ice(), paint.V(36, 130), 70, k.age/16)
-		if k.Side == 1 {
-			drawCallout(c, "BREAK", ice(), paint.V(36, 220), k.age)
-		}
+		drawRing(c, c.Theme.Second, paint.V(36, 130), 70, k.age/16)
+	case fight.EventFloorBounce:
+		drawShockwave(c, c.Theme.Text, k.age/22)
+	case fight.EventWallBounce:
+		c.Space = c.Space.Nest(paint.Along(paint.V(0, 100), paint.V(0, 1)))
+		drawShockwave(c, c.Theme.Text, k.age/22)
 	case fight.EventThrow:
-		drawRing(c, cream(), paint.V(-20, 130), 55, k.age/12)
+		drawRing(c, c.Theme.Text, paint.V(-20, 130), 55, k.age/12)
 	case fight.EventSuper:
 		drawRing(c, colour, paint.V(0, 130), 330, k.age/24)
-		drawRing(c, cream(), paint.V(0, 130), 200, k.age/18)
+		drawRing(c, c.Theme.Text, paint.V(0, 130), 200, k.age/18)
 	}
-	c.Space = outside
 }
 
 // drawBurst draws a blow landing along X. In these functions t runs from 0 to 1 over the spark's life.
@@ -123,7 +143,7 @@ func drawBurst(c *paint.Canvas, colour paint.Colour, t float64, seed int) {
 		return
 	}
 	c.Glow(colour.Fade(0.45*(1-t)).Light(), paint.Vec{}, paint.V(70, 70))
-	drawRing(c, cream(), paint.Vec{}, 42, t*1.3)
+	drawRing(c, c.Theme.Text, paint.Vec{}, 42, t*1.3)
 	if core := paint.Ramp(t, 0.7, 0.15); core > 0 {
 		var star [18]paint.Vec
 		// The dark edge keeps the star readable against a bright sky or a pale fighter.
@@ -211,7 +231,7 @@ func (k *spark) drawDust(c *paint.Canvas) {
 func drawCallout(c *paint.Canvas, text string, colour paint.Colour, at paint.Vec, age float64) {
 	// Sized in pixels, since glyphs would otherwise be drawn anew for each step of the camera's zoom.
 	outside := c.Space
-	style := headingStyle(4*math.Ceil(outside.Scale()*3.6), paint.Centre)
+	style := headingStyle(c, 4*math.Ceil(outside.Scale()*3.6), paint.Centre)
 	style.Foot = colour
 	style.Swell = 0.4*paint.Ramp(age, 5, 0) - paint.Ramp(age, sparkLife-6, sparkLife)
 	c.Space = paint.Scaled(outside.Place(at.Add(paint.V(0, 0.3*age))), 1, 1)

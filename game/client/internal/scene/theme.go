@@ -7,35 +7,48 @@ import (
 	"github.com/backstep/backstep/game/client/internal/paint"
 )
 
-func ink() paint.Colour   { return paint.RGB(0x150d22) }
-func cream() paint.Colour { return paint.RGB(0xfff6e4) }
-func gold() paint.Colour  { return paint.RGB(0xffc93c) }
-func ember() paint.Colour { return paint.RGB(0xff4b36) }
-func ice() paint.Colour   { return paint.RGB(0x5fdcff) }
+// raisedPanel is a lighter tone of the theme's panel, and deepPanel a darker one.
+func raisedPanel(c *paint.Canvas) paint.Colour {
+	return c.Theme.Panel.Times(paint.Colour{R: 1.45, G: 1.45, B: 1.3, A: 1})
+}
+func deepPanel(c *paint.Canvas) paint.Colour { return c.Theme.Panel.Mix(c.Theme.Ink, 0.15) }
 
 // headingStyle is the style of anything that must be read at a glance over the stage.
-func headingStyle(size, align float64) *paint.Style {
-	return &paint.Style{Face: paint.Display, Size: size, Align: align, Colour: cream(), Weight: 0.014, Outline: 0.07, Ink: ink()}
+func headingStyle(c *paint.Canvas, size, align float64) *paint.Style {
+	return &paint.Style{Face: paint.Display, Size: size, Align: align, Colour: c.Theme.Text, Weight: 0.014, Outline: 0.07, Ink: c.Theme.Ink}
 }
 
-// titleStyle is a heading in the colours of fire.
-func titleStyle(size, align float64) *paint.Style {
-	style := headingStyle(size, align)
-	style.Colour = paint.RGB(0xfff3b0)
-	style.Foot = paint.RGB(0xff8a24)
+// titleStyle is a heading in the theme's two colours.
+func titleStyle(c *paint.Canvas, size, align float64) *paint.Style {
+	style := headingStyle(c, size, align)
+	style.Colour = c.Theme.Heading[0]
+	style.Foot = c.Theme.Heading[1]
 	style.Weight = 0.026
-	style.Spacing = -0.03
+	if c.Theme.Fonts[paint.Display] == nil { // the built-in typeface is set too loosely for large text
+		style.Spacing = -0.03
+	}
 	return style
 }
 
-func bodyStyle(size, align float64) *paint.Style {
-	return &paint.Style{Size: size, Align: align, Colour: cream()}
+func bodyStyle(c *paint.Canvas, size, align float64) *paint.Style {
+	return &paint.Style{Size: size, Align: align, Colour: c.Theme.Text}
 }
 
-// slantedBox is the outline of a panel that leans like the italic type.
-func slantedBox(x, y, width, height float64) []paint.Vec {
-	lean := height * 0.15
+// leaning is the outline of a box that leans by the theme's share of the italic type's slant, times way.
+func leaning(c *paint.Canvas, x, y, width, height, way float64) []paint.Vec {
+	lean := height * 0.15 * c.Theme.Lean * way
 	return []paint.Vec{{X: x + lean, Y: y}, {X: x + width + lean, Y: y}, {X: x + width - lean, Y: y + height}, {X: x - lean, Y: y + height}}
+}
+
+// slantedBox is the outline of a panel, with the theme's lean and bevel.
+func slantedBox(c *paint.Canvas, x, y, width, height float64) []paint.Vec {
+	p := leaning(c, x, y, width, height, 1)
+	bevel := min(c.Theme.Bevel, width/3, height/3)
+	if bevel < 2 {
+		return p
+	}
+	across, down := paint.V(bevel, 0), p[3].Sub(p[0]).Mul(bevel/height)
+	return []paint.Vec{p[0].Add(down), p[0].Add(across), p[1], p[2].Sub(down), p[2].Sub(across), p[3]}
 }
 
 // cover tints the whole picture. What was drawn before can no longer be pressed.

@@ -80,6 +80,11 @@ func (b *binder) bindRest(typed typedLayout) (warnings []string) {
 		}
 		key, taker := typed.where+"."+action.String(), b.claims[defaults[0]]
 		bound := b.unclaimed(defaults)
+		// Few games use the last two actions, and files from before they existed may have given their keys away.
+		if action > controls.Pause {
+			typed.layout[action] = bound
+			continue
+		}
 		if len(bound) == 0 {
 			bound = b.unclaimed(taker.replaced)
 			for _, control := range bound {

@@ -89,6 +89,9 @@ func (f *file) settings() (s Settings, err error) {
 	if f.Volume < 0 || f.Volume > MaxVolume {
 		return s, fmt.Errorf("volume: %d is outside 0 to %d", f.Volume, MaxVolume)
 	}
+	if f.MusicVolume < 0 || f.MusicVolume > MaxVolume {
+		return s, fmt.Errorf("music_volume: %d is outside 0 to %d", f.MusicVolume, MaxVolume)
+	}
 	if s.Online, err = f.Online.online(); err != nil {
 		return s, err
 	}

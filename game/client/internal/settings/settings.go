@@ -35,6 +35,7 @@ type Settings struct {
 // Switches are the settings besides the bindings.
 type Switches struct {
 	Volume       int  `toml:"volume"`
+	MusicVolume  int  `toml:"music_volume"`
 	FullScreen   bool `toml:"full_screen"`
 	Vsync        bool `toml:"vsync"`
 	LessShake    bool `toml:"less_shake"`
@@ -43,7 +44,7 @@ type Switches struct {
 
 // Default returns the settings of a new player.
 func Default() Settings {
-	return Settings{Switches: Switches{Volume: MaxVolume, Vsync: true}, Bindings: controls.DefaultBindings(), Online: defaultOnline()}
+	return Settings{Switches: Switches{Volume: MaxVolume, MusicVolume: MaxVolume, Vsync: true}, Bindings: controls.DefaultBindings(), Online: defaultOnline()}
 }
 
 // Load reads a profile's settings. With no file, and along with an error, it returns the defaults.
@@ -89,21 +90,34 @@ func (s *Settings) encode() []byte {
 	text := fmt.Appendf(nil, "# Backstep's settings. The game writes this file anew when you change one.\nversion = %d\n\n", version)
 	text = fmt.Appendf(text, "volume = %d\nfull_screen = %t\nvsync = %t\nless_shake = %t\nless_flashing = %t\n",
 		s.Volume, s.FullScreen, s.Vsync, s.LessShake, s.LessFlashing)
+	if s.MusicVolume != MaxVolume {
+		text = fmt.Appendf(text, "music_volume = %d\n", s.MusicVolume)
+	}
 	text = s.Online.append(text)
 	for half, name := range halves() {
-		text = appendLayout(text, "keyboard."+name, s.Bindings.Keys[half])
+		text = appendLayout(text, "keyboard."+name, s.Bindings.Keys[half], controls.DefaultBindings().Keys[half], s.Bindings.Keys[:]...)
 	}
 	for _, model := range slices.Sorted(maps.Keys(s.Bindings.Pads)) {
-		text = appendLayout(text, "pads."+string(model), s.Bindings.Pads[model])
+		text = appendLayout(text, "pads."+string(model), s.Bindings.Pads[model], model.DefaultLayout(), s.Bindings.Pads[model])
 	}
 	return text
 }
 
 func halves() []string { return []string{"left", "right"} }
 
-func appendLayout(text []byte, table string, layout controls.Layout) []byte {
+// isImplied reports whether one of the last two actions would be read back as it is, were it left out. The first
+// release can then still read the file. The layouts are all those of the hardware.
+func isImplied(action controls.Action, bound, defaults []controls.Control, layouts []controls.Layout) bool {
+	taken := slices.ContainsFunc(layouts, func(l controls.Layout) bool { return slices.Contains(slices.Concat(l[:]...), defaults[0]) })
+	return action > controls.Pause && (slices.Equal(bound, defaults) || len(bound) == 0 && taken)
+}
+
+func appendLayout(text []byte, table string, layout, defaults controls.Layout, sharing ...controls.Layout) []byte {
 	text = fmt.Appendf(text, "\n[%s]\n", table)
 	for action := range controls.Actions {
+		if isImplied(action, layout[action], defaults[action], sharing) {
+			continue
+		}
 		var names []string
 		for _, control := range layout[action] {
 			names = append(names, strconv.Quote(string(control)))

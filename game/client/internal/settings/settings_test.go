@@ -38,7 +38,7 @@ func load(t *testing.T, text string) Settings {
 func TestVersion1OpensWholeAndIsWrittenAlike(t *testing.T) {
 	golden := contents(t, "testdata/v1.toml")
 	s := load(t, golden)
-	assert.Equal(t, Switches{Volume: 70, FullScreen: true, LessShake: true, LessFlashing: true}, s.Switches)
+	assert.Equal(t, Switches{Volume: 70, MusicVolume: MaxVolume, FullScreen: true, LessShake: true, LessFlashing: true}, s.Switches)
 	assert.Equal(t, []controls.Control{"digit1"}, s.Bindings.Keys[0][controls.Light])
 	assert.Equal(t, []controls.Control{"axis 3+"}, s.Bindings.Pads["03000000790000000600000010010000-unmapped"][controls.Super])
 

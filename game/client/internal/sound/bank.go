@@ -18,9 +18,9 @@ type bank struct {
 const (
 	CueRound   = "round"
 	CueFight   = "fight"
-	CueMove    = "menu move"
-	CueConfirm = "menu confirm"
-	CueBack    = "menu back"
+	CueMove    = "menu_move"
+	CueConfirm = "menu_confirm"
+	CueBack    = "menu_back"
 )
 
 func newBank() *bank {
@@ -53,6 +53,9 @@ func newBank() *bank {
 	same(fight.EventClash, layer{bell, 640, 300, 0, 0, 0.25, 0.3}, layer{hiss, 2200, 500, 0, 0, 0.25, 0.35})
 	same(fight.EventKO, append(thud(1.8, 1.3), layer{bell, 196, 180, 0.03, 0, 1.8, 0.7})...)
 	same(fight.EventKnockdown, thud(0.9, 0.26)...)
+	same(fight.EventWallBounce, append(thud(1.3, 0.3), layer{bell, 310, 240, 0, 0, 0.25, 0.4})...)
+	same(fight.EventFloorBounce, thud(1.3, 0.35)...)
+	same(fight.EventEntityHurt, hitSound(0)...)
 	same(fight.EventJump, layer{hiss, 450, 1200, 0, 0.02, 0.12, 0.16})
 	same(fight.EventLand, thud(0.3, 0.09)...)
 	same(fight.EventSuper, layer{hiss, 400, 5000, 0, 0.35, 0.7, 0.4}, layer{tone, 110, 440, 0, 0.25, 0.7, 0.4},
@@ -87,19 +90,4 @@ func hitSound(weight float64) []layer {
 
 func thud(gain, length float64) []layer {
 	return []layer{{tone, 120, 36, 0, 0, length, gain}, {hiss, 700, 110, 0, 0, length, 0.6 * gain}}
-}
-
-// forEvent returns an event's sound. A cue with a name that is not known gets a plain rush of air.
-func (b *bank) forEvent(m *roster.Match, e fight.Event) []float32 {
-	if e.Kind != fight.EventSound {
-		return b.events[e.Kind][min(e.Strength, roster.StrengthSuper)]
-	}
-	if e.Side == 1 || e.Side == 2 {
-		if moves := m.Fighters[e.Side-1].Moves; int(e.Move) < len(moves) && int(e.Sound) < len(moves[e.Move].Sounds) {
-			if cue := b.cues[moves[e.Move].Sounds[e.Sound].Name]; cue != nil {
-				return cue
-			}
-		}
-	}
-	return b.cues["dash"]
 }

@@ -1,4 +1,5 @@
-// Package sound synthesizes the game's sounds and plays them, or stays silent if it cannot.
+// Package sound plays a game's sounds and music, or stays silent if it cannot. It synthesizes the sounds that a game
+// has no files for.
 package sound
 
 import (
@@ -24,7 +25,9 @@ const (
 type Mixer struct {
 	bank   *bank
 	mutex  sync.Mutex
+	own    *Set
 	voices []voice
+	music  musicPlayer
 	gain   float32
 	// call is the cue of the part of a round's intro that is being played.
 	call string
@@ -39,13 +42,21 @@ type voice struct {
 }
 
 // NewMixer returns a silent mixer.
-func NewMixer() *Mixer { return &Mixer{bank: newBank(), gain: 1} }
+func NewMixer() *Mixer {
+	return &Mixer{bank: newBank(), own: new(Set), gain: 1, music: musicPlayer{gain: 1}}
+}
 
-// SetVolume takes a percentage. It is squared, so that the steps sound about even.
+// SetSounds chooses the game's own sounds. Call it from the goroutine that calls Play and Cue.
+func (m *Mixer) SetSounds(own *Set) { m.own = own }
+
+// gainOf squares a percentage, so that the steps sound about even.
+func gainOf(percent int) float32 { return float32(percent*percent) / (100 * 100) }
+
+// SetVolume takes a percentage.
 func (m *Mixer) SetVolume(percent int) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	m.gain = float32(percent*percent) / (100 * 100)
+	m.gain = gainOf(percent)
 }
 
 // Announce makes the calls that open a round, which have no events. No input can change them, so
@@ -68,11 +79,17 @@ func (m *Mixer) Announce(state *fight.State, callsFight bool) {
 // rollback turned up is played whole: a blow with its crack cut off is not recognised.
 func (m *Mixer) Play(match *roster.Match, state *fight.State, event fight.Event) {
 	pan := float32(min(max((float64(event.X)-state.Camera.Float())/match.System.Arena.View.Float(), -0.5), 0.5))
-	m.start(voice{samples: m.bank.forEvent(match, event), left: 1 - max(pan, 0), right: 1 + min(pan, 0), event: event})
+	m.start(voice{samples: m.own.forEvent(m.bank, match, event), left: 1 - max(pan, 0), right: 1 + min(pan, 0), event: event})
 }
 
 // Cue starts one of the Cue sounds.
-func (m *Mixer) Cue(name string) { m.start(voice{samples: m.bank.cues[name], left: 1, right: 1}) }
+func (m *Mixer) Cue(name string) {
+	samples, own := m.own.Shared[name]
+	if !own {
+		samples = m.bank.cues[name]
+	}
+	m.start(voice{samples: samples, left: 1, right: 1})
+}
 
 func (m *Mixer) start(v voice) {
 	m.mutex.Lock()
@@ -102,7 +119,8 @@ func (m *Mixer) Read(out []byte) (int, error) {
 	defer m.mutex.Unlock()
 	count := len(out) / frameBytes
 	for at := range count {
-		var left, right float32
+		music := m.music.next()
+		left, right := music[0], music[1]
 		for i := range m.voices {
 			sample := m.voices[i].next()
 			left, right = left+sample*m.voices[i].left, right+sample*m.voices[i].right

@@ -3,9 +3,11 @@ package sound
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/backstep/backstep/game/client/internal/audiofile"
 )
 
-const sampleRate = 48000
+const sampleRate = audiofile.SampleRate
 
 // waveform is what a layer of a sound is made of.
 type waveform uint8

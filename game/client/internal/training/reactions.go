@@ -38,10 +38,14 @@ const (
 type Rules struct {
 	// Endless stops the clock, prevents knockouts and refills health after each combo.
 	Endless, FullMeter bool
-	Block, Tech        Frequency
+	// FullGauges refills, after each exchange, the gauges that begin full or that moves spend.
+	FullGauges  bool
+	Block, Tech Frequency
 	// Reversal names the move that the dummy makes on its first free frame.
 	Reversal string
 	Trigger  ReversalTrigger
+	// Escape names the move that the dummy makes out of stun, as soon as it can.
+	Escape string
 }
 
 // Reversals returns the names of the moves that a fighter can start from the ground.
@@ -56,22 +60,44 @@ func Reversals(f *roster.Fighter) (names []string) {
 	return names
 }
 
+// Escapes returns the names of the moves that a fighter makes only out of stun, a fall or the like.
+func Escapes(f *roster.Fighter) (names []string) {
+	for _, c := range f.Commands {
+		if move := &f.Moves[c.Move]; move.From != 0 && !move.FollowUp && !move.StartsFreely() && !slices.Contains(names, move.Name) {
+			names = append(names, move.Name)
+		}
+	}
+	return names
+}
+
+// escapeCommand returns the index of a command that would start the dummy's escape now, or -1.
+func (m *simulation) escapeCommand() int {
+	data := m.Data.Fighters[m.dummy]
+	return slices.IndexFunc(data.Commands, func(c roster.Command) bool {
+		return data.Moves[c.Move].Name == m.rules.Escape && m.State.Allows(m.Data, m.dummy+1, &c)
+	})
+}
+
 // command returns the index of a command that starts a suitable move from the ground at full damage, or
 // failing that with the Special button, or -1.
 func command(f *roster.Fighter, suits func(*roster.Move) bool) int {
-	starts := func(c roster.Command) bool { return !c.Air && !f.Moves[c.Move].FollowUp && suits(&f.Moves[c.Move]) }
+	starts := func(c roster.Command) bool {
+		move := &f.Moves[c.Move]
+		return !c.Air && move.Entity == 0 && move.StartsFreely() && suits(move)
+	}
 	if full := slices.IndexFunc(f.Commands, func(c roster.Command) bool { return starts(c) && !c.Shortcut() }); full >= 0 {
 		return full
 	}
 	return slices.IndexFunc(f.Commands, starts)
 }
 
-// bufferReaction puts a tech or a reversal in the dummy's buffer, where it comes out as soon as it can.
+// bufferReaction puts an escape, a tech or a reversal in the dummy's buffer, where it comes out as soon as it can.
 func (m *simulation) bufferReaction() bool {
 	f := &m.State.Fighters[m.dummy]
 	data := m.Data.Fighters[m.dummy]
-	index := -1
+	index := m.escapeCommand()
 	switch {
+	case index >= 0:
 	case f.Action == fight.Held && (m.rules.Tech == Always || m.rules.Tech == AtRandom && m.extra.Techs):
 		index = command(data, func(move *roster.Move) bool { return move.Throw != nil && move.Throw.Techable })
 	case m.rules.Reversal != "" && m.rules.Trigger.covers(f, m.extra.HitInAir):
@@ -112,6 +138,15 @@ func (m *simulation) guard(inputs [2]fight.Input) fight.Input {
 		probe.Step(m.Data, inputs)
 		if !wasHit(&probe, m.dummy) {
 			return input
+		}
+	}
+	// Some games have a block that needs a button held as well. A button that starts a move must not count.
+	for button := range m.Data.System.Buttons {
+		probe := m.State
+		inputs[m.dummy] = away | fight.Light<<button
+		probe.Step(m.Data, inputs)
+		if probe.Fighters[m.dummy].Action == fight.Blockstun {
+			return inputs[m.dummy]
 		}
 	}
 	return intended

@@ -40,7 +40,7 @@ type Session struct {
 
 // New returns endless training for side 1, in the middle of the stage.
 func New(data *roster.Match, seed uint64) (*Session, error) {
-	s := &Session{Options: Options{Rules: Rules{Endless: true, FullMeter: true}, Link: Link{Delay: AutoDelay}}, random: fixed.NewRand(seed)}
+	s := &Session{Options: Options{Rules: Rules{Endless: true, FullMeter: true, FullGauges: true}, Link: Link{Delay: AutoDelay}}, random: fixed.NewRand(seed)}
 	if err := s.build(data); err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (s *Session) Restart() (err error) {
 	s.remote.State, s.remote.extra = s.local.State, s.local.extra
 	rules := s.Rules
 	if s.isRecording {
-		rules = Rules{Endless: rules.Endless, FullMeter: rules.FullMeter}
+		rules = Rules{Endless: rules.Endless, FullMeter: rules.FullMeter, FullGauges: rules.FullGauges}
 	}
 	for _, m := range [...]*simulation{s.local, s.remote} {
 		m.rules = rules
@@ -172,6 +172,9 @@ func (s *Session) SetData(data *roster.Match) error {
 	}
 	if !slices.Contains(Reversals(data.Fighters[1-s.side]), s.Reversal) {
 		s.Reversal = ""
+	}
+	if !slices.Contains(Escapes(data.Fighters[1-s.side]), s.Escape) {
+		s.Escape = ""
 	}
 	s.local.State = present
 	s.saved = stand(&s.saved)

@@ -104,8 +104,30 @@ func (m *simulation) refill() {
 		if *idle == refillFrames && m.rules.Endless && m.State.Phase == fight.Fighting {
 			f.Health = m.Data.Fighters[side].Health
 		}
+		if *idle == refillFrames && m.rules.FullGauges {
+			refillGauges(f, m.Data.Fighters[side])
+		}
 		if f.Free() && m.rules.FullMeter {
 			f.Meter = m.Data.System.Combat.MaxMeter
+		}
+	}
+}
+
+// refillGauges leaves the others alone, since a full one may be poison, and timers must run down.
+func refillGauges(f *fight.Fighter, data *roster.Fighter) {
+	refill := func(index int) {
+		if variable := &data.Variables[index]; variable.Gauge != roster.NoGauge && variable.Gauge != roster.GaugeTimer {
+			f.Variables[index] = variable.Max
+		}
+	}
+	for i := range data.Variables {
+		if data.Variables[i].Start == data.Variables[i].Max {
+			refill(i)
+		}
+	}
+	for i := range data.Moves {
+		for _, cost := range data.Moves[i].Costs {
+			refill(cost.Variable)
 		}
 	}
 }

@@ -54,6 +54,7 @@ type Rect struct {
 
 // Meta is all but the frames.
 type Meta struct {
+	App    string  `json:"app,omitempty"`
 	Image  string  `json:"image"`
 	Size   Size    `json:"size"`
 	Tags   []Tag   `json:"frameTags"`
