@@ -45,13 +45,16 @@ func compareContents(ours, theirs wire.Offer) error {
 	if len(differing) == 0 {
 		return nil
 	}
-	err := &ContentError{Differing: differing}
-	for _, content := range theirs.Contents {
+	return &ContentError{Differing: differing, Opponent: fromWire(theirs.Contents)}
+}
+
+func fromWire(contents []wire.Content) (list []Content) {
+	for _, content := range contents {
 		converted := Content{Name: content.Name}
 		copy(converted.Hash[:], content.Hash)
-		err.Opponent = append(err.Opponent, converted)
+		list = append(list, converted)
 	}
-	return err
+	return list
 }
 
 // compareRules closes the connection to an opponent who could not see the difference, and would start alone.

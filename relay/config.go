@@ -113,6 +113,9 @@ type Limits struct {
 	PacketsPerSecond int
 	// MessagesPerSecond is for each client; by default 30. A match needs about 7.
 	MessagesPerSecond int
+	// PackBytes is the size of the largest pack that one player in a room can get from the other; by default
+	// 8 MiB, and at most 64. If it is negative, none are passed on.
+	PackBytes int
 }
 
 // DefaultLimits returns what zero fields stand for.
@@ -120,6 +123,7 @@ func DefaultLimits() Limits {
 	return Limits{
 		Clients: 4096, ClientsPerAddress: 256, Rooms: 2048, Spectators: 256,
 		HandshakesPerSecond: 40, EntriesPerSecond: 2, PacketsPerSecond: 400, MessagesPerSecond: 30,
+		PackBytes: 8 << 20,
 	}
 }
 
@@ -133,6 +137,10 @@ func (l *Limits) fields() []*int {
 func (l *Limits) complete() error {
 	const highest = 1 << 20
 	defaults := DefaultLimits()
+	l.PackBytes = cmp.Or(l.PackBytes, defaults.PackBytes)
+	if l.PackBytes > wire.MaxPackBytes {
+		return fmt.Errorf("relay: a limit of %d bytes for a pack is above %d", l.PackBytes, wire.MaxPackBytes)
+	}
 	units := []string{
 		"clients", "clients for each address", "rooms", "spectators",
 		"handshake packets a second", "entries a second", "packets a second", "messages a second",

@@ -107,7 +107,10 @@ func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	listening := conn.LocalAddr()
 	s.socket = carrier.NewSocket(conn)
-	limits := session.Limits{Clients: config.Limits.Clients, ClientsPerAddress: config.Limits.ClientsPerAddress, Messages: config.Limits.MessagesPerSecond}
+	limits := session.Limits{
+		Clients: config.Limits.Clients, ClientsPerAddress: config.Limits.ClientsPerAddress, Messages: config.Limits.MessagesPerSecond,
+		PackBytes: config.Limits.PackBytes,
+	}
 	s.loop.sessions = session.NewTable(s.gate, s.socket.NewOutbox(), limits, s.loop.lobby)
 	s.startWebRTC(listening)
 	s.records.start(func() (ids []string) {
@@ -138,7 +141,7 @@ func (s *Server) assemble(identity wire.Identity, signer *token.Signer) {
 	}
 	s.cluster = cluster.New(service)
 	s.loop.lobby = lobby.New(lobby.Config{
-		MaxRooms: limits.Rooms, MaxSpectators: limits.Spectators, Signer: signer, Opener: config.opener,
+		MaxRooms: limits.Rooms, MaxSpectators: limits.Spectators, PackBytes: limits.PackBytes, Signer: signer, Opener: config.opener,
 		NewWorker: func() *gate.Worker { return s.gate.NewWorker(s.socket.NewOutbox()) },
 		Records:   s.records, Cluster: s.cluster, Log: config.Log,
 	})

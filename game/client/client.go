@@ -23,6 +23,7 @@ import (
 	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/client/internal/window"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -86,6 +87,8 @@ type Options struct {
 	Version string
 	// Link, unless empty, is an invitation or a link to a match, which Play opens at the start.
 	Link string
+	// Packs, unless nil, is what the content of Play was composed from. The player can then change it.
+	Packs *pack.Library
 }
 
 const maxSources = 2

@@ -8,6 +8,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/backstep/backstep/game/client/internal/menu"
+	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/rollback/replay"
 )
 
@@ -30,8 +31,13 @@ func readDropped(dropped fs.FS) (files []menu.GivenReplay) {
 		return []menu.GivenReplay{{Name: "What was dropped", Err: err}}
 	}
 	for _, entry := range entries[:min(len(entries), maxGivenReplays)] {
-		data, err := readLimited(dropped, entry.Name())
-		files = append(files, menu.GivenReplay{Name: entry.Name(), Data: data, Err: err})
+		file := menu.GivenReplay{Name: entry.Name()}
+		if entry.IsDir() || pack.IsZip(file.Name) {
+			file.Pack, file.Err = pack.Read(dropped, file.Name)
+		} else {
+			file.Data, file.Err = readLimited(dropped, file.Name)
+		}
+		files = append(files, file)
 	}
 	return files
 }

@@ -7,13 +7,17 @@ import (
 	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/game/client/internal/menu"
-	"github.com/backstep/backstep/rollback/replay"
 )
 
-func TestDroppedFilesAreReadAndAFolderIsRefused(t *testing.T) {
-	dropped := fstest.MapFS{"a.bsr": {Data: []byte("one")}, "folder/b.bsr": {Data: []byte("two")}}
-	assert.Equal(t, []menu.GivenReplay{{Name: "a.bsr", Data: []byte("one")}, {Name: "folder", Err: replay.ErrForeign}}, readDropped(dropped))
+func TestDroppedFilesAreReadAndAFolderOrZipIsAPack(t *testing.T) {
+	files := readDropped(fstest.MapFS{"a.bsr": {Data: []byte("one")}, "b.ZIP": {}, "folder/b.bsr": {}, "kit/fighter.toml": {}})
+	require.Len(t, files, 4)
+	assert.Equal(t, menu.GivenReplay{Name: "a.bsr", Data: []byte("one")}, files[0])
+	require.ErrorContains(t, files[1].Err, "not a zip")
+	require.ErrorContains(t, files[2].Err, "no content")
+	assert.True(t, files[3].Pack.Has("fighters/kit/fighter.toml"))
 	assert.Empty(t, readDropped(nil))
 }

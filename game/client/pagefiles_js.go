@@ -5,6 +5,7 @@ import (
 	"syscall/js"
 
 	"github.com/backstep/backstep/game/client/internal/menu"
+	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/rollback/replay"
 )
@@ -39,9 +40,23 @@ func await(promise js.Value) (result js.Value, err error) {
 	return result, err
 }
 
-func readBlob(blob js.Value) ([]byte, error) {
-	if blob.Get("size").Float() > replay.MaxFileBytes {
-		return nil, replay.ErrTooLarge
+func readGiven(blob js.Value) menu.GivenReplay {
+	file := menu.GivenReplay{Name: blob.Get("name").String()}
+	if !pack.IsZip(file.Name) {
+		file.Data, file.Err = readBlob(blob, replay.MaxFileBytes, replay.ErrTooLarge)
+		return file
+	}
+	data, err := readBlob(blob, pack.MaxZipBytes, pack.ErrTooLarge)
+	if err == nil {
+		file.Pack, err = pack.ReadZip(file.Name, data)
+	}
+	file.Err = err
+	return file
+}
+
+func readBlob(blob js.Value, maxBytes float64, tooLarge error) ([]byte, error) {
+	if blob.Get("size").Float() > maxBytes {
+		return nil, tooLarge
 	}
 	buffer, err := await(blob.Call("arrayBuffer"))
 	if err != nil {
@@ -60,8 +75,7 @@ func givenReplays() func() []menu.GivenReplay {
 		go func() {
 			var batch []menu.GivenReplay
 			for i := range min(files.Length(), maxGivenReplays) {
-				data, err := readBlob(files.Index(i))
-				batch = append(batch, menu.GivenReplay{Name: files.Index(i).Get("name").String(), Data: data, Err: err})
+				batch = append(batch, readGiven(files.Index(i)))
 			}
 			given <- batch
 		}()
@@ -73,7 +87,7 @@ func givenReplays() func() []menu.GivenReplay {
 	input.Set("multiple", true)
 	input.Set("hidden", true)
 	if js.Global().Call("matchMedia", "(pointer: fine)").Get("matches").Bool() { // an iPhone greys out every file of a type that it does not know
-		input.Set("accept", profile.ReplayExtension)
+		input.Set("accept", profile.ReplayExtension+","+pack.Extension)
 	}
 	document.Get("body").Call("append", input)
 	listen(input, "change", func(js.Value) {

@@ -41,7 +41,7 @@ func Play(ctx context.Context, options Options, content *roster.Roster) error {
 	mode := new(windowMode)
 	game := menu.New(menu.Config{
 		Roster: content, Art: library, Profile: options.Profile, Mixer: mixer, SetMode: mode.set, Now: time.Now, Log: options.log,
-		Assets: options.Assets, Text: textfield.NewSystem(), Browser: browser(), GivenReplays: givenReplays(), Link: link,
+		Assets: options.Assets, Packs: options.Packs, Text: textfield.NewSystem(), Browser: browser(), GivenReplays: givenReplays(), Link: link,
 		Online: menu.Online{Options: netplay.Options{Version: options.Version}, Page: page(), SearchLAN: func() menu.LANSearch { return online.SearchLAN() }},
 	})
 	mode.apply()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 )
@@ -36,10 +37,7 @@ func offerClassic(err error, conn *netplay.Conn, ours *roster.Match) error {
 	}
 	helps := conn.Rules() == fight.RulesVersion && ours.Rules() > fight.RulesVersion
 	if differing, ok := errors.AsType[*netplay.ContentError](err); ok {
-		var theirs []roster.Part
-		for _, content := range differing.Opponent {
-			theirs = append(theirs, roster.Part(content))
-		}
+		theirs := partsOf(differing.Opponent)
 		helps = len(theirs) > 0 && classic.Has(theirs)
 	}
 	if !helps {
@@ -56,7 +54,12 @@ func (f *Flow) SwitchToClassic() {
 	if !f.OffersClassic() {
 		return
 	}
-	f.Roster = f.classic
+	f.Packs = pack.Stack{pack.Builtin("classic")}
+	f.useRoster(f.classic)
+}
+
+func (f *Flow) useRoster(content *roster.Roster) {
+	f.Roster = content
 	f.classic = nil
 	keep := func(name string, names []string) string { return names[max(slices.Index(names, name), 0)] }
 	f.Choose(duel.Choice{Fighter: keep(f.Choice.Fighter, f.Roster.Fighters()), Stage: keep(f.Choice.Stage, f.Roster.Stages())})

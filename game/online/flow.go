@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
@@ -68,6 +69,13 @@ type Config struct {
 	// Now dates the replays in the profile.
 	Now func() time.Time
 
+	// Packs are what Roster was loaded from. In a Room, an opponent can fetch those that Choice needs.
+	Packs pack.Stack
+	// Library, unless nil, keeps the packs that are fetched. The flow uses it only in its own methods.
+	Library *pack.Library
+	// AcceptPacks has an Unattended flow fetch what it lacks before it is ready.
+	AcceptPacks bool
+
 	Roster  *roster.Roster
 	Choice  duel.Choice
 	Options netplay.Options
@@ -98,6 +106,8 @@ type Flow struct {
 	Broadcast *Broadcast
 	// Missed is the latest verdict that came for a match which had ended for us without one.
 	Missed *netplay.MissedVerdict
+	// Received is the latest pack that came from an opponent. Packs and Roster have it.
+	Received *pack.Pack
 
 	ctx        context.Context
 	cancel     context.CancelFunc
@@ -118,6 +128,7 @@ type Flow struct {
 	directWins [2]int
 	// classic is set once an opponent has turned out to have that pack, until the player switches to it.
 	classic *roster.Roster
+	sharing sharing
 
 	// webPage is the address of the relay's game for browsers, and hostAddress our own on this network.
 	webPage     atomic.Pointer[string]
@@ -165,7 +176,8 @@ func (f *Flow) finishTask() {
 
 // Start begins connecting. Call Close in the end, whatever happens.
 func Start(config Config) *Flow {
-	f := &Flow{Config: config, Ready: config.Unattended}
+	f := &Flow{Config: config}
+	f.Ready = f.Unattended && !f.awaitsPacks()
 	f.ctx, f.cancel = context.WithCancel(context.Background())
 	if config.OpenProfile {
 		f.openProfile()
@@ -219,7 +231,10 @@ func (f *Flow) retryOrEnd(err error) {
 		f.classic = offer.classic
 		f.Notice = "Your opponent has the classic content. Switch to it to play them."
 	}
-	f.Ready = f.Unattended || f.Mode == Queue && opponentLeft
+	if f.Unattended && matchRefused {
+		err = f.adviseOnPack(err)
+	}
+	f.Ready = f.Unattended && !f.awaitsPacks() || f.Mode == Queue && opponentLeft
 	switch {
 	case f.ctx.Err() != nil, f.Phase == Connecting, f.Unattended && !opponentLeft:
 		f.end(err)

@@ -46,11 +46,16 @@ func (idleListener) Addr() net.Addr              { return &net.TCPAddr{} }
 
 func withRelay(t *testing.T, test func(*testing.T, *fixture)) {
 	t.Helper()
+	withLimitedRelay(t, relay.Limits{}, test)
+}
+
+func withLimitedRelay(t *testing.T, limits relay.Limits, test func(*testing.T, *fixture)) {
+	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		x := &fixture{t: t}
 		udp, err := x.network.ListenPacket(relayAddress)
 		require.NoError(t, err)
-		server, err := relay.Start(relay.Config{Key: netplay.Key{1}}, udp, make(idleListener))
+		server, err := relay.Start(relay.Config{Key: netplay.Key{1}, Limits: limits}, udp, make(idleListener))
 		require.NoError(t, err)
 		defer func() {
 			for len(x.flows) > 0 {

@@ -46,6 +46,7 @@ func (f *Flow) awaitMatch() {
 
 func (f *Flow) sendChoice() {
 	if f.lobby != nil {
+		f.offerPack()
 		_ = f.lobby.Choose(f.encodeChoice(), f.Ready) // two names are far within the size limit
 	}
 }
@@ -57,6 +58,8 @@ func (f *Flow) updateWaiting() {
 		f.end(f.relay.Err())
 	case f.Mode == Queue && f.Ready && f.entered && !f.relay.Room().Queued && !f.HasOpponent():
 		f.Search() // we wanted a rematch, but the opponent has left
+	default:
+		f.updatePacks()
 	}
 }
 
@@ -127,6 +130,8 @@ func (f *Flow) stopSearching() {
 func (f *Flow) offer(conn *netplay.Conn, choices [2][]byte) {
 	// A player who got ready while the link was on the screen has accepted it already.
 	sawLink := f.relay == nil || f.Ready && conn == f.Conn
+	f.StopFetching()
+	f.noteLackedPack()
 	f.Phase = Offered
 	f.Ready = false
 	f.Notice = ""

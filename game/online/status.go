@@ -76,6 +76,8 @@ func (f *Flow) Status() string {
 		return "Waiting for your opponent to accept"
 	case f.Notice != "" && !f.Unattended:
 		return f.Notice
+	case f.packStatus() != "":
+		return f.packStatus()
 	case f.Mode == Spectate:
 		return "Waiting for the next match. " + room.Notice
 	case f.listener != nil:

@@ -26,15 +26,27 @@ type Entry struct {
 	Name string
 	// Pack is nil if it cannot be read.
 	Pack *Pack
-	On   bool
+	// Summary is the pack's, from when it was read.
+	Summary string
+	On      bool
 	// Err is why it cannot be read, or why Compose left it out.
 	Err error
 	// path is empty for a pack that could not be kept, and lasts only as long as the program.
 	path string
 }
 
-// Kept reports that the pack will be there when the game is next started.
-func (e *Entry) Kept() bool { return e.path != "" }
+func (e *Entry) set(p *Pack, err error) {
+	e.Pack, e.Err = p, err
+	if err == nil {
+		e.Summary = p.Summary()
+	}
+}
+
+// IsVersionOf reports that Add could have given the entry its name for a pack with the name of p.
+func (e *Entry) IsVersionOf(p *Pack) bool {
+	number, found := strings.CutPrefix(strings.ToLower(e.Name), strings.ToLower(FileName(p.Name)))
+	return found && (number == "" || strings.TrimRight(number, "0123456789") == "-") && e.Summary == p.Summary()
+}
 
 // Library is the packs folder of a profile.
 type Library struct {
@@ -45,6 +57,8 @@ type Library struct {
 	// Entries are in order of name.
 	Entries []*Entry
 	dir     string
+	// inUse are the packs that Compose last found usable.
+	inUse Stack
 }
 
 // OpenLibrary reads the packs in a folder, which need not exist.
@@ -54,7 +68,7 @@ func OpenLibrary(dir string) *Library {
 		for _, path := range list(l.folder(on)) {
 			e := &Entry{Name: withoutExtension(filepath.Base(path)), On: on, path: path}
 			if len(l.Entries) < maxInstalled {
-				e.Pack, e.Err = Open(path)
+				e.set(Open(path))
 			} else {
 				e.Err = fmt.Errorf("%s: there are more than %d packs; remove some", path, maxInstalled)
 			}
@@ -117,20 +131,33 @@ func (l *Library) Compose(check func(Stack) error) Stack {
 		}
 	}
 	wanted := slices.Concat(games, others)
-	all := l.Under
+	l.inUse = nil
 	for _, e := range wanted {
-		all = all.With(e.Pack)
+		l.inUse = l.inUse.With(e.Pack)
 	}
-	if len(wanted) == 0 || check(all) == nil {
-		return all.With(l.Over...)
+	if len(wanted) == 0 || check(l.Under.With(l.inUse...)) == nil {
+		return l.Stack()
 	}
-	usable := l.Under
+	l.inUse = nil
 	for _, e := range wanted {
-		if e.Err = check(usable.With(e.Pack)); e.Err == nil {
-			usable = usable.With(e.Pack)
+		if e.Err = check(l.Under.With(l.inUse...).With(e.Pack)); e.Err == nil {
+			l.inUse = l.inUse.With(e.Pack)
 		}
 	}
-	return usable.With(l.Over...)
+	return l.Stack()
+}
+
+// Stack is what Compose last returned.
+func (l *Library) Stack() Stack { return slices.Concat(l.Under, l.inUse, l.Over) }
+
+// WithHash returns the pack whose zip has that SHA-256, or nil.
+func (l *Library) WithHash(hash [32]byte) *Pack {
+	for _, e := range l.Entries {
+		if e.Pack != nil && e.Pack.hash == hash && hash != [32]byte{} {
+			return e.Pack
+		}
+	}
+	return nil
 }
 
 // Add copies a pack into the library, switched off. It replaces nothing: a name that is taken gets a number,
@@ -156,8 +183,9 @@ func (l *Library) Add(p *Pack) (*Entry, error) {
 		return nil, fmt.Errorf("there are %d packs already; remove some", maxInstalled)
 	}
 	e := &Entry{Name: name}
-	if e.Pack, err = ReadZip(name+Extension, data); err != nil {
-		return nil, err
+	e.set(ReadZip(name+Extension, data))
+	if e.Err != nil {
+		return nil, e.Err
 	}
 	l.Entries = append(l.Entries, e)
 	l.sort()
@@ -224,7 +252,7 @@ func (l *Library) Switch(e *Entry, on bool) error {
 }
 
 func (l *Library) move(e *Entry, on bool) error {
-	if e.On == on || !e.Kept() {
+	if e.On == on || e.path == "" {
 		e.On = on
 		return nil
 	}
@@ -239,7 +267,7 @@ func (l *Library) move(e *Entry, on bool) error {
 		return err
 	}
 	e.On, e.path = on, to
-	e.Pack, e.Err = Open(to)
+	e.set(Open(to))
 	return nil
 }
 

@@ -20,6 +20,8 @@ import (
 // Extension ends the name of a pack that is a zip.
 const Extension = ".zip"
 
+const defaultName = "backstep"
+
 // maxWrappers is how many folders may be around a pack's content.
 const maxWrappers = 3
 
@@ -30,10 +32,12 @@ type Pack struct {
 	// origin is the folder or zip as the user would open it, or empty for what is built in.
 	origin string
 	layers layers
+	// hash is the SHA-256 of a zip, and zero for a folder.
+	hash [32]byte
 }
 
 // Default returns the built-in content.
-func Default() *Pack { return &Pack{Name: "backstep", layers: layers{{files: assets.FS()}}} }
+func Default() *Pack { return &Pack{Name: defaultName, layers: layers{{files: assets.FS()}}} }
 
 // Builtin returns the built-in pack of that name in any letter case, or nil.
 func Builtin(name string) *Pack {
@@ -177,8 +181,11 @@ func (p *Pack) Has(name string) bool {
 // IsGame reports that the pack is a whole game, which replaces all that is under it.
 func (p *Pack) IsGame() bool { return p.Has("system.toml") && p.Has("fighters") && p.Has("stages") }
 
-// IsBuiltin reports that the pack is part of the program.
-func (p *Pack) IsBuiltin() bool { return p.origin == "" }
+// HasTheme reports that the pack has a theme of its own.
+func (p *Pack) HasTheme() bool { return !p.IsDefault() && p.Has("theme.toml") }
+
+// IsDefault reports that the pack is the built-in content.
+func (p *Pack) IsDefault() bool { return p.origin == "" && p.Name == defaultName }
 
 // Summary says what is in the pack.
 func (p *Pack) Summary() string {

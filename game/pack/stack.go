@@ -25,6 +25,21 @@ func (s Stack) Visible() Stack {
 	return s
 }
 
+// Needed returns the packs that a fighter and a stage get gameplay data from, beyond the built-in content. It
+// returns none for the pack classic alone, which every release has.
+func (s Stack) Needed(fighter, stage string) (needed Stack) {
+	files := []string{"system.toml", "mechanics", "fighters/" + fighter + "/fighter.toml", "fighters/" + fighter + "/moves.toml", "stages/" + stage + "/stage.toml"}
+	for _, p := range s.Visible() {
+		if !p.IsDefault() && slices.ContainsFunc(files, p.Has) {
+			needed = append(needed, p)
+		}
+	}
+	if len(needed) == 1 && needed[0].origin == "" && needed[0].Name == "classic" {
+		return nil
+	}
+	return needed
+}
+
 // FS returns the assets folder that the packs make together. Each file comes from the highest pack that has it,
 // in any letter case.
 func (s Stack) FS() fs.FS {

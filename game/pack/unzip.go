@@ -3,6 +3,7 @@ package pack
 import (
 	"archive/zip"
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"image/png"
@@ -69,7 +70,7 @@ func ReadZip(fileName string, data []byte) (*Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.origin = fileName
+	p.origin, p.hash = fileName, sha256.Sum256(data)
 	return p, nil
 }
 

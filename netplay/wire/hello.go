@@ -32,6 +32,8 @@ const (
 	FeatureSnapshots Feature = "snapshots"
 	// FeatureGroups reads Group and KindGroup.
 	FeatureGroups Feature = "groups"
+	// FeaturePacks reads Pack, Fetch, Chunk, Pack in a Room and PackBytes in a Welcome.
+	FeaturePacks Feature = "packs"
 )
 
 // Features is one side's list. It may have names from later releases.
@@ -39,7 +41,7 @@ type Features []Feature
 
 // KnownFeatures lists those of this release.
 func KnownFeatures() Features {
-	return Features{FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC, FeatureSnapshots, FeatureGroups}
+	return Features{FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC, FeatureSnapshots, FeatureGroups, FeaturePacks}
 }
 
 // Has reports whether the feature is listed.

@@ -33,6 +33,8 @@ type Welcome struct {
 	Address netip.AddrPort `json:"address,omitzero"`
 	// Features are the relay's. They go only to a client whose Hello listed some.
 	Features Features `json:"features,omitempty"`
+	// PackBytes is the size of the largest pack that the relay passes on.
+	PackBytes int `json:"pack_bytes,omitempty"`
 }
 
 // Enter leaves any room or queue, and asks for a place in a room. An empty code makes a new one.
@@ -101,6 +103,8 @@ type Room struct {
 	Seats      [2]Seat `json:"seats"`
 	Spectators int     `json:"spectators,omitempty"`
 	Notice     string  `json:"notice,omitempty"`
+	// Pack is the one that the opponent offers.
+	Pack *Pack `json:"pack,omitempty"`
 }
 
 // Seat is empty if it has no Key.

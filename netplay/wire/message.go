@@ -32,6 +32,7 @@ const (
 const (
 	inputsTag     = 1
 	pieceTag      = 2
+	chunkTag      = 3
 	lastBinaryTag = 8
 )
 
@@ -82,6 +83,9 @@ type Message struct {
 	Blocks       *Blocks       `json:"blocks,omitempty"`
 	Piece        *Piece        `json:"-"`
 	Group        *Group        `json:"group,omitempty"`
+	Pack         *Pack         `json:"pack,omitempty"`
+	Fetch        *Fetch        `json:"fetch,omitempty"`
+	Chunk        *Chunk        `json:"-"`
 
 	// To and from a relay.
 	Chat   *Chat   `json:"chat,omitempty"`
@@ -180,6 +184,9 @@ func (m Message) Encode() ([]byte, error) {
 	if m.Piece != nil {
 		return append([]byte{pieceTag}, m.Piece.Data...), nil
 	}
+	if m.Chunk != nil {
+		return m.Chunk.encode(), nil
+	}
 	return json.Marshal(m)
 }
 
@@ -217,6 +224,9 @@ func parseBinary(data []byte) (Message, error) {
 	if data[0] == pieceTag {
 		return Message{Piece: &Piece{Data: bytes.Clone(data[1:])}}, nil
 	}
+	if data[0] == chunkTag {
+		return parseChunk(data)
+	}
 	if data[0] != inputsTag {
 		return Message{}, nil
 	}
@@ -240,7 +250,8 @@ func (m *Message) withinLimits() bool {
 		(m.Queue == nil || len(m.Queue.RTTs) <= MaxRelays) &&
 		(m.Service == nil || len(m.Service.Others) < MaxRelays) &&
 		(m.Move == nil || isSide(m.Move.Side) && len(m.Move.Invitation) <= maxTicketBytes) &&
-		(m.Room == nil || isSide(m.Room.Side)) && m.matchWithinLimits() && m.statesWithinLimits() && m.Group.withinLimits()
+		m.Pack.withinLimits() && m.Fetch.withinLimits() &&
+		(m.Room == nil || isSide(m.Room.Side) && m.Room.Pack.withinLimits()) && m.matchWithinLimits() && m.statesWithinLimits() && m.Group.withinLimits()
 }
 
 func (m *Message) statesWithinLimits() bool {
@@ -279,6 +290,7 @@ func (m *Message) clean() {
 		}
 	}
 	m.Group.clean()
+	m.Pack.clean()
 	if m.Hello != nil {
 		clean(MaxNameRunes, &m.Hello.Name)
 		clean(MaxLabelRunes, &m.Hello.Game, &m.Hello.Version, &m.Hello.Platform)
@@ -322,6 +334,7 @@ func (m *Message) clean() {
 		clean(MaxChatRunes, &m.Chat.Text)
 	}
 	if room := m.Room; room != nil {
+		room.Pack.clean()
 		clean(maxReasonRunes, &room.Notice)
 		clean(MaxNameRunes, &room.Code, &room.Seats[0].Name, &room.Seats[1].Name)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/keystore"
 	"github.com/backstep/backstep/netplay/lan"
+	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/relay/cli"
 )
@@ -47,6 +48,7 @@ type serveCommand struct {
 	EntryRate            int `env:"${prefix}_ENTRY_RATE" group:"Limits" placeholder:"2" help:"Tries at a room a second from one address."`
 	PacketRate           int `env:"${prefix}_PACKET_RATE" group:"Limits" placeholder:"400" help:"Packets a second from one client to its opponent, and as many others."`
 	MessageRate          int `env:"${prefix}_MESSAGE_RATE" group:"Limits" placeholder:"30" help:"Control messages a second from one client."`
+	MaxPackMiB           int `name:"max-pack-mib" env:"${prefix}_MAX_PACK_MIB" group:"Limits" default:"8" placeholder:"8" help:"The largest pack that a player in a room can get from the other, up to 64; 0 switches that off."`
 }
 
 func (*serveCommand) Help() string {
@@ -99,6 +101,8 @@ func (c *serveCommand) configure(env *cli.Env, program *Program) (config relay.C
 	switch {
 	case c.KeepDays < 0 || c.KeepDays > maxDays || c.Drain < 0:
 		return config, fmt.Errorf("--keep-days is 0 to %d, and --drain cannot be negative", maxDays)
+	case c.MaxPackMiB < 0 || c.MaxPackMiB > wire.MaxPackBytes>>20:
+		return config, fmt.Errorf("--max-pack-mib is 0 to %d", wire.MaxPackBytes>>20)
 	case c.Advertise != "" && c.DB == "":
 		return config, errors.New("--advertise is for one of several relays, and goes with --db")
 	}
@@ -108,6 +112,7 @@ func (c *serveCommand) configure(env *cli.Env, program *Program) (config relay.C
 		Limits: relay.Limits{
 			Clients: c.MaxClients, ClientsPerAddress: c.MaxClientsPerAddress, Rooms: c.MaxRooms, Spectators: c.MaxSpectators,
 			HandshakesPerSecond: c.HandshakeRate, EntriesPerSecond: c.EntryRate, PacketsPerSecond: c.PacketRate, MessagesPerSecond: c.MessageRate,
+			PackBytes: cmp.Or(c.MaxPackMiB<<20, -1),
 		},
 	}
 	if c.LogFormat == "json" {

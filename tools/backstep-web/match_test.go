@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/fstest"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -33,8 +34,8 @@ import (
 // matchFrames is past the intro by enough for blows to land.
 const matchFrames = 360
 
-// builtGame is shared by all the tests, since building it takes longer than most of them.
-var builtGame = sync.OnceValues(func() (http.Handler, error) {
+// builtFiles is shared by all the tests, since building it takes longer than most of them.
+var builtFiles = sync.OnceValues(func() (fstest.MapFS, error) {
 	folder, err := os.MkdirTemp("", "backstep-web")
 	if err != nil {
 		return nil, err
@@ -43,7 +44,20 @@ var builtGame = sync.OnceValues(func() (http.Handler, error) {
 	if _, err := build(context.Background(), folder); err != nil {
 		return nil, err
 	}
-	return webclient.Handler(os.DirFS(folder))
+	files, err := webclient.Files(os.DirFS(folder), nil)
+	kept := fstest.MapFS{}
+	for name, data := range files {
+		kept[name] = &fstest.MapFile{Data: data}
+	}
+	return kept, err
+})
+
+var builtGame = sync.OnceValues(func() (http.Handler, error) {
+	files, err := builtFiles()
+	if err != nil {
+		return nil, err
+	}
+	return webclient.Handler(files, nil)
 })
 
 // startRelay serves the game from a relay with a referee.

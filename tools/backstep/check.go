@@ -40,7 +40,7 @@ type checkResult struct {
 }
 
 func (c *checkCommand) Run(env *cli.Env) error {
-	source := content.Source{Dir: c.Dir, Packs: c.packs}
+	source := c.sourceOver(c.Dir)
 	loaded, err := source.Roster()
 	invalid, isInvalid := errors.AsType[*roster.InvalidError](err)
 	if err != nil && !isInvalid {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/relay/cli"
 )
@@ -28,6 +30,7 @@ type commands struct {
 	Frames   framesCommand   `cmd:"" help:"Print a fighter's frame data."`
 	Sheet    sheetCommand    `cmd:"" help:"Draw every move of a fighter, with its boxes, as a PNG."`
 	Bake     bakeCommand     `cmd:"" help:"Turn a fighter's skeleton into an Aseprite sheet, to paint over."`
+	Export   exportCommand   `cmd:"" help:"Turn a pack into a game of its own, for desktops and browsers."`
 }
 
 const description = `A rollback-netcode fighting game.
@@ -40,7 +43,7 @@ func run(ctx context.Context, args []string, streams cli.Streams) int {
 	if len(args) > 0 && !strings.HasPrefix(args[0], "-") && online.IsLink(args[0]) {
 		args = append([]string{"title"}, args...)
 	}
-	return cli.Run(ctx, "backstep", description, &commands{}, args, streams)
+	return cli.Run(ctx, "backstep", description, &commands{}, args, streams, kong.Resolvers(kong.ResolverFunc(ownProfile)))
 }
 
 // errorKeeper passes a log on, and keeps the line with which cli.Run reports a failure.

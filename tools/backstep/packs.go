@@ -17,14 +17,26 @@ import (
 type packFlag struct {
 	Pack []string `sep:"none" placeholder:"NAME|DIR|FILE.zip" help:"A pack to lay over the content: a folder, a zip, or the name of one that is built in or in your profile. May be repeated."`
 
-	packs pack.Stack
+	// packs are those that the flag names, and ownGame is an exported game's.
+	packs, ownGame pack.Stack
 }
 
 // AfterApply opens the packs. It runs once every flag is known, since a name is looked for in --profile.
 func (f *packFlag) AfterApply(ctx *kong.Context) (err error) {
+	if f.ownGame, err = openOwnGame(); err != nil {
+		return err
+	}
 	folder, _ := packsFolder(ctx)
 	f.packs, err = content.OpenPacks(f.Pack, folder)
 	return err
+}
+
+// sourceOver lays the packs over an assets folder, or if that is empty, over the program's own content.
+func (f *packFlag) sourceOver(dir string) content.Source {
+	if dir != "" {
+		return content.Source{Dir: dir, Packs: f.packs}
+	}
+	return content.Source{Under: f.ownGame, Packs: f.packs}
 }
 
 // packsFolder returns the profile's, or "" if there is none, and whether the command takes --profile.
@@ -62,6 +74,7 @@ func (f *contentFlags) AfterApply(ctx *kong.Context) error {
 		return nil
 	}
 	f.library = pack.OpenLibrary(folder)
+	f.library.Under = f.library.Under.With(f.ownGame...)
 	f.installed = f.library.Compose(checkStack)[len(f.library.Under):]
 	f.library.Over = f.packs
 	for _, entry := range f.library.Entries {
@@ -78,5 +91,7 @@ func checkStack(stack pack.Stack) error {
 }
 
 func (f *contentFlags) source() content.Source {
-	return content.Source{Dir: f.Assets, Under: f.installed, Packs: f.packs}
+	source := f.sourceOver(f.Assets)
+	source.Under = source.Under.With(f.installed...)
+	return source
 }

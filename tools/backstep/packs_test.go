@@ -3,8 +3,10 @@ package main
 import (
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -63,4 +65,41 @@ func TestThePacksInAProfileAreFound(t *testing.T) {
 	assert.NotContains(t, out.stderr, "zed")
 	assert.Contains(t, demo("--pack", "Zed").stderr, "zed")
 	assert.NotContains(t, demo("--pack", "classic").stderr, "kit")
+}
+
+func TestAProcessGetsItsOpponentsPackThroughTheRelayAndKeepsIt(t *testing.T) {
+	t.Parallel()
+	address, profile := startRelay(t), t.TempDir()
+	kit := fighterPack(t, filepath.Join(t.TempDir(), "kit"))
+	both := results(t, 0, [2]*process{
+		playAt(t, address, t.TempDir(), "--room", "dojo", "--frames", "30", "--pack", kit, "--fighter", "kit"),
+		playAt(t, address, profile, "--room", "dojo", "--accept-packs"),
+	})
+	assert.Equal(t, []string{both[0].Checksum, "valid"}, []string{both[1].Checksum, both[1].Verdict})
+	kept := lastLine[checkResult](t, 0, backstep(t, "check", "--json", "--pack", filepath.Join(profile, "packs", "off", "kit.zip")))
+	assert.Contains(t, kept.Fighters, "kit")
+}
+
+func TestAnExportedProgramIsThatGameWithAProfileOfItsOwn(t *testing.T) {
+	t.Parallel()
+	web, out := t.TempDir(), filepath.Join(t.TempDir(), "out")
+	require.NoError(t, os.CopyFS(web, fstest.MapFS{"index.html": {Data: []byte("<title>Backstep</title>\n<body>")}, "backstep.wasm": {}}))
+	args := []string{"export", "--json", "--pack", fighterPack(t, filepath.Join(t.TempDir(), "kit")), "--name", "Kit <2>", "--web", web, "--out", out}
+	exported := lastLine[exportResult](t, 0, backstep(t, args...))
+	assert.Contains(t, backstep(t, args...).stderr, "is not an empty folder")
+
+	page, err := os.ReadFile(filepath.Join(exported.Web, "index.html"))
+	require.NoError(t, err)
+	assert.Equal(t, "<title>Kit &lt;2&gt;</title>\n<body data-game=\"Kit &lt;2&gt;\">", string(page))
+	assert.Equal(t, exported.ContentHash, lastLine[checkResult](t, 0, backstep(t, "check", "--json", "--pack", filepath.Join(exported.Web, "game.zip"))).ContentHash)
+
+	home := t.TempDir()
+	game := func(args ...string) string {
+		command := exec.CommandContext(t.Context(), exported.Program, args...)
+		command.Env = append(os.Environ(), asCommand+"=1", "HOME="+home, "XDG_CONFIG_HOME="+home, "AppData="+home)
+		said, _ := command.CombinedOutput() // what it says is what is checked
+		return string(said)
+	}
+	assert.Contains(t, game("check"), exported.ContentHash)
+	assert.Contains(t, game("demo", "--pack", "nothing"), filepath.Join("backstep", "games", "Kit-2", "packs"))
 }

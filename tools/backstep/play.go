@@ -22,7 +22,8 @@ type playCommand struct {
 	Relay   string `placeholder:"ADDR" xor:"meet" help:"Meet at this relay, with --room or --queue: a host, a URL, or an invitation link, which gives the room too. A match of yours that is still running there is rejoined."`
 	NoLAN   bool   `name:"no-lan" help:"With --listen, do not appear in the Online menu of games on the local network."`
 	relayFlags
-	Net linkFlag `placeholder:"LINK" help:"Make what this process sends over UDP worse, with half of rtt. Give both players the same."`
+	AcceptPacks bool     `help:"In a room, get any pack of the opponent's that you lack. It is kept in your profile, switched off."`
+	Net         linkFlag `placeholder:"LINK" help:"Make what this process sends over UDP worse, with half of rtt. Give both players the same."`
 	matchFlags
 }
 
@@ -60,6 +61,7 @@ func (c *playCommand) Run(env *cli.Env) error {
 	}
 	defer opened.Close() //nolint:errcheck // the lock goes with the process
 	config.Profile = dir
+	config.AcceptPacks = c.AcceptPacks
 	config.Options.Key = opened.Key
 	config.Options.ListenPacket = shapedSocket(c.Net, config.Side)
 	if c.Relay != "" {

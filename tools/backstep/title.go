@@ -46,6 +46,7 @@ func (c *titleCommand) Run(env *cli.Env) error {
 	options.Log = func(line string) { env.Logf("%s", line) }
 	options.Version = cli.Version()
 	options.Link = c.Link
+	options.Packs = c.library
 	if err := client.Play(env.Context, options, content); err != nil {
 		return err
 	}

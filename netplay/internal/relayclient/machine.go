@@ -71,6 +71,9 @@ type machine struct {
 	current *relayAddr
 	service []string // the current relay first
 
+	// packs.go
+	packs packs
+
 	// room.go and pairing.go
 	membership membership
 	pairing    *Pairing
@@ -160,9 +163,14 @@ func (m *machine) Handle(message wire.Message) error {
 		m.link.Wake() // a browser can now offer a data channel
 		if first {
 			m.enterGroup()
+			m.resumePacks()
 		}
 	case message.WebRTCAnswer != nil:
 		m.handleWebRTCAnswer(message.WebRTCAnswer)
+	case message.Fetch != nil:
+		m.sendChunk(message.Fetch)
+	case message.Chunk != nil:
+		m.takeChunk(message.Chunk)
 	case message.Move != nil:
 		return m.handleMove(message.Move)
 	case message.Denied != nil:

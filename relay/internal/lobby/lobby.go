@@ -55,6 +55,7 @@ type Records interface {
 // Config sets up a lobby.
 type Config struct {
 	MaxRooms, MaxSpectators int
+	PackBytes               int
 	Signer                  *token.Signer
 	// Opener returns nil for a game that is not refereed.
 	Opener func(game string, rules int) referee.Opener
@@ -100,7 +101,7 @@ type client struct {
 // New returns an empty lobby.
 func New(config Config) *Lobby {
 	l := &Lobby{
-		config: config, cluster: config.Cluster, roomConfig: room.Config{Signer: config.Signer, Opener: config.Opener},
+		config: config, cluster: config.Cluster, roomConfig: room.Config{Signer: config.Signer, Opener: config.Opener, PackBytes: config.PackBytes},
 		clients: map[[32]byte]*client{}, directory: directory.New(), verdicts: newVerdicts(), visits: map[visitor]*visit{},
 	}
 	if l.cluster.Shared() {

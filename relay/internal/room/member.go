@@ -1,6 +1,7 @@
 package room
 
 import (
+	"net/netip"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -27,6 +28,9 @@ type Conn interface {
 	// SendPieces sends a delta behind all else, in place of any that is unfinished. SendingPieces reports that it still is.
 	SendPieces(delta []byte)
 	SendingPieces() bool
+	// Chunks counts the parts of packs that the client has yet to send, and to acknowledge.
+	Chunks() (asked, unacknowledged int)
+	Address() netip.Addr
 	// Congested reports that whatever can wait, should. Closing reports that nothing more will be sent.
 	Congested() bool
 	Closing() bool
@@ -47,6 +51,10 @@ type Member struct {
 	notice  string
 	// outdated is set while the client has not been told of a change.
 	outdated bool
+
+	// pack is the one that it offers to any opponent, or nil.
+	pack  *wire.Pack
+	fetch fetch
 
 	room *Room
 	seat rollback.Player // NoPlayer for a spectator
@@ -96,8 +104,13 @@ func (m *Member) Notify(notice string) {
 // Message takes one of the client's that is for its room. A pick counts in the queue too. An error is a
 // breach of the protocol.
 func (m *Member) Message(now time.Time, message wire.Message) error {
-	if message.Pick != nil {
+	switch {
+	case message.Pick != nil:
 		m.pick = *message.Pick
+	case message.Pack != nil:
+		m.pack = message.Pack
+	case message.Fetch != nil:
+		m.fetch = fetch{hash: message.Fetch.Hash, asked: message.Fetch.From, sent: message.Fetch.From}
 	}
 	if m.room == nil {
 		return nil
@@ -133,6 +146,7 @@ func (m *Member) SendState() {
 	if r := m.room; r != nil && !r.awaitsQueuedOpponent() {
 		state.Queued, state.Side = false, wire.SideOf(m.seat)
 		r.describe(state)
+		state.Pack = r.packFor(m)
 	}
 	if m.public {
 		state.Code = ""

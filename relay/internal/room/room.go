@@ -48,6 +48,10 @@ type Config struct {
 	Opener func(game string, rules int) referee.Opener
 	// Draining stops matches from starting.
 	Draining bool
+	// PackBytes is the size of the largest pack that is passed on.
+	PackBytes int
+
+	chunks chunkBudget
 }
 
 // Event is something that a room has done, and that the rest of the relay must act on.
@@ -284,6 +288,13 @@ func (r *Room) takeMessage(now time.Time, m *Member, message wire.Message) error
 		r.seats[m.seat].begin = nil
 		r.SendState()
 		r.startIfReady(now)
+	case message.Pack != nil:
+		if opponent := r.Opponent(m); opponent != nil {
+			opponent.outdated = true
+		}
+	case message.Chunk != nil:
+		r.passChunk(m, message.Chunk)
+	case message.Fetch != nil:
 	case message.Reset != nil:
 		r.reset(now, m, message.Reset.Pairing)
 	case message.Begin != nil:
@@ -371,6 +382,7 @@ func (r *Room) chat(now time.Time, from *Member, text string) {
 func (r *Room) Sweep(now time.Time) bool {
 	r.sweepProposals(now)
 	r.sweepMatch(now)
+	r.sweepPacks(now)
 	r.sweepQueuedPair(now)
 	r.expelOutdatedSpectators()
 	return len(r.events) > 0

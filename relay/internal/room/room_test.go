@@ -1,6 +1,7 @@
 package room_test
 
 import (
+	"net/netip"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -19,10 +20,15 @@ import (
 // client is a member, and the room.Conn to it.
 type client struct {
 	*room.Member
-	received  []wire.Message
-	congested bool
-	silence   time.Duration
+	received              []wire.Message
+	congested             bool
+	silence               time.Duration
+	address               netip.Addr
+	asked, unacknowledged int
 }
+
+func (c *client) Address() netip.Addr { return c.address }
+func (c *client) Chunks() (int, int)  { return c.asked, c.unacknowledged }
 
 func (c *client) Send(message wire.Message)       { c.received = append(c.received, message) }
 func (c *client) SendPieces([]byte)               {}

@@ -41,6 +41,7 @@ type Session struct {
 	table    *Table
 	stream   *wire.Stream
 	upload   upload
+	chunks   chunks
 	messages *rate.Limiter
 	phase    phase
 	openedAt time.Time
@@ -62,8 +63,11 @@ func (s *Session) Welcome() {
 	}
 	if len(s.Hello.Features) > 0 {
 		welcome.Features = slices.DeleteFunc(wire.KnownFeatures(), func(feature wire.Feature) bool {
-			return feature == wire.FeatureWebRTC && s.table.WebRTC == nil
+			return feature == wire.FeatureWebRTC && s.table.WebRTC == nil || feature == wire.FeaturePacks && s.table.limits.PackBytes <= 0
 		})
+	}
+	if s.Hello.Features.Has(wire.FeaturePacks) {
+		welcome.PackBytes = max(s.table.limits.PackBytes, 0)
 	}
 	s.Send(wire.Message{Welcome: welcome})
 }
@@ -89,6 +93,7 @@ func (s *Session) Send(message wire.Message) {
 		s.phase = closing
 		return
 	}
+	s.countSent(message)
 	s.table.busy[s] = struct{}{}
 }
 
@@ -114,7 +119,8 @@ func (s *Session) Closing() bool { return s.phase >= closing }
 // SaidBye reports that the client meant to go.
 func (s *Session) SaidBye() bool { return s.phase == leaving }
 
-// Congested reports that the client is slow to take what it is sent, pieces aside.
+// Congested reports that the client is slow to take what it is sent, pieces and chunks aside.
 func (s *Session) Congested() bool {
-	return s.stream.Backlog() >= congestedPackets+len(s.upload.inFlight)*wire.PiecePackets
+	_, chunks := s.Chunks()
+	return s.stream.Backlog() >= congestedPackets+len(s.upload.inFlight)*wire.PiecePackets+chunks*wire.ChunkPackets
 }

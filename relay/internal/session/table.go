@@ -35,6 +35,8 @@ type Handler interface {
 // Limits bound what strangers can use. Messages is for each client, by the second.
 type Limits struct {
 	Clients, ClientsPerAddress, Messages int
+	// PackBytes is told to clients. Unless it is above 0, they are told that no packs are passed on.
+	PackBytes int
 }
 
 // Table has a session for each of a gate's clients.
@@ -91,7 +93,7 @@ func (t *Table) takeMessage(now time.Time, s *Session, data []byte) {
 	switch {
 	case err != nil:
 		s.Close(wire.CauseProtocol, "the relay could not read a message")
-	case !s.messages.AllowN(now, 1):
+	case !s.takeAsked(message) && !s.messages.AllowN(now, 1):
 		s.Close(wire.CauseLimit, fmt.Sprintf("the relay takes %d messages a second", t.limits.Messages))
 	case message.Bye != nil:
 		s.phase = leaving

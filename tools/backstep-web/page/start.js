@@ -25,12 +25,22 @@
     return new Response(answer.body.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
   }
 
+  // A page whose body names a game plays that game's pack, in place of the built-in content.
+  async function downloadGame(name) {
+    const answer = await fetch("game.zip");
+    if (!answer.ok) {
+      throw new Error(`the server answered ${answer.status} for game.zip`);
+    }
+    globalThis.ownGame = { name, zip: new Uint8Array(await answer.arrayBuffer()) };
+  }
+
   async function run() {
     if (!globalThis.WebAssembly || !document.createElement("canvas").getContext("webgl2")) {
       return explain("The game needs WebAssembly and WebGL 2. Switch them on, or try another browser.");
     }
     const go = new Go();
-    const { instance } = await WebAssembly.instantiateStreaming(download(), go.importObject);
+    const { game } = document.body.dataset;
+    const [{ instance }] = await Promise.all([WebAssembly.instantiateStreaming(download(), go.importObject), game && downloadGame(game)]);
     // Following another link from here changes only the fragment, which loads nothing.
     addEventListener("hashchange", () => location.reload());
     const stopped = go.run(instance);

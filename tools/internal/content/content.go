@@ -45,6 +45,11 @@ func openPack(value, installed string) (*pack.Pack, error) {
 	return nil, fmt.Errorf("there is no pack called %q; give a folder, a zip, or the name of %s", value, known)
 }
 
+// GameName makes a title of the name of a pack, which may be that of an exported game's.
+func GameName(packName string) string {
+	return strings.ReplaceAll(strings.TrimSuffix(packName, ".game"), "-", " ")
+}
+
 // Source is where a command's content comes from. The zero value is the built-in content.
 type Source struct {
 	// Dir is an assets folder to use instead of the built-in one.

@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"mime"
 	"net/http"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -41,14 +43,13 @@ type file struct {
 // site has each file by the name that it is asked for under.
 type site map[string]file
 
-// Handler serves the files at the top of a folder, compressed. It reads them once, so that a build
-// in progress is never served. A file whose name ends in .gz is served without that ending.
-func Handler(folder fs.FS) (http.Handler, error) {
+// Files reads those at the top of a build's folder. With a game, they are a build that plays it.
+func Files(folder fs.FS, game *Game) (map[string][]byte, error) {
 	entries, err := fs.ReadDir(folder, ".")
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the browser build: %w; make web builds one", err)
 	}
-	files := site{}
+	files := map[string][]byte{}
 	total := int64(0)
 	for _, entry := range entries {
 		info, err := fs.Stat(folder, entry.Name())
@@ -59,29 +60,46 @@ func Handler(folder fs.FS) (http.Handler, error) {
 		if total > maxBytes {
 			return nil, fmt.Errorf("the browser build is larger than %d MiB; give the folder that make web builds", maxBytes>>20)
 		}
-		if files[strings.TrimSuffix(entry.Name(), Compressed)], err = load(folder, entry.Name()); err != nil {
+		if files[entry.Name()], err = load(folder, entry.Name()); err != nil {
 			return nil, fmt.Errorf("cannot read %s of the browser build: %w; make web builds it anew", entry.Name(), err)
 		}
 	}
 	for _, name := range []string{Page, Program} {
-		if _, found := files[name]; !found {
+		_, plain := files[name]
+		if _, compressed := files[name+Compressed]; !plain && !compressed {
 			return nil, fmt.Errorf("the browser build has no %s; give the folder that make web builds", name)
 		}
+	}
+	if game != nil {
+		files[Page], files[GameFile] = game.Page(files[Page]), game.Zip
 	}
 	return files, nil
 }
 
-func load(folder fs.FS, name string) (file, error) {
+func load(folder fs.FS, name string) ([]byte, error) {
 	data, err := fs.ReadFile(folder, name)
-	if err != nil {
-		return file{}, err
-	}
-	if strings.HasSuffix(name, Compressed) {
+	if err == nil && strings.HasSuffix(name, Compressed) {
 		err = unpack(io.Discard, data)
-	} else {
-		data = Pack(data)
 	}
-	return file{data, fmt.Sprintf("%.16x", sha256.Sum256(data))}, err
+	return data, err
+}
+
+// Handler serves the Files, compressed. It reads them once, so that a build in progress is never served. A
+// file whose name ends in .gz is served without that ending.
+func Handler(folder fs.FS, game *Game) (http.Handler, error) {
+	files, err := Files(folder, game)
+	if err != nil {
+		return nil, err
+	}
+	served := site{}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		data := files[name]
+		if !strings.HasSuffix(name, Compressed) {
+			data = Pack(data)
+		}
+		served[strings.TrimSuffix(name, Compressed)] = file{data, fmt.Sprintf("%.16x", sha256.Sum256(data))}
+	}
+	return served, nil
 }
 
 // Pack compresses data with gzip.

@@ -23,7 +23,7 @@ func build() fstest.MapFS {
 
 func ask(t *testing.T, method, path, header, value string) *httptest.ResponseRecorder {
 	t.Helper()
-	handler, err := webclient.Handler(build())
+	handler, err := webclient.Handler(build(), nil)
 	require.NoError(t, err)
 	request, answer := httptest.NewRequestWithContext(t.Context(), method, "/play/"+path, nil), httptest.NewRecorder()
 	request.Header.Set(header, value)
@@ -62,9 +62,9 @@ func TestAnIncompleteBuildIsRefusedAtTheStart(t *testing.T) {
 	folder := build()
 	program := folder["backstep.wasm.gz"]
 	program.Data = program.Data[:len(program.Data)-3]
-	_, err := webclient.Handler(folder)
+	_, err := webclient.Handler(folder, nil)
 	require.ErrorContains(t, err, "cannot read backstep.wasm.gz")
 	delete(folder, "backstep.wasm.gz")
-	_, err = webclient.Handler(folder)
+	_, err = webclient.Handler(folder, nil)
 	assert.ErrorContains(t, err, "has no backstep.wasm; give the folder that make web builds")
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/profile"
 )
 
@@ -18,6 +19,8 @@ const maxKeptBytes = 1 << 20
 type GivenReplay struct {
 	Name string
 	Data []byte
+	// Pack is set in place of Data if the file or folder is one.
+	Pack *pack.Pack
 	Err  error
 }
 
@@ -32,7 +35,19 @@ func (f GivenReplay) viewer(g *Game) (*viewer, error) {
 	return newViewer(g, r, d)
 }
 
-// takeGivenReplays adds files to the player's replays, and plays the last. It never interrupts a fight or a lobby.
+// takeGiven returns a viewer if the file is a replay, even with an error about keeping it.
+func (g *Game) takeGiven(file GivenReplay) (*viewer, error) {
+	if file.Pack != nil {
+		return nil, g.installPack(file.Pack)
+	}
+	v, err := file.viewer(g)
+	if err != nil {
+		return nil, err
+	}
+	return v, g.keepReplay(v, file.Data)
+}
+
+// takeGivenReplays adds files to the player's replays or packs, and plays the last replay. It never interrupts a fight or a lobby.
 func (g *Game) takeGivenReplays() {
 	if g.config.GivenReplays == nil {
 		return
@@ -44,11 +59,8 @@ func (g *Game) takeGivenReplays() {
 	var last *viewer
 	var failures error
 	for _, file := range files {
-		v, err := file.viewer(g)
-		if err == nil {
-			last = v
-			err = g.keepReplay(v, file.Data)
-		}
+		v, err := g.takeGiven(file)
+		last = cmp.Or(v, last)
 		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", file.Name, err))
 		}

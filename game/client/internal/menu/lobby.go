@@ -76,6 +76,7 @@ func (g *Game) startLobby(place online.Config) {
 	l := &lobbyScreen{Flow: online.Start(online.Config{
 		Mode: place.Mode, Address: place.Address, Code: place.Code, MatchID: place.MatchID, Roster: content, Profile: g.config.Profile,
 		Options: network.Options, Relay: network.Relay, Choice: duel.Choice{Fighter: fighter, Stage: content.Stages()[0]},
+		Packs: g.packStack(), Library: g.config.Packs,
 		OpenProfile: true, MatchConfig: netplay.MatchConfig{Window: predictionWindow}, After: g.flowClosed, Now: g.config.Now, Log: g.config.Log,
 	})}
 	l.rootScreen = &list{title: "lobby", leave: controls.Back, back: func() { l.back(g) }, items: l.items, paint: l.paint}
@@ -99,6 +100,7 @@ func (g *Game) closeLobby() {
 		}
 	}()
 	g.lobby = nil
+	g.returnPacks()
 	g.flowClosed = closed
 	g.showRoom("")
 }
@@ -121,6 +123,7 @@ func (l *lobbyScreen) update(g *Game) {
 	l.MatchConfig.Delay = g.settings.Online.Delay
 	l.Update()
 	l.trackRoom(g)
+	l.followPacks(g)
 	l.showMissedVerdict(g)
 	if l.Phase == l.shown {
 		return

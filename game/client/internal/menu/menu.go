@@ -19,6 +19,7 @@ import (
 	"github.com/backstep/backstep/game/client/internal/textfield"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/online"
+	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -43,6 +44,8 @@ type Config struct {
 	Online Online
 	// Link, if it has a relay, is opened at the start. A browser's is in its Page and its Browser.
 	Link online.Place
+	// Packs is the library that Roster and Art were composed from. It is nil for an assets folder.
+	Packs *pack.Library
 	// Browser is nil on a desktop.
 	Browser *Browser
 	// GivenReplays is asked in each Update for the files that the player has dropped or opened.
@@ -62,6 +65,7 @@ type Game struct {
 	settings     settings.Settings
 	settingsFile *settings.Shared
 	browser      browserState
+	packs        packsState
 	// settingsUnreadable is set if the file could not be read. Were it corrected meanwhile, saving would undo that.
 	settingsUnreadable bool
 	// saveFailed is set once the player has been told that the settings cannot be saved.
@@ -133,6 +137,7 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 	}
 	g.followBrowser()
 	g.takeGivenReplays()
+	g.followPacks()
 	g.setControlsStale(false)
 	elapsed += g.undrawnTime
 	g.undrawnTime = 0

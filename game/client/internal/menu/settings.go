@@ -36,6 +36,7 @@ func newSettings() screen {
 			g.settingItem("Vsync", "Off shows a press sooner, but the picture may tear.", &s.Vsync),
 			g.settingItem("Less shake", "Blows shake neither the camera nor the fighters.", &s.LessShake),
 			g.settingItem("Less flashing", "No hit flashes, pulsing bars, or rays behind supers and knockouts.", &s.LessFlashing),
+			g.packsItem(),
 		)
 	}}
 }
