@@ -34,6 +34,11 @@
 // Show [Match.Winner], not the winner of Result: in a refereed match only the verdict names one. A verdict
 // that comes after the match is Done, or for an earlier process's match, is in Flow.Missed.
 //
+// # Packs
+//
+// In a Room the flow offers the packs that its choice needs. [Flow.LackedPack] is the opponent's offer if we need
+// it, and [Flow.FetchPack] gets it. A download runs beside the tasks, and ends when a match is offered.
+//
 // # Addresses
 //
 // [ParseRelay], [ParseRoom] and [ParseHost] read what a player has typed or pasted. [SearchLAN] lists the relays
