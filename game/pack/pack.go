@@ -181,9 +181,6 @@ func (p *Pack) Has(name string) bool {
 // IsGame reports that the pack is a whole game, which replaces all that is under it.
 func (p *Pack) IsGame() bool { return p.Has("system.toml") && p.Has("fighters") && p.Has("stages") }
 
-// HasTheme reports that the pack has a theme of its own.
-func (p *Pack) HasTheme() bool { return !p.IsDefault() && p.Has("theme.toml") }
-
 // IsDefault reports that the pack is the built-in content.
 func (p *Pack) IsDefault() bool { return p.origin == "" && p.Name == defaultName }
 

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/flate"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -51,6 +52,25 @@ func (s Stack) Zip() ([]byte, error) {
 	}
 	err = archive.Close()
 	return out.Bytes(), err
+}
+
+// Titled returns the stack with a theme that gives the game that title, unless a pack has a theme of its own.
+func (s Stack) Titled(title string) (Stack, error) {
+	const themeFile = "theme.toml"
+	if slices.ContainsFunc(s.Visible(), func(p *Pack) bool { return !p.IsDefault() && p.Has(themeFile) }) {
+		return s, nil
+	}
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	file, err := archive.Create(themeFile)
+	if err == nil {
+		_, err = fmt.Fprintf(file, "format = 1\ntitle = %q\n", title)
+	}
+	if err := errors.Join(err, archive.Close()); err != nil {
+		return nil, err
+	}
+	theme, err := ReadZip("title"+Extension, out.Bytes())
+	return s.With(theme), err
 }
 
 // walk visits the files that are not clutter, and fails at a link.

@@ -31,17 +31,13 @@ func play() error {
 	options.Packs = pack.OpenLibrary(options.Profile.Packs())
 	options.Packs.MaxBytes = maxKeptPackBytes
 	if game := js.Global().Get("ownGame"); game.Truthy() { // set by page/start.js
-		name := game.Get("name").String()
 		data := make([]byte, game.Get("zip").Length())
 		js.CopyBytesToGo(data, game.Get("zip"))
-		own, err := pack.ReadZip(pack.FileName(name)+pack.Extension, data)
+		own, err := pack.ReadZip(pack.FileName(game.Get("name").String())+pack.Extension, data)
 		if err != nil {
 			return fmt.Errorf("the game's pack: %w", err)
 		}
 		options.Packs.Under = pack.Stack{own}
-		if !own.HasTheme() {
-			options.Title = name
-		}
 	}
 	stack := options.Packs.Compose(func(stack pack.Stack) error {
 		_, err := stack.Roster()

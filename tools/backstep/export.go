@@ -22,7 +22,7 @@ const ownGameSuffix = ".game" + pack.Extension
 type exportCommand struct {
 	contentFlags
 	Out     string `required:"" placeholder:"DIR" help:"The folder to write. It must be new or empty."`
-	Name    string `placeholder:"TEXT" help:"The game's name, for its files, window and page. Default: the last pack's."`
+	Name    string `placeholder:"TEXT" help:"The game's name, for its files and page, and its title unless it has a theme. Default: the last pack's."`
 	Program string `placeholder:"FILE" help:"The backstep program of the system that the game is for. Default: this one."`
 	Web     string `placeholder:"DIR" help:"The browser build. Default: web beside this program, or dist/web, if there is one."`
 }
@@ -84,6 +84,9 @@ func (c *exportCommand) game() (game *webclient.Game, hash [32]byte, err error) 
 		return nil, hash, err
 	}
 	game = &webclient.Game{Name: cmp.Or(strings.TrimSpace(c.Name), content.GameName(stack[len(stack)-1].Name))}
+	if stack, err = stack.Titled(game.Name); err != nil {
+		return nil, hash, err
+	}
 	if game.Zip, err = stack.Zip(); err != nil {
 		return nil, hash, err
 	}

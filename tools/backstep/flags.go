@@ -151,7 +151,7 @@ func openRecordFlag(path string) (*profile.ReplayFile, error) {
 
 // windowOptions takes the profile's folder as its flag gives it: empty for the default.
 func windowOptions(title string, source content.Source, profileDir string) client.Options {
-	options := client.Options{Title: gameTitle(title, source), Assets: source.Files(), Log: func(line string) { fmt.Fprintln(os.Stderr, cli.Printable(line)) }}
+	options := client.Options{Title: title, Assets: source.Files(), Log: func(line string) { fmt.Fprintln(os.Stderr, cli.Printable(line)) }}
 	options.Profile, _ = profile.Locate(profileDir) // with no config folder, the default settings will do
 	return options
 }

@@ -3,14 +3,12 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/profile"
-	"github.com/backstep/backstep/tools/internal/content"
 )
 
 // programFolder is empty if the system does not say.
@@ -54,14 +52,6 @@ func openOwnGame() (pack.Stack, error) {
 	}
 	game, err := pack.Open(path)
 	return pack.Stack{game}, err
-}
-
-// gameTitle puts an exported game's name in a window's title, unless it has a theme to give one.
-func gameTitle(title string, source content.Source) string {
-	if path := ownGamePath(); path != "" && !slices.ContainsFunc(source.Stack().Visible(), (*pack.Pack).HasTheme) {
-		return strings.Replace(title, "Backstep", content.GameName(strings.TrimSuffix(filepath.Base(path), pack.Extension)), 1)
-	}
-	return title
 }
 
 // ownProfile gives an exported game a default profile of its own, since its controls, replays and packs would

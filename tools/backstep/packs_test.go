@@ -93,6 +93,12 @@ func TestAnExportedProgramIsThatGameWithAProfileOfItsOwn(t *testing.T) {
 	assert.Equal(t, "<title>Kit &lt;2&gt;</title>\n<body data-game=\"Kit &lt;2&gt;\">", string(page))
 	assert.Equal(t, exported.ContentHash, lastLine[checkResult](t, 0, backstep(t, "check", "--json", "--pack", filepath.Join(exported.Web, "game.zip"))).ContentHash)
 
+	zipped, err := pack.Open(exported.Pack)
+	require.NoError(t, err)
+	theme, err := fs.ReadFile(pack.Stack{zipped}.FS(), "theme.toml")
+	require.NoError(t, err)
+	assert.Contains(t, string(theme), `title = "Kit <2>"`)
+
 	home := t.TempDir()
 	game := func(args ...string) string {
 		command := exec.CommandContext(t.Context(), exported.Program, args...)
