@@ -23,7 +23,9 @@ const MaxZipBytes = 64 << 20
 
 // The other limits of a zip.
 const (
-	maxEntries       = 8192
+	maxEntries = 8192
+	// maxInFolder is low because readers list a folder again for each name that they look for in it.
+	maxInFolder      = 512
 	maxUnpackedBytes = 256 << 20
 	// A zip may unpack to maxExpansion times its size, or to freeBytes if that is more.
 	maxExpansion = 50
@@ -86,8 +88,7 @@ func withoutExtension(name string) string {
 
 // listFiles gives each file a clean name, and leaves out folders and clutter.
 func listFiles(entries []*zip.File) (files []*zip.File, err error) {
-	spellings := map[string]string{}
-	isFile := map[string]bool{}
+	names := tree{}
 	for _, f := range entries {
 		isFolder := strings.HasSuffix(f.Name, "/") || strings.HasSuffix(f.Name, `\`) || f.Mode().IsDir()
 		if f.Name, err = cleanName(f.Name); err != nil {
@@ -99,19 +100,48 @@ func listFiles(entries []*zip.File) (files []*zip.File, err error) {
 		if !f.Mode().IsRegular() {
 			return nil, fmt.Errorf("%q is a link or a device; put the file itself in the zip", f.Name)
 		}
-		for name := f.Name; name != "."; name = path.Dir(name) {
-			key := strings.ToLower(name)
-			if other, seen := spellings[key]; seen && (other != name || isFile[key] || name == f.Name) {
-				return nil, fmt.Errorf("it has %q twice, or in two letter cases; keep one", name)
-			}
-			spellings[key], isFile[key] = name, name == f.Name
-		}
-		if len(spellings) > maxEntries {
-			return nil, errTooMany
+		if _, err := names.add(f.Name, true); err != nil {
+			return nil, err
 		}
 		files = append(files, f)
 	}
 	return files, nil
+}
+
+// tree has a zip's files and the folders that they imply, by their paths in small letters.
+type tree map[string]*treeNode
+
+type treeNode struct {
+	spelling string
+	isFile   bool
+	children int
+}
+
+func (t tree) add(name string, isFile bool) (*treeNode, error) {
+	key := strings.ToLower(name)
+	if known := t[key]; known != nil {
+		if isFile || known.isFile || known.spelling != name {
+			return nil, fmt.Errorf("it has %q twice, or in two letter cases; keep one", name)
+		}
+		return known, nil
+	}
+	if len(t) > maxEntries {
+		return nil, errTooMany
+	}
+	node := &treeNode{spelling: name, isFile: isFile}
+	t[key] = node
+	if name == "." {
+		return node, nil
+	}
+	parent, err := t.add(path.Dir(name), false)
+	if err != nil {
+		return nil, err
+	}
+	parent.children++
+	if parent.children > maxInFolder {
+		return nil, fmt.Errorf("the folder %q has more than %d files and folders; move some", parent.spelling, maxInFolder)
+	}
+	return node, nil
 }
 
 // cleanName reads the names that Windows and macOS write like any other.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,7 +82,8 @@ func TestABadZipIsRefusedWithItsCause(t *testing.T) {
 	for i, bad := range append(smallBadZips(),
 		badZip{"unpacks to more than 16 MiB", zipOf("art/zeros.wav", strings.Repeat("\x00", freeBytes+1))},
 		badZip{"more than 8192 files", zipOf(repeated(maxEntries+1, "art/%d", "")...)},
-		badZip{"more than 8192 files", zipOf(repeated(maxEntries/2, "art/%d/a/b", "")...)},
+		badZip{"more than 8192 files", zipOf(slices.Concat(repeated(500, "a/%d/a/b/c/d/e/f/g/h", ""), repeated(500, "b/%d/a/b/c/d/e/f/g/h", ""))...)},
+		badZip{`"art" has more than 512`, zipOf(repeated(maxInFolder+1, "art/%d", "")...)},
 		badZip{"at most 64 MiB", make([]byte, MaxZipBytes+1)},
 	) {
 		_, err := ReadZip("bad.zip", bad.data)
