@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backstep/backstep/assets"
 	"github.com/backstep/backstep/game/bot"
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
@@ -66,7 +67,9 @@ func TestGoldenReplaysGiveTheirChecksumsAndCoverEveryFighterAndRulesVersion(t *t
 	}
 	builtin, err := roster.Builtin()
 	require.NoError(t, err)
-	assert.Subset(t, fighters, builtin.Fighters(), "a new fighter needs a further golden replay")
+	skyline, err := roster.Load(assets.Pack("skyline"))
+	require.NoError(t, err)
+	assert.Subset(t, fighters, append(builtin.Fighters(), skyline.Fighters()...), "a new fighter needs a further golden replay")
 	for rules := fight.RulesVersion; rules <= roster.NewestRules(); rules++ {
 		assert.Contains(t, versions, rules, "each rules version needs golden replays: see CONTRIBUTING.md")
 	}

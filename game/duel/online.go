@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/wire"
 )
 
 // Options names the game and all the rules versions that this release plays. The caller adds the rest.
@@ -33,7 +35,16 @@ func (c Choice) Queue(available *roster.Roster) (netplay.QueueConfig, error) {
 	if err != nil {
 		return netplay.QueueConfig{}, err
 	}
-	return netplay.QueueConfig{Has: Contents(available.Parts()), Needs: Contents(ours.Parts())}, nil
+	has, needs := available.Parts(), ours.Parts()
+	if len(has) > wire.MaxQueueContents {
+		// A relay takes only so many parts. One that stands for them all lets equal rosters meet with any choice.
+		whole := roster.Part{Name: "set of fighters and stages", Hash: available.Hash()}
+		has = append(has[:wire.MaxQueueContents-1], whole)
+		if slices.ContainsFunc(needs, func(part roster.Part) bool { return !slices.Contains(has, part) }) {
+			needs = []roster.Part{whole}
+		}
+	}
+	return netplay.QueueConfig{Has: Contents(has), Needs: Contents(needs)}, nil
 }
 
 // Agree returns the duel that both players' encoded choices make. If the opponent picked something

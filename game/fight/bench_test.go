@@ -27,7 +27,12 @@ func recordBots(m *roster.Match) [][2]fight.Input {
 // BenchmarkStep replays bot matches of every pairing. It also times the least that any rollback
 // frame can cost, one copy and one hash of 1 KiB, and reports a step as a multiple of that floor.
 func BenchmarkStep(b *testing.B) {
-	matches := pairings(b)
+	b.Run("backstep", func(b *testing.B) { benchmarkStep(b, pairings(b)) })
+	b.Run("skyline", func(b *testing.B) { benchmarkStep(b, skylinePairings(b)) })
+}
+
+func benchmarkStep(b *testing.B, matches []*roster.Match) {
+	b.Helper()
 	fights := make([][][2]fight.Input, len(matches))
 	for i, m := range matches {
 		fights[i] = recordBots(m)

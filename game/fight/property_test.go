@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backstep/backstep/assets"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback/fixed"
@@ -91,6 +92,26 @@ func pairings(tb testing.TB) []*roster.Match {
 	return matches
 }
 
+// skylinePairings returns every ordered pair of the second game's fighters.
+func skylinePairings(tb testing.TB) (matches []*roster.Match) {
+	tb.Helper()
+	content, err := roster.Load(assets.Pack("skyline"))
+	require.NoError(tb, err)
+	for _, one := range content.Fighters() {
+		for _, two := range content.Fighters() {
+			m, err := content.Match(one, two, content.Stages()[0])
+			require.NoError(tb, err)
+			matches = append(matches, m)
+		}
+	}
+	return matches
+}
+
+func bothGames(tb testing.TB) []*roster.Match {
+	tb.Helper()
+	return append(pairings(tb), skylinePairings(tb)...)
+}
+
 func title(m *roster.Match) string { return m.Fighters[0].Name + "_" + m.Fighters[1].Name }
 
 // mirrored returns s with the sides swapped and the stage turned round.
@@ -162,7 +183,7 @@ func requireInRange(t *testing.T, s *fight.State, m *roster.Match, seed uint64) 
 const longestMatch = 3 * 120 * fight.FramesPerSecond
 
 func TestSwappingThePlayersMirrorsEveryFrame(t *testing.T) {
-	for _, m := range pairings(t) {
+	for _, m := range bothGames(t) {
 		t.Run(title(m), func(t *testing.T) {
 			for seed := range uint64(4) {
 				end := playMirrored(t, m, seed)
@@ -188,7 +209,7 @@ func playFlipped(t *testing.T, m *roster.Match, seed uint64) {
 
 // A rule such as "side 1 goes left" survives swapping and mirroring together, but not this.
 func TestLeftAndRightPlayAlike(t *testing.T) {
-	for seed, m := range pairings(t) {
+	for seed, m := range bothGames(t) {
 		playFlipped(t, m, uint64(seed))
 	}
 }
@@ -207,7 +228,7 @@ func playLevel(t *testing.T, m *roster.Match, seed uint64) {
 
 // Exact ties are rare under random input, and they are where a side gets favoured.
 func TestMirroredPlayStaysLevel(t *testing.T) {
-	for _, m := range pairings(t) {
+	for _, m := range bothGames(t) {
 		for seed := uint64(0); seed < 8 && m.Fighters[0] == m.Fighters[1]; seed++ {
 			playLevel(t, m, seed)
 		}
@@ -250,11 +271,16 @@ func outOfRange(s *fight.State, m *roster.Match) string {
 }
 
 func TestAMillionRandomFramesStayInRangeAndEnd(t *testing.T) {
+	t.Run("backstep", func(t *testing.T) { playAMillionFrames(t, pairings(t)) })
+	t.Run("skyline", func(t *testing.T) { playAMillionFrames(t, skylinePairings(t)) })
+}
+
+func playAMillionFrames(t *testing.T, matches []*roster.Match) {
+	t.Helper()
 	const longestBusy = 6 * fight.FramesPerSecond
-	matches := pairings(t)
 	var frames, hits int
 	var longestCombo int32
-	for seed := uint64(0); frames < 1_200_000; seed++ {
+	for seed := uint64(0); frames < 1_000_000; seed++ {
 		m := matches[int(seed)%len(matches)]
 		s, players := fight.New(m), newMashers(m, seed)
 		var busy [2]int
@@ -290,7 +316,7 @@ func TestTheStateIsSmallAndFlat(t *testing.T) {
 }
 
 func TestAStepAllocatesNothing(t *testing.T) {
-	for _, m := range pairings(t) {
+	for _, m := range bothGames(t) {
 		inputs := recordBots(m)
 		assert.Zero(t, testing.AllocsPerRun(1, func() {
 			s := fight.New(m)

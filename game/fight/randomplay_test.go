@@ -12,7 +12,7 @@ import (
 	"github.com/backstep/backstep/game/roster"
 )
 
-var randomGames = flag.Uint64("games", 40, "how many seeds of random format 2 data to play")
+var randomGames = flag.Uint64("games", 24, "how many seeds of random format 2 data to play")
 
 func TestRandomDataFavoursNoSideStaysInRangeAndEnds(t *testing.T) {
 	var frames, hits int

@@ -1,7 +1,7 @@
 // Package pad reads and writes pad files: a controller's input as text.
 //
 // Each line is a run: a number of frames, then the stick in numpad notation as seen on screen (5 is
-// neutral, 6 is right) and any of the buttons L, M, H and S. A # starts a comment.
+// neutral, 6 is right) and any of the game's buttons, such as LM or LP+LK. A # starts a comment.
 //
 //	12 5
 //	3 2
@@ -12,7 +12,6 @@
 package pad
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +20,7 @@ import (
 	"strings"
 
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay/textfile"
 )
 
@@ -30,8 +30,8 @@ const (
 	maxRunFrames = 10_000_000
 )
 
-// buttonLetters are in the order of their bits, from fight.Light up.
-const buttonLetters = "LMHS"
+// facingRight makes numpad notation mean the directions on screen.
+const facingRight = 1
 
 // Run is an input held for some frames.
 type Run struct {
@@ -42,8 +42,8 @@ type Run struct {
 // Script is a sequence of inputs.
 type Script []Run
 
-// Load reads a pad file of up to 16 MiB. An error names the file and line.
-func Load(path string) (Script, error) {
+// Load reads a pad file of up to 16 MiB, for a game's buttons. An error names the file and line.
+func Load(path string, system *roster.System) (Script, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -56,21 +56,24 @@ func Load(path string) (Script, error) {
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("%s: a pad file may hold at most 16 MiB", path)
 	}
-	return Parse(path, data)
+	return parse(path, data, system)
 }
 
-// Parse reads a pad file's bytes. The name is for errors.
+// Parse reads the bytes of a pad file for the buttons L, M, H and S. The name is for errors.
 func Parse(name string, data []byte) (Script, error) {
+	return parse(name, data, &roster.System{Buttons: roster.DefaultButtons()})
+}
+
+func parse(name string, data []byte, system *roster.System) (Script, error) {
 	var script Script
 	number := 0
 	for line := range strings.Lines(textfile.Decode(data)) {
 		number++
 		line, _, _ = strings.Cut(line, "#")
-		words := strings.Fields(line)
-		if len(words) == 0 {
+		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		run, err := parseRun(words)
+		run, err := ParseRun(line, system)
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}
@@ -79,7 +82,9 @@ func Parse(name string, data []byte) (Script, error) {
 	return script, nil
 }
 
-func parseRun(words []string) (Run, error) {
+// ParseRun reads one line that has no comment.
+func ParseRun(line string, system *roster.System) (Run, error) {
+	words := append(strings.Fields(line), "")
 	frames, err := strconv.Atoi(words[0])
 	if err != nil || frames < 1 || frames > maxRunFrames {
 		return Run{}, fmt.Errorf("%.20q is not a number of frames from 1 to %d; a line reads like \"3 6L\"", words[0], maxRunFrames)
@@ -88,20 +93,11 @@ func parseRun(words []string) (Run, error) {
 	if held == "" || held[0] < '1' || held[0] > '9' {
 		return Run{}, errors.New(`the frames must be followed by the stick, 1 to 9 (5 is neutral), as in "3 5L"`)
 	}
-	run := Run{Frames: frames, Input: stick(held[0])}
-	for _, letter := range held[1:] {
-		button := strings.IndexRune(buttonLetters, letter)
-		if button < 0 {
-			return Run{}, fmt.Errorf("%q is not a button; after the stick's one digit come any of L, M, H and S", letter)
-		}
-		run.Input |= fight.Light << button
+	buttons, ok := system.ParseButtons(held[1:])
+	if !ok {
+		return Run{}, fmt.Errorf("%.20q is not a set of buttons; after the stick's one digit come any of %s", held[1:], strings.Join(system.ButtonNames(), ", "))
 	}
-	return run, nil
-}
-
-func stick(digit byte) fight.Input {
-	rows, columns := [...]fight.Input{fight.Down, 0, fight.Up}, [...]fight.Input{fight.Left, 0, fight.Right}
-	return rows[(digit-'1')/3] | columns[(digit-'1')%3]
+	return Run{Frames: frames, Input: fight.NewInput(roster.Direction(held[0]-'0'), buttons, facingRight)}, nil
 }
 
 // Append adds one frame.
@@ -113,18 +109,14 @@ func (s Script) Append(input fight.Input) Script {
 	return append(s, Run{Frames: 1, Input: input})
 }
 
-// String is the script as a pad file. Opposite directions cancel, as they do in a fight.
-func (s Script) String() string {
-	var text bytes.Buffer
+// String is Text for the buttons L, M, H and S.
+func (s Script) String() string { return s.Text(&roster.System{Buttons: roster.DefaultButtons()}) }
+
+// Text is the script as a pad file for a game's buttons. Opposite directions cancel, as they do in a fight.
+func (s Script) Text(system *roster.System) string {
+	var text strings.Builder
 	for _, run := range s {
-		const facingRight = 1
-		fmt.Fprintf(&text, "%d %d", run.Frames, run.Input.Direction(facingRight))
-		for button := range buttonLetters {
-			if run.Input&(fight.Light<<button) != 0 {
-				text.WriteByte(buttonLetters[button])
-			}
-		}
-		text.WriteByte('\n')
+		fmt.Fprintf(&text, "%d %d%s\n", run.Frames, run.Input.Direction(facingRight), system.FormatButtons(run.Input.Buttons()))
 	}
 	return text.String()
 }

@@ -28,13 +28,14 @@ type Button struct {
 	Shortcut bool
 }
 
-func defaultButtons() []Button {
+// DefaultButtons returns those of a game that names none of its own: L, M, H and S.
+func DefaultButtons() []Button {
 	return []Button{{"L", StrengthLight, false}, {"M", StrengthMedium, false}, {"H", StrengthHeavy, false}, {"S", StrengthSpecial, true}}
 }
 
 func readButtons(t *datafile.Table) []Button {
 	if !t.Since(2, "buttons") {
-		return defaultButtons()
+		return DefaultButtons()
 	}
 	var buttons []Button
 	for _, entry := range t.Tables("buttons", MaxButtons) {
@@ -53,7 +54,7 @@ func readButtons(t *datafile.Table) []Button {
 		}
 	}
 	if len(buttons) == 0 {
-		return defaultButtons()
+		return DefaultButtons()
 	}
 	return buttons
 }
@@ -68,22 +69,29 @@ func (s *System) ButtonNames() []string {
 }
 
 // ParseButtons reads buttons that are held together, such as "LM" or "lp+lk". It reports false if
-// the text has anything else, or a button twice.
+// the text has anything else.
 func (s *System) ParseButtons(text string) (buttons Buttons, ok bool) {
+	buttons, _, ok = s.countButtons(text)
+	return buttons, ok
+}
+
+// countButtons is ParseButtons that also counts the names, repeats included.
+func (s *System) countButtons(text string) (buttons Buttons, count int, ok bool) {
 	if text == "" {
-		return 0, true
+		return 0, 0, true
 	}
 	for part := range strings.SplitSeq(text, "+") {
 		for first := true; first || part != ""; first = false {
 			index := s.longestButton(part)
-			if index < 0 || buttons&(1<<index) != 0 {
-				return 0, false
+			if index < 0 {
+				return 0, 0, false
 			}
 			buttons |= 1 << index
+			count++
 			part = part[len(s.Buttons[index].Name):]
 		}
 	}
-	return buttons, true
+	return buttons, count, true
 }
 
 // longestButton returns the index of the longest name that text begins with, or -1.

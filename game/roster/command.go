@@ -86,9 +86,8 @@ func (s *System) parseCommand(text string) (Command, error) {
 func (s *System) parseCommandButtons(c *Command, text string) error {
 	alternatives := strings.Split(text, "/")
 	for _, alternative := range alternatives {
-		buttons, ok := s.ParseButtons(alternative)
-		count := bits.OnesCount8(uint8(buttons))
-		if !ok || c.Buttons&buttons != 0 || len(alternatives) > 1 && count != 1 {
+		buttons, count, ok := s.countButtons(alternative)
+		if !ok || count != bits.OnesCount8(uint8(buttons)) || c.Buttons&buttons != 0 || len(alternatives) > 1 && count != 1 {
 			names := s.ButtonNames()
 			list := strings.TrimPrefix(strings.Join(names[:len(names)-1], ", ")+" or "+names[len(names)-1], " or ")
 			return fmt.Errorf("the directions 1 to 9 come first, then the buttons %s, each once", list)

@@ -3,7 +3,6 @@ package roster
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -31,12 +30,16 @@ func Classic() (*Roster, error) { return Load(assets.Classic()) }
 // Load reads an assets folder. Mistakes in it come back together in an *InvalidError; any other
 // error means that the folder cannot be read at all.
 func Load(fsys fs.FS) (*Roster, error) {
-	if _, err := fs.ReadDir(fsys, "."); err != nil {
+	l := loader{fsys: fsys}
+	return l.load()
+}
+
+func (l *loader) load() (*Roster, error) {
+	if _, err := fs.ReadDir(l.fsys, "."); err != nil {
 		return nil, fmt.Errorf("cannot read the assets folder: %w", cause(err))
 	}
-	l := loader{fsys: fsys}
 	l.report.Warnings = &datafile.Report{}
-	l.buildSystem(l.file(".", systemFile), func(name string) file { return l.file(l.find(".", mechanicsFolder), name+".toml") })
+	l.buildSystem(l.file(".", systemFile), func(name string) file { return l.file(datafile.Find(l.fsys, ".", mechanicsFolder), name+".toml") })
 	r := &Roster{system: l.system}
 	for _, dir := range l.folders("stages") {
 		r.stages = append(r.stages, l.buildStage(folderName(dir), l.file(dir, stageFile)))
@@ -54,6 +57,8 @@ func Load(fsys fs.FS) (*Roster, error) {
 type loader struct {
 	builder
 	fsys fs.FS
+	// files are those that have been read.
+	files []file
 }
 
 func folderName(dir string) string { return strings.ToLower(path.Base(dir)) }
@@ -66,57 +71,25 @@ func cause(err error) error {
 	return err
 }
 
-// find returns the path of name in dir whatever its letter case, so that a folder made on Windows
-// loads on Linux.
-func (l *loader) find(dir, name string) string {
-	entries, _ := fs.ReadDir(l.fsys, dir) // opening the path says what is wrong
-	found := name
-	for _, entry := range entries {
-		if entry.Name() == name {
-			return path.Join(dir, name)
-		}
-		if strings.EqualFold(entry.Name(), name) {
-			found = entry.Name()
-		}
-	}
-	return path.Join(dir, found)
-}
-
 func (l *loader) file(dir, name string) file {
-	name = l.find(dir, name)
-	data, err := readFile(l.fsys, name)
+	name = datafile.Find(l.fsys, dir, name)
+	data, err := datafile.ReadFile(l.fsys, name, maxFileBytes)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		l.fail(name, "the file is missing; add it")
 	case err != nil:
 		l.fail(name, "cannot read the file: %v", cause(err))
 	default:
+		l.files = append(l.files, file{name, data})
 		return file{name, data}
 	}
 	return file{}
 }
 
-// readFile reads no more than it takes to see that a file is too large.
-func readFile(fsys fs.FS, name string) ([]byte, error) {
-	info, err := fs.Stat(fsys, name)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, errors.New("it is not a regular file")
-	}
-	f, err := fsys.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
-	return data, errors.Join(err, f.Close())
-}
-
 // folders returns the paths of the folders in a top-level one, by name. Files, and folders that
 // begin with a dot or an underscore (.git, __MACOSX), are passed over.
 func (l *loader) folders(top string) []string {
-	top = l.find(".", top)
+	top = datafile.Find(l.fsys, ".", top)
 	entries, err := fs.ReadDir(l.fsys, top)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		l.fail(top, "cannot read the folder: %v", cause(err))

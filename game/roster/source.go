@@ -89,7 +89,7 @@ func (b *builder) finish(d document) source {
 
 // buildSystem reads the constants, and the mechanics that they switch on.
 func (b *builder) buildSystem(f file, mechanic func(name string) file) {
-	b.system = &System{Buttons: defaultButtons()}
+	b.system = &System{Buttons: DefaultButtons()}
 	d := b.open(f)
 	if d.Table != nil {
 		b.system = readSystem(d.Table)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/backstep/backstep/game/client"
+	"github.com/backstep/backstep/game/combo"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/tools/internal/content"
@@ -19,7 +20,8 @@ type checkCommand struct {
 }
 
 func (*checkCommand) Help() string {
-	return `Lists every mistake with its file, line and fix, or prints the content hashes.
+	return `Lists every mistake with its file, line and fix, or prints the content hashes. It warns of data
+that does nothing, and plays the combos in each fighter's combos.toml.
 
 Example:
 
@@ -32,7 +34,13 @@ type checkResult struct {
 	Fighters    []string          `json:"fighters,omitempty"`
 	Stages      []string          `json:"stages,omitempty"`
 	Hashes      map[string]string `json:"hashes,omitempty"`
-	Problems    []roster.Problem  `json:"problems,omitempty"`
+	Rules       int               `json:"rules,omitempty"`
+	Buttons     []string          `json:"buttons,omitempty"`
+	// Combos counts the combo tests that passed.
+	Combos   int              `json:"combos"`
+	Problems []roster.Problem `json:"problems,omitempty"`
+	// Warnings are of gameplay data that does nothing.
+	Warnings []roster.Problem `json:"warnings"`
 	// ArtProblems stop a window from opening, but not a headless match.
 	ArtProblems []string `json:"art_problems,omitempty"`
 	// ArtWarnings stop nothing.
@@ -46,7 +54,7 @@ func (c *checkCommand) Run(env *cli.Env) error {
 	if err != nil && !isInvalid {
 		return cli.Usage(err)
 	}
-	var result checkResult
+	result := checkResult{Warnings: []roster.Problem{}}
 	warnings, err := client.ReviewArt(source.Files(), loaded)
 	if err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
@@ -62,6 +70,7 @@ func (c *checkCommand) Run(env *cli.Env) error {
 		result.Problems = invalid.Problems
 		return reportMistakes(env, result)
 	}
+	result.review(env, source, loaded)
 	hash := loaded.Hash()
 	result.ContentHash = hex.EncodeToString(hash[:])
 	result.Hashes = map[string]string{}
@@ -71,12 +80,29 @@ func (c *checkCommand) Run(env *cli.Env) error {
 		result.Hashes[part.Name] = hex.EncodeToString(part.Hash[:])
 		fmt.Fprintf(&text, "%x  %s\n", part.Hash[:8], part.Name)
 	}
-	result.Valid = len(result.ArtProblems) == 0
+	result.Valid = len(result.Problems)+len(result.ArtProblems) == 0
 	if !result.Valid {
 		return reportMistakes(env, result)
 	}
+	if result.Combos > 0 {
+		fmt.Fprintf(&text, "Combos that play as written: %d\n", result.Combos)
+	}
 	fmt.Fprintf(&text, "No mistakes. Content hash %s", result.ContentHash)
 	return cli.Report(env, result, text.String())
+}
+
+// review adds what is known only of gameplay data that loads: its warnings, and how its combos play.
+func (r *checkResult) review(env *cli.Env, source content.Source, loaded *roster.Roster) {
+	r.Rules, r.Buttons = loaded.Rules(), loaded.System().ButtonNames()
+	for _, warning := range source.Locate(loaded.Warnings()) {
+		r.Warnings = append(r.Warnings, warning)
+		env.Logf("warning: %v", warning)
+	}
+	passed, problems := combo.Check(source.Stack().FS(), loaded)
+	r.Combos, r.Problems = len(passed), source.Locate(problems)
+	for _, problem := range r.Problems {
+		env.Logf("%v", problem)
+	}
 }
 
 // reportMistakes goes with a list on standard error, as a compiler's would, with or without --json.

@@ -16,6 +16,7 @@ import (
 	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/game/pad"
 	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/netsim"
 	"github.com/backstep/backstep/relay/cli"
@@ -117,7 +118,7 @@ func (f *matchFlags) playerConfig(env *cli.Env) (config runner.Config, err error
 	}
 	config.Choice = duel.Choice{Fighter: data.Fighters[0].Name, Stage: data.Stage.Name}
 	if f.Pad != "" || f.Bot != nil {
-		config.Autoplay, err = newAutoplay(f.Pad, f.botSeed())
+		config.Autoplay, err = newAutoplay(f.Pad, f.botSeed(), config.Roster.System())
 	}
 	return config, err
 }
@@ -157,11 +158,11 @@ func windowOptions(title string, source content.Source, profileDir string) clien
 }
 
 // newAutoplay plays the pad file, or if there is none, as a bot.
-func newAutoplay(padFile string, seed uint64) (runner.Autoplay, error) {
+func newAutoplay(padFile string, seed uint64, system *roster.System) (runner.Autoplay, error) {
 	if padFile == "" {
 		return botAutoplay(seed), nil
 	}
-	script, err := pad.Load(padFile)
+	script, err := pad.Load(padFile, system)
 	return func(*duel.Duel, int) func() fight.Input { return script.Reader() }, err
 }
 

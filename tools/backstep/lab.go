@@ -112,11 +112,13 @@ func (c *labCommand) config() (config lab.Config, err error) {
 		Link: c.Net.link, Seed: c.Seed, Frames: rollback.Frame(c.Frames), Delay: int(c.Delay), Window: c.Window,
 		Lead: time.Duration(c.Lead * float64(rollback.DefaultPeriod)), Drift: float64(c.Drift),
 	}
+	if config.Data, err = readMatch(c.source(), c.Fighter1, c.Fighter2, c.Stage); err != nil {
+		return config, err
+	}
 	for side, padFile := range []string{c.Pad1, c.Pad2} {
-		if config.Autoplay[side], err = newAutoplay(padFile, c.Seed); err != nil {
+		if config.Autoplay[side], err = newAutoplay(padFile, c.Seed, config.Data.System); err != nil {
 			return config, err
 		}
 	}
-	config.Data, err = readMatch(c.source(), c.Fighter1, c.Fighter2, c.Stage)
-	return config, err
+	return config, nil
 }

@@ -27,6 +27,7 @@ type commands struct {
 	Synctest synctestCommand `cmd:"" help:"Force a rollback on every frame, to find what would desync."`
 	Replay   replayCommand   `cmd:"" help:"Inspect and verify replays."`
 	Check    checkCommand    `cmd:"" help:"Check an assets folder for mistakes."`
+	Upgrade  upgradeCommand  `cmd:"" help:"Rewrite an assets folder's gameplay files in the newest format."`
 	Frames   framesCommand   `cmd:"" help:"Print a fighter's frame data."`
 	Sheet    sheetCommand    `cmd:"" help:"Draw every move of a fighter, with its boxes, as a PNG."`
 	Bake     bakeCommand     `cmd:"" help:"Turn a fighter's skeleton into an Aseprite sheet, to paint over."`

@@ -14,6 +14,7 @@ import (
 
 	"github.com/backstep/backstep/assets"
 	"github.com/backstep/backstep/game/pad"
+	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/tools/internal/runner"
 )
 
@@ -24,7 +25,7 @@ func requirePadsComeBack(t *testing.T, frames string, pads [2]string) {
 	both := results(t, 0, startMatch(t, []string{"--net", badLink, "--frames", frames}, []string{"--pad", pads[0]}, []string{"--pad", pads[1]}))
 	requireAgreement(t, both)
 	for side, number := range []string{"1", "2"} {
-		script, err := pad.Load(pads[side])
+		script, err := pad.Load(pads[side], &roster.System{Buttons: roster.DefaultButtons()})
 		require.NoError(t, err)
 		want, read := pad.Script{{Frames: 2}}, script.Reader()
 		for range both[0].Frames - 2 {

@@ -219,7 +219,7 @@ func (c *replayPadsCommand) Run(env *cli.Env) error {
 	if c.Side != 1 && c.Side != 2 {
 		return cli.Usage(fmt.Errorf("--side: %d is neither 1 nor 2", c.Side))
 	}
-	r, _, err := c.readDuel(env)
+	r, d, err := c.readDuel(env)
 	if err != nil {
 		return err
 	}
@@ -227,6 +227,6 @@ func (c *replayPadsCommand) Run(env *cli.Env) error {
 	for frame := range r.Result.Frames {
 		script = script.Append(fight.Input(r.Input(frame, rollback.Player(c.Side-1))))
 	}
-	text := script.String()
+	text := script.Text(d.Data.System)
 	return cli.Report(env, replayPads{Side: c.Side, Frames: int(r.Result.Frames), Pad: text}, text)
 }

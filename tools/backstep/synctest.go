@@ -174,7 +174,7 @@ func (c *synctestCommand) fromFlags() (*syncRun, error) {
 		return nil, err
 	}
 	for i, padFile := range []string{c.Pad1, c.Pad2} {
-		autoplay, err := newAutoplay(padFile, c.Seed)
+		autoplay, err := newAutoplay(padFile, c.Seed, data.System)
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,189 @@
+// Package combo reads the combos that a designer has written down as tests, and plays them.
+// docs/fighter-format.md describes the file.
+//
+// It is exported for the commands' sake, and its Go names are not promised to later releases.
+package combo
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/datafile"
+	"github.com/backstep/backstep/game/pad"
+	"github.com/backstep/backstep/game/roster"
+	"github.com/backstep/backstep/rollback/fixed"
+)
+
+const (
+	fileName     = "combos.toml"
+	newestFormat = 2
+
+	maxFileBytes = 256 << 10
+	maxCombos    = 64
+	maxInputs    = 64
+	maxHits      = 200
+)
+
+// Combo is one that played as its designer expected. Side 1 of Match makes it.
+type Combo struct {
+	Name  string
+	Match *roster.Match
+	// Start is the state that it begins in, and Inputs is what side 1 held on each frame from there.
+	Start        fight.State
+	Inputs       []fight.Input
+	Hits, Damage int32
+}
+
+// Check plays every fighter's combos. It returns those that did what they should, and a problem for each
+// other one and each mistake in the files.
+func Check(fsys fs.FS, content *roster.Roster) (passed []Combo, problems []roster.Problem) {
+	var report datafile.Report
+	fighters := datafile.Find(fsys, ".", "fighters")
+	for _, fighter := range content.Fighters() {
+		t := open(&report, fsys, datafile.Find(fsys, datafile.Find(fsys, fighters, fighter), fileName))
+		if t != nil {
+			passed = append(passed, checkFile(&report, t, content, fighter)...)
+		}
+	}
+	for _, problem := range report.Problems() {
+		problems = append(problems, roster.Problem(problem))
+	}
+	return passed, problems
+}
+
+// open returns nil if there is no such file, or after reporting why it is unusable.
+func open(report *datafile.Report, fsys fs.FS, name string) *datafile.Table {
+	data, err := datafile.ReadFile(fsys, name, maxFileBytes)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		report.Add(datafile.Problem{File: name, Message: fmt.Sprintf("cannot read the file: %v", err)})
+	case len(data) > maxFileBytes:
+		report.Add(datafile.Problem{File: name, Message: fmt.Sprintf("the file is larger than %d KiB; shorten it", maxFileBytes>>10)})
+	default:
+		if t := datafile.Parse(report, name, data); t != nil && t.ReadFormat(newestFormat) != 0 {
+			return t
+		}
+	}
+	return nil
+}
+
+func checkFile(report *datafile.Report, file *datafile.Table, content *roster.Roster, fighter string) (passed []Combo) {
+	names := slices.DeleteFunc(file.Keys(), func(key string) bool { return key == datafile.FormatKey })
+	if len(names) > maxCombos {
+		file.Failf("", "there are %d combos; the most is %d", len(names), maxCombos)
+		return nil
+	}
+	before := len(report.Problems())
+	var tests []test
+	for _, name := range names {
+		tests = append(tests, readTest(file.Table(name), name, content, fighter))
+	}
+	file.Finish()
+	if len(report.Problems()) > before {
+		return nil
+	}
+	for i := range tests {
+		if played, ok := tests[i].check(); ok {
+			passed = append(passed, played)
+		}
+	}
+	return passed
+}
+
+// test is a combo as it was written. Its Combo has what is expected.
+type test struct {
+	Combo
+	table *datafile.Table
+	steps []step
+	// escapes are the commands that the opponent enters as soon as they can.
+	escapes []*roster.Command
+}
+
+// step is one of a combo's inputs: a command, or else a line of a pad file.
+type step struct {
+	text    string
+	command *roster.Command
+	run     pad.Run
+}
+
+func readTest(t *datafile.Table, name string, content *roster.Roster, fighter string) test {
+	pick := func(key, fallback string, known []string) string {
+		return known[t.Choice(key, slices.Index(known, fallback), known)]
+	}
+	// Both names are the roster's own.
+	m, _ := content.Match(fighter, pick("against", fighter, content.Fighters()), pick("stage", content.Stages()[0], content.Stages()))
+	c := test{table: t, Combo: Combo{
+		Name: name, Match: m, Start: readStart(t, m),
+		Hits: t.Int("hits", datafile.Range{Max: maxHits}), Damage: t.Int("damage", datafile.Range{Max: roster.MaxPoints}),
+	}}
+	t.Require("inputs")
+	t.Code("inputs", maxInputs, func(text string) (string, *datafile.Mistake) {
+		next, err := parseStep(text, m.System)
+		if err != nil {
+			return "", &datafile.Mistake{Message: fmt.Sprintf("%s: %v", datafile.Quote(text), err)}
+		}
+		c.steps = append(c.steps, next)
+		return text, nil
+	})
+	opponent := m.Fighters[1]
+	var moves []string
+	for i := range opponent.Moves {
+		moves = append(moves, opponent.Moves[i].Name)
+	}
+	for _, id := range t.Choices("escapes", moves) {
+		for i := range opponent.Commands {
+			if command := &opponent.Commands[i]; int(command.Move) == id {
+				c.escapes = append(c.escapes, command)
+			}
+		}
+	}
+	return c
+}
+
+func parseStep(text string, system *roster.System) (step, error) {
+	if !strings.Contains(text, " ") {
+		command, err := system.ParseCommand(text)
+		return step{text: command.Text, command: &command}, err
+	}
+	run, err := pad.ParseRun(text, system)
+	if err == nil && run.Frames > roster.MaxFrames {
+		err = fmt.Errorf("hold it for at most %d frames", roster.MaxFrames)
+	}
+	return step{text: text, run: run}, err
+}
+
+// readStart returns a round that has just begun, with side 1 on the left.
+func readStart(t *datafile.Table, m *roster.Match) fight.State {
+	s := fight.New(m)
+	for s.Phase == fight.Intro {
+		s.Step(m, [2]fight.Input{})
+	}
+	arena, one, two := &m.System.Arena, &s.Fighters[0], &s.Fighters[1]
+	touching := one.Body(m.Fighters[0]).Push.Right + two.Body(m.Fighters[1]).Push.Right
+	room := datafile.Range{Min: 1, Max: int32((arena.View - 2*arena.Margin).Int())}
+	distance := fixed.FromInt(int(t.IntOr("distance", int32(touching.Int()), room)))
+	right := distance / 2
+	if t.Bool("corner") {
+		right, s.Camera = m.Stage.Width/2-arena.Margin, m.Stage.Width/2-arena.View/2
+	}
+	// A fighter's entities come along.
+	for side, x := range [...]fixed.Num{right - distance, right} {
+		for slot := range s.Entities[side] {
+			if e := &s.Entities[side][slot]; e.Kind != 0 {
+				e.Position.X += x - s.Fighters[side].Position.X
+			}
+		}
+		s.Fighters[side].Position.X = x
+	}
+	one.Meter = t.IntOr("meter", one.Meter, datafile.Range{Max: m.System.Combat.MaxMeter})
+	variables := t.Table("variables")
+	for i, v := range m.Fighters[0].Variables {
+		one.Variables[i] = variables.IntOr(v.Name, one.Variables[i], datafile.Range{Min: v.Min, Max: v.Max})
+	}
+	return s
+}
