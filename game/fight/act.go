@@ -76,9 +76,7 @@ func (p *player) move() *roster.Move { return p.Performing(p.data) }
 
 // act lets a frame pass for the fighter, and starts whatever the player asks for and may do.
 func (p *player) act() {
-	if len(p.data.Entities) > 0 {
-		p.actEntities()
-	}
+	p.actEntities()
 	p.frozen = p.Hitstop > 0
 	if p.frozen {
 		p.Hitstop--

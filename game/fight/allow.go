@@ -11,7 +11,7 @@ func (s *State) Allows(m *roster.Match, side int, c *roster.Command) bool {
 	b := s.withData(m)
 	b.nextStage()
 	p := &b.players[side-1]
-	for slot := range p.entities() {
+	for slot := range p.slotCount {
 		if a := p.entityIn(slot); a.entity.Kind != 0 && a.obeys(c) {
 			return true
 		}
@@ -53,13 +53,9 @@ func (f *Fighter) Affords(move *roster.Move) bool {
 			return false
 		}
 	}
-	inFlight := int32(0)
-	for i := range f.Projectiles {
-		inFlight += min(f.Projectiles[i].Hits, 1)
-	}
 	return f.Meter >= move.Cost && move.Stances&(1<<f.Stance) != 0 &&
 		(move.AirUses == 0 || f.AirUses < move.AirUses) &&
-		(move.ProjectileLimit == 0 || inFlight < move.ProjectileLimit)
+		(move.ProjectileLimit == 0 || f.projectilesInFlight() < move.ProjectileLimit)
 }
 
 func cancels(now placement, data *roster.Fighter, into roster.MoveID, holds func(*expr.Expr) bool) bool {

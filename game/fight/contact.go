@@ -121,7 +121,7 @@ func (p *player) findContacts(victim *player, found *contacts) {
 			}, p.self(), victim)
 		}
 	}
-	for slot := 0; len(p.data.Entities) > 0 && slot < roster.MaxEntities; slot++ {
+	for slot := range p.slotCount {
 		if a := p.entityIn(slot); a.attacking() {
 			a.findStrike(a.entity.Move, victim, found)
 		}

@@ -50,7 +50,7 @@ func (a actor) notes() *slotNotes { return &a.owner.slots[a.slot] }
 // oldest returns the slot of the oldest entity of a kind, or -1. Kind 0 finds a free slot.
 func (p *player) oldest(kind roster.EntityID) int {
 	found, entities := -1, p.entities()
-	for slot := range entities {
+	for slot := range min(p.slotCount+1, len(entities)) {
 		if entities[slot].Kind == kind && (found < 0 || entities[slot].Age > entities[found].Age) {
 			found = slot
 		}
@@ -59,7 +59,7 @@ func (p *player) oldest(kind roster.EntityID) int {
 }
 
 func (p *player) count(kind roster.EntityID) (count int32) {
-	for slot := range p.entities() {
+	for slot := range p.slotCount {
 		if p.entities()[slot].Kind == kind {
 			count++
 		}
@@ -87,7 +87,7 @@ func (a actor) spawn(spawn *roster.Spawn) (remains bool) {
 		Kind: spawn.Entity, Facing: facing, Shortcut: spawn.Frame > 0 && a.shortcut(),
 		Position: p.withinBounds(offset(origin, facing, spawn.At)), Velocity: directed(facing, spawn.Velocity),
 	}
-	*spawned.notes() = slotNotes{}
+	*spawned.notes(), p.slotCount = slotNotes{}, max(p.slotCount, slot+1)
 	spawned.startNext(spawn.Move)
 	spawned.run(spawn.Do)
 	return spawned.entity != a.entity
@@ -106,7 +106,7 @@ func (p *player) withinBounds(place roster.Vec) roster.Vec {
 func (a actor) remove() { *a.entity, *a.notes() = Entity{}, slotNotes{} }
 
 func (p *player) removeUsedEntities() {
-	for slot := range p.slots {
+	for slot := range p.slotCount {
 		if p.slots[slot].used {
 			p.entityIn(slot).remove()
 		}
@@ -132,7 +132,7 @@ func (a actor) startNext(id roster.MoveID) {
 // actEntities lets a frame pass for each entity. All of a kind obey one input, which is then used up.
 func (p *player) actEntities() {
 	var obeyed uint64
-	for slot := range p.entities() {
+	for slot := range p.slotCount {
 		a := p.entityIn(slot)
 		if a.entity.Kind == 0 || !a.advance() || p.state.Phase != Fighting {
 			continue
@@ -190,7 +190,7 @@ func (a actor) obeys(c *roster.Command) bool {
 }
 
 func (p *player) moveEntities() {
-	for slot := range p.entities() {
+	for slot := range p.slotCount {
 		// One on frame 0 was spawned in this stage.
 		if a := p.entityIn(slot); a.entity.Frame > 0 && !a.notes().frozen {
 			a.playFrame()

@@ -56,7 +56,7 @@ type liveHits struct {
 }
 
 func (p *player) liveHits() (hits liveHits) {
-	for slot := 0; len(p.data.Entities) > 0 && slot < roster.MaxEntities; slot++ {
+	for slot := range p.slotCount {
 		if a := p.entityIn(slot); a.attacking() {
 			hits.entities[slot] = a.liveHit(a.entity.Performing(p.data))
 		}
@@ -90,7 +90,7 @@ func (p *player) attacksOn(box roster.Box, hits *liveHits) (attacks roster.Attac
 func (p *player) struckEntities(attacker *player) (slots uint16) {
 	var hits liveHits
 	looked := false
-	for slot := 0; len(p.data.Entities) > 0 && slot < roster.MaxEntities; slot++ {
+	for slot := range p.slotCount {
 		a := p.entityIn(slot)
 		if a.entity.Kind == 0 || a.entity.Move == a.entity.Data(p.data).OnHurt {
 			continue

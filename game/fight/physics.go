@@ -11,9 +11,7 @@ func (b *bothPlayers) move() {
 	for i := range b.players {
 		p := &b.players[i]
 		p.flyProjectiles()
-		if len(p.data.Entities) > 0 {
-			p.moveEntities()
-		}
+		p.moveEntities()
 		if p.frozen || p.Action == Held {
 			continue
 		}

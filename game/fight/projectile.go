@@ -59,7 +59,7 @@ func (p *Projectile) useHit(hitstop int32) {
 // shots is a side's live hits that count as projectiles, which are those of entities that do not strike.
 func (p *player) shots() liveHits {
 	var hits liveHits
-	for slot := 0; len(p.data.Entities) > 0 && slot < roster.MaxEntities; slot++ {
+	for slot := range p.slotCount {
 		if a := p.entityIn(slot); a.attacking() && a.attack() == roster.Projectiles {
 			hits.entities[slot] = a.liveHit(a.entity.Performing(p.data))
 		}
@@ -86,9 +86,21 @@ func (p *player) findClashes(own *liveHits, other *player, theirs *liveHits) (fo
 	return found
 }
 
+func (p *player) mayShoot() bool { return p.slotCount > 0 || p.projectilesInFlight() > 0 }
+
+func (f *Fighter) projectilesInFlight() (count int32) {
+	for i := range f.Projectiles {
+		count += min(f.Projectiles[i].Hits, 1)
+	}
+	return count
+}
+
 // clashProjectiles takes a hit from each projectile that touches one of the opponent's.
 func (b *bothPlayers) clashProjectiles() {
 	one, two := &b.players[0], &b.players[1]
+	if !one.mayShoot() || !two.mayShoot() {
+		return
+	}
 	shots := [2]liveHits{one.shots(), two.shots()}
 	found := one.findClashes(&shots[0], two, &shots[1])
 	if found == (clashes{}) {

@@ -42,7 +42,7 @@ func (p *player) followRules(roundStarts bool) {
 			}
 			continue
 		}
-		for slot := range p.entities() {
+		for slot := range p.slotCount {
 			if a := p.entityIn(slot); a.entity.Kind == rule.Entity && due(rule, p.slots[slot].happened) && a.holds(rule.If) {
 				a.followAsEntity(rule)
 			}

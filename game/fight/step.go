@@ -19,7 +19,9 @@ type player struct {
 	happened   roster.Triggers
 	harm       harm
 	slots      [roster.MaxEntities]slotNotes
-	opponent   opponent
+	// slotCount is one more than the last slot that may hold an entity, so that a step need not look at all of them.
+	slotCount int
+	opponent  opponent
 }
 
 // harm is what a step has brought on a fighter.
@@ -56,6 +58,11 @@ func (s *State) withData(m *roster.Match) (b bothPlayers) {
 		b.players[i].rules, b.players[i].stage = m.System, m.Stage
 		b.players[i].side, b.players[i].version = uint8(i+1), version
 		b.players[i].harm.healthBefore = s.Fighters[i].Health
+		for slot := 0; len(m.Fighters[i].Entities) > 0 && slot < roster.MaxEntities; slot++ {
+			if s.Entities[i][slot].Kind != 0 {
+				b.players[i].slotCount = slot + 1
+			}
+		}
 	}
 	return b
 }

@@ -23,7 +23,7 @@ func (f folder) upgraded(t *testing.T) folder {
 	return f
 }
 
-func (f folder) add(name, text string) folder { return f.write(name, f.read(name)+"\n"+text) }
+func (f folder) addMoves(text string) folder { return f.write(kitMoves, f.read(kitMoves)+"\n"+text) }
 
 func TestTheGoldenFilesOfFormat2KeepTheirHash(t *testing.T) {
 	content := copyOf(t, os.DirFS("testdata/format2")).load(t)
@@ -94,13 +94,13 @@ func TestFormat2DataThatCouldNotPlayIsRefused(t *testing.T) {
 		"have more than 8192 terms":           {"", many(5, "[m#]\nframes = 5\nset = ["+many(32, "{ do = 'meter = "+long+"' },")+"]")},
 		"use at least 0.125, or end the reac": {"reaction.float = { launch = [1, 5], gravity = 0 }", ""},
 	} {
-		files := golden(t).upgraded(t).replace(t, kitBody, "format = 2", "format = 2\n"+added[0]).add(kitMoves, added[1])
+		files := golden(t).upgraded(t).replace(t, kitBody, "format = 2", "format = 2\n"+added[0]).addMoves(added[1])
 		assert.Contains(t, strings.Join(files.mistakes(t), "\n"), want)
 	}
 }
 
 func TestAKeyOfFormat2InAFileOfFormat1NamesTheFix(t *testing.T) {
-	mistakes := golden(t).add(kitMoves, "[odd]\ninput = '1H'\nframes = 5\nif = 'meter > 0'").mistakes(t)
+	mistakes := golden(t).addMoves("[odd]\ninput = '1H'\nframes = 5\nif = 'meter > 0'").mistakes(t)
 	require.Len(t, mistakes, 1)
 	assert.Contains(t, mistakes[0], "if needs format = 2 at the top of this file; backstep upgrade sets it")
 }
@@ -127,7 +127,7 @@ func TestDataThatDoesNothingGetsAWarning(t *testing.T) {
 		"this rule does nothing":          {"rule = { if = 'meter > 5' }", ""},
 		"no move enters the stance drunk": {},
 	} {
-		files := golden(t).upgraded(t).replace(t, kitBody, "format = 2", "format = 2\n"+added[0]).add(kitMoves, added[1])
+		files := golden(t).upgraded(t).replace(t, kitBody, "format = 2", "format = 2\n"+added[0]).addMoves(added[1])
 		if added == [2]string{} {
 			files = golden(t).replace(t, kitBody, "stances = [", "stances = ['drunk', ")
 		}
@@ -156,7 +156,7 @@ func TestTenThousandUnknownKeysAreCutOffAtTheLimit(t *testing.T) {
 	for i := range 10000 {
 		fmt.Fprintf(&keys, "key%d = 1\n", i)
 	}
-	mistakes := golden(t).add(kitMoves, "[odd]\ninput = '1H'\nframes = 5\n"+keys.String()).mistakes(t)
+	mistakes := golden(t).addMoves("[odd]\ninput = '1H'\nframes = 5\n" + keys.String()).mistakes(t)
 	assert.Equal(t, "stopped after 500 mistakes", mistakes[len(mistakes)-1])
 }
 
@@ -168,5 +168,14 @@ func TestButtonsOfSeveralLettersAreToldApart(t *testing.T) {
 		assert.Equal(t, want, buttons, text)
 		again, _ := system.ParseButtons(system.FormatButtons(buttons))
 		assert.Equal(t, want, again)
+	}
+}
+
+func TestAFileThatCannotBeReadIsOneMistakeThoughOthersUseItsNames(t *testing.T) {
+	for _, name := range []string{"system.toml", "mechanics/guard_gauge.toml", "fighters/morrow/fighter.toml", "fighters/morrow/moves.toml"} {
+		assert.Len(t, copyOf(t, os.DirFS("testdata/format2")).write(name, "format = = 2").mistakes(t), 1, name)
+		for _, mistake := range copyOf(t, os.DirFS("testdata/format2")).write(name, "").mistakes(t) {
+			assert.Contains(t, mistake, name)
+		}
 	}
 }

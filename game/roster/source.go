@@ -41,6 +41,8 @@ type builder struct {
 	system *System
 	// systemValid is set when system has no mistakes, so that other files can be measured against it.
 	systemValid bool
+	// namesLost is set if the constants or a mechanic could not be read, so that what they declare is unknown.
+	namesLost bool
 	// mechanics are the top tables of the mechanic files, which are read again for each fighter.
 	mechanics []*datafile.Table
 }
@@ -55,6 +57,9 @@ type document struct {
 	name   string
 	format int
 }
+
+// unreadable reports a file that is missing, is not TOML, or is empty.
+func (d document) unreadable() bool { return d.Table == nil || len(d.Keys()) == 0 }
 
 func (b *builder) open(f file) document {
 	if f.name == "" || b.report.Full() {
@@ -94,6 +99,7 @@ func (b *builder) buildSystem(f file, mechanic func(name string) file) {
 	if d.Table != nil {
 		b.system = readSystem(d.Table)
 	}
+	b.namesLost = d.unreadable()
 	b.system.source = b.finish(d)
 	if len(b.report.Problems()) > 0 {
 		b.system.Combat.MaxMeter = maxPoints
@@ -108,11 +114,15 @@ func (b *builder) buildMechanics(systemName string, mechanic func(name string) f
 	var documents []document
 	for _, name := range b.system.mechanics {
 		d := b.open(mechanic(name))
+		b.namesLost = b.namesLost || d.unreadable()
 		if d.Table != nil && !d.Since(2) {
 			d.Failf(datafile.FormatKey, "a mechanic needs format = 2")
 		} else if d.Table != nil {
 			documents, b.mechanics = append(documents, d), append(b.mechanics, d.Table)
 		}
+	}
+	if b.namesLost {
+		return
 	}
 	readParts(&Fighter{Stances: []string{firstStance}}, b.system, b.mechanics, nil, nil)
 	var all source
@@ -142,12 +152,12 @@ func (b *builder) buildStage(name string, f file) *Stage {
 func (b *builder) buildFighter(name string, bodyFile, movesFile file) *Fighter {
 	fighter := &Fighter{Name: name, Stances: []string{firstStance}}
 	body, moves := b.open(bodyFile), b.open(movesFile)
+	// In format 2 each file uses the names of the others, so without one of them, good lines would be reported.
+	if max(body.format, moves.format) >= 2 && (b.namesLost || body.unreadable() || moves.unreadable()) {
+		return fighter
+	}
 	if body.Table != nil {
 		fighter = readFighter(body.Table, name)
-		if moves.Table == nil && body.Since(2) {
-			// Its rules name moves, of which none is known.
-			return fighter
-		}
 	}
 	// The mechanics' own mistakes have been reported, and would only be worded differently for each fighter.
 	report := &b.report

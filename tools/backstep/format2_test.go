@@ -35,7 +35,9 @@ func TestUpgradedAssetsPlayAsBefore(t *testing.T) {
 		for i := range after.Fighters {
 			after.Fighters[i].Pad.Held = before.Fighters[i].Pad.Held // only rules 2 count it
 		}
-		require.True(t, before == after, "frame %d", before.Frame)
+		if before != after {
+			require.Equal(t, before, after)
+		}
 	}
 }
 
