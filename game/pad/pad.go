@@ -18,6 +18,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
@@ -95,9 +96,23 @@ func ParseRun(line string, system *roster.System) (Run, error) {
 	}
 	buttons, ok := system.ParseButtons(held[1:])
 	if !ok {
-		return Run{}, fmt.Errorf("%.20q is not a set of buttons; after the stick's one digit come any of %s", held[1:], strings.Join(system.ButtonNames(), ", "))
+		return Run{}, unknownButton(held[1:], system.ButtonNames())
 	}
 	return Run{Frames: frames, Input: fight.NewInput(roster.Direction(held[0]-'0'), buttons, facingRight)}, nil
+}
+
+// unknownButton names the first character of text that belongs to no button.
+func unknownButton(text string, names []string) error {
+	for before := ""; before != text; {
+		before = text
+		for _, name := range names {
+			text = strings.TrimPrefix(strings.TrimPrefix(text, name+"+"), name)
+		}
+	}
+	letter, _ := utf8.DecodeRuneInString(text + "+")
+	last := len(names) - 1
+	list := strings.TrimPrefix(strings.Join(names[:last], ", ")+" and "+names[last], " and ")
+	return fmt.Errorf("%q is not a button; after the stick's one digit come any of %s", letter, list)
 }
 
 // Append adds one frame.

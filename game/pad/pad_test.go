@@ -40,8 +40,8 @@ func TestMistakeNamesFileLineAndFix(t *testing.T) {
 		"3":                "must be followed by the stick",
 		"3 L":              "must be followed by the stick",
 		"3 0":              "must be followed by the stick",
-		"3 236L":           `"36L" is not a set of buttons`,
-		"3 5X":             `any of L, M, H, S`,
+		"3 236L":           `'3' is not a button`,
+		"3 5X":             `'X' is not a button`,
 	} {
 		_, err := pad.Parse("a.pad", []byte("1 5\r\n\r\n"+line))
 		require.ErrorContains(t, err, "a.pad:3: ")

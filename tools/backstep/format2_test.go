@@ -83,5 +83,5 @@ func TestPadFilesHaveTheGamesButtons(t *testing.T) {
 	require.NoError(t, os.WriteFile(padFile, []byte(strings.ToLower(text)), 0o600))
 	runOnContent(t, 0, "lab", "--pack", "skyline", "--pad2", padFile, "--frames", "200")
 	_, log := runOnContent(t, 2, "lab", "--pack", "classic", "--pad2", padFile)
-	assert.Contains(t, log, "is not a set of buttons; after the stick's one digit come any of L, M, H, S")
+	assert.Contains(t, log, "is not a button; after the stick's one digit come any of L, M, H and S")
 }
