@@ -71,6 +71,18 @@ func TestSystemARelayWithOtherContentStillRatesReleasedClients(t *testing.T) {
 	})
 }
 
+// The pack changes nothing, so the match can be played whoever is told of it.
+func TestSystemAPlayerWhoOffersAndAcceptsPacksPlaysEveryMixOfReleases(t *testing.T) {
+	forEachRelease(t, func(t *testing.T, v versions) {
+		pack := filepath.Join(v.source, "assets", "fighters", "ash")
+		v.forEachMix(t, []string{"relay", "guest"}, func(t *testing.T, m mix) {
+			relay := processtest.Serve(t, m["relay"].relay())
+			host := v.present.host(t, relay, "--frames=30", "--fighter=ash", "--pack", pack, "--accept-packs")
+			v.requireValid(t, relay, unrated, host, m["guest"].enter(t, relay, "--frames=30"))
+		})
+	})
+}
+
 // otherContent returns a copy of the release's assets in which rounds are shorter.
 func (v versions) otherContent(t *testing.T) string {
 	t.Helper()
