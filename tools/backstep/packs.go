@@ -19,10 +19,15 @@ type packFlag struct {
 
 	// packs are those that the flag names, and ownGame is an exported game's.
 	packs, ownGame pack.Stack
+	opened         bool
 }
 
 // AfterApply opens the packs. It runs once every flag is known, since a name is looked for in --profile.
 func (f *packFlag) AfterApply(ctx *kong.Context) (err error) {
+	if f.opened { // kong calls it again for each struct that embeds this one
+		return nil
+	}
+	f.opened = true
 	if f.ownGame, err = openOwnGame(); err != nil {
 		return err
 	}
