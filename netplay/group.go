@@ -55,7 +55,8 @@ func (g *Group) Next() time.Time { return g.play.Next() }
 // Done reports whether the match is over for us.
 func (g *Group) Done() bool { return g.Phase() == GroupDone }
 
-// Err says why a match that is Done has OutcomeDisconnected, and is ErrLeft after Leave. For any other it is nil.
+// Err says why a match that is Done has OutcomeDisconnected, and is ErrLeft after Leave. Otherwise it is nil,
+// unless the step has panicked, or has named a winner who is not one of the seats.
 func (g *Group) Err() error { return g.play.View().Err }
 
 // Leave gives up our seats and the room at once, and the others play on. It may be called from a callback.
@@ -72,7 +73,7 @@ func (g *Group) Frame() rollback.Frame { return g.play.View().Frame }
 func (g *Group) Confirmed() rollback.Frame { return g.play.View().Confirmed }
 
 // Players returns the seats of our players from the start, in the order of GroupConfig.Players. A spectator has none. They change only if
-// the relay is lost before the match's first second is over.
+// the queue moves us to another room, or the relay is lost before the match's first second is over.
 func (g *Group) Players() []rollback.Player { return slices.Clone(g.play.View().Seats) }
 
 // Ready lets our players into the match, after GroupConfig.NotReady. Choices, if given, replace theirs, with one for each.
@@ -139,7 +140,8 @@ func (g *Group) Loaded() {
 }
 
 // WriteReplay writes the whole match from its first frame, or before its end all that there is so far. If we came late, it
-// first fetches the earlier frames from the relay, so call it before Leave.
+// first fetches the earlier frames from the relay, so call it before Leave. After the step has panicked, the replay ends
+// with that frame, on the inputs that the step was given, so playing it panics again.
 func (g *Group) WriteReplay(ctx context.Context, out io.Writer) error {
 	return g.play.WriteReplay(ctx, out)
 }

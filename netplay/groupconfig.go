@@ -24,8 +24,8 @@ const (
 // GroupConfig sets up a group's match. Only Open and Seats are required, and a spectator needs only Open.
 type GroupConfig struct {
 	// Open makes the game in its first state, from a header that is not to be trusted. Header.Players has an empty
-	// name for each seat, and Header.MatchID makes a good seed. It has been called by the time that there is a Group. If the
-	// relay is lost before the match has started, Update may call it again for another room.
+	// name for each seat, and Header.MatchID makes a good seed. It has been called by the time that there is a Group. Until the
+	// match has started, Update may call it again for another room: in the queue, or if the relay is lost.
 	Open func(header replay.Header) (rollback.Game, error)
 
 	// The next fields are the room's terms. They are those of the player who makes the room, and anyone else's are
@@ -87,7 +87,7 @@ func (r *Relay) JoinGroup(ctx context.Context, code string, config GroupConfig) 
 }
 
 // QueueGroup is JoinGroup for a room of strangers, whose match starts once the queue has filled it. Such a
-// match is not rated.
+// match is not rated. A player who is not ready, or does not call Update, loses their place after ten seconds.
 func (r *Relay) QueueGroup(ctx context.Context, config GroupConfig) (*Group, error) {
 	config.MinPlayers = cmp.Or(config.MinPlayers, config.Seats)
 	return r.playGroup(ctx, wire.GroupEnter{Queue: true}, config)

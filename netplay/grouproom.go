@@ -99,6 +99,9 @@ func (g *Group) Notice() string {
 		return "Waiting for the relay."
 	case groupplay.Playing, groupplay.Done:
 	}
+	if view.AwaitsVerdict {
+		return "Waiting for the result."
+	}
 	if view.Diverged {
 		return "Your game differs from the match's, so what you see may be wrong."
 	}

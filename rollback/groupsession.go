@@ -50,6 +50,7 @@ type GroupSession struct {
 	checksum   uint64 // of the last confirmed state that has one
 
 	tick      Tick
+	stepping  bool // stays set if the step panics
 	winner    Player
 	standings []Standing
 	stats     Stats
@@ -164,7 +165,9 @@ func (s *GroupSession) simulate(frame Frame, pass Pass) {
 	}
 	s.tick.SetGroupFrame(frame, inputs, pass)
 	s.tick.Confirmed, s.tick.progress = isClosed, &s.progress
+	s.stepping = true
 	s.game.Step(&s.tick)
+	s.stepping = false
 	if s.tick.ended || frame+1 == s.limit {
 		s.end, s.standings = frame+1, s.tick.Standings()
 		s.winner, _ = s.tick.Ended()
@@ -267,10 +270,37 @@ func (s *GroupSession) Result() (Result, []Standing) {
 		return Result{Winner: NoPlayer}, nil
 	}
 	result := Result{Outcome: OutcomeFinished, Winner: s.winner, Frames: s.end, Checksum: s.checksum}
-	if s.winner < NoPlayer || int(s.winner) >= s.config.Seats {
+	if !s.winnerExists() {
 		result.Winner = NoPlayer
 	}
 	return result, s.standings
+}
+
+func (s *GroupSession) winnerExists() bool {
+	return s.winner >= NoPlayer && int(s.winner) < s.config.Seats
+}
+
+// Err reports a step that has panicked, after which the session must not be advanced. It also reports one that has
+// named a winner who does not exist. The match is then finished, with no winner.
+func (s *GroupSession) Err() error {
+	switch {
+	case s.stepping:
+		return fmt.Errorf("rollback: the step panicked on frame %d", s.tick.Frame)
+	case s.over() && !s.winnerExists():
+		return fmt.Errorf("rollback: the step named player %d as the winner, but there are %d seats, numbered from 0", s.winner, s.config.Seats)
+	}
+	return nil
+}
+
+// Panicked reports whether the step has, and what led up to it: that many closed frames, and then the predicted ones.
+func (s *GroupSession) Panicked() (closed Frame, predicted []GroupFrame, panicked bool) {
+	if !s.stepping {
+		return 0, nil, false
+	}
+	for frame := s.Closed(); frame <= s.tick.Frame; frame++ {
+		predicted = append(predicted, GroupFrame{Inputs: slices.Clone(s.predictionOf(frame))})
+	}
+	return min(s.Closed(), s.tick.Frame+1), predicted, true
 }
 
 // Stats has the fields that concern prediction and rollbacks.

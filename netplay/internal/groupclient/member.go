@@ -146,7 +146,7 @@ func (m *Member) handleOpening(next *wire.GroupOpening) {
 		m.err = errMatchGone
 		return
 	default: // nothing has been played, so another room will do as well
-		*m = Member{link: m.link, enter: m.enter, ready: m.ready, opening: next}
+		*m = Member{link: m.link, enter: m.enter, ready: m.ready, opening: next, commands: commands{waiting: m.commands.waiting}}
 		m.frames.seats, m.timing.hold, m.timing.heardAt = next.Terms.Seats, wire.HoldWaiting, m.link.Now()
 	}
 	m.phase = opening

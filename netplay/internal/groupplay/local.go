@@ -65,6 +65,9 @@ func NewLocal(terms wire.GroupTerms, names []string, config Config) (*Local, err
 
 // Update plays the frames that are due. A gap of over maxReads frames is not made up.
 func (l *Local) Update(read func(local int) rollback.Input) {
+	if _, _, panicked := l.session.Panicked(); panicked {
+		l.Leave()
+	}
 	now := time.Since(l.start)
 	if due := l.origin + time.Duration(l.pacer.due)*l.pacer.period; l.phase != Playing || now-due > maxReads*l.pacer.period {
 		l.origin += now - due
@@ -117,6 +120,7 @@ func (l *Local) View() View {
 	if l.left {
 		view.Result.Outcome, view.Result.Frames, view.Err = rollback.OutcomeDisconnected, view.Frame, neterr.ErrLeft
 	}
+	view.Err = cmp.Or(l.session.Err(), view.Err)
 	return view
 }
 

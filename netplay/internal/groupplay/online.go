@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/backstep/backstep/netplay/grouplog"
@@ -20,8 +19,10 @@ import (
 const (
 	// workTime is how long one Update may spend on new frames, but for the step that is under way.
 	workTime = 12 * time.Millisecond
-	// verdictTime is how long a match that has ended here waits for the relay's word.
-	verdictTime = 30 * time.Second
+	// verdictTime is how long a match that has ended here waits for the relay's word, which may wait for a held seat.
+	verdictTime = wire.RejoinTime + 12*time.Second
+	// A verdict that takes longer than slowVerdictTime is worth telling the player of.
+	slowVerdictTime = 3 * time.Second
 )
 
 var (
@@ -116,6 +117,9 @@ func (o *Online) Update(read func(local int) rollback.Input) {
 
 // update returns why the match cannot go on, if it cannot.
 func (o *Online) update(read func(local int) rollback.Input) error {
+	if _, _, panicked := o.session.Panicked(); panicked {
+		return o.session.Err()
+	}
 	ended := o.poll()
 	if o.isNewRoom() {
 		return cmp.Or(ended, o.open())
@@ -138,10 +142,14 @@ func (o *Online) update(read func(local int) rollback.Input) error {
 func (o *Online) poll() (ended error) {
 	var from rollback.Frame
 	var undone bool
+	seats := o.status.Seats
 	o.group.Do(func(member *groupclient.Member, err error) {
 		o.status, ended = member.Status(), err
 		from, undone = member.TakeUndone()
 	})
+	if len(o.status.Seats) == 0 && o.status.Newest == 0 {
+		o.status.Seats = seats // a game may count on having players while it is given another room
+	}
 	if undone {
 		o.goBack(from)
 	}
@@ -286,6 +294,7 @@ func (o *Online) finish(cause error) {
 	case view.Diverged:
 		view.Result.Outcome = rollback.OutcomeDesync
 	}
+	view.Err, view.AwaitsVerdict = cmp.Or(o.session.Err(), view.Err), false
 	o.final = &view
 	if cause != nil {
 		o.group.Leave()
@@ -320,6 +329,7 @@ func (o *Online) View() View {
 		Seats: o.status.Seats, Room: o.status.Room, Diverged: o.desyncs.diverged, Result: rollback.Result{Winner: rollback.NoPlayer},
 		Stats: Stats{Stats: o.session.Stats(), JoinedFrame: o.inputs.joined, Inputs: o.inputs.closed, LateInputs: o.inputs.late},
 	}
+	view.AwaitsVerdict = o.endedAt > 0 && o.pacer.updatedAt-o.endedAt > slowVerdictTime
 	stats := &view.Stats
 	stats.Delay, stats.Desyncs = o.delay(), o.desyncs.count
 	stats.StalledFrames, stats.LongestHitch, stats.Elapsed = o.hitches.stalled, o.hitches.longest, o.hitches.elapsed
@@ -375,18 +385,3 @@ func (o *Online) Load(load wire.GroupLoad) {
 
 // Chat returns the room's.
 func (o *Online) Chat() []wire.Chat { return o.group.Chat() }
-
-// WriteReplay first fetches any frames that we lack.
-func (o *Online) WriteReplay(ctx context.Context, out io.Writer) error {
-	var recording groupclient.Recording
-	whole := false
-	err := o.group.Await(ctx, func(member *groupclient.Member) bool {
-		member.NeedAll()
-		recording, whole = member.Recording()
-		return whole || member.Status().PastLost
-	})
-	if !whole {
-		return fmt.Errorf("netplay: the replay lacks frames that could not be fetched: %w", cmp.Or(err, grouplog.ErrIncomplete))
-	}
-	return recording.Log.WriteReplay(out, o.header, recording.Rest, &recording.End)
-}

@@ -66,7 +66,9 @@ type View struct {
 	Room *wire.GroupRoom
 	// Diverged says that our state is not the match's, and cannot be repaired.
 	Diverged bool
-	Stats    Stats
+	// AwaitsVerdict says that our game has ended, and the relay is slow to say how the match did.
+	AwaitsVerdict bool
+	Stats         Stats
 
 	// These are set once it is Done. Verdict may be nil.
 	Result    rollback.Result

@@ -80,7 +80,7 @@ func New(now time.Time, terms wire.GroupTerms, start Start) *Clock {
 	}
 	c.holds.present, c.holds.started = wire.HoldWaiting, start.Blocks > 0
 	if start.Resumed {
-		c.holds.returnUntil = c.time(now) + returnTime
+		c.holds.returnUntil = c.time(now) + ReturnTime
 	}
 	for player := range c.seats {
 		c.seats[player].last = rollback.Absent

@@ -10,8 +10,8 @@ import (
 const (
 	// leadTime lies between the end of a hold and the next deadline, so that every client hears of it in time to send its input.
 	leadTime = 500 * time.Millisecond
-	// returnTime is how long a resumed match waits for all its players.
-	returnTime = 2500 * time.Millisecond
+	// ReturnTime is how long a resumed match waits for all its players.
+	ReturnTime = 2500 * time.Millisecond
 	// pauseSpacing is how long a machine must wait to pause again, unless it is alone. So no player can keep the others from playing.
 	pauseSpacing = 30 * time.Second
 )

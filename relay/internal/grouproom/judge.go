@@ -1,7 +1,6 @@
 package grouproom
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -24,8 +23,6 @@ const (
 	// A snapshot waits up to catchUpTime for a referee that is more than freshBlocks behind the clock.
 	catchUpTime = 10 * time.Second
 	freshBlocks = 2
-	// reportTime is how long a match without a referee waits for its players' results once its clock has stopped.
-	reportTime = 10 * time.Second
 	// keepTime is how long a verdict waits for the disk or the database.
 	keepTime = 2 * time.Second
 )
@@ -134,7 +131,10 @@ func (r *Room) judgeMatch(now time.Time) {
 		outcome = rollback.OutcomeDisconnected
 	}
 	final := h.stopped && !r.Stopping()
+	// Until then a later checkpoint may come, with players whom this one does not know of.
+	mayGoFurther := now.Sub(r.resumedAt) < groupclock.ReturnTime
 	switch limit := rollback.Frame(r.terms.Frames); {
+	case mayGoFurther && (sim == nil || sim.end != nil):
 	case r.judge.simulation == nil:
 		r.judgeByWord(now, final, outcome)
 	case sim == nil || sim.opened != r.ticket.First || len(sim.sums) > 0: // the next sweep will see to it
@@ -188,52 +188,6 @@ func (m *Member) sendSnapshot(now time.Time) {
 		m.snapshotWanted, m.snapshotSentAt = time.Time{}, now
 		m.send(wire.Group{Snapshot: &j.snapshot})
 		m.Session.SendPieces(j.delta)
-	}
-}
-
-// voters are the members who are playing.
-func (r *Room) voters() []*Member {
-	return slices.DeleteFunc(r.Members(), func(m *Member) bool { return len(m.seats) == 0 || !r.roster.seats[m.seats[0]].Playing })
-}
-
-func countVotes(voters []*Member, agrees func(*Member) bool) int {
-	return len(slices.DeleteFunc(slices.Clone(voters), func(m *Member) bool { return !agrees(m) }))
-}
-
-// countSums takes a checksum for the match's if there is no referee, and most of the players have it.
-func (r *Room) countSums(sum wire.GroupSum) {
-	h := &r.history
-	if r.judge.simulation != nil || sum.Blocks > h.blocks+1 || h.log.Checksum(sum.Blocks) != 0 {
-		return
-	}
-	voters, slot := r.voters(), sum.Blocks%wire.MaxCheckpointSums
-	notice := r.judge.notice
-	if 2*countVotes(voters, func(m *Member) bool { return m.sums[slot] == sum }) > len(voters) {
-		h.setChecksum(sum)
-		notice = ""
-	} else if countVotes(voters, func(m *Member) bool { return m.sums[slot].Blocks == sum.Blocks }) == len(voters) {
-		notice = "The players' games differ, and this relay cannot tell whose is right."
-	}
-	r.roster.changed = r.roster.changed || notice != r.judge.notice
-	r.judge.notice = notice
-}
-
-// judgeByWord ends a match that has no referee as most of its players say, or else once its clock has stopped.
-func (r *Room) judgeByWord(now time.Time, final bool, outcome rollback.Outcome) {
-	voters := r.voters()
-	for _, m := range voters {
-		agrees := func(other *Member) bool { return other.end != nil && other.end.Equal(m.end) }
-		if m.end != nil && m.end.Frames <= int32(r.history.frames) && 2*countVotes(voters, agrees) > len(voters) {
-			r.end(now, wire.VerdictUnverified, m.end)
-			return
-		}
-	}
-	if !final {
-		return
-	}
-	r.judge.stoppedAt = cmp.Or(r.judge.stoppedAt, now)
-	if len(voters) == 0 || now.Sub(r.judge.stoppedAt) > reportTime {
-		r.end(now, wire.VerdictUnverified, &wire.GroupEnd{Outcome: outcome, Frames: int32(r.history.frames)})
 	}
 }
 

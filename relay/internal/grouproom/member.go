@@ -22,6 +22,8 @@ const (
 	stateSpacing = 400 * time.Millisecond
 	// queueIdleTime is how long a member of the queue's room may be unready or away, and keep the room from filling.
 	queueIdleTime = 10 * time.Second
+	// noticeTime is how long a member is shown why something was refused.
+	noticeTime = 3 * time.Second
 	// answersPerSecond bounds the messages of blocks that a member is sent.
 	answersPerSecond = 10
 )
@@ -44,6 +46,7 @@ type Member struct {
 	tag    byte
 
 	notice      string
+	noticeAt    time.Time
 	outdated    bool
 	stateSentAt time.Time
 	readyAt     time.Time // when it entered, or was last ready and active
@@ -197,10 +200,7 @@ func (m *Member) takeFromPlayer(now time.Time, g *wire.Group) {
 	case g.Pause != nil && !*g.Pause:
 		r.clock.Unpause(now, m.owner)
 	case g.Pause != nil:
-		m.notice, m.outdated = "", true
-		if !r.clock.Pause(now, m.owner) {
-			m.notice = "You cannot pause again so soon."
-		}
+		m.setNotice(now, m.pause(now))
 	case g.Load != nil:
 		r.clock.Load(m.owner, *g.Load)
 	case g.Sum != nil:
@@ -209,6 +209,23 @@ func (m *Member) takeFromPlayer(now time.Time, g *wire.Group) {
 	case g.End != nil && g.End.Fits(r.terms.Seats):
 		m.end = g.End
 	}
+}
+
+// pause returns why it is refused, if it is.
+func (m *Member) pause(now time.Time) (refusal string) {
+	switch r := m.room; {
+	case r.clock.Pause(now, m.owner):
+		return ""
+	case r.terms.MaxPause == 0:
+		return "This match cannot be paused."
+	case !r.clock.Seats(now)[m.seats[0]].Playing:
+		return "You cannot pause until you are playing."
+	}
+	return "You cannot pause again so soon."
+}
+
+func (m *Member) setNotice(now time.Time, text string) {
+	m.notice, m.noticeAt, m.outdated = text, now, true
 }
 
 // connectIfFit compares the member's game with the room's, once both are known.
@@ -293,6 +310,10 @@ func (m *Member) update(now time.Time) {
 		if seat.Ready && seat.Active || r.phase != Waiting || !r.ticket.Queued {
 			m.readyAt = now
 		}
+		if m.choices == nil && now.Sub(m.readyAt) > queueIdleTime {
+			m.expel(wire.CauseNoRoom, fmt.Sprintf("you were not ready within %v, so your place in the queue was given up", queueIdleTime))
+			return
+		}
 		if seat.Owner != m.owner || now.Sub(m.readyAt) > queueIdleTime {
 			m.expel(wire.CauseNoRoom, "your game sent no inputs for too long, so your seat was given up")
 			return
@@ -301,6 +322,9 @@ func (m *Member) update(now time.Time) {
 	m.connectIfFit(now)
 	if m.link == nil || m.Session.Congested() {
 		return
+	}
+	if m.notice != "" && now.Sub(m.noticeAt) > noticeTime {
+		m.setNotice(now, "")
 	}
 	if m.outdated && now.Sub(m.stateSentAt) >= stateSpacing {
 		m.sendState(now)
@@ -314,7 +338,7 @@ func (m *Member) say(now time.Time, text string) {
 		return
 	}
 	if !m.chat.AllowN(now, 1) {
-		m.notice, m.outdated = room.ChatTooFast, true
+		m.setNotice(now, room.ChatTooFast)
 		return
 	}
 	line := &wire.Chat{From: m.Session.Hello.Name, Text: text}

@@ -77,6 +77,7 @@ type Room struct {
 	enoughSince time.Time // when enough players were ready to start, or zero
 	stoppingAt  time.Time // when Stop was called, or zero
 	stoppedAt   time.Time
+	resumedAt   time.Time
 
 	clock     *groupclock.Clock
 	stopClock func()
@@ -126,7 +127,7 @@ func (r *Room) resume(now time.Time, ticket token.GroupTicket, checkpoint token.
 	for owner := range slices.Chunk(checkpoint.Owners, len(groupclock.Owner{})) {
 		start.Owners = append(start.Owners, groupclock.Owner(owner))
 	}
-	r.firstKnown = true
+	r.firstKnown, r.resumedAt = true, now
 	r.begin(now, ticket, start)
 	if checkpoint.Blocks > 0 {
 		r.phase = Running

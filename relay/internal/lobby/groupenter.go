@@ -3,6 +3,7 @@ package lobby
 import (
 	"crypto/sha256"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
@@ -11,10 +12,6 @@ import (
 	"github.com/backstep/backstep/relay/internal/store"
 	"github.com/backstep/backstep/relay/internal/token"
 )
-
-// maxQueueRooms is how many rooms the queue fills at once for one set of terms. A later one is needed only by a
-// machine with more players than the earlier have seats left.
-const maxQueueRooms = wire.MaxLocalPlayers
 
 // enteringGroup is a client's request for a group's room.
 type enteringGroup struct {
@@ -25,8 +22,7 @@ type enteringGroup struct {
 	// ticket is nil unless the request has a genuine one.
 	ticket *token.GroupTicket
 	// name is the one that is being looked for.
-	name      string
-	queueRoom int
+	name string
 }
 
 func (l *Lobby) enterGroup(now time.Time, c *client, enter *wire.GroupEnter) {
@@ -85,7 +81,7 @@ func (e *enteringGroup) queueName(now time.Time) string {
 		return matchPrefix + r.ID()
 	}
 	digest := sha256.Sum256(append(token.TermsDigest(e.Terms), e.client.session.Hello.Game...))
-	return fmt.Sprintf("%s%x:%d", queuePrefix, digest[:12], e.queueRoom)
+	return fmt.Sprintf("%s%x", queuePrefix, digest[:12])
 }
 
 // mayMake reports whether the request is one for which a missing room is made or resumed.
@@ -96,6 +92,8 @@ func (e *enteringGroup) find(now time.Time) {
 	switch r := l.groups.byName[e.name]; {
 	case r != nil && r.Stopping() && r.Phase() != grouproom.Ended:
 		e.retry = e.find
+	case l.groups.queues[e.name] != nil:
+		e.joinQueue(now)
 	case r != nil:
 		e.admit(now, r)
 	case l.Draining():
@@ -185,6 +183,14 @@ func (e *enteringGroup) resumeUnlessFinished() {
 	}
 }
 
+func (e *enteringGroup) joinQueue(now time.Time) {
+	if r := firstWithSeats(now, e.lobby.groups.queues[e.name], len(e.Names)); r != nil {
+		e.admit(now, r)
+	} else {
+		e.make(now)
+	}
+}
+
 func (e *enteringGroup) make(now time.Time) {
 	l := e.lobby
 	if l.freeRooms() == 0 {
@@ -197,6 +203,9 @@ func (e *enteringGroup) make(now time.Time) {
 	}
 	r := grouproom.New(now, &l.groups.config, code, e.client.session.Hello.Game, e.Terms, e.Queue)
 	l.addGroup(r, e.name)
+	if g := &l.groups; strings.HasPrefix(e.name, queuePrefix) {
+		g.queues[e.name], g.queueOf[r] = append(g.queues[e.name], r), e.name
+	}
 	e.admit(now, r)
 }
 
@@ -211,16 +220,11 @@ func (e *enteringGroup) admit(now time.Time, r *grouproom.Room) {
 	}
 	member, denial := r.Enter(now, c.session, e.GroupEnter)
 	l.applyGroupChanges(now, r)
-	switch {
-	case denial == nil:
-		c.group, c.request = member, nil
-		l.resignGroup(c.session.Key, r)
-		l.groups.bySeat[c.session.Key] = r
-	case e.Queue && e.ticket == nil && denial.Cause == wire.CauseRoomFull && e.queueRoom+1 < maxQueueRooms:
-		e.queueRoom++
-		e.name = e.queueName(now)
-		e.find(now)
-	default:
+	if denial != nil {
 		e.deny(denial.Cause, "you cannot enter: "+denial.Text)
+		return
 	}
+	c.group, c.request = member, nil
+	l.resignGroup(c.session.Key, r)
+	l.groups.bySeat[c.session.Key] = r
 }

@@ -24,6 +24,9 @@ type groups struct {
 	byName map[string]*grouproom.Room
 	// names has each room's. That of its match comes first.
 	names map[*grouproom.Room][]string
+	// queues has each queue's rooms by its name, and queueOf the name for each of those rooms.
+	queues  map[string][]*grouproom.Room
+	queueOf map[*grouproom.Room]string
 	// bySeat has the room in which each key last took seats.
 	bySeat map[[32]byte]*grouproom.Room
 	// moving has those that are being handed to another relay.
@@ -33,6 +36,7 @@ type groups struct {
 func newGroups(config grouproom.Config) groups {
 	return groups{
 		config: config, byName: map[string]*grouproom.Room{}, names: map[*grouproom.Room][]string{},
+		queues: map[string][]*grouproom.Room{}, queueOf: map[*grouproom.Room]string{},
 		bySeat: map[[32]byte]*grouproom.Room{}, moving: map[*grouproom.Room]bool{},
 	}
 }
@@ -59,6 +63,7 @@ func (l *Lobby) addGroup(r *grouproom.Room, moreNames ...string) {
 // dropNames frees all of a room's but the first so many.
 func (l *Lobby) dropNames(r *grouproom.Room, keep int) {
 	g := &l.groups
+	g.leaveQueue(r)
 	names := g.names[r]
 	if keep >= len(names) {
 		return
@@ -98,6 +103,7 @@ func (l *Lobby) sweepGroups(now time.Time, slow bool) {
 		}
 		l.applyGroupChanges(now, r)
 	}
+	l.mergeQueues(now)
 	if slow {
 		maps.DeleteFunc(g.bySeat, func(_ [32]byte, r *grouproom.Room) bool { return g.names[r] == nil })
 		maps.DeleteFunc(g.bySeat, func(key [32]byte, r *grouproom.Room) bool { return l.clients[key] == nil && !r.Holds(now, key) })
