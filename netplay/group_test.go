@@ -104,3 +104,19 @@ func TestAGroupConfigBeyondItsLimitsNamesTheField(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestALocalGroupIsHeldByALoadThatBeganInItsLobbyOrInAPause(t *testing.T) {
+	group, err := netplay.NewLocalGroup(netplay.Options{Game: "tally"}, netplay.GroupConfig{Open: tally(new([]string)), Seats: 1, NotReady: true})
+	require.NoError(t, err)
+	group.Loading(0)
+	require.NoError(t, group.Ready())
+	assert.Equal(t, netplay.GroupLoading, group.Phase())
+	group.Pause()
+	group.Loaded()
+	assert.Equal(t, netplay.GroupPaused, group.Phase())
+	group.Loading(1)
+	group.Unpause()
+	assert.Equal(t, netplay.GroupLoading, group.Phase())
+	group.Loaded()
+	assert.Equal(t, netplay.GroupPlaying, group.Phase())
+}

@@ -55,7 +55,7 @@ func TestTheFirstPlayerBackAfterARestartIsNoMajority(t *testing.T) {
 
 func TestAPlayerWithAnOldCheckpointCannotEndTheMatchByLeaving(t *testing.T) {
 	for verdict, config := range map[string]relay.Config{netplay.VerdictValid: {}, netplay.VerdictUnverified: withoutReferee} {
-		withRelays(t, config, 1, func(t *testing.T, w *internet) {
+		withRelays(t, config, 1, func(_ *testing.T, w *internet) {
 			early, late := w.member("rtt=50ms", 2, 900), w.member("rtt=50ms", 2, 900)
 			away := false
 			early.after = func() {

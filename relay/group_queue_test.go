@@ -10,6 +10,8 @@ import (
 
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/relay"
+	"github.com/backstep/backstep/rollback"
+	"github.com/backstep/backstep/rollback/replay"
 )
 
 func (m *member) queueGroup() *member {
@@ -72,4 +74,46 @@ func TestABurstOfQueuedPlayersAllPlayAndTheOddOneMeetsTheNext(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnUnreadyPlayerCannotKeepASeatInTheQueueByAskingAgain(t *testing.T) {
+	inBubble(t, relay.Config{}, func(t *testing.T, w *internet) {
+		members := w.members(3, "rtt=50ms", 2, 20)
+		for _, m := range members {
+			m.terms.MinPlayers = 2
+		}
+		idle := members[0]
+		idle.dial()
+		idle.terms.NotReady = true
+		_, err := idle.relay.QueueGroup(t.Context(), idle.terms)
+		require.NoError(t, err)
+		members[1].queueGroup()
+		members[2].queueGroup()
+		_, err = idle.relay.QueueGroup(t.Context(), idle.terms)
+		require.NoError(t, err)
+		requireEndsWithin(5*second, members[1:]...)
+		requireGroupAgrees(netplay.VerdictValid, members[1:]...)
+	})
+}
+
+func TestWithoutARefereeAGameThatDiffersDoesNotCloseTheQueue(t *testing.T) {
+	inBubble(t, withoutReferee, func(t *testing.T, w *internet) {
+		members := w.members(4, "rtt=50ms", 2, 20)
+		modded := []*member{members[0], members[3]}
+		for _, m := range modded {
+			open := m.terms.Open
+			m.terms.Open = func(header replay.Header) (rollback.Game, error) {
+				game, err := open(header)
+				m.state.Mix++
+				return game, err
+			}
+		}
+		for _, m := range members {
+			m.terms.MinPlayers = 2
+			m.queueGroup()
+		}
+		requireEndsWithin(5*second, members...)
+		requireGroupAgrees(netplay.VerdictUnverified, members[1:3]...)
+		assert.Equal(t, modded[0].group.Header().MatchID, modded[1].group.Header().MatchID)
+	})
 }

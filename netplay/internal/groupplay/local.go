@@ -32,6 +32,8 @@ type Local struct {
 	commands []rollback.Command
 	phase    Phase
 	left     bool
+	// A pause and a load may overlap, and a load may begin before the match does.
+	paused, loading bool
 
 	log    grouplog.Log
 	digest grouplog.Digest
@@ -140,6 +142,7 @@ func (l *Local) Ready(choices [][]byte) {
 		l.room.Seats[seat].Choice, l.room.Seats[seat].Ready = choice, true
 	}
 	l.phase, l.origin = Playing, time.Since(l.start)
+	l.updateHold()
 }
 
 // Command has one put in a frame.
@@ -152,15 +155,25 @@ func (l *Local) Command(local int, data []byte) error {
 }
 
 // Pause holds the match, or lets it run.
-func (l *Local) Pause(paused bool) { l.hold(Paused, paused) }
+func (l *Local) Pause(paused bool) {
+	l.paused = paused && l.phase != Waiting
+	l.updateHold()
+}
 
 // Load holds the match until the load is done.
-func (l *Local) Load(load wire.GroupLoad) { l.hold(Loading, !load.Done) }
+func (l *Local) Load(load wire.GroupLoad) {
+	l.loading = !load.Done
+	l.updateHold()
+}
 
-func (l *Local) hold(phase Phase, held bool) {
-	if held && l.phase == Playing {
-		l.phase = phase
-	} else if !held && l.phase == phase {
+func (l *Local) updateHold() {
+	switch {
+	case l.phase == Waiting || l.phase == Done:
+	case l.paused:
+		l.phase = Paused
+	case l.loading:
+		l.phase = Loading
+	default:
 		l.phase = Playing
 	}
 }

@@ -44,6 +44,8 @@ type Member struct {
 	opened *wire.GroupOpened
 	link   *groupclock.Link // nil until its game has been found to fit
 	tag    byte
+	// differsFrom has the ids of the queue's rooms that its game did not fit.
+	differsFrom []string
 
 	notice      string
 	noticeAt    time.Time
@@ -237,8 +239,10 @@ func (m *Member) connectIfFit(now time.Time) {
 	if !r.firstKnown {
 		r.ticket.First, r.firstKnown = *m.opened, true
 	}
-	if *m.opened != r.ticket.First {
-		m.expel(wire.CauseMismatch, "your game starts from another state than the room's; use the same version of the game, and the same files")
+	if m.differs() {
+		if !m.mayTryAnotherRoom() {
+			m.expel(wire.CauseMismatch, "your game starts from another state than the room's; use the same version of the game, and the same files")
+		}
 		return
 	}
 	m.tag++

@@ -184,6 +184,7 @@ func (e *enteringGroup) resumeUnlessFinished() {
 }
 
 func (e *enteringGroup) joinQueue(now time.Time) {
+	e.lobby.sortQueue(now, e.name) // or a player who is never ready could keep a seat by asking again and again
 	if r := firstWithSeats(now, e.lobby.groups.queues[e.name], len(e.Names)); r != nil {
 		e.admit(now, r)
 	} else {
@@ -203,8 +204,8 @@ func (e *enteringGroup) make(now time.Time) {
 	}
 	r := grouproom.New(now, &l.groups.config, code, e.client.session.Hello.Game, e.Terms, e.Queue)
 	l.addGroup(r, e.name)
-	if g := &l.groups; strings.HasPrefix(e.name, queuePrefix) {
-		g.queues[e.name], g.queueOf[r] = append(g.queues[e.name], r), e.name
+	if strings.HasPrefix(e.name, queuePrefix) {
+		l.groups.addToQueue(e.name, r)
 	}
 	e.admit(now, r)
 }

@@ -103,7 +103,9 @@ func (l *Lobby) sweepGroups(now time.Time, slow bool) {
 		}
 		l.applyGroupChanges(now, r)
 	}
-	l.mergeQueues(now)
+	for name := range g.queues {
+		l.sortQueue(now, name)
+	}
 	if slow {
 		maps.DeleteFunc(g.bySeat, func(_ [32]byte, r *grouproom.Room) bool { return g.names[r] == nil })
 		maps.DeleteFunc(g.bySeat, func(key [32]byte, r *grouproom.Room) bool { return l.clients[key] == nil && !r.Holds(now, key) })
