@@ -36,8 +36,8 @@ func (p *Painter) Draw(c *paint.Canvas, d *art.Drawing, share float64, seed int)
 		}
 		for copyIndex := range part.Around {
 			vary := func(what int) float64 { return part.Vary * (paint.Noise(seed+i<<8+what, copyIndex) - 0.5) }
-			angle := 360*(float64(copyIndex)+vary(0))/float64(part.Around) + part.Turn*eased
-			turned := outside.Nest(paint.Along(paint.Vec{}, paint.Heading(angle).Mul(1+vary(1))))
+			angle := part.Angle + 360*(float64(copyIndex)+vary(0))/float64(part.Around) + part.Turn*eased
+			turned := outside.Nest(paint.Along(part.Centre, paint.Heading(angle).Mul(1+vary(1))))
 			size := paint.Mix(part.Grow[0], part.Grow[1], eased)
 			for n, offset := range part.Offsets {
 				if size > 0 && paint.Noise(i, n) < part.Chance {

@@ -26,10 +26,13 @@ type Part struct {
 	Mark
 	// On is its time, as shares of the drawing's.
 	On, Grow, Fade [2]float64
-	// Fly is how far it moves, and Turn how many degrees it turns about the drawing's origin.
+	// Centre is the point that the mark is measured from, and Angle how many degrees it is turned about that.
+	Centre paint.Vec
+	Angle  float64
+	// Fly is how far it moves, and Turn how many degrees more it turns.
 	Fly  paint.Vec
 	Turn float64
-	// Around is how many copies stand in a circle about the origin. Vary, up to 1, is how much they differ.
+	// Around is how many copies stand in a circle about Centre. Vary, up to 1, is how much they differ.
 	Around int
 	Vary   float64
 	// Outline is the width of an edge of ink.
@@ -72,10 +75,10 @@ type drawingFile struct {
 
 type partFile struct {
 	markFile
-	On, Grow, Fade, Fly []float64
-	Around, Cells       *float64
-	Turn, Vary, Outline float64
-	Ease                bool
+	On, Grow, Fade, Fly, Centre []float64
+	Around, Cells               *float64
+	Angle, Turn, Vary, Outline  float64
+	Ease                        bool
 }
 
 type effectFile struct {
@@ -125,7 +128,7 @@ func (f *file) screenDrawing(key string, in *drawingFile) *Drawing {
 func (f *file) part(key string, in *partFile, seed int) Part {
 	p := Part{
 		Mark: f.mark(key, &in.markFile, seed), On: [2]float64{0, 1}, Grow: [2]float64{1, 1}, Fade: [2]float64{1, 1},
-		Turn: in.Turn, Vary: f.within(key+".vary", in.Vary, 0, 1), Outline: f.within(key+".outline", in.Outline, 0, 50), Ease: in.Ease,
+		Angle: in.Angle, Turn: in.Turn, Vary: f.within(key+".vary", in.Vary, 0, 1), Outline: f.within(key+".outline", in.Outline, 0, 50), Ease: in.Ease,
 	}
 	pair := func(name string, list []float64, into *[2]float64, most float64) {
 		f.numbers(key+"."+name, list, "start, end", &into[0], &into[1])
@@ -137,6 +140,7 @@ func (f *file) part(key string, in *partFile, seed int) Part {
 	if p.On[0] >= p.On[1] {
 		f.fail(key+".on", "the start must be less than the end")
 	}
+	f.vec(key+".centre", in.Centre, &p.Centre)
 	f.vec(key+".fly", in.Fly, &p.Fly)
 	around, cells := 1.0, 1.0
 	override(&around, in.Around)

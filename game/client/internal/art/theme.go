@@ -32,6 +32,8 @@ type Theme struct {
 	HUD    HUD
 	// Background and Logo, unless nil, take the place of the built-in ones.
 	Background, Logo *Drawing
+	// LogoHasTitle is set if the title is written over the logo.
+	LogoHasTitle bool
 	// Sparks are by the names that sound.EventNames gives.
 	Sparks map[string]*Drawing
 	// MenuMusic and FightMusic may be nil.
@@ -90,9 +92,13 @@ type themeFile struct {
 		Name, Rounds, Portrait []float64
 		Timer                  *float64
 	}
-	Background, Logo *drawingFile
-	Spark            map[string]drawingFile
-	Music            struct{ Menu, Fight *musicFile }
+	Background *drawingFile
+	Logo       *struct {
+		drawingFile
+		WithTitle bool `toml:"with_title"`
+	}
+	Spark map[string]drawingFile
+	Music struct{ Menu, Fight *musicFile }
 }
 
 type gaugeFile struct {
@@ -172,7 +178,7 @@ func (t *Theme) readDrawings(f *file, in *themeFile) {
 		t.Background = f.screenDrawing("background", in.Background)
 	}
 	if in.Logo != nil {
-		t.Logo = f.screenDrawing("logo", in.Logo)
+		t.Logo, t.LogoHasTitle = f.screenDrawing("logo", &in.Logo.drawingFile), in.Logo.WithTitle
 	}
 	f.palette = []string{"energy", "ink"}
 	hud := &t.HUD

@@ -58,11 +58,13 @@ func drawLogo(c *paint.Canvas, theme *art.Theme, at paint.Vec, wide, seconds flo
 		c.Space = screen.Nest(paint.Scaled(at, wide/logoWide, wide/logoWide))
 		new(animator.Painter).Loop(c, theme.Logo, seconds*fight.FramesPerSecond)
 		c.Space = screen
+	}
+	if theme.Logo != nil && !theme.LogoHasTitle {
 		return
 	}
 	title := strings.ToUpper(theme.Title)
 	size := wide / max(c.Width(titleStyle(c, 1, paint.Centre), title), 5)
-	for echo := 3.0; echo > 0; echo-- {
+	for echo := 3.0; echo > 0 && theme.Logo == nil; echo-- {
 		style := titleStyle(c, size, paint.Centre)
 		style.Colour = c.Theme.Accent.Fade(0.5 / echo)
 		style.Foot = paint.Colour{}
