@@ -2,7 +2,9 @@ package art
 
 import (
 	"bytes"
+	"fmt"
 	"image"
+	"image/color"
 	"image/png"
 	"os"
 	"regexp"
@@ -136,4 +138,58 @@ func FuzzSheet(f *testing.F) {
 			require.True(t, clip.At(0.5).Part.In(sprites.Pictures[0].Rect))
 		}
 	})
+}
+
+// bars is a sheet of two frames of 16 pixels, with a bar from row 4 to row 9 in each. Frames and tags are JSON.
+func bars(t *testing.T, frames, meta string) (*Library, error) {
+	t.Helper()
+	picture := image.NewRGBA(image.Rect(0, 0, 32, 16))
+	for y := 4; y < 10; y++ {
+		picture.Set(8, y, color.White)
+		picture.Set(24, y, color.White)
+	}
+	var file bytes.Buffer
+	require.NoError(t, png.Encode(&file, picture))
+	return Load(fstest.MapFS{
+		"fighters/x/sprites.json": {Data: []byte(`{"frames": ` + frames + `, "meta": {` + meta + `}}`)}, "fighters/x/sprites.png": {Data: file.Bytes()},
+	})
+}
+
+const standTag = `"frameTags": [{"name": "stand", "from": 0, "to": 0}]`
+
+func twoFrames(first, second string) string {
+	return fmt.Sprintf(`{%q: {"frame": {"x": 0, "y": 0, "w": 16, "h": 16}}, %q: {"frame": {"x": 16, "y": 0, "w": 16, "h": 16}}}`, first, second)
+}
+
+func TestClearMarginsLeaveAFighterOnTheFloorAtFullHeight(t *testing.T) {
+	library, err := bars(t, twoFrames("x 0.aseprite", "x 1.aseprite"), standTag)
+	require.NoError(t, err)
+	sprites := library.Fighter("x").Sprites
+	assert.InDelta(t, 6, sprites.Height, 0)
+	assert.Equal(t, paint.V(-8, -10), sprites.Clips[StandTag][0].Corner)
+}
+
+func TestInnerPaddingMovesNothing(t *testing.T) {
+	const frames = `[{"frame": {"x": 0, "y": 0, "w": 16, "h": 16}, "spriteSourceSize": {"x": 0, "y": 0, "w": 12, "h": 12}, "sourceSize": {"w": 12, "h": 12}}]`
+	library, err := bars(t, frames, standTag+`, "slices": [{"name": "body", "keys": [{"bounds": {"x": 0, "y": 0, "w": 12, "h": 8}}]}]`)
+	require.NoError(t, err)
+	assert.Equal(t, paint.V(-8, -10), library.Fighter("x").Sprites.Clips[StandTag][0].Corner)
+}
+
+func TestAnExportWhoseTagsWouldShowOtherFramesIsNamed(t *testing.T) {
+	const bothTagged = `"frameTags": [{"name": "stand", "from": 0, "to": 1}]`
+	for _, c := range []struct{ first, second, meta, want string }{
+		{"kick 0.aseprite", "idle 0.aseprite", standTag, `both "kick" and "idle"`},
+		{"x (Body) 0.ase", "x (Hair) 0.ase", standTag, "Split Layers off"},
+		{"x 0.aseprite", "x 2.aseprite", bothTagged, "Ignore Empty off"},
+		{"a.png", "b.png", `"app": "https://www.codeandweb.com/texturepacker"`, "TexturePacker's files are not supported"},
+		{"x #stand 0.aseprite", "x #walk 0.aseprite", standTag, ""},
+		{"stand 0", "walk 0", standTag, ""},
+	} {
+		if _, err := bars(t, twoFrames(c.first, c.second), c.meta); c.want == "" {
+			assert.NoError(t, err)
+		} else {
+			assert.ErrorContains(t, err, c.want)
+		}
+	}
 }

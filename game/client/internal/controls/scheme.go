@@ -43,8 +43,8 @@ func HasDefaultButtons(system *roster.System) bool {
 	return slices.Equal(system.ButtonNames(), []string{"L", "M", "H", "S"})
 }
 
-// NewScheme returns the scheme for a match. The actions that are left over get the first chords that both
-// fighters have, and the names of their moves.
+// NewScheme returns the scheme for a match. The actions that are left over get the first chords without a
+// direction that both fighters have, and the names of their moves.
 func NewScheme(m *roster.Match) Scheme {
 	if HasDefaultButtons(m.System) {
 		return DefaultScheme()
@@ -61,7 +61,7 @@ func NewScheme(m *roster.Match) Scheme {
 	for _, command := range slices.SortedFunc(slices.Values(m.Fighters[0].Commands), byMove) {
 		same := func(other roster.Command) bool { return other.Chord && other.Buttons == command.Buttons }
 		taken := slices.ContainsFunc(scheme, func(a Attack) bool { return a.Buttons == command.Buttons })
-		if len(scheme) < most && command.Chord && !taken && slices.ContainsFunc(m.Fighters[1].Commands, same) {
+		if len(scheme) < most && command.Chord && len(command.Motion) == 0 && !taken && slices.ContainsFunc(m.Fighters[1].Commands, same) {
 			name := strings.ReplaceAll(m.Fighters[0].Moves[command.Move].Name, "_", " ")
 			scheme = append(scheme, Attack{actions[len(scheme)], name, command.Buttons})
 		}

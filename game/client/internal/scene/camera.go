@@ -36,6 +36,9 @@ func (c *camera) follow(m *roster.Match, one, two paint.Vec, part float64) {
 	travel := max(m.Stage.Width.Float()-c.view, 0)/2 + beyondWall
 	c.at.X = paint.Clamp((one.X+two.X)/2, -travel, travel)
 	rise := paint.Clamp(0.5*(max(one.Y, two.Y)-headroom), 0, min(one.Y, two.Y)+belowFeet)
+	// A fighter who flies very high is kept in view, at the cost of the other's legs.
+	const highest, hidden = 190, 110
+	rise = max(rise, min(max(one.Y, two.Y)-highest, min(one.Y, two.Y)+hidden))
 	c.at.Y = paint.Mix(c.at.Y, rise, min(2.5*part, 1))
 }
 

@@ -116,7 +116,8 @@ func (r *Renderer) DrawMoves(c *paint.Canvas, m *roster.Match, side, first int, 
 			baseline -= 8
 		}
 		c.Text(name, paint.V(left+22, baseline), c.Shorten(name, p.Art.MoveName(line.Move.Name), 260))
-		c.Text(note, paint.V(left+22, y+ifTouch(c, 44, 42)), c.Shorten(note, line.note(p.Data), 260))
+		note.Size *= paint.Clamp(272/c.Width(note, line.note(p.Data)), 0.8, 1)
+		c.Text(note, paint.V(left+22, y+ifTouch(c, 44, 42)), c.Shorten(note, line.note(p.Data), 274))
 		pen := notation{c, r.library.Theme, m.System, paint.V(left+300, y+pitch/2-3)}
 		for n, command := range line.Commands {
 			if pen.at.X > left+wide-140 {

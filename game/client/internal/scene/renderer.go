@@ -80,9 +80,14 @@ func (r *Renderer) drawFaceOff(c *paint.Canvas, m *roster.Match, middle, apart f
 	r.drawStage(c, m, true)
 }
 
+// drawBesidePanel is drawFaceOff in the room that a side panel leaves, which is less if the panel is upright.
+func (r *Renderer) drawBesidePanel(c *paint.Canvas, m *roster.Match) {
+	r.drawFaceOff(c, m, paint.Mix(970, 935, c.Theme.Lean), paint.Mix(350, 370, c.Theme.Lean))
+}
+
 // DrawTitle draws the title screen.
 func (r *Renderer) DrawTitle(c *paint.Canvas, m *roster.Match, list *List) {
-	r.drawFaceOff(c, m, 935, 370)
+	r.drawBesidePanel(c, m)
 	drawSidePanel(c, 520)
 	theme := r.library.Theme
 	drawLogo(c, theme, paint.V(paint.Mix(314, 396, theme.Lean), ifTouch(c, 124, 160)), paint.Mix(520, 620, theme.Lean), r.seconds)

@@ -21,7 +21,7 @@ type Statistic struct{ Name, One, Two string }
 // DrawResults draws an outcome and the menu that follows it.
 func (r *Renderer) DrawResults(c *paint.Canvas, m *roster.Match, outcome *Outcome, list *List) {
 	if outcome.Side == 0 {
-		r.drawFaceOff(c, m, 935, 370)
+		r.drawBesidePanel(c, m)
 	} else {
 		winner := r.pair(m)[outcome.Side-1]
 		r.drawStage(c, m, false)

@@ -171,3 +171,23 @@ func TestAWindowSavesOnlyWhatItHasChanged(t *testing.T) {
 	require.NoError(t, newerFile.Refresh(&newer))
 	assert.Equal(t, want, newer)
 }
+
+func TestTheMusicVolumeAndTheLastTwoButtonsAreKept(t *testing.T) {
+	golden := contents(t, "testdata/v1-music.toml")
+	s := load(t, golden)
+	assert.Equal(t, 40, s.MusicVolume)
+	assert.Equal(t, []controls.Control{"y"}, s.Bindings.Keys[0][controls.Seventh])
+	assert.Empty(t, s.Bindings.Keys[0][controls.Eighth])
+	dir := profile.Dir(t.TempDir())
+	require.NoError(t, s.Save(dir))
+	assert.Equal(t, golden, contents(t, dir.Settings()))
+}
+
+func TestAReleasedFileKeepsAKeyThatIsNowADefault(t *testing.T) {
+	released := strings.Replace(contents(t, "testdata/v1.toml"), `"digit1"`, `"r"`, 1)
+	s := load(t, released)
+	assert.Equal(t, []controls.Control{"r"}, s.Bindings.Keys[0][controls.Light])
+	assert.Empty(t, s.Bindings.Keys[0][controls.Seventh])
+	assert.Empty(t, s.Warnings)
+	assert.Equal(t, released, string(s.encode()))
+}

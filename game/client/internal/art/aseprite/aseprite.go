@@ -94,12 +94,14 @@ func (f *Frames) UnmarshalJSON(data []byte) error {
 		if len(*f) == MaxFrames {
 			return fmt.Errorf("there are more than %d frames; remove some", MaxFrames)
 		}
+		var frame Frame
 		if opening == json.Delim('{') {
-			if _, err := in.Token(); err != nil {
+			key, err := in.Token()
+			if err != nil {
 				return err
 			}
+			frame.Filename = fmt.Sprint(key)
 		}
-		var frame Frame
 		if err := in.Decode(&frame); err != nil {
 			return fmt.Errorf("frame %d: %s", len(*f)+1, describe(err))
 		}
