@@ -11,9 +11,6 @@ import (
 //go:embed art system.toml theme.toml fighters stages
 var files embed.FS
 
-//go:embed packs
-var packs embed.FS
-
 // FS returns the built-in assets folder.
 func FS() fs.FS { return files }
 

@@ -47,3 +47,19 @@ func TestACopiedFighterFolderDrawsTheSameSheet(t *testing.T) {
 	assert.Equal(t, 2, status)
 	assert.Contains(t, log, `fighters/twin/art.toml:2: unknown key "palete"`)
 }
+
+func TestASheetOfOneMoveHasEachOfItsFrames(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "move.png")
+	var errs strings.Builder
+	sheet := func(move string) int {
+		return run(t.Context(), []string{"sheet", "morrow", "--pack", "skyline", "--move", move, "--out", out}, cli.Streams{Out: io.Discard, Err: &errs})
+	}
+	require.Zero(t, sheet("Rivet_Blast"), errs.String())
+	data, err := os.ReadFile(out)
+	require.NoError(t, err)
+	size, err := png.DecodeConfig(strings.NewReader(string(data)))
+	require.NoError(t, err)
+	assert.Equal(t, [2]int{9 * 300, 2 * 280}, [2]int{size.Width, size.Height}, "16 frames")
+	assert.NotZero(t, sheet("jba"))
+	assert.Contains(t, errs.String(), `did you mean "jab"?`)
+}

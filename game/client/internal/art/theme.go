@@ -70,7 +70,8 @@ type HUD struct {
 	Drawing *Drawing
 	// Name is where the fighter's name begins, Rounds the first round's mark, and Portrait the middle of the face.
 	Name, Rounds, Portrait paint.Vec
-	PortraitSize           float64
+	// NameWidth is the room for the fighter's name and the player's.
+	NameWidth, PortraitSize float64
 	// Timer is the baseline of the clock.
 	Timer float64
 }
@@ -185,7 +186,7 @@ func (t *Theme) readDrawings(f *file, in *themeFile) {
 	if f.has("hud.draw") {
 		hud.Drawing = f.screenDrawing("hud", &in.HUD.drawingFile)
 	}
-	f.vec("hud.name", in.HUD.Name, &hud.Name)
+	f.numbers("hud.name", in.HUD.Name, "x, y, width", &hud.Name.X, &hud.Name.Y, &hud.NameWidth)
 	f.vec("hud.rounds", in.HUD.Rounds, &hud.Rounds)
 	f.numbers("hud.portrait", in.HUD.Portrait, "x, y, size", &hud.Portrait.X, &hud.Portrait.Y, &hud.PortraitSize)
 	hud.PortraitSize = f.within("hud.portrait", hud.PortraitSize, 0, 400)

@@ -59,7 +59,7 @@ func TestTheGoldenThemeOpensWhole(t *testing.T) {
 	}, theme.Gauges["rage"])
 	health := theme.Gauges[HealthGauge]
 	assert.Equal(t, Gauge{Label: "LIFE", Segments: 5, At: paint.V(128, 36)}, Gauge{Label: health.Label, Segments: health.Segments, At: health.At})
-	assert.Equal(t, HUD{theme.HUD.Drawing, paint.V(120, 90), paint.V(560, 90), paint.V(60, 60), 40, 60}, theme.HUD)
+	assert.Equal(t, HUD{theme.HUD.Drawing, paint.V(120, 90), paint.V(560, 90), paint.V(60, 60), 300, 40, 60}, theme.HUD)
 	assert.Equal(t, Tint{paint.RGB(0x808080), "energy"}, theme.HUD.Drawing.Parts[0].Colour)
 	assert.True(t, theme.LogoHasTitle)
 	assert.InDelta(t, 120, theme.Background.Frames, 0)
@@ -109,7 +109,7 @@ func TestAThemesMistakesNameTheirLineAndFix(t *testing.T) {
 		theme + "[[spark.hit.draw]]\noval=[0,0,1,1]\ncolour='ink'\naround=64\nacross=[200, 1]": ":2: spark.hit.draw.1: with every copy counted",
 	} {
 		_, err := Load(goldenLook(t, themeName, text))
-		assert.ErrorContains(t, err, themeName+want)
+		require.ErrorContains(t, err, themeName+want)
 	}
 	_, err := loadOne(fighterPath, "format = 1\nname = 'X'")
 	assert.ErrorContains(t, err, ":2: name: it needs format = 2")

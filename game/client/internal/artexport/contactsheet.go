@@ -67,10 +67,12 @@ func drawCells(fighterArt *art.Fighter, data *roster.Fighter, cells []cell, colu
 		c.Clear()
 		c.Space.Origin = paint.V(float64(i%columns*cellWidth), float64(i/columns*cellHeight))
 		if i%3 == 0 {
-			c.Line(paint.RGB(0x363953), 2, paint.V(0, 0), paint.V(0, cellHeight))
+			c.Line(paint.RGB(0x363953), 2, paint.V(1, 0), paint.V(1, cellHeight))
 		}
 		cells[i].draw(c, animator.New(fighterArt, data, cells[i].alternate))
-		c.Render(picture)
+		// A large effect must not spill into the next cell.
+		own := image.Rect(0, 0, cellWidth, cellHeight).Add(image.Pt(i%columns*cellWidth, i/columns*cellHeight))
+		c.Render(picture.SubImage(own).(*image.RGBA))
 	}
 	return picture, nil
 }

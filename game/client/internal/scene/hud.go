@@ -110,7 +110,7 @@ func (h *hudSide) rounds(needed int) {
 
 func (h *hudSide) names(player string, local bool) {
 	at := h.theme.HUD.Name
-	baseline, end := at.Y, at.X+360
+	baseline, end := at.Y, at.X+h.theme.HUD.NameWidth
 	style := headingStyle(h.Canvas, 27, h.outward)
 	name := h.Shorten(style, h.Name(), 200)
 	h.Text(style, at, name)

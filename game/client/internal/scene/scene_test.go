@@ -1,6 +1,9 @@
 package scene
 
 import (
+	"image"
+	"image/color"
+	"os"
 	"testing"
 	"time"
 
@@ -9,6 +12,7 @@ import (
 
 	"github.com/backstep/backstep/game/client/internal/animator"
 	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback/fixed"
@@ -114,4 +118,27 @@ func TestARoundIsAnnouncedFromStartToFinish(t *testing.T) {
 	assert.Equal(t, []string{
 		"ROUND 1", "FIGHT!", "K.O.", "PERFECT", "ROUND 2", "FIGHT!", "K.O.", "ASH WINS", "FINAL ROUND", "FIGHT!", "TIME", "DRAW",
 	}, calls[1:])
+}
+
+func TestAStagesPictureAndAThemesSparkAreDrawnWhereTheySay(t *testing.T) {
+	library, err := art.Load(os.DirFS("../art/testdata/look-v1"))
+	require.NoError(t, err)
+	b := newFixture(t, "ash")
+	match := *b.match
+	match.Stage = new(*match.Stage)
+	match.Stage.Name = "yard"
+	fightScene := NewFight(library, &match, &b.live)
+	pixel := func(at paint.Vec) color.RGBA {
+		c, picture := paint.NewCanvas(nil), image.NewRGBA(image.Rect(0, 0, 1, 1))
+		c.Space.Origin = at.Mul(-1)
+		fightScene.DrawStill(c)
+		c.Render(picture)
+		return picture.RGBAAt(0, 0)
+	}
+	assert.Equal(t, color.RGBA{255, 0, 0, 255}, pixel(paint.V(20, 20)))
+	assert.Equal(t, color.RGBA{0, 255, 0, 255}, pixel(paint.V(1260, 20)))
+
+	// The spark's second cell is green light, which turns the red wall yellow.
+	fightScene.Play(b.live.Frame-8, fight.Event{Kind: fight.EventHit, Strength: roster.StrengthHeavy, Side: 1, Facing: 1, X: -100, Y: 250})
+	assert.Equal(t, color.RGBA{255, 255, 0, 255}, pixel(fightScene.camera.world().Place(paint.V(-110, 250))))
 }

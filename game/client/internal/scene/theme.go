@@ -23,8 +23,8 @@ func titleStyle(c *paint.Canvas, size, align float64) *paint.Style {
 	style := headingStyle(c, size, align)
 	style.Colour = c.Theme.Heading[0]
 	style.Foot = c.Theme.Heading[1]
-	style.Weight = 0.026
-	if c.Theme.Fonts[paint.Display] == nil { // the built-in typeface is set too loosely for large text
+	if c.Theme.Fonts[paint.Display] == nil { // the built-in typeface is too light and loose for large text
+		style.Weight = 0.026
 		style.Spacing = -0.03
 	}
 	return style

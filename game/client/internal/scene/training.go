@@ -19,7 +19,7 @@ const (
 
 func frameKindColour(kind training.FrameKind) paint.Colour {
 	return paint.RGB([...]uint32{
-		training.Free: 0x3a3058, training.Busy: 0xa99ccc, training.Startup: 0x2fd6a0, training.Active: 0xff4060, training.Recovery: 0x3f9bff, training.Stunned: 0xffd84a,
+		training.Busy: 0xa99ccc, training.Startup: 0x2fd6a0, training.Active: 0xff4060, training.Recovery: 0x3f9bff, training.Stunned: 0xffd84a,
 	}[kind])
 }
 
@@ -56,7 +56,11 @@ func drawCells(c *paint.Canvas, cells []training.Cell, top float64) {
 	runs(cells, func(a, b training.Cell) bool { return a == b }, func(from, to int) {
 		left := meterLeft + cellPitch*float64(from)
 		wide := cellPitch * float64(to-from)
-		c.FillRect(frameKindColour(cells[from].Kind), left, top, wide, cellTall)
+		colour := raisedPanel(c)
+		if kind := cells[from].Kind; kind != training.Free {
+			colour = frameKindColour(kind)
+		}
+		c.FillRect(colour, left, top, wide, cellTall)
 		if cells[from].Invincible {
 			c.FillRect(paint.White(), left, top, wide, cellTall/3)
 		}

@@ -1,13 +1,17 @@
 package training
 
 import (
+	"bytes"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backstep/backstep/assets"
 	"github.com/backstep/backstep/game/bot"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/framedata"
@@ -263,4 +267,40 @@ func TestATakeoverWithTheSameInputsEndsAsTheMatchDid(t *testing.T) {
 		}
 		assert.Equal(t, state, s.Duel().State)
 	}
+}
+
+// mechanicsSession is Ash against Ash, with a burst that spends a gauge, and poison that never wears off.
+func mechanicsSession(t *testing.T) *fixture {
+	t.Helper()
+	files := fstest.MapFS{"mechanics/burst.toml": {Data: []byte(`format = 2
+variable.burst = { max = 10, gauge = "bar" }
+variable.poison = { max = 10, gauge = "bar" }
+move.burst = { input = "MH", from = "hitstun", cost = { burst = 10 }, frames = 9 }`)}}
+	for _, name := range []string{"system.toml", "stages/harbour/stage.toml", "fighters/ash/fighter.toml", "fighters/ash/moves.toml"} {
+		text, err := fs.ReadFile(assets.FS(), name)
+		require.NoError(t, err)
+		files[name] = &fstest.MapFile{Data: text}
+	}
+	system := files["system.toml"]
+	system.Data = bytes.Replace(system.Data, []byte("format = 1"), []byte("format = 2\nmechanics = ['burst']"), 1)
+	content, err := roster.Load(files)
+	require.NoError(t, err)
+	data, err := content.Match("ash", "ash", "harbour")
+	require.NoError(t, err)
+	s, err := New(data, 1)
+	require.NoError(t, err)
+	return &fixture{Session: s, t: t}
+}
+
+func TestTheDummyEscapesWithAGaugeThatThenRefills(t *testing.T) {
+	m := mechanicsSession(t)
+	data, dummy := m.local.Data.Fighters[1], &m.local.State.Fighters[1]
+	assert.Equal(t, []string{"burst"}, Escapes(data))
+	assert.NotContains(t, Reversals(data), "burst")
+	m.Escape = "burst"
+	require.NoError(t, m.Restart())
+	m.play(walkUp + "1 5H, 30 5")
+	assert.Equal(t, []int32{0, 0}, dummy.Variables[:2])
+	m.play("60 5")
+	assert.Equal(t, []int32{10, 0}, dummy.Variables[:2], "poison is not refilled")
 }
