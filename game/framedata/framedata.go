@@ -58,6 +58,9 @@ func Measure(m *roster.Match) []Move {
 	return table
 }
 
+// MeasureOne returns one row of Measure.
+func MeasureOne(m *roster.Match, id roster.MoveID) Move { return newMoveProbe(m).measure(id) }
+
 func (p *moveProbe) measure(id roster.MoveID) Move {
 	move := &p.fighter.Moves[id]
 	row := Move{Name: move.Name, Kind: move.Kind.String(), Inputs: []string{}}

@@ -3,6 +3,7 @@ package pack
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -59,18 +60,32 @@ func (s Stack) layers() (all layers) {
 
 // Locate turns a path in FS into one that the user can open. A missing file is located by its folder.
 func (s Stack) Locate(name string) string {
+	_, located := s.locate(name)
+	return located
+}
+
+// OnDisk is Locate for a file that is to be written. It returns "" for one that is built in or in a zip.
+func (s Stack) OnDisk(name string) string {
+	origin, located := s.locate(name)
+	if info, err := os.Stat(origin); err != nil || !info.IsDir() {
+		return ""
+	}
+	return located
+}
+
+func (s Stack) locate(name string) (origin, located string) {
 	visible := s.Visible()
 	for _, wanted := range [...]string{name, filepath.ToSlash(filepath.Dir(name)), "."} {
 		for _, p := range slices.Backward(visible) {
 			for _, l := range slices.Backward(p.layers) {
 				inner, under := l.inner(name)
 				if _, found := l.find(wanted); found && under {
-					return filepath.Join(p.origin, filepath.FromSlash(inner))
+					return p.origin, filepath.Join(p.origin, filepath.FromSlash(inner))
 				}
 			}
 		}
 	}
-	return name
+	return "", name
 }
 
 // Roster loads the gameplay data. Problems name their files as Locate does.

@@ -52,6 +52,9 @@ func New(fighterArt *art.Fighter, data *roster.Fighter, alternate bool) *Animato
 // Name is what every screen calls the fighter.
 func (a *Animator) Name() string { return a.Art.DisplayName(a.Data.Name) }
 
+// MoveArt returns the poses that a move is drawn with.
+func (a *Animator) MoveArt(id roster.MoveID) art.Move { return a.moves[id] }
+
 // Frame is a fighter at one instant.
 type Frame struct {
 	Pose art.Pose

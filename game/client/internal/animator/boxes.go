@@ -16,6 +16,11 @@ const (
 	throwColour = 0xffe020
 )
 
+// BoxColour returns that of a "hit", "throw", "hurt" or "push" box.
+func BoxColour(kind string) paint.Colour {
+	return paint.RGB(map[string]uint32{"hit": hitColour, "throw": throwColour, "hurt": hurtColour, "push": pushColour}[kind])
+}
+
 // boxDrawer draws the boxes of something that stands at a place.
 type boxDrawer struct {
 	canvas *paint.Canvas

@@ -25,6 +25,17 @@ type pieceDrawer struct {
 	far bool
 }
 
+func spinOf(pose *art.Pose) paint.Space {
+	spin := paint.Along(paint.Vec{}, paint.Heading(pose.Spin))
+	spin.Origin = pose.Hip.Sub(spin.Turn(pose.Hip))
+	return spin
+}
+
+// PoseSpace maps the places in a pose to centimetres from the fighter's feet.
+func (a *Animator) PoseSpace(pose *art.Pose) paint.Space {
+	return paint.Scaled(paint.Vec{}, a.size, a.size).Nest(spinOf(pose))
+}
+
 // Draw draws a frame on a canvas that is in centimetres from the fighter's feet, with X forward.
 func (a *Animator) Draw(c *paint.Canvas, frame *Frame, env *Environment) {
 	if frame.sprite != nil {
@@ -33,12 +44,10 @@ func (a *Animator) Draw(c *paint.Canvas, frame *Frame, env *Environment) {
 	}
 	pose := &frame.Pose
 	outside := c.Space
-	spin := paint.Along(paint.Vec{}, paint.Heading(pose.Spin))
-	spin.Origin = pose.Hip.Sub(spin.Turn(pose.Hip))
-	c.Space = outside.Nest(paint.Scaled(paint.Vec{}, a.size, a.size)).Nest(spin)
+	c.Space = outside.Nest(a.PoseSpace(pose))
 
 	s := a.solve(pose)
-	d := pieceDrawer{Animator: a, canvas: c, pose: pose, env: env, spin: spin}
+	d := pieceDrawer{Animator: a, canvas: c, pose: pose, env: env, spin: spinOf(pose)}
 	a.drawSmear(c, frame)
 	a.drawAura(c, frame, env.Clock)
 	d.trunk(art.Back)

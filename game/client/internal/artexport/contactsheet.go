@@ -128,13 +128,28 @@ func (cell *cell) draw(c *paint.Canvas, p *animator.Animator) {
 	c.Fill(paint.RGB(0x363953), paint.Box(-0.5, floor, cellWidth+1, cellHeight-floor)...)
 	c.Text(&paint.Style{Size: 15, Colour: paint.White()}, paint.V(10, cellHeight-8), cell.label)
 	c.Space = c.Space.Nest(paint.Scaled(paint.V(105, floor), 1, -1))
-	f := &cell.fighter
+	drawFighter(c, p, &cell.fighter)
+}
+
+// DrawMoveFrame draws one frame of a move with its boxes, on a canvas that is in centimetres from the floor.
+func DrawMoveFrame(c *paint.Canvas, p *animator.Animator, id roster.MoveID, frame int32) {
+	cell := moveCell(p.Data, int(id), frame)
+	drawFighter(c, p, &cell.fighter)
+}
+
+// Altitude is how high whoever makes a move is drawn. An entity that flies has boxes below it too.
+func Altitude(data *roster.Fighter, move *roster.Move) fixed.Num {
+	if move.Entity != 0 && data.Entities[move.Entity-1].Gravity == 0 {
+		return 120 * fixed.One
+	}
+	return 0
+}
+
+func drawFighter(c *paint.Canvas, p *animator.Animator, f *fight.Fighter) {
 	env, move := &animator.Environment{Rim: paint.White()}, f.Performing(p.Data)
 	if move != nil && move.Entity != 0 {
 		e := fight.Entity{Kind: move.Entity, Move: f.Move, Frame: f.Frame, Age: f.Frame, Facing: 1}
-		if e.Data(p.Data).Gravity == 0 { // one that flies has boxes below it too
-			e.Position.Y = 120 * fixed.One
-		}
+		e.Position.Y = Altitude(p.Data, move)
 		p.DrawEntity(c, &e, env)
 		animator.DrawEntityBoxes(c, &e, p.Data)
 		return

@@ -74,6 +74,16 @@ func SetMode(fullScreen, vsync bool) {
 	}
 }
 
+// HoldOpen keeps the window open when the player closes it. CloseAsked then tells of it.
+func HoldOpen() {
+	if Available() {
+		ebiten.SetWindowClosingHandled(true)
+	}
+}
+
+// CloseAsked reports whether the player has just tried to close a window that is held open.
+func CloseAsked() bool { return ebiten.IsWindowBeingClosed() }
+
 func firstSize(panes int) (width, height int) {
 	width = 1280 + 320*(panes-1)
 	if monitor := ebiten.Monitor(); monitor != nil {

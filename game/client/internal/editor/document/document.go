@@ -1,0 +1,240 @@
+// Package document is the editor's model: one fighter's files, the changes made to them, their history, and what
+// check would say of them. It needs no display.
+package document
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/backstep/backstep/game/client/internal/art"
+	"github.com/backstep/backstep/game/client/internal/editor/tomledit"
+	"github.com/backstep/backstep/game/combo"
+	"github.com/backstep/backstep/game/internal/datafile"
+	"github.com/backstep/backstep/game/pack"
+	"github.com/backstep/backstep/game/roster"
+)
+
+const maxUndo = 500
+
+// Document is a fighter who is being edited.
+type Document struct {
+	// Match and Art are from the last version of the files that loaded. The fighter is on both sides. Saved is
+	// the match as it was last saved.
+	Match, Saved *roster.Match
+	Art          *art.Library
+
+	stack   pack.Stack
+	fighter string
+	// files has moves, body and looks, and then the mechanics.
+	files              []*file
+	moves, body, looks *file
+	undo, redo         []step
+	// pending is the change that is being previewed, if it has a file.
+	pending                                  step
+	roster                                   *roster.Roster
+	dataProblems, artProblems, comboProblems []string
+}
+
+// step is one change in the history.
+type step struct {
+	name          string
+	file          *file
+	before, after *tomledit.File
+}
+
+// Open reads a fighter, whose moves must be in a folder on disk. The content must load.
+func Open(stack pack.Stack, fighter string) (*Document, error) {
+	content, err := stack.Roster()
+	if err != nil {
+		return nil, err
+	}
+	match, err := content.Match(fighter, fighter, content.Stages()[0])
+	if err != nil {
+		return nil, err
+	}
+	d := &Document{stack: stack, fighter: match.Fighters[0].Name, Match: match, Saved: match, Art: new(art.Library)}
+	if len(match.Fighters[0].Moves) == 0 {
+		return nil, fmt.Errorf("%s has no moves to edit; add one to moves.toml", d.fighter)
+	}
+	if err := d.openFiles(); err != nil {
+		return nil, err
+	}
+	if d.checkAll(); len(d.artProblems) > 0 {
+		return nil, errors.New(strings.Join(d.artProblems, "\n"))
+	}
+	return d, nil
+}
+
+func (d *Document) openFiles() error {
+	files := d.stack.FS()
+	folder := datafile.Find(files, datafile.Find(files, ".", "fighters"), d.fighter)
+	names := []string{datafile.Find(files, folder, "moves.toml"), datafile.Find(files, folder, "fighter.toml"), datafile.Find(files, folder, "art.toml")}
+	mechanics := datafile.Find(files, ".", "mechanics")
+	entries, _ := fs.ReadDir(files, mechanics) // a game needs none
+	system, _ := fs.ReadFile(files, datafile.Find(files, ".", "system.toml"))
+	switchedOn := tomledit.Parse(system).Root.Find("mechanics")
+	for _, entry := range entries {
+		isThis := func(n *tomledit.Node) bool { return strings.EqualFold(n.Text()+".toml", entry.Name()) }
+		if isThis(switchedOn) || slices.ContainsFunc(switchedOn.Items(), isThis) {
+			names = append(names, path.Join(mechanics, entry.Name()))
+		}
+	}
+	for _, name := range names {
+		f := &file{name: name, path: d.stack.OnDisk(name)}
+		stored, err := f.read(files)
+		if err != nil {
+			return err
+		}
+		f.saved, f.now = stored, stored
+		d.files = append(d.files, f)
+	}
+	d.moves, d.body, d.looks = d.files[0], d.files[1], d.files[2]
+	if d.moves.path == "" {
+		return d.moves.readOnly()
+	}
+	return nil
+}
+
+// Fighter returns the fighter's data.
+func (d *Document) Fighter() *roster.Fighter { return d.Match.Fighters[0] }
+
+// Preview shows some edits of one file in place of those of the last Preview, until Commit or Cancel.
+func (d *Document) Preview(edits []Edit) error {
+	if len(edits) == 0 {
+		d.Cancel()
+		return nil
+	}
+	f := edits[0].file
+	if f.path == "" {
+		return f.readOnly()
+	}
+	if d.pending.file != f {
+		d.Cancel()
+		d.pending = step{file: f, before: f.now}
+	}
+	version := d.pending.before
+	if len(version.Bytes()) == 0 { // a fighter needs no art.toml until a pose is changed
+		version = tomledit.Parse([]byte("format = 1\n"))
+	}
+	for _, edit := range edits {
+		var err error
+		if version, err = edit.set(version, edit.Literal); err != nil {
+			return fmt.Errorf("%s: %w", f.path, err)
+		}
+	}
+	d.show(f, version)
+	return nil
+}
+
+// Cancel takes the preview back.
+func (d *Document) Cancel() {
+	if d.pending.file != nil {
+		d.show(d.pending.file, d.pending.before)
+	}
+	d.pending = step{}
+}
+
+// Commit makes the preview one step of the history, and reports whether it changed anything.
+func (d *Document) Commit(name string) bool {
+	done := d.pending
+	d.pending = step{}
+	if done.file == nil || done.before.Equal(done.file.now) {
+		return false
+	}
+	done.name, done.after = name, done.file.now
+	d.undo, d.redo = append(d.undo[max(len(d.undo)+1-maxUndo, 0):], done), nil
+	d.checkCombos()
+	return true
+}
+
+// Undo takes back the last step and returns its name, or "" if there is none.
+func (d *Document) Undo() string { return d.reverse(&d.undo, &d.redo) }
+
+// Redo is the opposite of Undo.
+func (d *Document) Redo() string { return d.reverse(&d.redo, &d.undo) }
+
+func (d *Document) reverse(from, to *[]step) string {
+	d.Cancel()
+	if len(*from) == 0 {
+		return ""
+	}
+	last := (*from)[len(*from)-1]
+	*from = (*from)[:len(*from)-1]
+	*to = append(*to, step{last.name, last.file, last.after, last.before})
+	d.show(last.file, last.before)
+	d.checkCombos()
+	return last.name
+}
+
+// History returns how many steps can be undone and redone.
+func (d *Document) History() (undo, redo int) { return len(d.undo), len(d.redo) }
+
+func (d *Document) show(f *file, version *tomledit.File) {
+	same := f.now.Equal(version)
+	switch f.now = version; {
+	case same:
+	case f == d.looks:
+		d.checkArt()
+	default:
+		d.checkData()
+	}
+}
+
+// Problems returns what check would refuse, each with its file and line.
+func (d *Document) Problems() []string {
+	return slices.Concat(d.dataProblems, d.artProblems, d.comboProblems)
+}
+
+// Loads reports whether Match is made from the files as they are now.
+func (d *Document) Loads() bool { return len(d.dataProblems) == 0 }
+
+func (d *Document) checkAll() {
+	d.checkData()
+	d.checkArt()
+	d.checkCombos()
+}
+
+func (d *Document) checkData() {
+	content, err := roster.Load(d.edited())
+	var match *roster.Match
+	if err == nil {
+		match, err = content.Match(d.fighter, d.fighter, content.Stages()[0])
+	}
+	if err == nil && len(match.Fighters[0].Moves) == 0 {
+		match, err = nil, fmt.Errorf("%s: there are no moves to edit; add one", d.moves.name)
+	}
+	d.roster, d.Match, d.dataProblems = content, cmp.Or(match, d.Match), d.locate(err)
+}
+
+func (d *Document) checkArt() {
+	library, err := d.Art.Reload(d.edited())
+	d.Art, d.artProblems = cmp.Or(library, d.Art), d.locate(err)
+}
+
+func (d *Document) checkCombos() {
+	if d.comboProblems = nil; d.roster == nil {
+		return
+	}
+	if _, problems := combo.Check(d.edited(), d.roster); len(problems) > 0 {
+		d.comboProblems = d.locate(&roster.InvalidError{Problems: problems})
+	}
+}
+
+// locate returns the lines of an error, with paths that the user can open.
+func (d *Document) locate(err error) (lines []string) {
+	if err == nil {
+		return nil
+	}
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		if name, rest, found := strings.Cut(line, ":"); found && !strings.Contains(name, " ") {
+			line = d.stack.Locate(name) + ":" + rest
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
