@@ -61,6 +61,7 @@ func TestImportRules(t *testing.T) {
 				under(name, "netplay", "relay") && under(dep, "game", "assets", "tools") ||
 				under(name, "netplay/refclient") && under(dep, "relay", "netplay/internal") ||
 				under(name, "game/fight") && under(dep, "netplay", "relay") && dep != "netplay/textfile" ||
+				under(name, "game/client/internal/editor/document") && under(dep, ebiten) ||
 				under(name, "netplay/textfile") && under(dep, "net", "netplay") ||
 				under(dep, ebiten) && (!under(name, "game/client", "tools") || under(name, "tools/backstep-relay"))
 			assert.False(t, forbidden, "%s must not use %s", name, dep)
@@ -125,6 +126,9 @@ func TestNeitherTheLibraryNorTheBrowsersDownloadLinksWebRTCOrMDNS(t *testing.T) 
 	download := dependencies(t)["tools/backstep-web"]
 	require.Contains(t, download, "game/online")
 	assert.False(t, slices.ContainsFunc(download, pion))
+	const editor = "game/client/internal/editor"
+	require.Contains(t, native["tools/backstep"], editor)
+	assert.False(t, slices.ContainsFunc(download, func(dep string) bool { return under(dep, editor) }), "a browser has no files to edit")
 }
 
 // The example stands for a user's game, which could import nothing of this module but the library.

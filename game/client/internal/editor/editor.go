@@ -53,6 +53,8 @@ type Editor struct {
 	// entry indexes the move's timeline, and handle names the box or joint that the keys move.
 	entry  int
 	handle string
+	// numberScroll is the first of the entry's rows that shows.
+	numberScroll int
 
 	playing                      bool
 	played, waited, sinceRefresh time.Duration
@@ -74,7 +76,7 @@ type Editor struct {
 
 // New returns the editor of a document.
 func New(config Config) *Editor {
-	e := &Editor{Config: config, view: newView()}
+	e := &Editor{Config: config}
 	e.follow()
 	e.chooseMove(e.Move)
 	return e
@@ -134,7 +136,8 @@ func (e *Editor) data() *roster.Move { return &e.Document.Fighter().Moves[e.Move
 func (e *Editor) chooseMove(id roster.MoveID) {
 	e.Move = id
 	e.moveName, e.frame, e.entry, e.handle = e.data().Name, animator.StrikeFrames(e.data()).First, 0, ""
-	e.timeline.scroll = 0
+	e.timeline.scroll, e.numberScroll = 0, 0
+	e.fitView()
 	e.list.reveal(id)
 	e.Log("move: " + e.moveName)
 }
@@ -199,6 +202,9 @@ func (e *Editor) refresh() {
 
 // Draw paints the screen, in a space that is 1280 wide and 720 high.
 func (e *Editor) Draw(c *paint.Canvas) {
+	if e.pointer.screen.Scale() == 0 {
+		e.Log("editor: ready")
+	}
 	e.pointer.screen, e.pointer.areas = c.Space, e.pointer.areas[:0]
 	s := surface{c, e}
 	if e.trial != nil {
@@ -212,7 +218,7 @@ func (e *Editor) Draw(c *paint.Canvas) {
 			s.drawTimeline(&move)
 			s.drawList()
 			s.drawInspector(&move)
-			s.drawToolbar()
+			s.drawToolbar(&move)
 			s.drawStatus()
 		})
 	}

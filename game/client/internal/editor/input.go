@@ -81,6 +81,9 @@ func (e *Editor) grab(a *area) {
 	if a == nil {
 		return
 	}
+	if e.statusIsBad {
+		e.status, e.statusIsBad = "", false
+	}
 	if a.press != nil {
 		a.press()
 	}
@@ -153,7 +156,7 @@ func (e *Editor) press(now *controls.Snapshot, key controls.Control) {
 	case key == "tab":
 		e.chooseMode((e.mode + 1) % mode(len(modeNames())))
 	case key == "home":
-		e.view = newView()
+		e.fitView()
 	case key == controls.Enter:
 		e.startTrial()
 	}

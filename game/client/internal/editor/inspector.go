@@ -120,20 +120,27 @@ func (in *inspector) drawFigures() {
 func (in *inspector) drawEntry(move *document.Move) {
 	in.heading("Move, in " + path.Base(move.File()))
 	in.drawNumber(move.Frames, "")
-	if in.entry < len(move.Entries) {
-		entry := &move.Entries[in.entry]
-		in.heading(entry.Name)
-		for _, number := range entry.Numbers {
-			in.drawNumber(number, entry.Name+" ")
-		}
-		for _, box := range entry.Boxes {
-			in.drawBoxValue(&box)
-		}
-	}
 	if like := move.Key("like").Node(); like != nil {
 		in.note("It is like %s. A change here is for this move alone.", like.Text())
 	} else if move.Shared {
 		in.note("It is a mechanic's, so a change is for every fighter.")
+	}
+	if in.entry >= len(move.Entries) {
+		return
+	}
+	entry := &move.Entries[in.entry]
+	in.heading(entry.Name)
+	r := between(inspectorLeft, in.y, screenWidth, statusTop)
+	shown, all := int(r.height)/rowHeight, len(entry.Boxes)+len(entry.Numbers)
+	in.numberScroll = max(min(in.numberScroll, all-shown), 0)
+	in.add(area{rect: r, wheel: func(notches float64) { in.numberScroll += steps(notches) }})
+	in.scrollbar(r, in.numberScroll, shown, all)
+	for i := in.numberScroll; i < min(in.numberScroll+shown, all); i++ {
+		if i < len(entry.Boxes) {
+			in.drawBoxValue(&entry.Boxes[i])
+		} else {
+			in.drawNumber(entry.Numbers[i-len(entry.Boxes)], entry.Name+" ")
+		}
 	}
 }
 
@@ -142,7 +149,7 @@ func (in *inspector) drawBoxValue(box *document.Box) {
 	if box.Name == in.handle {
 		ink = chosenColour
 	}
-	in.label(ink, paint.Left, r, box.Kind)
+	in.label(ink, paint.Left, r, box.Kind+" box")
 	in.label(ink, paint.Right, r, box.Node().Inline())
 	in.add(area{rect: r, name: box.Name, press: func() { in.handle = box.Name }})
 }

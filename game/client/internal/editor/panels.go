@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backstep/backstep/game/client/internal/editor/document"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -58,7 +59,7 @@ func (s surface) scrollbar(r rect, first, shown, all int) {
 	}
 }
 
-func (s surface) drawToolbar() {
+func (s surface) drawToolbar(move *document.Move) {
 	s.panel(paint.RGB(darkColour), rect{0, 0, screenWidth, toolbarFoot})
 	s.label(textColour, paint.Left, rect{10, 0, listRight - 20, toolbarFoot}, s.Document.Art.FighterName(s.Document.Fighter().Name))
 	hints := [...]string{"The move's boxes", "The joints of its poses", "The boxes of the body, which other moves share"}
@@ -67,7 +68,7 @@ func (s surface) drawToolbar() {
 		modes = append(modes, button{name, hints[m] + " (Tab)", s.mode == mode(m), func() { s.chooseMode(mode(m)) }})
 	}
 	s.buttons(rect{listRight, 7, 80, 28}, modes...)
-	s.label(textColour, paint.Centre, rect{456, 0, 420, toolbarFoot}, fmt.Sprintf("%s   frame %d of %d", s.moveName, s.frame, s.data().Frames))
+	s.label(textColour, paint.Centre, rect{456, 0, 420, toolbarFoot}, fmt.Sprintf("%s   frame %d of %g", s.moveName, s.frame, move.Frames.Value))
 	s.button(rect{inspectorLeft - 130, 7, 130, 28}, button{label: "Try it", hint: "Fight the dummy with the data as it is here (Enter)", press: s.startTrial})
 	undo, redo := s.Document.History()
 	unsaved := len(s.Document.Unsaved()) > 0

@@ -49,7 +49,7 @@ func (s surface) drawTimeline(move *document.Move) {
 		for i := range move.Entries {
 			longest = max(longest, move.Entries[i].On.Last)
 		}
-		t.pitch = trackWidth / (10 * math.Ceil(float64(longest)*0.12+0.3))
+		t.pitch = trackWidth / (5 * math.Ceil(float64(longest)*0.22+0.6))
 	}
 	t.scroll = max(min(t.scroll, len(move.Entries)-trackRows), 0)
 	s.panel(paint.RGB(darkColour), r)
@@ -122,18 +122,19 @@ func (s surface) drawTrack(entry *document.Entry, index int, frames int32) {
 	}
 	if s.c.Width(textStyle(darkColour, paint.Centre), span) <= r.width {
 		s.label(darkColour, paint.Centre, r, span)
+	} else {
+		s.label(textColour, paint.Left, rect{r.x + r.width + 6, r.y, 70, r.height}, span)
 	}
-	choose := func() {
-		if s.entry = index; !entry.On.Has(s.frame) {
-			s.seek(entry.On.First)
-		}
-	}
+	choose := func() { s.showEntry(index) }
 	s.label(ink, paint.Left, between(listRight+10, y, trackLeft, y+rowHeight), entry.Name)
 	s.add(area{rect: between(listRight, y, trackLeft, y+rowHeight), name: entry.Name, hint: entry.Name + " = " + entry.Node().Inline(), press: choose})
 	grip := func(r rect, edges document.Edges) {
 		s.add(area{
 			rect: r, name: entry.Name + " timing", press: choose, hint: fmt.Sprintf("%s on %s   Drag it, or either end.", entry.Name, span),
-			drag: func(by, _ paint.Vec) { s.preview(entry.Drag(edges, t.frames(by.X), frames)) },
+			drag: func(by, _ paint.Vec) {
+				s.preview(entry.Drag(edges, t.frames(by.X), frames))
+				s.showEntry(index)
+			},
 		})
 	}
 	const outside = 5
@@ -141,6 +142,14 @@ func (s surface) drawTrack(entry *document.Entry, index int, frames int32) {
 	grip(r, document.Whole)
 	grip(rect{r.x - outside, y, outside + inside, rowHeight}, document.Left)
 	grip(rect{r.x + r.width - inside, y, outside + inside, rowHeight}, document.Right)
+}
+
+// showEntry chooses an entry, and goes to the nearest of its frames.
+func (e *Editor) showEntry(index int) {
+	if entries := e.Document.Move(e.Move).Entries; index < len(entries) {
+		e.entry = index
+		e.seek(min(max(e.frame, entries[index].On.First), entries[index].On.Last))
+	}
 }
 
 // seekPhase goes to a frame that shows the windup, the strike or the recovery.

@@ -57,12 +57,19 @@ func (t *trial) demonstrate(e *Editor) {
 		apart = 2 * push.Right
 	}
 	d.State.Fighters[0].Position.X, d.State.Fighters[1].Position.X = -apart/2, apart/2
-	t.jumping = move.Entity == 0 && move.Posture == roster.Airborne
-	if !t.jumping {
-		d.State.Start(d.Data, 1, t.move)
-	}
-	e.warn(t.session.Restart())
 	t.picture.Cut(&d.State)
+	t.perform(e)
+}
+
+// perform makes the move from where the fighter is, if they are free.
+func (t *trial) perform(e *Editor) {
+	d := t.session.Duel()
+	if move := &d.Data.Fighters[0].Moves[t.move]; d.State.Fighters[0].Free() {
+		if t.jumping = move.Entity == 0 && move.Posture == roster.Airborne; !t.jumping {
+			d.State.Start(d.Data, 1, t.move)
+		}
+		e.warn(t.session.Restart())
+	}
 }
 
 // read gives the player's input, or jumps, and starts the move on the way down.
@@ -72,6 +79,8 @@ func (t *trial) read() fight.Input {
 	switch {
 	case !t.jumping:
 		return input
+	case !f.Free() && f.Action != fight.Prejump:
+		t.jumping = false
 	case !f.Airborne():
 		return fight.Up
 	case f.Velocity.Y <= 0:
@@ -122,10 +131,11 @@ func (t *trial) draw(s surface) {
 			again()
 		}}
 	}
-	s.fill(paint.RGB(darkColour).Fade(0.85), rect{236, 128, 808, 36})
-	s.buttons(rect{240, 132, 110.8, 28},
+	s.fill(paint.RGB(darkColour).Fade(0.85), rect{174, 128, 932, 36})
+	s.buttons(rect{178, 132, 112, 28},
 		button{label: "Back (Esc)", press: func() { t.leave(s.Editor) }},
 		button{label: "Again (Enter)", press: again},
+		button{label: "From here", press: func() { t.perform(s.Editor) }},
 		button{label: "Slow", lit: t.slow, press: func() { t.slow = !t.slow }},
 		behave("Stands", training.Stand), behave("Crouches", training.Crouch), behave("Jumps", training.Jump),
 		button{label: "Blocks", lit: options.Block == training.Always, press: func() {

@@ -13,6 +13,8 @@ import (
 	"github.com/backstep/backstep/game/client/internal/paint"
 )
 
+const leastZoom, mostZoom = 0.1, 8
+
 // view places the picture of the fighter.
 type view struct {
 	// feet is on the screen, and zoom is the size there of a centimetre.
@@ -20,7 +22,29 @@ type view struct {
 	zoom float64
 }
 
-func newView() view { return view{paint.V(500, 470), 2} }
+// fitView shows the fighter and all of the move's boxes, at the same scale for most moves.
+func (e *Editor) fitView() {
+	const margin = 24
+	feet, zoom, r := paint.V(500, 470), 2.0, viewRect()
+	move, own := e.Document.Move(e.Move), paint.Scaled(paint.V(0, -e.altitude()), 1, -1)
+	boxes := move.Body
+	for i := range move.Entries {
+		boxes = append(boxes, move.Entries[i].Boxes...)
+	}
+	var low, high paint.Vec // from the feet, with y down
+	for i := range boxes {
+		b := onScreen(&boxes[i], own)
+		low, high = paint.V(min(low.X, b.x), min(low.Y, b.y)), paint.V(max(high.X, b.x+b.width), max(high.Y, b.y+b.height))
+	}
+	zoom = max(min(zoom, (r.width-2*margin)/(high.X-low.X), (r.height-2*margin)/(high.Y-low.Y)), leastZoom)
+	feet.X = paint.Clamp(feet.X, r.x+margin-low.X*zoom, inspectorLeft-margin-high.X*zoom)
+	feet.Y = paint.Clamp(feet.Y, r.y+margin-low.Y*zoom, timelineTop-margin-high.Y*zoom)
+	e.view = view{feet, zoom}
+}
+
+func (e *Editor) altitude() float64 {
+	return artexport.Altitude(e.Document.Fighter(), e.data()).Float()
+}
 
 func viewRect() rect { return between(listRight, toolbarFoot, inspectorLeft, timelineTop) }
 
@@ -29,7 +53,7 @@ func (v *view) world() paint.Space { return paint.Scaled(v.feet, v.zoom, -v.zoom
 
 // zoomAt keeps a point of the screen still.
 func (v *view) zoomAt(at paint.Vec, notches float64) {
-	zoom := paint.Clamp(v.zoom*math.Pow(0.87, notches), 0.25, 8)
+	zoom := paint.Clamp(v.zoom*math.Pow(0.87, notches), leastZoom, mostZoom)
 	v.feet, v.zoom = at.Step(v.feet.Sub(at), zoom/v.zoom), zoom
 }
 
@@ -54,8 +78,7 @@ func (s surface) drawView(move *document.Move) {
 		drag:  func(by, _ paint.Vec) { s.view.feet = feet.Add(by) },
 		wheel: func(notches float64) { s.view.zoomAt(s.pointer.at, notches) },
 	})
-	altitude := artexport.Altitude(s.Document.Fighter(), s.data()).Float()
-	own := s.view.world().Nest(paint.Scaled(paint.V(0, altitude), 1, 1))
+	own := s.view.world().Nest(paint.Scaled(paint.V(0, s.altitude()), 1, 1))
 	if pose, scale, found := s.pose(); found && s.mode == poseMode && !s.playing {
 		s.drawPose(move, &pose, own, scale)
 		return

@@ -117,10 +117,7 @@ func (d *Document) Preview(edits []Edit) error {
 		d.Cancel()
 		d.pending = step{file: f, before: f.now}
 	}
-	version := d.pending.before
-	if len(version.Bytes()) == 0 { // a fighter needs no art.toml until a pose is changed
-		version = tomledit.Parse([]byte("format = 1\n"))
-	}
+	version := orBlank(d.pending.before)
 	for _, edit := range edits {
 		var err error
 		if version, err = edit.set(version, edit.Literal); err != nil {

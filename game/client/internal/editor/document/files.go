@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"testing/fstest"
 
 	"github.com/backstep/backstep/game/client/internal/editor/tomledit"
+	"github.com/backstep/backstep/game/internal/datafile"
 )
 
 // maxFileBytes is above the limit of every format, so that the loader is the one to refuse a large file.
@@ -33,14 +35,22 @@ func (f *file) readOnly() error {
 }
 
 func (f *file) read(files fs.FS) (*tomledit.File, error) {
-	info, err := fs.Stat(files, f.name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return tomledit.Parse(nil), nil
-	} else if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileBytes) {
-		return nil, fmt.Errorf("%s is not a regular file of at most %d KiB", f.name, maxFileBytes>>10)
+	data, err := datafile.ReadFile(files, f.name, maxFileBytes)
+	if len(data) > maxFileBytes {
+		err = fmt.Errorf("it is larger than %d KiB", maxFileBytes>>10)
 	}
-	data, err := fs.ReadFile(files, f.name)
-	return tomledit.Parse(data), err
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read %s: %w", cmp.Or(f.path, f.name), err)
+	}
+	return tomledit.Parse(data), nil
+}
+
+// orBlank stands in for a missing file, since a fighter needs no art.toml until a pose is changed.
+func orBlank(version *tomledit.File) *tomledit.File {
+	if len(version.Bytes()) == 0 {
+		return tomledit.Parse([]byte("format = 1\n"))
+	}
+	return version
 }
 
 // editedFS is the content with the unsaved files in place of those on disk.
@@ -52,8 +62,8 @@ type editedFS struct {
 func (d *Document) edited() fs.FS {
 	files := editedFS{d.stack.FS(), fstest.MapFS{}}
 	for _, f := range d.files {
-		if f.unsaved() && len(f.now.Bytes()) > 0 {
-			files.unsaved[f.name] = &fstest.MapFile{Data: f.now.Bytes()}
+		if f.unsaved() {
+			files.unsaved[f.name] = &fstest.MapFile{Data: orBlank(f.now).Bytes()}
 		}
 	}
 	return files
@@ -188,7 +198,6 @@ func (d *Document) Save(despiteProblems bool) error {
 		}
 		f.saved = f.now
 	}
-	d.checkArt() // an art.toml that was made and then undone has just gone
 	d.noteSaved()
 	return nil
 }

@@ -125,6 +125,8 @@ func (f *File) add(table *Node, path Path, known int, literal string) (*File, er
 		return f.splice(in.end, 0, " "+pair+" ")
 	case in.inline:
 		return f.splice(in.end, 0, ", "+pair)
+	case in.empty: // the top of a file that begins with a header
+		return f.splice(len(f.text)-len(bytes.TrimPrefix(f.text, []byte("\ufeff"))), 0, pair+newline)
 	}
 	indent := indentation.Find(f.text[bytes.LastIndexByte(f.plain[:in.last], '\n')+1:])
 	return f.splice(in.end+len(restOfLine.Find(f.text[in.end:])), 0, newline+string(indent)+pair)
@@ -162,7 +164,7 @@ func (m *merger) merge(path Path, base, ours, theirs *Node) bool {
 		})
 	case ours == nil || theirs.Inline() != base.Inline(): // a list whose items have moved cannot be followed by index
 		return false
-	case ours.IsList() && base != nil:
+	case ours.IsList() && len(ours.items) == len(base.Items()):
 		for i, item := range ours.items {
 			if !m.merge(path.Item(i), base.Find(Path{}.Item(i)...), item, theirs.Find(Path{}.Item(i)...)) {
 				return false
