@@ -98,16 +98,36 @@ func (l *Library) Reload(fsys fs.FS) (*Library, error) {
 	}
 	loaded := &Library{theme, sounds, fighters, stages, sharedFighter, sharedStage, d.images.used, d.read, d.soundFiles}
 	for _, fighter := range append(slices.Collect(maps.Values(fighters)), sharedFighter) {
-		for _, entity := range fighter.Entities {
-			if entity.Fighter != "" {
-				entity.Body = loaded.Fighter(entity.Fighter)
-			}
-		}
+		loaded.findBodies(fighter)
 	}
 	for _, f := range d.read {
 		f.folder = nil // which would keep the last library's images alive
 	}
 	return loaded, nil
+}
+
+func (l *Library) findBodies(fighter *Fighter) {
+	for _, entity := range fighter.Entities {
+		if entity.Fighter != "" {
+			entity.Body = l.Fighter(entity.Fighter)
+		}
+	}
+}
+
+// ReloadFighter is a quick Reload for when only one fighter's art.toml, at a path, has changed. Other fighters'
+// entities that have this one's body keep the old one.
+func (l *Library) ReloadFighter(fsys fs.FS, name, path string) (*Library, error) {
+	d := newFolder(fsys, l.images)
+	fighter, err := load(d, path, func(f *file) *Fighter { return readFighter(f, l.sharedFighter) })
+	if err != nil {
+		return nil, err
+	}
+	fighter.Sprites = l.Fighter(name).Sprites
+	loaded := *l
+	loaded.fighters = maps.Clone(l.fighters)
+	loaded.fighters[name] = fighter
+	loaded.findBodies(fighter)
+	return &loaded, nil
 }
 
 // Display returns a name from the data files as it is shown.

@@ -56,13 +56,13 @@ func (e *Editor) save(despiteProblems bool, then func()) {
 		resolve := func(keepOurs bool) func() {
 			return func() {
 				if copies, err := e.Document.Resolve(keepOurs); !e.warn(err) {
-					e.Log("The other version is kept as " + strings.Join(copies, " and "))
 					e.save(despiteProblems, then)
+					e.tell("The other version is in %s", strings.Join(copies, " and "))
 				}
 			}
 		}
 		e.ask("Another program has changed the same values",
-			"Choose the version of "+strings.Join(e.Document.Conflicts(), " and ")+" to go on with. The other is kept beside it, with a name that ends in .copy.",
+			"Choose the version of "+strings.Join(e.Document.Conflicts(), " and ")+" to go on with. The other is kept beside it as a copy.",
 			button{label: "Use mine", press: resolve(true)}, button{label: "Use theirs", press: resolve(false)})
 	case errors.Is(err, document.ErrProblems):
 		e.ask("backstep check would refuse this", e.Document.Problems()[0], button{label: "Save anyway", press: func() { e.save(true, then) }})

@@ -43,6 +43,8 @@ func newDesigner(t *testing.T, content fs.FS, fighter string) *designer {
 	return d
 }
 
+func format2() fs.FS { return os.DirFS("../../../roster/testdata/format2") }
+
 func (d *designer) step(now controls.Snapshot) {
 	d.open = d.Update(now, frameTime)
 	d.canvas.Clear()
@@ -125,22 +127,23 @@ func TestUnsavedChangesOutliveEveryWayOfClosing(t *testing.T) {
 	assert.Equal(t, before, d.files("moves.toml"))
 }
 
-func TestTheDummyTakesTheUnsavedDamageOfGroundAndAirMoves(t *testing.T) {
-	d := newDesigner(t, assets.Classic(), "ash")
-	for move, damage := range map[string]int32{"stand_light": 34, "jump_heavy": 94} {
+func TestTheDummyTakesTheUnsavedDamageOfGroundAirAndEntityMoves(t *testing.T) {
+	d := newDesigner(t, format2(), "morrow")
+	for _, move := range []string{"jab", "air_slam", "drone_shock"} {
 		d.click(move)
+		before := d.data().Hits[0].Damage
 		d.drag("hit damage", paint.V(20, 0))
 		d.key(controls.Enter)
 		for range 90 {
 			d.Update(controls.Snapshot{}, frameTime)
 		}
-		assert.Equal(t, damage, d.trial.session.Stats().Sides[0].Best, move)
+		assert.Equal(t, before+4, d.trial.session.Stats().Sides[0].Best, move)
 		d.click("Back (Esc)")
 	}
 }
 
 func TestEveryMoveOfAFormat2FighterShowsItsBoxesWithinReach(t *testing.T) {
-	d := newDesigner(t, os.DirFS("../../../roster/testdata/format2"), "morrow")
+	d := newDesigner(t, format2(), "morrow")
 	for range d.list.order {
 		for range modeNames() {
 			d.key("tab")

@@ -91,8 +91,9 @@ func (s surface) drawStatus() {
 		s.label(badColour, paint.Left, rect{10, r.y, screenWidth - 20, r.height}, s.status)
 		return
 	}
-	s.label(dimColour, paint.Left, rect{10, r.y, 740, r.height}, hint)
-	s.label(textColour, paint.Right, between(760, r.y, screenWidth-10, screenHeight), s.status)
+	room := screenWidth - 40 - s.c.Width(textStyle(textColour, paint.Right), s.status)
+	s.label(dimColour, paint.Left, rect{10, r.y, max(room, 0), r.height}, hint)
+	s.label(textColour, paint.Right, rect{10, r.y, screenWidth - 20, r.height}, s.status)
 }
 
 func (s surface) drawProblems() {

@@ -53,12 +53,18 @@ func (t *trial) demonstrate(e *Editor) {
 	d := t.session.Duel()
 	fighter := d.Data.Fighters[0]
 	move, apart := &fighter.Moves[t.move], d.Data.Stage.Start
-	if push := fighter.Bodies[roster.Standing].Push; len(move.Hits) > 0 || move.Throw != nil {
+	if push := fighter.Bodies[roster.Standing].Push; move.Entity == 0 && (len(move.Hits) > 0 || move.Throw != nil) {
 		apart = 2 * push.Right
 	}
 	d.State.Fighters[0].Position.X, d.State.Fighters[1].Position.X = -apart/2, apart/2
 	t.picture.Cut(&d.State)
 	t.perform(e)
+	for slot := range d.State.Entities[0] {
+		if entity := &d.State.Entities[0][slot]; entity.Kind != 0 && entity.Move == t.move && len(move.Hits) > 0 {
+			box, target := move.Hits[0].Boxes[0], fighter.Bodies[roster.Standing].Push
+			entity.Position = roster.Vec{X: apart/2 - (box.Left+box.Right)/2, Y: max(target.Top-box.Top, 0)}
+		}
+	}
 }
 
 // perform makes the move from where the fighter is, if they are free.

@@ -105,7 +105,9 @@ func (s surface) drawGrid() {
 	for x := first(r.x - s.view.feet.X); world.Place(paint.V(x, 0)).X < inspectorLeft; x += pitch {
 		at := world.Place(paint.V(x, 0)).X
 		s.fill(line, rect{at, r.y, 1, r.height})
-		s.label(dimColour, paint.Left, rect{at + 4, timelineTop - rowHeight, 50, rowHeight}, fmt.Sprint(int(x)))
+		if at+40 < inspectorLeft {
+			s.label(dimColour, paint.Left, rect{at + 4, timelineTop - rowHeight, 50, rowHeight}, fmt.Sprint(int(x)))
+		}
 	}
 	for y := max(first(s.view.feet.Y-timelineTop), pitch); world.Place(paint.V(0, y)).Y > r.y; y += pitch {
 		at := world.Place(paint.V(0, y)).Y

@@ -3,7 +3,6 @@
 package document
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/editor/tomledit"
-	"github.com/backstep/backstep/game/combo"
 	"github.com/backstep/backstep/game/internal/datafile"
 	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/roster"
@@ -36,7 +34,6 @@ type Document struct {
 	undo, redo         []step
 	// pending is the change that is being previewed, if it has a file.
 	pending                                  step
-	roster                                   *roster.Roster
 	dataProblems, artProblems, comboProblems []string
 }
 
@@ -58,14 +55,11 @@ func Open(stack pack.Stack, fighter string) (*Document, error) {
 		return nil, err
 	}
 	d := &Document{stack: stack, fighter: match.Fighters[0].Name, Match: match, Saved: match, Art: new(art.Library)}
-	if len(match.Fighters[0].Moves) == 0 {
-		return nil, fmt.Errorf("%s has no moves to edit; add one to moves.toml", d.fighter)
-	}
 	if err := d.openFiles(); err != nil {
 		return nil, err
 	}
-	if d.checkAll(); len(d.artProblems) > 0 {
-		return nil, errors.New(strings.Join(d.artProblems, "\n"))
+	if d.checkAll(); len(d.dataProblems)+len(d.artProblems) > 0 {
+		return nil, errors.New(strings.Join(d.Problems(), "\n"))
 	}
 	return d, nil
 }
@@ -124,14 +118,18 @@ func (d *Document) Preview(edits []Edit) error {
 			return fmt.Errorf("%s: %w", f.path, err)
 		}
 	}
-	d.show(f, version)
+	if !f.now.Equal(version) {
+		f.now = version
+		d.checkQuickly(f)
+	}
 	return nil
 }
 
 // Cancel takes the preview back.
 func (d *Document) Cancel() {
-	if d.pending.file != nil {
-		d.show(d.pending.file, d.pending.before)
+	if f := d.pending.file; f != nil {
+		f.now = d.pending.before
+		d.check(f)
 	}
 	d.pending = step{}
 }
@@ -139,13 +137,14 @@ func (d *Document) Cancel() {
 // Commit makes the preview one step of the history, and reports whether it changed anything.
 func (d *Document) Commit(name string) bool {
 	done := d.pending
-	d.pending = step{}
 	if done.file == nil || done.before.Equal(done.file.now) {
+		d.Cancel()
 		return false
 	}
+	d.pending = step{}
 	done.name, done.after = name, done.file.now
 	d.undo, d.redo = append(d.undo[max(len(d.undo)+1-maxUndo, 0):], done), nil
-	d.checkCombos()
+	d.check(done.file)
 	return true
 }
 
@@ -163,75 +162,10 @@ func (d *Document) reverse(from, to *[]step) string {
 	last := (*from)[len(*from)-1]
 	*from = (*from)[:len(*from)-1]
 	*to = append(*to, step{last.name, last.file, last.after, last.before})
-	d.show(last.file, last.before)
-	d.checkCombos()
+	last.file.now = last.before
+	d.check(last.file)
 	return last.name
 }
 
 // History returns how many steps can be undone and redone.
 func (d *Document) History() (undo, redo int) { return len(d.undo), len(d.redo) }
-
-func (d *Document) show(f *file, version *tomledit.File) {
-	same := f.now.Equal(version)
-	switch f.now = version; {
-	case same:
-	case f == d.looks:
-		d.checkArt()
-	default:
-		d.checkData()
-	}
-}
-
-// Problems returns what check would refuse, each with its file and line.
-func (d *Document) Problems() []string {
-	return slices.Concat(d.dataProblems, d.artProblems, d.comboProblems)
-}
-
-// Loads reports whether Match is made from the files as they are now.
-func (d *Document) Loads() bool { return len(d.dataProblems) == 0 }
-
-func (d *Document) checkAll() {
-	d.checkData()
-	d.checkArt()
-	d.checkCombos()
-}
-
-func (d *Document) checkData() {
-	content, err := roster.Load(d.edited())
-	var match *roster.Match
-	if err == nil {
-		match, err = content.Match(d.fighter, d.fighter, content.Stages()[0])
-	}
-	if err == nil && len(match.Fighters[0].Moves) == 0 {
-		match, err = nil, fmt.Errorf("%s: there are no moves to edit; add one", d.moves.name)
-	}
-	d.roster, d.Match, d.dataProblems = content, cmp.Or(match, d.Match), d.locate(err)
-}
-
-func (d *Document) checkArt() {
-	library, err := d.Art.Reload(d.edited())
-	d.Art, d.artProblems = cmp.Or(library, d.Art), d.locate(err)
-}
-
-func (d *Document) checkCombos() {
-	if d.comboProblems = nil; d.roster == nil {
-		return
-	}
-	if _, problems := combo.Check(d.edited(), d.roster); len(problems) > 0 {
-		d.comboProblems = d.locate(&roster.InvalidError{Problems: problems})
-	}
-}
-
-// locate returns the lines of an error, with paths that the user can open.
-func (d *Document) locate(err error) (lines []string) {
-	if err == nil {
-		return nil
-	}
-	for line := range strings.SplitSeq(err.Error(), "\n") {
-		if name, rest, found := strings.Cut(line, ":"); found && !strings.Contains(name, " ") {
-			line = d.stack.Locate(name) + ":" + rest
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}

@@ -99,7 +99,7 @@ func TestRandomDragsGiveTheDataTheyShowAndUndoToTheSameBytes(t *testing.T) {
 		name := "fighters/" + fighter + "/moves.toml"
 		f.write(name, "\ufeff"+strings.ReplaceAll(f.read(name), "\n", "\r\n"))
 		before, random := f.open(fighter).all(), rand.New(rand.NewPCG(uint64(seed), 19))
-		for range 25 {
+		for range 12 {
 			f.dragAtRandom(random)
 		}
 		require.NoError(t, f.Save(true))

@@ -57,30 +57,37 @@ func orBlank(version *tomledit.File) *tomledit.File {
 type editedFS struct {
 	stored  fs.FS
 	unsaved fstest.MapFS
+	// only, if set, is a folder that is listed without those beside it.
+	only string
 }
 
-func (d *Document) edited() fs.FS {
-	files := editedFS{d.stack.FS(), fstest.MapFS{}}
+func (d *Document) edited() editedFS {
+	files := editedFS{stored: d.stack.FS(), unsaved: fstest.MapFS{}}
 	for _, f := range d.files {
 		if f.unsaved() {
-			files.unsaved[f.name] = &fstest.MapFile{Data: orBlank(f.now).Bytes()}
+			files.hold(f)
 		}
 	}
 	return files
 }
 
-func (e editedFS) holder(name string) fs.FS {
+func (e editedFS) hold(f *file) { e.unsaved[f.name] = &fstest.MapFile{Data: orBlank(f.now).Bytes()} }
+
+func (e editedFS) source(name string) fs.FS {
 	if e.unsaved[name] != nil {
 		return e.unsaved
 	}
 	return e.stored
 }
 
-func (e editedFS) Open(name string) (fs.File, error)     { return e.holder(name).Open(name) }
-func (e editedFS) Stat(name string) (fs.FileInfo, error) { return fs.Stat(e.holder(name), name) }
+func (e editedFS) Open(name string) (fs.File, error)     { return e.source(name).Open(name) }
+func (e editedFS) Stat(name string) (fs.FileInfo, error) { return fs.Stat(e.source(name), name) }
 
 func (e editedFS) ReadDir(name string) ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(e.stored, name)
+	if e.only != "" && name == path.Dir(e.only) {
+		entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() != path.Base(e.only) })
+	}
 	added, _ := e.unsaved.ReadDir(name) // most folders have none
 	for _, entry := range added {
 		if !slices.ContainsFunc(entries, func(old fs.DirEntry) bool { return old.Name() == entry.Name() }) {
