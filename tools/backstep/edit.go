@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os/signal"
+	"syscall"
 
 	"github.com/backstep/backstep/game/client"
 	"github.com/backstep/backstep/game/profile"
@@ -45,7 +47,9 @@ func (c *editCommand) Run(env *cli.Env) error {
 		return cli.Usage(fmt.Errorf("%w; name one with --profile", err))
 	}
 	options.Log = func(line string) { env.Logf("%s", line) }
-	if err := editor.Run(env.Context, options); err != nil {
+	ctx, stop := signal.NotifyContext(env.Context, syscall.SIGHUP) // closing the terminal must not lose unsaved changes
+	defer stop()
+	if err := editor.Run(ctx, options); err != nil {
 		return err
 	}
 	return cli.Report(env, struct {
