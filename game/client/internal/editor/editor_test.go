@@ -105,6 +105,19 @@ func TestDragsAndKeysChangeTheFrameDataAndTheFile(t *testing.T) {
 	assert.Equal(t, want, d.files("*"))
 }
 
+func TestTheSpineAndThePropFollowTheMouse(t *testing.T) {
+	d := newDesigner(t, assets.Classic(), "wren")
+	d.click("Pose")
+	d.click("windup")
+	before, _, _ := d.pose()
+	d.drag("lean", paint.V(20, 0))
+	d.drag("prop", paint.V(-20, -30))
+	after, _, _ := d.pose()
+	assert.InDelta(t, before.Lean+13, after.Lean, 2)
+	moved := d.view.world().Nest(d.animator.PoseSpace(&after.Pose)).Turn(after.PropTip().Sub(before.PropTip()))
+	assert.Less(t, moved.Sub(paint.V(-20, -30)).Len(), 4.0)
+}
+
 func TestUnsavedChangesOutliveEveryWayOfClosing(t *testing.T) {
 	d := newDesigner(t, assets.Classic(), "ash")
 	before := d.files("moves.toml")

@@ -60,7 +60,7 @@ func (t *trial) demonstrate(e *Editor) {
 	t.picture.Cut(&d.State)
 	t.perform(e)
 	for slot := range d.State.Entities[0] {
-		if entity := &d.State.Entities[0][slot]; entity.Kind != 0 && entity.Move == t.move && len(move.Hits) > 0 {
+		if entity := &d.State.Entities[0][slot]; entity.Kind != 0 && entity.Move == t.move && len(move.Hits) > 0 && len(move.Hits[0].Boxes) > 0 {
 			box, target := move.Hits[0].Boxes[0], fighter.Bodies[roster.Standing].Push
 			entity.Position = roster.Vec{X: apart/2 - (box.Left+box.Right)/2, Y: max(target.Top-box.Top, 0)}
 		}

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -11,9 +12,11 @@ import (
 // Pose is one of the fighter's poses. A change to one that they share with others goes in their own art.toml.
 type Pose struct {
 	art.Pose
-	Name    string
-	Joints  []Joint
-	Numbers []Number
+	Name        string
+	Joints      []Joint
+	Numbers     []Number
+	prop        Ref
+	propWritten bool
 }
 
 // Joint is the hip, a wrist or a sole.
@@ -30,7 +33,7 @@ type Joint struct {
 // Pose returns the pose of a name.
 func (d *Document) Pose(name string) Pose {
 	pose, table := d.Art.Fighter(d.fighter).Poses[name], Ref{file: d.looks}.Key("pose", name)
-	p := Pose{Pose: pose, Name: name}
+	p := Pose{Pose: pose, Name: name, prop: table.Key("prop"), propWritten: table.Key("prop").Node() != nil}
 	joint := func(name, key string, at paint.Vec, pair *[2]paint.Vec, side int) {
 		p.Joints = append(p.Joints, Joint{name, at, table.Key(key), table.Key(key).Node() != nil, pair, side})
 	}
@@ -49,6 +52,19 @@ func (d *Document) Pose(name string) Pose {
 // Number returns the one of Numbers that has a name.
 func (p *Pose) Number(name string) Number {
 	return p.Numbers[slices.IndexFunc(p.Numbers, func(n Number) bool { return n.Name == name })]
+}
+
+// PropTip returns where the prop's front end is.
+func (p *Pose) PropTip() paint.Vec {
+	return p.Hands[art.Near].Step(paint.Heading(p.PropAngle), p.PropReach)
+}
+
+// DragProp returns the edits that move the prop's tip, which turns it and slides it through the hand.
+func (p *Pose) DragProp(by paint.Vec, length float64) []Edit {
+	from := p.PropTip().Sub(p.Hands[art.Near])
+	turn, slide := math.Remainder(from.Add(by).Angle()-from.Angle(), 360), from.Add(by).Len()-from.Len()
+	prop := Joint{At: paint.V(p.PropAngle, p.PropReach), key: p.prop, written: p.propWritten}
+	return prop.Drag(paint.V(math.Round(turn), min(math.Round(slide), max(length-p.PropReach, 0))))
 }
 
 // Drag returns the edits that move the joint.
