@@ -71,9 +71,9 @@ func playAmongSixteen(t *testing.T, length time.Duration) {
 		require.ErrorIs(t, w.member("lan", 16, frames).tryJoin("full"), netplay.ErrFull)
 		spectator := w.member("rtt=120ms", 0, 0).watch("full")
 
-		changes := 0
-		for since := time.Now(); time.Since(since) < length-8*second; changes++ {
-			time.Sleep(min(length/8, 20*second))
+		changes, spacing := 0, min(length/8, 20*second)
+		for since := time.Now(); time.Since(since)+spacing < length-5*second; changes++ {
+			time.Sleep(spacing)
 			former := guests[changes%3]
 			if changes%2 == 0 {
 				guests[changes%3] = former.crash().join("full")

@@ -2,6 +2,7 @@ package adversary_test
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -315,6 +316,12 @@ func (p *player) SendingPieces() bool { return false }
 
 // Congested implements room.Conn.
 func (p *player) Congested() bool { return false }
+
+// Chunks implements room.Conn.
+func (p *player) Chunks() (asked, unacknowledged int) { return 0, 0 }
+
+// Address implements room.Conn.
+func (p *player) Address() netip.Addr { return netip.Addr{} }
 
 // Closing implements room.Conn.
 func (p *player) Closing() bool { return false }
