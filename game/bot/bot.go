@@ -2,7 +2,8 @@
 //
 // A bot plays through the same inputs as a person. It knows its own fighter's state at once, but
 // sees the opponent only as they were a reaction time ago and never sees their inputs, so whatever
-// is too fast for a person to react to, it has to guess.
+// is too fast for a person to react to, it has to guess. It remembers what it has seen in the match, and
+// when the opponent repeats themselves, it expects more of the same and answers that.
 package bot
 
 import (
@@ -23,20 +24,22 @@ const (
 
 func (l Level) String() string { return [...]string{"easy", "normal", "hard"}[min(l, Hard)] }
 
-// skill is what differs between levels. All but the frames are chances in a hundred.
+// skill is what differs between levels. All but the frames and repeats are chances in a hundred.
 type skill struct {
 	reactionFrames int32
 	// pauseFrames is the longest that the bot waits between two decisions.
 	pauseFrames                   int
 	guard, antiAir, punish, combo int
-	tech, motion, mash            int
+	tech, motion, mash, hesitate  int
+	// repeats is how many repeated moves it takes to notice a habit, and adapt the chance of then answering it.
+	repeats, adapt int
 }
 
 func (l Level) skill() skill {
 	return [...]skill{
-		{reactionFrames: 28, pauseFrames: 30, guard: 35, antiAir: 20, punish: 20, combo: 25, tech: 10, motion: 30, mash: 20},
-		{reactionFrames: 20, pauseFrames: 12, guard: 70, antiAir: 55, punish: 60, combo: 65, tech: 30, motion: 70, mash: 6},
-		{reactionFrames: 15, pauseFrames: 3, guard: 95, antiAir: 85, punish: 95, combo: 95, tech: 45, motion: 100, mash: 1},
+		{reactionFrames: 28, pauseFrames: 30, guard: 35, antiAir: 20, punish: 20, combo: 25, tech: 10, motion: 30, mash: 20, hesitate: 11, repeats: 18, adapt: 15},
+		{reactionFrames: 20, pauseFrames: 12, guard: 70, antiAir: 55, punish: 60, combo: 65, tech: 30, motion: 70, mash: 6, repeats: 12, adapt: 60},
+		{reactionFrames: 15, pauseFrames: 3, guard: 95, antiAir: 85, punish: 95, combo: 95, tech: 45, motion: 100, mash: 1, repeats: 8, adapt: 100},
 	}[min(l, Hard)]
 }
 
@@ -52,14 +55,23 @@ type Bot struct {
 	skill           skill
 	random          fixed.Rand
 
-	// memory holds the opponent as they were on the last frames, by the count of calls.
-	memory [memoryFrames]sighting
+	// memory holds the fight as it was on the last frames, by the count of calls.
+	memory [memoryFrames]fight.State
 	calls  int32
 	// me is the bot's fighter now, and them the opponent as they were one reaction time ago.
 	me, them *fight.Fighter
 	// state holds me, and seen holds them.
 	state *fight.State
-	seen  *sighting
+	seen  *fight.State
+
+	habits habits
+	// planEnds is the call until which the bot keeps to its answer to a habit.
+	planEnds int32
+	// These four are working space for answer, kept to save allocations.
+	guesses     []guess
+	trial       guess
+	trialScript []heldInput
+	planBuffer  []plan
 
 	controller controller
 	// sharedRoll is a random percentage that is redrawn a few times a second. Decisions that come up on every
@@ -97,9 +109,13 @@ func (b *Bot) Input(s *fight.State) fight.Input {
 }
 
 func (b *Bot) observe(s *fight.State) {
-	b.memory[b.calls%memoryFrames] = sighting{s.Fighters[1-b.side], s.Entities[1-b.side]}
+	b.memory[b.calls%memoryFrames] = *s
+	before := b.seen
 	b.state, b.seen = s, &b.memory[max(b.calls-b.skill.reactionFrames, 0)%memoryFrames]
-	b.me, b.them = &s.Fighters[b.side], &b.seen.fighter
+	b.me, b.them = &s.Fighters[b.side], &b.seen.Fighters[1-b.side]
+	if b.calls > b.skill.reactionFrames {
+		b.habits.watch(b.theirData, 1-b.side, before, b.seen)
+	}
 	const sharedRollFrames = 40
 	if b.calls%sharedRollFrames == 0 {
 		b.sharedRoll = b.random.IntN(100)
@@ -120,7 +136,7 @@ func (b *Bot) decide() {
 	if b.me.Free() && b.controller.settling > 0 {
 		return
 	}
-	if b.me.Action >= fight.Blockstun && b.escape() {
+	if b.me.Action >= fight.Blockstun && b.escape() || b.answer() {
 		return
 	}
 	switch b.me.Action {

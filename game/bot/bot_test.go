@@ -43,10 +43,10 @@ type series struct {
 	watch func(m *roster.Match, before, after *fight.State)
 }
 
-func builtin(t *testing.T) *roster.Roster {
-	t.Helper()
+func builtin(tb testing.TB) *roster.Roster {
+	tb.Helper()
 	content, err := roster.Builtin()
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	return content
 }
 

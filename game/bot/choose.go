@@ -126,12 +126,17 @@ func damage(move *roster.Move) int {
 	return int(min(total, most))
 }
 
+// comboDamage is a rough figure for a move and whatever it can be cancelled into.
+func comboDamage(move *roster.Move) int {
+	if len(move.Cancels) > 0 && move.Kind == roster.Normal {
+		return 2 * damage(move)
+	}
+	return damage(move)
+}
+
 // hitWeight weighs a move that is sure to connect.
 func hitWeight(move *roster.Move) int {
-	points := damage(move)
-	if len(move.Cancels) > 0 && move.Kind == roster.Normal {
-		points *= 2
-	}
+	points := comboDamage(move)
 	return 1 + points*points/16
 }
 

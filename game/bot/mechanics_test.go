@@ -6,16 +6,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backstep/backstep/assets"
 	"github.com/backstep/backstep/game/bot"
 	"github.com/backstep/backstep/game/fight"
-	"github.com/backstep/backstep/game/roster"
 )
 
 func TestBotsUseAnotherGamesMechanicsAndEntities(t *testing.T) {
-	content, err := roster.Load(assets.Pack("skyline"))
-	require.NoError(t, err)
-	m, err := content.Match("kestrel", "morrow", "skybridge")
+	m, err := skyline(t).Match("kestrel", "morrow", "skybridge")
 	require.NoError(t, err)
 	used := map[string]bool{}
 	for seed := range uint64(3) {

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"math"
 	"slices"
 
 	"github.com/backstep/backstep/game/fight"
@@ -10,22 +11,20 @@ import (
 // A trajectory cannot follow an expression, a branch or an entity. For those the bot plays the fight
 // forward on a copy, in which the opponent is as it last saw them and presses nothing.
 
-// sighting is the opponent's side of the state on one frame.
-type sighting struct {
-	fighter  fight.Fighter
-	entities [roster.MaxEntities]fight.Entity
+// forgetInputs removes from a fighter what the screen does not show.
+func forgetInputs(f *fight.Fighter) {
+	f.Pad, f.Buffer, f.BufferAge = fight.Pad{}, roster.Set{}, 0
+	for i := range f.Pad.Runs {
+		f.Pad.Runs[i] = fight.StickRun{Direction: neutral, Facing: f.Facing, Frames: math.MaxUint8}
+	}
 }
 
 // believed returns the state as the bot knows it.
 func (b *Bot) believed() fight.State {
 	s := *b.state
-	pad := fight.Pad{Runs: b.them.Pad.Runs}
-	for i := range pad.Runs {
-		pad.Runs[i].Direction, pad.Runs[i].Buttons = neutral, 0
-	}
 	them := &s.Fighters[1-b.side]
-	*them, s.Entities[1-b.side] = *b.them, b.seen.entities
-	them.Pad, them.Buffer = pad, roster.Set{}
+	*them, s.Entities[1-b.side] = *b.them, b.seen.Entities[1-b.side]
+	forgetInputs(them)
 	// What was seen may be half of a throw that is over.
 	if them.Action == fight.Held || b.me.Action == fight.Held {
 		them.Action, s.Fighters[b.side].Action = fight.Stand, fight.Stand
@@ -81,7 +80,7 @@ func (b *Bot) entityThreat() (expectedHit, bool) {
 	active := func(e fight.Entity) bool {
 		return e.Kind != 0 && (e.Move != e.Data(b.theirData).Idle || b.theirData.Moves[e.Move].Active.First > 0)
 	}
-	if !slices.ContainsFunc(b.seen.entities[:], active) {
+	if !slices.ContainsFunc(b.seen.Entities[1-b.side][:], active) {
 		return expectedHit{}, false
 	}
 	s := b.believed()

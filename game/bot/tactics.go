@@ -190,6 +190,10 @@ func (b *Bot) playNeutral() {
 	them := b.opponent()
 	distance := b.distance(them)
 	b.punishing = false
+	if b.skill.hesitate > 0 && b.chance(b.skill.hesitate) {
+		b.controller.hold(neutral, b.skill.pauseFrames)
+		return
+	}
 	if b.chance(b.skill.mash) {
 		b.attempt(them, func(option) int { return 1 })
 		return

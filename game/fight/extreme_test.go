@@ -23,6 +23,10 @@ func exercise(t *testing.T, m *roster.Match, seed uint64) {
 		if seed%2 == 0 {
 			inputs[1] = computer.Input(&s)
 		}
+		if seed%8 == 0 {
+			// A habit makes the bot play the fight forward from states that it has guessed.
+			inputs[0] = fight.Input(s.Frame%2) * fight.Light << (seed / 8 % 4)
+		}
 		s.Step(m, inputs)
 		if fault := outOfRange(&s, m); fault != "" {
 			t.Fatalf("seed %d, frame %d: %s\n%+v\n%s", seed, s.Frame, fault, s, m.Encode())

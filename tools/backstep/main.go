@@ -30,6 +30,7 @@ type commands struct {
 	Upgrade  upgradeCommand  `cmd:"" help:"Rewrite an assets folder's gameplay files in the newest format."`
 	Frames   framesCommand   `cmd:"" help:"Print a fighter's frame data."`
 	Edit     editCommand     `cmd:"" help:"Edit a fighter's boxes, timing and poses with the mouse."`
+	Spar     sparCommand     `cmd:"" help:"Play matches between bots in virtual time, to see the balance."`
 	Sheet    sheetCommand    `cmd:"" help:"Draw every move of a fighter, with its boxes, as a PNG."`
 	Bake     bakeCommand     `cmd:"" help:"Turn a fighter's skeleton into an Aseprite sheet, to paint over."`
 	Export   exportCommand   `cmd:"" help:"Turn a pack into a game of its own, for desktops and browsers."`
