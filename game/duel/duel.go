@@ -28,6 +28,9 @@ type Duel struct {
 	// Effects, if set, is given the events of each step.
 	Effects *rollback.Effects[fight.Event]
 	Faults  Faults
+	// NoKnockouts, which is for training, has each step use State.StepWithoutKnockouts and put its result in Spared.
+	NoKnockouts bool
+	Spared      [2]int32
 }
 
 // New returns a duel before its first frame.
@@ -39,7 +42,12 @@ func New(data *roster.Match, setup Setup) (*Duel, error) {
 }
 
 func (d *Duel) step(state *fight.State, tick *rollback.Tick) {
-	state.Step(d.Data, [2]fight.Input{fight.Input(tick.Inputs[0]), fight.Input(tick.Inputs[1])})
+	inputs := [2]fight.Input{fight.Input(tick.Inputs[0]), fight.Input(tick.Inputs[1])}
+	if d.Spared = [2]int32{}; d.NoKnockouts {
+		d.Spared = state.StepWithoutKnockouts(d.Data, inputs)
+	} else {
+		state.Step(d.Data, inputs)
+	}
 	d.Faults.inject(state, tick)
 	if d.Effects != nil {
 		for _, event := range state.Events() {

@@ -93,7 +93,7 @@ func (p *player) assign(t target, value int32, add bool) {
 	case targetHealth:
 		// The round has been judged by it.
 		if p.state.Phase < RoundOver {
-			p.Health = between(after(p.Health), 0, p.data.Health)
+			p.Health = between(after(p.Health), p.leastHealth, p.data.Health)
 		}
 	case targetMeter:
 		p.Meter = between(after(p.Meter), 0, p.rules.Combat.MaxMeter)

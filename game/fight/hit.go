@@ -88,7 +88,7 @@ func (p *player) receive(found *contacts, attacker *player) {
 			p.block(c, found.block)
 		case absorbed:
 			p.Absorbed++
-			p.Health = max(p.Health-p.damage(c.numbers[roster.NumberDamage], c.shortcut, 100), 0)
+			p.loseHealth(p.damage(c.numbers[roster.NumberDamage], c.shortcut, 100))
 		}
 		if p.Health == 0 {
 			p.knockOut(c.push)
@@ -124,8 +124,19 @@ func (p *player) scaling() int32 {
 func (p *player) extendCombo(damage int32) {
 	p.happened |= roster.IsHit
 	p.Combo++
-	p.ComboDamage += min(damage, p.Health)
-	p.Health = max(p.Health-damage, 0)
+	p.ComboDamage += p.loseHealth(damage)
+}
+
+// loseHealth returns how much of the damage counts, which includes any that the fighter is spared.
+func (p *player) loseHealth(damage int32) int32 {
+	taken := min(damage, p.Health-p.leastHealth)
+	p.Health -= taken
+	if p.leastHealth == 0 {
+		return taken
+	}
+	p.spared += damage - taken
+	p.harm.healthBefore += damage - taken
+	return damage
 }
 
 // block takes a contact by one of the data's ways of blocking, or if that is nil by holding back.
@@ -137,7 +148,7 @@ func (p *player) block(c *contact, way *roster.Block) {
 		pushback = between(int64(pushback*way.PushbackPercent/100), -roster.MaxDistance, roster.MaxDistance)
 	}
 	p.happened |= roster.Blocks
-	p.Health = max(p.Health-p.damage(c.numbers[roster.NumberDamage], c.shortcut, chip), 0)
+	p.loseHealth(p.damage(c.numbers[roster.NumberDamage], c.shortcut, chip))
 	p.addMeter(c.effect.Gain / 4)
 	p.forceAction(Blockstun, frames)
 	p.pushBack(c, pushback)

@@ -12,6 +12,8 @@ type player struct {
 	side  uint8
 	// frozen is set if the fighter spends this step in hitstop.
 	frozen bool
+	// leastHealth is 1 in a step without knockouts, and spared the damage that has been left undone for that.
+	leastHealth, spared int32
 
 	// version is that of the rules. The fields below matter from version 2.
 	version    int
@@ -71,9 +73,22 @@ func (s *State) withData(m *roster.Match) (b bothPlayers) {
 // then side 2's.
 func (s *State) Step(m *roster.Match, inputs [2]Input) {
 	b := s.withData(m)
+	b.step(inputs)
+}
+
+// StepWithoutKnockouts is Step for practice and measuring: nothing takes a fighter's last point of health. It
+// returns the damage that each side was spared by that.
+func (s *State) StepWithoutKnockouts(m *roster.Match, inputs [2]Input) (spared [2]int32) {
+	b := s.withData(m)
+	b.players[0].leastHealth, b.players[1].leastHealth = 1, 1
+	b.step(inputs)
+	return [2]int32{b.players[0].spared, b.players[1].spared}
+}
+
+func (b *bothPlayers) step(inputs [2]Input) {
 	one, two := &b.players[0], &b.players[1]
-	s.Frame++
-	s.EventCount, s.EventList = 0, [maxEvents]Event{}
+	b.Frame++
+	b.EventCount, b.EventList = 0, [maxEvents]Event{}
 
 	one.readInput(inputs[0])
 	two.readInput(inputs[1])
@@ -89,7 +104,7 @@ func (s *State) Step(m *roster.Match, inputs [2]Input) {
 	b.separate()
 	b.carry()
 	b.nextStage()
-	if s.Phase == Fighting {
+	if b.Phase == Fighting {
 		b.clashProjectiles()
 		b.resolveContacts()
 		b.runRules()

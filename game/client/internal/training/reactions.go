@@ -135,7 +135,7 @@ func (m *simulation) guard(inputs [2]fight.Input) fight.Input {
 	for _, input := range [...]fight.Input{intended, away, away ^ fight.Down, crossedUp, crossedUp ^ fight.Down} {
 		probe := m.State
 		inputs[m.dummy] = input
-		probe.Step(m.Data, inputs)
+		forecast(m.Duel, &probe, inputs)
 		if !wasHit(&probe, m.dummy) {
 			return input
 		}
@@ -144,7 +144,7 @@ func (m *simulation) guard(inputs [2]fight.Input) fight.Input {
 	for button := range m.Data.System.Buttons {
 		probe := m.State
 		inputs[m.dummy] = away | fight.Light<<button
-		probe.Step(m.Data, inputs)
+		forecast(m.Duel, &probe, inputs)
 		if probe.Fighters[m.dummy].Action == fight.Blockstun {
 			return inputs[m.dummy]
 		}

@@ -269,13 +269,14 @@ func TestATakeoverWithTheSameInputsEndsAsTheMatchDid(t *testing.T) {
 	}
 }
 
-// mechanicsSession is Ash against Ash, with a burst that spends a gauge, and poison that never wears off.
-func mechanicsSession(t *testing.T) *fixture {
+// mechanicsSession is Ash against Ash, with a burst that spends a gauge, poison that never wears off, and more lines.
+func mechanicsSession(t *testing.T, more string) *fixture {
 	t.Helper()
 	files := fstest.MapFS{"mechanics/burst.toml": {Data: []byte(`format = 2
 variable.burst = { max = 10, gauge = "bar" }
 variable.poison = { max = 10, gauge = "bar" }
-move.burst = { input = "MH", from = "hitstun", cost = { burst = 10 }, frames = 9 }`)}}
+move.burst = { input = "MH", from = "hitstun", cost = { burst = 10 }, frames = 9 }
+` + more)}}
 	for _, name := range []string{"system.toml", "stages/harbour/stage.toml", "fighters/ash/fighter.toml", "fighters/ash/moves.toml"} {
 		text, err := fs.ReadFile(assets.FS(), name)
 		require.NoError(t, err)
@@ -293,7 +294,7 @@ move.burst = { input = "MH", from = "hitstun", cost = { burst = 10 }, frames = 9
 }
 
 func TestTheDummyEscapesWithAGaugeThatThenRefills(t *testing.T) {
-	m := mechanicsSession(t)
+	m := mechanicsSession(t, "")
 	data, dummy := m.local.Data.Fighters[1], &m.local.State.Fighters[1]
 	assert.Equal(t, []string{"burst"}, Escapes(data))
 	assert.NotContains(t, Reversals(data), "burst")
@@ -303,4 +304,23 @@ func TestTheDummyEscapesWithAGaugeThatThenRefills(t *testing.T) {
 	assert.Equal(t, []int32{0, 0}, dummy.Variables[:2])
 	m.play("60 5")
 	assert.Equal(t, []int32{10, 0}, dummy.Variables[:2], "poison is not refilled")
+}
+
+func TestMechanicsSeeAndChangeTheRealHealth(t *testing.T) {
+	m := mechanicsSession(t, `rule = { if = "is(hitstun) and frame == 5", do = "health -= 2" }
+modifier = { if = "health == max_health", damage_taken_percent = 200 }`)
+	m.play(walkUp + "1 5L, 30 5")
+	assert.Equal(t, m.local.Data.Fighters[1].Health-2*30-2, m.dummy().Health)
+	assert.Equal(t, int32(2*30), m.Stats().Sides[0].Damage, "the poison is no hit")
+}
+
+func TestNeitherHitsNorMechanicsKnockOutAndAllDamageIsCounted(t *testing.T) {
+	m := mechanicsSession(t, `rule = { if = "is(hitstun)", do = "health = 0" }`)
+	m.play(walkUp + "1 5M, 8 5, 1 5H, 40 5")
+	assert.Equal(t, [2]int32{1, 2}, [2]int32{m.dummy().Health, m.Stats().Sides[0].Hits})
+	assert.Equal(t, fight.Fighting, m.local.State.Phase)
+
+	healthy := mechanicsSession(t, "")
+	healthy.play(walkUp + "1 5M, 8 5, 1 5H, 40 5")
+	assert.Equal(t, healthy.Stats(), m.Stats())
 }

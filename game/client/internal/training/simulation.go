@@ -8,12 +8,8 @@ import (
 	"github.com/backstep/backstep/rollback/fixed"
 )
 
-const (
-	// spareHealth is added for the length of a step, so that no hit can end the round.
-	spareHealth = 1 << 24
-	// refillFrames is how long after a fighter is free again their health and meter come back.
-	refillFrames = 40
-)
+// refillFrames is how long after a fighter is free again their health and meter come back.
+const refillFrames = 40
 
 // extraState is what a simulation keeps beside the fight's state, and rolls back with it.
 type extraState struct {
@@ -67,8 +63,8 @@ func (m *simulation) Step(tick *rollback.Tick) {
 	fighters := &m.State.Fighters
 	endless := m.rules.Endless && m.State.Phase == fight.Fighting
 	timer := m.State.Timer
+	m.NoKnockouts = endless
 	if endless {
-		fighters[0].Health, fighters[1].Health = fighters[0].Health+spareHealth, fighters[1].Health+spareHealth
 		m.State.Timer++
 	}
 	buffered := m.bufferReaction()
@@ -84,13 +80,21 @@ func (m *simulation) Step(tick *rollback.Tick) {
 	if buffered {
 		fighters[m.dummy].Buffer, fighters[m.dummy].BufferAge = roster.Set{}, 0
 	}
-	m.extra.Stats.record(m.Data, &before, &m.State, inputs)
+	m.extra.Stats.record(m.Duel, &before, inputs)
 	if endless {
-		fighters[0].Health, fighters[1].Health = max(fighters[0].Health-spareHealth, 1), max(fighters[1].Health-spareHealth, 1)
 		m.State.Timer = timer
 	}
 	m.refill()
 	m.updateDummy()
+}
+
+// forecast steps a copy of a duel's state as the duel would.
+func forecast(d *duel.Duel, s *fight.State, inputs [2]fight.Input) {
+	if d.NoKnockouts {
+		s.StepWithoutKnockouts(d.Data, inputs)
+	} else {
+		s.Step(d.Data, inputs)
+	}
 }
 
 func (m *simulation) refill() {

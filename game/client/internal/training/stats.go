@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -65,8 +66,11 @@ type Stats struct {
 	HasAdvantage bool
 }
 
-// record takes in a step that led from before to now.
-func (g *Stats) record(m *roster.Match, before, now *fight.State, inputs [2]fight.Input) {
+// record takes in the duel's last step, which began in the state before.
+func (g *Stats) record(d *duel.Duel, before *fight.State, inputs [2]fight.Input) {
+	m, now := d.Data, &d.State
+	// Health that is lost with no attack, as to poison, must not replace the figures of the last combo.
+	struck := happened(now, fight.EventHit, fight.EventCounterHit, fight.EventBlock, fight.EventAbsorb, fight.EventSlam)
 	for side := range g.Sides {
 		g.Sides[side].hold(inputs[side])
 	}
@@ -80,7 +84,7 @@ func (g *Stats) record(m *roster.Match, before, now *fight.State, inputs [2]figh
 		if move := now.Fighters[side].Performing(m.Fighters[side]); move != nil && move.Active.First > 0 {
 			sideStats.Startup = move.Active.First
 		}
-		if lost := before.Fighters[1-side].Health - victim.Health; lost > 0 && now.Round == before.Round {
+		if lost := before.Fighters[1-side].Health - victim.Health + d.Spared[1-side]; struck && lost > 0 && now.Round == before.Round {
 			sideStats.Damage = lost
 			sideStats.Hits = victim.Combo
 			sideStats.Combo = victim.ComboDamage
@@ -88,7 +92,7 @@ func (g *Stats) record(m *roster.Match, before, now *fight.State, inputs [2]figh
 		}
 	}
 	if happened(now, fight.EventHit, fight.EventCounterHit, fight.EventBlock, fight.EventSlam, fight.EventTech) {
-		g.Advantage, g.HasAdvantage = advantage(m, *now, inputs)
+		g.Advantage, g.HasAdvantage = advantage(d, *now, inputs)
 	}
 }
 
@@ -165,7 +169,7 @@ func moveFrameKind(move *roster.Move, frame int32) FrameKind {
 
 // advantage simulates ahead with nobody pressing anything. Measuring the real frames would give no answer
 // whenever a player cancels, or acts on their first free frame.
-func advantage(m *roster.Match, s fight.State, inputs [2]fight.Input) (frames int32, known bool) {
+func advantage(d *duel.Duel, s fight.State, inputs [2]fight.Input) (frames int32, known bool) {
 	var held [2]fight.Input
 	for side := range held {
 		f := &s.Fighters[side]
@@ -176,7 +180,7 @@ func advantage(m *roster.Match, s fight.State, inputs [2]fight.Input) (frames in
 	}
 	var busyUntil [2]int32
 	for frame := int32(1); frame <= longestForecast && s.Phase == fight.Fighting; frame++ {
-		s.Step(m, held)
+		forecast(d, &s, held)
 		for side := range busyUntil {
 			if !s.Fighters[side].Free() {
 				busyUntil[side] = frame
