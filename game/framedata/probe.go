@@ -58,9 +58,9 @@ func newMoveProbe(m *roster.Match) *moveProbe {
 // against returns m with a target on side 2. It has no gravity of its own, so it can hang in the
 // air for an air throw.
 func against(m *roster.Match, body roster.Body) *roster.Match {
-	// It has the fighter's variables and reactions, since those of the mechanics are expected of any opponent.
+	// It has the fighter's health, variables and reactions, since the mechanics expect those of any opponent.
 	fighter := m.Fighters[0]
-	target := &roster.Fighter{Health: math.MaxInt32, Bodies: [3]roster.Body{body, body, body}, Variables: fighter.Variables, Reactions: fighter.Reactions}
+	target := &roster.Fighter{Health: fighter.Health, Bodies: [3]roster.Body{body, body, body}, Variables: fighter.Variables, Reactions: fighter.Reactions}
 	return &roster.Match{System: m.System, Stage: m.Stage, Fighters: [2]*roster.Fighter{m.Fighters[0], target}}
 }
 
@@ -101,8 +101,8 @@ func (p *moveProbe) miss(s fight.State) (first, last, total int) {
 	for frame := 1; frame <= longestTrial; frame++ {
 		probe := s
 		probe.Fighters[0].Projectiles = [roster.MaxProjectiles]fight.Projectile{}
-		probe.Step(p.everywhere, [2]fight.Input{})
-		s.Step(p.absent, [2]fight.Input{})
+		probe.StepWithoutKnockouts(p.everywhere, [2]fight.Input{})
+		s.StepWithoutKnockouts(p.absent, [2]fight.Input{})
 		if total == frame-1 && p.busy(&s, frame) {
 			total = frame
 		} else if first > 0 || frame > total+entityWait || s.Entities[0] == [roster.MaxEntities]fight.Entity{} || own != 0 {
@@ -143,13 +143,15 @@ func (p *moveProbe) try(s fight.State, startup int, stances ...roster.Direction)
 	attackerBusy, targetBusy, frozen := 0, 0, 0
 	for frame := 1; frame <= longestTrial; frame++ {
 		before := s
+		var spared [2]int32
 		for _, stance := range stances {
 			s = before
-			s.Step(p.everywhere, [2]fight.Input{1: fight.NewInput(stance, 0, target.Toward)})
+			spared = s.StepWithoutKnockouts(p.everywhere, [2]fight.Input{1: fight.NewInput(stance, 0, target.Toward)})
 			if !happened(&s, fight.EventHit) {
 				break
 			}
 		}
+		t.damage += int(spared[1])
 		t.knockdown = t.knockdown || target.Action == fight.KnockedDown
 		t.thrown = t.thrown || target.Action == fight.Held
 		// An entity's hitstop is no part of its move.
@@ -168,7 +170,7 @@ func (p *moveProbe) try(s fight.State, startup int, stances ...roster.Direction)
 		}
 	}
 	t.advantage = targetBusy - attackerBusy
-	t.damage = math.MaxInt32 - int(target.Health)
+	t.damage += int(p.fighter.Health - target.Health)
 	t.hits = s.Hits()
 	return t
 }
