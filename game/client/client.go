@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/backstep/backstep/game/client/internal/art"
@@ -64,6 +63,8 @@ type View struct {
 	Played, Withdrawn []Effect
 	// Done ends the match. Its last state and Message stay up for three seconds.
 	Done bool
+	// Packs, unless nil, take the place of Options.Assets, as when an opponent's pack has come.
+	Packs pack.Stack
 }
 
 // Effect is a sound or spark, and the State.Frame that it happened on.
@@ -108,6 +109,7 @@ func Run(ctx context.Context, options Options, sources ...Source) error {
 	mixer := sound.NewMixer()
 	row := newPaneRow(ctx, library, sources)
 	for i := range row.panes {
+		row.panes[i].log = options.log
 		row.panes[i].comfort = scene.Accessibility{LessShake: prefs.LessShake, LessFlashing: prefs.LessFlashing}
 	}
 	hub := controls.NewHub(&prefs.Bindings)
@@ -131,7 +133,7 @@ func Run(ctx context.Context, options Options, sources ...Source) error {
 	mixer.SetMusicVolume(prefs.MusicVolume)
 	mixer.SetSounds(library.Sounds)
 	window.SetMode(prefs.FullScreen, prefs.Vsync)
-	return options.open(ctx, library, len(sources), row, mixer)
+	return options.open(ctx, len(sources), row, mixer)
 }
 
 func (o *Options) settings() settings.Settings {
@@ -148,17 +150,13 @@ func (o *Options) settings() settings.Settings {
 	return prefs
 }
 
-func (o *Options) title(theme *art.Theme) string {
-	return strings.Replace(o.Title, "Backstep", theme.Title, 1)
-}
-
 func (o *Options) log(line string) {
 	if o.Log != nil {
 		o.Log(line)
 	}
 }
 
-func (o *Options) open(ctx context.Context, library *art.Library, panes int, content window.Content, mixer *sound.Mixer) error {
+func (o *Options) open(ctx context.Context, panes int, content themedContent, mixer *sound.Mixer) error {
 	soundCtx, stopSound := context.WithCancel(ctx)
 	defer stopSound()
 	displayed := window.Available() // with no display, that is the error to report, not the lack of sound
@@ -167,7 +165,7 @@ func (o *Options) open(ctx context.Context, library *art.Library, panes int, con
 			o.log(fmt.Sprintf("playing in silence: %v", err))
 		}
 	}()
-	return window.Run(o.title(library.Theme), panes, content)
+	return window.Run(o.title(content.theme()), panes, &titled{content, o, content.theme(), window.SetTitle})
 }
 
 // HasDisplay reports whether there is a display to open a window on.

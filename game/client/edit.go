@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/controls"
 	"github.com/backstep/backstep/game/client/internal/editor"
 	"github.com/backstep/backstep/game/client/internal/editor/document"
@@ -41,13 +42,14 @@ func (e *Editor) Run(ctx context.Context, options Options) (err error) {
 	screen := editor.New(config)
 	defer func() { err = errors.Join(err, screen.Finish()) }()
 	window.HoldOpen()
-	return options.open(ctx, config.Document.Art, 1, editorWindow{ctx, screen, controls.NewPointers()}, config.Mixer)
+	return options.open(ctx, 1, editorWindow{ctx, screen, config.Document, controls.NewPointers()}, config.Mixer)
 }
 
 // editorWindow is the editor as the content of a window.
 type editorWindow struct {
 	ctx      context.Context
 	screen   *editor.Editor
+	document *document.Document
 	pointers *controls.Pointers
 }
 
@@ -61,5 +63,7 @@ func (w editorWindow) Update(elapsed time.Duration) bool {
 }
 
 func (w editorWindow) UpdateUndrawn(elapsed time.Duration, _ bool) { w.screen.Wait(elapsed) }
+
+func (w editorWindow) theme() *art.Theme { return w.document.Art.Theme }
 
 func (w editorWindow) Draw(_ int, canvas *paint.Canvas) { w.screen.Draw(canvas) }

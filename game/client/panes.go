@@ -2,6 +2,8 @@ package client
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/backstep/backstep/game/client/internal/art"
@@ -10,6 +12,7 @@ import (
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/pack"
 )
 
 // finishedMatchTime is how long a finished match stays on screen.
@@ -41,12 +44,15 @@ type pane struct {
 	fight   *scene.Fight
 	comfort scene.Accessibility
 	graph   scene.NetGraph
+	// packs are the last that the source gave.
+	packs pack.Stack
+	log   func(line string)
 }
 
 func newPaneRow(ctx context.Context, library *art.Library, sources []Source) *paneRow {
 	s := &paneRow{ctx: ctx, poll: func(time.Duration) bool { return true }, releaseControls: func() {}}
 	for _, source := range sources {
-		s.panes = append(s.panes, pane{source: source, library: library, read: func() fight.Input { return 0 }})
+		s.panes = append(s.panes, pane{source: source, library: library, read: func() fight.Input { return 0 }, log: func(string) {}})
 	}
 	return s
 }
@@ -75,6 +81,8 @@ func (s *paneRow) UpdateUndrawn(elapsed time.Duration, controlsStale bool) {
 	}
 }
 
+func (s *paneRow) theme() *art.Theme { return s.panes[0].library.Theme }
+
 func (s *paneRow) Draw(pane int, c *paint.Canvas) {
 	if p := &s.panes[pane]; p.fight != nil {
 		p.fight.Draw(c, &p.labels)
@@ -89,6 +97,7 @@ func (s *paneRow) Draw(pane int, c *paint.Canvas) {
 func (p *pane) update(elapsed time.Duration) (done bool) {
 	p.source.Update(p.read)
 	view := p.source.View()
+	p.followPacks(view.Packs)
 	p.labels = scene.Labels{
 		Side: view.Side, Names: view.Names, Caption: view.Caption, Message: view.Message,
 		Online: view.Online, Ping: view.Ping, Delay: view.Delay, Rollback: view.Rollback,
@@ -120,6 +129,23 @@ func (p *pane) update(elapsed time.Duration) (done bool) {
 		p.sound(&view)
 	}
 	return view.Done
+}
+
+// followPacks takes the art and the sounds from packs that are new.
+func (p *pane) followPacks(packs pack.Stack) {
+	if packs == nil || slices.Equal(packs, p.packs) {
+		return
+	}
+	p.packs = packs
+	library, err := p.library.Reload(packs.FS())
+	if err != nil {
+		p.log(fmt.Sprintf("the pack's art has a mistake, so its fighters look plain: %v", err))
+		return
+	}
+	p.library, p.fight = library, nil
+	if p.mixer != nil {
+		p.mixer.SetSounds(library.Sounds)
+	}
 }
 
 func (p *pane) sound(view *View) {

@@ -17,6 +17,7 @@ import (
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -201,6 +202,25 @@ func TestNamesCannotSpillOutOfTheirPlace(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAPackThatComesLaterGivesTheArtAndTheWindowsTitle(t *testing.T) {
+	skyline := pack.Stack{pack.Builtin("skyline")}
+	view := newBotMatch(t, skyline.FS(), "kestrel", "morrow", "skybridge").view
+	installed, c := testPaneRow(t.Context(), t, skyline.FS(), &still{view})
+	installed.Update(frameTime)
+
+	source := &still{}
+	received, _ := testPaneRow(t.Context(), t, nil, source)
+	var titles []string
+	window := titled{received, &Options{Title: "Backstep demo"}, received.theme(), func(title string) { titles = append(titles, title) }}
+	window.Update(frameTime)
+	source.view = view
+	source.view.Packs = skyline
+	window.Update(frameTime)
+	assert.Equal(t, snapshot(installed, c).Pix, snapshot(received, c).Pix)
+	window.Update(frameTime)
+	assert.Equal(t, []string{"Skyline demo"}, titles)
 }
 
 func TestRunRefusesBadArtBeforeItOpensAWindow(t *testing.T) {

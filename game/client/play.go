@@ -45,7 +45,7 @@ func Play(ctx context.Context, options Options, content *roster.Roster) error {
 		Online: menu.Online{Options: netplay.Options{Version: options.Version}, Page: page(), SearchLAN: func() menu.LANSearch { return online.SearchLAN() }},
 	})
 	mode.apply()
-	err = options.open(ctx, library, 1, newMenus(ctx, game, mode), mixer)
+	err = options.open(ctx, 1, newMenus(ctx, game, mode), mixer)
 	return errors.Join(err, game.Close())
 }
 
@@ -72,6 +72,8 @@ func (m menus) Update(elapsed time.Duration) bool {
 func (m menus) UpdateUndrawn(elapsed time.Duration, controlsStale bool) {
 	m.game.UpdateUndrawn(elapsed, controlsStale)
 }
+
+func (m menus) theme() *art.Theme { return m.game.Theme() }
 
 func (m menus) Draw(_ int, c *paint.Canvas) { m.game.Draw(c) }
 

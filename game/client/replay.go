@@ -37,6 +37,6 @@ func Replay(ctx context.Context, options Options, r *replay.Replay, d *duel.Duel
 		return 0, err
 	}
 	mode.apply()
-	err = options.open(ctx, library, 1, newMenus(ctx, game, mode), config.Mixer)
+	err = options.open(ctx, 1, newMenus(ctx, game, mode), config.Mixer)
 	return playback.Frame(), err
 }

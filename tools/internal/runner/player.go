@@ -121,11 +121,20 @@ func (p *Player) logProgress(before rollback.Frame) {
 }
 
 // View implements client.Source.
-func (p *Player) View() client.View {
-	m := p.match
-	if m == nil {
-		return p.waitingView()
+func (p *Player) View() (view client.View) {
+	if p.match == nil {
+		view = p.waitingView()
+	} else {
+		view = p.matchView()
 	}
+	if p.flow.Received != nil {
+		view.Packs = p.flow.Packs
+	}
+	return view
+}
+
+func (p *Player) matchView() client.View {
+	m := p.match
 	stats := m.Stats()
 	return client.View{
 		Match: m.Duel.Data, State: &m.Duel.State, Side: p.side(), Names: m.Names, Caption: p.config.Caption,

@@ -25,6 +25,9 @@ func (g *Game) shownMatch() *roster.Match {
 	return nil
 }
 
+// Theme is that of the content in use.
+func (g *Game) Theme() *art.Theme { return g.config.Art.Theme }
+
 // followContent keeps the sounds, the music and the buttons in step with the art and the match, since a reload, a
 // pack or a replay can change either.
 func (g *Game) followContent() {

@@ -74,6 +74,9 @@ func SetMode(fullScreen, vsync bool) {
 	}
 }
 
+// SetTitle renames the window while it runs.
+func SetTitle(title string) { ebiten.SetWindowTitle(title) }
+
 // HoldOpen keeps the window open when the player closes it. CloseAsked then tells of it.
 func HoldOpen() {
 	if Available() {
