@@ -124,8 +124,10 @@ func (r *Renderer) DrawMoves(c *paint.Canvas, m *roster.Match, side, first int, 
 				pen.word("…")
 				break
 			}
-			if n > 0 {
+			if n == 1 && len(line.Commands) == 2 { // more than two need the room
 				pen.at.X = max(pen.at.X, left+660)
+			}
+			if n > 0 {
 				pen.word("or")
 			}
 			pen.command(&command)
