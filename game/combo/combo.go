@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/backstep/backstep/game/fight"
@@ -119,13 +120,13 @@ func readTest(t *datafile.Table, name string, content *roster.Roster, fighter st
 	m, _ := content.Match(fighter, pick("against", fighter, content.Fighters()), pick("stage", content.Stages()[0], content.Stages()))
 	c := test{table: t, Combo: Combo{
 		Name: name, Match: m, Start: readStart(t, m),
-		Hits: t.Int("hits", datafile.Range{Max: maxHits}), Damage: t.Int("damage", datafile.Range{Max: roster.MaxPoints}),
+		Hits: t.IntOr("hits", 0, datafile.Range{Max: maxHits}), Damage: t.IntOr("damage", 0, datafile.Range{Max: roster.MaxPoints}),
 	}}
 	t.Require("inputs")
 	t.Code("inputs", maxInputs, func(text string) (string, *datafile.Mistake) {
 		next, err := parseStep(text, m.System)
 		if err != nil {
-			return "", &datafile.Mistake{Message: fmt.Sprintf("%s: %v", datafile.Quote(text), err)}
+			return "", &datafile.Mistake{Message: fmt.Sprintf("%s: %v", datafile.Quote(text), explain(err, text, m))}
 		}
 		c.steps = append(c.steps, next)
 		return text, nil
@@ -155,6 +156,27 @@ func parseStep(text string, system *roster.System) (step, error) {
 		err = fmt.Errorf("hold it for at most %d frames", roster.MaxFrames)
 	}
 	return step{text: text, run: run}, err
+}
+
+// explain rewords parseStep's error for the other ways in which players write combos down.
+func explain(err error, text string, m *roster.Match) error {
+	for _, command := range m.Fighters[0].Commands {
+		if m.Fighters[0].Moves[command.Move].Name == text {
+			return fmt.Errorf("that is a move's name; write its input, %q", command.Text)
+		}
+	}
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ,>", r) })
+	for i, word := range words {
+		command, wordErr := m.System.ParseCommand(word)
+		if wordErr != nil || i == 0 && command.Buttons == 0 { // a bare number begins a pad file's line
+			return err
+		}
+		words[i] = strconv.Quote(command.Text)
+	}
+	if len(words) > 1 {
+		return fmt.Errorf("give each input an entry of its own, as in [%s]", strings.Join(words, ", "))
+	}
+	return err
 }
 
 // readStart returns a round that has just begun, with side 1 on the left.

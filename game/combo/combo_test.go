@@ -48,6 +48,8 @@ func TestAComboThatFailsSaysHow(t *testing.T) {
 		`inputs = ["5H", "6M"]`:                "the opponent is free after hit 1",
 		`inputs = ["5M", "236236H"]`:           "input 2, 236236H, never starts its move",
 		`inputs = ["5M", "5X"]`:                `combos.toml:3:18: it: inputs: "5x"`,
+		`inputs = "crouch_medium"`:             `write its input, "2M"`,
+		`inputs = "2M > 236L"`:                 `as in ["2M", "236L"]`,
 		`inputs = ["5M", "9999 5"]`:            "at most 600 frames",
 		`inputs = "5M"` + "\nagainst = 'wern'": `did you mean "wren"?`,
 		`inputs = "5M"` + "\nvariables.x = 1":  `unknown key "x"`,
@@ -57,6 +59,12 @@ func TestAComboThatFailsSaysHow(t *testing.T) {
 		require.Len(t, problems, 1, text)
 		assert.Contains(t, strings.ToLower(problems[0].String()), strings.ToLower(want))
 	}
+}
+
+func TestAComboWithNoFiguresIsToldThem(t *testing.T) {
+	_, problems := check(t, assets.Classic(), "ash", `inputs = ["2M", "236L"]`)
+	require.Len(t, problems, 1)
+	assert.Contains(t, problems[0].Message, "they are hits = 2 and damage = 110")
 }
 
 func TestTheOpponentTakesTheEscapesThatAreNamed(t *testing.T) {

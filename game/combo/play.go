@@ -48,6 +48,8 @@ func (c *test) check() (played Combo, ok bool) {
 	switch {
 	case a.lateHit:
 		c.table.Failf("inputs", "the opponent is free after hit %d, so the rest is not a combo", a.hits)
+	case !c.table.Has("hits") || !c.table.Has("damage"):
+		c.table.Failf("inputs", "it needs both hits and damage; as it plays now, they are hits = %d and damage = %d", a.hits, a.damage)
 	case a.hits != c.Hits || a.damage != c.Damage:
 		why := ""
 		if a.missed != nil {
