@@ -36,7 +36,7 @@ frames = 99999999999999999999
 		`fighters/kit/moves.toml:8: jab: hit ends on frame 14, but the move lasts 12; end it sooner or raise frames`,
 		`fighters/kit/moves.toml:8: jab: unknown key "damge"; did you mean "damage"?`,
 		`fighters/kit/moves.toml:10: jab: into names "fireboll", which does not exist; did you mean "fireball"?`,
-		`fighters/kit/moves.toml:13: fireball: input "236x": the directions 1 to 9 come first, then the buttons L, M, H or S, ` +
+		`fighters/kit/moves.toml:13: fireball: input "236X": the directions 1 to 9 come first, then the buttons L, M, H or S, ` +
 			`each once; write it like "2M", "j.H", "236L/M", "[4]6H" or "LM"`,
 		`fighters/kit/moves.toml:14: fireball: frames is 99999999999999999999; use a value from 1 to 600`,
 		`system.toml:5: round: wins is 0; use a value from 1 to 9`,

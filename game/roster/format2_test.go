@@ -179,3 +179,19 @@ func TestAFileThatCannotBeReadIsOneMistakeThoughOthersUseItsNames(t *testing.T) 
 		}
 	}
 }
+
+func TestAMistakeIsQuotedAsInputsAreWrittenAndSetsOffNoOther(t *testing.T) {
+	for want, lines := range map[string]string{
+		`input "j.2X"`:                         "[odd]\ninput = 'j.2X'\nframes = 5",
+		`no button called "x"; use one of: p,`: "[odd]\ninput = '1H'\nframes = 5\nif = 'held(X)'",
+	} {
+		files := copyOf(t, os.DirFS("testdata/format2"))
+		const name = "fighters/morrow/moves.toml"
+		mistakes := files.write(name, files.read(name)+lines).mistakes(t)
+		require.Len(t, mistakes, 1, want)
+		assert.Contains(t, mistakes[0], want)
+	}
+	files := copyOf(t, os.DirFS("testdata/format2"))
+	const name = "fighters/morrow/fighter.toml"
+	assert.Len(t, files.write(name, files.read(name)+"[entity.odd]\nidle = 'nothing'").mistakes(t), 1)
+}

@@ -40,6 +40,8 @@ func (l *loader) load() (*Roster, error) {
 	}
 	l.report.Warnings = &datafile.Report{}
 	l.buildSystem(l.file(".", systemFile), func(name string) file { return l.file(datafile.Find(l.fsys, ".", mechanicsFolder), name+".toml") })
+	l.warnOfUnlistedMechanics()
+	unlisted := problemsOf(l.report.Warnings)
 	r := &Roster{system: l.system}
 	for _, dir := range l.folders("stages") {
 		r.stages = append(r.stages, l.buildStage(folderName(dir), l.file(dir, stageFile)))
@@ -47,11 +49,27 @@ func (l *loader) load() (*Roster, error) {
 	for _, dir := range l.folders("fighters") {
 		r.fighters = append(r.fighters, l.buildFighter(folderName(dir), l.file(dir, fighterFile), l.file(dir, movesFile)))
 	}
-	if err := errorOf(&l.report); err != nil {
-		return nil, err
+	if problems := problemsOf(&l.report); len(problems) > 0 {
+		return nil, &InvalidError{Problems: problems, Truncated: l.report.Full(), Warnings: unlisted}
 	}
 	r.warnings = problemsOf(l.report.Warnings)
 	return r, nil
+}
+
+func (l *loader) warnOfUnlistedMechanics() {
+	if l.namesLost {
+		return
+	}
+	dir := datafile.Find(l.fsys, ".", mechanicsFolder)
+	entries, _ := fs.ReadDir(l.fsys, dir) // a game need not have any
+	for _, entry := range entries {
+		name, isData := strings.CutSuffix(strings.ToLower(entry.Name()), ".toml")
+		if isData && validName(name) && !slices.Contains(l.system.mechanics, name) {
+			l.report.Warnings.Add(datafile.Problem{
+				File: path.Join(dir, entry.Name()), Message: fmt.Sprintf("this mechanic is switched off; add %q to mechanics in %s", name, systemFile),
+			})
+		}
+	}
 }
 
 type loader struct {
@@ -106,7 +124,7 @@ func (l *loader) folders(top string) []string {
 		}
 		switch name := folderName(dir); {
 		case !validName(name):
-			l.fail(top, "%s cannot be a folder's name; %s", datafile.Quote(entry.Name()), nameRule)
+			l.fail(top, "%s cannot be a folder's name; %s, and give the name to show as name in its art.toml", datafile.Quote(entry.Name()), nameRule)
 		case slices.ContainsFunc(dirs, func(other string) bool { return folderName(other) == name }):
 			l.fail(dir, "another folder has this name in other letter case; rename one")
 		case len(dirs) == maxFolders:

@@ -40,6 +40,8 @@ type InvalidError struct {
 	Problems []Problem
 	// Truncated is set if there were too many to list.
 	Truncated bool
+	// Warnings may explain the problems. They are of the constants and the mechanics, such as one that is switched off.
+	Warnings []Problem
 }
 
 // Error gives one line for each problem.

@@ -197,7 +197,7 @@ func (r actorReader) readEntity(t *datafile.Table) Entity {
 	if entity.Start == NoMove {
 		entity.Start = entity.Idle
 	}
-	if entity.Idle == NoMove {
+	if entity.Idle == NoMove && !t.IsText("idle") { // a wrong name has been reported
 		t.Require("start")
 	}
 	return entity

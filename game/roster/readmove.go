@@ -108,7 +108,7 @@ func (r *moveReader) readCommands(id MoveID) []Command {
 		command, err := r.system.ParseCommand(text)
 		switch {
 		case err != nil:
-			t.Failf("input", "input %s: %v", datafile.Quote(text), err)
+			t.Failf("input", "input %s: %v", datafile.Quote(command.Text), err)
 		case command.Release && !t.Since(2):
 			t.Failf("input", "input %s: a release needs format = 2 at the top of this file", command.Text)
 		case command.Air && r.entity != 0:

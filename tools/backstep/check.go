@@ -66,6 +66,7 @@ func (c *checkCommand) Run(env *cli.Env) error {
 		env.Logf("warning: %s", source.LocateLine(line))
 	}
 	if isInvalid {
+		result.warn(env, source.Locate(invalid.Warnings))
 		env.Logf("%v", invalid)
 		result.Problems = invalid.Problems
 		return reportMistakes(env, result)
@@ -94,14 +95,18 @@ func (c *checkCommand) Run(env *cli.Env) error {
 // review adds what is known only of gameplay data that loads: its warnings, and how its combos play.
 func (r *checkResult) review(env *cli.Env, source content.Source, loaded *roster.Roster) {
 	r.Rules, r.Buttons = loaded.Rules(), loaded.System().ButtonNames()
-	for _, warning := range source.Locate(loaded.Warnings()) {
-		r.Warnings = append(r.Warnings, warning)
-		env.Logf("warning: %v", warning)
-	}
+	r.warn(env, source.Locate(loaded.Warnings()))
 	passed, problems := combo.Check(source.Stack().FS(), loaded)
 	r.Combos, r.Problems = len(passed), source.Locate(problems)
 	for _, problem := range r.Problems {
 		env.Logf("%v", problem)
+	}
+}
+
+func (r *checkResult) warn(env *cli.Env, warnings []roster.Problem) {
+	r.Warnings = append(r.Warnings, warnings...)
+	for _, warning := range warnings {
+		env.Logf("warning: %v", warning)
 	}
 }
 

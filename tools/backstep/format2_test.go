@@ -12,6 +12,7 @@ import (
 	"github.com/backstep/backstep/assets"
 	"github.com/backstep/backstep/game/bot"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/tools/internal/content"
 )
 
@@ -51,6 +52,26 @@ func TestUpgradeChangesNothingInAFolderWithAMistake(t *testing.T) {
 	after, err := os.ReadFile(filepath.Join(dir, "system.toml"))
 	require.NoError(t, err)
 	assert.Equal(t, before, after)
+}
+
+func TestUpgradeTakesOneFightersFolder(t *testing.T) {
+	kit := fighterPack(t, filepath.Join(t.TempDir(), "kit"))
+	assert.Contains(t, backstep(t, "upgrade", zipPack(t, kit)).stderr, "unzip a pack first")
+	want := []string{filepath.Join(kit, "fighter.toml"), filepath.Join(kit, "moves.toml")}
+	assert.Equal(t, want, lastLine[upgradeResult](t, 0, backstep(t, "upgrade", kit, "--json")).Files)
+	assert.Equal(t, 2, checkAsJSON(t, 0, "--pack", kit).Rules)
+	assert.Contains(t, backstep(t, "upgrade", kit).stdout, "already has format 2")
+}
+
+func TestAMechanicThatIsSwitchedOffIsWarnedOfEvenBesideMistakes(t *testing.T) {
+	dir := assetsWithKite(t, "")
+	require.NoError(t, os.Mkdir(filepath.Join(dir, "mechanics"), 0o700))
+	poison := filepath.Join(dir, "mechanics", "Poison.toml")
+	require.NoError(t, os.WriteFile(poison, []byte("format = 2\nvariable.poison.max = 9"), 0o600))
+	want := []roster.Problem{{File: poison, Message: `this mechanic is switched off; add "poison" to mechanics in system.toml`}}
+	assert.Equal(t, want, checkAsJSON(t, 0, dir).Warnings)
+	editFile(t, filepath.Join(dir, "fighters", "kite", "fighter.toml"), "format = 1", "format = 2\nrule.do = 'poison = 1'")
+	assert.Equal(t, want, checkAsJSON(t, 1, dir).Warnings)
 }
 
 func TestCheckGivesRulesButtonsWarningsAndCombos(t *testing.T) {

@@ -33,6 +33,11 @@ func (f *packFlag) AfterApply(ctx *kong.Context) (err error) {
 	}
 	folder, _ := packsFolder(ctx)
 	f.packs, err = content.OpenPacks(f.Pack, folder)
+	visible := f.packs.Visible()
+	for _, hidden := range f.packs[:len(f.packs)-len(visible)] {
+		warning := fmt.Sprintf("warning: the pack %s does nothing, since the whole game %s comes after it; give the game first", hidden.Name, visible[0].Name)
+		fmt.Fprintln(ctx.Stderr, cli.Printable(warning))
+	}
 	return err
 }
 

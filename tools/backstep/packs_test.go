@@ -39,6 +39,7 @@ func TestCheckLaysPacksOverTheContentAndLocatesTheirMistakes(t *testing.T) {
 	zed := zipPack(t, fighterPack(t, filepath.Join(t.TempDir(), "zed")))
 	result := lastLine[checkResult](t, 0, backstep(t, "check", "--pack", kit, "--pack", zed, "--json"))
 	assert.Subset(t, result.Fighters, []string{"ash", "kit", "zed"})
+	assert.Contains(t, backstep(t, "check", "--pack", kit, "--pack", "classic").stderr, "the pack kit does nothing, since the whole game classic")
 
 	require.NoError(t, os.WriteFile(filepath.Join(kit, "art.toml"), []byte("format = 1\nnonsense = 1"), 0o644))
 	out := backstep(t, "check", "--pack", kit)

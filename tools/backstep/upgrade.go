@@ -7,14 +7,14 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay/keystore"
 	"github.com/backstep/backstep/relay/cli"
-	"github.com/backstep/backstep/tools/internal/content"
 )
 
 type upgradeCommand struct {
-	Dir string `arg:"" help:"The assets folder."`
+	Dir string `arg:"" help:"An assets folder, or a pack's folder."`
 }
 
 func (*upgradeCommand) Help() string {
@@ -32,25 +32,43 @@ type upgradeResult struct {
 }
 
 func (c *upgradeCommand) Run(env *cli.Env) error {
-	if _, err := (content.Source{Dir: filepath.Clean(c.Dir)}).Roster(); err != nil {
+	stack, err := c.open()
+	if err != nil {
 		return cli.Usage(fmt.Errorf("nothing was changed: %w", err))
 	}
-	files, err := roster.Upgrade(os.DirFS(filepath.Clean(c.Dir)))
+	files, err := roster.Upgrade(stack.FS())
 	if err != nil {
 		return err
 	}
 	result := upgradeResult{Format: roster.NewestRules(), Files: []string{}}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		path := filepath.Join(c.Dir, filepath.FromSlash(name))
+		path := stack.OnDisk(name)
+		if path == "" { // it is built in
+			continue
+		}
 		if err := replaceFile(path, files[name]); err != nil {
 			return fmt.Errorf("%w; the folder still plays, so fix that and run this again", err)
 		}
 		result.Files = append(result.Files, path)
 	}
-	if len(files) == 0 {
+	if len(result.Files) == 0 {
 		return cli.Report(env, result, fmt.Sprintf("Every gameplay file already has format %d.", result.Format))
 	}
-	return cli.Report(env, result, fmt.Sprintf("Rewrote %d of the gameplay files as format %d.", len(files), result.Format))
+	return cli.Report(env, result, fmt.Sprintf("Rewrote %d of the gameplay files as format %d.", len(result.Files), result.Format))
+}
+
+// open lays the folder over the built-in content, which a pack that is no whole game needs in order to load.
+func (c *upgradeCommand) open() (pack.Stack, error) {
+	if info, err := os.Stat(c.Dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder; unzip a pack first", c.Dir)
+	}
+	folder, err := pack.Open(filepath.Clean(c.Dir))
+	if err != nil {
+		return nil, err
+	}
+	stack := pack.Stack{pack.Default(), folder}
+	_, err = stack.Roster()
+	return stack, err
 }
 
 // replaceFile keeps the file's permissions, and any link to it.

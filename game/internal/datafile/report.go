@@ -130,7 +130,7 @@ func nearest(word string, known []string) string {
 		return ""
 	}
 	best := ""
-	limit := len(word)/4 + 2
+	limit := min(len(word)/4+2, len(word)) // a word of one letter is no nearer to any other
 	for _, candidate := range known {
 		if d := editDistance(word, candidate); d < limit {
 			best = candidate
