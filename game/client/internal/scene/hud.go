@@ -112,7 +112,9 @@ func (h *hudSide) names(player string, local bool) {
 	at := h.theme.HUD.Name
 	baseline, end := at.Y, at.X+h.theme.HUD.NameWidth
 	style := headingStyle(h.Canvas, 27, h.outward)
-	name := h.Shorten(style, h.Name(), 200)
+	const widest = 200
+	style.Size *= paint.Clamp((widest-1)/max(h.Width(style, h.Name()), 1), 0.65, 1)
+	name := h.Shorten(style, h.Name(), widest)
 	h.Text(style, at, name)
 	at = paint.V(at.X+h.Width(style, name)+14, baseline-2)
 	if local {
