@@ -506,3 +506,19 @@ func TestAGroupOutlivesItsRelay(t *testing.T) {
 		})
 	}
 }
+
+func TestASpectatorWhoWasCutOffOverTheEndGetsTheVerdictFromTheNextRelay(t *testing.T) {
+	withRelays(t, relay.Config{}, 1, func(t *testing.T, w *internet) {
+		m := w.member("rtt=40ms", 1, 120).join("gone")
+		spectator := w.member("rtt=40ms", 0, 0).watch("gone")
+		time.Sleep(second)
+		spectator.cut(true)
+		<-m.done
+		w.kill(relayAddress)
+		w.start(relayAddress)
+		spectator.cut(false)
+		<-spectator.done
+		require.NoError(t, spectator.group.Err())
+		assert.Equal(t, m.group.Result(), spectator.group.Result())
+	})
+}

@@ -130,10 +130,11 @@ func (e *enteringGroup) followOwner(now time.Time, owner cluster.Owner) {
 	case owner.Kind == cluster.SilentRelay:
 		e.deny(wire.CauseUnavailable, "the relay that has that room does not answer; try again shortly")
 	case e.ticket != nil:
-		e.resumeUnlessFinished()
+		e.unlessFinished(e.resume)
 	case e.mayMake():
 		e.make(now)
-	case e.Again && e.retryLater(now, e.find): // the match is back only once one of its players is
+	case e.Again && e.Match != "":
+		e.unlessFinished(e.awaitResumption)
 	case e.Match != "":
 		e.deny(wire.CauseNoRoom, noMatchText)
 	default:
@@ -148,7 +149,7 @@ func (e *enteringGroup) resumeWithoutDatabase(now time.Time) {
 	home := l.cluster.AddressOf(e.ticket.Relay)
 	switch {
 	case e.ticket.Relay == l.cluster.Name():
-		e.resumeUnlessFinished()
+		e.unlessFinished(e.resume)
 	case now.Sub(e.since) < meetingTime && e.retryLater(now, e.find):
 	case home != "":
 		l.move(e.client, wire.Move{Address: home})
@@ -157,8 +158,27 @@ func (e *enteringGroup) resumeWithoutDatabase(now time.Time) {
 	}
 }
 
-func (e *enteringGroup) resumeUnlessFinished() {
+func (e *enteringGroup) resume(now time.Time) {
 	l := e.lobby
+	if l.freeRooms() == 0 {
+		e.deny(wire.CauseRelayFull, noSpaceText)
+		return
+	}
+	r := grouproom.Resume(now, &l.groups.config, *e.ticket, e.GroupEnter)
+	l.addGroup(r)
+	e.admit(now, r)
+}
+
+// awaitResumption is for a spectator, since a match is back only once one of its players is.
+func (e *enteringGroup) awaitResumption(now time.Time) {
+	if !e.retryLater(now, e.find) {
+		e.deny(wire.CauseNoRoom, noMatchText)
+	}
+}
+
+// unlessFinished gives the stored verdict of a match that has no room, or else goes on.
+func (e *enteringGroup) unlessFinished(goOn func(now time.Time)) {
+	l, id := e.lobby, e.name[len(matchPrefix):]
 	proceed := func(row *store.Group) {
 		switch now := time.Now(); {
 		case !e.current():
@@ -167,19 +187,15 @@ func (e *enteringGroup) resumeUnlessFinished() {
 		case row != nil && row.Finished:
 			e.client.session.Send(wire.Message{Group: &wire.Group{Verdict: grouproom.StoredVerdict(row)}})
 			e.deny(wire.CauseNoRoom, "the match is over")
-		case l.freeRooms() == 0:
-			e.deny(wire.CauseRelayFull, noSpaceText)
 		default:
-			r := grouproom.Resume(now, &l.groups.config, *e.ticket, e.GroupEnter)
-			l.addGroup(r)
-			e.admit(now, r)
+			goOn(now)
 		}
 		l.releaseCode(e.name)
 	}
-	if row, spooled := l.config.Records.SpooledGroup(e.ticket.ID); spooled && row.Finished {
+	if row, spooled := l.config.Records.SpooledGroup(id); spooled && row.Finished {
 		proceed(&row)
 	} else {
-		l.cluster.FindGroup(e.ticket.ID, proceed)
+		l.cluster.FindGroup(id, proceed)
 	}
 }
 
