@@ -18,6 +18,7 @@ import (
 
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/netsim"
+	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
@@ -363,6 +364,9 @@ func (r *groupRun) judge(took time.Duration) {
 	allowed := time.Duration(r.frames)*rollback.DefaultPeriod + 6*second + time.Duration(len(r.moves))*11*second
 	for _, f := range r.faults {
 		allowed += f.length + 12*second
+	}
+	if r.unrefereed && r.has(is(crash)) { // the result waits for a seat that is held
+		allowed += wire.RejoinTime
 	}
 	require.Less(t, took, allowed)
 	result := finishers[0].group.Result()

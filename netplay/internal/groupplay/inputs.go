@@ -10,7 +10,7 @@ import (
 
 const (
 	keptInputs = 256
-	// maxReads is the most frames that one Update reads inputs for. After a longer gap it reads only for the newest.
+	// maxReads is the most frames that one Update reads inputs for. After a longer gap, and at first, it reads only for the newest.
 	maxReads = 15
 )
 
@@ -63,7 +63,7 @@ func (o *Online) sendInputs(read func(local int) rollback.Input) {
 		return
 	}
 	first := in.next
-	if o.pacer.due-first > maxReads || first == 0 && o.status.Newest > 1 {
+	if o.pacer.due-first > maxReads || first == 0 {
 		first = o.pacer.due - 1
 	}
 	first = max(first, o.status.Newest)
