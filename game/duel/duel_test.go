@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backstep/backstep/assets"
 	"github.com/backstep/backstep/game/bot"
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
@@ -67,7 +66,7 @@ func TestGoldenReplaysGiveTheirChecksumsAndCoverEveryFighterAndRulesVersion(t *t
 	}
 	builtin, err := roster.Builtin()
 	require.NoError(t, err)
-	skyline, err := roster.Load(assets.Pack("skyline"))
+	skyline, err := roster.Load(os.DirFS("../../assets/packs/skyline")) // a build for the browser does not embed it
 	require.NoError(t, err)
 	assert.Subset(t, fighters, append(builtin.Fighters(), skyline.Fighters()...), "a new fighter needs a further golden replay")
 	for rules := fight.RulesVersion; rules <= roster.NewestRules(); rules++ {
