@@ -40,7 +40,6 @@ func measureGroups(b *testing.B, groups, players int) {
 	for index := range stats {
 		conn, err := netplay.DialRelay(playing, relay.listen, netplay.Options{Game: "sticks"}, netplay.RelayConfig{})
 		require.NoError(b, err)
-		b.Cleanup(func() { _ = conn.Close() })
 		group, err := conn.JoinGroup(playing, fmt.Sprint("room", index/players), netplay.GroupConfig{Seats: players, Buttons: 0xff, Open: openSticks})
 		require.NoError(b, err)
 		running.Go(func() {
@@ -48,6 +47,7 @@ func measureGroups(b *testing.B, groups, players int) {
 				group.Update(func(int) rollback.Input { return rollback.Input(rand.Uint32()) << 8 })
 			}
 			stats[index] = group.Stats()
+			_ = conn.Close()
 		})
 	}
 	time.Sleep(settleTime)
