@@ -35,9 +35,8 @@ func (u Undo) Apply(snapshot []byte) {
 // History takes a Memory back to earlier states. It has a whole copy of the last state committed. So a
 // page may be marked after it is written, and a state that was damaged anywhere can be repaired.
 type History struct {
-	memory     *Memory
-	committed  []byte
-	prefetched byte // only so that the compiler keeps the reads
+	memory    *Memory
+	committed []byte
 }
 
 // NewHistory returns a history that has yet to Start.
@@ -47,23 +46,22 @@ func NewHistory(memory *Memory) *History { return &History{memory: memory} }
 func (h *History) Start() uint64 {
 	m := h.memory
 	h.committed = m.Save(h.committed[:0])
-	m.held = false
+	m.heldBy = nil
 	m.MarkAll()
 	checksum := m.Checksum()
-	m.held = true
+	m.heldBy = h
 	return checksum
 }
 
 // Stop hands the state back to its owner, who may now change it without marking.
 func (h *History) Stop() {
-	h.memory.held = false
+	h.memory.heldBy = nil
 	h.memory.MarkAll()
 }
 
 // Commit takes in the dirty pages. It appends what they replace to undo, and returns the new checksum.
 func (h *History) Commit(undo Undo) (Undo, uint64) {
 	m := h.memory
-	h.prefetch()
 	for _, page := range m.dirty {
 		was, now := pageOf(h.committed, page), m.read(page)
 		if bytes.Equal(was, now) {
@@ -78,21 +76,6 @@ func (h *History) Commit(undo Undo) (Undo, uint64) {
 	}
 	m.clearDirty()
 	return undo, m.sum
-}
-
-// prefetch reads a byte of each cache line that a commit needs. In a large state most have left the cache,
-// and with no work between the reads the processor waits for many at once.
-func (h *History) prefetch() {
-	const cacheLineBytes = 64
-	m, sum := h.memory, byte(0)
-	for _, page := range m.dirty {
-		committed := pageOf(h.committed, page)
-		sum += byte(m.hashes[page])
-		for i := 0; i < len(committed); i += cacheLineBytes {
-			sum += committed[i]
-		}
-	}
-	h.prefetched = sum
 }
 
 // Discard puts the dirty pages back as they were committed.

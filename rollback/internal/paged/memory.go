@@ -30,8 +30,8 @@ type Memory struct {
 	sum     uint64   // of hashes
 	dirty   []int32
 	isDirty []uint64 // a bit for each page
-	// held is set while a History has yet to see the dirty pages, so that nothing else may clear them.
-	held bool
+	// heldBy is the History that has yet to see the dirty pages, if any. Nothing else may then clear them.
+	heldBy *History
 
 	onMark  func(Range)
 	scratch [PageBytes]byte
@@ -78,8 +78,22 @@ func (m *Memory) markRange(marked Range) {
 		if word, bit := &m.isDirty[page/64], uint64(1)<<(page%64); *word&bit == 0 {
 			*word |= bit
 			m.dirty = append(m.dirty, int32(page))
+			m.prefetchForCommit(page)
 		}
 	}
+}
+
+// prefetchForCommit starts to fetch what the next commit reads of a page. In a large state most pages
+// have left the cache, and this way they arrive while the step still runs.
+func (m *Memory) prefetchForCommit(page uint) {
+	if m.heldBy == nil {
+		return
+	}
+	if m.shape.dense() {
+		prefetch(unsafe.Pointer(&m.live[page*PageBytes]))
+	}
+	prefetch(unsafe.Pointer(&m.heldBy.committed[page*PageBytes]))
+	prefetch(unsafe.Pointer(&m.hashes[page]))
 }
 
 // OnMark has Mark tell exactly which bytes were marked, until it is called with nil.
@@ -125,7 +139,7 @@ func (m *Memory) setHash(page int32, hash uint64) {
 
 // Checksum is that of the present state, if every write was marked. It reads only the dirty pages.
 func (m *Memory) Checksum() uint64 {
-	if m.held {
+	if m.heldBy != nil {
 		sum := m.sum
 		for _, page := range m.dirty {
 			sum += hashPage(page, m.read(page)) - m.hashes[page]
