@@ -6,7 +6,7 @@ LINTER ?= $(GO) tool -modfile=.ci/lint/go.mod golangci-lint
 SIMULATIONS := ./game/fight ./game/bot ./game/duel ./rollback/fixed ./rollback/collide ./rollback/pool ./rollback/internal/intmath ./tools/example/internal/sumo ./tools/arena/internal/sim
 FUZZTIME ?= 1m
 
-.PHONY: build demo web dist screenshot soak test test-race test-system lint bench fuzz
+.PHONY: build demo web dist screenshot soak test test-race race-relay-first race-relay-second test-system lint bench fuzz
 
 build:
 	$(GO) build -o bin/ ./tools/backstep ./tools/backstep-relay
@@ -32,18 +32,25 @@ test:
 	$(GO) test -vet=off -tags faults -run Corruption ./tools/backstep
 
 # Needs a C compiler. It skips the longest tests, whose goroutines the shorter ones and the fault simulator also run.
-LONG_TESTS := LossyDirectPath|LosingCheat|OutliveTheRelaysDeath|EndlessHandshakes|LagForGood|EveryPairing|KilledPlayerRejoinsWithin|RejoiningALong|OneSlowMoment|Bandwidth|InAThousand|SeatIsHeld|DropsInIs
+LONG_TESTS := LossyDirectPath|LosingCheat|OutliveTheRelaysDeath|EndlessHandshakes|LagForGood|EveryPairing|KilledPlayerRejoinsWithin|RejoiningALong|OneSlowMoment|Bandwidth|InAThousand|SeatIsHeld|DropsInIs|StateOf64MiB|OfASlowGame
 test-race:
 	CGO_ENABLED=1 $(GO) test -vet=off -race ./netplay/... ./relay/internal/carrier ./relay/internal/dbwriter ./relay/internal/gate ./relay/internal/session
-	CGO_ENABLED=1 $(GO) test -vet=off -race ./relay -skip '$(LONG_TESTS)' -faults.runs 10 -faults.cheats 5 -faults.groups 10
+	$(MAKE) -j 2 race-relay-first race-relay-second
 	CGO_ENABLED=1 $(GO) test -vet=off -race -run 'Demo|TwoProcesses|Interrupted' ./tools/backstep
+
+# The relay's tests use one core, so they run in two halves at once.
+RACE_RELAY = CGO_ENABLED=1 $(GO) test -vet=off -race ./relay -faults.runs 10 -faults.cheats 5 -faults.groups 10
+race-relay-first:
+	$(RACE_RELAY) -run '^TestA' -skip '$(LONG_TESTS)'
+race-relay-second:
+	$(RACE_RELAY) -skip '^TestA|$(LONG_TESTS)'
 
 # Only the tests in files with the system tag, so that the others do not run twice.
 SYSTEM_FILES = $(shell grep -rl '^//go:build system' --include '*_test.go' .)
 SYSTEM_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(SYSTEM_FILES) | paste -s -d '|' -)
 test-system:
 	.ci/system-packages
-	$(GO) test -vet=off -tags system -p 1 -run '^($(SYSTEM_TESTS))$$' $(sort $(dir $(SYSTEM_FILES)))
+	$(GO) test -vet=off -tags system -p 2 -run '^($(SYSTEM_TESTS))$$' $(sort $(dir $(SYSTEM_FILES)))
 
 # A failure prints its seed, and how to run it again.
 soak:
