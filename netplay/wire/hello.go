@@ -34,6 +34,8 @@ const (
 	FeatureGroups Feature = "groups"
 	// FeaturePacks reads Pack, Fetch, Chunk, Pack in a Room and PackBytes in a Welcome.
 	FeaturePacks Feature = "packs"
+	// FeatureModeration reads Report, if it is a relay's, and otherwise Reported and Announcement.
+	FeatureModeration Feature = "moderation"
 )
 
 // Features is one side's list. It may have names from later releases.
@@ -41,7 +43,10 @@ type Features []Feature
 
 // KnownFeatures lists those of this release.
 func KnownFeatures() Features {
-	return Features{FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC, FeatureSnapshots, FeatureGroups, FeaturePacks}
+	return Features{
+		FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC, FeatureSnapshots, FeatureGroups, FeaturePacks,
+		FeatureModeration,
+	}
 }
 
 // Has reports whether the feature is listed.

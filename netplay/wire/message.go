@@ -86,6 +86,9 @@ type Message struct {
 	Pack         *Pack         `json:"pack,omitempty"`
 	Fetch        *Fetch        `json:"fetch,omitempty"`
 	Chunk        *Chunk        `json:"-"`
+	Report       *Report       `json:"report,omitempty"`
+	Reported     *Reported     `json:"reported,omitempty"`
+	Announcement *Announcement `json:"announcement,omitempty"`
 
 	// To and from a relay.
 	Chat   *Chat   `json:"chat,omitempty"`
@@ -250,7 +253,7 @@ func (m *Message) withinLimits() bool {
 		(m.Queue == nil || len(m.Queue.RTTs) <= MaxRelays) &&
 		(m.Service == nil || len(m.Service.Others) < MaxRelays) &&
 		(m.Move == nil || isSide(m.Move.Side) && len(m.Move.Invitation) <= maxTicketBytes) &&
-		m.Pack.withinLimits() && m.Fetch.withinLimits() &&
+		m.Pack.withinLimits() && m.Fetch.withinLimits() && m.Report.withinLimits() &&
 		(m.Room == nil || isSide(m.Room.Side) && m.Room.Pack.withinLimits()) && m.matchWithinLimits() && m.statesWithinLimits() && m.Group.withinLimits()
 }
 
@@ -291,6 +294,7 @@ func (m *Message) clean() {
 	}
 	m.Group.clean()
 	m.Pack.clean()
+	m.cleanModeration()
 	if m.Hello != nil {
 		clean(MaxNameRunes, &m.Hello.Name)
 		clean(MaxLabelRunes, &m.Hello.Game, &m.Hello.Version, &m.Hello.Platform)

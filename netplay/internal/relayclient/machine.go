@@ -74,6 +74,9 @@ type machine struct {
 	// packs.go
 	packs packs
 
+	// moderation.go
+	moderation moderation
+
 	// room.go and pairing.go
 	membership membership
 	pairing    *Pairing
@@ -162,6 +165,7 @@ func (m *machine) Handle(message wire.Message) error {
 		m.ownAddresses = m.system.candidates(message.Welcome.Address)
 		m.link.Wake() // a browser can now offer a data channel
 		if first {
+			m.moderation.announcement = "" // it may have been withdrawn while we were away
 			m.enterGroup()
 			m.resumePacks()
 		}
@@ -171,6 +175,10 @@ func (m *machine) Handle(message wire.Message) error {
 		m.sendChunk(message.Fetch)
 	case message.Chunk != nil:
 		m.takeChunk(message.Chunk)
+	case message.Reported != nil:
+		m.moderation.takeAnswer(message.Reported)
+	case message.Announcement != nil:
+		m.moderation.announcement = message.Announcement.Text
 	case message.Move != nil:
 		return m.handleMove(message.Move)
 	case message.Denied != nil:
