@@ -1,4 +1,4 @@
-// Package assets holds the game's built-in content: the system's constants, and one folder for
+// Package assets holds the game's built-in content: the system's constants and mechanics, and one folder for
 // each fighter and each stage. A copy of this folder can replace it at run time. The folder packs
 // holds other content that is built in.
 package assets
@@ -8,7 +8,7 @@ import (
 	"io/fs"
 )
 
-//go:embed art system.toml theme.toml fighters stages
+//go:embed art mechanics system.toml theme.toml fighters stages
 var files embed.FS
 
 // FS returns the built-in assets folder.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -81,13 +82,20 @@ func TestTheTableAgreesWithARealFight(t *testing.T) {
 		}
 		for _, c := range m.Fighters[0].Commands {
 			move := &m.Fighters[0].Moves[c.Move]
-			if c.Air || move.Kind != roster.Normal {
+			if c.Air || move.Kind != roster.Normal || cancelsByJumping(m.Fighters[0], move) {
 				continue
 			}
 			row := rows[move.Name]
 			assert.Equal(t, [3]int{row.Startup, *row.OnHit, row.Damage}, playOut(m, c), "%s %s", name, move.Name)
 		}
 	}
+}
+
+// cancelsByJumping reports whether holding up would cut the move short.
+func cancelsByJumping(fighter *roster.Fighter, move *roster.Move) bool {
+	return slices.ContainsFunc(fighter.Commands, func(c roster.Command) bool {
+		return c.Text == "8" && slices.ContainsFunc(move.Cancels, func(cancel roster.Cancel) bool { return cancel.Into.Has(int(c.Move)) })
+	})
 }
 
 // playOut returns a command's startup, advantage on hit and damage at close range.

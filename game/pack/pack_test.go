@@ -34,14 +34,14 @@ func zipOf(pairs ...string) []byte {
 	return out.Bytes()
 }
 
-func builtinText(name string) string {
-	data, _ := fs.ReadFile(assets.FS(), name)
+func classicText(name string) string {
+	data, _ := fs.ReadFile(assets.Classic(), name)
 	return string(data)
 }
 
 // fighterAt is a copy of ash, for zipOf.
 func fighterAt(prefix string, more ...string) []string {
-	return append([]string{prefix + "fighter.toml", builtinText("fighters/ash/fighter.toml"), prefix + "moves.toml", builtinText("fighters/ash/moves.toml")}, more...)
+	return append([]string{prefix + "fighter.toml", classicText("fighters/ash/fighter.toml"), prefix + "moves.toml", classicText("fighters/ash/moves.toml")}, more...)
 }
 
 func mustRead(t *testing.T, name string, pairs ...string) *Pack {
@@ -106,8 +106,8 @@ func TestEachFileComesFromTheHighestPackInAnyLetterCase(t *testing.T) {
 }
 
 func TestAWholeGameReplacesWhatIsUnderIt(t *testing.T) {
-	game := mustRead(t, "game.zip", fighterAt("g/fighters/solo/", "g/system.toml", builtinText("system.toml"),
-		"g/stages/pier/stage.toml", builtinText("stages/harbour/stage.toml"))...)
+	game := mustRead(t, "game.zip", fighterAt("g/fighters/solo/", "g/system.toml", classicText("system.toml"),
+		"g/stages/pier/stage.toml", classicText("stages/harbour/stage.toml"))...)
 	under, over := mustRead(t, "under.zip", fighterAt("")...), mustRead(t, "over.zip", fighterAt("")...)
 	assert.Equal(t, []string{"over", "solo"}, fightersOf(t, Stack{Default(), under, game, over}))
 }

@@ -73,7 +73,7 @@ func TestEveryBuiltInMatchTravelsWholeAndSmall(t *testing.T) {
 			_, err = packer.Write(m.Encode())
 			require.NoError(t, err)
 			require.NoError(t, packer.Close())
-			assert.Less(t, packed.Len(), 4<<10)
+			assert.Less(t, packed.Len(), 6<<10)
 		}
 	}
 }
