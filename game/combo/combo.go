@@ -5,7 +5,6 @@
 package combo
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -23,10 +22,9 @@ const (
 	fileName     = "combos.toml"
 	newestFormat = 2
 
-	maxFileBytes = 256 << 10
-	maxCombos    = 64
-	maxInputs    = 64
-	maxHits      = 200
+	maxCombos = 64
+	maxInputs = 64
+	maxHits   = 200
 )
 
 // Combo is one that played as its designer expected. Side 1 of Match makes it.
@@ -37,40 +35,34 @@ type Combo struct {
 	Start        fight.State
 	Inputs       []fight.Input
 	Hits, Damage int32
+	// Commands are its inputs as they were written, without the lines of a pad file.
+	Commands []roster.Command
+	// Escapes are the commands that the opponent enters as soon as they can.
+	Escapes []*roster.Command
+	Trial   Trial
 }
 
 // Check plays every fighter's combos. It returns those that did what they should, and a problem for each
 // other one and each mistake in the files.
 func Check(fsys fs.FS, content *roster.Roster) (passed []Combo, problems []roster.Problem) {
-	var report datafile.Report
-	fighters := datafile.Find(fsys, ".", "fighters")
 	for _, fighter := range content.Fighters() {
-		t := open(&report, fsys, datafile.Find(fsys, datafile.Find(fsys, fighters, fighter), fileName))
-		if t != nil {
-			passed = append(passed, checkFile(&report, t, content, fighter)...)
-		}
+		own, mistakes := CheckFighter(fsys, content, fighter)
+		passed = append(passed, own...)
+		problems = append(problems, mistakes...)
+	}
+	return passed, problems
+}
+
+// CheckFighter is Check for one fighter.
+func CheckFighter(fsys fs.FS, content *roster.Roster, fighter string) (passed []Combo, problems []roster.Problem) {
+	var report datafile.Report
+	if t := datafile.OpenOptional(&report, fsys, newestFormat, "fighters", fighter, fileName); t != nil {
+		passed = checkFile(&report, t, content, fighter)
 	}
 	for _, problem := range report.Problems() {
 		problems = append(problems, roster.Problem(problem))
 	}
 	return passed, problems
-}
-
-// open returns nil if there is no such file, or after reporting why it is unusable.
-func open(report *datafile.Report, fsys fs.FS, name string) *datafile.Table {
-	data, err := datafile.ReadFile(fsys, name, maxFileBytes)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		report.Add(datafile.Problem{File: name, Message: fmt.Sprintf("cannot read the file: %v", err)})
-	case len(data) > maxFileBytes:
-		report.Add(datafile.Problem{File: name, Message: fmt.Sprintf("the file is larger than %d KiB; shorten it", maxFileBytes>>10)})
-	default:
-		if t := datafile.Parse(report, name, data); t != nil && t.ReadFormat(newestFormat) != 0 {
-			return t
-		}
-	}
-	return nil
 }
 
 func checkFile(report *datafile.Report, file *datafile.Table, content *roster.Roster, fighter string) (passed []Combo) {
@@ -82,7 +74,9 @@ func checkFile(report *datafile.Report, file *datafile.Table, content *roster.Ro
 	before := len(report.Problems())
 	var tests []test
 	for _, name := range names {
-		tests = append(tests, readTest(file.Table(name), name, content, fighter))
+		next := readTest(file.Table(name), name, content, fighter)
+		next.Trial = readTrial(next.table)
+		tests = append(tests, next)
 	}
 	file.Finish()
 	if len(report.Problems()) > before {
@@ -101,8 +95,8 @@ type test struct {
 	Combo
 	table *datafile.Table
 	steps []step
-	// escapes are the commands that the opponent enters as soon as they can.
-	escapes []*roster.Command
+	// anyFigures is set if it may give any hits and damage.
+	anyFigures bool
 }
 
 // step is one of a combo's inputs: a command, or else a line of a pad file.
@@ -113,13 +107,9 @@ type step struct {
 }
 
 func readTest(t *datafile.Table, name string, content *roster.Roster, fighter string) test {
-	pick := func(key, fallback string, known []string) string {
-		return known[t.Choice(key, slices.Index(known, fallback), known)]
-	}
-	// Both names are the roster's own.
-	m, _ := content.Match(fighter, pick("against", fighter, content.Fighters()), pick("stage", content.Stages()[0], content.Stages()))
+	m, start := ReadSetup(t, content, fighter)
 	c := test{table: t, Combo: Combo{
-		Name: name, Match: m, Start: readStart(t, m),
+		Name: name, Match: m, Start: start,
 		Hits: t.IntOr("hits", 0, datafile.Range{Max: maxHits}), Damage: t.IntOr("damage", 0, datafile.Range{Max: roster.MaxPoints}),
 	}}
 	t.Require("inputs")
@@ -129,6 +119,9 @@ func readTest(t *datafile.Table, name string, content *roster.Roster, fighter st
 			return "", &datafile.Mistake{Message: fmt.Sprintf("%s: %v", datafile.Quote(text), explain(err, text, m))}
 		}
 		c.steps = append(c.steps, next)
+		if next.command != nil {
+			c.Commands = append(c.Commands, *next.command)
+		}
 		return text, nil
 	})
 	opponent := m.Fighters[1]
@@ -139,7 +132,7 @@ func readTest(t *datafile.Table, name string, content *roster.Roster, fighter st
 	for _, id := range t.Choices("escapes", moves) {
 		for i := range opponent.Commands {
 			if command := &opponent.Commands[i]; int(command.Move) == id {
-				c.escapes = append(c.escapes, command)
+				c.Escapes = append(c.Escapes, command)
 			}
 		}
 	}

@@ -48,6 +48,14 @@ func (c *test) check() (played Combo, ok bool) {
 	switch {
 	case a.lateHit:
 		c.table.Failf("inputs", "the opponent is free after hit %d, so the rest is not a combo", a.hits)
+	case a.hits == 0 && (c.anyFigures || c.Trial.Number > 0):
+		c.table.Failf("inputs", "nothing hits, so a player could not pass it; change the inputs or the distance")
+	case c.anyFigures && a.missed != nil:
+		c.table.Failf("inputs", "%s misses; change the inputs or the distance", a.missed.Text)
+	case c.anyFigures:
+		played = c.Combo
+		played.Inputs, played.Hits, played.Damage = a.held, a.hits, a.damage
+		return played, true
 	case !c.table.Has("hits") || !c.table.Has("damage"):
 		c.table.Failf("inputs", "it needs both hits and damage; as it plays now, they are hits = %d and damage = %d", a.hits, a.damage)
 	case a.hits != c.Hits || a.damage != c.Damage:
@@ -67,11 +75,7 @@ func (c *test) check() (played Combo, ok bool) {
 // hold plays one frame, with 6 toward the opponent.
 func (a *attempt) hold(direction roster.Direction, buttons roster.Buttons) {
 	s := &a.state
-	for _, escape := range a.escapes {
-		if s.Fighters[1].Hitstop == 0 && s.Allows(a.Match, 2, escape) {
-			s.Start(a.Match, 2, escape.Move)
-		}
-	}
+	Escape(s, a.Match, a.Escapes)
 	a.dropped = a.dropped || a.hits > 0 && s.Fighters[1].Combo == 0
 	in, landed := fight.NewInput(direction, buttons, s.Fighters[0].Toward), s.Fighters[0].HitsLanded
 	s.Step(a.Match, [2]fight.Input{in})

@@ -123,7 +123,7 @@ func isContent(entry fs.DirEntry) bool {
 	if entry.IsDir() {
 		return slices.Contains([]string{"fighters", "stages", "art", "mechanics", "sounds", "music", "fonts"}, name)
 	}
-	return name == "system.toml" || name == "theme.toml"
+	return slices.Contains([]string{"system.toml", "theme.toml", "lessons.toml", "arcade.toml", "versus.toml"}, name)
 }
 
 // findContent looks through the folders that zip programs and downloads put around content.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/backstep/backstep/game/client"
 	"github.com/backstep/backstep/game/combo"
+	"github.com/backstep/backstep/game/modes"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/tools/internal/content"
@@ -21,7 +22,7 @@ type checkCommand struct {
 
 func (*checkCommand) Help() string {
 	return `Lists every mistake with its file, line and fix, or prints the content hashes. It warns of data
-that does nothing, and plays the combos in each fighter's combos.toml.
+that does nothing, and plays the lessons and the combos in each fighter's combos.toml.
 
 Example:
 
@@ -37,7 +38,9 @@ type checkResult struct {
 	Rules       int               `json:"rules,omitempty"`
 	Buttons     []string          `json:"buttons,omitempty"`
 	// Combos counts the combo tests that passed.
-	Combos   int              `json:"combos"`
+	Combos int `json:"combos"`
+	// Lessons counts the lessons that can be passed.
+	Lessons  int              `json:"lessons"`
 	Problems []roster.Problem `json:"problems,omitempty"`
 	// Warnings are of gameplay data that does nothing.
 	Warnings []roster.Problem `json:"warnings"`
@@ -92,12 +95,13 @@ func (c *checkCommand) Run(env *cli.Env) error {
 	return cli.Report(env, result, text.String())
 }
 
-// review adds what is known only of gameplay data that loads: its warnings, and how its combos play.
+// review adds what is known only of gameplay data that loads: its warnings, and how its combos and lessons play.
 func (r *checkResult) review(env *cli.Env, source content.Source, loaded *roster.Roster) {
 	r.Rules, r.Buttons = loaded.Rules(), loaded.System().ButtonNames()
 	r.warn(env, source.Locate(loaded.Warnings()))
 	passed, problems := combo.Check(source.Stack().FS(), loaded)
-	r.Combos, r.Problems = len(passed), source.Locate(problems)
+	lessons, modeProblems := modes.Check(source.Stack().FS(), loaded)
+	r.Combos, r.Lessons, r.Problems = len(passed), lessons, source.Locate(append(problems, modeProblems...))
 	for _, problem := range r.Problems {
 		env.Logf("%v", problem)
 	}

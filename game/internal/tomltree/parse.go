@@ -19,11 +19,13 @@ const maxDepth = 16
 
 // Node is a TOML value. Keys and strings are in lower case.
 type Node struct {
-	Kind      unstable.Kind // Table for every kind of table, Array for every kind of array
-	Line      int
-	Text      string
-	Items     []*Node
-	Fields    map[string]*Node
+	Kind   unstable.Kind // Table for every kind of table, Array for every kind of array
+	Line   int
+	Text   string
+	Items  []*Node
+	Fields map[string]*Node
+	// Written is a string's Text in the letter case that it was written in.
+	Written   string
 	hasHeader bool // a [header] has named this table
 	// before is the part of a string's line that precedes it, and raw the string as written.
 	before, raw string
@@ -227,6 +229,7 @@ func (p *parser) value(value *unstable.Node, line, depth int) *Node {
 	default:
 		n := &Node{Kind: value.Kind, Line: line, Text: strings.ToLower(strings.TrimSpace(string(value.Data)))}
 		if value.Kind == unstable.String && value.Raw.Length > 0 {
+			n.Written = string(value.Data)
 			n.before, n.raw = p.text[p.lineStart(line):value.Raw.Offset], p.text[value.Raw.Offset:][:value.Raw.Length]
 		}
 		return n
