@@ -65,7 +65,6 @@ func TestUpgradeTakesOneFightersFolder(t *testing.T) {
 
 func TestAMechanicThatIsSwitchedOffIsWarnedOfEvenBesideMistakes(t *testing.T) {
 	dir := assetsWithKite(t, "")
-	require.NoError(t, os.Mkdir(filepath.Join(dir, "mechanics"), 0o700))
 	poison := filepath.Join(dir, "mechanics", "Poison.toml")
 	require.NoError(t, os.WriteFile(poison, []byte("format = 2\nvariable.poison.max = 9"), 0o600))
 	want := []roster.Problem{{File: poison, Message: `this mechanic is switched off; add "poison" to mechanics in system.toml`}}

@@ -18,7 +18,7 @@ import (
 // fighterPack makes a folder that is a copy of the fighter ash.
 func fighterPack(t *testing.T, dir string) string {
 	t.Helper()
-	ash, err := fs.Sub(assets.FS(), "fighters/ash")
+	ash, err := fs.Sub(assets.Classic(), "fighters/ash")
 	require.NoError(t, err)
 	require.NoError(t, os.CopyFS(dir, ash))
 	return dir

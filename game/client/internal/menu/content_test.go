@@ -30,11 +30,11 @@ func gameOf(t *testing.T, files fs.FS) *testGame {
 	return testGameAt(t, profile.Dir(t.TempDir()), func(c *Config) { c.Roster, c.Art = content, library })
 }
 
-// sparringGame has fighters f00, f01 and so on, who have a jab and whatever more is given, and the built-in system.
+// sparringGame has fighters f00, f01 and so on, who have a jab and whatever more is given, and the classic system.
 func sparringGame(t *testing.T, fighters int, system, body, moves string) fstest.MapFS {
 	t.Helper()
 	format2 := func(name, more string) *fstest.MapFile {
-		text, err := fs.ReadFile(assets.FS(), name)
+		text, err := fs.ReadFile(assets.Classic(), name)
 		require.NoError(t, err)
 		return &fstest.MapFile{Data: []byte(strings.Replace(string(text), "format = 1", "format = 2\n"+more, 1))}
 	}
@@ -184,4 +184,10 @@ func TestSkylinesScreensPaintAllOfTheWindow(t *testing.T) {
 	h.train()
 	assert.NotSame(t, h.config.Art.Music(nil), h.config.Art.Music(h.shownMatch()))
 	h.look("training", "skyline training")
+}
+
+// classicGame is for a test that counts steps through the fighters and stages, which in that pack never change.
+func classicGame(t *testing.T) *testGame {
+	t.Helper()
+	return gameOf(t, assets.Classic())
 }

@@ -15,7 +15,7 @@ import (
 )
 
 func TestAPadAloneGoesFromTheTitleToARematchAndQuits(t *testing.T) {
-	c := newTestGame(t)
+	c := classicGame(t)
 	c.plug(0, "abc")
 	c.buttons(0, "south", "d-pad up", "south", "south")
 	c.await("stage select")
@@ -46,7 +46,7 @@ func TestAPadAloneGoesFromTheTitleToARematchAndQuits(t *testing.T) {
 }
 
 func TestTwoPlayersShareAKeyboard(t *testing.T) {
-	c := newTestGame(t)
+	c := classicGame(t)
 	c.keys("s enter enter")
 	c.keys("arrowdown j w z")
 	c.await("stage select")
@@ -114,7 +114,7 @@ func TestAPressIsInTheVeryNextFrame(t *testing.T) {
 }
 
 func TestBackUndoesTheChoicesOneByOne(t *testing.T) {
-	c := newTestGame(t)
+	c := classicGame(t)
 	c.keys("enter enter escape s")
 	assert.Equal(t, [2]int{1, 1}, c.setup.fighters, "side 1 is choosing again")
 	c.keys("escape")

@@ -129,10 +129,10 @@ func (w *testNetwork) stopRelay() {
 func briefRoster(t *testing.T, ashEdits ...string) *roster.Roster {
 	t.Helper()
 	folder := fstest.MapFS{}
-	require.NoError(t, fs.WalkDir(assets.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
+	require.NoError(t, fs.WalkDir(assets.Classic(), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			folder[path] = &fstest.MapFile{}
-			folder[path].Data, err = fs.ReadFile(assets.FS(), path)
+			folder[path].Data, err = fs.ReadFile(assets.Classic(), path)
 		}
 		return err
 	}))

@@ -95,7 +95,7 @@ func (c *testGame) jab() {
 }
 
 func TestAllOfTrainingIsReachedByAPadAloneOrAKeyboardAlone(t *testing.T) {
-	for _, h := range []testDevice{newTestGame(t).padDevice(), newTestGame(t).keyboardDevice()} {
+	for _, h := range []testDevice{classicGame(t).padDevice(), classicGame(t).keyboardDevice()} {
 		tr := h.train()
 		h.set("Dummy", "Does", "Walks about")
 		h.set("Link", "Link", "overseas")

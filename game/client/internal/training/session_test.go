@@ -32,7 +32,7 @@ const walkUp = "70 6, 20 5, "
 
 func newFixture(t *testing.T, player, dummy string, change func(*Options)) *fixture {
 	t.Helper()
-	content, err := roster.Builtin()
+	content, err := roster.Classic()
 	require.NoError(t, err)
 	data, err := content.Match(player, dummy, "harbour")
 	require.NoError(t, err)
@@ -278,7 +278,7 @@ variable.poison = { max = 10, gauge = "bar" }
 move.burst = { input = "MH", from = "hitstun", cost = { burst = 10 }, frames = 9 }
 ` + more)}}
 	for _, name := range []string{"system.toml", "stages/harbour/stage.toml", "fighters/ash/fighter.toml", "fighters/ash/moves.toml"} {
-		text, err := fs.ReadFile(assets.FS(), name)
+		text, err := fs.ReadFile(assets.Classic(), name)
 		require.NoError(t, err)
 		files[name] = &fstest.MapFile{Data: text}
 	}
