@@ -21,6 +21,8 @@ var (
 	ErrFull = neterr.ErrFull
 	// ErrUnavailable is a relay that cannot seat anyone for now, since its database is away.
 	ErrUnavailable = neterr.ErrUnavailable
+	// ErrPassword is the ErrRefused of a private relay, for which RelayConfig.Password is missing or wrong.
+	ErrPassword = neterr.ErrPassword
 	// ErrNoRoom is a room to watch that does not exist.
 	ErrNoRoom = neterr.ErrNoRoom
 	// ErrDisconnected is an opponent that left or fell silent.

@@ -22,6 +22,8 @@ type RelayConfig struct {
 	Key [32]byte
 	// Others are tried if the relay does not answer. Keep them from [Relay.Others], with the Key.
 	Others []string
+	// Password is for a private relay, which is sent a proof of it and never the password itself. A public relay ignores it.
+	Password string
 	// RelayOnly keeps every packet on the relay, so that opponents never learn our address.
 	RelayOnly bool
 	// Journal is a file in which a running match's inputs are kept, so that another process with
@@ -70,6 +72,9 @@ func DialRelay(ctx context.Context, address string, options Options, config Rela
 	toRelay := local.transport
 	toRelay.Hello = local.options.hello()
 	toRelay.Hello.SigningKey = toRelay.Identity.SigningKey() // only a relay is told it
+	if toRelay.Password, err = wire.NewPasswordKey(config.Password); err != nil {
+		return nil, err
+	}
 	client, err := relayclient.Dial(ctx, address, relayclient.Config{
 		Config: toRelay, Key: config.Key, Others: config.Others, RelayOnly: config.RelayOnly,
 		ListenPacket: local.options.ListenPacket, DialTCP: config.DialTCP, DialWebRTC: carrier.SystemWebRTC(),

@@ -14,8 +14,8 @@ import (
 // other processes may have it open at the same time.
 type Archive struct{ store *store.Store }
 
-// OpenArchive opens a SQLite file, which it makes if the folder has none, or a postgres:// URL. It
-// brings the tables up to date, and refuses untouched a database from a newer release. Its errors
+// OpenArchive opens a SQLite file, which it makes if the folder has none, or PostgreSQL, by a postgres:// URL
+// or by keywords such as "host=db dbname=relay". It brings the tables up to date, and refuses untouched a database from a newer release. Its errors
 // never hold a password.
 func OpenArchive(ctx context.Context, source string) (*Archive, error) {
 	return asArchive(store.Open(ctx, source))

@@ -60,8 +60,11 @@ func (a *Archive) groupsToAudit(ctx context.Context, filter store.Filter) (page 
 
 // Verify simulates again each refereed match of a game, first the 1v1 matches and then the groups, each newest
 // first, and compares it with the stored result. Start makes the game that a replay begins with, and report is
-// called for every match that is over. The error is the database's.
+// called for every match that is over. The error is the database's, all of which is first checked for damage.
 func (a *Archive) Verify(ctx context.Context, game string, start func(replay.Header) (rollback.Game, error), report func(Audit)) error {
+	if err := a.store.Check(ctx); err != nil {
+		return err
+	}
 	total, err := a.store.CountOver(ctx)
 	if err != nil {
 		return err

@@ -20,6 +20,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -49,6 +50,15 @@ type Config struct {
 	// Address, if set, makes this one of several relays that share the Archive and the Key, and work as
 	// one service. It is the host and port at which players reach this one. Region names it on web pages.
 	Address, Region string
+	// CheckAddress has the relay dial its own Address every few seconds, and report in Stats.Faults if that fails.
+	CheckAddress bool
+
+	// Password, if set, makes the relay private: games, web pages, the API and Play all need it. See
+	// netplay.RelayConfig.Password. The relays of a service must all have the same.
+	Password string
+	// TrustedProxies are the reverse proxies whose X-Forwarded-For and X-Forwarded-Proto are believed. Limits
+	// and bans then apply to each client's own address.
+	TrustedProxies []netip.Prefix
 
 	// Play, if set, serves /play/ with that prefix stripped: a game for browsers. A match's page links to
 	// /play/#match=ID.
@@ -154,7 +164,7 @@ func (l *Limits) complete() error {
 	return nil
 }
 
-// Stats describe a relay. Later releases may add reasons to Dropped.
+// Stats describe a relay. Later releases may add reasons to Dropped, and kinds to Faults.
 type Stats struct {
 	Clients, Handshakes, Rooms, Matches, Queued int
 	// Forwarded counts datagrams passed from one player to the other.
@@ -174,6 +184,14 @@ type Stats struct {
 	ArchiveErr      error
 	ArchiveWaiting  int
 	ArchiveFailures int64
+	// Faults has what the relay has found wrong with its setting: "data" if its files have been deleted, "service" if
+	// another relay has its Address or another Password, and "address" (see Config.CheckAddress). Each is always
+	// present, and nil while all is well.
+	Faults map[string]error
+	// WrongPasswords counts guesses at the Password.
+	WrongPasswords int64
+	// WebConnectionsClosed counts the TCP connections that were closed or refused because of the Limits.
+	WebConnectionsClosed int64
 }
 
 // name is the relay's in the archive. Pages show it, so it does not give the address away.

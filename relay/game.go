@@ -31,6 +31,8 @@ type Simulation struct {
 	// knockout. The winner is rollback.NoPlayer for a draw. A player who stops playing from then on does not
 	// forfeit: the referee goes on with inputs of 0, and the game must end within 4,096 frames.
 	Decided func() (winner rollback.Player, decided bool)
+	// Rounds, called between steps, is how many each player has won, up to 255. The web pages show it as the score.
+	Rounds func() [2]int
 }
 
 func (c *Config) opener(name string, rules int) referee.Opener {

@@ -3,6 +3,7 @@ package relay
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -19,10 +20,13 @@ import (
 	"github.com/backstep/backstep/relay/internal/gate"
 	"github.com/backstep/backstep/relay/internal/lobby"
 	"github.com/backstep/backstep/relay/internal/logqueue"
+	"github.com/backstep/backstep/relay/internal/password"
 	"github.com/backstep/backstep/relay/internal/referee"
+	"github.com/backstep/backstep/relay/internal/selfcheck"
 	"github.com/backstep/backstep/relay/internal/session"
 	"github.com/backstep/backstep/relay/internal/store"
 	"github.com/backstep/backstep/relay/internal/token"
+	"github.com/backstep/backstep/relay/internal/webconn"
 )
 
 const (
@@ -47,6 +51,11 @@ type Server struct {
 	loop    *lobbyLoop
 	cluster *cluster.Cluster
 	records *records
+	conns   *webconn.Table
+	monitor *selfcheck.Monitor
+	// process tells this relay from any other, even one with the same key.
+	process  string
+	password *password.Checker // nil for a public relay
 
 	// ctx ends when the goroutines that read from the network must, and network waits for them.
 	ctx      context.Context
@@ -88,10 +97,11 @@ func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error
 	}
 	identity, identityErr := wire.NewIdentity(config.Key)
 	signer, signerErr := token.NewSigner(config.Key)
-	if err := errors.Join(identityErr, signerErr); err != nil {
+	checker, passwordErr := password.New(config.Password, config.Key)
+	if err := errors.Join(identityErr, signerErr, passwordErr); err != nil {
 		return nil, fmt.Errorf("relay: %w", err)
 	}
-	s := &Server{config: config, key: identity.PublicKey()}
+	s := &Server{config: config, key: identity.PublicKey(), process: rand.Text(), password: checker}
 	s.config.Log, s.log = logqueue.New(config.Log)
 	s.assemble(identity, signer)
 
@@ -112,6 +122,7 @@ func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error
 		PackBytes: config.Limits.PackBytes,
 	}
 	s.loop.sessions = session.NewTable(s.gate, s.socket.NewOutbox(), limits, s.loop.lobby)
+	s.loop.sessions.Password = s.password
 	s.startWebRTC(listening)
 	s.records.start(func() (ids []string) {
 		s.loop.do(func() { ids = s.loop.lobby.MatchIDs() })
@@ -121,6 +132,7 @@ func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error
 	s.cluster.Start()
 
 	s.serveWeb(tcp)
+	s.network.Go(func() { s.monitor.Run(s.ctx) })
 	s.network.Go(func() { s.socket.Serve(s.newSocketHandler) })
 	s.network.Go(func() { s.gate.Run(s.ctx, s.socket.NewOutbox()) })
 	return s, nil
@@ -135,11 +147,13 @@ func (s *Server) assemble(identity wire.Identity, signer *token.Signer) {
 	})
 	s.loop = newLobbyLoop(s.gate.Packets())
 	s.records = newRecords(config, s.loop.do)
-	service := cluster.Config{Self: store.Relay{Name: config.name(), Address: config.Address, Region: config.Region}, OnLobby: s.loop.do, Log: config.Log}
+	self := store.Relay{Name: config.name(), Address: config.Address, Region: config.Region, PasswordID: s.password.ID()}
+	service := cluster.Config{Self: self, OnLobby: s.loop.do, Log: config.Log}
 	if config.Archive != nil {
 		service.Store, service.JoinLater = config.Archive.store, config.Spool != ""
 	}
 	s.cluster = cluster.New(service)
+	s.monitor = s.newMonitor(identity)
 	s.loop.lobby = lobby.New(lobby.Config{
 		MaxRooms: limits.Rooms, MaxSpectators: limits.Spectators, PackBytes: limits.PackBytes, Signer: signer, Opener: config.opener,
 		NewWorker: func() *gate.Worker { return s.gate.NewWorker(s.socket.NewOutbox()) },
@@ -165,6 +179,7 @@ func (s *Server) Stats() Stats {
 		Handshakes: port.Handshakes, Forwarded: port.Forwarded, Dropped: port.Dropped,
 		RecordingsLost: database.Lost, ResultsLost: database.ResultsLost, LogLinesDropped: s.log.Dropped(),
 		ArchiveWaiting: database.Waiting, ArchiveFailures: database.Failures,
+		Faults: s.monitor.Faults(), WrongPasswords: s.password.Wrong(), WebConnectionsClosed: s.conns.Closed(),
 	}
 	s.loop.do(func() {
 		counts := s.loop.lobby.Counts()

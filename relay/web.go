@@ -1,18 +1,16 @@
 package relay
 
 import (
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
-	"sync"
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/carrier"
-	"github.com/backstep/backstep/relay/internal/gate"
 	"github.com/backstep/backstep/relay/internal/site"
+	"github.com/backstep/backstep/relay/internal/webconn"
 )
 
 const (
@@ -22,18 +20,33 @@ const (
 	spareConnections = 16
 )
 
-func (s *Server) serveWeb(tcp net.Listener) {
+// siteHandler serves all that a private relay's password covers.
+func (s *Server) siteHandler() http.Handler {
+	config := site.Config{Log: s.config.Log, Playable: s.config.Play != nil}
 	routes := http.NewServeMux()
-	routes.HandleFunc("GET /healthz", s.serveHealth)
-	routes.HandleFunc("GET "+wire.SocketPath, s.serveWebSocket)
 	if s.config.Play != nil {
 		routes.Handle("GET /play/", http.StripPrefix("/play", s.config.Play))
 	}
 	if s.config.Archive != nil {
-		routes.Handle("/", site.New(s.config.Archive.store, site.Config{Log: s.config.Log, Playable: s.config.Play != nil}))
+		routes.Handle("/", site.New(s.config.Archive.store, config))
 	}
+	if s.password == nil {
+		return routes
+	}
+	return site.Private(s.password, config, routes)
+}
+
+func (s *Server) serveWeb(tcp net.Listener) {
+	limits, proxies := s.config.Limits, webconn.Proxies(s.config.TrustedProxies)
+	s.conns = webconn.New(webconn.Config{
+		Total: limits.Clients + spareConnections, PerAddress: limits.ClientsPerAddress + spareConnections, Proxies: proxies, Log: s.config.Log,
+	})
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /healthz", s.serveHealth)
+	routes.HandleFunc("GET "+wire.SocketPath, s.serveWebSocket) // the password is in the handshake that it carries
+	routes.Handle("/", s.siteHandler())
 	s.web = &http.Server{
-		Handler: routes, MaxHeaderBytes: maxHeaderBytes,
+		Handler: proxies.Unproxy(routes), ConnContext: webconn.WithConn, MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout: requestTime, WriteTimeout: requestTime, IdleTimeout: requestTime,
 		ErrorLog: slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
 	}
@@ -43,30 +56,19 @@ func (s *Server) serveWeb(tcp net.Listener) {
 // Serve takes web pages' requests and WebSockets on one more port, such as one with TLS. Call it before
 // Shutdown, which closes the listener.
 func (s *Server) Serve(listener net.Listener) {
-	limited := &limitedListener{Listener: listener, limits: s.config.Limits, open: map[netip.Prefix]int{}}
 	s.network.Go(func() {
-		if err := s.web.Serve(limited); s.ctx.Err() == nil {
+		if err := s.web.Serve(s.conns.Limit(listener)); s.ctx.Err() == nil {
 			s.config.Log.Error("the TCP port failed", "error", err)
 		}
 	})
 }
 
-func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
-	var draining, degraded bool
-	s.loop.do(func() {
-		draining, degraded = s.loop.lobby.Draining(), s.records.health().Err != nil || s.cluster.Err() != nil
-	})
-	switch {
-	case draining:
-		http.Error(w, "draining", http.StatusServiceUnavailable)
-	case degraded: // matches go on, so a supervisor must not restart it
-		fmt.Fprintln(w, "degraded: the database is away, full or slow")
-	default:
-		fmt.Fprintln(w, "ok")
-	}
-}
-
 func (s *Server) serveWebSocket(w http.ResponseWriter, request *http.Request) {
+	w.Header().Set("Connection", "close") // after a failure; an upgrade replaces it
+	if !s.conns.AdmitSocket(request) {
+		http.Error(w, "too many connections", http.StatusServiceUnavailable)
+		return
+	}
 	serving := false
 	s.loop.do(func() {
 		serving = s.ctx.Err() == nil
@@ -103,52 +105,4 @@ func (s *Server) newSocketHandler() carrier.Handler {
 		return s.newHandler()
 	}
 	return s.webRTC.Filter(s.newHandler())
-}
-
-// limitedListener closes at once the connections that are beyond the limits.
-type limitedListener struct {
-	net.Listener
-	limits Limits
-
-	mu    sync.Mutex
-	open  map[netip.Prefix]int
-	total int
-}
-
-func (l *limitedListener) Accept() (net.Conn, error) {
-	for {
-		conn, err := l.Listener.Accept()
-		if err != nil {
-			return nil, err
-		}
-		address, _ := netip.ParseAddrPort(conn.RemoteAddr().String()) // all others count as one address
-		source := gate.SourceOf(address.Addr())
-		counted := &countedConn{Conn: conn, release: sync.OnceFunc(func() { l.count(source, -1) })}
-		if l.count(source, 1) {
-			return counted, nil
-		}
-		_ = counted.Close() // it was never used
-	}
-}
-
-// count reports whether the numbers are within the limits afterwards.
-func (l *limitedListener) count(source netip.Prefix, change int) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.total += change
-	l.open[source] += change
-	if l.open[source] == 0 {
-		delete(l.open, source)
-	}
-	return l.total <= l.limits.Clients+spareConnections && l.open[source] <= l.limits.ClientsPerAddress+spareConnections
-}
-
-type countedConn struct {
-	net.Conn
-	release func()
-}
-
-func (c *countedConn) Close() error {
-	c.release()
-	return c.Conn.Close()
 }

@@ -19,6 +19,9 @@ const (
 	keyVersion = 1
 )
 
+// ErrDamaged marks a key's file that cannot be understood.
+var ErrDamaged = errors.New("damaged")
+
 // ReadKey returns the key of a folder that another process may have open. It never makes one.
 func (d Dir) ReadKey() (netplay.Key, error) {
 	if _, err := os.Stat(filepath.Join(string(d), keyFile)); err != nil {
@@ -48,7 +51,7 @@ func (d Dir) loadKey() (netplay.Key, error) {
 	}
 	secret, err := hex.DecodeString(file.Secret)
 	if parseErr != nil || err != nil || file.Version < 1 || len(secret) != len(netplay.Key{}) {
-		return netplay.Key{}, fmt.Errorf("%s is damaged; restore it from a backup, or delete it to become a new player", path)
+		return netplay.Key{}, fmt.Errorf("%s is %w; restore it from a backup, or delete it to become a new player", path, ErrDamaged)
 	}
 	return netplay.Key(secret), nil
 }

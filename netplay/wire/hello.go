@@ -36,6 +36,8 @@ const (
 	FeaturePacks Feature = "packs"
 	// FeatureModeration reads Report, if it is a relay's, and otherwise Reported and Announcement.
 	FeatureModeration Feature = "moderation"
+	// FeaturePassword reads Password in a Hello, and CausePassword.
+	FeaturePassword Feature = "password"
 )
 
 // Features is one side's list. It may have names from later releases.
@@ -46,6 +48,7 @@ func KnownFeatures() Features {
 	return Features{
 		FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC, FeatureSnapshots, FeatureGroups, FeaturePacks,
 		FeatureModeration,
+		FeaturePassword,
 	}
 }
 
@@ -78,6 +81,8 @@ type Hello struct {
 	Features   Features `json:"features,omitempty"`
 	// NewestRules, if it is above Rules, adds every version up to it.
 	NewestRules int `json:"newest_rules,omitempty"`
+	// Password is for a private relay: see PasswordKey.Proof.
+	Password []byte `json:"password,omitempty"`
 }
 
 // Versions is a range of rules versions, both ends included.

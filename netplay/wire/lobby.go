@@ -81,6 +81,7 @@ const (
 	CauseBanned      Cause = "banned"
 	CauseUnavailable Cause = "unavailable"
 	CauseUnsupported Cause = "unsupported"
+	CausePassword    Cause = "password"
 )
 
 // Denied refuses a request, or ends the place that it gave. With Request 0 it ends the connection.

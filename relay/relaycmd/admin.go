@@ -48,6 +48,9 @@ func collect(stats relay.Stats, out chan<- prometheus.Metric) {
 	put(prometheus.GaugeValue, "store_failing", "1 while the database is away, full or slow.", failing)
 	put(prometheus.GaugeValue, "store_waiting", "Writes that wait for the database.", int64(stats.ArchiveWaiting))
 	put(prometheus.CounterValue, "store_failures_total", "Tries at a write that failed.", stats.ArchiveFailures)
+	put(prometheus.CounterValue, "wrong_passwords_total", "Wrong passwords, from games and for pages.", stats.WrongPasswords)
+	put(prometheus.CounterValue, "web_connections_closed_total", "TCP connections closed or refused because of a limit.", stats.WebConnectionsClosed)
+	collectFaults(stats.Faults, out)
 	putEach := func(name, help, label string, counts map[string]int64) {
 		description := prometheus.NewDesc("backstep_"+name, help, []string{label}, nil)
 		for value, count := range counts {
@@ -56,4 +59,15 @@ func collect(stats relay.Stats, out chan<- prometheus.Metric) {
 	}
 	putEach("dropped_total", "Datagrams thrown away.", "reason", stats.Dropped)
 	putEach("verdicts_total", "Matches that have ended.", "verdict", stats.Verdicts)
+}
+
+func collectFaults(faults map[string]error, out chan<- prometheus.Metric) {
+	description := prometheus.NewDesc("backstep_fault", "1 while the relay finds that fault in its setting.", []string{"fault"}, nil)
+	for name, err := range faults {
+		value := 0.0
+		if err != nil {
+			value = 1
+		}
+		out <- prometheus.MustNewConstMetric(description, prometheus.GaugeValue, value, name)
+	}
 }

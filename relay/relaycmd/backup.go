@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/keystore"
@@ -113,7 +112,7 @@ func syncFolder(path string) error {
 type migrateCommand struct{ dataFlags }
 
 func (*migrateCommand) Help() string {
-	return `Copies the key, matches, ratings and bans of the folder at --data into the empty PostgreSQL database at --db, and checks the counts. It copies all or nothing, and leaves the folder as it is. Stop the relay first, or the matches that end afterwards stay behind.
+	return `Copies the key, matches, ratings and bans of the folder at --data into the empty PostgreSQL database at --db, and checks the counts. It copies all or nothing, and leaves the folder's database as it is, with a note that it is out of date. Stop the relay first, or the matches that end afterwards stay behind.
 
 Example:
 
@@ -121,11 +120,11 @@ Example:
 }
 
 func (c *migrateCommand) Run(env *cli.Env) error {
-	if !strings.Contains(c.DB, "://") {
+	if !c.usesPostgres() {
 		return cli.Usage(errors.New("name the database to move into with --db postgres://user@host/name"))
 	}
 	folder := dataFlags{Data: c.Data}
-	return folder.withArchive(env.Context, func(archive *relay.Archive) error {
+	return folder.withAnyArchive(env, func(archive *relay.Archive) error {
 		key, err := folder.relayKey(env.Context, archive)
 		if err != nil {
 			return err
@@ -133,6 +132,9 @@ func (c *migrateCommand) Run(env *cli.Env) error {
 		result, err := copyArchive(env, archive, c.DB, key)
 		if err != nil {
 			return fmt.Errorf("nothing was moved: %w", err)
+		}
+		if err := folder.markMoved(); err != nil { // as in a backup that is read-only
+			env.Logf("warning: cannot mark the folder as moved: %v", err)
 		}
 		return cli.Report(env, result, fmt.Sprintf("Moved %v, and the counts agree. Now serve with --db.", result))
 	})

@@ -7,9 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/relay/cli"
+	"github.com/backstep/backstep/relay/internal/store"
 )
 
 const (
@@ -24,10 +27,24 @@ type dataFlags struct {
 }
 
 func (f *dataFlags) source() string {
-	if f.DB != "" {
-		return f.DB
+	switch {
+	case f.DB == "":
+		return filepath.Join(f.Data, databaseFile)
+	case exists(f.DB) && filepath.IsLocal(f.DB):
+		return "./" + f.DB // the first release made a file even of "host=db dbname=relay"
 	}
-	return filepath.Join(f.Data, databaseFile)
+	return f.DB
+}
+
+func (f *dataFlags) usesPostgres() bool { return store.IsPostgres(f.source()) }
+
+// checkDB keeps a mistyped --db from becoming a SQLite file. The error does not quote it, since it may hold a password.
+func (f *dataFlags) checkDB() error {
+	namesFile := exists(f.DB) || slices.Contains([]string{".db", ".sqlite", ".sqlite3"}, strings.ToLower(filepath.Ext(f.DB)))
+	if f.DB == "" || f.usesPostgres() || namesFile {
+		return nil
+	}
+	return cli.Usage(errors.New(`--db takes a URL such as postgres://user@host/name, or keywords such as "host=HOST dbname=NAME"; for SQLite, give --data DIR`))
 }
 
 // createArchive opens the archive, and makes it and its folder if they are new.
@@ -41,8 +58,27 @@ func (f *dataFlags) createArchive(ctx context.Context) (*relay.Archive, error) {
 	return archive, cli.Usage(err)
 }
 
-// withArchive runs a job on an archive that exists: a mistyped folder must not become an empty one.
+// withArchive runs a job on the archive that a relay serves from.
 func (f *dataFlags) withArchive(ctx context.Context, job func(*relay.Archive) error) error {
+	if f.usesMoved() {
+		return cli.Usage(fmt.Errorf("%s; give --db URL, or to use the folder's all the same, delete %s", f.movedWarning(), f.movedPath()))
+	}
+	return f.openExisting(ctx, job)
+}
+
+// withAnyArchive is for a job that makes sense on a database that has been left behind too.
+func (f *dataFlags) withAnyArchive(env *cli.Env, job func(*relay.Archive) error) error {
+	if f.usesMoved() {
+		env.Logf("warning: %s", f.movedWarning())
+	}
+	return f.openExisting(env.Context, job)
+}
+
+// openExisting runs a job on an archive that exists: a mistyped folder must not become an empty one.
+func (f *dataFlags) openExisting(ctx context.Context, job func(*relay.Archive) error) error {
+	if err := f.checkDB(); err != nil {
+		return err
+	}
 	archive, err := relay.OpenExistingArchive(ctx, f.source())
 	if f.DB == "" && errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("there is no %s; give the folder that the relay serves from with --data DIR, or its PostgreSQL with --db URL", f.source())

@@ -6,15 +6,14 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/backstep/backstep/netplay"
-	"github.com/backstep/backstep/netplay/keystore"
 	"github.com/backstep/backstep/netplay/lan"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay"
@@ -25,7 +24,9 @@ type serveCommand struct {
 	Listen string `env:"${prefix}_LISTEN" default:":7777" placeholder:"ADDR" help:"The public port, for both UDP and TCP (default :7777)."`
 	Admin  string `env:"${prefix}_ADMIN" default:"${admin}" placeholder:"ADDR" help:"Where metrics and profiles are served (default ${admin})."`
 	dataFlags
-	KeepDays int `env:"${prefix}_KEEP_DAYS" default:"90" placeholder:"N" help:"How long matches are kept (default 90); 0 is for ever. Ratings stay."`
+	KeepDays    int  `env:"${prefix}_KEEP_DAYS" default:"90" placeholder:"N" help:"How long matches are kept (default 90); 0 is for ever. Ratings stay."`
+	NewKey      bool `help:"Make a key if the data folder has a database but has lost its key. Players' games then warn that the key has changed."`
+	accessFlags `group:"Access"`
 	// Own is a struct with a field for each of Program.Flags, whose type is made at run time.
 	Own       any           `embed:""`
 	LogFormat string        `env:"${prefix}_LOG_FORMAT" default:"text" enum:"text,json" help:"The log's form: text or json."`
@@ -37,7 +38,7 @@ type serveCommand struct {
 	Advertise string `env:"${prefix}_ADVERTISE" group:"Several relays, with --db" placeholder:"ADDR" help:"The host and port at which players reach this one (default: --listen's, or else the machine's name)."`
 
 	TLS     string `name:"tls" env:"${prefix}_TLS" group:"TLS for browsers" and:"tls" placeholder:"ADDR" help:"A second TCP port, such as :443, for the pages and WebSockets."`
-	TLSCert string `name:"tls-cert" env:"${prefix}_TLS_CERT" group:"TLS for browsers" and:"tls" placeholder:"FILE" help:"Its certificate chain, read again every hour."`
+	TLSCert string `name:"tls-cert" env:"${prefix}_TLS_CERT" group:"TLS for browsers" and:"tls" placeholder:"FILE" help:"Its certificate chain, read again every hour and on SIGHUP."`
 	TLSKey  string `name:"tls-key" env:"${prefix}_TLS_KEY" group:"TLS for browsers" and:"tls" placeholder:"FILE" help:"The certificate's key."`
 
 	MaxClients           int `env:"${prefix}_MAX_CLIENTS" group:"Limits" placeholder:"4096" help:"Connections."`
@@ -49,6 +50,8 @@ type serveCommand struct {
 	PacketRate           int `env:"${prefix}_PACKET_RATE" group:"Limits" placeholder:"400" help:"Packets a second from one client to its opponent, and as many others."`
 	MessageRate          int `env:"${prefix}_MESSAGE_RATE" group:"Limits" placeholder:"30" help:"Control messages a second from one client."`
 	MaxPackMiB           int `name:"max-pack-mib" env:"${prefix}_MAX_PACK_MIB" group:"Limits" default:"8" placeholder:"8" help:"The largest pack that a player in a room can get from the other, up to 64; 0 switches that off."`
+
+	hangUps <-chan os.Signal
 }
 
 func (*serveCommand) Help() string {
@@ -74,10 +77,10 @@ func (c *serveCommand) Run(env *cli.Env, program *Program) error {
 		return cli.Usage(err)
 	}
 	tuneProcess()
-	data, err := keystore.Dir(c.Data).Open()
-	if errors.Is(err, keystore.ErrInUse) {
-		err = fmt.Errorf("another process is using %s; give this relay its own with --data DIR", c.Data)
-	}
+	var stop func()
+	c.hangUps, stop = catchHangUps()
+	defer stop()
+	data, err := c.openFolder()
 	if err != nil {
 		return cli.Usage(err)
 	}
@@ -87,12 +90,22 @@ func (c *serveCommand) Run(env *cli.Env, program *Program) error {
 	if c.DB == "" {
 		config.Archive, err = c.createArchive(env.Context)
 	} else {
-		config.Archive, config.Key, err = c.openService(env.Context, data.Key)
+		config.Archive, config.Key, err = c.awaitService(env.Context, data.Key, c.newLog(env.Err))
+	}
+	if err != nil && env.Context.Err() != nil { // it was stopped while it waited, and has lost nothing
+		return cli.Report(env, serveResult{}, "")
 	}
 	if err != nil {
 		return err
 	}
 	return errors.Join(c.serve(env, config), config.Archive.Close())
+}
+
+func (c *serveCommand) newLog(out io.Writer) *slog.Logger {
+	if c.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(out, nil))
+	}
+	return slog.New(slog.NewTextHandler(out, nil))
 }
 
 // configure reads the flags that need neither the data folder nor a port.
@@ -107,16 +120,19 @@ func (c *serveCommand) configure(env *cli.Env, program *Program) (config relay.C
 		return config, errors.New("--advertise is for one of several relays, and goes with --db")
 	}
 	config = relay.Config{
-		Log: slog.New(slog.NewTextHandler(env.Err, nil)), Retention: time.Duration(c.KeepDays) * 24 * time.Hour, Region: c.Region,
-		NoWebRTC: c.NoWebRTC,
+		Log: c.newLog(env.Err), Retention: time.Duration(c.KeepDays) * 24 * time.Hour, Region: c.Region,
+		NoWebRTC: c.NoWebRTC, CheckAddress: true,
 		Limits: relay.Limits{
 			Clients: c.MaxClients, ClientsPerAddress: c.MaxClientsPerAddress, Rooms: c.MaxRooms, Spectators: c.MaxSpectators,
 			HandshakesPerSecond: c.HandshakeRate, EntriesPerSecond: c.EntryRate, PacketsPerSecond: c.PacketRate, MessagesPerSecond: c.MessageRate,
 			PackBytes: cmp.Or(c.MaxPackMiB<<20, -1),
 		},
 	}
-	if c.LogFormat == "json" {
-		config.Log = slog.New(slog.NewJSONHandler(env.Err, nil))
+	if config.Password, err = c.password(); err != nil {
+		return config, err
+	}
+	if config.TrustedProxies, err = c.proxies(); err != nil {
+		return config, err
 	}
 	if err := program.setFlags(c.Own); err != nil {
 		return config, err
@@ -124,7 +140,7 @@ func (c *serveCommand) configure(env *cli.Env, program *Program) (config relay.C
 	if err := program.complete(&config); err != nil {
 		return config, err
 	}
-	return config, errors.Join(netplay.CheckAddress(c.Listen), netplay.CheckAddress(c.Admin))
+	return config, errors.Join(c.checkDB(), netplay.CheckAddress(c.Listen), netplay.CheckAddress(c.Admin))
 }
 
 // advertised is where the other relays send players.
@@ -180,8 +196,8 @@ func (c *serveCommand) serve(env *cli.Env, config relay.Config) error {
 	}
 	go serveAdmin(admin, server.Stats)
 	log := server.Log().With("listen", tcp.Addr().String(), "admin", admin.Addr().String(), "key", fmt.Sprintf("%x", server.Key()))
+	source.log = server.Log()
 	if secure != nil {
-		source.log = server.Log()
 		server.Serve(secure)
 		log = log.With("tls", secure.Addr().String())
 	}
@@ -194,16 +210,19 @@ func (c *serveCommand) serve(env *cli.Env, config relay.Config) error {
 			go lan.Announce(env.Context, game, lan.Service{Relay: true, Name: cmp.Or(c.Region, machine), Address: tcp.Addr().String()})
 		}
 	}
-	log.Info("serving")
-	if c.DB != "" && !strings.Contains(c.DB, "://") {
-		server.Log().Warn("--db is not a postgres:// URL, so it is used as a SQLite file", "file", c.DB)
+	log.Info("serving", "private", config.Password != "")
+	c.noteDatabase(server.Log())
+	for {
+		select {
+		case <-c.hangUps:
+			source.reload()
+		case <-env.Context.Done():
+			return c.drain(env, server)
+		}
 	}
-	return c.drain(env, server)
 }
 
-// drain waits for the signal to stop.
 func (c *serveCommand) drain(env *cli.Env, server *relay.Server) error {
-	<-env.Context.Done()
 	server.Log().Info("draining", "matches", server.Stats().Matches, "deadline", c.Drain.String())
 	deadline, cancel := context.WithTimeout(context.Background(), c.Drain)
 	defer cancel()
@@ -215,6 +234,9 @@ func (c *serveCommand) drain(env *cli.Env, server *relay.Server) error {
 	}
 	if err == nil && result.ResultsLost > 0 {
 		err = fmt.Errorf("%d results are in neither the database nor the spool; the log has the causes", result.ResultsLost)
+	}
+	if lost := stats.Faults["data"]; err == nil && lost != nil {
+		err = fmt.Errorf("the data folder was deleted or replaced while the relay served, and what it held is lost: %w", lost)
 	}
 	reportErr := cli.Report(env, result, "")
 	if errors.Is(reportErr, errBlocked) { // as with a blocked log, no result is lost by it

@@ -1,10 +1,15 @@
 package relaycmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/keystore"
@@ -14,7 +19,31 @@ import (
 // serviceFolder, in the data folder, has a copy of the service's key, for a start while the database is away.
 const serviceFolder = "service"
 
-// openService opens the database of --db, and returns the key that its relays share. Own is this relay's proposal.
+const (
+	databaseRetrySpacing = time.Second
+	// databaseComplaintSpacing is how often a relay that waits for its database says so.
+	databaseComplaintSpacing = 30 * time.Second
+)
+
+// awaitService is openService, tried until the database answers or ctx ends.
+func (f *dataFlags) awaitService(ctx context.Context, own netplay.Key, log *slog.Logger) (*relay.Archive, netplay.Key, error) {
+	complaints := rate.Sometimes{Interval: databaseComplaintSpacing}
+	for {
+		archive, key, err := f.openService(ctx, own)
+		if !relay.IsArchiveAway(err) {
+			return archive, key, err
+		}
+		complaints.Do(func() { log.Warn("waiting for the database", "error", err) })
+		select {
+		case <-ctx.Done():
+			return nil, netplay.Key{}, err
+		case <-time.After(databaseRetrySpacing):
+		}
+	}
+}
+
+// openService opens the database of --db, and returns the key that its relays share. An empty database is given
+// the key that this relay last served with, or else its own.
 func (f *dataFlags) openService(ctx context.Context, own netplay.Key) (*relay.Archive, netplay.Key, error) {
 	saved := keystore.Dir(filepath.Join(f.Data, serviceFolder))
 	savedKey, readErr := saved.ReadKey()
@@ -26,7 +55,7 @@ func (f *dataFlags) openService(ctx context.Context, own netplay.Key) (*relay.Ar
 	if err != nil {
 		return nil, netplay.Key{}, err
 	}
-	key, err := archive.ShareKey(ctx, own)
+	key, err := archive.ShareKey(ctx, cmp.Or(savedKey, own))
 	if err == nil && (readErr != nil || key != savedKey) {
 		err = saveServiceKey(saved, key)
 	}

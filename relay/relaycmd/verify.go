@@ -6,6 +6,7 @@ import (
 
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/relay/cli"
+	"github.com/backstep/backstep/relay/internal/store"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
 )
@@ -16,7 +17,7 @@ const maxListedFailures = 1000
 type verifyCommand struct{ dataFlags }
 
 func (*verifyCommand) Help() string {
-	return `Simulates each refereed match again from its replay, and compares the length, checksum, winner and a group's standings with the stored result. It changes nothing, and exits with 1 if any differs.
+	return `Checks the database for damage. Then simulates each refereed match again from its replay, and compares the length, checksum, winner and a group's standings with the stored result. It changes nothing, and exits with 1 if any differs.
 
 Example:
 
@@ -107,6 +108,9 @@ func verifyGame(env *cli.Env, archive *relay.Archive, games []relay.Game, name s
 		}
 		bar.show(seen, audit.Total)
 	})
+	if errors.Is(err, store.ErrDamaged) {
+		return err
+	}
 	if err != nil {
 		return fmt.Errorf("stopped after %d matches: %w", seen, err)
 	}
@@ -124,7 +128,7 @@ func (c *verifyCommand) Run(env *cli.Env, program *Program) error {
 	if len(config.Games) == 0 {
 		return cli.Usage(errors.New("this relay referees no game, so it cannot simulate a match"))
 	}
-	return c.withArchive(env.Context, func(archive *relay.Archive) error {
+	return c.withAnyArchive(env, func(archive *relay.Archive) error {
 		result := verifyResult{Failures: []verifyFailure{}}
 		for _, name := range gameNames(config.Games) {
 			if err := verifyGame(env, archive, config.Games, name, &result); err != nil {

@@ -14,6 +14,7 @@ var (
 	ErrKeyChanged   = errors.New("key changed")
 	ErrFull         = errors.New("full")
 	ErrUnavailable  = fmt.Errorf("%w for now", ErrRefused)
+	ErrPassword     = fmt.Errorf("%w for want of the password", ErrRefused)
 	ErrNoRoom       = errors.New("no such room")
 	ErrDisconnected = errors.New("disconnected")
 )

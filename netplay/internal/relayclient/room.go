@@ -156,6 +156,8 @@ func (e deniedError) Unwrap() error {
 		return neterr.ErrFull
 	case wire.CauseUnavailable:
 		return neterr.ErrUnavailable
+	case wire.CausePassword:
+		return neterr.ErrPassword
 	case wire.CauseNoRoom:
 		return neterr.ErrNoRoom
 	}

@@ -40,6 +40,8 @@ type Config struct {
 	Identity wire.Identity
 	// Hello is the first message after each handshake.
 	Hello *wire.Hello
+	// Password, unless nil, is proved in each Hello.
+	Password wire.PasswordKey
 	// Timeout is how long the other end may be silent.
 	Timeout time.Duration
 }
@@ -82,7 +84,9 @@ func (l *Link) Establish(channel *wire.Channel) {
 	l.channel, l.heard, l.heardAt = channel, false, l.now
 	l.stream = wire.NewStream(wire.MaxMessageBytes, func(payload []byte) { l.Send(wire.KindStream, payload) })
 	l.stream.DelayAcks()
-	l.Post(wire.Message{Hello: l.config.Hello})
+	hello := *l.config.Hello
+	hello.Password = l.config.Password.Proof(channel.Binding)
+	l.Post(wire.Message{Hello: &hello})
 }
 
 // Established reports whether a handshake has ended.

@@ -31,6 +31,8 @@ type membership struct {
 	err               error
 	renewalsToRecover int
 	recoveredAt       time.Time
+	// renewedByOtherAt is when another process was last seen to have renewed our lease.
+	renewedByOtherAt time.Time
 }
 
 type relay struct {
@@ -94,8 +96,12 @@ func (c *Cluster) updateRelays(now time.Time, rows []store.Relay) {
 	var others []string
 	for _, row := range rows {
 		seen := relay{row, now}
-		if known := c.named(row.Name); known != nil && known.Beat == row.Beat {
+		switch known := c.named(row.Name); {
+		case known == nil:
+		case known.Beat == row.Beat:
 			seen.renewedAt = known.renewedAt
+		case row.Name == c.Name() && row.Beat > known.Beat+1 && c.err == nil:
+			c.renewedByOtherAt = now
 		}
 		relays = append(relays, seen)
 		if row.Name != c.Name() && len(others) < wire.MaxRelays-1 {

@@ -102,7 +102,7 @@ func New(db *store.Store, config Config) *Writer {
 	}
 	c.workers.Go(c.writeAll)
 	c.workers.Go(func() { c.every(banInterval, c.readBans) })
-	c.workers.Go(func() { c.every(upkeepInterval, c.upkeep) })
+	c.workers.Go(c.keepUp)
 	for range lookupWorkers {
 		c.workers.Go(c.lookUp)
 	}

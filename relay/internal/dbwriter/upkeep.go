@@ -86,6 +86,16 @@ func (c *Writer) readBans() {
 	}
 }
 
+// keepUp reads the clock at once, so that even a short run leaves a reading for the next to compare with.
+func (c *Writer) keepUp() {
+	behind, _ := c.store.ReadClock(c.open) // readBans reports a database that is away
+	if c.config.Retention > 0 && behind > c.config.Retention {
+		c.config.Log.Warn("the clock is far ahead of the database's last use; if it is wrong, put it right before old matches are deleted",
+			"ahead", behind.Round(time.Hour).String(), "deleting_within", store.ClockTrustTime.String())
+	}
+	c.every(upkeepInterval, c.upkeep)
+}
+
 func (c *Writer) upkeep() {
 	ctx, cancel := context.WithTimeout(c.open, upkeepInterval)
 	defer cancel()
@@ -103,6 +113,9 @@ func (c *Writer) sweep(ctx context.Context) error {
 		if err := c.store.Touch(ctx, c.config.Serving()); err != nil {
 			return err
 		}
+	}
+	if _, err := c.store.ReadClock(ctx); err != nil {
+		return err
 	}
 	abandoned, err := c.store.Sweep(ctx)
 	if abandoned > 0 {

@@ -177,6 +177,13 @@ func (c *Client) Path() carrier.Path {
 	return c.path
 }
 
+// Binding is the same at both ends of this connection, and differs from any other's.
+func (c *Client) Binding() [32]byte {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.channel.Binding
+}
+
 // Address is where the client is heard from, by any carrier.
 func (c *Client) Address() netip.Addr { return c.Path().Remote.Addr() }
 

@@ -60,7 +60,7 @@ func (m *Match) Row(now time.Time) store.Match {
 		match.Winner, match.Blame, match.Frames, match.Checksum = v.End.Winner, v.Blame, v.End.Frames, v.End.Checksum
 		match.TimedOut = m.TimedOut
 		if m.refereed {
-			match.Health = m.sim.health
+			match.Health, match.Rounds = m.sim.health, m.sim.rounds
 		}
 	}
 	return match

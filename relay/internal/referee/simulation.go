@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -42,6 +43,7 @@ type Simulation struct {
 	Characters [2]string
 	Health     func() [2]float64
 	Decided    func() (winner rollback.Player, decided bool)
+	Rounds     func() [2]int
 }
 
 // Opener makes a game from a match's header.
@@ -79,6 +81,7 @@ type simRunner struct {
 
 	health        [][2]uint8
 	healthSpacing int32
+	rounds        [2]uint8
 }
 
 func (s *simRunner) open(opening []byte, terms Terms, open Opener) error {
@@ -136,7 +139,17 @@ func (s *simRunner) run(limit int32) error {
 		}
 		s.steps.Add(1)
 	}
+	s.noteRounds()
 	return nil
+}
+
+func (s *simRunner) noteRounds() {
+	if s.simulation.Rounds == nil {
+		return
+	}
+	for player, won := range s.simulation.Rounds() {
+		s.rounds[player] = uint8(min(max(won, 0), math.MaxUint8))
+	}
 }
 
 // noteState saves no more than is needed, since a large state is slow to save. A ruling or a verdict may

@@ -1,6 +1,6 @@
 // Package session turns the packets of each client's reliable stream into messages, and back. It sees to
-// what every connection needs: the hello, the limit on messages, unknown messages, offers of WebRTC, timeouts
-// and closing.
+// what every connection needs: the hello and its password, the limit on messages, unknown messages, offers of
+// WebRTC, timeouts and closing.
 //
 // A Table and its Sessions belong to the lobby's goroutine. They read no clock of their own but KCP's.
 package session
@@ -14,6 +14,7 @@ import (
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/carrier"
 	"github.com/backstep/backstep/relay/internal/gate"
+	"github.com/backstep/backstep/relay/internal/password"
 )
 
 const (
@@ -43,6 +44,8 @@ type Limits struct {
 type Table struct {
 	// WebRTC, unless nil, gives browsers data channels. Set it before the first Receive.
 	WebRTC *carrier.WebRTC
+	// Password, unless nil, must be proved in each hello. Set it before the first Receive.
+	Password *password.Checker
 
 	gate    *gate.Gate
 	worker  *gate.Worker
@@ -100,9 +103,7 @@ func (t *Table) takeMessage(now time.Time, s *Session, data []byte) {
 	case s.phase == awaitingHello && message.Hello == nil:
 		s.Close(wire.CauseProtocol, "the first message must be a hello")
 	case s.phase == awaitingHello:
-		s.Hello, s.phase = message.Hello, open
-		t.greeted++
-		t.handler.Message(now, s, message)
+		t.takeHello(now, s, message)
 	case message.WebRTCOffer != nil:
 		s.answerOffer(now, message.WebRTCOffer)
 	case message == wire.Message{}:
@@ -111,6 +112,24 @@ func (t *Table) takeMessage(now time.Time, s *Session, data []byte) {
 		}
 	case message.Hello == nil:
 		t.handler.Message(now, s, message)
+	}
+}
+
+// takeHello keeps a client without the password from the Handler altogether.
+func (t *Table) takeHello(now time.Time, s *Session, message wire.Message) {
+	var refusal error
+	if t.Password != nil {
+		refusal = t.Password.CheckHello(now, s.Client, message.Hello.Password)
+	}
+	switch {
+	case refusal == nil:
+		s.Hello, s.phase = message.Hello, open
+		t.greeted++
+		t.handler.Message(now, s, message)
+	case message.Hello.Features.Has(wire.FeaturePassword):
+		s.Close(wire.CausePassword, refusal.Error())
+	default:
+		s.Close(wire.CauseMismatch, "this relay is private, and your version of the game cannot give a password; update the game")
 	}
 }
 

@@ -31,7 +31,7 @@ const (
 	// answerTime bounds a request's wait for its turn and its queries together.
 	answerTime = 3 * time.Second
 
-	securityPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	securityPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 
 // Config sets up the site. Every field may be zero.
@@ -95,15 +95,33 @@ func newSite(db *store.Store, config Config) *site {
 }
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	setHeaders(w, r)
+	if path := r.URL.EscapedPath(); path != "/" && strings.HasSuffix(path, "/") {
+		redirectWithin(w, strings.TrimRight(path, "/"), r.URL.RawQuery, http.StatusMovedPermanently)
+		return
+	}
+	s.routes.ServeHTTP(w, r)
+}
+
+// redirectWithin never leads to another host, as a path that begins with two slashes would.
+func redirectWithin(w http.ResponseWriter, escapedPath, query string, status int) {
+	location := "/" + strings.TrimLeft(escapedPath, "/")
+	if query != "" {
+		location += "?" + query
+	}
+	w.Header().Set("Location", location)
+	w.WriteHeader(status)
+}
+
+func setHeaders(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set("Content-Security-Policy", securityPolicy)
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "no-referrer")
 	header.Set("Cache-Control", "no-cache")
-	if isAPI(r) { // it is public, and there is no cookie to borrow
+	if isAPI(r) { // with *, a browser lets no other site read what it fetched with a private relay's cookie
 		header.Set("Access-Control-Allow-Origin", "*")
 	}
-	s.routes.ServeHTTP(w, r)
 }
 
 func isAPI(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/api/") }
@@ -170,7 +188,11 @@ func (s *site) refuse(w http.ResponseWriter, r *http.Request, refusal *refusalEr
 	if refusal.Status == http.StatusServiceUnavailable {
 		w.Header().Set("Retry-After", "5")
 	}
-	answer := page(s, "refusal", func(*http.Request) (*refusalError, error) { return refusal, nil })
+	s.refuseWith("refusal", w, r, refusal)
+}
+
+func (s *site) refuseWith(pageName string, w http.ResponseWriter, r *http.Request, refusal *refusalError) {
+	answer := page(s, pageName, func(*http.Request) (*refusalError, error) { return refusal, nil })
 	if isAPI(r) {
 		answer = api(func(*http.Request) (errorJSON, error) { return errorJSON{refusal.Message}, nil })
 	}

@@ -203,8 +203,8 @@ func TestASeason(t *testing.T) {
 
 	t.Run("bad requests are told why", func(t *testing.T) {
 		for path, status := range map[string]int{
-			"/nowhere": 404, "/static/": 404, "/matches/%00%ff": 404, "/matches/" + id(999): 404, "/players/ab": 404, "/players/" + keyText(99): 404,
-			"/api/": 404, "/api/matches/" + id(303) + "/replay": 404, "/api/matches/" + id(lastMatch) + "/replay": 404,
+			"/nowhere": 404, "/static": 404, "/matches/%00%ff": 404, "/matches/" + id(999): 404, "/players/ab": 404, "/players/" + keyText(99): 404,
+			"/api/nothing": 404, "/api/matches/" + id(303) + "/replay": 404, "/api/matches/" + id(lastMatch) + "/replay": 404,
 			"/matches?after=1": 400, "/api/matches?limit=0": 400, "/api/matches?live=maybe": 400, "/api/matches?player=me": 400,
 			"/api/ladder?after=1_2_NaN_" + keyText(0): 400, "/ladder?after=x": 400,
 		} {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
+	"regexp"
 	"strings"
 	"sync/atomic"
 
@@ -16,25 +18,27 @@ import (
 // IsAway reports whether an error says that PostgreSQL does not answer, or is starting or stopping. A wrong
 // password or name is not that.
 func IsAway(err error) bool {
-	const operatorIntervention = "57" // a class of SQLSTATE
-	var refusal *pgconn.PgError
-	if errors.As(err, &refusal) {
-		return strings.HasPrefix(refusal.Code, operatorIntervention)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		const operatorIntervention, tooManyConnections = "57", "53300" // a class of SQLSTATE, and a code
+		return strings.HasPrefix(refusal.Code, operatorIntervention) || refusal.Code == tooManyConnections || poolerWaits.MatchString(refusal.Message)
 	}
+	// A port that is forwarded to a server that is away may accept the connection, and then close it.
 	var connecting *pgconn.ConnectError
 	var network net.Error
-	return errors.As(err, &connecting) && errors.As(err, &network)
+	return pgconn.Timeout(err) || errors.As(err, &connecting) && (errors.As(err, &network) || errors.Is(err, io.ErrUnexpectedEOF))
 }
+
+// poolerWaits is what PgBouncer says while its server is away. It gives the same code as for a wrong password.
+var poolerWaits = regexp.MustCompile(`cannot connect to server|server login has been failing|query_wait_timeout|client_login_timeout`)
 
 // OpenDeferred opens a postgres:// URL without connecting. No query succeeds until the database has answered,
 // is up to date, and has been found to hold that service key.
 func OpenDeferred(source string, key [32]byte) (*Store, error) {
-	rest, isPostgres := cutPostgresScheme(source)
-	if !isPostgres {
+	if !IsPostgres(source) {
 		return nil, errors.New("only a postgres:// URL can be opened while its database is away")
 	}
 	var checked atomic.Bool
-	return connectPostgres(rest, stdlib.OptionBeforeConnect(func(ctx context.Context, _ *pgx.ConnConfig) error {
+	return connectPostgres(source, stdlib.OptionBeforeConnect(func(ctx context.Context, _ *pgx.ConnConfig) error {
 		if checked.Load() {
 			return nil
 		}

@@ -54,6 +54,8 @@ type Match struct {
 	Reason        string
 	Frames        int32
 	Checksum      uint64
+	// Rounds are those that each side won. Both are 0 if that is not known.
+	Rounds [2]uint8
 	// Health runs from 0 to 255, evenly spaced from frame 0 to the end. It may be empty.
 	Health [][2]uint8
 	// Replay may be nil.
@@ -113,7 +115,7 @@ func (m *Match) refereed() bool {
 }
 
 const recordColumns = `id, game, rules, key1, name1, character1, key2, name2, character2, relay, started, ended, period_ns,
-	queued, modded, verdict, winner, blame, reason, frames, checksum, rated, rating1, rating2, change1, change2`
+	queued, modded, verdict, winner, blame, reason, frames, checksum, rated, rating1, rating2, change1, change2, rounds1, rounds2`
 
 // values are in the order of recordColumns.
 func (r *Record) values() []any {
@@ -122,6 +124,7 @@ func (r *Record) values() []any {
 		r.ID, r.Game, r.Rules, one.Key[:], one.Name, one.Character, two.Key[:], two.Name, two.Character,
 		r.Relay, micros(r.Started), micros(r.Ended), int64(r.Period), r.Queued, r.Modded, string(r.Verdict),
 		r.Winner, r.Blame, r.Reason, r.Frames, int64(r.Checksum), r.Rated, r.Rating[0], r.Rating[1], r.Change[0], r.Change[1],
+		int(r.Rounds[0]), int(r.Rounds[1]),
 	}
 }
 
@@ -133,6 +136,7 @@ func (r *Record) scan(row scanner, more ...any) error {
 		&r.ID, &r.Game, &r.Rules, (*keyColumn)(&one.Key), &one.Name, &one.Character, (*keyColumn)(&two.Key), &two.Name, &two.Character,
 		&r.Relay, (*timeColumn)(&r.Started), (*timeColumn)(&r.Ended), &r.Period, &r.Queued, &r.Modded, &r.Verdict,
 		&r.Winner, &r.Blame, &r.Reason, &r.Frames, &checksum, &r.Rated, &r.Rating[0], &r.Rating[1], &r.Change[0], &r.Change[1],
+		&r.Rounds[0], &r.Rounds[1],
 	}, more...)...)
 	r.Checksum = uint64(checksum)
 	return err
@@ -143,16 +147,20 @@ func scanRecord(row scanner) (record Record, err error) {
 	return record, err
 }
 
-// Begin stores a match as live. If its id is known already, nothing changes.
+// Begin stores a match as live, unless its id is known already, and gives the ladder its players' present names.
 func (s *Store) Begin(ctx context.Context, match Match) error {
 	if err := match.normalize(); err != nil {
 		return err
 	}
-	return s.writer(ctx).begin(match)
+	db := s.writer(ctx)
+	if err := db.begin(match); err != nil {
+		return err
+	}
+	return db.updateNames(match.Players)
 }
 
 func (s querier) begin(match Match) error {
-	match.Verdict, match.Ended, match.Winner, match.Blame = Live, time.Time{}, 0, 0
+	match.Verdict, match.Ended, match.Winner, match.Blame, match.Rounds = Live, time.Time{}, 0, 0, [2]uint8{}
 	values := (&Record{Match: match}).values()
 	return s.exec(`INSERT INTO matches (`+recordColumns+`, finished, seen)
 		VALUES (`+parameters(1, len(values))+`, false, {now}) ON CONFLICT DO NOTHING`, values...)

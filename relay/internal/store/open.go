@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -15,7 +14,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 )
@@ -25,7 +23,7 @@ var migrations embed.FS
 
 const (
 	// schemaVersion is the number of the last migration.
-	schemaVersion = 4
+	schemaVersion = 5
 	versionTable  = "backstep_schema"
 
 	// The pages use four readers at most and the dbwriter three, so that neither starves the other.
@@ -39,7 +37,7 @@ const (
 	pruneLock     int64 = 0x6261636b73747002
 )
 
-// Open opens a SQLite file, which it makes if the folder has none, or a postgres:// URL. It brings
+// Open opens a SQLite file, which it makes if the folder has none, or a source that IsPostgres. It brings
 // the tables up to date, and leaves a database from a newer release as it is.
 func Open(ctx context.Context, source string) (*Store, error) { return open(ctx, source, true) }
 
@@ -50,10 +48,10 @@ func OpenExisting(ctx context.Context, source string) (*Store, error) {
 
 func open(ctx context.Context, source string, create bool) (s *Store, err error) {
 	name := source
-	switch rest, isPostgres := cutPostgresScheme(source); {
-	case isPostgres:
+	switch {
+	case IsPostgres(source):
 		name = "PostgreSQL"
-		s, err = connectPostgres(rest)
+		s, err = connectPostgres(source)
 	case strings.Contains(source, "://") || source == "" || strings.Contains(source, "password="):
 		return nil, errors.New("a database is a file's path, or a URL such as postgres://user@host/name")
 	default:
@@ -68,28 +66,6 @@ func open(ctx context.Context, source string, create bool) (s *Store, err error)
 		return nil, fmt.Errorf("cannot open %s: %w", name, err)
 	}
 	return s, nil
-}
-
-func cutPostgresScheme(source string) (rest string, isPostgres bool) {
-	scheme, rest, isURL := strings.Cut(strings.TrimSpace(source), "://")
-	return rest, isURL && (strings.EqualFold(scheme, "postgres") || strings.EqualFold(scheme, "postgresql"))
-}
-
-// connectPostgres takes a URL without its scheme. A parser's errors quote the URL, and a stray @
-// would put part of the password in the host's name, so neither gets further than here.
-func connectPostgres(rest string, options ...stdlib.OptionOpenDB) (*Store, error) {
-	config, err := pgx.ParseConfig("postgres://" + rest)
-	if at := strings.LastIndex(rest, "@"); err != nil || at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
-		return nil, errors.New("its URL, or a file that the URL names, cannot be read; the form is " +
-			"postgres://user:password@host:5432/name?sslmode=require, with any @ / ? # or % in a value percent-encoded")
-	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTime)
-	// The timeout frees the rows that a frozen or unplugged relay has locked.
-	for name, value := range map[string]string{"application_name": "backstep-relay", "idle_in_transaction_session_timeout": "15s"} {
-		config.RuntimeParams[name] = cmp.Or(config.RuntimeParams[name], value)
-	}
-	reads, writes := stdlib.OpenDB(*config, options...), stdlib.OpenDB(*config, options...)
-	return &Store{reads: pool(reads, readConnections), writes: pool(writes, writeConnections), postgres: config}, nil
 }
 
 func connectSQLite(path string, create bool) (*Store, error) {
@@ -107,13 +83,17 @@ func connectSQLite(path string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
 	name := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?mode=rw&_busy_timeout=5000"
 	reads, readErr := sqlite.NewConnector(name + "&_query_only=1")
 	writes, writeErr := sqlite.NewConnector(name + "&_txlock=immediate&_foreign_keys=1&_synchronous=FULL&_pragma=journal_size_limit(16777216)")
 	if err := errors.Join(readErr, writeErr); err != nil {
 		return nil, err
 	}
-	return &Store{reads: pool(sql.OpenDB(reads), readConnections), writes: pool(sql.OpenDB(writes), 1)}, nil
+	return &Store{reads: pool(sql.OpenDB(reads), readConnections), writes: pool(sql.OpenDB(writes), 1), file: sqliteFile{path, info}}, nil
 }
 
 func pool(db *sql.DB, connections int) *sql.DB {

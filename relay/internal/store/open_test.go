@@ -71,7 +71,7 @@ func TestAMalformedSourceShowsNoPassword(t *testing.T) {
 	for _, source := range []string{
 		"postgres://me:hunter2@127.0.0.1:port/db", "postgres://me:a@hunter2@127.0.0.1/db", "postgres://127.0.0.1:1/hunter2@127.0.0.1/db",
 		"postgres://me:hunter2%zz@127.0.0.1/db", "postgres://127.0.0.1/db?password=hunter2&sslmode=odd",
-		"mysql://me:hunter2@127.0.0.1/db", "host=127.0.0.1 password=hunter2",
+		"mysql://me:hunter2@127.0.0.1/db", "host=127.0.0.1 password=hunter2 port=odd",
 	} {
 		_, err := Open(t.Context(), source)
 		require.ErrorContains(t, err, "postgres://user", source)

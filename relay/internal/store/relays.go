@@ -15,6 +15,8 @@ type Relay struct {
 	Draining bool
 	// Beat rises with each heartbeat. The store sets it.
 	Beat int64
+	// PasswordID is the same for relays with the same password.
+	PasswordID string
 }
 
 // relayTables hold rows that are of no use without their relay.
@@ -25,17 +27,17 @@ const leased = `(SELECT name FROM relays WHERE expires > {now})`
 // Heartbeat renews a relay's lease, and returns by name all the relays that hold one.
 func (s *Store) Heartbeat(ctx context.Context, relay Relay, lease time.Duration) ([]Relay, error) {
 	db := s.writer(ctx)
-	err := db.exec(`INSERT INTO relays (name, address, region, free, draining, beat, expires) VALUES ($1, $2, $3, $4, $5, 1, {now} + $6)
+	err := db.exec(`INSERT INTO relays (name, address, region, free, draining, beat, expires, password_id) VALUES ($1, $2, $3, $4, $5, 1, {now} + $6, $7)
 		ON CONFLICT (name) DO UPDATE SET address = excluded.address, region = excluded.region, free = excluded.free,
-		draining = excluded.draining, beat = relays.beat + 1, expires = excluded.expires, missed = NULL`,
-		relay.Name, relay.Address, relay.Region, relay.Free, relay.Draining, lease.Microseconds())
+		draining = excluded.draining, beat = relays.beat + 1, expires = excluded.expires, missed = NULL, password_id = excluded.password_id`,
+		relay.Name, relay.Address, relay.Region, relay.Free, relay.Draining, lease.Microseconds(), relay.PasswordID)
 	if err != nil {
 		return nil, err
 	}
 	return list(db, func(row scanner) (r Relay, err error) {
-		err = row.Scan(&r.Name, &r.Address, &r.Region, &r.Free, &r.Draining, &r.Beat)
+		err = row.Scan(&r.Name, &r.Address, &r.Region, &r.Free, &r.Draining, &r.Beat, &r.PasswordID)
 		return r, err
-	}, `SELECT name, address, region, free, draining, beat FROM relays WHERE expires > {now} ORDER BY name`)
+	}, `SELECT name, address, region, free, draining, beat, password_id FROM relays WHERE expires > {now} ORDER BY name`)
 }
 
 // Retire ends a relay's lease, and drops its rooms and queue entries. Its matches stay live, for

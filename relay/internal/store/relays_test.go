@@ -24,7 +24,7 @@ func leasesEnd(t *testing.T, source string) {
 	beat(t, s, time.Hour, "a", "b", "c")
 	beat(t, s, -time.Second, "b")
 	require.NoError(t, s.Retire(t.Context(), "c"))
-	relay := Relay{"a", "a.example:7777", "eu", 12, true, 2}
+	relay := Relay{"a", "a.example:7777", "eu", 12, true, 2, "id"}
 	assert.Equal(t, []Relay{relay}, must(s.Heartbeat(t.Context(), relay, time.Hour))(t))
 	assert.Equal(t, Relay{Name: "c", Beat: 2}, must(s.Heartbeat(t.Context(), Relay{Name: "c"}, time.Hour))(t)[1])
 }

@@ -190,6 +190,13 @@ func (s querier) lockEntry(game string, player Player) (Entry, error) {
 		player.Key[:], game, player.Name, first.Value, first.Deviation, first.Volatility))
 }
 
+// updateNames skips a locked entry rather than risk a deadlock. The player's next match names it.
+func (s querier) updateNames(players [2]Player) error {
+	return s.exec(`UPDATE standings SET name = CASE WHEN player = $1 THEN $2 ELSE $4 END WHERE (player, game) IN (SELECT player, game
+		FROM standings WHERE player = $1 AND $2 NOT IN (name, '') OR player = $3 AND $4 NOT IN (name, '') {lock or skip})`,
+		players[0].Key[:], players[0].Name, players[1].Key[:], players[1].Name)
+}
+
 func (s querier) saveEntry(e *Entry) error {
 	const mostPeriods = 36500 // keeps the product within a Duration
 	periods := min(max(e.rating.PeriodsUntil(settledDeviation), 0), mostPeriods)

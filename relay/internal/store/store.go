@@ -30,6 +30,7 @@ type Store struct {
 	reads, writes *sql.DB
 	// postgres is nil for SQLite.
 	postgres *pgx.ConnConfig
+	file     sqliteFile
 }
 
 // Shared reports whether relays on other machines can use this database too.
@@ -45,6 +46,7 @@ func (s *Store) dialect(query string) string {
 	if !s.Shared() {
 		now, lock, skip = strconv.FormatInt(time.Now().UnixMicro(), 10), "", ""
 	}
+	query = strings.ReplaceAll(query, "{trusted}", trustedTime)
 	query = strings.ReplaceAll(query, "{now}", now)
 	query = strings.ReplaceAll(query, "{lock}", lock)
 	return strings.ReplaceAll(query, "{lock or skip}", skip)

@@ -70,9 +70,9 @@ func (s *Store) Sweep(ctx context.Context) (abandoned int64, err error) {
 		abandoned += closed
 	}
 	for _, query := range []string{
-		`DELETE FROM bans WHERE NOT ` + inForce,
+		`DELETE FROM bans WHERE expires <> 0 AND expires <= {trusted}`,
 		`DELETE FROM rivalries WHERE (game, low, high) IN
-			(SELECT game, low, high FROM rivalries WHERE forgotten_at < {now} LIMIT 20000 {lock or skip})`,
+			(SELECT game, low, high FROM rivalries WHERE forgotten_at < {trusted} LIMIT 20000 {lock or skip})`,
 		`UPDATE standings SET tier = 1 WHERE (player, game) IN
 			(SELECT player, game FROM standings WHERE tier = 2 AND settled_until < {now} LIMIT 2000 {lock or skip})`,
 		// After an outage of the database every lease has ended, so the grace runs from when that is seen.
@@ -103,7 +103,7 @@ func (s *Store) Prune(ctx context.Context, age time.Duration) (deleted int, err 
 			}
 		}
 		for _, t := range allMatchTables() {
-			ids, err := list(tx, scanValue[string], `SELECT id FROM `+t.matches+` WHERE started < {now} - $1 AND verdict <> 'live'
+			ids, err := list(tx, scanValue[string], `SELECT id FROM `+t.matches+` WHERE started < {trusted} - $1 AND verdict <> 'live'
 				ORDER BY started LIMIT $2 {lock or skip}`, age.Microseconds(), batchRows-deleted)
 			if err == nil && len(ids) > 0 {
 				err = tx.deleteMatches(t, ids)

@@ -53,6 +53,7 @@ func (o *opener) open(header replay.Header) (relay.Simulation, error) {
 			}
 			return shares
 		},
+		Rounds: func() [2]int { return [2]int{int(d.State.Fighters[0].Wins), int(d.State.Fighters[1].Wins)} },
 		Decided: func() (rollback.Player, bool) {
 			side, decided := d.State.Decided(d.Data)
 			return wire.PlayerOf(side), decided

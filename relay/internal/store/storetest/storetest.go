@@ -68,7 +68,7 @@ func Fill(tb testing.TB, source string, matches int) {
 		if match >= matches-LiveMatches {
 			verdict = "live"
 		}
-		exec(`INSERT INTO matches VALUES ($1, $2, 1, $3, 'One', 'ash', $4, 'Two', 'brick', 'a', $5, $5, 0, true, false, $6, 1, 0, '', 7000, 1, true, 1510, 1490, 10, -10, $7, $5)`,
+		exec(`INSERT INTO matches VALUES ($1, $2, 1, $3, 'One', 'ash', $4, 'Two', 'brick', 'a', $5, $5, 0, true, false, $6, 1, 0, '', 7000, 1, true, 1510, 1490, 10, -10, $7, $5, 2, 1)`,
 			ID(match), Game, one[:], two[:], Started(match).UnixMicro(), verdict, verdict != "live")
 		exec(`INSERT INTO recordings VALUES ($1, $2, $3, $4, $5)`, ID(match), filler[:32], filler[:400], filler[:250], filler[:1200])
 	}
