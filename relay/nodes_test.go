@@ -39,6 +39,8 @@ type internet struct {
 	// recordTime is how long Config.Record takes. wrapSocket, if set, changes each new relay's socket.
 	recordTime atomic.Int64
 	wrapSocket func(net.PacketConn) net.PacketConn
+	// changeConfig, if set, changes each new relay's config.
+	changeConfig func(*relay.Config)
 
 	mu         sync.Mutex
 	nodes      map[string]*node
@@ -159,6 +161,9 @@ func (w *internet) start(address string) {
 	require.NoError(w.t, err)
 	if w.wrapSocket != nil {
 		n.udp = w.wrapSocket(n.udp)
+	}
+	if w.changeConfig != nil {
+		w.changeConfig(&config)
 	}
 	n.server, err = relay.Start(config, n.udp, n.tcp)
 	require.NoError(w.t, err)

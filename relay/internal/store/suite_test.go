@@ -28,6 +28,7 @@ func rules() []func(*testing.T, string) {
 		conductRecordsBlameAndFades, aNamelessMatchKeepsTheLastName, concurrentResultsAreRatedOnce, bansComeAndGo,
 		aNewerDatabaseIsRefused, simultaneousFirstStartsAgree, theGoldenFileCopiesThereAndBack, aCopyIsOfOneMoment,
 		theStrongerVerdictWinsInAnyOrder, onlyAForfeitByTheClockIsReplaced, aReplacedForfeitIsCorrectedAfterLaterMatches, aSuspendedMatchCanBeFinished,
+		aClockThatJumpsAheadAndBackLosesNothing, aSoundDatabasePassesItsCheck, anyMatchGivesTheLadderANewName,
 		leasesEnd, aRoomHasOneOwner, aMatchMovesOnlyFromARelayThatIsLeaving, deadRelaysAreSweptAway,
 		aGroupComesBackAsItWasStored, theBetterRowOfAGroupStaysInAnyOrder, aGroupIsResumedUnlessItIsFinished, badGroupsAreRefusedForGood,
 		abandonedGroupsAreClosed, pruningGroupsKeepsSharedData, groupsAreListedOnceForEachPlayer, theGoldenGroupsCopyThereAndBack,
