@@ -11,7 +11,7 @@ import (
 // copyBatchRows saves round trips, and keeps few replays in memory.
 const copyBatchRows = 16
 
-// copiedTables are all but those that coordinate relays, each after those that it refers to.
+// copiedTables are all but the clock and those that coordinate relays, each after those that it refers to.
 func copiedTables() []string {
 	return []string{
 		"matches", "contents", "recordings", "timeouts", "group_matches", "group_players", "group_recordings",

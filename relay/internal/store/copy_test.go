@@ -86,5 +86,5 @@ func aCopyIsOfOneMoment(t *testing.T, source string) {
 
 func TestEveryTableIsCopiedOrCoordinates(t *testing.T) {
 	tables := must(list(opened(t, emptyFile(t)).reader(t.Context()), scanValue[string], `SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'`))(t)
-	assert.ElementsMatch(t, tables, append(append(copiedTables(), relayTables()...), "connections", "relays", "service", versionTable))
+	assert.ElementsMatch(t, tables, append(append(copiedTables(), relayTables()...), "connections", "relays", "service", "clock", versionTable))
 }
