@@ -19,6 +19,8 @@ var (
 	ErrKeyChanged = neterr.ErrKeyChanged
 	// ErrFull is a relay or a room with no space.
 	ErrFull = neterr.ErrFull
+	// ErrLounge is the ErrFull of [Relay.Enter] for a room that is a lounge. [Relay.EnterLounge] enters it.
+	ErrLounge = neterr.ErrLounge
 	// ErrUnavailable is a relay that cannot seat anyone for now, since its database is away.
 	ErrUnavailable = neterr.ErrUnavailable
 	// ErrPassword is the ErrRefused of a private relay, for which RelayConfig.Password is missing or wrong.

@@ -30,6 +30,10 @@ func (r *Relay) Watch(ctx context.Context) (*Broadcast, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newBroadcast(feed)
+}
+
+func newBroadcast(feed *relayclient.Feed) (*Broadcast, error) {
 	begin := feed.Status().Begin
 	header, err := decodeOpening(begin.Opening, begin.ID, begin.Date)
 	if err != nil {

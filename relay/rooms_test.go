@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/rollback"
 )
@@ -150,10 +151,10 @@ func (p *player) opponentName() string {
 	return room.Seats[1-room.Player].Name
 }
 
-// publicKey asks the relay, which is how anyone would come to know it.
 func (p *player) publicKey() [32]byte {
-	defer p.close()
-	return enter("", []*player{p})[0].relay.Room().Seats[0].PublicKey
+	identity, err := wire.NewIdentity(p.options.Key)
+	require.NoError(p.w.t, err)
+	return identity.PublicKey()
 }
 
 func TestQueuePairsNearRatingsFirstAndWidensWithWaiting(t *testing.T) {

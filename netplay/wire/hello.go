@@ -34,6 +34,10 @@ const (
 	FeatureGroups Feature = "groups"
 	// FeaturePacks reads Pack, Fetch, Chunk, Pack in a Room and PackBytes in a Welcome.
 	FeaturePacks Feature = "packs"
+	// FeatureLounges reads Lounge in an Enter, Lounge, LoungeAction, CauseLounge, Browse and Overview.
+	FeatureLounges Feature = "lounges"
+	// FeatureFriends reads Contacts, Invite, Friends, and Key in a Chat.
+	FeatureFriends Feature = "friends"
 	// FeatureModeration reads Report, if it is a relay's, and otherwise Reported and Announcement.
 	FeatureModeration Feature = "moderation"
 	// FeaturePassword reads Password in a Hello, and CausePassword.
@@ -46,7 +50,7 @@ type Features []Feature
 // KnownFeatures lists those of this release.
 func KnownFeatures() Features {
 	return Features{
-		FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC, FeatureSnapshots, FeatureGroups, FeaturePacks,
+		FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC, FeatureSnapshots, FeatureGroups, FeaturePacks, FeatureLounges, FeatureFriends,
 		FeatureModeration,
 		FeaturePassword,
 	}

@@ -50,6 +50,8 @@ type Enter struct {
 	Side  int  `json:"side,omitempty"`
 	// Match is the id of a running match to watch, in place of Code.
 	Match string `json:"match,omitempty"`
+	// Lounge asks for a place in a lounge, and has the rules to make it with if there is none.
+	Lounge *LoungeRules `json:"lounge,omitempty"`
 }
 
 // Queue leaves any room or queue, and asks for an opponent. Two players meet only if each Has what
@@ -139,6 +141,8 @@ type Chat struct {
 	From string `json:"from,omitempty"`
 	Side int    `json:"side,omitempty"`
 	Text string `json:"text"`
+	// Key is the sender's. It needs FeatureFriends.
+	Key []byte `json:"key,omitempty"`
 }
 
 // NormalCode returns a room's code as the relay knows it: in capitals, without spaces or dashes.

@@ -90,6 +90,15 @@ type Message struct {
 	Reported     *Reported     `json:"reported,omitempty"`
 	Announcement *Announcement `json:"announcement,omitempty"`
 
+	// These need FeatureLounges or FeatureFriends.
+	Lounge       *Lounge       `json:"lounge,omitempty"`
+	LoungeAction *LoungeAction `json:"lounge_action,omitempty"`
+	Browse       *Browse       `json:"browse,omitempty"`
+	Overview     *Overview     `json:"overview,omitempty"`
+	Contacts     *Contacts     `json:"contacts,omitempty"`
+	Invite       *Invite       `json:"invite,omitempty"`
+	Friends      *Friends      `json:"friends,omitempty"`
+
 	// To and from a relay.
 	Chat   *Chat   `json:"chat,omitempty"`
 	Begin  *Begin  `json:"begin,omitempty"`
@@ -253,6 +262,7 @@ func (m *Message) withinLimits() bool {
 		(m.Queue == nil || len(m.Queue.RTTs) <= MaxRelays) &&
 		(m.Service == nil || len(m.Service.Others) < MaxRelays) &&
 		(m.Move == nil || isSide(m.Move.Side) && len(m.Move.Invitation) <= maxTicketBytes) &&
+		m.loungesWithinLimits() && m.friendsWithinLimits() &&
 		m.Pack.withinLimits() && m.Fetch.withinLimits() && m.Report.withinLimits() &&
 		(m.Room == nil || isSide(m.Room.Side) && m.Room.Pack.withinLimits()) && m.matchWithinLimits() && m.statesWithinLimits() && m.Group.withinLimits()
 }
@@ -294,6 +304,8 @@ func (m *Message) clean() {
 	}
 	m.Group.clean()
 	m.Pack.clean()
+	m.Friends.clean()
+	m.cleanLounges()
 	m.cleanModeration()
 	if m.Hello != nil {
 		clean(MaxNameRunes, &m.Hello.Name)

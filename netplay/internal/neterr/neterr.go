@@ -13,6 +13,7 @@ var (
 	ErrRefused      = errors.New("match refused")
 	ErrKeyChanged   = errors.New("key changed")
 	ErrFull         = errors.New("full")
+	ErrLounge       = fmt.Errorf("%w: it is a lounge", ErrFull)
 	ErrUnavailable  = fmt.Errorf("%w for now", ErrRefused)
 	ErrPassword     = fmt.Errorf("%w for want of the password", ErrRefused)
 	ErrNoRoom       = errors.New("no such room")

@@ -52,9 +52,7 @@ func (member *membership) handleFeed(message wire.Message) error {
 		feed.interruptedAt = 0
 		feed.expect(message.Begin.Snapshot)
 	case message.Begin != nil:
-		if feed != nil && feed.status.End == nil { // its relay has died, and it was not taken up again
-			feed.status.End = &wire.End{Outcome: rollback.OutcomeDisconnected}
-		}
+		feed.abandon() // if it has no end, its relay has died, and it was not taken up again
 		member.feed = &feedState{status: FeedStatus{Begin: *message.Begin}}
 		member.feed.expect(message.Begin.Snapshot)
 		member.unwatched = appendBounded(member.unwatched, member.feed, maxUnwatchedFeeds)
@@ -71,6 +69,13 @@ func (member *membership) handleFeed(message wire.Message) error {
 		feed.status.Inputs[player] = message.Inputs.Extend(feed.status.Inputs[player])
 	}
 	return nil
+}
+
+// abandon ends a feed of which no more will come. It does nothing to a nil one, or to one that has ended.
+func (f *feedState) abandon() {
+	if f != nil && f.status.End == nil {
+		f.status.End = &wire.End{Outcome: rollback.OutcomeDisconnected}
+	}
 }
 
 // expect takes the snapshot of a Begin, which may be nil.

@@ -77,7 +77,10 @@ type machine struct {
 	// moderation.go
 	moderation moderation
 
-	// room.go and pairing.go
+	// friends.go
+	social social
+
+	// room.go, lounge.go and pairing.go
 	membership membership
 	pairing    *Pairing
 	events     []Event
@@ -168,6 +171,8 @@ func (m *machine) Handle(message wire.Message) error {
 			m.moderation.announcement = "" // it may have been withdrawn while we were away
 			m.enterGroup()
 			m.resumePacks()
+			m.resumeSocial()
+			m.resumeLounge()
 		}
 	case message.WebRTCAnswer != nil:
 		m.handleWebRTCAnswer(message.WebRTCAnswer)
@@ -184,14 +189,20 @@ func (m *machine) Handle(message wire.Message) error {
 	case message.Denied != nil:
 		m.handleDenied(message.Denied)
 	case message.Chat != nil && (member.room != nil || member.group != nil):
-		member.chat = appendBounded(member.chat, *message.Chat, keptChatLines)
+		member.chat = appendBounded(member.chat, member.withSender(*message.Chat), keptChatLines)
+	case message.Friends != nil:
+		m.social.friends = message.Friends
+	case message.Overview != nil:
+		m.social.overview = message.Overview
+	case message.Lounge != nil:
+		m.handleLounge(message.Lounge)
 	case member.group != nil:
 		return m.handleGroup(message)
 	case message.Room != nil && message.Room.Request == member.request && member.request > 0:
 		m.handleRoom(message.Room)
 	case message.Go != nil && member.room != nil:
 		member.handleGo(message.Go)
-	case member.room != nil && wire.PlayerOf(member.room.Side) == rollback.NoPlayer:
+	case member.room != nil && wire.PlayerOf(member.room.Side) == rollback.NoPlayer && message.Verdict == nil:
 		return member.handleFeed(message)
 	default:
 		m.handleMatch(message)

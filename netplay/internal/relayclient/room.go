@@ -34,12 +34,15 @@ type membership struct {
 	queue   *wire.Queue
 	pick    *wire.Pick
 	said    saidLines
+	// deferred is set while the request waits for a new connection's welcome.
+	deferred bool
 
 	// What the relay has said.
 	room   *wire.Room // nil until the request is granted
 	denied error      // why it was refused or has ended
 	start  *wire.Go   // until AwaitStart takes it
 	chat   []wire.Chat
+	lounge loungeState
 
 	// A player's.
 	match      *matchState // the latest that we played here
@@ -69,11 +72,12 @@ func (m *machine) replaceMembership(next membership) {
 }
 
 func (m *machine) handleRoom(room *wire.Room) {
-	if known := m.membership.room; known == nil || known.Pairing != room.Pairing {
+	if known := m.membership.room; known == nil || known.Pairing != room.Pairing || room.Side == 0 {
 		m.pair(room)
 	}
 	member := &m.membership
 	member.room = room
+	member.followSeat()
 	if member.enter == nil && room.Code != "" { // we came by rejoining its match
 		member.enter = &wire.Enter{Code: room.Code}
 	}
@@ -154,6 +158,8 @@ func (e deniedError) Unwrap() error {
 	switch e.denied.Cause {
 	case wire.CauseRelayFull, wire.CauseRoomFull:
 		return neterr.ErrFull
+	case wire.CauseLounge:
+		return neterr.ErrLounge
 	case wire.CauseUnavailable:
 		return neterr.ErrUnavailable
 	case wire.CausePassword:
@@ -174,6 +180,13 @@ func (m *machine) requestAgain(move wire.Move) {
 		return
 	case member.group != nil:
 		m.enterGroup()
+	case !m.welcomed() && m.requestNeedsFeatures():
+		member.deferred = true
+		return
+	case member.wantsLounge() && !m.hasFeature(wire.FeatureLounges):
+		member.denied = errNoLounges
+		m.link.Notify()
+		return
 	case member.enter != nil:
 		m.postEnter(move)
 	case member.queue != nil && member.match == nil:
@@ -194,6 +207,9 @@ func (m *machine) postEnter(move wire.Move) {
 	enter.Request, enter.RTTs = member.request, m.rtts()
 	if member.room != nil {
 		enter.Code, enter.Side, enter.Again = member.room.Code, member.room.Side, true
+	}
+	if known := member.lounge.latest; known != nil {
+		enter.Lounge = &known.Rules
 	}
 	if move.Side != 0 {
 		enter.Side, enter.Again = move.Side, true
@@ -259,7 +275,7 @@ func (c *Client) awaitMember(ctx context.Context, ready func(*machine) bool) err
 
 // Room returns our room, which is nil if we have none, and its chat. Neither may be changed.
 func (c *Client) Room() (room *wire.Room, chat []wire.Chat) {
-	c.loop.Do(func(m *machine) { room, chat = m.membership.room, m.membership.chat })
+	c.loop.Do(func(m *machine) { room, chat = m.membership.room, m.social.withoutMuted(m.membership.chat) })
 	return room, chat
 }
 

@@ -88,13 +88,21 @@ func (e entering) admit(now time.Time, code string, mayMake bool) {
 		r = room.New(now, &l.roomConfig, code, m.Hello)
 		l.directory.Add(r)
 	}
+	l.restoreLounge(now, e.client, r)
 	switch mismatch := r.Mismatch(m, e.Watch); {
+	case r.KeepsOut(m):
 	case mismatch != "":
 		m.Deny(wire.CauseMismatch, fmt.Sprintf("you cannot enter room %s: %s", code, mismatch))
 	case e.Watch && r.Spectators() >= l.config.MaxSpectators:
 		m.Deny(wire.CauseRoomFull, fmt.Sprintf("room %s is full: it takes %d spectators", code, l.config.MaxSpectators))
 	case e.Watch:
 		r.AddSpectator(m)
+	case e.Lounge != nil:
+		e.enterLounge(now, r)
+	case r.Lounge() != nil:
+		e.refuseSeatInLounge(code)
+	case r.Blocks(m.Key):
+		m.Deny(wire.CauseLimit, fmt.Sprintf("you cannot take a seat in room %s: a player there has blocked you", code))
 	default:
 		e.takeSeat(now, r)
 	}

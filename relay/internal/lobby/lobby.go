@@ -15,6 +15,7 @@ import (
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/cluster"
 	"github.com/backstep/backstep/relay/internal/directory"
+	"github.com/backstep/backstep/relay/internal/friends"
 	"github.com/backstep/backstep/relay/internal/gate"
 	"github.com/backstep/backstep/relay/internal/grouproom"
 	"github.com/backstep/backstep/relay/internal/matchmaker"
@@ -79,6 +80,7 @@ type Lobby struct {
 	searchedAt time.Time
 	verdicts   verdicts
 	visits     map[visitor]*visit
+	presence   presence
 	sweeps     int
 }
 
@@ -96,6 +98,11 @@ type client struct {
 	request *request
 	// returned is set once it has sent a Return, of which a connection gets one.
 	returned bool
+	// loungeTicket is one that it has brought, until it comes to a room.
+	loungeTicket []byte
+	// browsing is set once it has asked for overviews, of which overview is the last that it was sent.
+	browsing bool
+	overview wire.Overview
 }
 
 // New returns an empty lobby.
@@ -107,6 +114,7 @@ func New(config Config) *Lobby {
 	if l.cluster.Shared() {
 		l.roomConfig.Relay = l.cluster.Name()
 	}
+	l.presence.friends = friends.NewTable(l.cluster.Shared())
 	l.groups = newGroups(grouproom.Config{
 		Relay: l.roomConfig.Relay, MaxSpectators: config.MaxSpectators, Signer: config.Signer, Opener: config.Opener,
 		NewWorker: config.NewWorker, Records: config.Records, Log: config.Log,
@@ -135,6 +143,10 @@ func (l *Lobby) Message(now time.Time, from *session.Session, message wire.Messa
 		l.enqueue(now, c, message.Queue)
 	case message.Return != nil:
 		l.rejoin(now, c, message.Return)
+	case l.takePresenceMessage(now, c, message):
+	case message.LoungeAction != nil && message.LoungeAction.Ticket != nil:
+		c.loungeTicket = message.LoungeAction.Ticket
+		l.restoreLounge(now, c, c.member.Room())
 	case message.Leave != nil:
 		l.giveUp(c)
 	case message.Group != nil && message.Group.Enter != nil:
@@ -196,10 +208,11 @@ func (l *Lobby) Gone(_ time.Time, s *session.Session) {
 }
 
 func (l *Lobby) remove(c *client) {
-	if c.session.SaidBye() && (c.member.Seated() || c.group.Room() != nil) {
+	if c.session.SaidBye() && (c.member.Seated() || c.member.InLounge() || c.group.Room() != nil) {
 		l.giveUp(c)
 	}
 	l.leave(c)
+	l.presence.friends.Remove(c.session.Key)
 	delete(l.clients, c.session.Key)
 }
 
@@ -207,6 +220,7 @@ func (l *Lobby) remove(c *client) {
 func (l *Lobby) giveUp(c *client) {
 	l.resignMatch(c)
 	l.resignGroup(c.session.Key, nil)
+	c.member.QuitLounge()
 	l.leave(c)
 }
 
@@ -243,6 +257,7 @@ func (l *Lobby) Sweep(now time.Time) {
 	l.sweepGroups(now, slow)
 	l.verdicts.sweep(now, slow)
 	l.forgetOldVisits(now)
+	l.sweepPresence(now)
 	if !l.cluster.Shared() && now.Sub(l.searchedAt) >= matchmaker.SearchSpacing {
 		l.search(now)
 	}

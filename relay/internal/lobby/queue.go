@@ -26,6 +26,7 @@ func (l *Lobby) enqueue(now time.Time, c *client, queue *wire.Queue) {
 		return
 	}
 	entry := matchmaker.NewEntry(now, c.session.Key, c.session.Hello, queue)
+	entry.Avoid(c.member.Blocked())
 	l.config.Records.Standing(entry.Game, entry.Key, func(standing store.Standing, err error) {
 		if c.request != request {
 			return

@@ -76,6 +76,7 @@ func (j *rejoining) takeSeat(r *room.Room) {
 	case r.Rejoin(m, *j.Return):
 		j.client.request = nil
 		l.directory.SetPlayer(m.Key, r)
+		l.restoreLounge(time.Now(), j.client, r)
 		l.applyChanges(r)
 	default: // it is too late to play, so the player waits for the verdict, and the verdict need not wait for the player
 		r.Match().Resign(j.terms.PlayerWith(m.Key))
@@ -134,7 +135,7 @@ func (j *rejoining) resume(now time.Time) {
 		return
 	}
 	r := l.directory.ByCode(j.terms.Code) // its spectators may have come first
-	if r == nil || r.Match() != nil || r.Moving || len(r.Players()) > 0 {
+	if r == nil || !r.MayResume(&j.terms) {
 		r = room.New(now, &l.roomConfig, j.terms.Code, m.Hello)
 		l.directory.Add(r)
 	}

@@ -28,6 +28,8 @@ func (l *Lobby) applyChanges(r *room.Room) {
 			l.matchEnded(r, event)
 		case room.Unpaired:
 			l.requeue(l.clients[event.Member.Key], event.Avoid)
+		case room.Reseated:
+			l.clients[event.Member.Key].session.Route.Set(route{})
 		case room.Expelled:
 			l.leave(l.clients[event.Member.Key])
 		}

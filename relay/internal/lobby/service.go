@@ -30,6 +30,7 @@ func (l *Lobby) RelaysChanged() {
 
 // Recovered tells the database again of the rooms and queue entries, which it drops when a lease runs out.
 func (l *Lobby) Recovered() {
+	l.presence.republish()
 	for code := range l.directory.Codes() {
 		l.claimCode(code)
 	}

@@ -24,6 +24,9 @@ const (
 	// Those who often quit or desync meet each other first, and wait up to a minute and a half for others.
 	conductRange  = 0.15
 	conductGrowth = 0.01
+	// avoidTime is how long a player waits because another has blocked them. Were it for ever, a player could
+	// block their way up the ladder.
+	avoidTime = time.Minute
 )
 
 // Entry is one player's place in the queue. It outlives a pairing that comes to nothing, and so does its waiting time.
@@ -39,6 +42,7 @@ type Entry struct {
 	Has         []uint64      `json:"has"` // in order
 	Needs       []Need        `json:"needs"`
 	Blocked     []uint64      `json:"blocked,omitempty"`
+	Avoided     []uint64      `json:"avoided,omitempty"`
 	MaxPing     time.Duration `json:"max_ping_ns,omitempty"`
 	Rating      float64       `json:"rating"`
 	Conduct     float64       `json:"conduct,omitempty"`
@@ -88,6 +92,18 @@ func (e *Entry) Block(key [32]byte) {
 	e.Blocked = append(e.Blocked, binary.LittleEndian.Uint64(key[:]))
 }
 
+// Avoid keeps the entry from being paired with those players until either has waited for avoidTime.
+func (e *Entry) Avoid(keys [][32]byte) {
+	for _, key := range keys {
+		e.Avoided = append(e.Avoided, binary.LittleEndian.Uint64(key[:]))
+	}
+}
+
+func (e *Entry) refuses(now time.Time, other *Entry) bool {
+	waited := max(now.Sub(e.Since), now.Sub(other.Since))
+	return slices.Contains(e.Blocked, other.Player) || waited < avoidTime && slices.Contains(e.Avoided, other.Player)
+}
+
 // Pair is two entries that are to meet at a relay.
 type Pair struct {
 	Entries [2]*Entry
@@ -130,7 +146,7 @@ func (e *Entry) choose(now time.Time, others []*Entry, relays []string) (best Pa
 		}
 		relay, ping := NearestRelay(relays, e.Latency, other.Latency)
 		cost, near := distance(now, e, other, ping)
-		if !near || cost >= lowest || slices.Contains(e.Blocked, other.Player) || slices.Contains(other.Blocked, e.Player) {
+		if !near || cost >= lowest || e.refuses(now, other) || other.refuses(now, e) {
 			continue
 		}
 		if difference := e.difference(other); difference == "" {

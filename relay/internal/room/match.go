@@ -56,6 +56,9 @@ func (r *Room) beginIfAgreed(now time.Time) {
 	if a == nil || b == nil || a.Match != b.Match || r.phase != Paired && r.phase != Starting {
 		return
 	}
+	if r.lounge != nil && r.phase != Starting { // two players may not play on once their set is over
+		return
+	}
 	same, known := r.sameOpenings(a, b)
 	if !known {
 		return
@@ -137,6 +140,7 @@ func (r *Room) Rejoin(m *Member, back wire.Return) bool {
 		r.pairing = r.match.Terms.Pairing
 	}
 	r.Sit(m, player)
+	r.rejoinLounge(m)
 	r.attach(m, back)
 	m.SendState()
 	m.sendInputs()
@@ -226,8 +230,13 @@ func (r *Room) closeMatch(now time.Time) {
 		r.phase = Open
 	}
 
+	winner := rollback.NoPlayer
 	if end := verdict.End; end.Winner > 0 && (end.Outcome == rollback.OutcomeFinished || verdict.Blame > 0) {
-		r.seats[wire.PlayerOf(end.Winner)].wins++
+		winner = wire.PlayerOf(end.Winner)
+		r.seats[winner].wins++
+	}
+	if r.lounge != nil {
+		r.lounge.MatchEnded(now, winner)
 	}
 	for i, m := range ended.Players {
 		if m == nil {

@@ -11,17 +11,6 @@ import (
 	"github.com/backstep/backstep/rollback"
 )
 
-const (
-	chatLinesPerSecond = 1
-	chatBurstLines     = 5
-)
-
-// ChatTooFast is the notice for a line that is beyond the limit.
-const ChatTooFast = "You are chatting too fast; a line was left out."
-
-// NewChatLimiter returns the limit on one member's chat.
-func NewChatLimiter() *rate.Limiter { return rate.NewLimiter(chatLinesPerSecond, chatBurstLines) }
-
 // Conn is the way to a member's client.
 type Conn interface {
 	Send(message wire.Message)
@@ -43,7 +32,9 @@ type Member struct {
 	Key   [32]byte
 	Hello *wire.Hello
 	conn  Conn
-	chat  *rate.Limiter
+	// chat and actions limit its lines and its LoungeActions.
+	chat, actions *rate.Limiter
+	blocked       [][32]byte
 
 	// request is the number of the client's latest, which every answer repeats.
 	request int
@@ -60,6 +51,9 @@ type Member struct {
 	seat rollback.Player // NoPlayer for a spectator
 	// public is set for a spectator who came by a match's id.
 	public bool
+	// inLounge is set while it has a place in its room's lounge, of which it was last sent loungeVersion.
+	inLounge      bool
+	loungeVersion int
 	// match is the one that it plays or last played, or the one that a spectator is being sent.
 	match *referee.Match
 	// sent counts the inputs of each player of that match that it has been sent.
@@ -68,11 +62,20 @@ type Member struct {
 
 // NewMember returns a member who is in no room.
 func NewMember(key [32]byte, hello *wire.Hello, conn Conn) *Member {
-	return &Member{Key: key, Hello: hello, conn: conn, seat: rollback.NoPlayer, chat: NewChatLimiter()}
+	return &Member{Key: key, Hello: hello, conn: conn, seat: rollback.NoPlayer, chat: NewChatLimiter(), actions: rate.NewLimiter(actionsPerSecond, actionBurst)}
 }
 
 // Room is the one that the member is in, or nil.
 func (m *Member) Room() *Room { return m.room }
+
+// RoomCode is the code by which the member could invite a friend to its room, or empty.
+func (m *Member) RoomCode() string {
+	if m.room == nil || m.public {
+		return ""
+	}
+	code, _ := wire.NormalCode(m.room.Code) // a room that no player can name has none to give
+	return code
+}
 
 // Seat is rollback.NoPlayer unless the member is a player in a room.
 func (m *Member) Seat() rollback.Player { return m.seat }
@@ -142,10 +145,12 @@ func (m *Member) sendStateIfOutdated() {
 // SendState tells the client where it is. A member with no room is in the queue.
 func (m *Member) SendState() {
 	m.outdated = false
+	m.sendLounge()
 	state := &wire.Room{Request: m.request, Notice: m.notice, Queued: true}
 	if r := m.room; r != nil && !r.awaitsQueuedOpponent() {
 		state.Queued, state.Side = false, wire.SideOf(m.seat)
 		r.describe(state)
+		r.hideChoices(m, state)
 		state.Pack = r.packFor(m)
 	}
 	if m.public {

@@ -45,9 +45,9 @@ type fetch struct {
 	asked, sent int
 }
 
-// packFor returns the opponent's pack, if the member may be told of it.
+// packFor returns the opponent's pack, if the member may be told of it. Its contents would give a blind choice away.
 func (r *Room) packFor(m *Member) *wire.Pack {
-	if r.Code == "" || r.config.PackBytes <= 0 || !m.Seated() || !m.Hello.Features.Has(wire.FeaturePacks) {
+	if r.Code == "" || r.blind() || r.config.PackBytes <= 0 || !m.Seated() || !m.Hello.Features.Has(wire.FeaturePacks) {
 		return nil
 	}
 	owner := r.Opponent(m)

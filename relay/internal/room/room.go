@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/lounge"
 	"github.com/backstep/backstep/relay/internal/referee"
 	"github.com/backstep/backstep/relay/internal/token"
 	"github.com/backstep/backstep/rollback"
@@ -76,6 +77,8 @@ type (
 	Unpaired struct{ Member, Avoid *Member }
 	// Expelled is a member who has been taken out of the room, and told why.
 	Expelled struct{ Member *Member }
+	// Reseated is a member of a lounge who has been given a seat, or has lost one.
+	Reseated struct{ Member *Member }
 )
 
 func (MatchBegan) isEvent()  {}
@@ -83,6 +86,7 @@ func (MatchOpened) isEvent() {}
 func (MatchEnded) isEvent()  {}
 func (Unpaired) isEvent()    {}
 func (Expelled) isEvent()    {}
+func (Reseated) isEvent()    {}
 
 // Room is one room.
 type Room struct {
@@ -109,6 +113,9 @@ type Room struct {
 	resetAfterMatch bool
 	comparison      *comparison
 	match           *referee.Match // nil unless Playing
+
+	lounge    *lounge.Lounge // nil in a room for two
+	described describedLounge
 }
 
 type seat struct {
@@ -149,8 +156,18 @@ func (r *Room) Players() (players []*Member) {
 // Full reports whether every seat has its member.
 func (r *Room) Full() bool { return r.FreeSeat(rollback.NoPlayer) == rollback.NoPlayer }
 
-// Spectators counts them.
-func (r *Room) Spectators() int { return len(r.spectators) }
+// Spectators counts those who only watch, and so not the members of a lounge.
+func (r *Room) Spectators() (count int) {
+	for _, m := range r.spectators {
+		if !m.inLounge {
+			count++
+		}
+	}
+	return count
+}
+
+// Game is the name of the one that the room is for.
+func (r *Room) Game() string { return r.firstHello.Game }
 
 func (r *Room) members() []*Member { return append(r.Players(), r.spectators...) }
 
@@ -242,7 +259,7 @@ func (r *Room) detach(m *Member) {
 	}
 	m.conn.SendPieces(nil)
 	m.room, m.seat, m.match, m.outdated = nil, rollback.NoPlayer, nil, false
-	m.public = false
+	m.public, m.inLounge, m.loungeVersion = false, false, 0
 }
 
 func (r *Room) expel(m *Member, cause wire.Cause, text string) {
@@ -273,6 +290,7 @@ func (r *Room) Evacuate() map[*Member]rollback.Player {
 	seats := map[*Member]rollback.Player{}
 	for _, m := range r.members() {
 		seats[m] = m.seat
+		m.sendLounge() // for its latest ticket
 		r.detach(m)
 	}
 	r.phase, r.match = Open, nil
@@ -283,6 +301,8 @@ func (r *Room) takeMessage(now time.Time, m *Member, message wire.Message) error
 	switch {
 	case message.Chat != nil:
 		r.chat(now, m, message.Chat.Text)
+	case message.LoungeAction != nil:
+		r.takeLoungeAction(now, m, message.LoungeAction)
 	case !m.Seated():
 	case message.Pick != nil:
 		r.seats[m.seat].begin = nil
@@ -324,7 +344,7 @@ func (r *Room) reset(now time.Time, m *Member, pairing int) {
 }
 
 func (r *Room) startIfReady(now time.Time) {
-	if r.phase != Paired && r.phase != Starting || r.Moving || r.config.Draining ||
+	if r.phase != Paired && r.phase != Starting || r.Moving || r.config.Draining || r.lounge != nil && r.lounge.SetOver() ||
 		slices.ContainsFunc(r.seats, func(s seat) bool { return !s.member.pick.Ready }) {
 		return
 	}
@@ -351,7 +371,7 @@ func (r *Room) SendState() {
 }
 
 func (r *Room) describe(state *wire.Room) {
-	state.Code, state.Pairing, state.Spectators = r.Code, r.pairing, len(r.spectators)
+	state.Code, state.Pairing, state.Spectators = r.Code, r.pairing, r.Spectators()
 	for i, s := range r.seats {
 		if m := s.member; m != nil {
 			state.Seats[i] = wire.Seat{Key: m.Key[:], Name: m.Hello.Name, Choice: m.pick.Choice, Ready: m.pick.Ready, Wins: s.wins}
@@ -362,26 +382,11 @@ func (r *Room) describe(state *wire.Room) {
 	}
 }
 
-func (r *Room) chat(now time.Time, from *Member, text string) {
-	if from.public {
-		return
-	}
-	if !from.chat.AllowN(now, 1) {
-		from.notice, from.outdated = ChatTooFast, true
-		return
-	}
-	line := &wire.Chat{From: from.Hello.Name, Side: wire.SideOf(from.seat), Text: text}
-	for _, m := range r.members() {
-		if !m.conn.Congested() && !m.public {
-			m.conn.Send(wire.Message{Chat: line})
-		}
-	}
-}
-
 // Sweep moves the room on in time, and reports whether it has events. Call it every referee.SweepSpacing.
 func (r *Room) Sweep(now time.Time) bool {
 	r.sweepProposals(now)
 	r.sweepMatch(now)
+	r.sweepLounge(now)
 	r.sweepPacks(now)
 	r.sweepQueuedPair(now)
 	r.expelOutdatedSpectators()

@@ -20,7 +20,9 @@ type Relay struct {
 }
 
 // relayTables hold rows that are of no use without their relay.
-func relayTables() []string { return []string{"rooms", "tickets", "notices"} }
+func relayTables() []string {
+	return []string{"rooms", "tickets", "notices", "presence", "friend_links", "overviews"}
+}
 
 const leased = `(SELECT name FROM relays WHERE expires > {now})`
 

@@ -1,5 +1,5 @@
 // Package token signs what a relay gives a client to bring back: a match's ticket, a receipt for inputs, a queue's invitation,
-// or a group's ticket or checkpoint. Any relay with the same key accepts it, so a relay need not remember what it gave out.
+// a lounge's ticket, or a group's ticket or checkpoint. Any relay with the same key accepts it, so a relay need not remember what it gave out.
 //
 // A token is an HMAC-SHA256 and then JSON. Clients keep tokens across a relay's upgrade, so later releases
 // must read them. A Signer never changes, and may be used from any goroutine.
@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/backstep/backstep/relay/internal/lounge"
 	"github.com/backstep/backstep/relay/internal/matchmaker"
 	"github.com/backstep/backstep/relay/internal/referee"
 )
@@ -82,7 +83,7 @@ func (s *Signer) ReadInvitation(now time.Time, signed []byte, key [32]byte) (inv
 }
 
 type content interface {
-	referee.Terms | referee.Receipt | Invitation | GroupTicket | Checkpoint
+	referee.Terms | referee.Receipt | Invitation | GroupTicket | Checkpoint | lounge.Ticket
 }
 
 func (s *Signer) mac(purpose string, text []byte) []byte {
