@@ -26,6 +26,7 @@ import (
 	"github.com/backstep/backstep/relay/internal/session"
 	"github.com/backstep/backstep/relay/internal/store"
 	"github.com/backstep/backstep/relay/internal/token"
+	"github.com/backstep/backstep/relay/internal/tournamenthost"
 	"github.com/backstep/backstep/relay/internal/webconn"
 )
 
@@ -130,6 +131,7 @@ func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error
 	})
 	go s.loop.run()
 	s.cluster.Start()
+	s.loop.lobby.Tournaments().Start()
 
 	s.serveWeb(tcp)
 	s.network.Go(func() { s.monitor.Run(s.ctx) })
@@ -158,6 +160,9 @@ func (s *Server) assemble(identity wire.Identity, signer *token.Signer) {
 		MaxRooms: limits.Rooms, MaxSpectators: limits.Spectators, PackBytes: limits.PackBytes, Signer: signer, Opener: config.opener,
 		NewWorker: func() *gate.Worker { return s.gate.NewWorker(s.socket.NewOutbox()) },
 		Records:   s.records, Cluster: s.cluster, Log: config.Log,
+
+		Tournaments:    tournamenthost.Config{Store: service.Store, OnLobby: s.loop.do, Log: config.Log},
+		ArchiveFailing: func() bool { return s.records.health().Err != nil },
 	})
 }
 
@@ -204,6 +209,7 @@ func (s *Server) Shutdown(ctx context.Context) (err error) {
 		s.loop.stop()
 		s.loop.do(s.loop.lobby.Close)
 		err = errors.Join(err, s.records.close(flushTime))
+		s.loop.lobby.Tournaments().Stop()
 		s.cluster.Stop()
 		s.config.Log.Info("stopped", "matches_cut_short", cutShort != nil)
 		s.log.Close()

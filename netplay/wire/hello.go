@@ -42,6 +42,8 @@ const (
 	FeatureModeration Feature = "moderation"
 	// FeaturePassword reads Password in a Hello, and CausePassword.
 	FeaturePassword Feature = "password"
+	// FeatureTournaments reads TournamentRequest, if it is a relay's, and otherwise TournamentAnswer and Bracket.
+	FeatureTournaments Feature = "tournaments"
 )
 
 // Features is one side's list. It may have names from later releases.
@@ -53,6 +55,7 @@ func KnownFeatures() Features {
 		FeatureRules, FeatureUnsupported, FeatureEvidence, FeatureWatchMatch, FeatureWebRTC, FeatureSnapshots, FeatureGroups, FeaturePacks, FeatureLounges, FeatureFriends,
 		FeatureModeration,
 		FeaturePassword,
+		FeatureTournaments,
 	}
 }
 

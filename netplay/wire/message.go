@@ -99,6 +99,11 @@ type Message struct {
 	Invite       *Invite       `json:"invite,omitempty"`
 	Friends      *Friends      `json:"friends,omitempty"`
 
+	// These need FeatureTournaments.
+	Tournament       *TournamentRequest `json:"tournament,omitempty"`
+	TournamentAnswer *TournamentAnswer  `json:"tournament_answer,omitempty"`
+	Bracket          *Bracket           `json:"bracket,omitempty"`
+
 	// To and from a relay.
 	Chat   *Chat   `json:"chat,omitempty"`
 	Begin  *Begin  `json:"begin,omitempty"`
@@ -262,7 +267,7 @@ func (m *Message) withinLimits() bool {
 		(m.Queue == nil || len(m.Queue.RTTs) <= MaxRelays) &&
 		(m.Service == nil || len(m.Service.Others) < MaxRelays) &&
 		(m.Move == nil || isSide(m.Move.Side) && len(m.Move.Invitation) <= maxTicketBytes) &&
-		m.loungesWithinLimits() && m.friendsWithinLimits() &&
+		m.loungesWithinLimits() && m.friendsWithinLimits() && m.tournamentWithinLimits() &&
 		m.Pack.withinLimits() && m.Fetch.withinLimits() && m.Report.withinLimits() &&
 		(m.Room == nil || isSide(m.Room.Side) && m.Room.Pack.withinLimits()) && m.matchWithinLimits() && m.statesWithinLimits() && m.Group.withinLimits()
 }
@@ -307,6 +312,7 @@ func (m *Message) clean() {
 	m.Friends.clean()
 	m.cleanLounges()
 	m.cleanModeration()
+	m.cleanTournament()
 	if m.Hello != nil {
 		clean(MaxNameRunes, &m.Hello.Name)
 		clean(MaxLabelRunes, &m.Hello.Game, &m.Hello.Version, &m.Hello.Platform)

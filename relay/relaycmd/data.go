@@ -80,11 +80,24 @@ func (f *dataFlags) openExisting(ctx context.Context, job func(*relay.Archive) e
 		return err
 	}
 	archive, err := relay.OpenExistingArchive(ctx, f.source())
+	if err != nil {
+		return f.explainOpening(err)
+	}
+	return errors.Join(job(archive), archive.Close())
+}
+
+// withStore is withArchive for a job that package relay does not export.
+func (f *dataFlags) withStore(ctx context.Context, job func(*store.Store) error) error {
+	db, err := store.OpenExisting(ctx, f.source())
+	if err != nil {
+		return f.explainOpening(err)
+	}
+	return errors.Join(job(db), db.Close())
+}
+
+func (f *dataFlags) explainOpening(err error) error {
 	if f.DB == "" && errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("there is no %s; give the folder that the relay serves from with --data DIR, or its PostgreSQL with --db URL", f.source())
 	}
-	if err != nil {
-		return cli.Usage(err)
-	}
-	return errors.Join(job(archive), archive.Close())
+	return cli.Usage(err)
 }

@@ -44,13 +44,22 @@ func Example() {
 	//       --version    Print the version.
 	//
 	// Commands:
-	//   serve      Run the relay.
-	//   ban        Keep a player or some addresses out.
-	//   unban      Lift a ban.
-	//   bans       List the bans.
-	//   backup     Copy the database and the key to a new folder.
-	//   verify     Simulate the stored matches again, and check their results.
-	//   migrate    Move a data folder into PostgreSQL.
+	//   serve                    Run the relay.
+	//   ban                      Keep a player or some addresses out.
+	//   unban                    Lift a ban.
+	//   bans                     List the bans.
+	//   backup                   Copy the database and the key to a new folder.
+	//   verify                   Simulate the stored matches again, and check their
+	//                            results.
+	//   migrate                  Move a data folder into PostgreSQL.
+	//   tournament create        Open a tournament for entries.
+	//   tournament check-in      Have the entrants say that they are here.
+	//   tournament start         Close the entries and draw the bracket.
+	//   tournament list          List the current tournaments.
+	//   tournament show          Print a tournament's entrants and sets.
+	//   tournament correct       Give a set to one entrant, or have it played again.
+	//   tournament disqualify    Take an entrant out.
+	//   tournament cancel        End a tournament with no places.
 	//
 	// Run "tug-relay <command> --help" for more information on a command.
 }

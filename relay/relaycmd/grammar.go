@@ -25,6 +25,8 @@ type commands struct {
 	Backup  backupCommand  `cmd:"" help:"Copy the database and the key to a new folder."`
 	Verify  verifyCommand  `cmd:"" help:"Simulate the stored matches again, and check their results."`
 	Migrate migrateCommand `cmd:"" help:"Move a data folder into PostgreSQL."`
+
+	Tournament tournamentCommands `cmd:"" help:"Hold a tournament."`
 }
 
 func isFlag(arg string) bool { return strings.HasPrefix(arg, "-") }
@@ -62,10 +64,12 @@ func (p *Program) grammarOptions() []kong.Option {
 		kong.Bind(p),
 		kong.Vars{"data": joinWords(p.Name+" data", "-"), "prefix": variableName(p.game()), "admin": cmp.Or(p.Admin, "127.0.0.1:0")},
 		kong.PostBuild(func(parser *kong.Kong) error {
-			for _, command := range parser.Model.Children {
-				command.Detail = examples.Replace(command.Detail) // kong puts no variables in these
-			}
-			return nil
+			return kong.Visit(parser.Model, func(visited kong.Visitable, next kong.Next) error {
+				if command, ok := visited.(*kong.Node); ok {
+					command.Detail = examples.Replace(command.Detail) // kong puts no variables in these
+				}
+				return next(nil)
+			})
 		}),
 	}
 	for _, command := range p.Commands { // only for help and suggestions: Program.Run has picked them out already

@@ -77,6 +77,9 @@ type machine struct {
 	// moderation.go
 	moderation moderation
 
+	// tournament.go
+	tournaments tournaments
+
 	// friends.go
 	social social
 
@@ -173,6 +176,7 @@ func (m *machine) Handle(message wire.Message) error {
 			m.resumePacks()
 			m.resumeSocial()
 			m.resumeLounge()
+			m.resumeTournament()
 		}
 	case message.WebRTCAnswer != nil:
 		m.handleWebRTCAnswer(message.WebRTCAnswer)
@@ -184,6 +188,10 @@ func (m *machine) Handle(message wire.Message) error {
 		m.moderation.takeAnswer(message.Reported)
 	case message.Announcement != nil:
 		m.moderation.announcement = message.Announcement.Text
+	case message.TournamentAnswer != nil:
+		m.tournaments.takeAnswer(message.TournamentAnswer)
+	case message.Bracket != nil:
+		m.tournaments.takeBracket(m.link.Now(), message.Bracket)
 	case message.Move != nil:
 		return m.handleMove(message.Move)
 	case message.Denied != nil:

@@ -146,7 +146,7 @@ func (m *machine) outlastsDrain(denied *wire.Denied) bool {
 	if group := m.membership.group; group.Running() && group.Status().Newest > 0 {
 		return true
 	}
-	return denied.Request == 0 && len(m.service) > 1
+	return denied.Request == 0 && (len(m.service) > 1 || m.tournaments.view != nil)
 }
 
 // deniedError has the relay's own words, and is one of package neterr's errors.

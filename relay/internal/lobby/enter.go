@@ -27,6 +27,10 @@ func (l *Lobby) enter(now time.Time, c *client, enter *wire.Enter) {
 		entering{request, enter, l, c}.findMatch(now)
 		return
 	}
+	if isSetRoom(enter.Code) {
+		entering{request, enter, l, c}.findSetRoom(now)
+		return
+	}
 	if _, err := wire.NormalCode(enter.Code); err != nil && (enter.Code != "" || enter.Watch) {
 		c.member.Deny(wire.CauseNoRoom, err.Error())
 		return
@@ -37,7 +41,9 @@ func (l *Lobby) enter(now time.Time, c *client, enter *wire.Enter) {
 func (e entering) findRoom(now time.Time) {
 	l := e.lobby
 	code, _ := wire.NormalCode(e.Code)
-	if code == "" {
+	if isSetRoom(e.Code) {
+		code = e.Code
+	} else if code == "" {
 		code = l.directory.NewCode()
 	}
 	switch r := l.directory.ByCode(code); {

@@ -24,6 +24,7 @@ import (
 	"github.com/backstep/backstep/relay/internal/session"
 	"github.com/backstep/backstep/relay/internal/store"
 	"github.com/backstep/backstep/relay/internal/token"
+	"github.com/backstep/backstep/relay/internal/tournamenthost"
 )
 
 const (
@@ -65,6 +66,10 @@ type Config struct {
 	Records   Records
 	Cluster   *cluster.Cluster
 	Log       *slog.Logger
+
+	Tournaments tournamenthost.Config
+	// ArchiveFailing reports that results are not reaching the database.
+	ArchiveFailing func() bool
 }
 
 // Lobby is a session.Handler and a cluster.Lobby.
@@ -82,6 +87,8 @@ type Lobby struct {
 	visits     map[visitor]*visit
 	presence   presence
 	sweeps     int
+
+	tournaments *tournamenthost.Host
 }
 
 // client is one that has said hello and been welcomed.
@@ -115,6 +122,7 @@ func New(config Config) *Lobby {
 		l.roomConfig.Relay = l.cluster.Name()
 	}
 	l.presence.friends = friends.NewTable(l.cluster.Shared())
+	l.tournaments = tournamenthost.New(config.Tournaments, hostsLobby{l})
 	l.groups = newGroups(grouproom.Config{
 		Relay: l.roomConfig.Relay, MaxSpectators: config.MaxSpectators, Signer: config.Signer, Opener: config.Opener,
 		NewWorker: config.NewWorker, Records: config.Records, Log: config.Log,
@@ -149,6 +157,9 @@ func (l *Lobby) Message(now time.Time, from *session.Session, message wire.Messa
 		l.restoreLounge(now, c, c.member.Room())
 	case message.Leave != nil:
 		l.giveUp(c)
+	case message.Tournament != nil:
+		l.tournaments.Request(now, from, from.Key, from.Hello, message.Tournament)
+	case message.Begin != nil && refuseOneSidedLimit(c.member.Room(), message.Begin):
 	case message.Group != nil && message.Group.Enter != nil:
 		l.enterGroup(now, c, message.Group.Enter)
 	case message.Group != nil || c.group.Room() != nil:
@@ -213,6 +224,7 @@ func (l *Lobby) remove(c *client) {
 	}
 	l.leave(c)
 	l.presence.friends.Remove(c.session.Key)
+	l.tournaments.Gone(c.session)
 	delete(l.clients, c.session.Key)
 }
 
@@ -255,6 +267,7 @@ func (l *Lobby) Sweep(now time.Time) {
 		}
 	}
 	l.sweepGroups(now, slow)
+	l.sweepTournaments(now, slow)
 	l.verdicts.sweep(now, slow)
 	l.forgetOldVisits(now)
 	l.sweepPresence(now)

@@ -82,6 +82,7 @@ func (l *Lobby) matchEnded(r *room.Room, event room.MatchEnded) {
 	l.config.Log.Info("match ended", "match", verdict.ID, "verdict", verdict.Kind, "winner", verdict.End.Winner,
 		"blame", verdict.Blame, "frames", verdict.End.Frames, "reason", verdict.Reason)
 
+	l.noteSetVerdict(match.Terms.Code)
 	result := l.verdicts.add(now, *verdict, event.Players)
 	l.config.Records.Ended(match, func() { result.kept = true }, func(outcome store.Outcome) { l.verdicts.noteStored(result, outcome) })
 }

@@ -23,6 +23,7 @@ func (l *Lobby) Status() (free int, draining bool) { return l.freeRooms(), l.Dra
 
 // RelaysChanged tells every client of the service's relays.
 func (l *Lobby) RelaysChanged() {
+	l.tournaments.RestartClocks()
 	for _, c := range l.clients {
 		c.session.Send(wire.Message{Service: l.cluster.Service()})
 	}

@@ -42,6 +42,9 @@ func (m *Match) checksum(frames int32) (uint64, bool) {
 // Row describes a match that is under way for the store, as far as its terms do.
 func (t *Terms) Row() store.Match {
 	row := store.Match{ID: t.ID, Game: t.Game, Rules: t.Rules, Started: t.Started(), Queued: t.Ranked, Verdict: store.Live}
+	if _, ok := wire.ParseSetRoom(t.Code); ok {
+		row.SetRoom = t.Code
+	}
 	for player, identity := range t.Players {
 		row.Players[player] = store.Player{Key: [32]byte(identity.Key), Name: identity.Name}
 	}

@@ -43,6 +43,7 @@ type result struct {
 	Health   [][2]uint8 `json:"health"`
 	Replay   []byte     `json:"replay"`
 	Rounds   [2]uint8   `json:"rounds,omitzero"`
+	SetRoom  string     `json:"set_room,omitempty"`
 }
 
 type player struct {
@@ -56,6 +57,7 @@ func encode(m store.Match) ([]byte, error) {
 		ID: m.ID, Game: m.Game, Rules: m.Rules, Relay: m.Relay, Started: m.Started.UTC(), Ended: m.Ended.UTC(), PeriodNS: int64(m.Period),
 		Queued: m.Queued, Modded: m.Modded, Verdict: string(m.Verdict), TimedOut: m.TimedOut, Winner: m.Winner, Blame: m.Blame,
 		Reason: m.Reason, Frames: m.Frames, Checksum: m.Checksum, Health: m.Health, Replay: m.Replay, Rounds: m.Rounds,
+		SetRoom: m.SetRoom,
 	}
 	for side, p := range m.Players {
 		r.Players[side] = player{p.Key[:], p.Name, p.Character}
@@ -94,6 +96,7 @@ func decode(file []byte) (store.Match, error) {
 		ID: r.ID, Game: r.Game, Rules: r.Rules, Relay: r.Relay, Started: r.Started, Ended: r.Ended, Period: time.Duration(r.PeriodNS),
 		Queued: r.Queued, Modded: r.Modded, Verdict: store.Verdict(r.Verdict), TimedOut: r.TimedOut, Winner: r.Winner, Blame: r.Blame,
 		Reason: r.Reason, Frames: r.Frames, Checksum: r.Checksum, Health: r.Health, Replay: r.Replay, Rounds: r.Rounds,
+		SetRoom: r.SetRoom,
 	}
 	for side, p := range r.Players {
 		if len(p.Key) != len(m.Players[side].Key) {

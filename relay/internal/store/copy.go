@@ -17,6 +17,7 @@ func copiedTables() []string {
 		"matches", "contents", "recordings", "timeouts", "group_matches", "group_players", "group_recordings",
 		"standings", "ladders", "rivalries", "bans",
 		"acts", "orders", "address_bans", "reports", "report_lines", "prior_standings", "voided", "seasons", "final_standings", "forgotten",
+		"tournaments",
 	}
 }
 

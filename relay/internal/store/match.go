@@ -44,6 +44,8 @@ type Match struct {
 	Period         time.Duration
 	// Only a match that is queued and not modded can be rated.
 	Queued, Modded bool
+	// SetRoom is the code of a tournament's room, or empty. Begin and Finish take it, and reads leave it empty.
+	SetRoom string
 
 	Verdict Verdict
 	// TimedOut marks a forfeit by the clock. Finish takes it, and reads leave it false.
@@ -156,6 +158,12 @@ func (s *Store) Begin(ctx context.Context, match Match) error {
 	if err := db.begin(match); err != nil {
 		return err
 	}
+	if match.SetRoom != "" {
+		match.Verdict = Live
+		if err := s.transact(ctx, func(tx querier) error { return tx.recordInTournament(&match) }); err != nil {
+			return err
+		}
+	}
 	return db.updateNames(match.Players)
 }
 
@@ -251,7 +259,10 @@ func (s querier) finish(match Match, final bool) (outcome Outcome, err error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	return outcome, s.record(&match)
+	if err := s.record(&match); err != nil || !final {
+		return outcome, err
+	}
+	return outcome, s.recordInTournament(&match)
 }
 
 // Result returns a match without its replay, or ErrNotFound.

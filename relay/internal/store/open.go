@@ -23,7 +23,7 @@ var migrations embed.FS
 
 const (
 	// schemaVersion is the number of the last migration.
-	schemaVersion = 6
+	schemaVersion = 7
 	versionTable  = "backstep_schema"
 
 	// The pages use four readers at most and the dbwriter three, so that neither starves the other.

@@ -102,6 +102,9 @@ func (s *Store) Prune(ctx context.Context, age time.Duration) (deleted int, err 
 				return err
 			}
 		}
+		if err := tx.exec(`DELETE FROM tournaments WHERE NOT active AND changed < {trusted} - $1`, age.Microseconds()); err != nil {
+			return err
+		}
 		for _, t := range allMatchTables() {
 			ids, err := list(tx, scanValue[string], `SELECT id FROM `+t.matches+` WHERE started < {trusted} - $1 AND verdict <> 'live'
 				ORDER BY started LIMIT $2 {lock or skip}`, age.Microseconds(), batchRows-deleted)

@@ -1,0 +1,51 @@
+package bracket
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/backstep/backstep/netplay/tournament"
+)
+
+// Report is a tournament as the HTTP API and the commands give it. Scripts rely on its JSON fields.
+type Report struct {
+	tournament.Summary
+	NoShowSeconds int             `json:"no_show_seconds"`
+	Entrants      []EntrantReport `json:"entrants"`
+	// Standings are the entrants who have a place, best first.
+	Standings []EntrantReport `json:"standings"`
+	Sets      []SetReport     `json:"sets"`
+}
+
+// EntrantReport is one entrant. A forgotten one has no key.
+type EntrantReport struct {
+	tournament.Entrant
+	Key  Key `json:"key,omitzero"`
+	Seed int `json:"seed,omitempty"`
+}
+
+// SetReport is one set.
+type SetReport struct {
+	tournament.Set
+	Matches  []Match `json:"matches"`
+	Disputed bool    `json:"disputed,omitempty"`
+}
+
+// Report describes the tournament in full.
+func (t *Tournament) Report() Report {
+	view := t.View()
+	report := Report{Summary: view.Summary, NoShowSeconds: int(t.NoShow.Seconds()), Entrants: []EntrantReport{}, Sets: []SetReport{}}
+	for i, entrant := range view.Entrants {
+		line := EntrantReport{Entrant: entrant, Key: t.Entrants[i].Key}
+		if len(t.Sets) > 0 {
+			line.Seed = i + 1
+		}
+		report.Entrants = append(report.Entrants, line)
+	}
+	report.Standings = slices.DeleteFunc(slices.Clone(report.Entrants), func(e EntrantReport) bool { return e.Place == 0 })
+	slices.SortStableFunc(report.Standings, func(a, b EntrantReport) int { return cmp.Compare(a.Place, b.Place) })
+	for i, set := range view.Sets {
+		report.Sets = append(report.Sets, SetReport{set, append([]Match{}, t.Sets[i].Matches...), t.Sets[i].Disputed})
+	}
+	return report
+}
