@@ -137,6 +137,8 @@ func (f *Flow) connectedToRelay(relay *netplay.Relay, err error) {
 	header, unfinished := relay.Unfinished()
 	f.checkMissedVerdict()
 	switch {
+	case f.Mode == Tournament:
+		f.resumeTournament()
 	case unfinished: // entering a room or the queue would forfeit that match
 		f.Mode = Rejoin
 		f.startMatch(func(ctx context.Context, m *Match) error { return m.rejoin(ctx, relay, header) })

@@ -29,6 +29,11 @@
 //  3. When a match is refused, we go back to Waiting and are not ready, so that the player can choose
 //     another fighter or the pack classic. An Unattended flow has nobody to choose, so it ends.
 //
+// # Tournaments
+//
+// In the mode Tournament the flow enters the room of each call by itself, and accepts the opponent. It never gives up a
+// call that stands, and seeks a lost relay for ten minutes. An Unattended one ends once its place is certain.
+//
 // # Results
 //
 // Show [Match.Winner], not the winner of Result: in a refereed match only the verdict names one. A verdict

@@ -25,6 +25,8 @@ const (
 	Rejoin
 	Host
 	Join
+	// Tournament follows the relay's tournaments, and answers their calls: see Entry.
+	Tournament
 )
 
 // Phase is how far a flow has got. The package overview lists the transitions.
@@ -52,6 +54,8 @@ type Config struct {
 	Address, Code string
 	// MatchID is a running match for a spectator to watch, in place of a room's Code.
 	MatchID string
+	// TournamentID is the tournament to follow, or empty for the list. An Unattended flow enters it.
+	TournamentID string
 	// Entered, if set, replaces dialing and entering a Room: it returns a relay that is in one already.
 	Entered func(context.Context) (*netplay.Relay, error)
 	// Unattended is for a command: always ready, accept at once, and stop after one match.
@@ -108,6 +112,7 @@ type Flow struct {
 	Missed *netplay.MissedVerdict
 	// Received is the latest pack that came from an opponent. Packs and Roster have it.
 	Received *pack.Pack
+	Entry    Entry
 
 	ctx        context.Context
 	cancel     context.CancelFunc
@@ -195,6 +200,7 @@ func (f *Flow) Update() {
 	default:
 	}
 	f.checkMissedVerdict()
+	f.updateTournament()
 	switch f.Phase {
 	case Waiting:
 		f.updateWaiting()
@@ -236,6 +242,8 @@ func (f *Flow) retryOrEnd(err error) {
 	}
 	f.Ready = f.Unattended && !f.awaitsPacks() || f.Mode == Queue && opponentLeft
 	switch {
+	case f.Mode == Tournament && f.ctx.Err() == nil && (f.Unattended || !connected || !matchRefused):
+		f.awaitCall(err)
 	case f.ctx.Err() != nil, f.Phase == Connecting, f.Unattended && !opponentLeft:
 		f.end(err)
 	case f.Mode == Host && !connected:

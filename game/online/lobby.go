@@ -53,7 +53,7 @@ func (f *Flow) sendChoice() {
 
 func (f *Flow) updateWaiting() {
 	switch {
-	case f.relay == nil:
+	case f.relay == nil, f.Mode == Tournament:
 	case f.task == nil && f.relay.Err() != nil: // a task would report the error itself
 		f.end(f.relay.Err())
 	case f.Mode == Queue && f.Ready && f.entered && !f.relay.Room().Queued && !f.HasOpponent():
@@ -138,7 +138,7 @@ func (f *Flow) offer(conn *netplay.Conn, choices [2][]byte) {
 	f.Conn = conn
 	f.choices = choices
 	f.offeredAt = time.Now()
-	if sawLink || f.Unattended {
+	if sawLink || f.Unattended || f.Mode == Tournament {
 		f.Accept()
 	}
 }

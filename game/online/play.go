@@ -20,7 +20,7 @@ type Broadcast struct {
 // startMatch has start, which blocks, begin or rejoin a match. It is played even if its replay cannot be saved.
 func (f *Flow) startMatch(start func(context.Context, *Match) error) {
 	m := &Match{config: f.MatchConfig, desyncDir: f.Profile.Desyncs(), log: f.Log}
-	if f.OpenProfile {
+	if f.OpenProfile || f.Mode == Tournament {
 		var err error
 		if m.replayFile, err = profile.NewReplayFile(f.Profile, f.Now()); err != nil {
 			m.SaveErr = fmt.Errorf("the match could not be saved as a replay: %w", err)
@@ -56,6 +56,7 @@ func (f *Flow) matchStarted(m *Match) {
 	f.Phase = Playing
 	f.Match = m
 	f.Conn = m.Conn
+	f.noteTournamentMatch()
 	if f.Mode != Rejoin {
 		return
 	}
@@ -100,9 +101,12 @@ func (f *Flow) updatePlaying() {
 	default:
 		f.matchEnded()
 	}
-	if f.Unattended {
+	switch {
+	case f.Mode == Tournament:
+		f.awaitCall(nil)
+	case f.Unattended:
 		f.end(nil)
-	} else {
+	default:
 		f.awaitMatch()
 	}
 }

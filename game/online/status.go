@@ -66,6 +66,8 @@ func (f *Flow) Status() string {
 		return "Rejoining your match"
 	case f.Phase == Connecting:
 		return "Connecting to " + f.Address
+	case f.Mode == Tournament && f.Phase == Waiting:
+		return f.tournamentStatus()
 	case f.Reconnecting():
 		return "The relay does not answer. Reconnecting to it."
 	case f.Phase == Offered && f.FrameLimit() > 0:

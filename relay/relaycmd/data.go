@@ -1,6 +1,7 @@
 package relaycmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,10 +61,17 @@ func (f *dataFlags) createArchive(ctx context.Context) (*relay.Archive, error) {
 
 // withArchive runs a job on the archive that a relay serves from.
 func (f *dataFlags) withArchive(ctx context.Context, job func(*relay.Archive) error) error {
-	if f.usesMoved() {
-		return cli.Usage(fmt.Errorf("%s; give --db URL, or to use the folder's all the same, delete %s", f.movedWarning(), f.movedPath()))
+	if err := f.refuseMoved(); err != nil {
+		return err
 	}
 	return f.openExisting(ctx, job)
+}
+
+func (f *dataFlags) refuseMoved() error {
+	if !f.usesMoved() {
+		return nil
+	}
+	return cli.Usage(fmt.Errorf("%s; give --db URL, or to use the folder's all the same, delete %s", f.movedWarning(), f.movedPath()))
 }
 
 // withAnyArchive is for a job that makes sense on a database that has been left behind too.
@@ -88,6 +96,9 @@ func (f *dataFlags) openExisting(ctx context.Context, job func(*relay.Archive) e
 
 // withStore is withArchive for a job that package relay does not export.
 func (f *dataFlags) withStore(ctx context.Context, job func(*store.Store) error) error {
+	if err := cmp.Or(f.refuseMoved(), f.checkDB()); err != nil {
+		return err
+	}
 	db, err := store.OpenExisting(ctx, f.source())
 	if err != nil {
 		return f.explainOpening(err)

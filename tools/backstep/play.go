@@ -37,6 +37,7 @@ Example:
 
   backstep play --relay example.org:7777 --room dojo
   backstep play --relay 'http://example.org:7777/play/#room=DOJO'
+  backstep play --relay example.org --tournament 3fa9c2d1
   backstep play --listen :7000
   backstep play --connect example.org:7000 --delay auto`
 }
@@ -69,6 +70,10 @@ func (c *playCommand) Run(env *cli.Env) error {
 			return cli.Usage(err)
 		}
 	}
+	window := windowOptions("Backstep", c.source(), c.Profile)
+	if c.Tournament != "" {
+		return runMatch(env, runner.Enter(config), c.Headless, window)
+	}
 	if c.Record != "" {
 		config.ReplayFile, err = openRecordFlag(c.Record)
 	} else if config.ReplayFile, err = profile.NewReplayFile(dir, time.Now()); err != nil {
@@ -77,7 +82,7 @@ func (c *playCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	return runMatch(env, runner.Play(config), c.Headless, windowOptions("Backstep", c.source(), c.Profile))
+	return runMatch(env, runner.Play(config), c.Headless, window)
 }
 
 func runMatch(env *cli.Env, match runner.Runner, headless bool, window client.Options) error {
@@ -105,6 +110,8 @@ func (c *playCommand) checkFlags(env *cli.Env) (config runner.Config, err error)
 	switch {
 	case c.Relay == "" && c.given():
 		return config, errors.New("--room, --queue and their options go with --relay ADDR")
+	case c.Tournament != "" && c.Record != "":
+		return config, errors.New("--record holds one match; with --tournament, each has a replay in the profile")
 	case c.Listen+c.Connect+c.Relay == "":
 		return config, errors.New("say how to meet the opponent: --relay HOST:7777 --room CODE, --listen :7000 or --connect HOST:7000")
 	}

@@ -11,19 +11,21 @@ import (
 
 	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/tournament"
 )
 
 // relayFlags are those of play that have to do with a relay.
 type relayFlags struct {
-	Room      string        `placeholder:"CODE" xor:"place" help:"Meet in this room of the relay; the first to enter makes it, and is side 1. The code \"new\" has the relay make one up."`
-	Queue     bool          `xor:"place" help:"Let the relay find an opponent."`
-	RelayOnly bool          `help:"Never go direct, so that the opponent does not learn your address."`
-	MaxPing   time.Duration `placeholder:"TIME" help:"In the queue, the longest round trip through the relay to accept."`
-	Block     []string      `placeholder:"KEY" help:"In the queue, never meet these players: the opponent_key of a result."`
+	Room       string        `placeholder:"CODE" xor:"place" help:"Meet in this room of the relay; the first to enter makes it, and is side 1. The code \"new\" has the relay make one up."`
+	Queue      bool          `xor:"place" help:"Let the relay find an opponent."`
+	Tournament string        `placeholder:"ID" xor:"place" help:"Enter this tournament of the relay, and play until your place is certain."`
+	RelayOnly  bool          `help:"Never go direct, so that the opponent does not learn your address."`
+	MaxPing    time.Duration `placeholder:"TIME" help:"In the queue, the longest round trip through the relay to accept."`
+	Block      []string      `placeholder:"KEY" help:"In the queue, never meet these players: the opponent_key of a result."`
 }
 
 func (f *relayFlags) given() bool {
-	return f.Room != "" || f.Queue || f.RelayOnly || f.MaxPing != 0 || len(f.Block) > 0
+	return f.Room != "" || f.Queue || f.Tournament != "" || f.RelayOnly || f.MaxPing != 0 || len(f.Block) > 0
 }
 
 // configureRelay sets the mode and what goes with it. With neither a room nor --queue, there must be
@@ -37,10 +39,13 @@ func (f *relayFlags) configureRelay(config *online.Config) error {
 	case f.Queue:
 		config.Mode = online.Queue
 		config.QueueLimits, err = f.queueLimits()
-	case noRoom && journalErr != nil:
+	case noRoom && f.Tournament == "" && journalErr != nil:
 		err = errors.New("--relay needs --room CODE or --queue")
 	case f.MaxPing != 0 || len(f.Block) > 0:
 		err = errors.New("--max-ping and --block go with --queue")
+	case f.Tournament != "":
+		config.Mode = online.Tournament
+		config.TournamentID, err = tournament.ParseID(online.Plain(f.Tournament))
 	case noRoom:
 		config.Mode = online.Rejoin
 	case strings.EqualFold(online.Plain(f.Room), "new"):

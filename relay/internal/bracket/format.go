@@ -42,7 +42,7 @@ func (t *Tournament) sound() bool {
 		s := &t.Sets[i]
 		badMatch := slices.ContainsFunc(s.Matches, func(m Match) bool { return m.Outcome == Won && m.Winner != 1 && m.Winner != 2 })
 		if badMatch || !within(len(t.Entrants), s.Entrants[:]...) || !within(i, s.From[0].Set, s.From[1].Set) || !within(2, s.Result.Winner) ||
-			s.Called && !s.paired() || s.isReset() && s.From[0].Set == 0 {
+			s.Row < 1 || s.Row > s.Rows || s.Called && !s.paired() || s.isReset() && s.From[0].Set == 0 {
 			return false
 		}
 	}

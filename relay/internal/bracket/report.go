@@ -24,6 +24,9 @@ type EntrantReport struct {
 	Seed int `json:"seed,omitempty"`
 }
 
+// Forgotten reports that the entrant's name and key have been erased.
+func (e EntrantReport) Forgotten() bool { return e.Key == Key{} }
+
 // SetReport is one set.
 type SetReport struct {
 	tournament.Set

@@ -46,6 +46,8 @@ type Result struct {
 	ResultOpen string `json:"result_open,omitempty"`
 	// MissedVerdict is that of an earlier match, which had ended for this profile without one.
 	MissedVerdict *MissedVerdict `json:"missed_verdict,omitempty"`
+	// Standing is nil outside a tournament.
+	*Standing
 }
 
 // MissedVerdict is how an earlier match went.
@@ -122,7 +124,7 @@ func DescribeWinner(side int) string {
 // String is the result for a person. It is empty for a match that never started.
 func (r Result) String() string {
 	if r.MatchID == "" {
-		return ""
+		return r.Standing.describe()
 	}
 	winner := DescribeWinner(r.Winner)
 	if r.ResultOpen != "" {
@@ -149,5 +151,5 @@ func (r Result) String() string {
 	if r.DesyncReport != "" {
 		fmt.Fprintf(&text, "  desync report: %s\n", r.DesyncReport)
 	}
-	return text.String()
+	return text.String() + r.Standing.describe()
 }
