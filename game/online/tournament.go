@@ -3,7 +3,6 @@ package online
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/backstep/backstep/netplay"

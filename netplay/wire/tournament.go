@@ -10,10 +10,10 @@ import (
 
 // Limits of a tournament and its messages.
 const (
-	MaxTitleRunes = 60
-	MaxEntrants   = 256
-	MaxSets       = 2 * MaxEntrants
-	MaxSetMatches = 48
+	MaxTournamentRunes = 60
+	MaxEntrants        = 256
+	MaxSets            = 2 * MaxEntrants
+	MaxSetMatches      = 48
 	// MaxListedTournaments bounds a TournamentAnswer's list.
 	MaxListedTournaments = 48
 	// A Bracket has up to BracketEntrants entrants and BracketSets sets, which keeps it within maxPlainBytes.
@@ -113,7 +113,7 @@ func (b *Bracket) withinLimits() bool {
 func cleanWord[T ~string](word *T) { *word = T(CleanText(string(*word), MaxNameRunes)) }
 
 func cleanSummary(s *tournament.Summary) {
-	s.Name, s.Game = CleanText(s.Name, MaxTitleRunes), CleanText(s.Game, MaxLabelRunes)
+	s.Name, s.Game = CleanText(s.Name, MaxTournamentRunes), CleanText(s.Game, MaxLabelRunes)
 	cleanWord(&s.ID)
 	cleanWord(&s.Format)
 	cleanWord(&s.State)

@@ -67,14 +67,14 @@ func TestABracketThatPointsOutsideItselfIsDamaged(t *testing.T) {
 
 func TestTheLargestBracketFitsAndItsTextIsSafeToShow(t *testing.T) {
 	b := sampleBracket()
-	b.Summary.Name = "\x1b" + strings.Repeat("<", MaxTitleRunes)
+	b.Summary.Name = "\x1b" + strings.Repeat("<", MaxTournamentRunes)
 	b.Entrants[0].Name = "\u202e" + strings.Repeat("<", MaxNameRunes-1)
 	b.Sets[0].Matches = slices.Repeat(b.Sets[0].Matches, MaxSetMatches)
 	b.Entrants, b.Sets = slices.Repeat(b.Entrants, BracketEntrants), slices.Repeat(b.Sets, BracketSets)
 	parsed, err := reparse(t, Message{Bracket: b})
 	require.NoError(t, err)
 	require.NotNil(t, parsed.Bracket)
-	assert.Equal(t, "\uFFFD"+strings.Repeat("<", MaxTitleRunes-1), parsed.Bracket.Summary.Name)
+	assert.Equal(t, "\uFFFD"+strings.Repeat("<", MaxTournamentRunes-1), parsed.Bracket.Summary.Name)
 	assert.Equal(t, "\uFFFD"+strings.Repeat("<", MaxNameRunes-1), parsed.Bracket.Entrants[0].Name)
 }
 

@@ -96,8 +96,8 @@ func New(id string, s Settings) (*Tournament, error) {
 	s.Name = strings.Join(strings.Fields(s.Name), " ")
 	s.MaxEntrants = cmp.Or(s.MaxEntrants, most)
 	switch {
-	case s.Name == "" || !utf8.ValidString(s.Name) || s.Name != wire.CleanText(s.Name, wire.MaxTitleRunes):
-		return nil, Refuse("a tournament's name is 1 to %d characters, and none of them a control character", wire.MaxTitleRunes)
+	case s.Name == "" || !utf8.ValidString(s.Name) || s.Name != wire.CleanText(s.Name, wire.MaxTournamentRunes):
+		return nil, Refuse("a tournament's name is 1 to %d characters, and none of them a control character", wire.MaxTournamentRunes)
 	case !slices.Contains([]tournament.Format{tournament.Single, tournament.Double, tournament.RoundRobin}, s.Format):
 		return nil, Refuse("the format is single, double or round-robin, not %.40q", s.Format)
 	case s.FirstTo < 1 || s.FirstTo > maxFirstTo:
