@@ -23,7 +23,7 @@ dist:
 	$(GO) run ./tools/internal/dist
 
 screenshot:
-	$(GO) run ./game/client/internal/screenshot docs/screenshot.png
+	$(GO) run ./game/client/internal/highlight docs/fight.gif
 	$(GO) run ./tools/arena/internal/screenshot -out docs/arena.png
 
 # Vetting is lint's job, so the test targets skip it.

@@ -8,7 +8,7 @@ import (
 	"io/fs"
 )
 
-//go:embed art mechanics arcade.toml lessons.toml versus.toml system.toml theme.toml fighters stages
+//go:embed art music mechanics arcade.toml lessons.toml versus.toml system.toml theme.toml fighters stages
 var files embed.FS
 
 // FS returns the built-in assets folder.

@@ -1,5 +1,4 @@
-// Command skylineassets makes the font, pictures, sounds and music of the pack skyline. The music needs the
-// program lame.
+// Command skylineassets makes the font, pictures and sounds of the pack skyline.
 //
 //	go run ./tools/internal/skylineassets assets/packs/skyline
 package main
@@ -29,11 +28,6 @@ func run(args []string) error {
 	}
 	files["fonts/girder.ttf"] = fontFile()
 	maps.Copy(files, sounds())
-	for name, piece := range songs() {
-		if files[name], err = piece.render().mp3(); err != nil {
-			return err
-		}
-	}
 	for name, data := range files {
 		path := filepath.Join(args[0], filepath.FromSlash(name))
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o644)); err != nil {

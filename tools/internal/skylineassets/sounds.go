@@ -21,7 +21,7 @@ func effect(peak float64, layers ...layer) []byte {
 	for i := range mix {
 		mix[i] = math.Tanh(mix[i])
 	}
-	return recording{make(signal, length).add(mix, 0, peak/mix.peak())}.wav()
+	return make(signal, length).add(mix, 0, peak/mix.peak()).wav()
 }
 
 // sounds are glassy and electric. The few that are left out keep the built-in sound.

@@ -1,14 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
 )
 
 const sampleRate = 32000
@@ -112,37 +107,17 @@ func zap(seconds, from, to float64) signal {
 	})
 }
 
-// recording is one or two channels of the same length.
-type recording []signal
-
-func (r recording) wav() []byte {
+func (s signal) wav() []byte {
+	const channels, sampleBytes = 1, 2
 	le := binary.LittleEndian
-	size, frameBytes := uint32(2*len(r)*len(r[0])), uint32(2*len(r))
+	size := uint32(sampleBytes * len(s))
 	file := append(le.AppendUint32([]byte("RIFF"), 36+size), "WAVEfmt "...)
-	for _, field := range [...]uint32{16, 1 | uint32(len(r))<<16, sampleRate, sampleRate * frameBytes, frameBytes | 16<<16} {
+	for _, field := range [...]uint32{16, 1 | channels<<16, sampleRate, sampleRate * sampleBytes, sampleBytes | 16<<16} {
 		file = le.AppendUint32(file, field)
 	}
 	file = le.AppendUint32(append(file, "data"...), size)
-	for i := range r[0] {
-		for _, channel := range r {
-			file = le.AppendUint16(file, uint16(int16(math.Round(channel[i]*math.MaxInt16))))
-		}
+	for _, sample := range s {
+		file = le.AppendUint16(file, uint16(int16(math.Round(sample*math.MaxInt16))))
 	}
 	return file
-}
-
-// mp3 has lame write to a file, since only then does it note the silence that it adds.
-func (r recording) mp3() ([]byte, error) {
-	dir, err := os.MkdirTemp("", "skyline")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	path := filepath.Join(dir, "out.mp3")
-	lame := exec.Command("lame", "--quiet", "-q", "0", "-b", "64", "--resample", "32", "-", path)
-	lame.Stdin = bytes.NewReader(r.wav())
-	if output, err := lame.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("running lame: %w\n%s", err, output)
-	}
-	return os.ReadFile(path)
 }

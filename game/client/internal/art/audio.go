@@ -10,6 +10,7 @@ import (
 
 	"github.com/backstep/backstep/game/client/internal/audiofile"
 	"github.com/backstep/backstep/game/client/internal/sound"
+	"github.com/backstep/backstep/game/client/internal/synth"
 )
 
 const (
@@ -52,21 +53,45 @@ func (d *folder) track(name string) (*audiofile.Track, error) {
 }
 
 func (f *file) music(key string, in *musicFile) *sound.Music {
-	if in == nil {
+	if in == nil || in.File == "" && in.Loop == nil && in.Volume == nil {
 		return nil
 	}
 	name := f.beside(key+".file", in.File)
 	if name == "" {
 		return nil
 	}
-	track, err := f.folder.track(name)
+	music := &sound.Music{Volume: 1}
+	override(&music.Volume, in.Volume)
+	f.within(key+".volume", music.Volume, 0, 2)
+	if strings.EqualFold(path.Ext(name), ".toml") {
+		music.Song = f.song(key, name)
+	} else {
+		f.readRecording(key, name, in, music)
+	}
+	return music
+}
+
+func (f *file) song(key, name string) *synth.Song {
+	if f.has(key + ".loop") {
+		f.fail(key+".loop", "a song has its own loop, in %s; remove this one", name)
+	}
+	own, err := f.folder.open(name, maxFileBytes)
 	if err != nil {
 		f.fail(key+".file", "%v", err)
 		return nil
 	}
-	music := &sound.Music{Track: track, LoopTo: track.Seconds(), Volume: 1}
-	override(&music.Volume, in.Volume)
-	f.within(key+".volume", music.Volume, 0, 2)
+	song := readSong(own)
+	f.mistakes = append(f.mistakes, own.mistakes[:min(len(own.mistakes), maxMistakes-len(f.mistakes))]...)
+	return song
+}
+
+func (f *file) readRecording(key, name string, in *musicFile, music *sound.Music) {
+	track, err := f.folder.track(name)
+	if err != nil {
+		f.fail(key+".file", "%v", err)
+		return
+	}
+	music.Track, music.LoopTo = track, track.Seconds()
 	if len(in.Loop) == 1 {
 		music.LoopFrom = in.Loop[0]
 	} else {
@@ -76,7 +101,6 @@ func (f *file) music(key string, in *musicFile) *sound.Music {
 	if music.LoopFrom < 0 || music.LoopTo > track.Seconds()+rounding || music.LoopTo-music.LoopFrom < shortestLoop {
 		f.fail(key+".loop", "%s lasts %.2f seconds; the loop must lie within that, and last at least %d", name, track.Seconds(), shortestLoop)
 	}
-	return music
 }
 
 // sounds reads the sounds folder that is in another, by the files' names. It notes each path in d.soundFiles.

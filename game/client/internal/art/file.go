@@ -71,7 +71,7 @@ func (d *folder) open(name string, limit int) (*file, error) {
 }
 
 // decode reads a file into a T, if its format is no higher than newest.
-func decode[T fighterFile | stageFile | themeFile](f *file, newest int) (value T, ok bool) {
+func decode[T fighterFile | stageFile | themeFile | songFile](f *file, newest int) (value T, ok bool) {
 	root := tomltree.Parse(string(f.text), f.failLine)
 	if root == nil {
 		return value, false

@@ -129,7 +129,12 @@ func readTheme(f *file, under *Theme) *Theme {
 		t.Gauges[name] = f.gauge("gauge."+name, &gauge, t.Gauges[name])
 	}
 	t.readDrawings(f, &in)
-	t.MenuMusic, t.FightMusic = f.music("music.menu", in.Music.Menu), f.music("music.fight", in.Music.Fight)
+	if in.Music.Menu != nil {
+		t.MenuMusic = f.music("music.menu", in.Music.Menu)
+	}
+	if in.Music.Fight != nil {
+		t.FightMusic = f.music("music.fight", in.Music.Fight)
+	}
 	return t
 }
 

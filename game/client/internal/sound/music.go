@@ -1,20 +1,34 @@
 package sound
 
-import "github.com/backstep/backstep/game/client/internal/audiofile"
+import (
+	"github.com/backstep/backstep/game/client/internal/audiofile"
+	"github.com/backstep/backstep/game/client/internal/synth"
+)
 
 // fadeSamples is how long music takes to fade out before the next begins.
 const fadeSamples = sampleRate / 3
 
-// Music is a track that plays from its start, and then repeats the part between two of its seconds.
+// Music is a song, or else a track that plays from its start and then repeats the part between two of its seconds.
 type Music struct {
+	Song                     *synth.Song
 	Track                    *audiofile.Track
 	LoopFrom, LoopTo, Volume float64
+}
+
+// stream gives the sound of a song or a track.
+type stream interface{ Next() audiofile.Frame }
+
+func (m *Music) play() stream {
+	if m.Song != nil {
+		return m.Song.Play()
+	}
+	return m.Track.Loop(m.LoopFrom, m.LoopTo)
 }
 
 // musicPlayer plays one piece at a time.
 type musicPlayer struct {
 	playing, wanted *Music
-	stream          *audiofile.Stream
+	stream          stream
 	// fadeLeft counts down the samples while playing is not what is wanted.
 	fadeLeft int
 	gain     float32
@@ -47,7 +61,7 @@ func (p *musicPlayer) next() audiofile.Frame {
 		return audiofile.Frame{}
 	}
 	if p.stream == nil {
-		p.stream = p.playing.Track.Loop(p.playing.LoopFrom, p.playing.LoopTo)
+		p.stream = p.playing.play()
 	}
 	frame := p.stream.Next()
 	gain := p.gain * float32(p.playing.Volume) * float32(p.fadeLeft) / fadeSamples
