@@ -18,10 +18,10 @@ const toSettings = "w enter "
 
 func TestSettingsTakeEffectAtOnceAndOutliveTheProcess(t *testing.T) {
 	c := newTestGame(t)
-	c.keys(toSettings + "s d a a f11 s s enter s d s a")
+	c.keys(toSettings + "s d a a s a f11 s s enter s d s a")
 	assert.Equal(t, [2]bool{true, false}, c.mode)
 	again := testGameAt(t, c.config.Profile)
-	assert.Equal(t, settings.Switches{Volume: 80, MusicVolume: settings.MaxVolume, FullScreen: true, LessShake: true, LessFlashing: true}, again.settings.Switches)
+	assert.Equal(t, settings.Switches{Volume: 80, MusicVolume: 90, FullScreen: true, LessShake: true, LessFlashing: true}, again.settings.Switches)
 	assert.Equal(t, c.mode, again.mode)
 }
 
@@ -34,6 +34,8 @@ func TestMenusSoundUnlessTheVolumeIsZero(t *testing.T) {
 		require.NoError(t, err)
 		return slices.ContainsFunc(samples, func(b byte) bool { return b&0x7f != 0 }) // -0 is silent too
 	}
+	assert.True(t, heard(""), "the title's music")
+	c.config.Mixer.SetMusicVolume(0)
 	assert.False(t, heard(""))
 	for _, key := range []string{"w", "enter", "escape"} {
 		assert.True(t, heard(key), key)
