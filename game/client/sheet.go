@@ -31,6 +31,16 @@ func MoveSheet(assets fs.FS, fighter *roster.Fighter, move string) (image.Image,
 	return artexport.DrawMove(library.Fighter(fighter.Name), fighter, move)
 }
 
+// StripSheet is Sheet with a row of frames for each move and action whose name matches one of some patterns,
+// in which * stands for any letters.
+func StripSheet(assets fs.FS, fighter *roster.Fighter, patterns []string) (image.Image, error) {
+	library, err := art.Load(assets)
+	if err != nil {
+		return nil, err
+	}
+	return artexport.DrawStrips(library.Fighter(fighter.Name), fighter, patterns)
+}
+
 // CheckArt reads all the art in an assets folder, or the built-in one if that is nil. Each line of
 // the error is one mistake, with its file and line. Run refuses art that fails this check.
 func CheckArt(assets fs.FS) error {

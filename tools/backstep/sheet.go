@@ -12,9 +12,10 @@ import (
 )
 
 type sheetCommand struct {
-	Fighter string `arg:"" help:"The fighter's name; backstep check lists them."`
-	Out     string `required:"" placeholder:"FILE.png" help:"Where to write the picture."`
-	Move    string `placeholder:"MOVE" help:"Draw every frame of this one move."`
+	Fighter string   `arg:"" help:"The fighter's name; backstep check lists them."`
+	Out     string   `required:"" placeholder:"FILE.png" help:"Where to write the picture."`
+	Move    string   `xor:"part" placeholder:"MOVE" help:"Draw every frame of this one move."`
+	Strips  []string `xor:"part" placeholder:"NAME" help:"Draw a row of frames for each of these moves and actions. A * stands for any letters."`
 	contentFlags
 }
 
@@ -25,7 +26,8 @@ recovery. Boxes are red to hit, yellow to throw, blue to be hit and white to pus
 Examples:
 
   backstep sheet FIGHTER --out sheet.png
-  backstep sheet FIGHTER --move MOVE --out move.png`
+  backstep sheet FIGHTER --move MOVE --out move.png
+  backstep sheet FIGHTER --strips 'stand_*,intro' --out strips.png`
 }
 
 type sheetResult struct {
@@ -39,10 +41,13 @@ func (c *sheetCommand) Run(env *cli.Env) error {
 		return cli.Usage(err)
 	}
 	var picture image.Image
-	if c.Move == "" {
-		picture, err = client.Sheet(c.source().Files(), match.Fighters[0])
-	} else {
+	switch {
+	case len(c.Strips) > 0:
+		picture, err = client.StripSheet(c.source().Files(), match.Fighters[0], c.Strips)
+	case c.Move != "":
 		picture, err = client.MoveSheet(c.source().Files(), match.Fighters[0], c.Move)
+	default:
+		picture, err = client.Sheet(c.source().Files(), match.Fighters[0])
 	}
 	if err != nil {
 		return cli.Usage(err)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
+	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -35,8 +36,11 @@ func (a *Animator) aim(pose art.Pose, which art.Limb, box roster.Box) art.Pose {
 	if which == art.Body {
 		return pose
 	}
+	// The box is upright, and the pose may be spun or turned.
+	body := bodySpace(&pose)
+	inPose := func(p paint.Vec) paint.Vec { return body.Unturn(p.Sub(body.Origin)) }
 	root, tip := a.tip(&pose, which)
-	target := a.edge(box, tip, tip.Sub(root))
+	target := inPose(a.edge(box, body.Place(tip), body.Turn(tip.Sub(root))))
 	if which == art.PropTip {
 		return a.aimProp(pose, target)
 	}
@@ -45,9 +49,11 @@ func (a *Animator) aim(pose art.Pose, which art.Limb, box roster.Box) art.Pose {
 		length = thighLength + shinLength + footLength
 	}
 	if target.Sub(root).Len() < 0.6*length { // no room to strike that way, so strike forward
-		target = a.edge(box, tip, paint.V(1, 0))
+		target = inPose(a.edge(box, body.Place(tip), paint.V(1, 0)))
 	}
-	lunge(&pose, target.Sub(root).Unit().X*paint.Clamp(target.Sub(root).Len()-length, -maxRetreat, maxLunge))
+	if body.X.X > 0.9 { // a lunge moves the hip, which a body spins and turns about
+		lunge(&pose, target.Sub(root).Unit().X*paint.Clamp(target.Sub(root).Len()-length, -maxRetreat, maxLunge))
+	}
 	// A hand or foot turns as its limb moves, so its end takes a few iterations to reach the target.
 	for range 4 {
 		_, tip = a.tip(&pose, which)
@@ -105,6 +111,8 @@ func (a *Animator) fallbackMove(move *roster.Move) string {
 		return "any_air_grab"
 	case move.Throw != nil:
 		return "any_grab"
+	case strikes && onlyFrom(move, fight.Blockstun):
+		return "any_shove"
 	case !strikes:
 		return fallbackMoveWithoutHit(move)
 	case move.Posture == roster.Airborne:
@@ -125,6 +133,10 @@ func fallbackMoveWithoutHit(move *roster.Move) string {
 	switch {
 	case len(move.Projectiles) > 0 || len(move.Spawns) > 0:
 		return "any_cast"
+	case onlyFrom(move, fight.KnockedDown) && len(move.Motions) == 0:
+		return "any_quick_rise"
+	case onlyFrom(move, fight.KnockedDown):
+		return "any_roll"
 	case len(move.Motions) == 0:
 		return "any_guard"
 	case move.Motions[0].Velocity.X < 0:
@@ -132,3 +144,6 @@ func fallbackMoveWithoutHit(move *roster.Move) string {
 	}
 	return "any_dash"
 }
+
+// onlyFrom reports whether a move's input works in one action and no other.
+func onlyFrom(move *roster.Move, action fight.Action) bool { return move.From == 1<<action }

@@ -5,7 +5,7 @@
 package animator
 
 import (
-	"math"
+	"strings"
 
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
@@ -22,7 +22,11 @@ type Animator struct {
 	// size is the fighter's height over art.ReferenceHeight.
 	size float64
 	// moves has an entry for each of Data.Moves.
-	moves []art.Move
+	moves []moveLook
+	// actions are by names such as art.IntroAction.
+	actions map[string]*moveLook
+	// reactions have the effects that an opponent shows in the reactions that this fighter causes.
+	reactions map[string]*moveLook
 	// bodies are those of the entities that look like fighters.
 	bodies map[*art.Entity]*Animator
 	// alternate is set for side 2 of a mirror match.
@@ -40,11 +44,21 @@ func New(fighterArt *art.Fighter, data *roster.Fighter, alternate bool) *Animato
 	}
 	a.size = max(a.size, 0.1)
 	for i := range data.Moves {
-		move, own := fighterArt.Moves[data.Moves[i].Name]
-		if !own {
-			move = fighterArt.Moves[a.fallbackMove(&data.Moves[i])]
+		move := fighterArt.Moves[data.Moves[i].Name]
+		if move.Strike == "" {
+			move = withPoses(move, fighterArt.Moves[a.fallbackMove(&data.Moves[i])])
 		}
-		a.moves = append(a.moves, move)
+		a.moves = append(a.moves, a.newLook(data.Moves[i].Name, move))
+	}
+	a.reactions = map[string]*moveLook{}
+	for name := range fighterArt.Effects {
+		if reaction, found := strings.CutPrefix(name, art.ReactionPrefix); found {
+			a.reactions[reaction] = new(a.newLook(name, art.Move{}))
+		}
+	}
+	a.actions = map[string]*moveLook{}
+	for name, action := range fighterArt.Actions {
+		a.actions[name] = new(a.newLook("", action))
 	}
 	return a
 }
@@ -53,14 +67,15 @@ func New(fighterArt *art.Fighter, data *roster.Fighter, alternate bool) *Animato
 func (a *Animator) Name() string { return a.Art.DisplayName(a.Data.Name) }
 
 // MoveArt returns the poses that a move is drawn with.
-func (a *Animator) MoveArt(id roster.MoveID) art.Move { return a.moves[id] }
+func (a *Animator) MoveArt(id roster.MoveID) art.Move { return a.moves[id].Move }
 
 // Frame is a fighter at one instant.
 type Frame struct {
 	Pose art.Pose
 	// Exact is set if the pose must be shown as it is, because it strikes or has been struck.
-	Exact bool
-	smear smear
+	Exact  bool
+	smear  smear
+	moment moment
 	// sprite, if set, is drawn in place of the pose.
 	sprite *art.Sprite
 }
@@ -71,9 +86,7 @@ func (f Frame) After(last Frame, part float64) Frame {
 	if f.Exact {
 		return f
 	}
-	from := last.Pose
-	from.Spin = f.Pose.Spin + math.Remainder(from.Spin-f.Pose.Spin, 360)
-	from.PropAngle = f.Pose.PropAngle + math.Remainder(from.PropAngle-f.Pose.PropAngle, 360)
+	from := last.Pose.Near(f.Pose)
 	from.Grasps, from.Face = f.Pose.Grasps, f.Pose.Face
 	f.Pose = from.Mix(f.Pose, part)
 	return f

@@ -38,17 +38,17 @@ func (a *Animator) on(move int, frame int32) Frame {
 func TestTheStrikingLimbEndsInTheHitBoxOnEveryActiveFrame(t *testing.T) {
 	for _, a := range append(animators(t, true), animators(t, false)...) {
 		for id, move := range a.Data.Moves {
-			if moveArt := a.moves[id]; moveArt.Limb == art.Body || moveArt.Twirl != 0 {
+			if moveArt := a.moves[id]; moveArt.Limb == art.Body && len(moveArt.Hits) == 0 || moveArt.Twirl != 0 {
 				continue
 			}
 			for _, hit := range move.Hits {
 				low, high := Corners(hit.Boxes[len(hit.Boxes)-1])
 				for frame := hit.On.First; frame <= hit.On.Last; frame++ {
-					pose := a.on(id, frame).Pose
-					_, tip := a.tip(&pose, a.moves[id].Limb)
-					tip = tip.Mul(a.size)
+					shown := a.on(id, frame)
+					_, tip := a.tip(&shown.Pose, shown.strikingLimb())
+					tip = a.PoseSpace(&shown.Pose).Place(tip)
 					nearest := paint.V(paint.Clamp(tip.X, low.X, high.X), paint.Clamp(tip.Y, low.Y, high.Y))
-					require.Less(t, tip.Sub(nearest).Len(), 3.0, "%s %s, frame %d: %v", a.Data.Name, move.Name, frame, tip)
+					assert.Less(t, tip.Sub(nearest).Len(), 3.0, "%s %s, frame %d: %v", a.Data.Name, move.Name, frame, tip)
 				}
 			}
 		}

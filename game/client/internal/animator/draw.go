@@ -23,17 +23,24 @@ type pieceDrawer struct {
 	spin paint.Space
 	// far darkens the limbs on the other side of the body.
 	far bool
+	// flat, unless nil, draws each solid piece's outline in place of the piece.
+	flat func(outline []paint.Vec)
 }
 
-func spinOf(pose *art.Pose) paint.Space {
+// bodySpace stretches, turns and spins a pose.
+func bodySpace(pose *art.Pose) paint.Space {
+	// A body that turns is never seen edge on, where flat pieces would vanish.
+	const narrowest = 0.7
 	spin := paint.Along(paint.Vec{}, paint.Heading(pose.Spin))
 	spin.Origin = pose.Hip.Sub(spin.Turn(pose.Hip))
-	return spin
+	facing := paint.Heading(pose.Turn).X
+	wide := math.Copysign(paint.Mix(narrowest, 1, math.Abs(facing)), facing) * (1 - pose.Stretch/2)
+	return paint.Scaled(paint.V(pose.Hip.X*(1-wide), -pose.Sink), wide, 1+pose.Stretch).Nest(spin)
 }
 
 // PoseSpace maps the places in a pose to centimetres from the fighter's feet.
 func (a *Animator) PoseSpace(pose *art.Pose) paint.Space {
-	return paint.Scaled(paint.Vec{}, a.size, a.size).Nest(spinOf(pose))
+	return paint.Scaled(paint.Vec{}, a.size, a.size).Nest(bodySpace(pose))
 }
 
 // Draw draws a frame on a canvas that is in centimetres from the fighter's feet, with X forward.
@@ -42,19 +49,28 @@ func (a *Animator) Draw(c *paint.Canvas, frame *Frame, env *Environment) {
 		a.drawSprite(c, frame.sprite, env)
 		return
 	}
-	pose := &frame.Pose
 	outside := c.Space
-	c.Space = outside.Nest(a.PoseSpace(pose))
-
-	s := a.solve(pose)
-	d := pieceDrawer{Animator: a, canvas: c, pose: pose, env: env, spin: spinOf(pose)}
+	a.drawAfterimages(c, frame, env)
+	c.Space = outside.Nest(a.PoseSpace(&frame.Pose))
+	d := pieceDrawer{Animator: a, canvas: c, pose: &frame.Pose, env: env, spin: bodySpace(&frame.Pose)}
+	if look := frame.moment.look; look != nil && look.Glow != "" {
+		d.drawGlow(look.palette["energy"])
+	}
 	a.drawSmear(c, frame)
 	a.drawAura(c, frame, env.Clock)
+	d.body()
+	c.Space = outside
+}
+
+// body draws every piece, back to front.
+func (d *pieceDrawer) body() {
+	pose, holdsProp := d.pose, d.Art.Build.Prop > 0
+	s := d.solve(pose)
 	d.trunk(art.Back)
 	d.bone(art.Mane, s.head, pose.Face)
 	d.far = true
 	d.arm(&s, art.Far)
-	gripping := a.Art.Build.Prop > 0 && pose.Grip > 0.5
+	gripping := holdsProp && pose.Grip > 0.5
 	if !gripping {
 		d.hand(&s, art.Far, false)
 	}
@@ -69,18 +85,17 @@ func (a *Animator) Draw(c *paint.Canvas, frame *Frame, env *Environment) {
 	if !raised {
 		d.face(s.head)
 	}
-	if a.Art.Build.Prop > 0 {
+	if holdsProp {
 		d.bone(art.Prop, s.prop, art.AnyVariant)
 	}
 	if gripping {
 		d.hand(&s, art.Far, true)
 	}
 	d.arm(&s, art.Near)
-	d.hand(&s, art.Near, a.Art.Build.Prop > 0)
+	d.hand(&s, art.Near, holdsProp)
 	if raised {
 		d.face(s.head)
 	}
-	c.Space = outside
 }
 
 // DrawPortrait draws the head alone, about 2 high around the canvas's origin, with Y up.
@@ -134,7 +149,7 @@ func (d *pieceDrawer) trunk(bone art.Bone) {
 func (d *pieceDrawer) pieces(bone art.Bone, variant art.Variant, scale float64, place func(paint.Vec) paint.Vec) {
 	for i := range d.Art.Pieces[bone] {
 		piece := &d.Art.Pieces[bone][i]
-		if piece.When != art.AnyVariant && piece.When != variant {
+		if piece.When != art.AnyVariant && piece.When != variant || d.flat != nil && !inSilhouette(piece) {
 			continue
 		}
 		d.points = piece.Path.Flatten(d.points[:0], piece.Kind <= art.Patch, scale*d.canvas.Space.Scale())
@@ -143,6 +158,16 @@ func (d *pieceDrawer) pieces(bone art.Bone, variant art.Variant, scale float64, 
 		}
 		for j, point := range d.points {
 			d.points[j] = place(point)
+		}
+		if piece.Kind == art.Ribbon {
+			d.trail(piece, d.points[0], float64(i))
+		}
+		if d.pose.Sink > 0 && !cutBelow(d.points, d.pose.Sink) {
+			continue
+		}
+		if d.flat != nil {
+			d.flat(d.points)
+			continue
 		}
 		cel := d.cel(piece)
 		cel.Depth = piece.Shade * scale
@@ -153,13 +178,19 @@ func (d *pieceDrawer) pieces(bone art.Bone, variant art.Variant, scale float64, 
 			d.canvas.Fill(cel.Lit, d.points...)
 		case art.Stroke:
 			d.canvas.BrushStroke(cel.Lit, piece.Width*scale, d.points...)
-		case art.Ribbon:
-			d.trail(piece, d.points[0], float64(i))
-			fallthrough
-		case art.Shape:
+		case art.Shape, art.Ribbon:
 			d.canvas.Cel(&cel, d.points)
 		}
 	}
+}
+
+// cutBelow lifts the points that are under a floor onto it, and reports whether any was above.
+func cutBelow(points []paint.Vec, floor float64) (visible bool) {
+	for i := range points {
+		visible = visible || points[i].Y > floor
+		points[i].Y = max(points[i].Y, floor)
+	}
+	return visible
 }
 
 // splitAtGap adds a point to each long edge that leaves an open joint. Ink fades from point to
@@ -216,7 +247,7 @@ func (d *pieceDrawer) trail(piece *art.Piece, at paint.Vec, seed float64) {
 		half := paint.Mix(piece.Width, piece.Tip, t*t) * min(0.3+1.5*t, 0.5)
 		outline[i], outline[len(outline)-1-i] = at.Step(direction.Perp(), half), at.Step(direction.Perp(), -half)
 		at = at.Step(direction, piece.Length/links)
-		if sunk := half - d.spin.Place(at).Y - d.env.Height/d.size; sunk > 0 {
+		if sunk := half - d.spin.Place(at).Y - d.env.Height/d.size; sunk > 0 && d.pose.Sink == 0 {
 			at = at.Step(paint.Heading(90-d.pose.Spin), sunk)
 		}
 	}

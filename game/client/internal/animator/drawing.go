@@ -6,7 +6,6 @@ import (
 
 	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
-	"github.com/backstep/backstep/game/roster"
 )
 
 // Painter draws marks in a fighter's colours. Its zero value draws those that name no colour.
@@ -29,20 +28,10 @@ func (p *Painter) Draw(c *paint.Canvas, d *art.Drawing, share float64, seed int)
 		if share < part.On[0] || share >= part.On[1] {
 			continue
 		}
-		t := paint.Ramp(share, part.On[0], part.On[1])
-		opacity, eased := paint.Mix(part.Fade[0], part.Fade[1], t), t
-		if part.Ease {
-			eased = paint.EaseOut(t)
-		}
 		for copyIndex := range part.Around {
-			vary := func(what int) float64 { return part.Vary * (paint.Noise(seed+i<<8+what, copyIndex) - 0.5) }
-			angle := part.Angle + 360*(float64(copyIndex)+vary(0))/float64(part.Around) + part.Turn*eased
-			turned := outside.Nest(paint.Along(part.Centre, paint.Heading(angle).Mul(1+vary(1))))
-			size := paint.Mix(part.Grow[0], part.Grow[1], eased)
-			for n, offset := range part.Offsets {
-				if size > 0 && paint.Noise(i, n) < part.Chance {
-					c.Space = turned.Nest(paint.Scaled(offset.Step(part.Fly, eased), size, size))
-					p.drawPart(c, part, t, opacity)
+			for n := range part.Offsets {
+				if paint.Noise(i, n) < part.Chance {
+					p.drawCopy(c, outside, part, partCopy{seed + i<<8, copyIndex, n}, paint.Ramp(share, part.On[0], part.On[1]))
 				}
 			}
 		}
@@ -50,8 +39,34 @@ func (p *Painter) Draw(c *paint.Canvas, d *art.Drawing, share float64, seed int)
 	c.Space = outside
 }
 
+// partCopy is one of a part's copies: its place in the circle, and among the offsets.
+type partCopy struct{ seed, around, offset int }
+
+func (p *Painter) drawCopy(c *paint.Canvas, outside paint.Space, part *art.Part, which partCopy, t float64) {
+	if part.Stagger {
+		_, t = math.Modf(t + paint.Noise(which.seed+2+which.offset<<12, which.around))
+	}
+	eased := t
+	if part.Ease {
+		eased = paint.EaseOut(t)
+	}
+	size := paint.Mix(part.Grow[0], part.Grow[1], eased)
+	if size <= 0 {
+		return
+	}
+	vary := func(what int) float64 { return part.Vary * (paint.Noise(which.seed+what, which.around) - 0.5) }
+	angle := part.Angle + 360*(float64(which.around)+vary(0))/float64(part.Around) + part.Turn*eased
+	turned := outside.Nest(paint.Along(part.Centre, paint.Heading(angle).Mul(1+vary(1))))
+	c.Space = turned.Nest(paint.Scaled(part.Offsets[which.offset].Step(part.Fly, eased), size, size))
+	p.drawPart(c, part, t, paint.Mix(part.Fade[0], part.Fade[1], t))
+}
+
 func (p *Painter) drawPart(c *paint.Canvas, part *art.Part, t, opacity float64) {
 	p.points = part.Path.Flatten(p.points[:0], part.Kind == art.Filled, c.Space.Scale())
+	if part.Taper && part.Kind == art.Line {
+		c.BrushStroke(part.Colour.In(p.Palette).Fade(opacity), part.Width, p.points...)
+		return
+	}
 	if part.Outline > 0 && part.Kind == art.Filled {
 		c.Loop(p.Palette["ink"].Fade(opacity), 2*part.Outline, p.points...)
 	}
@@ -77,29 +92,5 @@ func (p *Painter) Mark(c *paint.Canvas, mark *art.Mark, points []paint.Vec, t, o
 		c.Space = outside.Nest(paint.Scaled(paint.V(points[0].X, points[1].Y), size.X/float64(wide), -size.Y/float64(tall)))
 		c.Sprite(mark.Picture, image.Rect(cell*wide, 0, (cell+1)*wide, tall), colour)
 		c.Space = outside
-	}
-}
-
-// DrawEffect draws the effect that goes with a frame of a move, if it has one on that side of the body. The
-// canvas is in centimetres from whoever makes the move, with X forward.
-func (a *Animator) DrawEffect(c *paint.Canvas, move *roster.Move, frame int32, behind bool) {
-	if move == nil {
-		return
-	}
-	effect := a.Art.Effects[move.Name]
-	if effect == nil || effect.Behind != behind {
-		return
-	}
-	strike := StrikeFrames(move)
-	span := [...]roster.Span{
-		art.WholeMove: {First: 1, Last: move.Frames}, art.Startup: {First: 1, Last: strike.First - 1},
-		art.Active: strike, art.Recovery: {First: strike.Last + 1, Last: move.Frames},
-	}[effect.During]
-	switch {
-	case !span.Has(frame):
-	case effect.Frames > 0:
-		a.Loop(c, &effect.Drawing, float64(frame-span.First))
-	default:
-		a.Painter.Draw(c, &effect.Drawing, share(frame, span.First, span.Last), 0)
 	}
 }

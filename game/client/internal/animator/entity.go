@@ -10,10 +10,11 @@ import (
 
 // DrawEntity draws something that the fighter has spawned, on a canvas that is in the stage's centimetres.
 func (a *Animator) DrawEntity(c *paint.Canvas, e *fight.Entity, env *Environment) {
-	move, frame := e.Performing(a.Data), max(e.Frame, 1)
+	frame := Frame{Pose: a.pose("stand"), moment: a.moveMoment(e.Move, max(e.Frame, 1))}
+	defer a.usePalette(a.usePalette(frame.moment.look.palette))
 	outside := c.Space
 	c.Space = outside.Nest(paint.Scaled(Point(e.Position), float64(e.Facing), 1))
-	a.DrawEffect(c, move, frame, true)
+	a.DrawEffects(c, &frame, e.Position.Y.Float(), true)
 	if look := a.Art.Entities[e.Data(a.Data).Name]; look == nil {
 		a.drawPlainEntity(c, e, env.Clock)
 	} else {
@@ -22,8 +23,15 @@ func (a *Animator) DrawEntity(c *paint.Canvas, e *fight.Entity, env *Environment
 		}
 		a.Loop(c, &look.Drawing, float64(e.Age))
 	}
-	a.DrawEffect(c, move, frame, false)
+	a.DrawEffects(c, &frame, e.Position.Y.Float(), false)
 	c.Space = outside
+}
+
+// StaysBehind reports whether an entity is drawn behind the fighters. One that waits is, so that it hides nothing.
+func (a *Animator) StaysBehind(e *fight.Entity) bool {
+	data := e.Data(a.Data)
+	look := a.Art.Entities[data.Name]
+	return e.Move == data.Idle || look != nil && look.Behind
 }
 
 // drawEntityBody draws an assist or a puppet, which makes its moves as a fighter would.

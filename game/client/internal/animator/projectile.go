@@ -13,8 +13,10 @@ import (
 func (a *Animator) DrawProjectile(c *paint.Canvas, projectile *fight.Projectile, clock float64) {
 	box := projectile.Box(a.Data)
 	low, high := Corners(box)
+	look := &a.moves[projectile.Move]
+	defer a.usePalette(a.usePalette(look.palette))
 	c.Glow(a.Palette["energy"].Fade(0.4).Light(), paint.V((low.X+high.X)/2, 0), paint.V(1.5*(high.X-low.X), 12))
-	if drawing := a.Art.Projectiles[a.Data.Moves[projectile.Move].Name]; drawing != nil {
+	if drawing := look.projectile; drawing != nil {
 		outside := c.Space
 		c.Space = outside.Nest(paint.Scaled(low.Mix(high, 0.5), float64(projectile.Facing), 1))
 		a.Loop(c, drawing, float64(projectile.Age))

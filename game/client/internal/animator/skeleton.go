@@ -73,7 +73,7 @@ func (a *Animator) solve(pose *art.Pose) (s skeleton) {
 
 func (a *Animator) arm(pose *art.Pose, side int, wrist paint.Vec) limb {
 	build := &a.Art.Build
-	arm := a.reach(a.shoulder(pose, side), wrist, upperArmLength, forearmLength, build.Arms, -1)
+	arm := a.reach(a.shoulder(pose, side), wrist, upperArmLength, forearmLength, build.Arms, 2*pose.Elbows[side]-1)
 	arm.end = paint.Along(arm.end.Origin, arm.lower.X.Unit().Mul(build.Hands))
 	return arm
 }
@@ -82,7 +82,7 @@ func (a *Animator) leg(pose *art.Pose, side int) limb {
 	foot := pose.Feet[side]
 	leg := a.reach(a.hipJoint(pose, side), foot.Add(paint.V(0, ankleHeight)), thighLength, shinLength, 1, 1)
 	// A foot lies flat on the floor, and points once it has left it.
-	tumbling := paint.Ramp(math.Abs(pose.Spin), 0, 30)
+	tumbling := paint.Ramp(math.Abs(math.Remainder(pose.Spin, 360)), 0, 30)
 	pitch := math.Remainder(leg.lower.X.Angle()+42, 360) * max(paint.Ramp(foot.Y, 0, 16), tumbling)
 	if foot.Y < footLength {
 		pitch = paint.Mix(max(pitch, -3*foot.Y), pitch, tumbling)

@@ -8,6 +8,15 @@ import (
 	"github.com/backstep/backstep/game/client/internal/paint"
 )
 
+// smear is the trail of a strike.
+type smear struct {
+	limb art.Limb
+	from art.Pose
+	// strength fades the trail, and aura the energy around a special move's limb.
+	strength, aura    float64
+	charged, twoEnded bool
+}
+
 // drawSmear draws the arc that the striking limb swept since the windup.
 func (a *Animator) drawSmear(c *paint.Canvas, frame *Frame) {
 	trail := &frame.smear
@@ -25,7 +34,7 @@ func (a *Animator) drawSmear(c *paint.Canvas, frame *Frame) {
 	}
 	colour := paint.White()
 	if trail.charged {
-		colour = colour.Mix(a.Palette["energy"], 0.7)
+		colour = colour.Mix(frame.moment.look.palette["energy"], 0.7)
 	}
 	// A limb that shoots out from a fold has no arc to speak of.
 	if math.Abs(sweep) < 30 || start.Len() < 0.55*end.Len() && trail.limb < art.NearFoot {
@@ -79,6 +88,6 @@ func (a *Animator) drawAura(c *paint.Canvas, frame *Frame, clock float64) {
 	direction := tip.Sub(root).Unit()
 	outside := c.Space
 	c.Space = outside.Nest(paint.Along(tip.Step(direction, -8), direction.Mul(radius*trail.aura)))
-	drawComet(c, a.Palette["energy"], clock, 1)
+	drawComet(c, frame.moment.look.palette["energy"], clock, 1)
 	c.Space = outside
 }

@@ -39,23 +39,39 @@ type Part struct {
 	Outline float64
 	// Ease makes it change fast at first, and slowly at the end.
 	Ease bool
+	// Stagger starts each copy at a different point of its changes. Taper gives a line pointed ends.
+	Stagger, Taper bool
 }
 
-// Phase is a part of a move.
-type Phase uint8
+// Anchor is the place that an effect is drawn about.
+type Anchor uint8
 
-// The phases.
+// The anchors. AtFloor is under the fighter, and AtLimb the end of the striking limb, with X along it.
+// AtView is on the floor in the middle of the view.
 const (
-	WholeMove Phase = iota
-	Startup
-	Active
-	Recovery
+	AtFeet Anchor = iota
+	AtFloor
+	AtChest
+	AtLimb
+	AtNearHand
+	AtFarHand
+	AtProp
+	AtOpponent
+	AtView
 )
+
+func anchorNames() []string {
+	return []string{"feet", "floor", "chest", "limb", "near_hand", "far_hand", "prop", "opponent", "view"}
+}
+
+// GlowEffect names the effect that every move with a glow has.
+const GlowEffect = "any_glow"
 
 // Effect is a drawing that goes with a move.
 type Effect struct {
 	Drawing
 	During Phase
+	At     Anchor
 	Behind bool
 }
 
@@ -66,6 +82,8 @@ type Entity struct {
 	Fighter string
 	Body    *Fighter
 	Scale   float64
+	// Behind keeps it behind the fighters while it attacks, as it is while it waits.
+	Behind bool
 }
 
 type drawingFile struct {
@@ -78,19 +96,20 @@ type partFile struct {
 	On, Grow, Fade, Fly, Centre []float64
 	Around, Cells               *float64
 	Angle, Turn, Vary, Outline  float64
-	Ease                        bool
+	Ease, Stagger, Taper        bool
 }
 
 type effectFile struct {
 	drawingFile
-	During string
-	Behind bool
+	During, At string
+	Behind     bool
 }
 
 type entityFile struct {
 	drawingFile
 	Fighter string
 	Scale   *float64
+	Behind  bool
 }
 
 // drawing reads one that lasts frames unless it says otherwise.
@@ -129,6 +148,7 @@ func (f *file) part(key string, in *partFile, seed int) Part {
 	p := Part{
 		Mark: f.mark(key, &in.markFile, seed), On: [2]float64{0, 1}, Grow: [2]float64{1, 1}, Fade: [2]float64{1, 1},
 		Angle: in.Angle, Turn: in.Turn, Vary: f.within(key+".vary", in.Vary, 0, 1), Outline: f.within(key+".outline", in.Outline, 0, 50), Ease: in.Ease,
+		Stagger: in.Stagger, Taper: in.Taper,
 	}
 	pair := func(name string, list []float64, into *[2]float64, most float64) {
 		f.numbers(key+"."+name, list, "start, end", &into[0], &into[1])
@@ -165,11 +185,13 @@ func (a *Fighter) readDrawings(f *file, in *fighterFile, shared *Fighter) {
 		override(&scale, entity.Scale)
 		a.Entities[name] = &Entity{
 			Drawing: f.drawing(key, &entity.drawingFile, loopFrames), Fighter: strings.TrimSpace(entity.Fighter), Scale: f.within(key+".scale", scale, 0.1, 4),
+			Behind: entity.Behind,
 		}
 	}
 	for name, effect := range sorted(in.Effect) {
 		key := "effect." + name
-		during := f.choice(key+".during", cmp.Or(effect.During, "move"), []string{"move", "startup", "active", "recovery"})
-		a.Effects[name] = &Effect{f.drawing(key, &effect.drawingFile, 0), Phase(during), effect.Behind}
+		during := f.choice(key+".during", cmp.Or(effect.During, "move"), phaseNames())
+		at := f.choice(key+".at", cmp.Or(effect.At, "feet"), anchorNames())
+		a.Effects[name] = &Effect{f.drawing(key, &effect.drawingFile, 0), Phase(during), Anchor(at), effect.Behind}
 	}
 }

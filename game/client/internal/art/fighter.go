@@ -96,10 +96,11 @@ type Fighter struct {
 	Palettes [2]Palette
 	Pieces   [boneCount][]Piece
 	Poses    map[string]Pose
-	Moves    map[string]Move
+	// Moves are by the names in the gameplay data, and Actions by names such as IntroAction.
+	Moves, Actions map[string]Move
 	// ProjectileStyle is how the fighter's projectiles look.
 	ProjectileStyle ProjectileStyle
-	// Projectiles and Effects are by their moves' names.
+	// Projectiles are by their moves' names. So are Effects, unless a move's art names them.
 	Projectiles map[string]*Drawing
 	Effects     map[string]*Effect
 	Entities    map[string]*Entity
@@ -132,6 +133,7 @@ type fighterFile struct {
 	Piece              map[string][]pieceFile
 	Pose               map[string]poseFile
 	Move               map[string]moveFile
+	Action             map[string]actionFile
 }
 
 type pieceFile struct {
@@ -148,7 +150,7 @@ func readFighter(f *file, shared *Fighter) *Fighter {
 	if !ok {
 		return nil
 	}
-	f.needsFormat2("name", "names", "projectile", "effect", "entity")
+	f.needsFormat2("name", "names", "projectile", "effect", "entity", "action")
 	a := &Fighter{Build: shared.Build, Pieces: shared.Pieces, ProjectileStyle: shared.ProjectileStyle, Poses: map[string]Pose{}, Moves: map[string]Move{}}
 	maps.Copy(a.Poses, shared.Poses)
 	maps.Copy(a.Moves, shared.Moves)
@@ -159,13 +161,14 @@ func readFighter(f *file, shared *Fighter) *Fighter {
 	a.readPalettes(f, &in, shared)
 	a.readPieces(f, in.Piece)
 	a.readPoses(f, in.Pose)
-	a.readMoves(f, in.Move)
 	a.Name, a.MoveNames = f.label("name", in.Name), cloned(shared.MoveNames)
 	for move, name := range sorted(in.Names) {
 		a.MoveNames[move] = f.label("names."+move, name)
 	}
 	f.palette = slices.Sorted(maps.Keys(a.Palettes[0]))
 	a.readDrawings(f, &in, shared)
+	a.Actions = cloned(shared.Actions)
+	a.readMoves(f, &in)
 	return a
 }
 

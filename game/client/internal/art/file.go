@@ -38,8 +38,8 @@ type file struct {
 	mistakes []error
 	// palette has the names that a mark may use for a colour.
 	palette []string
-	// usedPoses and usedColours are the names that the file refers to.
-	usedPoses, usedColours []string
+	// These are the names that the file refers to.
+	usedPoses, usedColours, usedMoves, usedEffects []string
 }
 
 func readBytes(fsys fs.FS, name string, limit int) ([]byte, error) {

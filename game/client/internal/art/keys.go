@@ -87,3 +87,14 @@ func (f *file) needsFormat2(keys ...string) {
 		}
 	}
 }
+
+// needsFormat2Except is needsFormat2 for every key of a table but those that the first release knows.
+func (f *file) needsFormat2Except(table string, known ...string) {
+	if node, set := f.root.Find(table); set {
+		for name := range sorted(node.Fields) {
+			if !slices.Contains(known, name) {
+				f.needsFormat2(table + "." + name)
+			}
+		}
+	}
+}

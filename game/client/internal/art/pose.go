@@ -1,8 +1,7 @@
 package art
 
 import (
-	"maps"
-	"slices"
+	"math"
 
 	"github.com/backstep/backstep/game/client/internal/paint"
 )
@@ -42,6 +41,14 @@ type Pose struct {
 	Twist float64
 	// Spin turns the whole body backward about the hip.
 	Spin float64
+	// Turn turns it about the vertical, to face the other way at 180.
+	Turn float64
+	// Stretch makes it taller and thinner by this share, or below 0 shorter and wider.
+	Stretch float64
+	// Sink lowers it by this much, and hides what is then under the floor.
+	Sink float64
+	// Elbows bend the usual way at 0, and the other way at 1.
+	Elbows [2]float64
 	// The prop passes through the near hand at PropAngle, with PropReach of it ahead. At a Grip
 	// of 1 the far hand holds it too, GripAt ahead of the near one.
 	PropAngle, PropReach, Grip, GripAt float64
@@ -55,12 +62,13 @@ func (p Pose) Mix(q Pose, t float64) Pose {
 	mix := func(a, b float64) float64 { return paint.Mix(a, b, t) }
 	m := Pose{
 		Hip: p.Hip.Mix(q.Hip, t), Lean: mix(p.Lean, q.Lean), Bend: mix(p.Bend, q.Bend), Nod: mix(p.Nod, q.Nod),
-		Twist: mix(p.Twist, q.Twist), Spin: mix(p.Spin, q.Spin),
+		Twist: mix(p.Twist, q.Twist), Spin: mix(p.Spin, q.Spin), Turn: mix(p.Turn, q.Turn), Stretch: mix(p.Stretch, q.Stretch), Sink: mix(p.Sink, q.Sink),
 		PropAngle: mix(p.PropAngle, q.PropAngle), PropReach: mix(p.PropReach, q.PropReach),
 		Grip: mix(p.Grip, q.Grip), GripAt: mix(p.GripAt, q.GripAt), Grasps: p.Grasps, Face: p.Face,
 	}
 	for side := range m.Hands {
 		m.Hands[side], m.Feet[side] = p.Hands[side].Mix(q.Hands[side], t), p.Feet[side].Mix(q.Feet[side], t)
+		m.Elbows[side] = mix(p.Elbows[side], q.Elbows[side])
 	}
 	if t >= 0.5 {
 		m.Grasps, m.Face = q.Grasps, q.Face
@@ -68,46 +76,22 @@ func (p Pose) Mix(q Pose, t float64) Pose {
 	return m
 }
 
-// Limb is what a move strikes with.
-type Limb uint8
-
-// The limbs. The whole Body is not aimed.
-const (
-	Body Limb = iota
-	NearHand
-	FarHand
-	BothHands
-	NearFoot
-	FarFoot
-	PropTip
-)
-
-func limbNames() []string {
-	return []string{"body", "near_hand", "far_hand", "both_hands", "near_foot", "far_foot", "prop"}
-}
-
-// Move names the poses of a move's three phases. The move's own data times them.
-type Move struct {
-	Windup, Strike, Recover string
-	Limb                    Limb
-	// Twirl spins the prop by this many degrees a frame until the move's last hit.
-	Twirl float64
+// Near returns the same pose with whole turns added to its angles, so that the way to q is the shortest.
+func (p Pose) Near(q Pose) Pose {
+	p.Spin = q.Spin + math.Remainder(p.Spin-q.Spin, 360)
+	p.Turn = q.Turn + math.Remainder(p.Turn-q.Turn, 360)
+	p.PropAngle = q.PropAngle + math.Remainder(p.PropAngle-q.PropAngle, 360)
+	return p
 }
 
 type poseFile struct {
 	Like                         string
-	Hip, Prop                    []float64
+	Hip, Prop, Elbows            []float64
 	Hands, Feet                  [][]float64
 	Lean, Bend, Nod, Twist, Spin *float64
-	Grip                         *float64
+	Grip, Turn, Stretch, Sink    *float64
 	Grasp                        []string
 	Face                         string
-}
-
-type moveFile struct {
-	Poses []string
-	Limb  string
-	Twirl float64
 }
 
 // readPoses lays a file's poses over the shared ones, each after the pose that it is like.
@@ -163,6 +147,16 @@ func (f *file) pose(key string, in *poseFile, p Pose) Pose {
 	override(&p.Nod, in.Nod)
 	override(&p.Twist, in.Twist)
 	override(&p.Spin, in.Spin)
+	f.needsFormat2(key+".turn", key+".stretch", key+".sink", key+".elbows")
+	f.numbers(key+".elbows", in.Elbows, "near, far", &p.Elbows[Near], &p.Elbows[Far])
+	for side, elbow := range p.Elbows {
+		p.Elbows[side] = f.within(key+".elbows", elbow, 0, 1)
+	}
+	override(&p.Turn, in.Turn)
+	override(&p.Sink, in.Sink)
+	if in.Stretch != nil {
+		p.Stretch = f.within(key+".stretch", *in.Stretch, -0.5, 0.5)
+	}
 	if in.Grip != nil {
 		p.GripAt = *in.Grip
 		p.Grip = 0
@@ -171,24 +165,4 @@ func (f *file) pose(key string, in *poseFile, p Pose) Pose {
 		}
 	}
 	return p
-}
-
-func (a *Fighter) readMoves(f *file, moves map[string]moveFile) {
-	known := slices.Sorted(maps.Keys(a.Poses))
-	for name, in := range sorted(moves) {
-		key := "move." + name
-		if len(in.Poses) < 2 || len(in.Poses) > 3 {
-			f.fail(key+".poses", "write [windup, strike] or [windup, strike, recover]")
-			continue
-		}
-		f.usedPoses = append(f.usedPoses, in.Poses...)
-		for _, pose := range in.Poses {
-			f.choice(key+".poses", pose, known)
-		}
-		move := Move{Windup: in.Poses[0], Strike: in.Poses[1], Recover: in.Poses[2%len(in.Poses)], Twirl: in.Twirl}
-		if in.Limb != "" {
-			move.Limb = Limb(f.choice(key+".limb", in.Limb, limbNames()))
-		}
-		a.Moves[name] = move
-	}
 }

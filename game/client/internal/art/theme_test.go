@@ -80,7 +80,7 @@ func TestTheGoldenArtOfFormat2OpensWhole(t *testing.T) {
 	assert.Equal(t, []string{"RENÉ", "PICHENETTE", "STAND HEAVY", "L'ARRIÈRE-COUR"},
 		[]string{library.FighterName("rene"), rene.MoveName("stand_light"), rene.MoveName("stand_heavy"), library.StageName("yard")})
 	assert.InDelta(t, 8, rene.Projectiles["ember_shot"].Frames, 0)
-	assert.Equal(t, Effect{rene.Effects["stand_heavy"].Drawing, Active, true}, *rene.Effects["stand_heavy"])
+	assert.Equal(t, Effect{rene.Effects["stand_heavy"].Drawing, Active, AtFeet, true}, *rene.Effects["stand_heavy"])
 	assert.Same(t, rene, rene.Entities["friend"].Body)
 	assert.Len(t, library.Sounds.Fighters["rene"]["shout"], audiofile.SampleRate/10)
 	assert.Equal(t, &sound.Music{Track: yard.Music.Track, LoopFrom: 0.125, LoopTo: 1.25, Volume: 1}, library.Music(&roster.Match{Stage: &roster.Stage{Name: "yard"}}))

@@ -47,7 +47,8 @@ func Bake(fighterArt *art.Fighter, data *roster.Fighter, height int) (map[string
 
 	var sheet aseprite.Sheet
 	var cels []*cel
-	for _, clip := range append(actionClips(animators[0]), moveClips(data)...) {
+	body := (*animator.Animator).Draw // effects are drawn over sprites too, so they are not baked in
+	for _, clip := range append(actionClips(animators[0], body), moveClips(data, body)...) {
 		sheet.Meta.Tags = append(sheet.Meta.Tags, aseprite.Tag{Name: clip.tag, From: len(cels), To: len(cels) + int(clip.count) - 1, Direction: "forward"})
 		for i := range clip.count {
 			drawn := new(cel)
@@ -71,10 +72,10 @@ func Bake(fighterArt *art.Fighter, data *roster.Fighter, height int) (map[string
 	for i, drawn := range cels {
 		sheet.Frames[i].Frame = rect(image.Rectangle{Max: drawn.colours[0].Rect.Size()}.Add(drawn.place))
 	}
-	body := rect(image.Rect(-height/6, -height, height/6, 0).Add(feet))
+	bounds := rect(image.Rect(-height/6, -height, height/6, 0).Add(feet))
 	sheet.Meta.Image = art.SpritesImage
 	sheet.Meta.Size = rect(image.Rectangle{Max: size}).Size
-	sheet.Meta.Slices = []aseprite.Slice{{Name: art.BodySlice, Keys: []aseprite.Key{{Bounds: body, Pivot: &aseprite.Point{X: body.W / 2, Y: body.H}}}}}
+	sheet.Meta.Slices = []aseprite.Slice{{Name: art.BodySlice, Keys: []aseprite.Key{{Bounds: bounds, Pivot: &aseprite.Point{X: bounds.W / 2, Y: bounds.H}}}}}
 	return encode(&sheet, cels, size)
 }
 

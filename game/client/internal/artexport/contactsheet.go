@@ -25,9 +25,14 @@ const (
 )
 
 type cell struct {
-	label     string
-	fighter   fight.Fighter
+	label string
+	// picture draws in centimetres from the floor. An empty cell has none.
+	picture   func(*paint.Canvas, *animator.Animator)
 	alternate bool
+}
+
+func fighterCell(label string, f fight.Fighter) cell {
+	return cell{label: label, picture: func(c *paint.Canvas, p *animator.Animator) { drawFighter(c, p, &f) }}
 }
 
 // Draw returns the sheet.
@@ -66,7 +71,7 @@ func drawCells(fighterArt *art.Fighter, data *roster.Fighter, cells []cell, colu
 	for i := range cells {
 		c.Clear()
 		c.Space.Origin = paint.V(float64(i%columns*cellWidth), float64(i/columns*cellHeight))
-		if i%3 == 0 {
+		if columns == sheetColumns && i%3 == 0 {
 			c.Line(paint.RGB(0x363953), 2, paint.V(1, 0), paint.V(1, cellHeight))
 		}
 		cells[i].draw(c, animator.New(fighterArt, data, cells[i].alternate))
@@ -81,7 +86,7 @@ func actionCells(data *roster.Fighter) []cell {
 	at := func(label string, action fight.Action, frame int32, change func(*fight.Fighter)) cell {
 		f := fight.Fighter{Action: action, Frame: frame, Duration: 20, Facing: 1, Move: roster.NoMove, Combo: 1}
 		change(&f)
-		return cell{label: label, fighter: f}
+		return fighterCell(label, f)
 	}
 	plain := func(*fight.Fighter) {}
 	low := func(f *fight.Fighter) { f.Crouched = true }
@@ -98,7 +103,7 @@ func actionCells(data *roster.Fighter) []cell {
 		at("hit", fight.Hitstun, 1, plain), at("hit again", fight.Hitstun, 1, func(f *fight.Fighter) { f.Combo = 2 }),
 		at("hit low", fight.Hitstun, 1, low), at("launched", fight.Launched, 9, flying(data.JumpUp)),
 		at("falling", fight.Launched, 30, flying(-data.JumpUp)), at("down", fight.KnockedDown, 20, plain),
-		at("rise", fight.Rise, 10, plain), at("held", fight.Held, 1, plain), at("victory", fight.Victory, 60, plain),
+		at("rise", fight.Rise, 10, plain), at("held", fight.Held, 1, plain), at("victory", fight.Victory, 600, plain),
 	}
 }
 
@@ -116,11 +121,27 @@ func moveCells(data *roster.Fighter) (cells []cell) {
 
 func moveCell(data *roster.Fighter, id int, frame int32) cell {
 	move := &data.Moves[id]
+	return fighterCell(fmt.Sprintf("%s  %d/%d", move.Name, frame, move.Frames), fighterInMove(data, id, frame))
+}
+
+// fighterInMove returns a fighter on a frame of a move. They stay in place, but have the move's speed, and count
+// as airborne from when it lifts them.
+func fighterInMove(data *roster.Fighter, id int, frame int32) fight.Fighter {
+	move := &data.Moves[id]
 	f := fight.Fighter{Action: fight.Perform, Move: roster.MoveID(id), Frame: frame, Duration: move.Frames, Facing: 1}
 	if move.Posture == roster.Airborne {
 		f.Position.Y = 1
 	}
-	return cell{label: fmt.Sprintf("%s  %d/%d", move.Name, frame, move.Frames), fighter: f}
+	for i := range move.Motions {
+		motion := &move.Motions[i]
+		if motion.On.Has(frame) {
+			f.Velocity = motion.Velocity
+		}
+		if motion.On.First <= frame && motion.Velocity.Y > 0 {
+			f.Position.Y = 1
+		}
+	}
+	return f
 }
 
 func (cell *cell) draw(c *paint.Canvas, p *animator.Animator) {
@@ -128,13 +149,14 @@ func (cell *cell) draw(c *paint.Canvas, p *animator.Animator) {
 	c.Fill(paint.RGB(0x363953), paint.Box(-0.5, floor, cellWidth+1, cellHeight-floor)...)
 	c.Text(&paint.Style{Size: 15, Colour: paint.White()}, paint.V(10, cellHeight-8), cell.label)
 	c.Space = c.Space.Nest(paint.Scaled(paint.V(105, floor), 1, -1))
-	drawFighter(c, p, &cell.fighter)
+	if cell.picture != nil {
+		cell.picture(c, p)
+	}
 }
 
 // DrawMoveFrame draws one frame of a move with its boxes, on a canvas that is in centimetres from the floor.
 func DrawMoveFrame(c *paint.Canvas, p *animator.Animator, id roster.MoveID, frame int32) {
-	cell := moveCell(p.Data, int(id), frame)
-	drawFighter(c, p, &cell.fighter)
+	drawFighter(c, p, new(fighterInMove(p.Data, int(id), frame)))
 }
 
 // Altitude is how high whoever makes a move is drawn. An entity that flies has boxes below it too.
@@ -155,9 +177,8 @@ func drawFighter(c *paint.Canvas, p *animator.Animator, f *fight.Fighter) {
 		return
 	}
 	frame := p.Animate(f, f, 0)
-	p.DrawEffect(c, move, f.Frame, true)
-	p.Draw(c, &frame, env)
-	p.DrawEffect(c, move, f.Frame, false)
+	env.Motion = animator.Point(f.Velocity)
+	p.DrawWithEffects(c, &frame, env)
 	if move != nil {
 		for i := range move.Projectiles {
 			if data := &move.Projectiles[i]; data.Frame == f.Frame {

@@ -19,7 +19,9 @@ func (e *Editor) phases() (poses [3]string, now int) {
 	case e.frame >= strike.First:
 		now = 1
 	}
-	return [...]string{look.Windup, look.Strike, look.Recover}, now
+	poses = [...]string{look.Windup, look.Strike, look.Recover}
+	poses[now] = e.animator.NearestKey(e.Move, e.frame)
+	return poses, now
 }
 
 // pose returns that of the frame, and the scale of whoever makes the move, if they have the fighter's skeleton.

@@ -66,6 +66,9 @@ func (s Space) Place(p Vec) Vec { return s.Origin.Add(s.Turn(p)) }
 // Turn returns where a direction of the space points.
 func (s Space) Turn(d Vec) Vec { return s.X.Mul(d.X).Step(s.Y, d.Y) }
 
+// Unturn is the inverse of Turn.
+func (s Space) Unturn(d Vec) Vec { return Vec{d.cross(s.Y), s.X.cross(d)}.Mul(1 / s.X.cross(s.Y)) }
+
 // Nest returns inner, which is given in s, as seen from outside s.
 func (s Space) Nest(inner Space) Space {
 	return Space{s.Place(inner.Origin), s.Turn(inner.X), s.Turn(inner.Y)}

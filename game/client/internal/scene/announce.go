@@ -71,7 +71,11 @@ func (s *Fight) drawAnnouncement(c *paint.Canvas, labels *Labels) {
 		f := &s.state.Fighters[i]
 		if move := f.Performing(s.fighters[i].Data); move != nil && f.Flashing {
 			cut := announcement{s.fighters[i].Art.MoveName(move.Name), 76, float64(move.Freeze - s.state.Freeze), float64(move.Freeze)}
-			cut.drawCutIn(c, &s.fighters[i], float64(f.Facing))
+			if s.fighters[i].frame.FillsView() {
+				cut.drawSuperName(c, &s.fighters[i], math.Copysign(1, s.camera.at.X-s.fighters[i].place.X))
+			} else {
+				cut.drawCutIn(c, &s.fighters[i], float64(f.Facing))
+			}
 			return
 		}
 	}
@@ -169,6 +173,10 @@ func (s *Fight) drawFreezeAndKORays(c *paint.Canvas) {
 		f := &s.state.Fighters[i]
 		a := &s.fighters[i]
 		centre := s.camera.world().Place(a.place.Add(paint.V(0, 105)))
+		if f.Flashing && a.frame.FillsView() && !s.Accessibility.LessFlashing {
+			cover(c, c.Theme.Ink.Fade(0.8*paint.Ramp(float64(s.state.Freeze), 0, 5)))
+			return
+		}
 		if f.Flashing {
 			s.drawRays(c, centre, c.Theme.Ink, a.Palette["energy"], paint.Ramp(float64(s.state.Freeze), 0, 5))
 			return

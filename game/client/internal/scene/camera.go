@@ -23,6 +23,9 @@ type camera struct {
 	view, widest float64
 	// shake is in screen units.
 	shake paint.Vec
+	// zoom enlarges the picture by this share, about the screen's point focus.
+	zoom  float64
+	focus paint.Vec
 }
 
 // follow moves part of the way to the framing that suits two places.
@@ -45,7 +48,8 @@ func (c *camera) follow(m *roster.Match, one, two paint.Vec, part float64) {
 // lens maps places measured from the camera, in units of the given size, to the screen.
 func (c *camera) lens(centimetres float64) paint.Space {
 	scale := centimetres * width / c.view
-	return paint.Scaled(paint.V(width/2, floorLine).Add(c.shake), scale, -scale)
+	zoomed := paint.Scaled(c.focus.Mul(-c.zoom), 1+c.zoom, 1+c.zoom)
+	return zoomed.Nest(paint.Scaled(paint.V(width/2, floorLine).Add(c.shake), scale, -scale))
 }
 
 // world maps the stage's centimetres to the screen.

@@ -74,9 +74,13 @@ func (s *Fight) Cut(state *fight.State) {
 	s.state = *state
 	s.sparks = s.sparks[:0]
 	for i := range s.fighters {
-		s.fighters[i].cut(&state.Fighters[i], &state.Fighters[1-i], s.clock)
+		s.fighters[i].cut(&state.Fighters[i], s.animate(state, i))
 	}
 	s.camera.follow(s.match, s.fighters[0].place, s.fighters[1].place, 1)
+}
+
+func (s *Fight) animate(state *fight.State, side int) animator.Frame {
+	return s.fighters[side].AnimateMatch(s.match, state, side, s.fighters[1-side].Animator, s.clock)
 }
 
 // Update shows a state, some time after the last.
@@ -89,7 +93,7 @@ func (s *Fight) Update(state *fight.State, elapsed time.Duration) {
 		return
 	}
 	for i := range s.fighters {
-		s.fighters[i].follow(&state.Fighters[i], &s.state.Fighters[i], &state.Fighters[1-i], steps, frames, s.clock)
+		s.fighters[i].follow(&state.Fighters[i], &s.state.Fighters[i], &state.Fighters[1-i], s.animate(state, i), steps, frames)
 	}
 	s.state = *state
 	s.camera.follow(s.match, s.fighters[0].place, s.fighters[1].place, approach(0.07, frames))
@@ -109,8 +113,10 @@ func (s *Fight) DrawStill(c *paint.Canvas) { s.drawWorld(c, nil) }
 func (s *Fight) drawWorld(c *paint.Canvas, labels *Labels) {
 	c.SetTheme(&s.theme.Theme)
 	screen := c.Space
+	s.zoomIn()
 	s.backdrop.draw(c, &s.camera, s.clock, false)
 	s.drawFreezeAndKORays(c)
+	s.drawViewEffects(c, true)
 	s.drawAnnouncement(c, labels) // behind the fighters, so that it never hides a blow
 	c.Space = screen.Nest(s.camera.world())
 	for i := range s.sparks {
@@ -127,6 +133,7 @@ func (s *Fight) drawWorld(c *paint.Canvas, labels *Labels) {
 	}
 	c.Space = screen
 	s.backdrop.draw(c, &s.camera, s.clock, true)
+	s.drawViewEffects(c, false)
 	s.drawRoundFade(c)
 }
 
@@ -135,8 +142,10 @@ func (s *Fight) drawFighters(c *paint.Canvas) {
 	for i := range s.fighters {
 		s.fighters[i].drawShadow(c, &fighters[i], s.camera.at.X)
 	}
-	// An entity that waits goes behind the fighters, so that it hides nothing.
 	s.drawEntities(c, true)
+	for i := range s.fighters {
+		s.fighters[i].drawEffects(c, &fighters[i], true)
+	}
 	// The attacker goes in front, so that the blow is seen to land.
 	order := [2]int{1, 0}
 	if drawPriority(&fighters[1]) > drawPriority(&fighters[0]) {
@@ -144,6 +153,9 @@ func (s *Fight) drawFighters(c *paint.Canvas) {
 	}
 	for _, i := range order {
 		s.fighters[i].draw(c, &fighters[i], animator.Environment{Clock: s.clock, Rim: s.backdrop.art.Rim}, s.Accessibility)
+	}
+	for _, i := range order {
+		s.fighters[i].drawEffects(c, &fighters[i], false)
 	}
 	s.drawEntities(c, false)
 	for i := range fighters {
@@ -155,11 +167,11 @@ func (s *Fight) drawFighters(c *paint.Canvas) {
 	}
 }
 
-// drawEntities draws those that are idle, or the others.
-func (s *Fight) drawEntities(c *paint.Canvas, idle bool) {
+// drawEntities draws those behind the fighters, or those in front.
+func (s *Fight) drawEntities(c *paint.Canvas, behind bool) {
 	for i := range s.fighters {
 		for slot := range s.state.Entities[i] {
-			if e := &s.state.Entities[i][slot]; e.Kind != 0 && (e.Move == e.Data(s.match.Fighters[i]).Idle) == idle {
+			if e := &s.state.Entities[i][slot]; e.Kind != 0 && s.fighters[i].StaysBehind(e) == behind {
 				s.fighters[i].DrawEntity(c, e, &animator.Environment{Clock: s.clock, Rim: s.backdrop.art.Rim})
 			}
 		}

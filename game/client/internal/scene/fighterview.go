@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/backstep/backstep/game/client/internal/animator"
-	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/fight"
 )
@@ -26,12 +25,12 @@ type fighterView struct {
 func approach(share, frames float64) float64 { return 1 - math.Pow(1-share, frames) }
 
 // cut shows a fighter as they are, with nothing left over from before.
-func (a *fighterView) cut(f, opponent *fight.Fighter, clock float64) {
-	*a = fighterView{Animator: a.Animator, frame: a.Animate(f, opponent, clock), place: animator.Point(f.Position), trail: float64(f.Health)}
+func (a *fighterView) cut(f *fight.Fighter, frame animator.Frame) {
+	*a = fighterView{Animator: a.Animator, frame: frame, place: animator.Point(f.Position), trail: float64(f.Health)}
 }
 
 // follow takes in a new state, steps frames of the simulation after was, and frames on the wall clock.
-func (a *fighterView) follow(f, was, opponent *fight.Fighter, steps, frames, clock float64) {
+func (a *fighterView) follow(f, was, opponent *fight.Fighter, frame animator.Frame, steps, frames float64) {
 	position := animator.Point(f.Position)
 	a.correctionLeft = a.correctionLeft.Sub(correction(f, was, steps)).Mul(1 - approach(0.35, frames))
 	before := a.place
@@ -40,7 +39,7 @@ func (a *fighterView) follow(f, was, opponent *fight.Fighter, steps, frames, clo
 	if frames > 0 {
 		a.motion = a.motion.Mix(a.place.Sub(before).Mul(1/frames), approach(0.16, frames))
 	}
-	a.frame = a.Animate(f, opponent, clock).After(a.frame, approach(0.55, frames))
+	a.frame = frame.After(a.frame, approach(0.55, frames))
 	if f.Combo == 0 || f.Health == 0 {
 		a.trail -= float64(a.Data.Health) * 0.008 * frames
 	}
@@ -77,8 +76,8 @@ func (a *fighterView) drawShadow(c *paint.Canvas, f *fight.Fighter, eye float64)
 	// The sky is behind the fighters, so each leg that is down throws a shadow toward the viewer.
 	pose := &a.frame.Pose
 	for _, foot := range pose.Feet {
-		if down := paint.Ramp(a.place.Y+foot.Y, 30, 4) * paint.Ramp(math.Abs(pose.Spin), 20, 0); down > 0 {
-			x := a.place.X + (foot.X+6)*float64(f.Facing)*a.Height()/art.ReferenceHeight
+		if down := paint.Ramp(a.place.Y+foot.Y+pose.Sink, 30, 4) * paint.Ramp(math.Abs(math.Remainder(pose.Spin, 360)), 20, 0); down > 0 {
+			x := a.place.X + a.PoseSpace(pose).Place(foot.Add(paint.V(6, 0))).X*float64(f.Facing)
 			far := paint.Mix(x, a.place.X, 0.55) + 0.35*(a.place.X-eye)
 			c.Gradient(paint.Colour{}, c.Theme.Ink.Fade(0.42*down), paint.V(x-12, 0), paint.V(x+12, 0), paint.V(far+26, -44), paint.V(far-26, -44))
 		}
@@ -102,8 +101,14 @@ func (a *fighterView) draw(c *paint.Canvas, f *fight.Fighter, env animator.Envir
 	}
 	outside := c.Space
 	c.Space = outside.Nest(paint.Scaled(place, facing, 1))
-	a.DrawEffect(c, f.Performing(a.Data), f.Frame, true)
 	a.Draw(c, &a.frame, &env)
-	a.DrawEffect(c, f.Performing(a.Data), f.Frame, false)
+	c.Space = outside
+}
+
+// drawEffects draws those that go behind both fighters, or in front of both.
+func (a *fighterView) drawEffects(c *paint.Canvas, f *fight.Fighter, behind bool) {
+	outside := c.Space
+	c.Space = outside.Nest(paint.Scaled(a.place, float64(f.Facing), 1))
+	a.DrawEffects(c, &a.frame, a.place.Y, behind)
 	c.Space = outside
 }

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"math"
 	"strings"
 	"time"
 
@@ -52,14 +53,14 @@ func (r *Renderer) drawFighter(c *paint.Canvas, p *animator.Animator, side int, 
 	f := fight.Fighter{Facing: 1, Move: roster.NoMove}
 	if cheer > 0 {
 		f.Action = fight.Victory
-		f.Frame = int32(min(cheer, 60))
+		f.Frame = int32(min(cheer, math.MaxInt32))
 	}
 	outside := c.Space
 	clock := r.clock() + 20*float64(side)
 	c.Space = outside.Nest(paint.Scaled(feet, scale*float64(1-2*side), -scale))
 	c.Oval(c.Theme.Ink.Fade(0.42), paint.Vec{}, paint.V(58, 7.5))
 	frame := p.Animate(&f, &f, clock)
-	p.Draw(c, &frame, &animator.Environment{Clock: clock, Rim: rim})
+	p.DrawWithEffects(c, &frame, &animator.Environment{Clock: clock, Rim: rim})
 	c.Space = outside
 }
 
