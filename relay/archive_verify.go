@@ -131,6 +131,7 @@ func compareEnd(id string, frames int32, checksum uint64, recorded *replay.Repla
 		return fmt.Errorf("the replay is of match %.40q", recorded.MatchID)
 	case int32(simulated.Frames) != frames:
 		return fmt.Errorf("the replay has %d frames, but the result %d", simulated.Frames, frames)
+	case recorded.Group && checksum == 0: // it is not known, since a player has been renamed or forgotten
 	case !simulated.LayoutChanged && frames > 0 && simulated.Checksum != checksum:
 		return fmt.Errorf("the replay ends with checksum %016x, but the result with %016x", simulated.Checksum, checksum)
 	}

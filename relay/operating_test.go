@@ -40,7 +40,7 @@ func TestOneBootWithTheClockFarAheadDeletesNothing(t *testing.T) {
 		w.start(relayAddress)
 		time.Sleep(2 * time.Minute)
 		assert.Len(t, w.stored(relayAddress), 1)
-		db, err := sql.Open("sqlite", w.database)
+		db, err := sql.Open("sqlite", w.database+"?_busy_timeout=5000")
 		require.NoError(t, err)
 		defer db.Close() //nolint:errcheck // only read
 		var bans int

@@ -218,7 +218,7 @@ func TestABanKeepsOutAKeyOrAnAddressAndSaysWhy(t *testing.T) {
 
 func TestADatabaseThatTakesNoWritesDelaysNoPacketAndLosesNoResult(t *testing.T) {
 	withRelays(t, relay.Config{}, 1, func(t *testing.T, w *internet) {
-		db, err := sql.Open("sqlite", w.database)
+		db, err := sql.Open("sqlite", w.database+"?_busy_timeout=5000")
 		require.NoError(t, err)
 		defer db.Close() //nolint:errcheck // the test is over
 		_, err = db.Exec(`CREATE TRIGGER full BEFORE INSERT ON matches BEGIN SELECT RAISE(FAIL, 'database or disk is full'); END`)

@@ -20,6 +20,7 @@ import (
 	"github.com/backstep/backstep/relay/internal/gate"
 	"github.com/backstep/backstep/relay/internal/lobby"
 	"github.com/backstep/backstep/relay/internal/logqueue"
+	"github.com/backstep/backstep/relay/internal/modsync"
 	"github.com/backstep/backstep/relay/internal/password"
 	"github.com/backstep/backstep/relay/internal/referee"
 	"github.com/backstep/backstep/relay/internal/selfcheck"
@@ -57,6 +58,8 @@ type Server struct {
 	// process tells this relay from any other, even one with the same key.
 	process  string
 	password *password.Checker // nil for a public relay
+	// moderation is nil without an archive.
+	moderation *modsync.Sync
 
 	// ctx ends when the goroutines that read from the network must, and network waits for them.
 	ctx      context.Context
@@ -129,6 +132,7 @@ func Start(config Config, conn net.PacketConn, tcp net.Listener) (*Server, error
 		s.loop.do(func() { ids = s.loop.lobby.MatchIDs() })
 		return ids
 	})
+	s.moderation.Start(s.records.spool, s.loop.lobby.Connections)
 	go s.loop.run()
 	s.cluster.Start()
 	s.loop.lobby.Tournaments().Start()
@@ -153,13 +157,14 @@ func (s *Server) assemble(identity wire.Identity, signer *token.Signer) {
 	service := cluster.Config{Self: self, OnLobby: s.loop.do, Log: config.Log}
 	if config.Archive != nil {
 		service.Store, service.JoinLater = config.Archive.store, config.Spool != ""
+		s.moderation = modsync.New(modsync.Config{Store: service.Store, Relay: config.name(), Log: config.Log, OnLobby: s.loop.do})
 	}
 	s.cluster = cluster.New(service)
 	s.monitor = s.newMonitor(identity)
 	s.loop.lobby = lobby.New(lobby.Config{
 		MaxRooms: limits.Rooms, MaxSpectators: limits.Spectators, PackBytes: limits.PackBytes, Signer: signer, Opener: config.opener,
 		NewWorker: func() *gate.Worker { return s.gate.NewWorker(s.socket.NewOutbox()) },
-		Records:   s.records, Cluster: s.cluster, Log: config.Log,
+		Records:   s.records, Cluster: s.cluster, Log: config.Log, Moderation: s.moderation,
 
 		Tournaments:    tournamenthost.Config{Store: service.Store, OnLobby: s.loop.do, Log: config.Log},
 		ArchiveFailing: func() bool { return s.records.health().Err != nil },
@@ -210,6 +215,7 @@ func (s *Server) Shutdown(ctx context.Context) (err error) {
 		s.loop.do(s.loop.lobby.Close)
 		err = errors.Join(err, s.records.close(flushTime))
 		s.loop.lobby.Tournaments().Stop()
+		s.moderation.Close()
 		s.cluster.Stop()
 		s.config.Log.Info("stopped", "matches_cut_short", cutShort != nil)
 		s.log.Close()

@@ -16,9 +16,10 @@ const maxPasswordFileBytes = 4 << 10
 
 // accessFlags say who may use the relay, and whose word on an address is believed.
 type accessFlags struct {
-	Password     *string  `env:"${prefix}_PASSWORD" placeholder:"TEXT" help:"Make the relay private: games, pages and the API all need this password."`
-	PasswordFile string   `env:"${prefix}_PASSWORD_FILE" placeholder:"FILE" help:"Read that password from a file, where other users of the machine cannot see it."`
-	TrustedProxy []string `env:"${prefix}_TRUSTED_PROXY" placeholder:"ADDR" help:"The address or prefix of a reverse proxy whose X-Forwarded-For is believed. May be repeated."`
+	Password      *string  `env:"${prefix}_PASSWORD" placeholder:"TEXT" help:"Make the relay private: games, pages and the API all need this password."`
+	PasswordFile  string   `env:"${prefix}_PASSWORD_FILE" placeholder:"FILE" help:"Read that password from a file, where other users of the machine cannot see it."`
+	AdminPassword string   `env:"${prefix}_ADMIN_PASSWORD" placeholder:"TEXT" help:"Make the admin pages ask for this password. Without one they answer only this machine."`
+	TrustedProxy  []string `env:"${prefix}_TRUSTED_PROXY" placeholder:"ADDR" help:"The address or prefix of a reverse proxy whose X-Forwarded-For is believed. May be repeated."`
 }
 
 // password refuses an empty one, or a script's unset variable would leave the relay open to all.

@@ -14,12 +14,13 @@ import (
 )
 
 // serveAdmin runs until the listener is closed.
-func serveAdmin(listener net.Listener, stats func() relay.Stats) {
+func serveAdmin(listener net.Listener, stats func() relay.Stats, pages http.Handler) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		prometheus.CollectorFunc(func(out chan<- prometheus.Metric) { collect(stats(), out) }))
 
 	routes := http.NewServeMux()
+	routes.Handle("/", pages)
 	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	routes.HandleFunc("GET /debug/pprof/", pprof.Index)
 	routes.HandleFunc("GET /debug/pprof/profile", pprof.Profile)

@@ -45,9 +45,6 @@ func Example() {
 	//
 	// Commands:
 	//   serve                    Run the relay.
-	//   ban                      Keep a player or some addresses out.
-	//   unban                    Lift a ban.
-	//   bans                     List the bans.
 	//   backup                   Copy the database and the key to a new folder.
 	//   verify                   Simulate the stored matches again, and check their
 	//                            results.
@@ -60,6 +57,30 @@ func Example() {
 	//   tournament correct       Give a set to one entrant, or have it played again.
 	//   tournament disqualify    Take an entrant out.
 	//   tournament cancel        End a tournament with no places.
+	//
+	// Moderation
+	//   live            List the rooms and the connected players.
+	//   players         Search for players by name.
+	//   reports         List the players' reports.
+	//   report          Show a report with its match and chat.
+	//   close           Close a report.
+	//   kick            End a player's connection.
+	//   mute            Keep a player's chat from everyone.
+	//   unmute          Let a player chat again.
+	//   rename          Give a player a name that they cannot change.
+	//   unrename        Let a player choose their name again.
+	//   ban             Keep a player or some addresses out.
+	//   unban           Lift a ban.
+	//   bans            List the bans.
+	//   announce        Show all players a line of text.
+	//   unannounce      Withdraw the announcement.
+	//   orders          List the mutes, the given names and the announcement.
+	//   void            Take a match out of the ratings.
+	//   season start    Keep the ladders as they stand, and start new ones.
+	//   season list     List the seasons and their final ladders.
+	//   export          Give all that is stored about a player.
+	//   forget          Erase a player's name and records.
+	//   acts            Show the log of what moderators have done.
 	//
 	// Run "tug-relay <command> --help" for more information on a command.
 }

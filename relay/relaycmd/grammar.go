@@ -19,14 +19,12 @@ type commands struct {
 	cli.Flags
 
 	Serve   serveCommand   `cmd:"" help:"Run the relay."`
-	Ban     banCommand     `cmd:"" help:"Keep a player or some addresses out."`
-	Unban   unbanCommand   `cmd:"" help:"Lift a ban."`
-	Bans    bansCommand    `cmd:"" help:"List the bans."`
 	Backup  backupCommand  `cmd:"" help:"Copy the database and the key to a new folder."`
 	Verify  verifyCommand  `cmd:"" help:"Simulate the stored matches again, and check their results."`
 	Migrate migrateCommand `cmd:"" help:"Move a data folder into PostgreSQL."`
 
 	Tournament tournamentCommands `cmd:"" help:"Hold a tournament."`
+	Moderation moderationCommands `embed:"" group:"Moderation"`
 }
 
 func isFlag(arg string) bool { return strings.HasPrefix(arg, "-") }

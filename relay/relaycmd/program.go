@@ -1,5 +1,5 @@
-// Package relaycmd is a whole relay program for any game: backstep-relay's commands serve, ban, unban, bans, backup,
-// verify, migrate and tournament, with its key storage, database, web pages, metrics, signals and exit statuses.
+// Package relaycmd is a whole relay program for any game: backstep-relay's commands to serve, back up, verify, migrate,
+// moderate and hold tournaments, with its key storage, database, web pages, metrics, signals and exit statuses.
 // See docs/relay.md for what they do.
 package relaycmd
 

@@ -22,7 +22,7 @@ import (
 
 type serveCommand struct {
 	Listen string `env:"${prefix}_LISTEN" default:":7777" placeholder:"ADDR" help:"The public port, for both UDP and TCP (default :7777)."`
-	Admin  string `env:"${prefix}_ADMIN" default:"${admin}" placeholder:"ADDR" help:"Where metrics and profiles are served (default ${admin})."`
+	Admin  string `env:"${prefix}_ADMIN" default:"${admin}" placeholder:"ADDR" help:"Where the admin pages, metrics and profiles are served (default ${admin})."`
 	dataFlags
 	KeepDays    int  `env:"${prefix}_KEEP_DAYS" default:"90" placeholder:"N" help:"How long matches are kept (default 90); 0 is for ever. Ratings stay."`
 	NewKey      bool `help:"Make a key if the data folder has a database but has lost its key. Players' games then warn that the key has changed."`
@@ -194,7 +194,7 @@ func (c *serveCommand) serve(env *cli.Env, config relay.Config) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	go serveAdmin(admin, server.Stats)
+	go serveAdmin(admin, server.Stats, server.AdminPages(c.AdminPassword))
 	log := server.Log().With("listen", tcp.Addr().String(), "admin", admin.Addr().String(), "key", fmt.Sprintf("%x", server.Key()))
 	source.log = server.Log()
 	if secure != nil {

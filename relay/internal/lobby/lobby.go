@@ -19,6 +19,7 @@ import (
 	"github.com/backstep/backstep/relay/internal/gate"
 	"github.com/backstep/backstep/relay/internal/grouproom"
 	"github.com/backstep/backstep/relay/internal/matchmaker"
+	"github.com/backstep/backstep/relay/internal/modsync"
 	"github.com/backstep/backstep/relay/internal/referee"
 	"github.com/backstep/backstep/relay/internal/room"
 	"github.com/backstep/backstep/relay/internal/session"
@@ -28,7 +29,7 @@ import (
 )
 
 const (
-	// slowSweeps spaces out the checks that can wait a few seconds, such as for players who have been banned.
+	// slowSweeps spaces out the checks that can wait a few seconds.
 	slowSweeps = 30
 
 	drainingText     = "the relay is shutting down; try again shortly"
@@ -70,6 +71,8 @@ type Config struct {
 	Tournaments tournamenthost.Config
 	// ArchiveFailing reports that results are not reaching the database.
 	ArchiveFailing func() bool
+	// Moderation is nil without a database.
+	Moderation *modsync.Sync
 }
 
 // Lobby is a session.Handler and a cluster.Lobby.
@@ -110,6 +113,8 @@ type client struct {
 	// browsing is set once it has asked for overviews, of which overview is the last that it was sent.
 	browsing bool
 	overview wire.Overview
+
+	moderated moderated
 }
 
 // New returns an empty lobby.
@@ -144,7 +149,7 @@ func (l *Lobby) Message(now time.Time, from *session.Session, message wire.Messa
 	switch {
 	case message.Hello != nil:
 		l.greet(now, from)
-	case c == nil:
+	case c == nil || l.moderate(now, c, message):
 	case message.Enter != nil:
 		l.enter(now, c, message.Enter)
 	case message.Queue != nil:
@@ -193,22 +198,13 @@ func (l *Lobby) greet(now time.Time, s *session.Session) {
 	case l.Draining() && !expected && len(l.cluster.OthersAvailable()) == 0:
 		s.Close(wire.CauseDraining, drainingText)
 	default:
-		l.clients[s.Key] = &client{session: s, member: room.NewMember(s.Key, s.Hello, s)}
+		l.clients[s.Key] = &client{session: s, member: room.NewMember(s.Key, s.Hello, s), moderated: newModerated(s)}
+		l.applyName(l.clients[s.Key])
 		if service := l.cluster.Service(); service != nil {
 			s.Send(wire.Message{Service: service})
 		}
 		s.Welcome()
 	}
-}
-
-func (l *Lobby) closeIfBanned(s *session.Session) bool {
-	reason, banned := l.config.Records.Banned(s.Key, s.Address())
-	if banned && reason != "" {
-		s.Close(wire.CauseBanned, "you are banned from this relay: "+reason)
-	} else if banned {
-		s.Close(wire.CauseBanned, "you are banned from this relay")
-	}
-	return banned
 }
 
 // Gone frees all that a client held, but for its seat in a running match if it did not mean to go.
@@ -279,8 +275,8 @@ func (l *Lobby) Sweep(now time.Time) {
 	}
 	for _, c := range l.clients {
 		c.request.retryIfDue(now)
-		if slow {
-			l.closeIfBanned(c.session)
+		if l.sweeps%enforceSweeps == 0 {
+			l.enforce(c)
 		}
 		c.member.Update()
 	}

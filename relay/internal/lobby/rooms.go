@@ -80,7 +80,7 @@ func (l *Lobby) matchEnded(r *room.Room, event room.MatchEnded) {
 		return
 	}
 	l.config.Log.Info("match ended", "match", verdict.ID, "verdict", verdict.Kind, "winner", verdict.End.Winner,
-		"blame", verdict.Blame, "frames", verdict.End.Frames, "reason", verdict.Reason)
+		"blame", verdict.Blame, "frames", verdict.End.Frames, "reason", match.ReasonWithoutNames())
 
 	l.noteSetVerdict(match.Terms.Code)
 	result := l.verdicts.add(now, *verdict, event.Players)
@@ -91,7 +91,7 @@ func (l *Lobby) matchEnded(r *room.Room, event room.MatchEnded) {
 // place of a verdict that the database might contradict.
 func (l *Lobby) leaveOpen(event room.MatchEnded) {
 	terms := &event.Match.Terms
-	l.config.Log.Info("match left open", "match", terms.ID, "reason", event.Match.Verdict.Reason)
+	l.config.Log.Info("match left open", "match", terms.ID, "reason", event.Match.ReasonWithoutNames())
 	for player, m := range event.Players {
 		if m != nil {
 			l.leave(l.clients[m.Key])

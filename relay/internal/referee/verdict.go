@@ -3,8 +3,10 @@ package referee
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/store"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
 )
@@ -231,10 +233,12 @@ func (m *Match) blame(player rollback.Player, kind, reason string) {
 }
 
 func (m *Match) nameOf(player rollback.Player) string {
-	if name := m.Terms.Players[player].Name; name != "" {
-		return fmt.Sprintf("side %d (%s)", wire.SideOf(player), name)
-	}
-	return fmt.Sprintf("side %d", wire.SideOf(player))
+	return store.SideName(wire.SideOf(player), m.Terms.Players[player].Name)
+}
+
+// ReasonWithoutNames is the verdict's reason for a log, from which a player could not be forgotten.
+func (m *Match) ReasonWithoutNames() string {
+	return strings.NewReplacer(m.nameOf(0), store.SideName(1, ""), m.nameOf(1), store.SideName(2, "")).Replace(m.Verdict.Reason)
 }
 
 func (m *Match) notBack(player rollback.Player) string {

@@ -52,6 +52,9 @@ type Session struct {
 	// hangUpWebRTC ends the data channel of the last offer that was taken, at offeredAt.
 	hangUpWebRTC func()
 	offeredAt    time.Time
+	// chat.go works on these.
+	chat    []sentLine
+	granted int
 }
 
 // Welcome tells the client where it is seen from, and what this relay can do.
@@ -94,6 +97,7 @@ func (s *Session) Send(message wire.Message) {
 		return
 	}
 	s.countSent(message)
+	s.noteChat(message)
 	s.table.busy[s] = struct{}{}
 }
 

@@ -55,6 +55,7 @@ type Table struct {
 	sessions map[*gate.Client]*Session
 	busy     map[*Session]struct{} // those whose streams need ticks
 	greeted  int                   // how many have said hello
+	passing  *ChatLine             // the one that the handler is passing on, or nil
 }
 
 // NewTable returns a table that sends through the outbox when it is flushed.
@@ -110,6 +111,8 @@ func (t *Table) takeMessage(now time.Time, s *Session, data []byte) {
 		if answer, ok := wire.AnswerUnknown(data, s.Hello.Features); ok {
 			s.Send(answer)
 		}
+	case message.Chat != nil && message.Hello == nil:
+		t.passChat(now, s, message)
 	case message.Hello == nil:
 		t.handler.Message(now, s, message)
 	}
@@ -169,6 +172,7 @@ func (t *Table) Sweep(now time.Time) {
 			continue
 		}
 		t.worker.MeasureRTT(now, s.Client)
+		s.dropOldChat(now)
 		if s.phase == open && s.Path() != s.welcomedOn {
 			s.Welcome()
 		}

@@ -60,6 +60,7 @@ type matchJSON struct {
 	Modded   bool          `json:"modded"`
 	Rated    bool          `json:"rated"`
 	// Only a single match has these.
+	Voided bool       `json:"voided,omitempty"`
 	Health [][2]uint8 `json:"health,omitempty"`
 	Replay string     `json:"replay,omitempty"`
 }
@@ -69,10 +70,13 @@ func hundredths(value float64) float64 { return math.Round(value*100) / 100 }
 func describeMatch(m *store.Record) matchJSON {
 	match := matchJSON{
 		ID: m.ID, Game: m.Game, Rules: m.Rules, Started: m.Started, Ended: m.Ended, Frames: m.Frames, Checksum: fmt.Sprintf("%016x", m.Checksum),
-		Winner: m.Winner, Verdict: m.Verdict, Blame: m.Blame, Reason: m.Reason, Queued: m.Queued, Modded: m.Modded, Rated: m.Rated, Health: m.Health,
+		Winner: m.Winner, Verdict: m.Verdict, Blame: m.Blame, Reason: m.Reason, Queued: m.Queued, Modded: m.Modded, Rated: m.Rated, Voided: m.Voided, Health: m.Health,
 	}
 	for i, player := range m.Players {
 		side := sideJSON{Key: hex.EncodeToString(player.Key[:]), Name: player.Name, Character: player.Character}
+		if player.Forgotten() {
+			side.Key = ""
+		}
 		if m.Rated {
 			side.Rating, side.Change = new(hundredths(m.Rating[i])), new(hundredths(m.Change[i]))
 		}

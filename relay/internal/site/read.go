@@ -25,7 +25,7 @@ func parseKey(text string) ([32]byte, bool) {
 	if err != nil || len(key) != 32 {
 		return [32]byte{}, false
 	}
-	return [32]byte(key), true
+	return [32]byte(key), [32]byte(key) != [32]byte{} // which would list the matches of all who have been forgotten
 }
 
 type matchDetail struct {

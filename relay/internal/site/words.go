@@ -129,6 +129,8 @@ func ratingText(match store.Record) string {
 	switch {
 	case match.Rated:
 		return "Rated"
+	case match.Voided:
+		return "Not rated: voided by a moderator"
 	case match.Modded:
 		return "Not rated: played with a mod"
 	case !match.Queued:
@@ -139,6 +141,8 @@ func ratingText(match store.Record) string {
 		return "Not rated: unverified"
 	case match.Verdict != store.Valid && match.Winner == 0 && match.Blame == 0:
 		return "Not rated: no one lost"
+	case match.Players[0].Forgotten() || match.Players[1].Forgotten():
+		return "Not rated"
 	}
 	return "Not rated: these two have met too often of late"
 }

@@ -59,12 +59,12 @@ type Selection struct {
 	Limit int
 }
 
-// clauses picks the page from a table that has the columns created and id. The condition about may use the player as $4.
-func (f Selection) clauses(table, about string) (clauses string, args []any) {
+// clauses picks the page from a table that has the columns created, id and player.
+func (f Selection) clauses(table string) (clauses string, args []any) {
 	args = []any{clean(f.After), int64(math.MaxInt64), f.Limit}
 	clauses = ` WHERE (created, id) < (coalesce((SELECT created FROM ` + table + ` WHERE id = $1), $2), $1)`
 	if f.Player != [32]byte{} {
-		clauses, args = clauses+` AND `+about, append(args, f.Player[:])
+		clauses, args = clauses+` AND player = $4`, append(args, f.Player[:])
 	}
 	return clauses, args
 }
@@ -73,7 +73,7 @@ const newestFirst = ` ORDER BY created DESC, id DESC LIMIT $3`
 
 // Acts returns a page of the log.
 func (s *Store) Acts(ctx context.Context, selection Selection) ([]Act, error) {
-	where, args := selection.clauses("acts", `player = $4`)
+	where, args := selection.clauses("acts")
 	return list(s.reader(ctx), func(row scanner) (a Act, err error) {
 		err = row.Scan(&a.ID, (*timeColumn)(&a.Created), &a.Source, &a.Kind, (*keyColumn)(&a.Player), &a.Target, &a.Detail)
 		return a, err

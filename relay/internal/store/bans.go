@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -52,40 +54,95 @@ type Ban struct {
 	Created, Expires time.Time
 }
 
-const inForce = `(expires = 0 OR expires > {now})`
+const (
+	inForce = `(expires = 0 OR expires > {now})`
+	// notBanned picks rows by their column player.
+	notBanned = `NOT EXISTS (SELECT 1 FROM bans WHERE subject = {hex}player{/hex} AND ` + inForce + `)`
+)
+
+// Ban is Moderator.Ban, for a program.
+func (s *Store) Ban(ctx context.Context, ban Ban) error { return s.As(FromProgram).Ban(ctx, ban) }
+
+// Unban is Moderator.Unban, for a program.
+func (s *Store) Unban(ctx context.Context, subject Subject) error {
+	return s.As(FromProgram).Unban(ctx, subject)
+}
+
+func (s Subject) act(kind, detail string) *Act {
+	act := &Act{Kind: kind, Player: s.Key, Detail: detail}
+	if s.Prefix.IsValid() {
+		act.Target = s.String()
+	}
+	return act
+}
 
 // Ban adds a ban, or replaces the one of the same subject.
-func (s *Store) Ban(ctx context.Context, ban Ban) error {
-	return s.transact(ctx, func(tx querier) error {
-		others, err := scanValue[int](tx.row(`SELECT count(*) FROM bans WHERE subject <> $1 AND `+inForce, ban.Subject.String()))
+func (m Moderator) Ban(ctx context.Context, ban Ban) error {
+	return m.do(ctx, ban.Subject.act("ban", withTerm(ban.Reason, ban.Expires)), func(tx querier) error { return tx.ban(ban) })
+}
+
+// BanWithAddress bans a player, and for as long their latest address, which it returns with the number of other
+// players who were last seen there. It gives ErrNotFound if no address is known.
+func (m Moderator) BanWithAddress(ctx context.Context, ban Ban) (address Subject, others int, err error) {
+	act := ban.Subject.act("ban", withTerm(ban.Reason, ban.Expires))
+	act.Target = "with the address" // the log is kept for longer than an address is
+	err = m.do(ctx, act, func(tx querier) error {
+		connection, err := tx.connection(ban.Subject.Key)
 		if err != nil {
 			return err
 		}
-		if others >= maxBans {
-			return fmt.Errorf("the ban %w: the limit is %d, so lift some or use wider prefixes", ErrInvalid, maxBans)
+		if address, err = ParseSubject(connection.Address); err != nil {
+			return ErrNotFound
 		}
-		return tx.exec(`INSERT INTO bans (subject, reason, created, expires) VALUES ($1, $2, {now}, $3)
-			ON CONFLICT (subject) DO UPDATE SET reason = excluded.reason, created = excluded.created, expires = excluded.expires`,
-			ban.Subject.String(), clean(ban.Reason), micros(ban.Expires))
+		if others, err = scanValue[int](tx.row(`SELECT count(*) - 1 FROM connections WHERE address = $1`, connection.Address)); err != nil {
+			return err
+		}
+		if err := tx.ban(ban); err != nil {
+			return err
+		}
+		return tx.exec(`INSERT INTO address_bans (subject, address) VALUES ($1, $2) ON CONFLICT DO NOTHING`, ban.Subject.String(), address.String())
+	})
+	return address, others, err
+}
+
+func (s querier) ban(ban Ban) error {
+	subject := ban.Subject.String()
+	others, err := scanValue[int](s.row(`SELECT count(*) FROM bans WHERE subject <> $1 AND `+inForce, subject))
+	if err != nil {
+		return err
+	}
+	if others >= maxBans {
+		return fmt.Errorf("the ban %w: the limit is %d, so lift some or use wider prefixes", ErrInvalid, maxBans)
+	}
+	return s.exec(`INSERT INTO bans (subject, reason, created, expires) VALUES ($1, $2, {now}, $3)
+		ON CONFLICT (subject) DO UPDATE SET reason = excluded.reason, created = excluded.created, expires = excluded.expires`,
+		subject, clean(ban.Reason), micros(ban.Expires))
+}
+
+// Unban lifts the ban of exactly that subject, or gives ErrNotFound. The addresses that were banned with a player
+// are freed with them, or one by one.
+func (m Moderator) Unban(ctx context.Context, subject Subject) error {
+	return m.do(ctx, subject.act("unban", ""), func(tx querier) error {
+		addresses, err := tx.change(`DELETE FROM address_bans WHERE address = $1`, subject.String())
+		if err != nil {
+			return err
+		}
+		err = tx.changeSome(`DELETE FROM bans WHERE subject = $1 AND `+inForce, subject.String())
+		if addresses > 0 && errors.Is(err, ErrNotFound) {
+			return nil
+		}
+		return err
 	})
 }
 
-// Unban lifts the ban of exactly that subject, or gives ErrNotFound.
-func (s *Store) Unban(ctx context.Context, subject Subject) error {
-	lifted, err := s.writer(ctx).change(`DELETE FROM bans WHERE subject = $1 AND `+inForce, subject.String())
-	if err == nil && lifted == 0 {
-		return ErrNotFound
-	}
-	return err
-}
-
-// Bans returns those in force, oldest first.
+// Bans returns those in force, oldest first. The addresses that were banned with a player follow that player.
 func (s *Store) Bans(ctx context.Context) ([]Ban, error) {
 	return list(s.reader(ctx), func(row scanner) (ban Ban, err error) {
-		var subject string
-		if err = row.Scan(&subject, &ban.Reason, (*timeColumn)(&ban.Created), (*timeColumn)(&ban.Expires)); err == nil {
-			ban.Subject, err = ParseSubject(subject)
+		var subject, address string
+		if err = row.Scan(&subject, &address, &ban.Reason, (*timeColumn)(&ban.Created), (*timeColumn)(&ban.Expires)); err == nil {
+			ban.Subject, err = ParseSubject(cmp.Or(address, subject))
 		}
 		return ban, err
-	}, `SELECT subject, reason, created, expires FROM bans WHERE `+inForce+` ORDER BY created, subject`)
+	}, `SELECT subject, '' AS address, reason, created, expires FROM bans WHERE `+inForce+` UNION ALL
+		SELECT subject, address, reason, created, expires FROM bans JOIN address_bans USING (subject) WHERE `+inForce+` ORDER BY created, subject, address`)
 }

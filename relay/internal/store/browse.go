@@ -73,13 +73,13 @@ func (e *Entry) Cursor() LadderCursor { return LadderCursor{e.tier, e.Rating, e.
 const (
 	// Within a tier the cursor is a range of the index. Across tiers SQLite would not see that.
 	ladderQuery = `SELECT ` + entryColumns + ` FROM standings WHERE game = $1 AND tier = $2 AND (rating, player) < ($3, $4)
-		ORDER BY rating DESC, player DESC LIMIT $5`
+		AND ` + notBanned + ` ORDER BY rating DESC, player DESC LIMIT $5`
 	rankQuery = `SELECT count(*) FROM (SELECT 1 FROM standings WHERE game = $1 AND tier = 2 AND (rating, player) > ($2, $3)
-		ORDER BY rating, player LIMIT $4) AS above`
+		AND ` + notBanned + ` ORDER BY rating, player LIMIT $4) AS above`
 	entriesQuery = `SELECT ` + entryColumns + ` FROM standings WHERE player = $1 ORDER BY game LIMIT 32`
 )
 
-// Ladder returns a page of a game's rated players: the settled by rating, and then the provisional.
+// Ladder returns a page of a game's rated players who are not banned: the settled by rating, and then the provisional.
 func (s *Store) Ladder(ctx context.Context, game string, below LadderCursor, limit int) (entries []Entry, err error) {
 	if below.Tier != tierSettled && below.Tier != tierProvisional {
 		below = LadderCursor{Tier: tierSettled, Rating: math.MaxFloat64}
@@ -94,10 +94,14 @@ func (s *Store) Ladder(ctx context.Context, game string, below LadderCursor, lim
 	return entries, nil
 }
 
-// Rank returns a player's place on the ladder, or 0 if they are provisional or below MaxRank.
+// Rank returns a player's place on the ladder, or 0 if they are provisional, banned or below MaxRank.
 func (s *Store) Rank(ctx context.Context, entry Entry) (int, error) {
 	if entry.tier != tierSettled {
 		return 0, nil
+	}
+	banned, err := scanValue[int](s.reader(ctx).row(`SELECT count(*) FROM bans WHERE subject = $1 AND `+inForce, Subject{Key: entry.Key}.String()))
+	if err != nil || banned > 0 {
+		return 0, err
 	}
 	above, err := scanValue[int](s.reader(ctx).row(rankQuery, entry.Game, entry.Rating, entry.Key[:], MaxRank))
 	if err != nil || above == MaxRank {

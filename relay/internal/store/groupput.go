@@ -67,6 +67,9 @@ func (g *Group) check() error {
 }
 
 func (s querier) putGroup(group Group) error {
+	if err := s.applyGroupLabels(&group); err != nil {
+		return err
+	}
 	stored, recorded, err := s.lockGroup(group)
 	if err != nil {
 		return err
@@ -135,6 +138,7 @@ func (s querier) resumeGroup(stored, live *Group) error {
 }
 
 func (s querier) endGroup(stored, ended *Group) error {
+	ended.relabelPlayers(stored.hasForgotten, Label{})
 	values := ended.values()
 	err := s.exec(`UPDATE group_matches SET (`+strings.TrimPrefix(groupColumns, "id, ")+`, seen) = (`+parameters(2, len(values)-1)+`, {now})
 		WHERE id = $1`, values...)
@@ -155,11 +159,22 @@ func (s querier) endGroup(stored, ended *Group) error {
 // keyOf finds the key of a player whom only an earlier relay saw. A live row may have them join a little late.
 func (g *Group) keyOf(player GroupPlayer) (key [32]byte) {
 	for _, p := range g.Players {
-		if p.Seat == player.Seat && p.Name == player.Name && p.Joined >= player.Joined && (player.Left == 0 || p.Joined < player.Left) {
+		if p.Name == player.Name && p.joinedDuring(player) {
 			return p.Key
 		}
 	}
 	return key
+}
+
+// hasForgotten reports whether such a player has been forgotten since.
+func (g *Group) hasForgotten(player GroupPlayer) bool {
+	return player.Key == [32]byte{} && player.Name != "" && slices.ContainsFunc(g.Players, func(p GroupPlayer) bool {
+		return p.Key == [32]byte{} && p.Name == "" && p.joinedDuring(player)
+	})
+}
+
+func (p GroupPlayer) joinedDuring(stay GroupPlayer) bool {
+	return p.Seat == stay.Seat && p.Joined >= stay.Joined && (stay.Left == 0 || p.Joined < stay.Left)
 }
 
 func (s querier) saveGroupPlayers(group *Group) error {

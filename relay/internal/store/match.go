@@ -31,6 +31,9 @@ type Player struct {
 	Name, Character string
 }
 
+// Forgotten reports that the player's key and name have been erased.
+func (p Player) Forgotten() bool { return p.Key == [32]byte{} }
+
 // Match is a match and its result.
 type Match struct {
 	// ID is 32 hex digits.
@@ -71,6 +74,8 @@ type Outcome struct {
 	Rating, Change [2]float64
 	// Prevailing is set by Finish if the match has another verdict, which stands. The ratings are then that one's.
 	Prevailing *Match
+	// Voided is set by Detail for a match that a moderator has taken out of the standings.
+	Voided bool
 }
 
 // Record is a stored match, without its replay.
@@ -154,17 +159,19 @@ func (s *Store) Begin(ctx context.Context, match Match) error {
 	if err := match.normalize(); err != nil {
 		return err
 	}
-	db := s.writer(ctx)
-	if err := db.begin(match); err != nil {
-		return err
-	}
-	if match.SetRoom != "" {
-		match.Verdict = Live
-		if err := s.transact(ctx, func(tx querier) error { return tx.recordInTournament(&match) }); err != nil {
+	return s.transact(ctx, func(tx querier) error {
+		if err := tx.applyMatchLabels(&match); err != nil {
 			return err
 		}
-	}
-	return db.updateNames(match.Players)
+		if err := tx.begin(match); err != nil {
+			return err
+		}
+		if err := tx.updateNames(match.Players); err != nil {
+			return err
+		}
+		match.Verdict = Live
+		return tx.recordInTournament(&match)
+	})
 }
 
 func (s querier) begin(match Match) error {
@@ -202,6 +209,9 @@ func (s *Store) end(ctx context.Context, match Match, final bool) (Outcome, erro
 	}
 	var outcome Outcome
 	err := s.transact(ctx, func(tx querier) (err error) {
+		if err := tx.applyMatchLabels(&match); err != nil {
+			return err
+		}
 		outcome, err = tx.finish(match, final)
 		return err
 	})
@@ -212,15 +222,18 @@ func (s *Store) end(ctx context.Context, match Match, final bool) (Outcome, erro
 }
 
 // lockMatch stores the match as live if it is new.
-func (s querier) lockMatch(match Match) (stored Record, finished bool, err error) {
+func (s querier) lockMatch(match *Match) (stored Record, finished bool, err error) {
 	lock := func() error {
 		return stored.scan(s.row(`SELECT `+recordColumns+`, finished FROM matches WHERE id = $1 {lock}`, match.ID), &finished)
 	}
 	err = lock()
 	if errors.Is(err, ErrNotFound) {
-		if err = s.begin(match); err == nil {
+		if err = s.begin(*match); err == nil {
 			err = lock()
 		}
+	}
+	if err == nil {
+		keepForgotten(&stored.Match, match)
 	}
 	if err == nil && (stored.Players[0].Key != match.Players[0].Key || stored.Players[1].Key != match.Players[1].Key) {
 		err = fmt.Errorf("match %s %w: other players have that id", match.ID, ErrInvalid)
@@ -230,17 +243,19 @@ func (s querier) lockMatch(match Match) (stored Record, finished bool, err error
 
 // finish locks the match, then its players, then shared rows. With one order there is no deadlock.
 func (s querier) finish(match Match, final bool) (outcome Outcome, err error) {
-	stored, finished, err := s.lockMatch(match)
+	stored, finished, err := s.lockMatch(&match)
 	var beforeTimeout []Entry
 	if err == nil && stored.Verdict == Forfeit {
 		beforeTimeout, err = s.loadTimeout(match.ID)
+	} else if err == nil && stored.Verdict == Unverified {
+		stored.Voided, err = s.isVoid(match.ID)
 	}
 	if err != nil {
 		return Outcome{}, err
 	}
 	stored.TimedOut, match.Started = len(beforeTimeout) == len(stored.Players), stored.Started
 	switch {
-	case finished && match.strength() <= stored.strength():
+	case stored.Voided, finished && match.strength() <= stored.strength():
 		return stored.against(&match), nil
 	case stored.TimedOut:
 		outcome, err = s.recount(&stored, [2]Entry(beforeTimeout), &match)
@@ -271,12 +286,13 @@ func (s *Store) Result(ctx context.Context, id string) (Match, Outcome, error) {
 	return record.Match, record.Outcome, err
 }
 
-const detailQuery = `SELECT ` + recordColumns + `, health, coalesce(length(head), 0) > 0 FROM matches LEFT JOIN recordings USING (id) WHERE id = $1`
+const detailQuery = `SELECT ` + recordColumns + `, health, coalesce(length(head), 0) > 0, EXISTS (SELECT 1 FROM voided WHERE voided.id = $1)
+	FROM matches LEFT JOIN recordings USING (id) WHERE id = $1`
 
 // Detail is like Result, and says whether there is a replay.
 func (s *Store) Detail(ctx context.Context, id string) (record Record, recorded bool, err error) {
 	var health []byte
-	if err := record.scan(s.reader(ctx).row(detailQuery, clean(strings.ToLower(id))), &health, &recorded); err != nil {
+	if err := record.scan(s.reader(ctx).row(detailQuery, clean(strings.ToLower(id))), &health, &recorded, &record.Voided); err != nil {
 		return Record{}, false, err
 	}
 	for ; len(health) >= 2; health = health[2:] {

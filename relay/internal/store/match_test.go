@@ -83,7 +83,7 @@ func anyTextCanBeStored(t *testing.T, source string) {
 	stored := result(t, s, 1)
 	assert.Equal(t, "a\uFFFDb\uFFFD", stored.Game)
 	assert.Equal(t, match.Players[0], stored.Players[0])
-	assert.Equal(t, "a"+strings.Repeat("é", 255), stored.Players[1].Name)
+	assert.Equal(t, "a"+strings.Repeat("é", maxTextBytes/2-1), stored.Players[1].Name)
 	assert.Equal(t, 1, must(s.Standing(t.Context(), match.Game, key(1)))(t).Matches)
 }
 

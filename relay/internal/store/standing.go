@@ -70,7 +70,7 @@ func (e *Entry) ratingAt(when time.Time) glicko.Rating {
 
 // Standing returns a player's standing now. An unknown key has a new player's.
 func (s *Store) Standing(ctx context.Context, game string, key [32]byte) (Standing, error) {
-	entry, err := scanEntry(s.reader(ctx).row(`SELECT `+entryColumns+` FROM standings WHERE player = $1 AND game = $2`, key[:], clean(game)))
+	entry, err := s.reader(ctx).entry(game, key)
 	if errors.Is(err, ErrNotFound) {
 		return Standing{Rating: glicko.Unrated().Value, Deviation: glicko.Unrated().Deviation, Provisional: true}, nil
 	}
@@ -79,7 +79,8 @@ func (s *Store) Standing(ctx context.Context, game string, key [32]byte) (Standi
 
 // counts reports whether a result goes into its players' standings.
 func (m *Match) counts() bool {
-	return m.refereed() && !m.Modded && m.Players[0].Key != m.Players[1].Key && (m.Queued || m.Blame != 0)
+	one, two := m.Players[0], m.Players[1]
+	return m.refereed() && !m.Modded && one.Key != two.Key && !one.Forgotten() && !two.Forgotten() && (m.Queued || m.Blame != 0)
 }
 
 // lowSide is the index of the player with the lower key.
@@ -114,7 +115,8 @@ func (s querier) count(match *Match) (outcome Outcome, before [2]Entry, err erro
 			return Outcome{}, before, err
 		}
 	}
-	if outcome.Rated && entries[0].Matches == 0 {
+	err = s.savePriors(match.ID, time.Time{}, [2]prior{before[0].prior(), before[1].prior()})
+	if err == nil && outcome.Rated && entries[0].Matches == 0 {
 		err = s.exec(`INSERT INTO ladders (game) VALUES ($1) ON CONFLICT DO NOTHING`, match.Game)
 	}
 	return outcome, before, err
@@ -153,10 +155,7 @@ func rate(entries *[2]Entry, score float64, when time.Time) Outcome {
 		if when.After(entry.LastRated) {
 			entry.LastRated = when
 		}
-		entry.tier = tierSettled
-		if entry.rating.Deviation > settledDeviation {
-			entry.tier = tierProvisional
-		}
+		entry.tier = entry.earnedTier()
 		switch score {
 		case 1:
 			entry.Wins++
@@ -167,6 +166,17 @@ func rate(entries *[2]Entry, score float64, when time.Time) Outcome {
 		}
 	}
 	return outcome
+}
+
+// earnedTier is as of the last rated match.
+func (e *Entry) earnedTier() int {
+	switch {
+	case e.LastRated.IsZero():
+		return 0
+	case e.rating.Deviation > settledDeviation:
+		return tierProvisional
+	}
+	return tierSettled
 }
 
 func (e *Entry) updateConduct(match *Match, blamed bool) {

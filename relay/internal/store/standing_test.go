@@ -9,8 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const day = 24 * time.Hour
-
 func standing(t *testing.T, s *Store, player int) Standing {
 	t.Helper()
 	return must(s.Standing(t.Context(), game, key(player)))(t)

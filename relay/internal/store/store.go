@@ -43,14 +43,22 @@ func (s *Store) Close() error { return errors.Join(s.reads.Close(), s.writes.Clo
 // has one writer at a time, and its clock is this machine's.
 func (s *Store) dialect(query string) string {
 	now, lock, skip := "(extract(epoch FROM statement_timestamp()) * 1000000)::bigint", "FOR UPDATE", "FOR UPDATE SKIP LOCKED"
+	openHex, closeHex, zeros := "encode(", ", 'hex')", "decode(repeat('00', 32), 'hex')"
 	if !s.Shared() {
 		now, lock, skip = strconv.FormatInt(time.Now().UnixMicro(), 10), "", ""
+		openHex, closeHex, zeros = "lower(hex(", "))", "zeroblob(32)"
 	}
 	query = strings.ReplaceAll(query, "{trusted}", trustedTime)
+	query = strings.ReplaceAll(query, "{hex}", openHex)
+	query = strings.ReplaceAll(query, "{/hex}", closeHex)
+	query = strings.ReplaceAll(query, noKey, zeros)
 	query = strings.ReplaceAll(query, "{now}", now)
 	query = strings.ReplaceAll(query, "{lock}", lock)
 	return strings.ReplaceAll(query, "{lock or skip}", skip)
 }
+
+// hexOf is a key in hex, in SQL.
+func hexOf(key string) string { return `{hex}` + key + `{/hex}` }
 
 // querier runs queries for one call, in a transaction or outside any.
 type querier struct {
@@ -178,8 +186,8 @@ func micros(t time.Time) int64 {
 	return t.UnixMicro()
 }
 
-// maxTextBytes bounds names and reasons. Longer ones are cut.
-const maxTextBytes = 512
+// maxTextBytes bounds names, reasons and lines of chat. Longer ones are cut.
+const maxTextBytes = 1024
 
 // clean makes text fit for PostgreSQL, which would refuse a whole result for one NUL in a name.
 func clean(text string) string {

@@ -33,6 +33,10 @@ func rules() []func(*testing.T, string) {
 		aGroupComesBackAsItWasStored, theBetterRowOfAGroupStaysInAnyOrder, aGroupIsResumedUnlessItIsFinished, badGroupsAreRefusedForGood,
 		abandonedGroupsAreClosed, pruningGroupsKeepsSharedData, groupsAreListedOnceForEachPlayer, theGoldenGroupsCopyThereAndBack,
 		theQueueOffersOldestFirst, eachTicketIsPairedOnce,
+		voidingLeavesWhatWouldBeWithoutTheMatch, voidingIsExactAfterOlderMatchesAreDeleted, aReleasedMatchCanBeVoided, aVoidedMatchStaysVoid,
+		aForfeitCanBeReplacedAfterAnEarlierMatchIsVoided, aSeasonKeepsItsLadderAndStartsAnew, aBannedPlayerLeavesTheLadder,
+		anAddressIsBannedAndFreedWithItsPlayer, reportsAreCheckedAndLimited, moderationsRecordsExpire, connectionsFollowTheirRelay,
+		noTableHoldsAForgottenPlayer, aLateResultBringsNoForgottenPlayerBack, aGivenNameReplacesEveryOther,
 	}
 }
 

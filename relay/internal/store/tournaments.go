@@ -151,7 +151,7 @@ func (s querier) listTournaments(clauses string, args ...any) ([]ListedTournamen
 
 // Tournaments returns a page of all of them, from the newest. The selection has no Player.
 func (s *Store) Tournaments(ctx context.Context, selection Selection) ([]ListedTournament, error) {
-	where, args := selection.clauses("tournaments", "")
+	where, args := selection.clauses("tournaments")
 	return s.reader(ctx).listTournaments(where+newestFirst, args...)
 }
 

@@ -90,7 +90,7 @@ func (s *Store) Sweep(ctx context.Context) (abandoned int64, err error) {
 			return abandoned, err
 		}
 	}
-	return abandoned, nil
+	return abandoned, db.expireModeration()
 }
 
 // Prune deletes one small batch of the matches that started more than age ago, and returns their

@@ -24,11 +24,11 @@ CREATE TABLE orders (
     PRIMARY KEY (player, kind)
 );
 
--- The bans of addresses that were made together with a player's, and are lifted with it.
+-- The addresses that a player's ban covers too, for as long as it lasts.
 CREATE TABLE address_bans (
     subject TEXT NOT NULL REFERENCES bans ON DELETE CASCADE,
-    player  BYTEA NOT NULL,
-    PRIMARY KEY (subject, player)
+    address TEXT NOT NULL,
+    PRIMARY KEY (subject, address)
 );
 
 -- Each player's present or latest connection.

@@ -1,0 +1,19 @@
+package relay
+
+import (
+	"net/http"
+
+	"github.com/backstep/backstep/relay/internal/admin"
+	"github.com/backstep/backstep/relay/internal/moderation"
+	"github.com/backstep/backstep/relay/internal/store"
+)
+
+// AdminPages returns the moderators' web pages, to be served at "/" on a port of their own. With a password they ask
+// for it. With none they answer only requests from this machine for localhost or a loopback address. Either way no
+// other site's page can use them. A relay without an Archive has none.
+func (s *Server) AdminPages(password string) http.Handler {
+	if s.config.Archive == nil {
+		return http.NotFoundHandler()
+	}
+	return admin.New(moderation.New(s.config.Archive.store, store.FromAdminPage, s.config.Spool), password)
+}
