@@ -178,12 +178,27 @@ func readStart(t *datafile.Table, m *roster.Match) fight.State {
 	for s.Phase == fight.Intro {
 		s.Step(m, [2]fight.Input{})
 	}
-	arena, one, two := &m.System.Arena, &s.Fighters[0], &s.Fighters[1]
-	touching := one.Body(m.Fighters[0]).Push.Right + two.Body(m.Fighters[1]).Push.Right
+	arena, one := &m.System.Arena, &s.Fighters[0]
 	room := datafile.Range{Min: 1, Max: int32((arena.View - 2*arena.Margin).Int())}
-	distance := fixed.FromInt(int(t.IntOr("distance", int32(touching.Int()), room)))
-	right := distance / 2
-	if t.Bool("corner") {
+	distance := t.IntOr("distance", int32(Touching(&s, m).Int()), room)
+	Place(&s, m, fixed.FromInt(int(distance)), t.Bool("corner"))
+	one.Meter = t.IntOr("meter", one.Meter, datafile.Range{Max: m.System.Combat.MaxMeter})
+	variables := t.Table("variables")
+	for i, v := range m.Fighters[0].Variables {
+		one.Variables[i] = variables.IntOr(v.Name, one.Variables[i], datafile.Range{Min: v.Min, Max: v.Max})
+	}
+	return s
+}
+
+// Touching is the distance at which the fighters' bodies meet.
+func Touching(s *fight.State, m *roster.Match) fixed.Num {
+	return s.Fighters[0].Body(m.Fighters[0]).Push.Right + s.Fighters[1].Body(m.Fighters[1]).Push.Right
+}
+
+// Place puts side 1 a distance to the left of side 2, who is in the middle of the stage or in the corner.
+func Place(s *fight.State, m *roster.Match, distance fixed.Num, corner bool) {
+	right, arena := distance/2, &m.System.Arena
+	if corner {
 		right, s.Camera = m.Stage.Width/2-arena.Margin, m.Stage.Width/2-arena.View/2
 	}
 	// A fighter's entities come along.
@@ -195,10 +210,4 @@ func readStart(t *datafile.Table, m *roster.Match) fight.State {
 		}
 		s.Fighters[side].Position.X = x
 	}
-	one.Meter = t.IntOr("meter", one.Meter, datafile.Range{Max: m.System.Combat.MaxMeter})
-	variables := t.Table("variables")
-	for i, v := range m.Fighters[0].Variables {
-		one.Variables[i] = variables.IntOr(v.Name, one.Variables[i], datafile.Range{Min: v.Min, Max: v.Max})
-	}
-	return s
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/backstep/backstep/game/client"
 	"github.com/backstep/backstep/game/combo"
+	"github.com/backstep/backstep/game/loopsearch"
 	"github.com/backstep/backstep/game/modes"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/relay/cli"
@@ -18,6 +19,7 @@ import (
 type checkCommand struct {
 	Dir string `arg:"" optional:"" help:"The assets folder. Default: the built-in assets."`
 	packFlag
+	loopFlags
 }
 
 func (*checkCommand) Help() string {
@@ -26,7 +28,8 @@ that does nothing, and plays the lessons and the combos in each fighter's combos
 
 Example:
 
-  backstep check my-assets`
+  backstep check my-assets
+  backstep check my-assets --loops`
 }
 
 type checkResult struct {
@@ -42,6 +45,8 @@ type checkResult struct {
 	// Lessons counts the lessons that can be passed.
 	Lessons  int              `json:"lessons"`
 	Problems []roster.Problem `json:"problems,omitempty"`
+	// Loops has what --loops found in each pairing.
+	Loops []loopsearch.Result `json:"loops,omitempty"`
 	// Warnings are of gameplay data that does nothing.
 	Warnings []roster.Problem `json:"warnings"`
 	// ArtProblems stop a window from opening, but not a headless match.
@@ -51,6 +56,9 @@ type checkResult struct {
 }
 
 func (c *checkCommand) Run(env *cli.Env) error {
+	if err := c.validate(); err != nil {
+		return cli.Usage(err)
+	}
 	source := c.sourceOver(c.Dir)
 	loaded, err := source.Roster()
 	invalid, isInvalid := errors.AsType[*roster.InvalidError](err)
@@ -84,6 +92,13 @@ func (c *checkCommand) Run(env *cli.Env) error {
 		result.Hashes[part.Name] = hex.EncodeToString(part.Hash[:])
 		fmt.Fprintf(&text, "%x  %s\n", part.Hash[:8], part.Name)
 	}
+	if c.Loops {
+		found, err := c.search(env.Context, loaded)
+		if err != nil {
+			return err
+		}
+		text.WriteString(result.addLoops(env, source, found))
+	}
 	result.Valid = len(result.Problems)+len(result.ArtProblems) == 0
 	if !result.Valid {
 		return reportMistakes(env, result)
@@ -105,6 +120,20 @@ func (r *checkResult) review(env *cli.Env, source content.Source, loaded *roster
 	for _, problem := range r.Problems {
 		env.Logf("%v", problem)
 	}
+}
+
+// addLoops counts each infinite and loop as a mistake, and returns a summary of the search.
+func (r *checkResult) addLoops(env *cli.Env, source content.Source, byAttacker [][]loopsearch.Result) string {
+	var summary strings.Builder
+	for _, results := range byAttacker {
+		r.Loops = append(r.Loops, results...)
+		summary.WriteString(loopSummary(results))
+		for _, problem := range source.Locate(loopProblems(results)) {
+			r.Problems = append(r.Problems, problem)
+			env.Logf("%v", problem)
+		}
+	}
+	return summary.String()
 }
 
 func (r *checkResult) warn(env *cli.Env, warnings []roster.Problem) {

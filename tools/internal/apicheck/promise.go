@@ -9,7 +9,7 @@ import (
 var (
 	unpromised = []string{
 		"rollback/framecodec", "netplay/wire", "netplay/refclient", "netplay/grouplog", "netplay/keystore", "netplay/pasted", "netplay/textfile",
-		"game/online", "game/pack", "game/pad", "game/framedata", "game/combo", "game/modes", "game/spar", "relay/cli", "relay/pgtest",
+		"game/online", "game/pack", "game/pad", "game/framedata", "game/combo", "game/loopsearch", "game/modes", "game/spar", "relay/cli", "relay/pgtest",
 	}
 	// partlyPromised gives the only promised names of a package. A type includes its methods.
 	partlyPromised = map[string][]string{"game/profile": {"Dir", "Locate"}}
