@@ -81,10 +81,7 @@ func (b *Bot) guess() []guess {
 		}
 		g := guess{state: *b.seen, opponent: imitator{habits: &b.habits, first: p.at, next: p.at, direction: neutral}}
 		forgetInputs(&g.state.Fighters[1-b.side])
-		for call := max(b.calls-b.skill.reactionFrames, 1); call < b.calls; call++ {
-			held := b.memory[call%memoryFrames].Fighters[b.side].Pad.Runs[0]
-			g.opponent.step(&g.state, b.match, 1-b.side, fight.NewInput(held.Direction, held.Buttons, held.Facing))
-		}
+		b.replay(func(own fight.Input) { g.opponent.step(&g.state, b.match, 1-b.side, own) })
 		if me := &g.state.Fighters[b.side]; me.Action == b.me.Action && g.state.Phase == fight.Fighting {
 			*me = *b.me
 			b.guesses = append(b.guesses, g)
@@ -98,10 +95,11 @@ func (b *Bot) plans() []plan {
 	plans, useMotions := b.planBuffer[:0], b.chance(b.skill.motion)
 	start := int(b.random.Uint64() % roster.MaxMoves)
 	for i := 0; i < len(b.data.Commands) && len(plans) < maxCommands; i++ {
-		c := &b.data.Commands[(start+i)%len(b.data.Commands)]
+		index := (start + i) % len(b.data.Commands)
+		c := &b.data.Commands[index]
 		move := &b.data.Moves[c.Move]
 		attacks := move.Active.First > 0 || hasSequel(move)
-		if attacks && b.controller.entryFrames(c, &b.rules.Input) <= 2*planFrames && b.available(c) && b.preferred(c, useMotions) {
+		if attacks && b.controller.entryFrames(c, &b.rules.Input) <= 2*planFrames && b.preferred(index, useMotions) && b.available(c) {
 			plans = append(plans, plan{command: c, bias: -10 - b.random.IntN(8)})
 		}
 	}

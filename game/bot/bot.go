@@ -54,6 +54,7 @@ type Bot struct {
 	side            int
 	skill           skill
 	random          fixed.Rand
+	repertoire      repertoire
 
 	// memory holds the fight as it was on the last frames, by the count of calls.
 	memory [memoryFrames]fight.State
@@ -83,6 +84,11 @@ type Bot struct {
 	punishing bool
 	// turnLost is set from a blocked attack until the next decision.
 	turnLost bool
+	// saving is set while the bot keeps its meter for a super.
+	saving bool
+	// pursuit is about the combo that the bot can see, and pursuitResumes the call on which it next thinks about that.
+	pursuit        pursuit
+	pursuitResumes int32
 }
 
 // New returns a bot for side 1 or 2. The same seed and states give the same inputs.
@@ -92,7 +98,7 @@ func New(m *roster.Match, side int, level Level, seed uint64) *Bot {
 	seeder := fixed.NewRand(seed)
 	return &Bot{
 		match: m, rules: m.System, data: m.Fighters[index], theirData: m.Fighters[1-index], side: index,
-		skill: level.skill(), random: fixed.NewRand(seeder.Uint64() ^ uint64(index)),
+		skill: level.skill(), random: fixed.NewRand(seeder.Uint64() ^ uint64(index)), repertoire: newRepertoire(m.Fighters[index]),
 	}
 }
 
@@ -100,6 +106,7 @@ func New(m *roster.Match, side int, level Level, seed uint64) *Bot {
 // may be a prediction that is later rolled back, and the input may land a few frames late.
 func (b *Bot) Input(s *fight.State) fight.Input {
 	b.observe(s)
+	b.planMeter()
 	if s.Phase != fight.Fighting {
 		b.controller.drop()
 	} else if s.Freeze == 0 && !b.controller.inScript() {
@@ -141,13 +148,17 @@ func (b *Bot) decide() {
 	}
 	switch b.me.Action {
 	case fight.Perform:
-		b.followUp()
+		if !b.followUp() {
+			b.pursue()
+		}
 	case fight.Jump:
-		b.attackFromAir()
+		if !b.pursue() {
+			b.attackFromAir()
+		}
 	case fight.Blockstun, fight.Hitstun, fight.Rise, fight.KnockedDown:
 		b.defend()
 	case fight.Stand, fight.WalkForward, fight.WalkBack, fight.Crouch:
-		if !b.react() && b.controller.idle() {
+		if !b.pursue() && !b.react() && b.controller.idle() {
 			b.playNeutral()
 		}
 	}

@@ -1,6 +1,8 @@
 package bot
 
 import (
+	"slices"
+
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -20,15 +22,23 @@ type option struct {
 // attempt enters a command, drawn from those that the bot's fighter can make by the weights that weigh gives.
 // It reports false if every weight was 0.
 func (b *Bot) attempt(target trajectory, weigh func(option) int) bool {
+	return b.attemptAmong(func(*roster.Move) bool { return true }, target, weigh)
+}
+
+// attemptAmong is attempt for only some moves, which saves working out whether the others would connect.
+func (b *Bot) attemptAmong(suits func(*roster.Move) bool, target trajectory, weigh func(option) int) bool {
+	const weightScale = 3
 	var chosen *roster.Command
 	total := 0
 	useMotions := b.chance(b.skill.motion)
 	for i := range b.data.Commands {
 		c := &b.data.Commands[i]
-		if !b.available(c) || !b.preferred(c, useMotions) {
+		if !suits(&b.data.Moves[c.Move]) || !b.preferred(i, useMotions) || !b.available(c) {
 			continue
 		}
 		if weight := weigh(b.consider(c, target)); weight > 0 {
+			// A special's versions share one weight, or they would crowd out the normals.
+			weight = max(weightScale*weight/b.repertoire.versions[c.Move], 1)
 			total += weight
 			if b.random.IntN(total) < weight {
 				chosen = c
@@ -51,33 +61,32 @@ func (b *Bot) attempt(target trajectory, weigh func(option) int) bool {
 func (b *Bot) available(c *roster.Command) bool {
 	move := &b.data.Moves[c.Move]
 	switch {
+	case !b.willPay(move):
+		return false
 	case b.me.Action != fight.Perform && move.Entity == 0:
 		ready := c.Air == b.me.Airborne() && move.StartsFreely() && b.me.Affords(move)
 		return ready && (move.If == nil || b.allowed(c))
-	case b.match.Rules() >= 2:
+	case move.Entity != 0:
 		return b.allowed(c)
 	}
 	next := *b.me
 	next.Frame++
 	next.Presses = 0
-	return next.Allows(b.data, b.rules, c)
+	return next.Allows(b.data, b.rules, c) && (b.match.Rules() < 2 || b.allowed(c))
 }
 
 // preferred picks among the ways into one move: the motion, for its full damage, when the bot has
 // the skill and the charge for it, and otherwise the shortcut.
-func (b *Bot) preferred(c *roster.Command, useMotions bool) bool {
+func (b *Bot) preferred(index int, useMotions bool) bool {
 	ready := func(c *roster.Command) bool { return !c.Charge || b.controller.chargeLeft(c, &b.rules.Input) == 0 }
-	for i := range b.data.Commands {
-		other := &b.data.Commands[i]
-		if other.Move != c.Move || other.Air != c.Air || other.Shortcut() == c.Shortcut() {
-			continue
-		}
-		if c.Shortcut() {
-			return !useMotions || !ready(other)
-		}
+	switch c, twin := &b.data.Commands[index], b.repertoire.twins[index]; {
+	case twin == nil:
+		return true
+	case c.Shortcut():
+		return !useMotions || !ready(twin)
+	default:
 		return useMotions && ready(c)
 	}
-	return true
 }
 
 func (b *Bot) consider(c *roster.Command, target trajectory) option {
@@ -91,7 +100,7 @@ func (b *Bot) consider(c *roster.Command, target trajectory) option {
 	me.skip(lead)
 	target.skip(lead)
 	switch {
-	case me.landed:
+	case me.landed, laysTrap(b.data, o.move):
 		return o
 	case b.attacksIndirectly(o.move):
 		if hit, by := b.rehearse(c.Move, target); by != nil {
@@ -122,7 +131,7 @@ func damage(move *roster.Move) int {
 	if move.Throw != nil {
 		total += move.Throw.Damage
 	}
-	const most = 2000 // keeps a sum of squares within 32 bits
+	const most = 2000 // keeps a sum of weights within 32 bits
 	return int(min(total, most))
 }
 
@@ -160,14 +169,21 @@ func protectedAgainst(move *roster.Move, attack roster.Attacks) bool {
 	return false
 }
 
-func isTech(move *roster.Move) bool { return move.Throw != nil && move.Throw.Techable }
+func costly(move *roster.Move) bool { return move.Cost > 0 || len(move.Costs) > 0 }
 
-// juggles reports whether a move can hit an opponent who has been launched.
-func juggles(move *roster.Move) bool {
-	return len(move.Hits) > 0 && move.Hits[0].Juggle > 0 || len(move.Projectiles) > 0 && move.Projectiles[0].Juggle > 0
+func leaps(move *roster.Move) bool {
+	return slices.ContainsFunc(move.Motions, func(m roster.Motion) bool { return m.Velocity.Y > 0 })
 }
 
+func movesForward(move *roster.Move) bool {
+	return slices.ContainsFunc(move.Motions, func(m roster.Motion) bool { return m.Velocity.X > 0 })
+}
+
+func isTech(move *roster.Move) bool { return move.Throw != nil && move.Throw.Techable }
+
 func hitsOffTheGround(move *roster.Move) bool { return len(move.Hits) > 0 && move.Hits[0].OffTheGround }
+
+func anyOption(option) int { return 1 }
 
 // weightIf is a weight for the options that meet a condition.
 func weightIf(condition bool, weight int) int {

@@ -1,6 +1,8 @@
 package bot
 
 import (
+	"cmp"
+
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback/fixed"
@@ -20,6 +22,9 @@ type trajectory struct {
 	frame        int32
 	// landed is set once a fall has ended.
 	landed bool
+	// wall, unless 0, is the farthest that they can be from the middle of the stage. They stay still for frozenFrames.
+	wall         fixed.Num
+	frozenFrames int32
 }
 
 func newTrajectory(f *fight.Fighter, data *roster.Fighter) trajectory {
@@ -34,6 +39,10 @@ func newTrajectory(f *fight.Fighter, data *roster.Fighter) trajectory {
 func (m *trajectory) airborne() bool { return m.at.Y > 0 || m.velocity.Y > 0 }
 
 func (m *trajectory) step() {
+	if m.frozenFrames > 0 {
+		m.frozenFrames--
+		return
+	}
 	m.frame++
 	if !m.airborne() {
 		m.velocity = roster.Vec{}
@@ -50,7 +59,8 @@ func (m *trajectory) step() {
 	}
 	// The bound stands in for the walls, and keeps the wildest data from overflowing.
 	const farthest = 8000 * fixed.One
-	m.at.X = min(max(m.at.X+m.velocity.X, -farthest), farthest)
+	wall := cmp.Or(m.wall, farthest)
+	m.at.X = min(max(m.at.X+m.velocity.X, -wall), wall)
 	if m.airborne() {
 		m.at.Y = min(m.at.Y+m.velocity.Y, farthest)
 		m.velocity.Y -= m.gravity
@@ -88,6 +98,8 @@ type expectedHit struct {
 	guard      roster.Guard
 	throw      bool
 	projectile bool
+	// landed is set if the target's fall has ended by then.
+	landed bool
 }
 
 // reach follows the attacker's move to its first contact with the target, if it has one. Boxes
@@ -112,6 +124,7 @@ func reach(attacker, target trajectory, slack fixed.Num) (expectedHit, bool) {
 		}
 		if found, ok := attacker.touches(&target, slack); ok {
 			found.frames += in
+			found.landed = found.landed || target.landed
 			return found, true
 		}
 	}
@@ -155,7 +168,7 @@ func flight(projectile fight.Projectile, data *roster.Projectile, target traject
 	for in := range min(data.Life-projectile.Age, longest) {
 		if in >= unseen {
 			if target.hurtBy(data.Box.At(projectile.Position, projectile.Facing)) {
-				return expectedHit{frames: in - unseen, guard: data.Guard, projectile: true}, true
+				return expectedHit{frames: in - unseen, guard: data.Guard, projectile: true, landed: target.landed}, true
 			}
 			target.skip(1)
 		}
@@ -170,16 +183,21 @@ func flight(projectile fight.Projectile, data *roster.Projectile, target traject
 func (b *Bot) opponent() trajectory {
 	them := newTrajectory(b.them, b.theirData)
 	if b.them.Action == fight.Launched {
-		them.gravity = b.rules.Combat.Gravity
-		if reaction := b.them.Reacting(b.data); reaction != nil {
-			them.gravity = reaction.Gravity
-		}
+		them.gravity = b.fallingGravity(b.them)
 	}
 	them.skip(b.unseenFrames())
 	if them.landed {
 		them.body = &b.theirData.Bodies[roster.Standing]
 	}
 	return them
+}
+
+// fallingGravity is the pull on an opponent who has been launched.
+func (b *Bot) fallingGravity(them *fight.Fighter) fixed.Num {
+	if reaction := them.Reacting(b.data); reaction != nil {
+		return reaction.Gravity
+	}
+	return b.rules.Combat.Gravity
 }
 
 // unseenFrames is how far the opponent has moved on since the bot saw them.

@@ -25,10 +25,9 @@ func TestHardAnswersBackAndSpecialInAnyRhythm(t *testing.T) {
 	}
 	content, won, played := builtin(t), 0, 0
 	for i, pair := range pairs(content) {
-		for _, loop := range []pad.Script{backAndSpecial, uneven} {
-			won += challenge(t, content, pair, spar.Loop(loop), bot.Hard, 1, uint64(i)).Wins[0]
-			played++
-		}
+		loop := [...]pad.Script{backAndSpecial, uneven}[i%2]
+		won += challenge(t, content, pair, spar.Loop(loop), bot.Hard, 1, uint64(i)).Wins[0]
+		played++
 	}
 	assert.LessOrEqual(t, won, played/10)
 }

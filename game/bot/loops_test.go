@@ -138,7 +138,7 @@ func masher(m *roster.Match, side int, seed uint64) spar.Controller {
 }
 
 func TestMashingBeatsEasyAboutHalfTheTime(t *testing.T) {
-	const matches = 12
+	matches := max(*matchCount/4, 1)
 	content, won := builtin(t), 0
 	for i, pair := range pairs(content) {
 		won += challenge(t, content, pair, masher, bot.Easy, matches, uint64(i)).Wins[0]

@@ -51,6 +51,15 @@ func (b *Bot) rehearse(id roster.MoveID, target trajectory) (hit expectedHit, by
 	s := b.believed()
 	them := &s.Fighters[1-b.side]
 	them.Position.X, them.Position.Y = target.at.X, max(min(target.at.Y, b.rules.Arena.Ceiling), 0)
+	if b.data.Moves[id].Entity == 0 {
+		// An attack that is already under way must not be taken for this move's.
+		s.Fighters[b.side].Projectiles = [roster.MaxProjectiles]fight.Projectile{}
+		for slot, e := range s.Entities[b.side] {
+			if busy(b.data, e) {
+				s.Entities[b.side][slot] = fight.Entity{}
+			}
+		}
+	}
 	s.Start(b.match, b.side+1, id)
 	return b.firstContact(&s, b.side)
 }
@@ -71,16 +80,26 @@ func (b *Bot) firstContact(s *fight.State, side int) (hit expectedHit, by *roste
 			}
 			return hit, by
 		}
+		f, data := &s.Fighters[side], b.match.Fighters[side]
+		if f.Action != fight.Perform && !inFlight(f) && !anyBusy(data, &s.Entities[side]) {
+			break
+		}
 	}
 	return expectedHit{}, nil
 }
 
+// busy reports whether an entity is doing more than waiting.
+func busy(owner *roster.Fighter, e fight.Entity) bool {
+	return e.Kind != 0 && (e.Move != e.Data(owner).Idle || owner.Moves[e.Move].Active.First > 0)
+}
+
+func anyBusy(owner *roster.Fighter, entities *[roster.MaxEntities]fight.Entity) bool {
+	return slices.ContainsFunc(entities[:], func(e fight.Entity) bool { return busy(owner, e) })
+}
+
 // entityThreat returns the attack that the bot can see coming from one of the opponent's entities.
 func (b *Bot) entityThreat() (expectedHit, bool) {
-	active := func(e fight.Entity) bool {
-		return e.Kind != 0 && (e.Move != e.Data(b.theirData).Idle || b.theirData.Moves[e.Move].Active.First > 0)
-	}
-	if !slices.ContainsFunc(b.seen.Entities[1-b.side][:], active) {
+	if !anyBusy(b.theirData, &b.seen.Entities[1-b.side]) {
 		return expectedHit{}, false
 	}
 	s := b.believed()
@@ -92,26 +111,4 @@ func (b *Bot) entityThreat() (expectedHit, bool) {
 	}
 	hit, by := b.firstContact(&s, 1-b.side)
 	return hit, by != nil
-}
-
-// escape makes a move that the data allows out of a stun or a fall, such as a burst or an air recovery, and
-// reports whether it did. One with a cost is kept for a long combo, or now and then for pressure.
-func (b *Bot) escape() bool {
-	const longCombo, thinkFrames = 4, 6
-	if b.match.Rules() < 2 || b.calls%thinkFrames != 0 || !b.sharedChance(b.skill.guard) {
-		return false
-	}
-	for i := range b.data.Commands {
-		c := &b.data.Commands[i]
-		move := &b.data.Moves[c.Move]
-		if !move.From.Has(uint8(b.me.Action), b.me.Reaction) || !b.allowed(c) {
-			continue
-		}
-		costly := move.Cost > 0 || len(move.Costs) > 0
-		if b.me.Combo >= longCombo || !costly && b.me.Action != fight.Blockstun || b.chance(4) {
-			b.controller.enter(c, &b.rules.Input)
-			return true
-		}
-	}
-	return false
 }

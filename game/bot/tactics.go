@@ -19,13 +19,11 @@ func (b *Bot) distance(them trajectory) fixed.Num { return (them.at.X - b.me.Pos
 func (b *Bot) react() bool {
 	them := b.opponent()
 	if b.them.Action == fight.Launched {
-		return them.airborne() && b.sharedChance(b.skill.combo) && b.attempt(them, func(o option) int {
-			return weightIf(o.connects && b.them.Juggle <= 1 && juggles(o.attack) && o.hit.frames < 12, hitWeight(o.attack))
-		})
+		return false
 	}
-	if b.them.Action == fight.KnockedDown && b.match.Rules() >= 2 && b.sharedChance(b.skill.combo) && b.attempt(them, func(o option) int {
+	if b.them.Action == fight.KnockedDown && b.match.Rules() >= 2 && b.sharedChance(b.skill.combo) && b.attemptAmong(hitsOffTheGround, them, func(o option) int {
 		left := b.them.Duration - b.them.Frame - b.unseenFrames()
-		return weightIf(o.connects && hitsOffTheGround(o.attack) && o.hit.frames <= left, hitWeight(o.attack))
+		return weightIf(o.connects && o.hit.frames <= left, hitWeight(o.attack))
 	}) {
 		return true
 	}
@@ -54,10 +52,20 @@ func (b *Bot) opening(them trajectory) int32 {
 		return 0
 	case them.landed:
 		return b.them.Performing(b.theirData).Landing / 2
-	case them.airborne() || them.frame <= them.move.Active.Last:
+	case them.airborne() || them.frame <= them.move.Active.Last || invincibleFrames(them.move, them.frame) > 0:
 		return 0
 	}
 	return left
+}
+
+// invincibleFrames is how much longer a move, which is on the given frame, cannot be struck.
+func invincibleFrames(move *roster.Move, frame int32) int32 {
+	for _, window := range move.Invincible {
+		if window.On.Has(frame) && window.Against&roster.GroundStrikes != 0 {
+			return window.On.Last - frame + 1
+		}
+	}
+	return 0
 }
 
 func (b *Bot) antiAir(them trajectory) bool {
@@ -130,37 +138,38 @@ func (b *Bot) defend() {
 		b.distance(them) > closeRange || b.opening(them) > 2*lastMoment {
 		return
 	}
-	reversal := func(o option) int { return weightIf(protectedAgainst(o.move, roster.GroundStrikes), 1) }
-	if reversed := b.chance(15) && b.attempt(them, reversal); !reversed && direction == downBack && b.chance(b.skill.guard) {
+	reversal := func(move *roster.Move) bool { return protectedAgainst(move, roster.GroundStrikes) }
+	if reversed := b.chance(15) && b.attemptAmong(reversal, them, anyOption); !reversed && direction == downBack && b.chance(b.skill.guard) {
 		b.controller.wait(downBack, lastMoment)
 		b.guard(them, int32(b.frames(8, 16)))
 	}
 }
 
-// followUp cancels a move that has connected.
-func (b *Bot) followUp() {
-	if b.followed || b.me.Outcome == roster.Whiffed {
-		return
+// followUp cancels a move that has just connected, and reports whether it did. It leaves a juggle to pursue.
+func (b *Bot) followUp() bool {
+	if b.followed || b.me.Outcome == roster.Whiffed || b.them.Action == fight.Launched {
+		return false
 	}
 	b.followed = true
 	b.turnLost = b.me.Outcome == roster.Blocked
 	if !b.chance(b.skill.combo) {
-		return
+		b.pursuit = leaving
+		return false
 	}
 	// Hitstop is too short to tell a hit from a block, unless the combo began earlier.
 	sure := b.me.Outcome == roster.Landed && (b.punishing || b.them.Action == fight.Hitstun)
 	move := b.me.Performing(b.data)
 	gamble := b.chance(20)
 	if len(move.Hits) == 0 {
-		return
+		return false
 	}
 	them := b.opponent()
 	them.move = nil
 	them.at.X += fixed.Num(b.me.Toward) * fixed.FromInt(int(move.Hits[0].Pushback))
-	b.attempt(them, func(o option) int {
+	return b.attempt(them, func(o option) int {
 		lead := b.controller.entryFrames(o.command, &b.rules.Input)
 		combos := o.connects && !o.hit.throw && lead <= b.me.Hitstop && o.hit.frames-lead <= move.Hits[0].Hitstun
-		return weightIf(combos && (sure || gamble || !unsafeOnBlock(o.move) && o.move.Cost == 0), hitWeight(o.attack))
+		return weightIf(combos && (sure || gamble || !unsafeOnBlock(o.move) && !costly(o.move)), hitWeight(o.attack))
 	})
 }
 
@@ -171,17 +180,18 @@ func (b *Bot) attackFromAir() {
 		// The data may have a way to block in the air.
 		b.controller.hold(back, 0)
 	}
-	if b.me.Velocity.Y > 0 && !them.airborne() || !b.chance(b.skill.combo/3) {
+	rising := b.me.Velocity.Y > 0 && !them.airborne()
+	if rising && b.sharedRoll%3 != 0 || !b.chance(b.skill.combo/3) {
 		return
 	}
 	b.punishing = false
 	b.attempt(them, func(o option) int {
 		if o.attack.Active.First == 0 {
-			return weightIf(b.chance(10), 100)
+			return weightIf(b.chance(10) && (movesForward(o.move) == (b.distance(them) > pokeRange) || b.chance(20)), 100)
 		}
 		// An attack that lands late in the jump leaves time for a combo.
 		deep := o.hit.frames <= o.move.Active.First+2
-		return weightIf(o.connects && (deep && o.move.Kind == roster.Normal || b.sharedRoll%6 == 0), damage(o.attack)+1)
+		return weightIf(o.connects && (deep && !rising && o.move.Kind == roster.Normal || o.move.Kind != roster.Normal && b.sharedRoll%3 == 0), damage(o.attack)+1)
 	})
 }
 
@@ -195,10 +205,10 @@ func (b *Bot) playNeutral() {
 		return
 	}
 	if b.chance(b.skill.mash) {
-		b.attempt(them, func(option) int { return 1 })
+		b.attempt(them, anyOption)
 		return
 	}
-	if b.them.Action >= fight.Launched && b.closeIn(distance) {
+	if b.closeIn(them) || b.avoidTrap(them) || distance > pokeRange && b.chance(25) && b.setUp(them, roster.MaxFrames) {
 		return
 	}
 	if b.guessesBlock(distance) {
@@ -209,8 +219,13 @@ func (b *Bot) playNeutral() {
 		b.controller.hold(downBack, b.frames(0, b.skill.pauseFrames))
 		return
 	}
+	b.moveAbout(distance)
+}
+
+func (b *Bot) moveAbout(distance fixed.Num) {
+	jumpPercent := 13 + 4*min(b.repertoire.airMovements, 2)
 	switch roll := b.random.IntN(100); {
-	case roll < 13 && distance < jumpRange && distance > closeRange:
+	case roll < jumpPercent && distance < jumpRange && distance > closeRange:
 		b.controller.wait(upForward, 2)
 	case roll == 13:
 		b.controller.wait(up, 2)
@@ -245,26 +260,40 @@ func (b *Bot) guard(them trajectory, frames int32) {
 	b.controller.hold(downBack, int(frames))
 	if b.distance(them) < closeRange && b.chance(b.skill.tech) {
 		b.controller.wait(downBack, min(frames, b.rules.Throw.TechWindow))
-		b.attempt(them, func(o option) int { return weightIf(isTech(o.move), 1) })
+		b.attemptAmong(isTech, them, anyOption)
 	}
 }
 
 // closeIn uses the time that the opponent is down, and reports whether they still are.
-func (b *Bot) closeIn(distance fixed.Num) bool {
+func (b *Bot) closeIn(them trajectory) bool {
 	const meaty = 6
-	left := b.them.Duration - b.them.Frame - b.unseenFrames()
-	if b.them.Action == fight.KnockedDown {
-		left += b.rules.Combat.Rise
-	}
-	if b.them.Duration > 0 && left <= meaty {
+	left := b.downFrames(them)
+	switch {
+	case left <= meaty:
 		return false
-	}
-	if distance > closeRange*2/3 {
+	case b.sharedRoll%3 != 0 && b.setUp(them, left+meaty):
+	case b.distance(them) > closeRange*2/3:
 		b.controller.hold(forward, 1)
-	} else {
+	default:
 		b.controller.hold(downBack, 1)
 	}
 	return true
+}
+
+// downFrames is about how long it is until an opponent who was knocked down can be attacked.
+func (b *Bot) downFrames(them trajectory) int32 {
+	left := b.them.Duration - b.them.Frame - b.unseenFrames()
+	switch {
+	case b.them.Action == fight.Perform && them.move != nil && them.move.From.Has(uint8(fight.KnockedDown), 0):
+		return invincibleFrames(them.move, them.frame)
+	case b.them.Action < fight.Launched:
+		return 0
+	case b.them.Duration == 0:
+		return b.rules.Combat.Rise + b.rules.Combat.Knockdown/2
+	case b.them.Action == fight.KnockedDown:
+		return left + b.rules.Combat.Rise
+	}
+	return left
 }
 
 // guessWeight weighs a move as a guess, with nothing known about what the opponent will do.
@@ -273,13 +302,16 @@ func (b *Bot) guessWeight(o option, distance fixed.Num) int {
 	switch move := o.move; {
 	case o.command.Charge && b.controller.chargeLeft(o.command, &b.rules.Input) > 0:
 		return weightIf(o.connects && b.chance(10), 2)
+	case o.attack.Active.First == 0 && leaps(move):
+		return weightIf(distance > closeRange && distance < jumpRange && b.chance(40), 12)
 	case o.attack.Active.First == 0:
-		return weightIf(b.chance(12) && (len(move.Counters) == 0 || distance < 2*closeRange), 6)
+		useful := len(move.Counters) == 0 || distance < 2*closeRange
+		return weightIf(useful && b.chance(12) && (!costly(move) || b.chance(25)), 6)
 	case !o.connects:
 		return 0
 	case o.hit.throw:
 		return 30
-	case move.Cost > 0 || len(move.Costs) > 0:
+	case costly(move):
 		return weightIf(b.chance(10), 10)
 	case o.hit.projectile:
 		return weightIf(distance > closeRange && b.chance(50), 12)

@@ -113,7 +113,7 @@ func TestTheReferenceNamesEveryKeyOfTheGoldenFiles(t *testing.T) {
 
 func TestCheckReportsBrokenArtWhichLeavesTheHashAlone(t *testing.T) {
 	dir := copyAssets(t)
-	editFile(t, filepath.Join(dir, "fighters", "ash", "art.toml"), "format = 1", "format = 1\nnonsense = 2")
+	editFile(t, filepath.Join(dir, "fighters", "ash", "art.toml"), "format = 2", "format = 2\nnonsense = 2")
 	result := checkAsJSON(t, 1, dir)
 	require.Len(t, result.ArtProblems, 1)
 	assert.Contains(t, result.ArtProblems[0], filepath.Join(dir, "fighters")+"/ash/art.toml:")

@@ -69,7 +69,7 @@ func TestAMechanicThatIsSwitchedOffIsWarnedOfEvenBesideMistakes(t *testing.T) {
 	require.NoError(t, os.WriteFile(poison, []byte("format = 2\nvariable.poison.max = 9"), 0o600))
 	want := []roster.Problem{{File: poison, Message: `this mechanic is switched off; add "poison" to mechanics in system.toml`}}
 	assert.Equal(t, want, checkAsJSON(t, 0, dir).Warnings)
-	editFile(t, filepath.Join(dir, "fighters", "kite", "fighter.toml"), "format = 1", "format = 2\nrule.do = 'poison = 1'")
+	editFile(t, filepath.Join(dir, "fighters", "kite", "fighter.toml"), "format = 2", "format = 2\nrule.do = 'poison = 1'")
 	assert.Equal(t, want, checkAsJSON(t, 1, dir).Warnings)
 }
 
