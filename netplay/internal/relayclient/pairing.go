@@ -75,11 +75,7 @@ func (m *machine) emit(kind EventKind) {
 // pair follows a change in the room's pairing.
 func (m *machine) pair(room *wire.Room) {
 	player := wire.PlayerOf(room.Side)
-	if player == rollback.NoPlayer { // in a lounge, our turn is over
-		m.unpair()
-		return
-	}
-	if room.Pairing == 0 {
+	if room.Pairing == 0 || player == rollback.NoPlayer {
 		m.emit(OpponentLeft) // the pairing stays, since a match that has gone direct plays on
 		return
 	}

@@ -72,7 +72,7 @@ func (m *machine) replaceMembership(next membership) {
 }
 
 func (m *machine) handleRoom(room *wire.Room) {
-	if known := m.membership.room; known == nil || known.Pairing != room.Pairing || room.Side == 0 {
+	if known := m.membership.room; known == nil || known.Pairing != room.Pairing {
 		m.pair(room)
 	}
 	member := &m.membership
