@@ -166,3 +166,9 @@ func TestThePasswordCoversPagesTheAPIReplaysAndTheBrowserGame(t *testing.T) {
 		assert.NotContains(t, w.ask(visitor, http.MethodGet, site+"/static/..%2fapi/matches", "").body, "Mika")
 	})
 }
+
+func TestAPrivateRelayWithNoBrowserGameSaysSoWithoutThePassword(t *testing.T) {
+	inBubble(t, relay.Config{Password: secret}, func(t *testing.T, w *internet) {
+		assert.Equal(t, http.StatusNotFound, w.ask(visitor, http.MethodHead, "http://"+relayAddress+"/play/", "").status)
+	})
+}

@@ -21,8 +21,9 @@ const (
 )
 
 // siteHandler serves all that a private relay's password covers.
-func (s *Server) siteHandler() http.Handler {
-	config := site.Config{Log: s.config.Log, Playable: s.config.Play != nil}
+func (s *Server) siteHandler(listening net.Addr) http.Handler {
+	_, port, _ := net.SplitHostPort(listening.String()) // without one, the home page gives its own address alone
+	config := site.Config{Log: s.config.Log, Playable: s.config.Play != nil, Private: s.password != nil, Port: port}
 	routes := http.NewServeMux()
 	if s.config.Play != nil {
 		routes.Handle("GET /play/", http.StripPrefix("/play", s.config.Play))
@@ -33,7 +34,12 @@ func (s *Server) siteHandler() http.Handler {
 	if s.password == nil {
 		return routes
 	}
-	return site.Private(s.password, config, routes)
+	private := http.NewServeMux()
+	private.Handle("/", site.Private(s.password, config, routes))
+	if s.config.Play == nil { // a game asks without the password, to learn whether it can invite by link
+		private.Handle("/play/", http.NotFoundHandler())
+	}
+	return private
 }
 
 func (s *Server) serveWeb(tcp net.Listener) {
@@ -44,7 +50,7 @@ func (s *Server) serveWeb(tcp net.Listener) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /healthz", s.serveHealth)
 	routes.HandleFunc("GET "+wire.SocketPath, s.serveWebSocket) // the password is in the handshake that it carries
-	routes.Handle("/", s.siteHandler())
+	routes.Handle("/", s.siteHandler(tcp.Addr()))
 	s.web = &http.Server{
 		Handler: proxies.Unproxy(routes), ConnContext: webconn.WithConn, MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout: requestTime, WriteTimeout: requestTime, IdleTimeout: requestTime,

@@ -88,6 +88,8 @@ type Options struct {
 	Version string
 	// Link, unless empty, is an invitation or a link to a match, which Play opens at the start.
 	Link string
+	// Password, unless empty, is the one that Play tries first at a private relay. The player is asked otherwise.
+	Password string
 	// Packs, unless nil, is what the content of Play was composed from. The player can then change it.
 	Packs *pack.Library
 }

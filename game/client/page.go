@@ -4,6 +4,8 @@ package client
 
 import (
 	"io/fs"
+	"os/exec"
+	"runtime"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -16,6 +18,21 @@ import (
 func page() *menu.Page { return nil }
 
 func browser() *menu.Browser { return nil }
+
+func openLink(link string) error {
+	command := exec.Command("xdg-open", link)
+	switch runtime.GOOS {
+	case "darwin":
+		command = exec.Command("open", link)
+	case "windows":
+		command = exec.Command("rundll32", "url.dll,FileProtocolHandler", link)
+	}
+	if err := command.Start(); err != nil {
+		return err
+	}
+	go command.Wait() //nolint:errcheck // it may last as long as the browser, which shows its own errors
+	return nil
+}
 
 // givenReplays returns a source of the files that are dropped on the window.
 func givenReplays() func() []menu.GivenReplay {

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"errors"
 	"net/url"
 	"strings"
 	"syscall/js"
@@ -31,6 +32,13 @@ func browser() *menu.Browser {
 		ChooseReplays: chooseReplays, SaveFile: saveFile,
 		FullScreen: func() bool { return js.Global().Get("document").Get("fullscreenElement").Truthy() },
 	}
+}
+
+func openLink(link string) error {
+	if js.Global().Call("open", link, "_blank").IsNull() {
+		return errors.New("the browser has blocked a new tab")
+	}
+	return nil
 }
 
 func page() *menu.Page {

@@ -42,7 +42,10 @@ func Play(ctx context.Context, options Options, content *roster.Roster) error {
 	game := menu.New(menu.Config{
 		Roster: content, Art: library, Profile: options.Profile, Mixer: mixer, SetMode: mode.set, Now: time.Now, Log: options.log,
 		Assets: options.Assets, Packs: options.Packs, Text: textfield.NewSystem(), Browser: browser(), GivenReplays: givenReplays(), Link: link,
-		Online: menu.Online{Options: netplay.Options{Version: options.Version}, Page: page(), SearchLAN: func() menu.LANSearch { return online.SearchLAN() }},
+		Online: menu.Online{
+			Options: netplay.Options{Version: options.Version}, Relay: netplay.RelayConfig{Password: options.Password},
+			Page: page(), SearchLAN: func() menu.LANSearch { return online.SearchLAN() }, OpenLink: openLink,
+		},
 	})
 	mode.apply()
 	err = options.open(ctx, 1, newMenus(ctx, game, mode), mixer)

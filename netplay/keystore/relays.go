@@ -28,7 +28,9 @@ type relaysFile struct {
 	Version int                 `toml:"version"`
 	Keys    map[string]string   `toml:"keys"`
 	Others  map[string][]string `toml:"others,omitempty"`
-	path    string
+	// Passwords are those of private relays, under the same spelling as their keys.
+	Passwords map[string]string `toml:"passwords,omitempty"`
+	path      string
 }
 
 func normaliseAddress(address string) string { return strings.ToLower(strings.TrimSpace(address)) }
@@ -43,7 +45,7 @@ func byNormalAddress[V string | []string](table map[string]V) map[string]V {
 }
 
 func (d Dir) readRelays() (relaysFile, error) {
-	file := relaysFile{path: d.Relays(), Version: relaysVersion, Keys: map[string]string{}, Others: map[string][]string{}}
+	file := relaysFile{path: d.Relays(), Version: relaysVersion, Keys: map[string]string{}, Others: map[string][]string{}, Passwords: map[string]string{}}
 	data, err := os.ReadFile(d.Relays())
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, nil
@@ -64,6 +66,7 @@ func (d Dir) readRelays() (relaysFile, error) {
 	}
 	file.Keys = byNormalAddress(file.Keys)
 	file.Others = byNormalAddress(file.Others)
+	file.Passwords = byNormalAddress(file.Passwords)
 	return file, nil
 }
 
@@ -116,10 +119,12 @@ func (f *relaysFile) key(address string) (key [32]byte, err error) {
 
 func (f *relaysFile) forget(address string) {
 	delete(f.Others, normaliseAddress(address))
+	delete(f.Passwords, normaliseAddress(address))
 	for known := range f.Keys {
 		if sameRelay(known, address) {
 			delete(f.Keys, known)
 			delete(f.Others, known)
+			delete(f.Passwords, known)
 		}
 	}
 }
@@ -139,6 +144,21 @@ func (d Dir) RelayKey(address string) (key [32]byte, err error) {
 		return key, err
 	}
 	return file.key(address)
+}
+
+// password is empty unless the relay's key is pinned, so that no other key is sent a proof of it.
+func (f *relaysFile) password(address string) string {
+	address = f.pinnedAs(address)
+	if _, pinned := f.Keys[address]; !pinned {
+		return ""
+	}
+	return f.Passwords[address]
+}
+
+// RelayPassword returns the password with which a relay last let us in, if any.
+func (d Dir) RelayPassword(address string) (string, error) {
+	file, err := d.readRelays()
+	return file.password(address), err
 }
 
 // OtherRelays returns the other addresses that a relay's service was last known to have.

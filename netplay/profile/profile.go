@@ -76,6 +76,7 @@ func (p *Profile) Guest() bool { return p.locked == nil || p.locked.Guest }
 //
 // The first connection to an address pins the relay's key, and later ones demand it: another key gives
 // netplay.ErrKeyChanged, with advice for the player. The addresses of the other relays of a service are remembered too.
+// So is a config.Password that lets us in, and later calls need not give it.
 // If config.Key is set, as for a relay whose key comes with the game, Dial demands that one, and leaves the pins alone.
 //
 // A profile has one journal, so keep one connection at a time.

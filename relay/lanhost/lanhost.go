@@ -37,8 +37,9 @@ type Config struct {
 	// Listen is the address for both UDP and TCP. By default it is port 7777 on every network of the machine, or a free
 	// port if that one is taken.
 	Listen string
-	// Log is as in relay.Config.
-	Log *slog.Logger
+	// Password and Log are as in relay.Config.
+	Password string
+	Log      *slog.Logger
 }
 
 // Host is a running relay. Its methods may be called from any goroutine.
@@ -64,7 +65,7 @@ func Start(config Config) (*Host, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot host a relay: %w", err), folder.Close())
 	}
-	server, err := relay.Start(relay.Config{Key: folder.Key, Games: []relay.Game{config.Game}, Log: config.Log}, udp, tcp)
+	server, err := relay.Start(relay.Config{Key: folder.Key, Games: []relay.Game{config.Game}, Password: config.Password, Log: config.Log}, udp, tcp)
 	if err != nil {
 		return nil, errors.Join(err, udp.Close(), tcp.Close(), folder.Close())
 	}

@@ -73,6 +73,7 @@ func (c *client) playOnline(ctx context.Context, command playCommand, known netp
 		return err
 	}
 	defer player.Close() //nolint:errcheck // nothing is left to write
+	known.Password = command.Password
 	if command.Net != "" {
 		simulateLink(command.link, &c.options, &known)
 	}
@@ -111,7 +112,7 @@ func (c *client) host(ctx context.Context, command hostCommand) error {
 	if err != nil {
 		return err
 	}
-	host, err := lanhost.Start(lanhost.Config{Dir: player.Dir(), Game: refereed, Listen: command.Listen, Hidden: true})
+	host, err := lanhost.Start(lanhost.Config{Dir: player.Dir(), Game: refereed, Listen: command.Listen, Password: command.Password, Hidden: true})
 	if err := errors.Join(err, player.Close()); err != nil {
 		return err
 	}

@@ -62,8 +62,9 @@ func (f *flags) Validate() error {
 }
 
 type roomFlags struct {
-	Room    string `placeholder:"CODE" help:"The room to make or enter. Without it, the relay makes up a code."`
-	Profile string `placeholder:"DIR" help:"The folder with your key and the relays' keys."`
+	Room     string `placeholder:"CODE" help:"The room to make or enter. Without it, the relay makes up a code."`
+	Profile  string `placeholder:"DIR" help:"The folder with your key and the relays' keys."`
+	Password string `placeholder:"TEXT" help:"A private relay's password. With host, your friends then need it."`
 }
 
 type playCommand struct {

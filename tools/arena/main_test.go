@@ -73,6 +73,14 @@ func TestProcessesThatDropInAgreeWithTheStarterAndTheReferee(t *testing.T) {
 	}
 }
 
+func TestAPrivateHostLetsInOnlyThoseWithThePassword(t *testing.T) {
+	t.Parallel()
+	host := arena(t, "host", "--listen", "127.0.0.1:0", "--profile", t.TempDir(), "--headless", "--room", "nebula", "--password", "sesame")
+	relay := &processtest.Relay{Address: host.AwaitLog(`Hosting at (\S+)\nIn room`)[0]}
+	play(t, relay, "--headless").AwaitLog("needs a password")
+	play(t, relay, "--headless", "--password", "sesame").AwaitLog("In room")
+}
+
 func TestAHostRefereesItsOwnRun(t *testing.T) {
 	t.Parallel()
 	host := arena(t, "host", "--listen", "127.0.0.1:0", "--profile", t.TempDir(), "--headless", "--frames", "30", "--json")

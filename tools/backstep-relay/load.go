@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/tools/internal/content"
 	"github.com/backstep/backstep/tools/internal/load"
@@ -28,6 +29,7 @@ func runLoad(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 type loadCommand struct {
 	Relay    string        `required:"" placeholder:"ADDR" help:"The relay to load. It must be your own."`
+	Password string        `placeholder:"TEXT" help:"Its password, if it is private."`
 	Matches  int           `default:"50" placeholder:"N" help:"Matches at once (default 50)."`
 	Duration time.Duration `default:"30s" placeholder:"TIME" help:"The most that each pair plays for (default 30s)."`
 	Arrivals int           `placeholder:"N" help:"Further pairs that connect in each second, play for a second and leave."`
@@ -54,6 +56,10 @@ func (c *loadCommand) Run(env *cli.Env) error {
 	if c.Arrivals < 0 || c.Arrivals > load.MaxArrivals {
 		return cli.Usage(fmt.Errorf("--arrivals is 0 to %d", load.MaxArrivals))
 	}
+	password, err := wire.NewPasswordKey(c.Password)
+	if err != nil {
+		return cli.Usage(err)
+	}
 	packs, err := content.OpenPacks(c.Pack, "")
 	if err != nil {
 		return cli.Usage(err)
@@ -63,7 +69,7 @@ func (c *loadCommand) Run(env *cli.Env) error {
 		return err
 	}
 	env.Logf("playing %d matches at once for up to %v", c.Matches, c.Duration)
-	result, err := load.Run(env.Context, load.Config{Address: c.Relay, Content: played, Matches: c.Matches, Duration: c.Duration, Arrivals: c.Arrivals})
+	result, err := load.Run(env.Context, load.Config{Address: c.Relay, Password: password, Content: played, Matches: c.Matches, Duration: c.Duration, Arrivals: c.Arrivals})
 	if result.Sent == 0 && err != nil {
 		return err
 	}

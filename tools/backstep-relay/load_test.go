@@ -16,9 +16,10 @@ import (
 )
 
 func TestLoadPlaysMatchesThatTheRefereeFindsValid(t *testing.T) {
+	t.Setenv("BACKSTEP_PASSWORD", "sesame")
 	server := serve(t, t.TempDir())
 	var out bytes.Buffer
-	line := []string{"load", "--relay", server.listen, "--matches", "3", "--duration", "2s", "--arrivals", "2", "--json"}
+	line := []string{"load", "--relay", server.listen, "--matches", "3", "--duration", "2s", "--arrivals", "2", "--password", "sesame", "--json"}
 	require.Zero(t, program().Run(t.Context(), line, &out, io.Discard), out.String())
 	var result load.Result
 	require.NoError(t, json.Unmarshal(out.Bytes(), &result))

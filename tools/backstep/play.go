@@ -82,7 +82,7 @@ func (c *playCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	return runMatch(env, runner.Play(config), c.Headless, window)
+	return c.advise(runMatch(env, runner.Play(config), c.Headless, window))
 }
 
 func runMatch(env *cli.Env, match runner.Runner, headless bool, window client.Options) error {

@@ -14,6 +14,19 @@ import (
 	"github.com/backstep/backstep/netplay/tournament"
 )
 
+// passwordFlag is in every command that dials a relay.
+type passwordFlag struct {
+	Password string `placeholder:"TEXT" help:"The password of a private relay. Your profile remembers it."`
+}
+
+// advise adds the flag's name to a private relay's refusal.
+func (f passwordFlag) advise(err error) error {
+	if errors.Is(err, netplay.ErrPassword) && f.Password == "" {
+		return fmt.Errorf("%w; give it with --password", err)
+	}
+	return err
+}
+
 // relayFlags are those of play that have to do with a relay.
 type relayFlags struct {
 	Room       string        `placeholder:"CODE" xor:"place" help:"Meet in this room of the relay; the first to enter makes it, and is side 1. The code \"new\" has the relay make one up."`
@@ -22,16 +35,17 @@ type relayFlags struct {
 	RelayOnly  bool          `help:"Never go direct, so that the opponent does not learn your address."`
 	MaxPing    time.Duration `placeholder:"TIME" help:"In the queue, the longest round trip through the relay to accept."`
 	Block      []string      `placeholder:"KEY" help:"In the queue, never meet these players: the opponent_key of a result."`
+	passwordFlag
 }
 
 func (f *relayFlags) given() bool {
-	return f.Room != "" || f.Queue || f.Tournament != "" || f.RelayOnly || f.MaxPing != 0 || len(f.Block) > 0
+	return f.Room != "" || f.Queue || f.Tournament != "" || f.RelayOnly || f.MaxPing != 0 || len(f.Block) > 0 || f.Password != ""
 }
 
 // configureRelay sets the mode and what goes with it. With neither a room nor --queue, there must be
 // a match to rejoin. The config has the code of any invitation, which both flags override.
 func (f *relayFlags) configureRelay(config *online.Config) error {
-	config.Relay = netplay.RelayConfig{RelayOnly: f.RelayOnly, Journal: config.Profile.Journal()}
+	config.Relay = netplay.RelayConfig{Password: f.Password, RelayOnly: f.RelayOnly, Journal: config.Profile.Journal()}
 	_, journalErr := os.Stat(config.Relay.Journal)
 	noRoom := f.Room == "" && config.Code == ""
 	var err error

@@ -13,6 +13,7 @@ import (
 type titleCommand struct {
 	Link    string `arg:"" optional:"" help:"An invitation, or a link to a match, to open at once."`
 	Profile string `placeholder:"DIR" help:"The folder for your settings and replays. Default: in your config folder."`
+	passwordFlag
 	contentFlags
 }
 
@@ -46,6 +47,7 @@ func (c *titleCommand) Run(env *cli.Env) error {
 	options.Log = func(line string) { env.Logf("%s", line) }
 	options.Version = cli.Version()
 	options.Link = c.Link
+	options.Password = c.Password
 	options.Packs = c.library
 	if err := client.Play(env.Context, options, content); err != nil {
 		return err

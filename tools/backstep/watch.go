@@ -19,6 +19,7 @@ type watchCommand struct {
 	Net      linkFlag `placeholder:"LINK" help:"Make what this process sends worse, with half of rtt."`
 	Name     string   `placeholder:"NAME" help:"Your name, as the room sees it."`
 	Profile  string   `placeholder:"DIR" help:"The folder in which relays' keys are kept. Default: in your config folder."`
+	passwordFlag
 	contentFlags
 	Record string `placeholder:"FILE" help:"Write the replay here."`
 }
@@ -44,7 +45,7 @@ func (c *watchCommand) Run(env *cli.Env) error {
 	if config.MatchID != "" && errors.Is(err, netplay.ErrNoRoom) {
 		return fmt.Errorf("%w; backstep LINK plays a finished match's replay", err)
 	}
-	return err
+	return c.advise(err)
 }
 
 // place reads --relay and --room, which overrides the room or match of a link in --relay.
@@ -82,6 +83,7 @@ func (c *watchCommand) checkFlags(env *cli.Env) (config online.Config, err error
 	}
 	// The key is a throwaway one: the profile's own would push its player off the relay.
 	config = online.Config{Address: place.Relay, Code: place.Code, MatchID: place.MatchID, Options: netOptions(c.Name, 0), Log: func(line string) { env.Logf("%s", line) }}
+	config.Relay.Password = c.Password
 	config.Options.ListenPacket = shapedSocket(c.Net, 1)
 	if config.Profile, err = profile.Locate(c.Profile); err != nil {
 		return config, err

@@ -39,6 +39,7 @@ type sideJSON struct {
 	Key       string   `json:"key"`
 	Name      string   `json:"name"`
 	Character string   `json:"character"`
+	Rounds    *uint8   `json:"rounds,omitempty"`
 	Rating    *float64 `json:"rating,omitempty"`
 	Change    *float64 `json:"rating_change,omitempty"`
 }
@@ -76,6 +77,9 @@ func describeMatch(m *store.Record) matchJSON {
 		side := sideJSON{Key: hex.EncodeToString(player.Key[:]), Name: player.Name, Character: player.Character}
 		if player.Forgotten() {
 			side.Key = ""
+		}
+		if hasScore(*m) {
+			side.Rounds = new(m.Rounds[i])
 		}
 		if m.Rated {
 			side.Rating, side.Change = new(hundredths(m.Rating[i])), new(hundredths(m.Change[i]))

@@ -18,6 +18,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/backstep/backstep/relay/internal/password"
 )
 
 var screenshots = flag.String("screenshots", "", "a folder for a picture of each page")
@@ -45,6 +47,15 @@ func evaluate[T any](ctx context.Context, t *testing.T, script string) T {
 	return value
 }
 
+func photograph(ctx context.Context, t *testing.T, name string) {
+	t.Helper()
+	if *screenshots != "" {
+		picture, err := chromedp.Run(ctx, chromedp.FullScreenshot(100))
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o644))
+	}
+}
+
 func TestPagesInChromium(t *testing.T) {
 	server := httptest.NewServer(New(addGroups(t, season(t)), Config{Playable: true}))
 	defer server.Close()
@@ -68,13 +79,33 @@ func TestPagesInChromium(t *testing.T) {
 			assert.LessOrEqual(t, evaluate[int64](ctx, t, `document.documentElement.scrollWidth`), width, "%s scrolls sideways", path)
 			assert.Empty(t, evaluate[[]string](ctx, t, `performance.getEntriesByType("resource")
 				.filter(r => !r.name.startsWith(location.origin) || r.responseStatus != 200).map(r => r.name)`), path)
-			if *screenshots != "" {
-				picture, err := chromedp.Run(ctx, chromedp.FullScreenshot(100))
-				require.NoError(t, err)
-				require.NoError(t, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%d-%02d.png", width, i)), picture, 0o644))
-			}
+			photograph(ctx, t, fmt.Sprintf("%d-%02d", width, i))
 		}
 	}
+
+	for _, path := range []string{"/players/" + keyText(10), "/matches/" + id(301)} { // still at a phone's width
+		visit(path)
+		assert.Contains(t, texts("h1 .name"), names()[10])
+		assert.Empty(t, evaluate[[]string](ctx, t, `[...document.querySelectorAll(".name")]
+			.filter(e => e.scrollWidth > e.clientWidth || e.scrollHeight > e.clientHeight + 4).map(e => e.textContent)`), "%s cuts a name", path)
+	}
+
+	visit("/")
+	require.NoError(t, chromedp.Do(ctx, chromedp.SendKeys(chromedp.CSS(".search input"), "TOMAS")))
+	click(".search button")
+	click(".found a")
+	assert.Equal(t, []string{"Tomás"}, texts("h1"))
+
+	checker, err := password.New("open sesame", [32]byte{})
+	require.NoError(t, err)
+	private := httptest.NewServer(Private(checker, Config{}, server.Config.Handler))
+	defer private.Close()
+	link := private.URL + "/players?q=mika#room=DOJO"
+	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(link), chromedp.SendKeys(chromedp.CSS("#password"), "open sesame")))
+	photograph(ctx, t, "password")
+	click(".entry button")
+	assert.Equal(t, []string{"Mika"}, texts(".found .name"))
+	assert.Equal(t, link, evaluate[string](ctx, t, `location.href`), "the password's form keeps all of a link")
 
 	visit("/")
 	click(`nav a[href="/matches"]`)

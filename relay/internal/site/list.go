@@ -33,6 +33,18 @@ func (r matchRow) playerWith(key [32]byte) store.Player {
 	return store.Player{Key: key}
 }
 
+// rename gives a player their present name in the row, in place of the one that they had then.
+func (r matchRow) rename(player store.Player) {
+	if r.Match != nil {
+		r.Match.Players[sideOf(r.Match, player.Key)].Name = player.Name
+		return
+	}
+	// A key's later entries may be of others at the same machine, who have names of their own.
+	if at := slices.IndexFunc(r.Group.Players, func(p store.GroupPlayer) bool { return p.Key == player.Key }); at >= 0 {
+		r.Group.Players[at].Name = player.Name
+	}
+}
+
 // rowReader returns up to limit rows, newest first.
 type rowReader func(ctx context.Context, filter store.Filter, limit int) ([]matchRow, error)
 

@@ -2,9 +2,12 @@ package site
 
 import (
 	"bytes"
+	"net"
 	"net/http"
+	"net/url"
 
 	"github.com/backstep/backstep/relay/internal/store"
+	"github.com/backstep/backstep/relay/internal/webconn"
 )
 
 const (
@@ -29,9 +32,29 @@ func page[T any](s *site, name string, read func(*http.Request) (T, error)) answ
 type homePage struct {
 	Live, Recent matchList
 	Ladder       ladderList
+	Private      bool
+	// Address is the one to give a game. Fallback, if set, is for where that cannot be reached.
+	Address, Fallback string
+}
+
+// joinAddresses goes by the address that the visitor has used. If that is of a proxy or of the TLS port, it has no UDP.
+func (s *site) joinAddresses(r *http.Request) (address, fallback string) {
+	page := url.URL{Scheme: "http", Host: r.Host}
+	if webconn.Secure(r) {
+		page.Scheme = "https"
+	}
+	switch {
+	case page.Scheme == "http" && page.Port() != "":
+		return page.Host, ""
+	case s.config.Port == "":
+		return page.String(), ""
+	}
+	return net.JoinHostPort(page.Hostname(), s.config.Port), page.String()
 }
 
 func (s *site) home(r *http.Request) (home homePage, err error) {
+	home.Private = s.config.Private
+	home.Address, home.Fallback = s.joinAddresses(r)
 	if home.Live, err = readList(r.Context(), s.allRows, store.Filter{Live: true}, "", homeLive); err != nil {
 		return home, err
 	}
@@ -72,5 +95,8 @@ func (s *site) player(r *http.Request) (playerPage, error) {
 		return playerPage{}, err
 	}
 	list, err := readList(r.Context(), s.allRows, store.Filter{Player: &player.Key}, r.URL.Query().Get("after"), pageMatches)
+	for _, row := range list.Matches {
+		row.rename(player.Player)
+	}
 	return playerPage{player, list}, err
 }

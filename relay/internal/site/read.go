@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 
 const (
 	noMatch   = "There is no such match. The relay may have deleted it for its age."
-	noPlayer  = "No player with that key has played here."
+	noPlayer  = "No player with that key has played here. A player gets a page with their first match."
 	badCursor = "That is not a place in the list. Start again from the first page."
 )
 
@@ -111,13 +112,14 @@ func (s *site) readPlayer(r *http.Request) (player playerDetail, err error) {
 		}
 		player.Standings, player.Player = append(player.Standings, ranked{entry, rank}), store.Player{Key: key, Name: entry.Name}
 	}
-	latest, err := s.allRows(r.Context(), store.Filter{Player: &key}, 1)
-	switch {
-	case len(latest) > 0:
-		player.Player = latest[0].playerWith(key)
-	case len(entries) == 0 && err == nil:
-		err = orMissing(store.ErrNotFound, noPlayer)
+	if len(entries) > 0 { // the name is then the ladder's
+		return player, nil
 	}
+	latest, err := s.allRows(r.Context(), store.Filter{Player: &key}, 1)
+	if len(latest) == 0 {
+		return player, cmp.Or(err, orMissing(store.ErrNotFound, noPlayer))
+	}
+	player.Player = latest[0].playerWith(key)
 	return player, err
 }
 

@@ -1,8 +1,8 @@
-// Package site is a relay's web pages and its HTTP API. Both only read. It has no state that a request changes,
-// so requests run on any goroutine, and none involves the lobby.
+// Package site is a relay's web pages and its HTTP API. Both only read. Requests run on any goroutine, and none
+// involves the lobby.
 //
-// Nothing here may show an address or a room's code. A relay's name may be an address, so that is
-// left out too.
+// Nothing here may show a room's code, or any address but the one that the visitor has used. A relay's name may be
+// an address, so that is left out too.
 package site
 
 import (
@@ -39,6 +39,9 @@ type Config struct {
 	Log *slog.Logger
 	// Playable adds a link to /play/, and to each match's page one that watches it there.
 	Playable bool
+	// Private and Port, which is the one for UDP, are for the home page to say how to join.
+	Private bool
+	Port    string
 }
 
 type site struct {
@@ -46,6 +49,7 @@ type site struct {
 	config    Config
 	routes    *http.ServeMux
 	templates *template.Template
+	names     nameIndex
 
 	turns      chan struct{}
 	pace       *rate.Limiter
@@ -70,6 +74,8 @@ func newSite(db *store.Store, config Config) *site {
 		"/matches/{id}":            page(s, "match", s.match),
 		"/groups/{id}":             page(s, "group", s.group),
 		"/ladder":                  page(s, "ladder", s.ladder),
+		"/players":                 page(s, "search", s.search),
+		"/api/players":             api(s.apiSearch),
 		"/players/{key}":           page(s, "player", s.player),
 		"/tournaments":             page(s, "tournaments", s.tournaments),
 		"/tournaments/{id}":        page(s, "tournament", s.tournament),

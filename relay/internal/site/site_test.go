@@ -87,6 +87,7 @@ func season(t *testing.T) *store.Store {
 		if random.IntN(16) > 7+players[1]-players[0] {
 			match.Winner = 2
 		}
+		match.Rounds[match.Winner-1], match.Rounds[2-match.Winner] = 2, uint8(number%2)
 		finish(match)
 	}
 	hostile := sampleMatch(hostileMatch, 8, 9, now.Add(-50*time.Minute))
@@ -118,7 +119,7 @@ func getJSON[T any](tb testing.TB, handler http.Handler, path string) (value T) 
 }
 
 func pagePaths() []string {
-	paths := []string{"/", "/live", "/matches", "/ladder", "/ladder?game=" + url.QueryEscape("z"+markup), "/matches/" + id(1)}
+	paths := []string{"/", "/live", "/matches", "/ladder", "/ladder?game=" + url.QueryEscape("z"+markup), "/matches/" + id(1), "/players?q=i", "/players?q=" + url.QueryEscape(markup)}
 	for number := hostileMatch; number < lastMatch; number++ {
 		paths = append(paths, "/matches/"+id(number))
 	}
@@ -189,9 +190,7 @@ func TestASeason(t *testing.T) {
 			if i != 0 && i != 8 {
 				assert.LessOrEqual(t, player.Rating, ladder[i-1].Rating)
 			}
-			if i < 8 {
-				assert.Equal(t, i+1, getJSON[playerJSON](t, handler, "/api/players/"+player.Key).Standings[0].Rank)
-			}
+			assert.Equal(t, i+1, getJSON[playerJSON](t, handler, "/api/players/"+player.Key).Standings[0].Rank)
 		}
 	})
 

@@ -20,10 +20,11 @@ func helpers(config Config) template.FuncMap {
 		"playable": func() bool { return config.Playable },
 		"head":     func(title, section string, refresh bool) head { return head{title, section, refresh} },
 		"hex":      func(key [32]byte) string { return hex.EncodeToString(key[:]) },
-		"tag":      func(key [32]byte) string { return hex.EncodeToString(key[:3]) },
+		"tag":      func(key [32]byte) string { return hex.EncodeToString(key[:tagDigits/2]) },
 		"whole":    func(value float64) int { return int(math.Round(value)) },
 		"text":     legible, "name": displayName, "ago": ago, "length": length, "sides": sides,
 		"headline": headline, "ruling": ruling, "ratingText": ratingText, "emblem": emblemOf, "chart": chartOf,
+		"scored": hasScore, "drawn": isDraw,
 		"view": viewOf, "barWidth": func() int { return barWidth },
 	}
 }
@@ -43,7 +44,22 @@ func legible(text string) string {
 	}, text)
 }
 
-func displayName(name string) string { return cmp.Or(legible(strings.TrimSpace(name)), "Nameless") }
+// isVisible reports whether a character leaves a mark by itself.
+func isVisible(r rune) bool {
+	const blankBraille = '\u2800'
+	return unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) && r != blankBraille && !unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r)
+}
+
+func displayName(name string) string {
+	if !strings.ContainsFunc(name, isVisible) {
+		return "Nameless"
+	}
+	return legible(strings.TrimSpace(name))
+}
+
+func hasScore(match store.Record) bool { return match.Rounds != [2]uint8{} }
+
+func isDraw(match store.Record) bool { return match.Verdict == store.Valid && match.Winner == 0 }
 
 func ago(then time.Time) string {
 	switch since := time.Since(then); {

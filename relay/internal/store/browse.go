@@ -74,7 +74,7 @@ const (
 	// Within a tier the cursor is a range of the index. Across tiers SQLite would not see that.
 	ladderQuery = `SELECT ` + entryColumns + ` FROM standings WHERE game = $1 AND tier = $2 AND (rating, player) < ($3, $4)
 		AND ` + notBanned + ` ORDER BY rating DESC, player DESC LIMIT $5`
-	rankQuery = `SELECT count(*) FROM (SELECT 1 FROM standings WHERE game = $1 AND tier = 2 AND (rating, player) > ($2, $3)
+	rankQuery = `SELECT count(*) FROM (SELECT 1 FROM standings WHERE game = $1 AND tier = $5 AND (rating, player) > ($2, $3)
 		AND ` + notBanned + ` ORDER BY rating, player LIMIT $4) AS above`
 	entriesQuery = `SELECT ` + entryColumns + ` FROM standings WHERE player = $1 ORDER BY game LIMIT 32`
 )
@@ -94,17 +94,22 @@ func (s *Store) Ladder(ctx context.Context, game string, below LadderCursor, lim
 	return entries, nil
 }
 
-// Rank returns a player's place on the ladder, or 0 if they are provisional, banned or below MaxRank.
+// Rank returns a player's place on the ladder, or 0 if they are unrated, banned or below MaxRank.
 func (s *Store) Rank(ctx context.Context, entry Entry) (int, error) {
-	if entry.tier != tierSettled {
+	if entry.tier == 0 {
 		return 0, nil
 	}
 	banned, err := scanValue[int](s.reader(ctx).row(`SELECT count(*) FROM bans WHERE subject = $1 AND `+inForce, Subject{Key: entry.Key}.String()))
 	if err != nil || banned > 0 {
 		return 0, err
 	}
-	above, err := scanValue[int](s.reader(ctx).row(rankQuery, entry.Game, entry.Rating, entry.Key[:], MaxRank))
-	if err != nil || above == MaxRank {
+	above, err := scanValue[int](s.reader(ctx).row(rankQuery, entry.Game, entry.Rating, entry.Key[:], MaxRank, entry.tier))
+	if err == nil && entry.tier == tierProvisional {
+		var settled int
+		settled, err = scanValue[int](s.reader(ctx).row(rankQuery, entry.Game, -math.MaxFloat64, entry.Key[:], MaxRank, tierSettled))
+		above += settled
+	}
+	if err != nil || above >= MaxRank {
 		return 0, err
 	}
 	return above + 1, nil

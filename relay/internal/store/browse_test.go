@@ -28,7 +28,7 @@ func pageQueries(matches int) map[string]pageQuery {
 		"players": {groupPlayersQuery(2), []any{storetest.ID(8), storetest.ID(12)}, "(id=?)"},
 		"entries": {entriesQuery, []any{player[:]}, "(player=?)"},
 		"ladder":  {ladderQuery, []any{game, tierSettled, middle, player[:], limit}, "(game=? AND tier=? AND (rating,player)<(?,?))"},
-		"rank":    {rankQuery, []any{game, middle, player[:], limit}, "(game=? AND tier=? AND (rating,player)>(?,?))"},
+		"rank":    {rankQuery, []any{game, middle, player[:], limit, tierSettled}, "(game=? AND tier=? AND (rating,player)>(?,?))"},
 	}
 	for search, filter := range map[string]Filter{
 		"matches_by_start (": {Over: true}, "by_start (": {}, "matches_live (": {Live: true},

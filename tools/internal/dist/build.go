@@ -65,6 +65,13 @@ func (c *checkout) archive(name, scratch string) (file, error) {
 	if err != nil {
 		return file{}, err
 	}
+	if system == "linux" {
+		deployment, err := c.deploymentFiles()
+		if err != nil {
+			return file{}, err
+		}
+		files = append(files, deployment...)
+	}
 	pack := packTar
 	if system == "windows" {
 		pack = packZip
@@ -96,6 +103,18 @@ func (c *checkout) site(target platform, packages []string, folder string) ([]fi
 		return nil, err
 	}
 	return readAll(out)
+}
+
+// deploymentFiles are named one by one, so that an operator's .env beside them is never shipped.
+func (c *checkout) deploymentFiles() (files []file, err error) {
+	for _, name := range []string{"Dockerfile", "alerts.yml", "backstep-relay.service", "compose.yaml", "nginx.conf"} {
+		data, err := os.ReadFile(filepath.Join(c.root, "tools", "backstep-relay", "deploy", name))
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file{name: "deploy/" + name, data: data})
+	}
+	return files, nil
 }
 
 func readAll(folder string) ([]file, error) {

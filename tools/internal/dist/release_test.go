@@ -37,6 +37,7 @@ func main() { info, _ := debug.ReadBuildInfo(); println(info.Main.Version) }`
 		"tools/backstep/main.go":       {Data: []byte(program)},
 		"tools/backstep-relay/main.go": {Data: []byte(program)},
 	}))
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "one/tools/backstep-relay/deploy"), os.DirFS("../../backstep-relay/deploy")))
 	release := func(source string) (int, string) {
 		return dist(t, "--source", filepath.Join(dir, source), "--out", filepath.Join(dir, source, "dist"), "--only", host)
 	}
@@ -53,6 +54,7 @@ func main() { info, _ := debug.ReadBuildInfo(); println(info.Main.Version) }`
 	assert.Equal(t, first, second)
 
 	name := "backstep-v0.3.1-" + host
-	assert.Equal(t, name+".tar.gz: OK\nv0.3.1\nv0.3.1\nLICENSE\nREADME.md\nTHIRD-PARTY-LICENSES.txt\nbackstep\nbackstep-relay\n",
-		shell(t, dir, "export LC_ALL=C; cd two/dist; sha256sum -c SHA256SUMS; tar xf *.tar.gz; cd "+name+"; ./backstep; ./backstep-relay; ls"))
+	assert.Equal(t, name+".tar.gz: OK\nv0.3.1\nv0.3.1\nLICENSE\nREADME.md\nTHIRD-PARTY-LICENSES.txt\nbackstep\nbackstep-relay\ndeploy\n"+
+		"Dockerfile\nalerts.yml\nbackstep-relay.service\ncompose.yaml\nnginx.conf\n",
+		shell(t, dir, "export LC_ALL=C; cd two/dist; sha256sum -c SHA256SUMS; tar xf *.tar.gz; cd "+name+"; ./backstep; ./backstep-relay; ls; ls deploy"))
 }

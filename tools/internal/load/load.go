@@ -43,7 +43,9 @@ const (
 
 // Config describes a run.
 type Config struct {
-	Address  string
+	Address string
+	// Password is nil for a public relay.
+	Password wire.PasswordKey
 	Content  *roster.Roster
 	Matches  int
 	Duration time.Duration
@@ -179,7 +181,7 @@ func (r *run) join(index int, planned pair) error {
 		}
 		p.post(wire.Message{Hello: &wire.Hello{
 			Game: fight.GameID, Rules: fight.RulesVersion, NewestRules: roster.NewestRules(), Features: wire.KnownFeatures(),
-			Name: playerName, SigningKey: signingKey,
+			Name: playerName, SigningKey: signingKey, Password: r.Password.Proof(p.channel.Binding),
 		}})
 		p.post(wire.Message{Enter: &wire.Enter{Request: 1, Code: code, Again: true, Side: side + 1}})
 	}

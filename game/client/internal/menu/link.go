@@ -11,6 +11,7 @@ import (
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/online"
+	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/pasted"
 )
 
@@ -41,21 +42,23 @@ func (g *Game) openPlace(mode online.Mode, place online.Place) {
 		place.Relay = ""
 	}
 	if place.Code == "" {
-		g.openMatch(cmp.Or(place.Relay, g.relayAddress()), place.MatchID)
+		g.openMatch(cmp.Or(place.Relay, g.relayAddress()), place.MatchID, "")
 		return
 	}
 	g.settings.Online.Relay = cmp.Or(place.Relay, g.settings.Online.Relay)
 	g.openLobby(mode, g.relayAddress(), place.Code)
 }
 
-func (g *Game) openMatch(relay, matchID string) {
+// openMatch is given a password if the player has just been asked for one.
+func (g *Game) openMatch(relay, matchID, password string) {
 	if err := pasted.CheckMatchID(matchID); err != nil {
 		g.alert(online.Sentence(err))
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &downloading{relay: relay, matchID: strings.ToLower(matchID), cancel: cancel, done: make(chan GivenReplay, 1)}
+	s := &downloading{relay: relay, matchID: strings.ToLower(matchID), password: password, cancel: cancel, done: make(chan GivenReplay, 1)}
 	config := g.config.Online.Relay
+	config.Password = cmp.Or(password, g.knownPassword(relay))
 	go func() {
 		defer cancel()
 		data, err := online.DownloadReplay(ctx, s.relay, s.matchID, config)
@@ -71,9 +74,9 @@ func (g *Game) openMatch(relay, matchID string) {
 // downloading is the screen on which a link's match is fetched. With no replay yet, the match is watched live.
 type downloading struct {
 	scene.Waiting
-	relay, matchID string
-	cancel         context.CancelFunc
-	done           chan GivenReplay
+	relay, matchID, password string
+	cancel                   context.CancelFunc
+	done                     chan GivenReplay
 }
 
 func (*downloading) name() string { return "downloading" }
@@ -96,7 +99,11 @@ func (s *downloading) show(g *Game, file GivenReplay) {
 	if errors.Is(file.Err, fs.ErrNotExist) {
 		g.browser.linked = nil
 		g.goOnline()
-		g.startLobby(online.Config{Mode: online.Spectate, Address: s.relay, MatchID: s.matchID})
+		g.startLobby(online.Config{Mode: online.Spectate, Address: s.relay, MatchID: s.matchID, Relay: netplay.RelayConfig{Password: s.password}})
+		return
+	}
+	if errors.Is(file.Err, netplay.ErrPassword) {
+		g.askPassword(file.Err, s.password, func(password string) { g.openMatch(s.relay, s.matchID, password) })
 		return
 	}
 	v, err := file.viewer(g)

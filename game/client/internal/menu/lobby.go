@@ -72,6 +72,7 @@ func (g *Game) startLobby(place online.Config) {
 	network.Options.Game, network.Options.Rules, network.Options.NewestRules = game.Game, game.Rules, game.NewestRules
 	network.Options.Name = g.playerName()
 	network.Relay.RelayOnly = chosen.RelayOnly
+	network.Relay.Password = cmp.Or(place.Relay.Password, network.Relay.Password)
 	fighter := content.Fighters()[max(slices.Index(content.Fighters(), strings.ToLower(chosen.Fighter)), 0)]
 	l := &lobbyScreen{Flow: online.Start(online.Config{
 		Mode: place.Mode, Address: place.Address, Code: place.Code, MatchID: place.MatchID, Roster: content, Profile: g.config.Profile,
@@ -246,6 +247,8 @@ func (l *lobbyScreen) explainEnd(g *Game) {
 	case errors.Is(err, online.ErrNoMatchToRejoin) && l.missed != nil: // its verdict is on the screen
 	case errors.Is(err, netplay.ErrKeyChanged):
 		g.askToTrust(config)
+	case errors.Is(err, netplay.ErrPassword):
+		g.askPasswordForLobby(err, config)
 	case errors.Is(err, netplay.ErrNoRoom) && config.MatchID != "" && !watched:
 		g.alert(online.Sentence(err) + "\nThe relay has no replay of it either. If it has only just ended, try the link again.")
 	case errors.Is(err, netplay.ErrFull) && config.Mode == online.Room && config.Code != "":

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,8 @@ type Online struct {
 	Page *Page
 	// SearchLAN, if set, starts looking for games and relays on the local network.
 	SearchLAN func() LANSearch
+	// OpenLink shows a web page in the player's browser.
+	OpenLink func(link string) error
 }
 
 // Page is the web page that the game runs in.
@@ -64,9 +67,9 @@ func (g *Game) goOnline() {
 	g.playerName()
 	g.show(1, &list{title: "online", leave: controls.Back, items: func(g *Game) []item {
 		if g.config.Online.Page != nil {
-			return append(g.relayItems(), g.nameItem(func() {}))
+			return append(append(g.relayItems(), g.ownPageItems()...), g.nameItem(func() {}))
 		}
-		return append(append(g.relayItems(), g.directItems()...), g.nameItem(func() {}),
+		return append(slices.Concat(g.relayItems(), g.directItems(), g.ownPageItems()), g.nameItem(func() {}),
 			item{label: "Relay", value: cmp.Or(g.relayAddress(), "none yet"), hint: "The server at which players meet.", choose: g.chooseRelay},
 			g.settingItem("Hide my address", "Keeps every packet on the relay, which may add some lag.", &g.settings.Online.RelayOnly))
 	}})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
 	"github.com/backstep/backstep/game/client/internal/paint"
@@ -27,6 +28,8 @@ const (
 type textEntry struct {
 	title, hint string
 	line        textfield.Line
+	// secret shows stars in place of the line.
+	secret bool
 	// done is given the line once the screen has gone. An error brings it back.
 	done func(text string) error
 
@@ -249,6 +252,12 @@ func (e *textEntry) draw(g *Game, c *paint.Canvas) {
 		view.Marked = e.line.Composing
 		view.Composing = true
 		view.Cursor = len(view.Before) + len(view.Marked)
+	}
+	if e.secret {
+		stars := func(text string) string { return strings.Repeat("*", utf8.RuneCountInString(text)) }
+		cursor := len(stars((view.Before + view.Marked + view.After)[:view.Cursor]))
+		view.Before, view.Marked, view.After, view.Cursor = stars(view.Before), stars(view.Marked), stars(view.After), cursor
+		view.MoveCursor = func(int) {}
 	}
 	if g.usingPad() {
 		view.Row = e.row
