@@ -72,7 +72,7 @@ func (c *playCommand) Run(env *cli.Env) error {
 	}
 	window := windowOptions("Backstep", c.source(), c.Profile)
 	if c.Tournament != "" {
-		return runMatch(env, runner.Enter(config), c.Headless, window)
+		return c.advise(runMatch(env, runner.Enter(config), c.Headless, window))
 	}
 	if c.Record != "" {
 		config.ReplayFile, err = openRecordFlag(c.Record)
