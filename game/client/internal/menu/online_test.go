@@ -374,7 +374,12 @@ func TestAPlayerWhoseOpponentHasClassicIsOfferedIt(t *testing.T) {
 	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		classic, err := roster.Classic()
 		require.NoError(t, err)
-		ann, bo := w.inRoom(func(config *Config) { config.Roster = classic })
+		builtin, err := roster.Builtin()
+		require.NoError(t, err)
+		ann := w.named("Ann", func(config *Config) { config.Roster = builtin })
+		bo := w.named("Bo", func(config *Config) { config.Roster = classic })
+		ann.enter("Enter a room", "dojo")
+		bo.enter("Enter a room", "dojo")
 		for _, p := range []*player{ann, bo} {
 			p.choose("Ready")
 		}
