@@ -43,7 +43,9 @@ func (a *Animator) newLook(name string, move art.Move) moveLook {
 
 // withPoses gives a move that has no poses those of a stand-in, and its effects too if it has none.
 func withPoses(move, standIn art.Move) art.Move {
-	standIn.Like, standIn.Glow, standIn.Zoom = move.Like, move.Glow, move.Zoom
+	standIn.Like = move.Like
+	standIn.Glow = cmp.Or(move.Glow, standIn.Glow)
+	standIn.Zoom = cmp.Or(move.Zoom, standIn.Zoom)
 	standIn.Afterimages = cmp.Or(move.Afterimages, standIn.Afterimages)
 	standIn.Flame = move.Flame || standIn.Flame
 	if len(move.Effects) > 0 {

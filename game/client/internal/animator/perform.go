@@ -43,10 +43,14 @@ func (a *Animator) perform(p performer) Frame {
 	}
 	frame := float64(p.frame)
 	if keys := look.Keys[art.WholeMove]; len(keys) > 0 {
+		pose := a.play(a.restBefore(move), keys, after, frame/float64(move.Frames+1))
 		if look.Frames > 0 {
-			return Frame{Pose: a.loop(keys, frame/look.Frames)}
+			pose = a.loop(keys, frame/look.Frames)
 		}
-		return Frame{Pose: aboveFloorIf(!p.airborne, a.play(a.restBefore(move), keys, after, frame/float64(move.Frames+1)))}
+		if !p.airborne && pose.Spin != 0 {
+			pose = aboveFloor(a.headAboveFloor(pose))
+		}
+		return Frame{Pose: pose}
 	}
 	span := StrikeFrames(move)
 	if p.frame < span.First {
@@ -61,9 +65,15 @@ func (a *Animator) perform(p performer) Frame {
 	return strike
 }
 
-func aboveFloorIf(grounded bool, pose art.Pose) art.Pose {
-	if grounded && pose.Spin != 0 {
-		return aboveFloor(pose)
+// headAboveFloor lifts a body whose spin would put its head through the floor.
+func (a *Animator) headAboveFloor(pose art.Pose) art.Pose {
+	const headRadius = 14
+	head := bodySpace(&pose).Place(a.solve(&pose).head.Origin)
+	lift := paint.V(0, max(headRadius*a.Art.Build.Head-head.Y-pose.Sink, 0))
+	pose.Hip = pose.Hip.Add(lift)
+	for side := range pose.Hands {
+		pose.Hands[side] = pose.Hands[side].Add(lift)
+		pose.Feet[side] = pose.Feet[side].Add(lift)
 	}
 	return pose
 }

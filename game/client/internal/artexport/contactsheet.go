@@ -161,10 +161,17 @@ func DrawMoveFrame(c *paint.Canvas, p *animator.Animator, id roster.MoveID, fram
 
 // Altitude is how high whoever makes a move is drawn. An entity that flies has boxes below it too.
 func Altitude(data *roster.Fighter, move *roster.Move) fixed.Num {
-	if move.Entity != 0 && data.Entities[move.Entity-1].Gravity == 0 {
-		return 120 * fixed.One
+	if move.Entity == 0 || data.Entities[move.Entity-1].Gravity != 0 {
+		return 0
 	}
-	return 0
+	boxes := slices.Clone(data.Entities[move.Entity-1].Hurt)
+	for i := range move.Hits {
+		boxes = append(boxes, move.Hits[i].Boxes...)
+	}
+	if len(boxes) > 0 && !slices.ContainsFunc(boxes, func(box roster.Box) bool { return box.Bottom < 0 }) {
+		return 0
+	}
+	return 120 * fixed.One
 }
 
 func drawFighter(c *paint.Canvas, p *animator.Animator, f *fight.Fighter) {

@@ -78,7 +78,7 @@ func stripFrames(move *roster.Move) []int32 {
 	if move.Active.First == 0 {
 		return spread(1, move.Frames, stripCells)
 	}
-	active := spread(move.Active.First, move.Active.Last, min(max(len(move.Hits)+1, 2), 6))
+	active := spread(move.Active.First, move.Active.Last, min(max(len(move.Hits)+1, int(move.Active.Last-move.Active.First)/3, 2), 6))
 	startup := spread(min(2, move.Active.First-1), move.Active.First-1, (stripCells-len(active))/2)
 	startup = slices.DeleteFunc(startup, func(frame int32) bool { return frame < 1 })
 	recovery := spread(move.Active.Last, move.Frames, stripCells-len(active)-len(startup)+2)

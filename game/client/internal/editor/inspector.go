@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/backstep/backstep/game/client/internal/art"
@@ -183,7 +182,7 @@ func (in *inspector) drawPoseNumbers() {
 // otherUsers returns the names of the other moves that have a pose.
 func (e *Editor) otherUsers(pose string) (names []string) {
 	for _, id := range e.list.order {
-		if look := e.animator.MoveArt(id); id != e.Move && slices.Contains([]string{look.Windup, look.Strike, look.Recover}, pose) {
+		if look := e.animator.MoveArt(id); id != e.Move && look.Uses(pose) {
 			names = append(names, e.Document.Fighter().Moves[id].Name)
 		}
 	}

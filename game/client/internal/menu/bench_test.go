@@ -1,6 +1,8 @@
 package menu
 
 import (
+	"flag"
+	"slices"
 	"testing"
 	"time"
 
@@ -15,6 +17,8 @@ import (
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback"
 )
+
+var superOf = flag.String("super", "", "in the frame benchmarks, play this fighter and make one super after another")
 
 // busiestScreen is the game at its most costly: training with every overlay, against a hard bot across a
 // long link, so that both machines' sessions run in each update. The player mashes.
@@ -35,6 +39,10 @@ func newBusiest(b *testing.B, stage int) *busiestScreen {
 	})
 	g.Update(controls.Snapshot{}, 0)
 	g.setup.fighters, g.setup.stage = [2]int{2, 1}, stage
+	if *superOf != "" {
+		require.Contains(b, content.Fighters(), *superOf)
+		g.setup.fighters[0] = slices.Index(content.Fighters(), *superOf)
+	}
 	g.startTraining(nil)
 	t := g.top().(*trainingScreen)
 	t.boxes, t.session.Behaviour, t.session.Block, t.session.Link.On, t.session.Link.Path = true, training.HardBot, training.AtRandom, true, presetLink("overseas")
@@ -45,12 +53,18 @@ func newBusiest(b *testing.B, stage int) *busiestScreen {
 func (g *busiestScreen) step() {
 	keys := [...]controls.Control{"d", "j", "s", "k", "d", "l", "w", "i", "a", "o"}
 	g.frames++
-	g.Update(controls.Snapshot{Keys: []controls.Control{keys[int(paint.Noise(0, g.frames/6)*float64(len(keys)))]}}, rollback.DefaultPeriod)
+	pressed := []controls.Control{keys[int(paint.Noise(0, g.frames/6)*float64(len(keys)))]}
+	if *superOf != "" {
+		pressed = []controls.Control{"l", "i"}[:2*(g.frames/2%2)]
+	}
+	g.Update(controls.Snapshot{Keys: pressed}, rollback.DefaultPeriod)
 }
 
 // BenchmarkTrainingFrame updates the game and makes its triangles at 1280 by 720.
 func BenchmarkTrainingFrame(b *testing.B) {
-	for stage, name := range []string{"harbour", "rooftop"} {
+	content, err := roster.Builtin()
+	require.NoError(b, err)
+	for stage, name := range content.Stages() {
 		b.Run(name, func(b *testing.B) {
 			atlas, err := paint.NewAtlas()
 			require.NoError(b, err)

@@ -20,6 +20,20 @@ func TestLessShakeKeepsTheCameraStill(t *testing.T) {
 	}
 }
 
+func TestTheSettingsTurnOffASupersZoomAndWhatFillsTheView(t *testing.T) {
+	for _, less := range []bool{false, true} {
+		b, c := newFixture(t, "ash"), paint.NewCanvas(nil)
+		b.Accessibility = Accessibility{LessShake: less, LessFlashing: less}
+		b.live.Fighters[0].Meter = b.match.System.Combat.MaxMeter
+		b.step(fight.Heavy|fight.Special, 20)
+		require.True(t, b.state.Fighters[0].Flashing)
+		b.zoomIn()
+		b.drawViewEffects(c, true)
+		assert.Equal(t, less, b.camera.zoom == 0)
+		assert.Equal(t, less, len(c.Batches()) == 0)
+	}
+}
+
 func TestLessFlashingOnlyDimsTheStageBehindASuper(t *testing.T) {
 	for _, less := range []bool{false, true} {
 		b, c := newFixture(t, "ash"), paint.NewCanvas(nil)

@@ -52,8 +52,8 @@ func (a announcement) drawSuperName(c *paint.Canvas, by *fighterView, side float
 	c.Fill(c.Theme.Text, band(4)...)
 	c.Gradient(energy.Times(paint.RGB(0x382040)), energy.Times(paint.RGB(0xa07888)), band(0)...)
 	style := headingStyle(c, 0.8*a.size, paint.Centre)
-	style.Size *= min(1, 380/c.Width(style, a.text))
-	c.Text(style, paint.V(310-a.age/3, 0.36*style.Size), a.text)
+	style.Size *= min(1, 350/c.Width(style, a.text))
+	c.Text(style, paint.V(296-a.age/3, 0.36*style.Size), a.text)
 	c.Space = c.Space.Nest(paint.Scaled(paint.V(566, 6), -50, -50))
 	by.DrawPortrait(c, art.Shout, &animator.Environment{Rim: energy})
 	c.Space = screen
