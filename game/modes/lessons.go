@@ -114,8 +114,9 @@ func parseStep(text string, m *roster.Match) (Step, error) {
 	if err != nil {
 		return Step{}, fmt.Errorf(`%w; or use "forward", "back", "jump", "crouch", or "block" and an input`, err)
 	}
-	// Of several versions, the one on the first button is last in precedence.
-	slices.Reverse(moves)
+	// Of several versions, the shortest name is the most likely to fit them all.
+	names := m.Fighters[0].Moves
+	slices.SortStableFunc(moves, func(a, b roster.MoveID) int { return len(names[a].Name) - len(names[b].Name) })
 	move := &m.Fighters[0].Moves[moves[0]]
 	return Step{Label: words(move.Name), Command: command, moves: moves, mustLand: move.Active.First > 0}, nil
 }

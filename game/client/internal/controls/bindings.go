@@ -65,7 +65,7 @@ func without(controls []Control, control Control) []Control {
 	return slices.DeleteFunc(slices.Clone(controls), func(c Control) bool { return c == control })
 }
 
-// Model names a make of pad. All pads of a model share a layout.
+// Model names a make of pad. All pads of a model share a layout, unless their players have their own.
 type Model string
 
 // unmapped ends the model of a pad whose buttons are known only by number. A pad that gains a
@@ -97,6 +97,8 @@ type Bindings struct {
 	Keys [2]Layout
 	// Pads has the models that were rebound.
 	Pads map[Model]Layout
+	// Players have layouts of their own, for a pad that is in their hands. The slice and its maps are replaced and never changed.
+	Players []PlayerBindings
 }
 
 // DefaultBindings returns the bindings that docs/controls.md lists.
@@ -112,6 +114,9 @@ func (b *Bindings) Layout(d *Device) Layout {
 	if d.Keyboard() {
 		return b.Keys[d.half]
 	}
+	if layout, rebound := b.playerLayout(d); rebound {
+		return layout
+	}
 	if layout, rebound := b.Pads[d.model]; rebound {
 		return layout
 	}
@@ -125,19 +130,25 @@ func (b *Bindings) Bind(d *Device, action Action, control Control) {
 	replacement := without(layout[action], control)
 	layout.Release(control, replacement)
 	layout[action] = []Control{control}
-	if d.Keyboard() {
+	switch {
+	case d.Keyboard():
 		b.Keys[d.half] = layout
 		b.Keys[1-d.half].Release(control, replacement)
-	} else {
+	case d.Player != "":
+		b.editPlayer(d.Player, func(pads map[Model]Layout) { pads[d.model.forPlayer()] = layout })
+	default:
 		b.Pads[d.model] = layout
 	}
 }
 
-// Reset restores a device's defaults. The keyboard's halves go together, since they trade keys.
+// Reset restores a device's defaults, which for a player's pad are its model's bindings. The keyboard's halves go together, since they trade keys.
 func (b *Bindings) Reset(d *Device) {
-	if d.Keyboard() {
+	switch {
+	case d.Keyboard():
 		b.Keys = DefaultBindings().Keys
-	} else {
+	case d.Player != "":
+		b.editPlayer(d.Player, func(pads map[Model]Layout) { delete(pads, d.model.forPlayer()) })
+	default:
 		delete(b.Pads, d.model)
 	}
 }

@@ -12,6 +12,8 @@ import (
 type Device struct {
 	Name    string
 	Plugged bool
+	// Player, if set, is the person who holds this pad. Bindings are then theirs, and not its model's.
+	Player string
 	// JustPressed are the controls that went down in the last update, bound or not.
 	JustPressed []Control
 	// Command is what the device asked of a menu in the last update.
@@ -26,7 +28,12 @@ type Device struct {
 	centred       bool
 	held, pressed fight.Input
 	repeatIn      time.Duration
+	// movedAt and attackedAt are the hub's last updates in which a direction and an attack were pressed.
+	movedAt, attackedAt int
 }
+
+// Holds reports whether a control is down.
+func (d *Device) Holds(control Control) bool { return slices.Contains(d.down, control) }
 
 // Keyboard reports whether the device is half of the keyboard.
 func (d *Device) Keyboard() bool { return d.model == "" }
@@ -41,6 +48,7 @@ type Hub struct {
 	// Scheme is what the attack actions do.
 	Scheme   Scheme
 	bindings *Bindings
+	updates  int
 }
 
 // NewHub returns a hub that follows bindings as they change.
@@ -52,6 +60,7 @@ func NewHub(bindings *Bindings) *Hub {
 
 // Update takes in a snapshot, some time after the last.
 func (h *Hub) Update(s Snapshot, elapsed time.Duration) {
+	h.updates++
 	for _, d := range h.Devices[:2] {
 		d.update(h, s.Keys, s.JustPressed, 0, elapsed)
 	}
@@ -97,6 +106,12 @@ func (d *Device) update(h *Hub, down, justPressed []Control, stick fight.Input, 
 	d.held = layout.input(h.Scheme, down) | stick
 	d.pressed = layout.input(h.Scheme, justPressed)
 	fresh := d.pressed | d.held&^before
+	if fresh&directions != 0 {
+		d.movedAt = h.updates
+	}
+	if fresh&^directions != 0 {
+		d.attackedAt = h.updates
+	}
 	if !d.Keyboard() && d.held&before&directions != 0 {
 		fresh = 0 // a stick that wobbles into a diagonal has not been pushed again
 	}

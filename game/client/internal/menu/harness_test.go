@@ -45,7 +45,17 @@ func newTestGame(t *testing.T) *testGame {
 	return testGameAt(t, profile.Dir(t.TempDir()))
 }
 
+// testGameAt starts a game, and leaves the offer of the lessons unanswered.
 func testGameAt(t *testing.T, dir profile.Dir, changes ...func(*Config)) *testGame {
+	t.Helper()
+	c := startGame(t, dir, changes...)
+	if c.top().name() == "welcome" {
+		c.pop()
+	}
+	return c
+}
+
+func startGame(t *testing.T, dir profile.Dir, changes ...func(*Config)) *testGame {
 	t.Helper()
 	content, err := roster.Builtin()
 	require.NoError(t, err)

@@ -36,6 +36,8 @@ type lobbyScreen struct {
 	rootScreen *list
 	// matchScreen is the match that is being played or watched.
 	matchScreen *onlineMatchScreen
+	// training, unless nil, is what the player does while the queue searches.
+	training *trainingScreen
 	// results follow the last match, and outcome is what they show.
 	results screen
 	outcome *scene.Outcome
@@ -135,6 +137,7 @@ func (l *lobbyScreen) update(g *Game) {
 	}
 	entry, writing := g.top().(*textEntry)
 	l.showPhase(g)
+	l.followTraining(g)
 	if writing && g.lobby == l {
 		l.keepEntry(g, entry)
 	}

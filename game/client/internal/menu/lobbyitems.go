@@ -121,7 +121,7 @@ func (l *lobbyScreen) items(g *Game) []item {
 	if l.OffersClassic() {
 		rows = []item{{label: "Switch to classic", hint: "Use the first release's fighters until you leave this lobby.", choose: l.SwitchToClassic}, first}
 	}
-	return slices.Concat(l.packItems(), rows, l.nameItems(g), []item{
+	return slices.Concat(l.packItems(), rows, l.trainingItems(g), l.nameItems(g), []item{
 		l.fighterItem(g, func(step int) string { return turned(l.Roster.Fighters(), l.Choice.Fighter, step) }),
 		l.stageItem(g, func(step int) {
 			l.Choose(duel.Choice{Fighter: l.Choice.Fighter, Stage: turned(l.Roster.Stages(), l.Choice.Stage, step)})

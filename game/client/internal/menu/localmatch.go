@@ -13,7 +13,9 @@ import (
 	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/duel"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/modes"
 	"github.com/backstep/backstep/game/profile"
+	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
 )
@@ -61,24 +63,65 @@ type localMatchScreen struct {
 	recording  *replay.Writer // nil once it is finished, or if it could not be made
 	saved      string
 	bestCombo  [2]int32
+
+	// These are set by the mode that the match is part of. observe, unless nil, sees every frame, and caption is shown
+	// before each round. exits are the pause menu's ways out, and after returns the screen for a match that is played out.
+	observe func(*fight.State)
+	caption string
+	exits   func() []item
+	after   func() screen
 }
 
-// startLocalMatch begins a match as it has been set up, straight above the title screen.
+// startLocalMatch begins a match as it has been set up, against a bot or as the next of a set.
 func (g *Game) startLocalMatch() {
-	d, err := duel.New(g.match(), duel.Setup{})
+	var s *localMatchScreen
+	if g.setup.againstBot() {
+		s = g.playLocalMatch(g.match(), g.setup.players(), &g.setup.level)
+	} else {
+		s = g.playVersus()
+	}
+	if s != nil {
+		s.exits = func() []item { return s.exitItems(g, "Restart", "") }
+		s.after = func() screen { return newResults(g, s) }
+	}
+}
+
+func (g *Game) playVersus() *localMatchScreen {
+	meeting := &g.setup.meeting
+	rounds, seconds := meeting.rules(g.config.Roster.System())
+	data, err := modes.WithRounds(g.match(), rounds, seconds)
 	if err != nil {
 		g.alert(err.Error())
-		return
+		return nil
 	}
-	s := &localMatchScreen{duelView: newDuelView(g, d, g.setup.players()), clock: g.config.Now()}
-	if g.setup.againstBot() {
-		s.bot = bot.New(d.Data, 2, g.setup.level, uint64(s.clock.UnixNano()))
+	if meeting.set.Winner() != 0 {
+		meeting.startSet()
+	}
+	s := g.playLocalMatch(data, meeting.players(), nil)
+	if s != nil {
+		s.picture.SetColours(g.config.Art, meeting.colours)
+		s.caption = meeting.score()
+	}
+	return s
+}
+
+// playLocalMatch begins a match straight above the title screen, with a bot on side 2 unless level is nil. It returns
+// nil after an alert.
+func (g *Game) playLocalMatch(data *roster.Match, names [2]string, level *bot.Level) *localMatchScreen {
+	d, err := duel.New(data, duel.Setup{})
+	if err != nil {
+		g.alert(err.Error())
+		return nil
+	}
+	s := &localMatchScreen{duelView: newDuelView(g, d, names), clock: g.config.Now()}
+	if level != nil {
+		s.bot = bot.New(d.Data, 2, *level, uint64(s.clock.UnixNano()))
 		s.labels.Side = 1
 	}
 	s.session, err = rollback.NewSession(d.Game, rollback.Config{Seats: []rollback.Peer{rollback.Local, rollback.Local}, Record: s.record})
 	if err != nil {
 		g.alert(err.Error())
-		return
+		return nil
 	}
 	header := d.Header(s.labels.Names)
 	header.Started = s.clock
@@ -88,6 +131,7 @@ func (g *Game) startLocalMatch() {
 	s.resume()
 	g.localMatch = s
 	g.show(1, s)
+	return s
 }
 
 func (s *localMatchScreen) startRecording(dir profile.Dir, header replay.Header) (err error) {
@@ -116,6 +160,9 @@ func (s *localMatchScreen) record(frame rollback.Frame, inputs []rollback.Input,
 
 func (s *localMatchScreen) read(player rollback.Player) rollback.Input {
 	s.bestCombo[player] = max(s.bestCombo[player], s.duel.State.Fighters[1-player].Combo)
+	if player == 0 && s.observe != nil {
+		s.observe(&s.duel.State)
+	}
 	if player == 1 && s.bot != nil {
 		return duel.Input(s.bot.Input(&s.duel.State))
 	}
@@ -147,11 +194,15 @@ func (s *localMatchScreen) update(g *Game) {
 	s.present(g, s.session.Frame(), g.elapsed)
 	if s.session.Done() {
 		s.leave(g)
-		g.show(1, newResults(s))
+		g.show(1, s.after())
 	}
 }
 
 func (s *localMatchScreen) draw(g *Game, c *paint.Canvas) {
+	s.labels.Caption = ""
+	if s.duel.State.Phase == fight.Intro {
+		s.labels.Caption = s.caption
+	}
 	s.picture.Draw(c, &s.labels)
 	g.drawFightControls(c)
 	if s.bot != nil {

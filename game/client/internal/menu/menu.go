@@ -66,6 +66,7 @@ type Game struct {
 	settingsFile *settings.Shared
 	browser      browserState
 	packs        packsState
+	progress     progressState
 	// settingsUnreadable is set if the file could not be read. Were it corrected meanwhile, saving would undo that.
 	settingsUnreadable bool
 	// saveFailed is set once the player has been told that the settings cannot be saved.
@@ -164,6 +165,7 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 	}
 	g.followTextEntry()
 	g.followContent()
+	g.followMeeting()
 	return len(g.screens) > 0
 }
 

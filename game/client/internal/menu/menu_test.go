@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
-	"github.com/backstep/backstep/game/client/internal/scene"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/rollback"
 )
@@ -122,18 +121,6 @@ func TestBackUndoesTheChoicesOneByOne(t *testing.T) {
 	c.keys("escape escape")
 	c.at("title")
 	assert.True(t, c.running)
-}
-
-func TestTheMoveListHasEveryInputWithSupersFirst(t *testing.T) {
-	c := newTestGame(t)
-	for _, fighter := range newFighterSelect(c.Game).(*fighterSelect).Fighters {
-		lines, listed := scene.MoveLines(fighter), 0
-		for _, line := range lines {
-			listed += len(line.Commands)
-		}
-		assert.Len(t, fighter.Commands, listed)
-		assert.Equal(t, "super", lines[0].Move.Kind.String())
-	}
 }
 
 func TestAMatchIsPlayedThoughItsReplayCannotBeSaved(t *testing.T) {

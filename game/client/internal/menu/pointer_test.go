@@ -219,7 +219,7 @@ func TestADragOrTheWheelScrollsAListAndChoosesNothing(t *testing.T) {
 	wheel := mouse.event(controls.Wheel, 0, middle(mouse.target("moves")))
 	wheel.Notches = 0.75
 	mouse.send(wheel, wheel, wheel)
-	assert.Equal(t, 2, c.top().(*moveListScreen).first)
+	assert.Equal(t, 2, c.top().(*moveListScreen).view.First)
 }
 
 func TestAPressCountsOnlyOnTheScreenAndTheTargetWhereItBegan(t *testing.T) {

@@ -74,7 +74,7 @@ func (w *folderWatch) describe(to io.Writer, dir string, depth int, left *int) {
 
 func (t *trainingScreen) folderHint() string {
 	switch {
-	case t.takenOver:
+	case t.takenOver || t.queue != nil:
 		return ""
 	case t.folder == nil:
 		return "Start the game with --assets DIR, and training reloads the fighters as you edit them."

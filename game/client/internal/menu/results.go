@@ -2,6 +2,7 @@ package menu
 
 import (
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/backstep/backstep/game/client/internal/paint"
@@ -35,15 +36,39 @@ func (s *localMatchScreen) outcome() *scene.Outcome {
 	return s.newOutcome(winner, countStatistic("Best combo", s.bestCombo[0], s.bestCombo[1]))
 }
 
-func newResults(s *localMatchScreen) screen {
-	outcome := s.outcome()
+// countInSet adds a match between two players to their set, and the set's score to its outcome. It returns what
+// the next match is called.
+func (m *meeting) countInSet(outcome *scene.Outcome) (next string) {
+	m.set.Record(outcome.Side)
+	outcome.Statistics = append(outcome.Statistics, countStatistic(m.setLength(), m.set.Wins[0], m.set.Wins[1]))
+	switch {
+	case m.set.Winner() != 0:
+		outcome.Winner += " takes the set"
+		return "New set"
+	case m.set.FirstTo > 0:
+		return "Next match"
+	}
+	return "Rematch"
+}
+
+func newResults(g *Game, s *localMatchScreen) screen {
+	outcome, next := s.outcome(), "Rematch"
+	if s.bot == nil {
+		next = g.setup.meeting.countInSet(outcome)
+	}
 	hint := ""
 	if s.saved != "" {
 		hint = "Saved as the replay " + filepath.Base(s.saved)
 	}
 	return &list{
 		title: "results", ignoreFrames: mashFrames,
-		items: func(g *Game) []item { return s.exitItems(g, "Rematch", hint) },
+		items: func(g *Game) []item {
+			rows := s.exitItems(g, next, hint)
+			if s.bot == nil {
+				rows = slices.Insert(rows, 2, g.meetingItems()[0])
+			}
+			return rows
+		},
 		paint: func(g *Game, c *paint.Canvas, rows *scene.List) {
 			g.renderer.DrawResults(c, s.duel.Data, outcome, rows)
 		},

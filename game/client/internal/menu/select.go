@@ -23,6 +23,7 @@ type setup struct {
 	fighters [2]int
 	stage    int
 	level    bot.Level
+	meeting  meeting
 }
 
 func (s *setup) againstBot() bool { return s.sides == nil }
@@ -31,7 +32,7 @@ func (s *setup) players() [2]string {
 	if s.againstBot() {
 		return [2]string{"Player 1", fmt.Sprintf("Bot, %v", s.level)}
 	}
-	return [2]string{"Player 1", "Player 2"}
+	return s.meeting.players()
 }
 
 func (g *Game) match() *roster.Match {
@@ -174,10 +175,12 @@ type singleSelect struct {
 	scene.Selection
 	content *roster.Roster
 	choose  func(name string)
+	// remark, if set, adds to the hint for the fighter under the cursor.
+	remark func(name string) string
 }
 
 func newSingleSelect(content *roster.Roster, chosen string, choose func(name string)) screen {
-	s := &singleSelect{scene.Selection{Fighters: fightersOf(content), Single: true}, content, choose}
+	s := &singleSelect{Selection: scene.Selection{Fighters: fightersOf(content), Single: true}, content: content, choose: choose}
 	s.Picks[0] = scene.Pick{Player: "You", Cursor: max(slices.Index(content.Fighters(), chosen), 0)}
 	return s
 }
@@ -214,7 +217,11 @@ func (s *singleSelect) draw(g *Game, c *paint.Canvas) {
 	name := s.Fighters[s.Picks[0].Cursor].Name
 	m, _ := s.content.Match(name, name, s.content.Stages()[0]) // the names come from this roster, so there is no error
 	g.renderer.DrawFighterSelect(c, m, &s.Selection)
-	scene.DrawFooter(c, "Choose your fighter.", g.prompts("Choose", "Back"))
+	hint := "Choose your fighter."
+	if s.remark != nil {
+		hint += " " + s.remark(name)
+	}
+	scene.DrawFooter(c, hint, g.prompts("Choose", "Back"))
 }
 
 func newStageSelect() screen {
@@ -225,12 +232,12 @@ func newStageSelect() screen {
 			stages := g.config.Roster.Stages()
 			const hint = "Left and right change it. Start begins the fight."
 			items := []item{{"Stage", g.config.Art.StageName(stages[s.stage]), hint, g.startLocalMatch, func(step int) { s.stage = wrap(s.stage+step, len(stages)) }}}
-			if s.againstBot() {
-				items = append(items, item{"Bot", s.level.String(), hint, g.startLocalMatch, func(step int) {
-					s.level = bot.Level(wrap(int(s.level)+step, int(bot.Hard)+1))
-				}})
+			if !s.againstBot() {
+				return append(items, g.meetingItems()...)
 			}
-			return items
+			return append(items, item{"Bot", s.level.String(), hint, g.startLocalMatch, func(step int) {
+				s.level = bot.Level(wrap(int(s.level)+step, int(bot.Hard)+1))
+			}})
 		},
 		paint: func(g *Game, c *paint.Canvas, rows *scene.List) { g.renderer.DrawStageSelect(c, g.match(), rows) },
 	}

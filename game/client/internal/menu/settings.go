@@ -67,13 +67,20 @@ func labels(bound []controls.Control) string {
 	return cmp.Or(strings.Join(names, ", "), "none")
 }
 
+func deviceHint(d *controls.Device) string {
+	if d.Player != "" {
+		return "These buttons belong to " + d.Player + ", and go with them to another pad."
+	}
+	return "Someone who is alone at the keyboard can use both halves."
+}
+
 // newControls opens at the device that asked for it.
 func newControls(g *Game) screen {
 	device := g.lastDevice
 	bindings := &g.settings.Bindings
 	page := &list{title: "controls", leave: controls.Back}
 	page.items = func(g *Game) []item {
-		items := []item{{label: "Device", value: device.Name, hint: "Someone who is alone at the keyboard can use both halves.", adjust: func(step int) {
+		items := []item{{label: "Device", value: device.Name, hint: deviceHint(device), adjust: func(step int) {
 			plugged := g.hub.Plugged()
 			device = plugged[wrap(slices.Index(plugged, device)+step, len(plugged))]
 		}}}

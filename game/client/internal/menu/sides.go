@@ -42,6 +42,8 @@ func (g *Game) chooseSides() {
 	plugged := g.hub.Plugged()
 	order := slices.Concat(plugged[2:], plugged[:2])
 	g.setup.sides = map[*controls.Device]int{order[0]: 1, order[1]: 2}
+	g.setup.meeting.active = true
+	g.setup.meeting.startSet()
 	g.push(sidesScreen{})
 }
 

@@ -31,7 +31,9 @@ func (g *Game) open() {
 	}
 	g.push(title)
 	g.warnOfSettings()
+	g.loadProgress()
 	g.followLink()
+	g.offerLessons()
 }
 
 func titleItems(g *Game) []item {
@@ -50,6 +52,8 @@ func titleItems(g *Game) []item {
 		{label: "Versus", hint: "Two players on this machine, with pads or one keyboard.", choose: g.chooseSides},
 		onlineItem,
 		{label: "Training", hint: "Practise against a dummy, with frame data and a simulated link.", choose: g.chooseTraining},
+		{label: "Arcade", hint: "A ladder of opponents who get harder, for a score and an ending.", choose: g.chooseArcade},
+		{label: "Learn", hint: "Lessons in the basics, and each fighter's combo trials.", choose: func() { g.push(newLearnPage(g)) }},
 		{label: "Replays", hint: "Watch the matches that you have played.", choose: g.browseReplays},
 		{label: "Settings", hint: "Controls, sound and picture.", choose: func() { g.push(newSettings()) }},
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/backstep/backstep/game/client/internal/sound"
 	"github.com/backstep/backstep/game/client/internal/training"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback"
 )
 
@@ -48,16 +49,27 @@ type trainingScreen struct {
 	ready, toastLeft time.Duration
 	toast            string
 	folder           *folderWatch // nil if there are no files to edit
+	queue            *lobbyScreen // nil unless the ranked queue searches meanwhile
+}
+
+// newTraining returns nil after an alert.
+func (g *Game) newTraining(m *roster.Match) *trainingScreen {
+	session, err := training.New(m, uint64(g.config.Now().UnixNano()))
+	if err != nil {
+		g.alert(err.Error())
+		return nil
+	}
+	return &trainingScreen{session: session, overlays: overlays{inputs: true, meter: true}}
 }
 
 // startTraining starts training as it has been set up, with the options of an earlier one if there is one.
 func (g *Game) startTraining(earlier *trainingScreen) {
-	d, err := training.New(g.match(), uint64(g.config.Now().UnixNano()))
-	if err != nil {
-		g.alert(err.Error())
+	t := g.newTraining(g.match())
+	if t == nil {
 		return
 	}
-	t := &trainingScreen{session: d, overlays: overlays{inputs: true, meter: true}, folder: watchFolder(g.config.Assets)}
+	d := t.session
+	t.folder = watchFolder(g.config.Assets)
 	if earlier != nil {
 		d.Options = earlier.session.Options
 		t.overlays = earlier.overlays
@@ -112,11 +124,7 @@ func (t *trainingScreen) update(g *Game) {
 		return
 	}
 	t.player.Sample(g.withTouchPad(g.hub.Devices))
-	for _, s := range t.shortcuts() {
-		if s.justPressed(g) {
-			s.do(g)
-		}
-	}
+	g.runShortcuts(t.shortcuts())
 	elapsed := g.elapsed >> t.slowdown
 	switch {
 	case t.ready > 0:
@@ -204,8 +212,8 @@ type shortcut struct {
 	do                    func(*Game)
 }
 
-func (t *trainingScreen) shortcuts() [5]shortcut {
-	return [...]shortcut{
+func (t *trainingScreen) shortcuts() []shortcut {
+	return []shortcut{
 		{"Load", "digit1", "select", "button 9", t.load},
 		{"Save", "digit2", "left stick", "button 11", t.save},
 		{"Freeze", "digit3", "right stick", "button 12", t.freeze},
@@ -264,6 +272,8 @@ func (t *trainingScreen) caption(g *Game) string {
 		return t.toast
 	case t.frozen:
 		return fmt.Sprintf("Frozen on frame %d. Hold an input and step.", t.duel.State.Frame)
+	case t.queue != nil:
+		return t.queue.Status()
 	}
 	return ""
 }
@@ -287,13 +297,27 @@ func (t *trainingScreen) draw(g *Game, c *paint.Canvas) {
 	}
 }
 
-func (t *trainingScreen) drawShortcuts(g *Game, c *paint.Canvas) {
+func (g *Game) runShortcuts(shortcuts []shortcut) {
+	for _, s := range shortcuts {
+		if s.justPressed(g) {
+			s.do(g)
+		}
+	}
+}
+
+// shortcutPrompts begin with the one that opens the menu.
+func (g *Game) shortcutPrompts(shortcuts []shortcut) []scene.Prompt {
 	prompts := []scene.Prompt{{Control: g.pauseLabel(), Does: "Menu", Press: g.asks(controls.PauseMatch)}}
-	for _, s := range t.shortcuts() {
+	for _, s := range shortcuts {
 		if control := s.on(g, g.lastDevice); control != "" || g.touching() {
 			prompts = append(prompts, scene.Prompt{Control: control.Label(), Does: s.does, Press: func() { s.do(g) }})
 		}
 	}
+	return prompts
+}
+
+func (t *trainingScreen) drawShortcuts(g *Game, c *paint.Canvas) {
+	prompts := g.shortcutPrompts(t.shortcuts())
 	if g.touching() {
 		scene.DrawButtonRow(c, 176, prompts[1:])
 	} else {

@@ -96,6 +96,9 @@ func (t *trainingScreen) menu() screen {
 }
 
 func (t *trainingScreen) exitItems(g *Game) []item {
+	if t.queue != nil {
+		return []item{{label: "Back to the lobby", hint: "The search goes on.", choose: func() { t.queue.stopTraining(g) }}}
+	}
 	if t.takenOver {
 		return []item{{label: "Back to the replay", choose: func() { g.show(len(g.screens) - 2) }}}
 	}

@@ -43,10 +43,7 @@ type Fight struct {
 // NewFight returns the scene for a match, showing state.
 func NewFight(library *art.Library, match *roster.Match, state *fight.State) *Fight {
 	s := &Fight{theme: library.Theme, match: match, backdrop: backdrop{art: library.Stage(match.Stage.Name)}}
-	one, two := library.Fighter(match.Fighters[0].Name), library.Fighter(match.Fighters[1].Name)
-	s.fighters[0].Animator = animator.New(one, match.Fighters[0], false)
-	s.fighters[1].Animator = animator.New(two, match.Fighters[1], mirrored(library, match))
-	s.fighters[0].Opponent, s.fighters[1].Opponent = match.Fighters[1], match.Fighters[0]
+	s.SetColours(library, Colours{})
 	s.Cut(state)
 	return s
 }

@@ -29,8 +29,8 @@ func (r *Renderer) drawGrid(c *paint.Canvas, s *Selection) {
 	columns := Columns(len(s.Fighters))
 	rows := (len(s.Fighters) + columns - 1) / columns
 	tall := ifTouch(c, height-FingerSize, footerTop-4) - gridTop
-	pitch := paint.V(min(gridWide/float64(columns), 142), 0)
-	pitch.Y = paint.Clamp(tall/float64(rows), ifTouch(c, FingerSize, 80), min(pitch.X, 134))
+	pitch := paint.V(min(gridWide/float64(columns), 168), 0)
+	pitch.Y = paint.Clamp(tall/float64(rows), ifTouch(c, FingerSize, 80), min(pitch.X, 160))
 	shown := min(rows, int(tall/pitch.Y+0.01))
 	if cursor := s.Picks[s.Latest].Cursor / columns; !s.Scrolled {
 		s.First = min(max(s.First, cursor-shown+1), cursor)
@@ -43,7 +43,9 @@ func (r *Renderer) drawGrid(c *paint.Canvas, s *Selection) {
 	first := s.First * columns
 	inView := s.Fighters[first:min(first+shown*columns, len(s.Fighters))]
 	middle := func(index int) paint.Vec {
-		return corner.Add(paint.V(pitch.X*(float64(index%columns)+0.5), pitch.Y*(float64(index/columns-s.First)+0.5)))
+		// A last row that is not full stands in the middle.
+		gaps := max((index/columns+1)*columns-len(s.Fighters), 0)
+		return corner.Add(paint.V(pitch.X*(float64(index%columns)+0.5+float64(gaps)/2), pitch.Y*(float64(index/columns-s.First)+0.5)))
 	}
 	c.TextOnTop(func() {
 		for i := range inView {

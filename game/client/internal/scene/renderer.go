@@ -14,6 +14,9 @@ import (
 
 // Renderer draws the menus that show fighters and stages outside a fight.
 type Renderer struct {
+	// Colours are those that the sides have chosen.
+	Colours Colours
+
 	library   *art.Library
 	animators map[animatorKey]*animator.Animator
 	stage     backdrop
@@ -45,7 +48,8 @@ func (r *Renderer) animator(fighter *roster.Fighter, alternate bool) *animator.A
 
 // pair returns a match's animators in the colours that they will fight in.
 func (r *Renderer) pair(m *roster.Match) [2]*animator.Animator {
-	return [2]*animator.Animator{r.animator(m.Fighters[0], false), r.animator(m.Fighters[1], mirrored(r.library, m))}
+	alternate := r.Colours.In(r.library, m)
+	return [2]*animator.Animator{r.animator(m.Fighters[0], alternate[0]), r.animator(m.Fighters[1], alternate[1])}
 }
 
 // drawFighter draws a side's fighter at a scale, standing or, for cheer frames by now, cheering.
@@ -94,15 +98,22 @@ func (r *Renderer) DrawTitle(c *paint.Canvas, m *roster.Match, list *List) {
 	drawLogo(c, theme, paint.V(paint.Mix(314, 396, theme.Lean), ifTouch(c, 124, 160)), paint.Mix(520, 620, theme.Lean), r.seconds)
 	tagline := headingStyle(c, 22, paint.Left)
 	c.Text(tagline, paint.V(paint.Mix(56, 98, theme.Lean), ifTouch(c, 164, 206)), c.Shorten(tagline, strings.ToUpper(theme.Tagline), 490))
-	list.draw(c, paint.V(ifTouch(c, 150, 124), ifTouch(c, 186, 280)), 356, 64, -19.2, 6)
+	list.draw(c, paint.V(ifTouch(c, 150, 134), ifTouch(c, 186, 246)), 356, 52, -15.6, 8)
 }
 
 // DrawStageSelect draws a match as it will begin, and the last choices before it.
 func (r *Renderer) DrawStageSelect(c *paint.Canvas, m *roster.Match, list *List) {
+	r.DrawMatchOptions(c, m, "Choose the stage", list)
+}
+
+// DrawMatchOptions draws a match as it will begin, and up to six rows between its fighters.
+func (r *Renderer) DrawMatchOptions(c *paint.Canvas, m *roster.Match, title string, list *List) {
 	r.drawFaceOff(c, m, width/2, 790)
-	drawHeader(c, "Choose the stage")
-	c.Text(titleStyle(c, 150, paint.Centre), paint.V(width/2, 400), "VS")
+	drawHeader(c, title)
 	tall := ifTouch(c, FingerSize, 56) * float64(len(list.Rows))
+	if baseline := min(400, 590-tall); baseline > 230 {
+		c.Text(titleStyle(c, 150, paint.Centre), paint.V(width/2, baseline), "VS")
+	}
 	c.Fill(c.Theme.Ink.Fade(0.85), slantedBox(c, 394, 620-tall, 492, tall+26)...)
 	list.draw(c, paint.V(420+8.4*c.Theme.Lean*float64(len(list.Rows)-1), 636-tall), 440, 56, -16.8, len(list.Rows))
 }

@@ -72,7 +72,7 @@ func (r *Renderer) drawPick(c *paint.Canvas, p *animator.Animator, side int, s *
 	r.drawFighter(c, p, 0, paint.V(middle/2+8-140*slide, ifTouch(c, 506, 536)), 2.15, cheer, energy)
 
 	c.Fill(sideColour(c, side), slantedBox(c, -10, 36, 210, 36)...)
-	c.Text(darkStyle(c, 24, outward), paint.V(30, 63), strings.ToUpper(pick.Player))
+	c.Text(darkStyle(c, 24, outward), paint.V(30, 63), c.Shorten(darkStyle(c, 24, outward), strings.ToUpper(sanitise(pick.Player, 64, false)), 160))
 	top := ifTouch(c, 518, 548) // which keeps the traits clear of the footer's buttons
 	c.Fill(c.Theme.Ink.Fade(0.9), paint.V(-2, top), paint.V(edgeAt(top), top), paint.V(edgeAt(height), height), paint.V(-2, height))
 	name := titleStyle(c, 52, outward)

@@ -18,11 +18,18 @@ type Prompt struct {
 	Press func()
 }
 
+func (p *Prompt) controlWidth(c *paint.Canvas) float64 {
+	if p.Place != (paint.Vec{}) {
+		return 30
+	}
+	return c.Width(darkStyle(c, 15, paint.Centre), p.Control) + 20
+}
+
 // drawControl draws leftward from right, and returns how wide that was.
 func (p *Prompt) drawControl(c *paint.Canvas, right paint.Vec) (wide float64) {
+	wide = p.controlWidth(c)
 	if p.Place == (paint.Vec{}) {
 		style := darkStyle(c, 15, paint.Centre)
-		wide = c.Width(style, p.Control) + 20
 		c.Fill(c.Theme.Text, slantedBox(c, right.X-wide, right.Y-11, wide, 22)...)
 		c.Text(style, right.Add(paint.V(-wide/2, 5)), p.Control)
 		return wide
@@ -32,7 +39,7 @@ func (p *Prompt) drawControl(c *paint.Canvas, right paint.Vec) (wide float64) {
 		c.Oval(c.Theme.Text.Fade(0.3), middle.Step(paint.Heading(90*float64(quarter)), 9), paint.V(5, 5))
 	}
 	c.Oval(c.Theme.Highlight, middle.Step(p.Place, 9), paint.V(6, 6))
-	return 30
+	return wide
 }
 
 func sideColour(c *paint.Canvas, side int) paint.Colour {

@@ -1,10 +1,7 @@
 package settings
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -39,6 +36,7 @@ type file struct {
 	Online   typedOnline                 `toml:"online"`
 	Keyboard struct{ Left, Right table } `toml:"keyboard"`
 	Pads     map[string]table            `toml:"pads"`
+	Players  []typedPlayer               `toml:"players"`
 }
 
 func parse(path string, data []byte) (Settings, error) {
@@ -48,17 +46,24 @@ func parse(path string, data []byte) (Settings, error) {
 	// The version is read by itself, since a newer file may have keys of any shape.
 	var head struct{ Version int }
 	if err := toml.Unmarshal([]byte(text), &head); err != nil {
-		return Settings{}, locate(path, err)
+		return Settings{}, tomltree.FirstDecodeError(path, err)
 	}
 	if head.Version > version {
 		return Settings{}, fmt.Errorf("%s: it has version %d, from a newer release; update this program", path, head.Version)
 	}
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
-		return Settings{}, locate(path, err)
+		return Settings{}, tomltree.FirstDecodeError(path, err)
 	}
 	// A name and a URL keep their capitals.
-	if cased := (struct{ Online typedOnline }{f.Online}); toml.Unmarshal([]byte(typed), &cased) == nil {
+	cased := struct {
+		Online  typedOnline
+		Players []struct{ Name string }
+	}{Online: f.Online}
+	if toml.Unmarshal([]byte(typed), &cased) == nil {
 		f.Online = cased.Online
+		for i := range min(len(f.Players), len(cased.Players)) {
+			f.Players[i].Name = cased.Players[i].Name
+		}
 	}
 	s, err := f.settings()
 	if err != nil {
@@ -68,17 +73,6 @@ func parse(path string, data []byte) (Settings, error) {
 		s.Warnings[i] = path + ": " + warning
 	}
 	return s, nil
-}
-
-// locate returns the first of a decoder's complaints, with its line.
-func locate(path string, decodeErr error) (err error) {
-	tomltree.ReportDecodeError(decodeErr, func(line int, message string) {
-		if strings.HasSuffix(message, "at start of value") {
-			message = `this is no value; a word needs straight quotes, as in "auto", and a switch is true or false`
-		}
-		err = cmp.Or(err, fmt.Errorf("%s:%d: %s", path, line, message))
-	})
-	return err
 }
 
 func (f *file) settings() (s Settings, err error) {
@@ -101,16 +95,9 @@ func (f *file) settings() (s Settings, err error) {
 	if err != nil {
 		return s, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(f.Pads)) {
-		if name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
-			return s, fmt.Errorf("pads: %.60q is not a pad's identifier, which has only letters, digits and hyphens", name)
-		}
-		model := controls.Model(name)
-		layout := model.DefaultLayout()
-		if err := s.bind(model.Parse, typedLayout{&layout, "pads." + name, f.Pads[name]}); err != nil {
-			return s, err
-		}
-		s.Bindings.Pads[model] = layout
+	if s.Bindings.Pads, err = s.bindPads("pads", f.Pads); err != nil {
+		return s, err
 	}
-	return s, nil
+	err = s.bindPlayers(f.Players)
+	return s, err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -83,7 +82,11 @@ func (s *Settings) Save(dir profile.Dir) error {
 	if _, err := Load(dir); err != nil {
 		return err
 	}
-	return dir.WriteSettings(s.encode())
+	data := s.encode()
+	if len(data) > maxFileBytes {
+		return fmt.Errorf("%s: it would be larger than %d KiB; remove some of its players", dir.Settings(), maxFileBytes>>10)
+	}
+	return dir.WriteSettings(data)
 }
 
 func (s *Settings) encode() []byte {
@@ -97,10 +100,7 @@ func (s *Settings) encode() []byte {
 	for half, name := range halves() {
 		text = appendLayout(text, "keyboard."+name, s.Bindings.Keys[half], controls.DefaultBindings().Keys[half], s.Bindings.Keys[:]...)
 	}
-	for _, model := range slices.Sorted(maps.Keys(s.Bindings.Pads)) {
-		text = appendLayout(text, "pads."+string(model), s.Bindings.Pads[model], model.DefaultLayout(), s.Bindings.Pads[model])
-	}
-	return text
+	return appendPlayers(appendPads(text, "pads", s.Bindings.Pads), s.Bindings.Players)
 }
 
 func halves() []string { return []string{"left", "right"} }
