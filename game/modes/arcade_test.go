@@ -2,6 +2,7 @@ package modes_test
 
 import (
 	"io/fs"
+	"os"
 	"testing"
 	"testing/fstest"
 
@@ -119,6 +120,30 @@ func TestOtherRoundsAndSecondsAreInTheMatchsEncodedData(t *testing.T) {
 		assert.Equal(t, usual.Parts()[1:], decoded.Parts()[1:])
 		assert.EqualValues(t, 2, usual.System.Round.Wins, "the game's own data is as it was")
 	}
+}
+
+func TestFormat1OpensWhole(t *testing.T) {
+	files, content := os.DirFS("testdata/v1"), load(t, assets.Classic())
+	lessons, problems := modes.Lessons(files, content)
+	require.Empty(t, problems)
+	require.Len(t, lessons, 2)
+	assert.Equal(t, "Hold Away, and wait.", lessons[0].Text)
+	assert.Len(t, lessons[0].Steps, 6)
+	assert.Equal(t, "wren", lessons[0].Match.Fighters[0].Name)
+	assert.True(t, lessons[1].Combo)
+
+	arcade, problems := modes.ReadArcade(files, content)
+	require.Empty(t, problems)
+	run, err := arcade.Start("ash", 1)
+	require.NoError(t, err)
+	assert.Equal(t, 4, run.Continues)
+	assert.Equal(t, "The End", run.Ending.Title)
+	assert.EqualValues(t, 3, run.Opponents[0].Match.System.Round.Wins)
+	assert.Equal(t, "brick", run.Opponents[1].Match.Fighters[1].Name)
+
+	versus, problems := modes.ReadVersus(files, content.System())
+	require.Empty(t, problems)
+	assert.Equal(t, modes.Versus{Rounds: []int32{1, 2}, Seconds: []int32{20, 99}, FirstTo: []int32{0, 7}}, versus)
 }
 
 func TestASetEndsAtItsNumberOfWinsAndADrawCountsForNobody(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 )
 
@@ -93,6 +94,15 @@ func (p *tab) awaitScreen(name string) {
 	for shown := ""; shown != name; {
 		shown = p.await("screen: ")
 	}
+}
+
+// skipLessons answers what a new profile is asked first.
+func (p *tab) skipLessons() {
+	p.t.Helper()
+	p.awaitScreen("welcome")
+	p.do(chromedp.WaitNotVisible(chromedp.ID("cover")))
+	p.press(kb.Escape)
+	p.awaitScreen("title")
 }
 
 // until waits for a script's expression to be true.

@@ -101,7 +101,7 @@ func TestTwoTabsDoNotHarmEachOther(t *testing.T) {
 	older := newTab(browser, t, "http://"+address+"/play/")
 	tiny := chromedp.EmulateViewport(128, 72) // two tabs share the software driver
 	older.do(tiny)
-	older.awaitScreen("title")
+	older.skipLessons()
 	newer := newTab(browser, t, "http://"+address+"/play/#room=other")
 	newer.do(tiny)
 	newer.awaitScreen("lobby")

@@ -83,13 +83,14 @@ func TestAnExportedGameIsServedRefereedAndRatedByAStockRelay(t *testing.T) {
 	})
 	t.Run("a dropped pack outlasts a reload and can be removed", func(t *testing.T) {
 		page.do(chromedp.Navigate("http://" + relay.Address + "/play/?again"))
-		page.awaitScreen("title")
+		page.skipLessons()
 		page.drop(zipOfSkylinesFighter(t, "kit"))
 		assert.Contains(t, page.await("fighters: "), "kit")
 		page.picture("packs")
 
 		page.do(chromedp.Reload())
 		page.awaitScreen("title")
+		assert.Contains(t, string(page.file("/profile/progress.toml")), "lessons_offered = true")
 		page.choose(kb.ArrowUp, "Settings")
 		page.choose(kb.ArrowUp, "Packs")
 		page.press(kb.Enter)

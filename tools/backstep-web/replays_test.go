@@ -72,8 +72,7 @@ func TestThePageWorksAsAnyWebPageDoes(t *testing.T) {
 	content, err := roster.Builtin()
 	require.NoError(t, err)
 	p := newTab(newBrowser(t), t, "http://"+startRelay(t, content)+"/play/")
-	p.await("screen: title")
-	p.do(chromedp.WaitNotVisible(chromedp.ID("cover")))
+	p.skipLessons()
 	for _, test := range []struct {
 		name string
 		run  func(*tab, *roster.Roster)

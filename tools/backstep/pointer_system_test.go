@@ -47,9 +47,11 @@ func TestAWindowTakesClicksAPastedLinkAndComposedLetters(t *testing.T) {
 	require.NoError(t, copying.Run())
 	d.awaitClipboard(link)
 
-	d.await(t, "screen: title")
+	d.await(t, "screen: welcome")
 	display.xdotool(t, "search", "--sync", "--onlyvisible", "--class", "Backstep")
-	d.click(260, 435, "screen: online")
+	d.click(1220, 698, "screen: title")
+	d.key("Down", "row: ") // so that the title has been drawn
+	d.click(260, 372, "screen: online")
 	d.click(400, 195, "screen: writing relay's address")
 	display.press(t, "ctrl+v")
 	assert.Equal(t, "DOJO", d.key("Return", "room: "))

@@ -31,6 +31,13 @@ func (d desktop) key(key, until string) string {
 	return d.await(d.t, until)
 }
 
+// skipLessons answers what a new profile is asked first.
+func (d desktop) skipLessons() {
+	d.t.Helper()
+	d.await(d.t, "screen: welcome")
+	d.key("Escape", "screen: title")
+}
+
 // goTo presses a key until the cursor is on a row.
 func (d desktop) goTo(key, row string) {
 	d.t.Helper()
@@ -51,7 +58,7 @@ func TestTwoWindowsMeetInARoomChatAndPlayAMatch(t *testing.T) {
 	address, assets := startRelay(t), shortRounds(t)
 	ann, bo := newDesktop(t, assets), newDesktop(t, assets)
 	for name, d := range map[string]desktop{"Ann": ann, "Bo": bo} {
-		d.await(t, "screen: title")
+		d.skipLessons()
 		d.goTo("Down", "Online")
 		d.key("Return", "screen: online")
 		d.goTo("Up", "Name")

@@ -32,11 +32,12 @@ func shortRounds(t *testing.T) string {
 func TestKeysLeadFromTheTitleThroughAMatchToARematch(t *testing.T) {
 	display, dir := newScreen(t), t.TempDir()
 	game := spawn(t, display.display, "--profile", dir, "--assets", shortRounds(t))
-	game.await(t, "screen: title")
+	game.await(t, "screen: welcome")
 	press := func(key, until string) string {
 		display.press(t, key)
 		return game.await(t, until)
 	}
+	press("Escape", "screen: title")
 	press("Return", "screen: fighter select")
 	press("j", "side 1 chose")
 	press("z", "screen: stage select")

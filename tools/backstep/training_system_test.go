@@ -22,7 +22,7 @@ import (
 // startTraining goes from the title to training with the first two fighters.
 func (d desktop) startTraining() {
 	d.t.Helper()
-	d.await(d.t, "screen: title")
+	d.skipLessons()
 	d.goTo("Down", "Training")
 	d.key("Return", "screen: fighter select")
 	d.key("Return", "side 1 chose")

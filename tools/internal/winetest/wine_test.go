@@ -149,9 +149,10 @@ func (f fixture) relayKeepsARatedMatchWhenKilled(t *testing.T) {
 func (f fixture) windowDrawsAndTakesKeys(t *testing.T) {
 	require.False(t, f.screen.capture(t).showsGame(), "the game has not started yet")
 	game := f.windows.start(t, "backstep")
-	game.await("screen: title")
+	game.await("screen: welcome")
 	require.True(t, poll(func() bool { return f.screen.capture(t).showsGame() }), "the window draws nothing")
 	for _, step := range []struct{ key, log string }{
+		{"Escape", "screen: title"},
 		{"Return", "screen: fighter select"},
 		{"j", "side 1 chose"},
 		{"z", "screen: stage select"},

@@ -101,11 +101,14 @@ func newRulesPage(g *Game) screen {
 	return matchOptionsPage("rules", func(*Game) []item {
 		return []item{
 			choiceItem("First to", "The matches that win a set.", &m.set.FirstTo, offered.FirstTo, func(n int32) string {
-				return strings.Replace(" "+number(n), " 0", "No end", 1)
+				if n == 0 {
+					return "No end"
+				}
+				return number(n)
 			}),
 			choiceItem("Rounds", "The rounds that win a match.", &rounds, offered.Rounds, number).then(func() { m.rounds = rounds }),
 			choiceItem("Seconds", "The time for each round.", &seconds, offered.Seconds, number).then(func() { m.seconds = seconds }),
-			{label: "Reset score", value: fmt.Sprintf("%d – %d", m.set.Wins[0], m.set.Wins[1]), hint: "Start the set again.", choose: m.startSet},
+			{label: "Score", value: fmt.Sprintf("%d – %d", m.set.Wins[0], m.set.Wins[1]), hint: "Choose it to start the set again.", choose: m.startSet},
 		}
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/backstep/backstep/game/modes"
 )
 
-const stepsTop, stepTall, stepsWide = 122, 94, 1000
+const stepsTop, stepTall, stepsWide = 114, 92, 1000
 
 func passedColour() paint.Colour  { return paint.RGB(0x62e68c) }
 func mistakeColour() paint.Colour { return paint.RGB(0xff7a68) }

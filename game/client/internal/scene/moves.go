@@ -94,8 +94,13 @@ func (l *MoveList) drawVersions(pen notation) (bottom float64) {
 		name := headingStyle(c, 20, paint.Left)
 		c.Text(name, paint.V(margin, top+26), c.Shorten(name, version.Name, versionWide-2*margin))
 		y := top + heading
-		for _, command := range version.Commands {
-			pen.fit(paint.V(margin, y+inputPitch/2), 250, paint.Left, func(n *notation) { n.command(&command) })
+		for way, command := range version.Commands {
+			pen.fit(paint.V(margin, y+inputPitch/2), 250, paint.Left, func(n *notation) {
+				if way > 0 {
+					n.word("or")
+				}
+				n.command(&command)
+			})
 			pen.fit(paint.V(margin+270, y+inputPitch/2), versionWide-270-2*margin, paint.Left, func(n *notation) { n.keys(l.Guide.Keys(&command, 1)) })
 			y += inputPitch
 		}
