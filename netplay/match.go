@@ -242,6 +242,9 @@ func (m *Match) finish() {
 		m.closeJournal()
 	}
 	if m.recording != nil && m.ReplayErr() == nil {
+		if m.result.Winner != recorded.Winner {
+			m.recording.Award(m.result.Winner)
+		}
 		m.recordErr = m.recording.Finish(recorded)
 	}
 }

@@ -42,6 +42,7 @@ const (
 	chunkInputs = 'I'
 	chunkFrames = 'G'
 	chunkEnd    = 'E'
+	chunkAward  = 'w'
 )
 
 const (

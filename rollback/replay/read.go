@@ -28,6 +28,7 @@ type Replay struct {
 	blocks      [][]byte                      // a group's frames, still encoded, since 16 seats for six hours would take 166 MB
 	decoded     *atomic.Pointer[decodedBlock] // the last that was read
 	checkpoints []checkpoint
+	awardedSide int // from 1, or 0
 }
 
 type checkpoint struct {
@@ -37,6 +38,11 @@ type checkpoint struct {
 
 // CutShort reports that the recording stops before the match's end.
 func (r *Replay) CutShort() bool { return r.Result.Outcome == rollback.OutcomeNone }
+
+// Awarded returns the player of [Writer.Award], if there was one. No simulation can check it.
+func (r *Replay) Awarded() (winner rollback.Player, awarded bool) {
+	return rollback.Player(r.awardedSide - 1), r.awardedSide > 0
+}
 
 // Input is what a player held on a frame. It is 0 for a frame or player that the replay lacks.
 func (r *Replay) Input(frame rollback.Frame, player rollback.Player) rollback.Input {
@@ -97,6 +103,8 @@ func (r *Replay) readChunks(chunks *chunkReader) error {
 			err = r.readHeader(body)
 		case taken == 1 && kind == chunkData:
 			err = r.readData(body)
+		case taken >= 2 && kind == chunkAward && len(body) == 1 && int(body[0]) <= len(r.Players):
+			r.awardedSide = int(body[0])
 		case taken >= 2 && kind >= 'a' && kind <= 'z':
 		case taken >= 2 && kind == chunkInputs && r.CutShort() && !r.Group:
 			err = r.readInputs(body)

@@ -116,6 +116,14 @@ func (w *Writer) appendBlock(out []byte) []byte {
 	return out
 }
 
+// Award notes that a referee gave the match to a player whom the simulation does not, as after a forfeit. Call it
+// just before Finish. It does nothing for a player who is not in the match, such as rollback.NoPlayer.
+func (w *Writer) Award(winner rollback.Player) {
+	if winner >= 0 && int(winner) < w.players {
+		w.chunk(chunkAward, func(out []byte) []byte { return append(out, byte(winner+1)) })
+	}
+}
+
 // Finish writes the last frames and the result. With OutcomeNone it writes the frames alone, and
 // the replay reads as cut short. It does not close the io.Writer.
 func (w *Writer) Finish(result rollback.Result) error { return w.FinishGroup(result, nil) }

@@ -24,7 +24,7 @@ func program() relaycmd.Program {
 	return relaycmd.Program{
 		Name: programName, Admin: "127.0.0.1:7778", Configure: own.configure,
 		Flags: []relaycmd.Flag{
-			{Name: "assets", Placeholder: "DIR", Set: setText(&own.ranked.Dir), Help: "The content that ranked matches use, instead of the built-in one. The pack classic always counts too."},
+			{Name: "assets", Placeholder: "DIR", Set: setText(&own.ranked.Dir), Help: "The content that ranked matches use, instead of the built-in one."},
 			{Name: "pack", Placeholder: "NAME|DIR|FILE.zip", Set: own.addPacks, Help: "A pack to lay over that content. May be repeated. With --web, browsers play it too."},
 			{Name: "web", Placeholder: "DIR", Set: setText(&own.web), Help: "The game's browser build, to serve at /play/."},
 		},
@@ -60,7 +60,9 @@ func (f *serveFlags) configure(config *relay.Config) error {
 	if err != nil {
 		return fmt.Errorf("--assets or --pack: %w", err)
 	}
-	if config.Games, err = official.Games(ranked); err != nil {
+	if anotherGame := !f.ranked.Stack().Visible()[0].IsDefault(); anotherGame {
+		config.Games = official.GamesOf(ranked)
+	} else if config.Games, err = official.Games(ranked); err != nil {
 		return err
 	}
 	if f.web == "" {

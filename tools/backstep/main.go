@@ -46,7 +46,7 @@ func run(ctx context.Context, args []string, streams cli.Streams) int {
 	if len(args) > 0 && !strings.HasPrefix(args[0], "-") && online.IsLink(args[0]) {
 		args = append([]string{"title"}, args...)
 	}
-	return cli.Run(ctx, "backstep", description, &commands{}, args, streams, kong.Resolvers(kong.ResolverFunc(ownProfile)))
+	return cli.Run(ctx, commandName(), description, &commands{}, args, streams, kong.Resolvers(kong.ResolverFunc(ownProfile)), kong.PostBuild(renameInHelp))
 }
 
 // errorKeeper passes a log on, and keeps the line with which cli.Run reports a failure.
@@ -56,7 +56,7 @@ type errorKeeper struct {
 }
 
 func (k *errorKeeper) Write(line []byte) (int, error) {
-	if message, found := strings.CutPrefix(string(line), "backstep: "); found {
+	if message, found := strings.CutPrefix(string(line), commandName()+": "); found {
 		k.failure.Store(&message)
 	}
 	return k.Writer.Write(line)

@@ -23,11 +23,35 @@ func programFolder() string {
 	return filepath.Dir(program)
 }
 
+func programName() string { return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") }
+
+// commandName is what help and errors call this program.
+func commandName() string {
+	if ownGamePath() == "" {
+		return "backstep"
+	}
+	return programName()
+}
+
+// renameInHelp puts an exported game's name in the examples and hints.
+func renameInHelp(parser *kong.Kong) error {
+	rename := strings.NewReplacer("backstep ", commandName()+" ").Replace
+	return kong.Visit(parser.Model.Node, func(part kong.Visitable, next kong.Next) error {
+		switch part := part.(type) {
+		case *kong.Node:
+			part.Help, part.Detail = rename(part.Help), rename(part.Detail)
+		case *kong.Value:
+			part.Help = rename(part.Help)
+		}
+		return next(nil)
+	})
+}
+
 // ownGamePath returns the pack that export has put beside this program, or "". It has the program's name, or
 // else is the only one there.
 func ownGamePath() string {
 	entries, _ := os.ReadDir(programFolder()) // a program in a folder that cannot be listed has no game of its own
-	program := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
+	program := programName()
 	var found []string
 	for _, entry := range entries {
 		path := filepath.Join(programFolder(), entry.Name())

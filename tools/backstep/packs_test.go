@@ -108,5 +108,9 @@ func TestAnExportedProgramIsThatGameWithAProfileOfItsOwn(t *testing.T) {
 		return string(said)
 	}
 	assert.Contains(t, game("check"), exported.ContentHash)
+	for _, help := range []string{game("--help"), game("play", "--help"), game("play")} {
+		assert.Contains(t, help, "Kit-2")
+		assert.NotContains(t, help, "backstep")
+	}
 	assert.Contains(t, game("demo", "--pack", "nothing"), filepath.Join("backstep", "games", "Kit-2", "packs"))
 }

@@ -105,6 +105,9 @@ func (m *Match) Replay() ([]byte, error) {
 			result = end.Result()
 		}
 	}
+	if winner := wire.PlayerOf(end.Winner); winner != result.Winner && m.Verdict.Kind != wire.VerdictUnverified {
+		writer.Award(winner)
+	}
 	err = writer.Finish(result)
 	return file.Bytes(), err
 }

@@ -28,7 +28,7 @@ func visits(matches int) []visit {
 		{"api-matches", "/api/matches"}, {"api-matches-deep", "/api/matches?" + old}, {"api-live", "/api/matches?live=true"},
 		{"api-matches-player", "/api/matches?player=" + player + "&" + old}, {"api-match", "/api/matches/" + match},
 		{"api-replay", "/api/matches/" + match + "/replay"}, {"api-ladder", "/api/ladder"}, {"api-ladder-deep", "/api/ladder?" + low},
-		{"api-player", "/api/players/" + player}, {"search", "/players?q=one"},
+		{"api-player", "/api/players/" + player},
 	}
 }
 

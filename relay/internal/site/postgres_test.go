@@ -31,6 +31,9 @@ func TestPagesAreAlikeOnPostgreSQLAndOutliveItsRestart(t *testing.T) {
 			assert.Equal(t, get(expected, visit.path).Body.String(), response.Body.String(), visit.name)
 		}
 	}
+	found := getJSON[searchJSON](t, handler, "/api/players?q=some")
+	assert.True(t, found.More)
+	assert.Equal(t, getJSON[searchJSON](t, expected, "/api/players?q=some"), found)
 
 	server.Stop()
 	response := get(handler, "/ladder")

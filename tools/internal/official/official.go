@@ -22,8 +22,13 @@ func Games(content *roster.Roster) ([]relay.Game, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &opener{official: []*roster.Roster{content, classic}, cache: map[cacheKey]*roster.Match{}}
-	return []relay.Game{{Name: fight.GameID, Rules: fight.RulesVersion, NewestRules: roster.NewestRules(), Open: o.open}}, nil
+	return GamesOf(content, classic), nil
+}
+
+// GamesOf is Games with just that content official. It is for another game, whose ladder classic must stay out of.
+func GamesOf(official ...*roster.Roster) []relay.Game {
+	o := &opener{official: official, cache: map[cacheKey]*roster.Match{}}
+	return []relay.Game{{Name: fight.GameID, Rules: fight.RulesVersion, NewestRules: roster.NewestRules(), Open: o.open}}
 }
 
 // opener lets the matches of one pairing and stage share their data, which is slow to read and larger

@@ -92,7 +92,11 @@ func (g *Game) readReplayRow(name string) replayRow {
 	}
 	row.winner = "unfinished"
 	row.hint = sides[0] + " against " + sides[1]
+	awardedTo, awarded := r.Awarded()
 	switch winner := r.Result.Winner; {
+	case awarded && awardedTo <= 1:
+		row.winner = names[awardedTo] + " won"
+		row.hint = sides[awardedTo] + " beat " + sides[1-awardedTo] + " by the referee's verdict"
 	case !r.CutShort() && (winner == 0 || winner == 1):
 		row.winner = names[winner] + " won"
 		row.hint = sides[winner] + " beat " + sides[1-winner]

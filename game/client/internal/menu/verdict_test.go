@@ -134,3 +134,16 @@ func TestAMatchStartsAndEndsInAHiddenWindowWithNoInput(t *testing.T) {
 		assert.Zero(t, r.Input(r.Result.Frames-1, 1), "the key that was down when the window was hidden is released")
 	})
 }
+
+func TestTheReplaysNameTheWinnerOfAForfeit(t *testing.T) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
+		ann, bo := w.inRoom()
+		fightFirst(ann, bo)
+		bo.wait(200)
+		bo.crash()
+		ann.await("online results")
+		ann.exitLobby()
+		ann.browseReplays()
+		assert.Equal(t, []string{"Ann won"}, ann.rowValues())
+	})
+}
