@@ -32,11 +32,15 @@ func (f *Flow) openProfile() {
 			case err != nil:
 				f.end(err)
 				return
+			case f.Mode == Browse:
+				// The profile stays free for a window that plays. With the journal we would take an unfinished match up.
+				f.Options.Key, f.Guest = opened.Key, opened.Guest
+				_ = opened.Close() // at worst the lock goes with the process
 			default:
 				f.profile = opened
 				f.Options.Key = opened.Key
-				f.Relay.Journal = opened.Journal
 				f.Guest = opened.Guest
+				f.Relay.Journal = opened.Journal
 			}
 			f.connect()
 		}
@@ -127,6 +131,12 @@ func (f *Flow) connectedToRelay(relay *netplay.Relay, err error) {
 	}
 	f.relay = relay
 	f.lobby = relay
+	f.social.sentVersion = 0
+	f.updateContacts()
+	if f.Mode == Browse {
+		f.Phase = Waiting
+		return
+	}
 	if !f.Unattended {
 		f.goroutines.Go(func() {
 			if page := findWebPage(f.ctx, f.Address, f.Relay); page != "" {
@@ -153,7 +163,7 @@ func (f *Flow) connectedToRelay(relay *netplay.Relay, err error) {
 	case f.Entered != nil:
 		f.enter(func(context.Context) error { return nil })
 	default:
-		f.enter(func(ctx context.Context) error { return relay.Enter(ctx, f.Code) })
+		f.enter(f.enterRoom)
 	}
 }
 
@@ -170,6 +180,7 @@ func (f *Flow) enter(request func(context.Context) error) {
 				f.Log("room: " + code)
 			}
 			f.entered = true
+			f.inviteFirstGuest()
 			f.awaitMatch()
 		}
 	})

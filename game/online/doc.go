@@ -1,6 +1,6 @@
 // Package online takes a player from connecting to one match after another. The menus and the
 // commands play, watch and demo all drive the same [Flow]. A command's flow is Unattended: its player
-// is always ready, accepts any opponent at once, and stops after one match.
+// is always ready, accepts any opponent at once, and stops after one match, or in a lounge after several.
 //
 // # Phases
 //
@@ -15,7 +15,7 @@
 //	Starting    Playing     the opponent has accepted too
 //	Starting    Waiting     Decline, the opponent leaves, or either side refuses the match
 //	Playing     Waiting     the match is over
-//	any         Ended       an error that is not retried, or an Unattended flow's match is over
+//	any         Ended       an error that is not retried, or an Unattended flow's last match is over
 //
 // # Retries
 //
@@ -38,6 +38,11 @@
 //
 // Show [Match.Winner], not the winner of Result: in a refereed match only the verdict names one. A verdict
 // that comes after the match is Done, or for an earlier process's match, is in Flow.Missed.
+//
+// # Lounges
+//
+// A Room may turn out to be a lounge. The flow is then Waiting while others play, and Flow.Watching has their
+// match. The player may choose and get ready meanwhile, and is never Offered a match.
 //
 // # Packs
 //

@@ -3,11 +3,14 @@ package online
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/internal/contacts"
 	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/profile"
 	"github.com/backstep/backstep/game/roster"
@@ -27,6 +30,8 @@ const (
 	Join
 	// Tournament follows the relay's tournaments, and answers their calls: see Entry.
 	Tournament
+	// Browse enters nothing. It stays Waiting, for the Overview and friends.
+	Browse
 )
 
 // Phase is how far a flow has got. The package overview lists the transitions.
@@ -56,10 +61,15 @@ type Config struct {
 	MatchID string
 	// TournamentID is the tournament to follow, or empty for the list. An Unattended flow enters it.
 	TournamentID string
+	// LoungeRules, unless nil, has a Room be a lounge. One that exists is entered as such anyway, and keeps its own.
+	LoungeRules *netplay.LoungeRules
+	// FirstGuest, unless zero, is the key of a friend to invite once the Room has been entered.
+	FirstGuest [32]byte
 	// Entered, if set, replaces dialing and entering a Room: it returns a relay that is in one already.
 	Entered func(context.Context) (*netplay.Relay, error)
-	// Unattended is for a command: always ready, accept at once, and stop after one match.
+	// Unattended is for a command: always ready, accept at once, and stop after Matches matches, or one.
 	Unattended bool
+	Matches    int
 	// NoLAN keeps a Host from being found by SearchLAN while it waits for a guest.
 	NoLAN bool
 
@@ -70,6 +80,8 @@ type Config struct {
 	OpenProfile bool
 	// After, unless nil, is awaited before the profile is opened: an earlier flow may still hold it.
 	After <-chan struct{}
+	// Contacts may be changed at any time. If nil, the profile's are read.
+	Contacts *contacts.Book
 	// Now dates the replays in the profile.
 	Now func() time.Time
 
@@ -108,6 +120,10 @@ type Flow struct {
 	// Match or Broadcast is the one being played, or the last.
 	Match     *Match
 	Broadcast *Broadcast
+	// Watching is the latest match of others in our lounge, while we are Waiting and have no seat. The caller updates it.
+	Watching *Broadcast
+	// Played counts our matches that have ended.
+	Played int
 	// Missed is the latest verdict that came for a match which had ended for us without one.
 	Missed *netplay.MissedVerdict
 	// Received is the latest pack that came from an opponent. Packs and Roster have it.
@@ -134,6 +150,7 @@ type Flow struct {
 	// classic is set once an opponent has turned out to have that pack, until the player switches to it.
 	classic *roster.Roster
 	sharing sharing
+	social  social
 
 	// webPage is the address of the relay's game for browsers, and hostAddress our own on this network.
 	webPage     atomic.Pointer[string]
@@ -184,6 +201,7 @@ func Start(config Config) *Flow {
 	f := &Flow{Config: config}
 	f.Ready = f.Unattended && !f.awaitsPacks()
 	f.ctx, f.cancel = context.WithCancel(context.Background())
+	f.openContacts()
 	if config.OpenProfile {
 		f.openProfile()
 	} else {
@@ -201,6 +219,8 @@ func (f *Flow) Update() {
 	}
 	f.checkMissedVerdict()
 	f.updateTournament()
+	f.updateContacts()
+	f.updateWatching()
 	switch f.Phase {
 	case Waiting:
 		f.updateWaiting()
@@ -229,6 +249,10 @@ func (f *Flow) end(err error) {
 
 // retryOrEnd applies the retry rules of the package overview to an error from before a match's start.
 func (f *Flow) retryOrEnd(err error) {
+	// A lounge closes the connection to the opponent when it seats another in their place.
+	if errors.Is(err, net.ErrClosed) && f.InLounge() {
+		err = fmt.Errorf("%w: the match did not start in time", netplay.ErrDisconnected)
+	}
 	opponentLeft := errors.Is(err, netplay.ErrDisconnected)
 	matchRefused := errors.Is(err, netplay.ErrRefused) && f.Phase != Waiting
 	connected := f.lobby != nil && f.lobby.Err() == nil

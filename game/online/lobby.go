@@ -77,6 +77,9 @@ func (f *Flow) SetReady(ready bool) {
 		return
 	}
 	f.Notice = ""
+	if ready && f.LocalMember().SittingOut {
+		f.relay.SitOut(false)
+	}
 	switch {
 	case f.Mode != Queue || f.HasOpponent():
 		f.Ready = ready
@@ -129,7 +132,7 @@ func (f *Flow) stopSearching() {
 
 func (f *Flow) offer(conn *netplay.Conn, choices [2][]byte) {
 	// A player who got ready while the link was on the screen has accepted it already.
-	sawLink := f.relay == nil || f.Ready && conn == f.Conn
+	sawLink := f.relay == nil || f.Ready && conn == f.Conn || f.InLounge() // where others would have to wait
 	f.StopFetching()
 	f.noteLackedPack()
 	f.Phase = Offered

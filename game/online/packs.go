@@ -12,6 +12,7 @@ import (
 	"github.com/backstep/backstep/game/pack"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/rollback"
 )
 
 // maxUnattendedPacks keeps an opponent from filling the disk of a player who is never asked.
@@ -231,11 +232,18 @@ func (f *Flow) awaitsPacks() bool { return f.Unattended && f.AcceptPacks && f.Mo
 // acceptPacks has side 1 wait until side 2 is ready, or two players with different games would only swap them.
 func (f *Flow) acceptPacks() {
 	room := f.Room()
+	if room.Player == rollback.NoPlayer {
+		if f.LocalMember().SittingOut && !f.Ready { // a download took too long
+			f.SetReady(true)
+		}
+		return
+	}
+	lounge, _ := f.Lounge()
 	opponent := room.Seats[1-room.Player]
 	fetch := f.CanFetchPack() && f.sharing.downloads < maxUnattendedPacks
 	if fetch && (room.Player == 1 || opponent.Ready) {
 		f.FetchPack()
-	} else if ready := len(opponent.Choice) > 0 && !fetch; ready != f.Ready {
+	} else if ready := (len(opponent.Choice) > 0 || lounge.Rules.Blind) && !fetch; ready != f.Ready {
 		f.SetReady(ready)
 	}
 }

@@ -17,10 +17,19 @@ type Broadcast struct {
 	Duel *duel.Duel
 }
 
+func newBroadcast(broadcast *netplay.Broadcast) (*Broadcast, error) {
+	d, err := duel.FromHeader(broadcast.Header)
+	if err != nil {
+		return nil, fmt.Errorf("the match cannot be watched: %w", err)
+	}
+	d.Effects = duel.NewEffects()
+	return &Broadcast{broadcast, d}, nil
+}
+
 // startMatch has start, which blocks, begin or rejoin a match. It is played even if its replay cannot be saved.
 func (f *Flow) startMatch(start func(context.Context, *Match) error) {
 	m := &Match{config: f.MatchConfig, desyncDir: f.Profile.Desyncs(), log: f.Log}
-	if f.OpenProfile || f.Mode == Tournament {
+	if f.OpenProfile || f.Mode == Tournament || f.Unattended && !f.onLastMatch() { // MatchConfig.Replay has room for one
 		var err error
 		if m.replayFile, err = profile.NewReplayFile(f.Profile, f.Now()); err != nil {
 			m.SaveErr = fmt.Errorf("the match could not be saved as a replay: %w", err)
@@ -75,19 +84,19 @@ func (f *Flow) awaitBroadcast() {
 		if err != nil {
 			return func() { f.end(err) }
 		}
-		d, err := duel.FromHeader(broadcast.Header)
+		watched, err := newBroadcast(broadcast)
 		if err != nil {
-			return func() { f.end(fmt.Errorf("the match cannot be watched: %w", err)) }
+			return func() { f.end(err) }
 		}
-		d.Effects = duel.NewEffects()
 		return func() {
 			f.Phase = Playing
-			f.Broadcast = &Broadcast{broadcast, d}
+			f.Broadcast = watched
 		}
 	})
 }
 
 func (f *Flow) updatePlaying() {
+	last := f.onLastMatch()
 	switch {
 	case f.Mode == Spectate:
 		if !f.Broadcast.Done() {
@@ -104,14 +113,17 @@ func (f *Flow) updatePlaying() {
 	switch {
 	case f.Mode == Tournament:
 		f.awaitCall(nil)
-	case f.Unattended:
+	case f.Unattended && last:
 		f.end(nil)
 	default:
+		f.Ready = f.Unattended && !f.awaitsPacks()
 		f.awaitMatch()
 	}
 }
 
 func (f *Flow) matchEnded() {
+	f.Played++
+	f.noteOpponent(f.Match.Conn.Opponent())
 	f.Match.finish()
 	if verdict, judged := f.Match.Verdict(); judged {
 		f.Log("verdict: " + verdict.Kind)

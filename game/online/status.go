@@ -18,8 +18,9 @@ func (f *Flow) Room() netplay.Room {
 	}
 	if f.relay == nil {
 		room.Seats[0].Wins, room.Seats[1].Wins = f.directWins[0], f.directWins[1]
+		f.muteDirectOpponent(&room)
 	}
-	if f.Mode == Spectate {
+	if f.Mode == Spectate || room.Player == rollback.NoPlayer && f.InLounge() {
 		return room
 	}
 	room.Player = max(room.Player, 0)
@@ -31,7 +32,7 @@ func (f *Flow) Room() netplay.Room {
 	return room
 }
 
-// HasOpponent reports whether both seats are taken.
+// HasOpponent reports whether both seats are taken. In a lounge, neither need be ours.
 func (f *Flow) HasOpponent() bool {
 	seats := f.Room().Seats
 	return seats[0].Taken && seats[1].Taken
@@ -74,12 +75,16 @@ func (f *Flow) Status() string {
 		return fmt.Sprintf("This match will be cut at %s, by a limit of %d frames. Accept or decline.", DescribeFrames(f.FrameLimit()), f.FrameLimit())
 	case f.Phase == Offered:
 		return "Your opponent is here. Look at the connection, then accept or decline."
+	case f.Phase == Starting && f.InLounge():
+		return "Your match is starting"
 	case f.Phase == Starting:
 		return "Waiting for your opponent to accept"
 	case f.Notice != "" && !f.Unattended:
 		return f.Notice
 	case f.packStatus() != "":
 		return f.packStatus()
+	case f.InLounge():
+		return f.loungeStatus(room)
 	case f.Mode == Spectate:
 		return "Waiting for the next match. " + room.Notice
 	case f.listener != nil:

@@ -22,6 +22,7 @@ type playCommand struct {
 	Relay   string `placeholder:"ADDR" xor:"meet" help:"Meet at this relay, with --room or --queue: a host, a URL, or an invitation link, which gives the room too. A match of yours that is still running there is rejoined."`
 	NoLAN   bool   `name:"no-lan" help:"With --listen, do not appear in the Online menu of games on the local network."`
 	relayFlags
+	loungeFlags
 	AcceptPacks bool     `help:"In a room, get any pack of the opponent's that you lack. It is kept in your profile, switched off."`
 	Net         linkFlag `placeholder:"LINK" help:"Make what this process sends over UDP worse, with half of rtt. Give both players the same."`
 	matchFlags
@@ -38,6 +39,7 @@ Example:
   backstep play --relay example.org:7777 --room dojo
   backstep play --relay 'http://example.org:7777/play/#room=DOJO'
   backstep play --relay example.org --tournament 3fa9c2d1
+  backstep play --relay example.org --room weekly --lounge --matches 3
   backstep play --listen :7000
   backstep play --connect example.org:7000 --delay auto`
 }
@@ -70,9 +72,15 @@ func (c *playCommand) Run(env *cli.Env) error {
 			return cli.Usage(err)
 		}
 	}
+	if err := c.configureLounge(&config.Config); err != nil {
+		return cli.Usage(err)
+	}
 	window := windowOptions("Backstep", c.source(), c.Profile)
 	if c.Tournament != "" {
 		return c.advise(runMatch(env, runner.Enter(config), c.Headless, window))
+	}
+	if c.Record != "" && config.Matches == online.UntilStopped {
+		return cli.Usage(errors.New("--record takes the last match, so in a lounge it needs --matches N"))
 	}
 	if c.Record != "" {
 		config.ReplayFile, err = openRecordFlag(c.Record)

@@ -25,7 +25,7 @@ const noKey = `{no key}`
 // allPersonalData lists every place in which a player's key or name is stored, but for tournaments. Relabelling sees to the matches
 // themselves, since their replays must change too.
 func allPersonalData() []personalData {
-	return slices.Concat(personalResults(), personalModeration())
+	return slices.Concat(personalResults(), personalPresence(), personalModeration())
 }
 
 func personalResults() []personalData {
@@ -63,11 +63,7 @@ func personalModeration() []personalData {
 	return []personalData{{
 		name:   "connections",
 		export: `SELECT name, game, platform, address, started AS started_at, seen AS seen_at FROM connections WHERE player = $1`,
-		erase: []string{
-			`DELETE FROM connections WHERE player = $1`,
-			`DELETE FROM presence WHERE player = $1`,
-			`DELETE FROM friend_links WHERE player = $1 OR friend = $1`,
-		},
+		erase:  []string{`DELETE FROM connections WHERE player = $1`},
 		rename: []string{`UPDATE connections SET name = $2 WHERE player = $1`},
 	}, {
 		name:   "reports_made",

@@ -92,3 +92,17 @@ func (s *Store) SetOverview(ctx context.Context, relay string, data []byte) erro
 func (s *Store) Overviews(ctx context.Context, relay string) ([][]byte, error) {
 	return list(s.reader(ctx), scanValue[[]byte], `SELECT data FROM overviews WHERE relay <> $1 AND relay IN `+leased, relay)
 }
+
+// personalPresence exports a player's own list, and not who lists them: that is the others' to tell.
+func personalPresence() []personalData {
+	return []personalData{{
+		name:   "presence",
+		export: `SELECT name, activity, created AS since_at FROM presence WHERE player = $1 ORDER BY created`,
+		erase:  []string{`DELETE FROM presence WHERE player = $1`},
+		rename: []string{`UPDATE presence SET name = $2 WHERE player = $1`},
+	}, {
+		name:   "friends",
+		export: `SELECT DISTINCT friend, code AS invited_to FROM friend_links WHERE player = $1 ORDER BY friend`,
+		erase:  []string{`DELETE FROM friend_links WHERE player = $1 OR friend = $1`},
+	}}
+}

@@ -1,13 +1,9 @@
 package runner
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"time"
 
-	"github.com/backstep/backstep/game/client"
-	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/rollback"
 )
@@ -39,55 +35,11 @@ func (s *Standing) describe() string {
 }
 
 // Entrant is a Runner that plays in a tournament until its place is certain.
-type Entrant struct {
-	*Player
-	matches int
-}
+type Entrant struct{ *Player }
 
 // Enter starts connecting. Call Finish in the end, whatever happens.
 func Enter(config Config) *Entrant {
-	config.Now = time.Now
 	return &Entrant{Player: Play(config)}
-}
-
-// Update implements client.Source.
-func (e *Entrant) Update(controls func() fight.Input) {
-	if e.flow.Phase != online.Playing {
-		e.flow.Update()
-		e.logStatus()
-	}
-	if e.flow.Phase != online.Playing {
-		return
-	}
-	if e.match != e.flow.Match {
-		e.match = nil
-		e.matches++
-	}
-	e.Player.Update(controls)
-}
-
-// View implements client.Source.
-func (e *Entrant) View() client.View {
-	if e.flow.Phase == online.Playing && e.match != nil {
-		view := e.Player.View()
-		view.Done = false
-		return view
-	}
-	view := e.waitingView()
-	view.Done = e.flow.Phase == online.Ended
-	return view
-}
-
-// RunHeadless implements Runner.
-func (e *Entrant) RunHeadless(ctx context.Context) {
-	for e.flow.Phase != online.Ended && ctx.Err() == nil {
-		if e.flow.Phase != online.Playing {
-			e.flow.Wait(ctx, statusInterval)
-		} else if !e.match.Done() {
-			time.Sleep(time.Until(e.match.Next()))
-		}
-		e.Update(func() fight.Input { return 0 })
-	}
 }
 
 // Finish implements Runner. The result is that of the last match, and the error is about the tournament.
@@ -103,7 +55,7 @@ func (e *Entrant) Finish() (Result, error) {
 		result.Outcome = rollback.OutcomeFinished.String()
 	}
 	us := view.Entrant(view.You)
-	result.Standing = &Standing{e.flow.TournamentID, us.Place, e.matches, us.Won, us.Lost}
+	result.Standing = &Standing{e.flow.TournamentID, us.Place, e.flow.Played, us.Won, us.Lost}
 	result.Error = ""
 	if err != nil {
 		result.Error = err.Error()

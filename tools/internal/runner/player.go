@@ -39,6 +39,9 @@ type Player struct {
 	base
 	config Config
 	match  *online.Match // nil until it starts
+	// playedAt is when the flow was last Playing.
+	playedAt time.Time
+	headless bool
 	// missed is the verdict of an earlier process's match, if one came.
 	missed *netplay.MissedVerdict
 
@@ -68,10 +71,14 @@ func (p *Player) Update(controls func() fight.Input) {
 	p.flow.Update()
 	if p.flow.Match == nil {
 		p.missed = p.flow.Missed
+	}
+	if p.flow.Phase != online.Playing {
 		p.logStatus()
+		p.watchOthers()
 		return
 	}
-	if p.match == nil {
+	p.playedAt = time.Now()
+	if p.match != p.flow.Match {
 		p.match = p.flow.Match
 		p.match.Duel.Faults = p.config.Faults
 		if p.config.Autoplay != nil {
@@ -100,7 +107,7 @@ func (p *Player) read(controls func() fight.Input) fight.Input {
 }
 
 func (p *Player) logStatus() {
-	if status := p.flow.Status(); status != p.status && !p.Failed() {
+	if status := p.flow.Status(); status != p.status && p.flow.Phase != online.Ended {
 		p.status = status
 		p.config.Log(status)
 	}
@@ -122,11 +129,15 @@ func (p *Player) logProgress(before rollback.Frame) {
 
 // View implements client.Source.
 func (p *Player) View() (view client.View) {
-	if p.match == nil {
+	switch {
+	case p.flow.Watching != nil && !p.Failed():
+		view = p.watchingView()
+	case p.waiting():
 		view = p.waitingView()
-	} else {
+	default:
 		view = p.matchView()
 	}
+	view.Done = p.flow.Phase == online.Ended
 	if p.flow.Received != nil {
 		view.Packs = p.flow.Packs
 	}
@@ -140,14 +151,15 @@ func (p *Player) matchView() client.View {
 		Match: m.Duel.Data, State: &m.Duel.State, Side: p.side(), Names: m.Names, Caption: p.config.Caption,
 		Online: true, Ping: m.PeerStats().RoundTrip, Delay: stats.Delay, Rollback: stats.LastRollback,
 		Rollbacks: stats.Rollbacks, Stalls: stats.StalledFrames,
-		Played: p.played, Withdrawn: p.withdrawn, Message: m.Banner(), Done: m.Done(),
+		Played: p.played, Withdrawn: p.withdrawn, Message: m.Banner(),
 	}
 }
 
 // RunHeadless implements Runner.
 func (p *Player) RunHeadless(ctx context.Context) {
+	p.headless = true
 	for p.flow.Phase != online.Ended && ctx.Err() == nil {
-		if p.match == nil {
+		if p.flow.Phase != online.Playing {
 			p.flow.Wait(ctx, statusInterval)
 		} else if !p.match.Done() {
 			time.Sleep(time.Until(p.match.Next()))
@@ -159,6 +171,7 @@ func (p *Player) RunHeadless(ctx context.Context) {
 // Finish implements Runner.
 func (p *Player) Finish() (Result, error) {
 	stopped := p.match == nil || !p.match.Done()
+	cutShort := p.cutShort()
 	result, err := p.finish(func() (Result, error) {
 		m := p.flow.Match
 		result := NewResult(p.side(), m.Result(), m.Stats(), m.PeerStats())
@@ -173,7 +186,10 @@ func (p *Player) Finish() (Result, error) {
 		if open := m.ResultOpen(); open != nil {
 			result.ResultOpen = open.Error()
 		}
+		result.Replay = m.Replay
 		switch {
+		case cutShort != nil:
+			return result, cutShort
 		case result.Verdict == netplay.VerdictValid: // the referee has played it to its end
 			return result, nil
 		case m.EndErr() != nil && stopped:

@@ -1,5 +1,5 @@
 // Package runner drives an unattended online.Flow for the commands play, watch and demo, in a window or
-// without one, and reports its one match as a Result.
+// without one, and reports its last match as a Result.
 package runner
 
 import (
@@ -51,6 +51,7 @@ type base struct {
 
 func newBase(config online.Config, replayFile *profile.ReplayFile) base {
 	config.Unattended = true
+	config.Now = time.Now
 	if replayFile != nil {
 		config.MatchConfig.Replay = replayFile
 	}
@@ -103,7 +104,7 @@ func (b *base) finish(matchResult func() (Result, error)) (Result, error) {
 		result.countTraffic(b.flow.Conn.Stats())
 	}
 	path, fileErr := b.replayFile.Close()
-	result.Replay = path
+	result.Replay = cmp.Or(path, result.Replay)
 	if err = errors.Join(err, closeErr, fileErr); err != nil {
 		result.Error = err.Error()
 	}

@@ -3,6 +3,7 @@ package menu
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
 	"github.com/backstep/backstep/game/client/internal/paint"
@@ -34,8 +35,12 @@ type list struct {
 	// ignoreFrames is how much longer buttons are ignored, since a player may still be mashing for the fight
 	// that just stopped.
 	ignoreFrames float64
-	cursor       int
-	highlight    float64
+	// steady keeps the cursor on the same row, not the same place, while other players change the rows.
+	steady bool
+	// shownLabels are those of a steady list's rows as they last were.
+	shownLabels []string
+	cursor      int
+	highlight   float64
 	// first is the first row in view. It follows the cursor unless a pointer was last used.
 	first int
 }
@@ -47,8 +52,24 @@ func (l *list) name() string { return l.title }
 // rows keeps the cursor on one of them, since their number may change.
 func (l *list) rows(g *Game) []item {
 	items := l.items(g)
+	if l.steady {
+		l.followRow(items)
+	}
 	l.cursor = min(l.cursor, len(items)-1)
 	return items
+}
+
+func (l *list) followRow(items []item) {
+	var labels []string
+	for _, it := range items {
+		labels = append(labels, it.label)
+	}
+	if l.cursor < len(l.shownLabels) && !slices.Equal(labels, l.shownLabels) {
+		if at := slices.Index(labels, l.shownLabels[l.cursor]); at >= 0 {
+			l.cursor = at
+		}
+	}
+	l.shownLabels = labels
 }
 
 func (l *list) goBack(g *Game) {

@@ -44,7 +44,8 @@ type lobbyScreen struct {
 	// missed is the last missed verdict that the player has been shown.
 	missed *netplay.MissedVerdict
 
-	room netplay.Room
+	room   netplay.Room
+	lounge loungeView
 	// lastChat is the newest line of chat, and lastChatAge is how old it is.
 	lastChat    netplay.ChatLine
 	lastChatAge time.Duration
@@ -67,6 +68,16 @@ func (g *Game) openLobby(mode online.Mode, address, code string) {
 // startLobby is openLobby for any place that a flow can go to.
 func (g *Game) startLobby(place online.Config) {
 	g.closeLobby()
+	l := &lobbyScreen{Flow: online.Start(g.flowConfig(place))}
+	l.rootScreen = &list{title: "lobby", leave: controls.Back, back: func() { l.back(g) }, items: l.items, paint: l.paint}
+	g.lobby = l
+	g.unfinished = false
+	g.save()
+	g.show(onlineDepth, &connecting{})
+}
+
+// flowConfig adds the player and the game to a place.
+func (g *Game) flowConfig(place online.Config) online.Config {
 	chosen := &g.settings.Online
 	content := g.config.Roster
 	network := g.config.Online
@@ -76,25 +87,28 @@ func (g *Game) startLobby(place online.Config) {
 	network.Relay.RelayOnly = chosen.RelayOnly
 	network.Relay.Password = cmp.Or(place.Relay.Password, network.Relay.Password)
 	fighter := content.Fighters()[max(slices.Index(content.Fighters(), strings.ToLower(chosen.Fighter)), 0)]
-	l := &lobbyScreen{Flow: online.Start(online.Config{
+	return online.Config{
 		Mode: place.Mode, Address: place.Address, Code: place.Code, MatchID: place.MatchID, Roster: content, Profile: g.config.Profile,
 		Options: network.Options, Relay: network.Relay, Choice: duel.Choice{Fighter: fighter, Stage: content.Stages()[0]},
-		Packs: g.packStack(), Library: g.config.Packs,
+		Packs: g.packStack(), Library: g.config.Packs, Contacts: g.friends.book, LoungeRules: place.LoungeRules, FirstGuest: place.FirstGuest,
 		OpenProfile: true, MatchConfig: netplay.MatchConfig{Window: predictionWindow}, After: g.flowClosed, Now: g.config.Now, Log: g.config.Log,
-	})}
-	l.rootScreen = &list{title: "lobby", leave: controls.Back, back: func() { l.back(g) }, items: l.items, paint: l.paint}
-	g.lobby = l
-	g.unfinished = false
-	g.save()
-	g.show(onlineDepth, &connecting{})
+	}
 }
 
-// closeLobby closes the flow in the background, since saying goodbye takes a round trip.
+// closeLobby closes any flow, so that another can be started.
 func (g *Game) closeLobby() {
+	g.closePresence()
 	if g.lobby == nil {
 		return
 	}
-	flow := g.lobby.Flow
+	g.closeFlow(g.lobby.Flow)
+	g.lobby = nil
+	g.returnPacks()
+	g.showRoom("")
+}
+
+// closeFlow works in the background, since saying goodbye takes a round trip.
+func (g *Game) closeFlow(flow *online.Flow) {
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)
@@ -102,10 +116,7 @@ func (g *Game) closeLobby() {
 			g.config.Log(err.Error())
 		}
 	}()
-	g.lobby = nil
-	g.returnPacks()
 	g.flowClosed = closed
-	g.showRoom("")
 }
 
 func (g *Game) exitLobby() {
@@ -126,13 +137,14 @@ func (l *lobbyScreen) update(g *Game) {
 	l.MatchConfig.Delay = g.settings.Online.Delay
 	l.Update()
 	l.trackRoom(g)
+	l.followLounge(g)
 	l.followPacks(g)
 	l.showMissedVerdict(g)
 	if l.Phase == l.shown {
 		return
 	}
 	// The results stay up though the opponent has gone.
-	if g.top() == l.results && l.Phase == online.Ended {
+	if slices.Contains(g.screens, l.results) && l.Phase == online.Ended {
 		return
 	}
 	entry, writing := g.top().(*textEntry)
@@ -217,7 +229,9 @@ func (l *lobbyScreen) trackRoom(g *Game) {
 	}
 	l.noteLeft -= g.elapsed
 	l.lastChatAge += g.elapsed
-	if len(room.Chat) > 0 && !slices.Equal(room.Chat, before.Chat) {
+	if len(room.Chat) < len(before.Chat) { // someone has been muted
+		l.lastChat = netplay.ChatLine{}
+	} else if !slices.Equal(room.Chat, before.Chat) {
 		l.lastChat = room.Chat[len(room.Chat)-1]
 		l.lastChatAge = 0
 		l.chatScroll = 0
@@ -230,6 +244,11 @@ func (l *lobbyScreen) trackRoom(g *Game) {
 		g.config.Log(fmt.Sprintf("seated: %s and %s", room.Seats[0].Name, room.Seats[1].Name))
 		g.cue(sound.CueConfirm)
 	}
+}
+
+func (l *lobbyScreen) showNote(g *Game, note string) {
+	l.note, l.noteLeft = note, noteShown
+	g.config.Log(note)
 }
 
 // recentChat is the newest line of chat while it is fresh, for screens that have no room for more.
@@ -286,16 +305,23 @@ func (l *lobbyScreen) paint(g *Game, c *paint.Canvas, rows *scene.List) {
 		view.Legend = g.legend()
 	}
 	for side, seat := range l.room.Seats {
-		view.Seats[side] = scene.Seat{Taken: seat.Taken, Local: rollback.Player(side) == l.room.Player, Ready: seat.Ready, Name: cmp.Or(seat.Name, "No name"), Wins: seat.Wins}
-		fighter := choiceOf(seat).Fighter
-		if m, err := l.Roster.Match(fighter, fighter, l.Roster.Stages()[0]); err == nil {
-			view.Seats[side].Fighter = m.Fighters[0]
-		}
+		view.Seats[side] = l.describeSeat(seat, choiceOf(seat).Fighter, rollback.Player(side) == l.room.Player)
 	}
 	for _, line := range l.room.Chat {
 		view.Chat = append(view.Chat, scene.ChatLine{From: cmp.Or(line.From, "No name"), Text: line.Text, Side: int(line.Player) + 1})
 	}
+	if l.lounge.active {
+		l.describeLounge(&view)
+	}
 	g.renderer.DrawLobby(c, &view, rows)
+}
+
+func (l *lobbyScreen) describeSeat(seat netplay.Seat, fighter string, local bool) scene.Seat {
+	view := scene.Seat{Taken: seat.Taken, Local: local, Ready: seat.Ready, Name: cmp.Or(seat.Name, "No name"), Wins: seat.Wins}
+	if m, err := l.Roster.Match(fighter, fighter, l.Roster.Stages()[0]); err == nil {
+		view.Fighter = m.Fighters[0]
+	}
+	return view
 }
 
 func (l *lobbyScreen) metrics() (metrics []scene.Metric) {

@@ -3,7 +3,6 @@ package menu
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
@@ -24,6 +23,8 @@ func (l *lobbyScreen) back(g *Game) {
 		l.Decline()
 	case l.Ready:
 		l.SetReady(false)
+	case l.lounge.active:
+		g.question("leaving", "Leave the lounge, and your place in it?", item{label: "Stay", choose: g.pop}, item{label: "Leave", choose: g.exitLobby})
 	case l.HasOpponent() && l.Mode != online.Spectate:
 		g.question("leaving", "Leave your opponent?", item{label: "Stay", choose: g.pop}, item{label: "Leave", choose: g.exitLobby})
 	case !g.globalCommand.Has(controls.Back):
@@ -74,12 +75,11 @@ func (l *lobbyScreen) nameItems(g *Game) []item {
 
 func (l *lobbyScreen) copyInvitation(g *Game) {
 	g.copyText(l.Invitation(), func(err error) {
-		l.note = "The invitation is copied. Paste it to a friend."
+		note := "The invitation is copied. Paste it to a friend."
 		if err != nil {
-			l.note = online.Sentence(err)
+			note = online.Sentence(err)
 		}
-		l.noteLeft = noteShown
-		g.config.Log(l.note)
+		l.showNote(g, note)
 	})
 }
 
@@ -101,6 +101,9 @@ func (l *lobbyScreen) items(g *Game) []item {
 	if l.Mode == online.Spectate {
 		return slices.Concat([]item{l.chatItem(g)}, l.nameItems(g), l.lastItems(g))
 	}
+	if l.lounge.active {
+		return l.loungeItems(g)
+	}
 	toggle := func() { l.SetReady(!l.Ready) }
 	first := item{label: "Ready", hint: "The match starts when you are both ready.", choose: toggle}
 	switch alone := l.Mode == online.Queue && !l.HasOpponent(); {
@@ -114,20 +117,28 @@ func (l *lobbyScreen) items(g *Game) []item {
 	case l.Ready || l.Phase == online.Starting:
 		first = item{label: "Not ready after all", choose: func() { l.back(g) }}
 	}
+	return slices.Concat(l.packItems(), l.classicItems(), []item{first}, l.trainingItems(g), l.nameItems(g), l.choiceItems(g),
+		[]item{l.delayItem(g), l.chatItem(g)}, l.inviteItems(g), l.lastItems(g))
+}
+
+func (l *lobbyScreen) classicItems() []item {
+	if !l.OffersClassic() {
+		return nil
+	}
+	return []item{{label: "Switch to classic", hint: "Use the first release's fighters until you leave this lobby.", choose: l.SwitchToClassic}}
+}
+
+// choiceItems are the fighter and the stage.
+func (l *lobbyScreen) choiceItems(g *Game) []item {
 	turned := func(names []string, name string, step int) string {
 		return names[wrap(slices.Index(names, name)+step, len(names))]
 	}
-	rows := []item{first}
-	if l.OffersClassic() {
-		rows = []item{{label: "Switch to classic", hint: "Use the first release's fighters until you leave this lobby.", choose: l.SwitchToClassic}, first}
-	}
-	return slices.Concat(l.packItems(), rows, l.trainingItems(g), l.nameItems(g), []item{
+	return []item{
 		l.fighterItem(g, func(step int) string { return turned(l.Roster.Fighters(), l.Choice.Fighter, step) }),
 		l.stageItem(g, func(step int) {
 			l.Choose(duel.Choice{Fighter: l.Choice.Fighter, Stage: turned(l.Roster.Stages(), l.Choice.Stage, step)})
 		}),
-		l.delayItem(g), l.chatItem(g),
-	}, l.lastItems(g))
+	}
 }
 
 // fighterItem also opens the fighter select, if there are too many to step through.
@@ -152,7 +163,11 @@ func choiceOf(seat netplay.Seat) (choice duel.Choice) {
 
 func (l *lobbyScreen) stageItem(g *Game, adjust func(int)) item {
 	if l.room.Player == 1 && l.HasOpponent() {
-		return item{label: "Stage", value: g.config.Art.StageName(choiceOf(l.room.Seats[0]).Stage), hint: "The player on the left chooses it.", choose: func() {}}
+		stage := "hidden"
+		if !l.lounge.Rules.Blind {
+			stage = g.config.Art.StageName(choiceOf(l.room.Seats[0]).Stage)
+		}
+		return item{label: "Stage", value: stage, hint: "The player on the left chooses it.", choose: func() {}}
 	}
 	return item{label: "Stage", value: g.config.Art.StageName(l.Choice.Stage), hint: "Left and right change it.", adjust: adjust}
 }
@@ -181,7 +196,7 @@ func (l *lobbyScreen) offer() screen {
 	return &list{title: "offer", leave: controls.Back, back: l.Decline, backLabel: "Decline", ignoreFrames: mashFrames, paint: l.paint, items: func(g *Game) []item {
 		accept := item{label: "Accept", choose: l.Accept}
 		if left, limited := l.TimeToAccept(); limited {
-			accept.value = fmt.Sprintf("%.0f s", math.Ceil(left.Seconds()))
+			accept.value = secondsLeft(left.Seconds())
 		} else if l.Phase == online.Starting {
 			accept.label = "Accepted"
 		}

@@ -86,6 +86,8 @@ type Game struct {
 	// and its port.
 	lobby      *lobbyScreen
 	flowClosed <-chan struct{}
+	presence   presence
+	friends    friendsState
 	// unfinished is set while there may be a match to rejoin, and showNetGraph while the network graph is on.
 	unfinished, showNetGraph bool
 
@@ -154,6 +156,8 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 	if g.lobby != nil {
 		g.lobby.update(g)
 	}
+	g.followPresence()
+	g.followFriends()
 	switch {
 	case len(g.screens) == 0 || g.top() != shown: // what was pressed was not meant for this screen
 	case len(g.alerts) == 0:

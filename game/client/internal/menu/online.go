@@ -65,14 +65,17 @@ func (g *Game) relayAddress() string {
 func (g *Game) goOnline() {
 	g.refreshSettings()
 	g.playerName()
-	g.show(1, &list{title: "online", leave: controls.Back, items: func(g *Game) []item {
+	g.closePresence()
+	g.readContacts()
+	g.presence.menu = &list{title: "online", leave: controls.Back, paint: pageWithCounts("online"), items: func(g *Game) []item {
 		if g.config.Online.Page != nil {
 			return append(append(g.relayItems(), g.ownPageItems()...), g.nameItem(func() {}))
 		}
 		return append(slices.Concat(g.relayItems(), g.directItems(), g.ownPageItems()), g.nameItem(func() {}),
 			item{label: "Relay", value: cmp.Or(g.relayAddress(), "none yet"), hint: "The server at which players meet.", choose: g.chooseRelay},
 			g.settingItem("Hide my address", "Keeps every packet on the relay, which may add some lag.", &g.settings.Online.RelayOnly))
-	}})
+	}}
+	g.show(1, g.presence.menu)
 }
 
 // nameItem calls changed once a different name has been saved.
@@ -112,11 +115,15 @@ func (g *Game) relayItems() []item {
 			}
 		}
 	}
+	overview, _ := g.overview()
+	lounges := atRelay("Lounges", "Rooms for up to 16, who take turns and watch each other.", func(online.Place) { g.browseLounges() })
+	lounges.value = counted(len(overview.Lounges), "public")
 	return []item{
 		atRelay("Make a room", "Get a code to give to a friend.", func(online.Place) { g.openLobby(online.Room, g.relayAddress(), "") }),
 		atRelay("Enter a room", "Take a seat in a friend's room. Any code that you both know will do.", byCode(online.Room)),
 		atRelay("Ranked queue", "The relay finds an opponent near your rating.", func(online.Place) { g.openLobby(online.Queue, g.relayAddress(), "") }),
 		atRelay("Watch a room", "See its matches, and join in its chat.", byCode(online.Spectate)),
+		lounges, g.friendsItem(),
 	}
 }
 

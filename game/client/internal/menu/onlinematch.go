@@ -30,20 +30,25 @@ type onlineMatchScreen struct {
 	forfeited bool
 	// scoreBefore is the room's as the match began.
 	scoreBefore [2]int
+	// set numbers the lounge's set that the match is of.
+	set int
 	// warningLeft is how much longer the warning about a hidden tab is shown.
 	warningLeft time.Duration
 }
 
 func newOnlineMatchScreen(g *Game, l *lobbyScreen) *onlineMatchScreen {
-	b := l.Broadcast
 	if l.Mode == online.Spectate {
-		return &onlineMatchScreen{duelView: newDuelView(g, b.Duel, [2]string(b.Header.Players)), lobby: l, broadcast: b, scoreBefore: l.score}
+		return newWatchingScreen(g, l, l.Broadcast)
 	}
-	s := &onlineMatchScreen{duelView: newDuelView(g, l.Match.Duel, l.Match.Names), lobby: l, match: l.Match, scoreBefore: l.score}
+	s := &onlineMatchScreen{duelView: newDuelView(g, l.Match.Duel, l.Match.Names), lobby: l, match: l.Match, scoreBefore: l.score, set: l.lounge.sets}
 	s.labels.Side = int(s.match.Conn.Player()) + 1
 	s.labels.Online = true
 	s.player.Resume()
 	return s
+}
+
+func newWatchingScreen(g *Game, l *lobbyScreen, b *online.Broadcast) *onlineMatchScreen {
+	return &onlineMatchScreen{duelView: newDuelView(g, b.Duel, [2]string(b.Header.Players)), lobby: l, broadcast: b, scoreBefore: l.score}
 }
 
 func (s *onlineMatchScreen) name() string {
@@ -156,6 +161,9 @@ func (s *onlineMatchScreen) menu() screen {
 
 func (s *onlineMatchScreen) items(g *Game) []item {
 	resume := item{label: "Back to the match", hint: "An online match goes on while you are here.", choose: g.pop}
+	if s.match == nil && s.lobby.lounge.active {
+		return s.lobby.watchItems(g, resume)
+	}
 	if s.match == nil {
 		return []item{resume, s.lobby.chatItem(g), {label: "Leave", choose: g.exitLobby}}
 	}

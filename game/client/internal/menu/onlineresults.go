@@ -40,7 +40,7 @@ func (s *onlineMatchScreen) results(g *Game) screen {
 			l.outcome, report = s.describeResult(g)
 			l.outcome.Statistics = statistics
 		}
-		if l.HasOpponent() || score.One == "" {
+		if l.HasOpponent() && s.setGoesOn() || score.One == "" {
 			wins := s.score(l.outcome.Side)
 			score.One, score.Two = strconv.Itoa(wins[0]), strconv.Itoa(wins[1])
 		}
@@ -52,6 +52,12 @@ func (s *onlineMatchScreen) results(g *Game) screen {
 			scene.DrawReport(c, report)
 		},
 	}
+}
+
+// setGoesOn is false once a lounge's score is that of another set.
+func (s *onlineMatchScreen) setGoesOn() bool {
+	l := s.lobby
+	return !l.lounge.active || l.lounge.seated && l.lounge.sets == s.set && l.room.Seats[1-l.room.Player].PublicKey == s.match.Conn.Opponent().PublicKey
 }
 
 // score counts a win by side 1 or 2 itself if a player left before the room showed it.
@@ -78,6 +84,13 @@ func (s *onlineMatchScreen) exitItems(g *Game, hint string) []item {
 	if s.match == nil {
 		return []item{toLobby, leave}
 	}
+	other := s.match.Conn.Opponent()
+	opponent := item{label: "Opponent", value: other.Name, hint: "Add them as a friend, or mute, block or report them.", choose: func() {
+		g.openPlayer(otherPlayer{other.PublicKey, other.Name, s.match.ID()})
+	}}
+	if l.lounge.active {
+		return l.loungeResultItems(g, hint, opponent)
+	}
 	rematch := item{label: "Rematch", hint: hint, choose: func() { g.pop(); l.SetReady(true) }}
 	switch {
 	case l.Phase == online.Ended:
@@ -90,9 +103,9 @@ func (s *onlineMatchScreen) exitItems(g *Game, hint string) []item {
 		rematch.hint = "Your opponent wants a rematch."
 	}
 	if l.Mode == online.Queue {
-		return []item{rematch, {label: "Next opponent", hint: hint, choose: func() { g.pop(); l.Search() }}, toLobby, leave}
+		return []item{rematch, {label: "Next opponent", hint: hint, choose: func() { g.pop(); l.Search() }}, opponent, toLobby, leave}
 	}
-	return []item{rematch, toLobby, leave}
+	return []item{rematch, opponent, toLobby, leave}
 }
 
 // outcome comes with the reason if the match was not played to its end.

@@ -23,6 +23,8 @@ type Lobby struct {
 	ChatScroll int
 	// Legend has the player's controls, or is empty.
 	Legend []Binding
+	// Lounge is nil in a room for two.
+	Lounge *Lounge
 
 	ScrollChat     func(steps int)
 	CopyInvitation func()
@@ -30,8 +32,8 @@ type Lobby struct {
 
 // Seat is one player in a lobby.
 type Seat struct {
-	Taken, Local, Ready bool
-	Name                string
+	Taken, Local, Ready, Host bool
+	Name                      string
 	// Fighter is nil if it is not known.
 	Fighter *roster.Fighter
 	Wins    int
@@ -73,13 +75,7 @@ func (r *Renderer) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
 	title.Size *= paint.Clamp(440/c.Width(title, name), 0.4, 1)
 	c.Text(title, paint.V(width/2, 66), c.Shorten(title, name, 450))
 	c.Fill(c.Theme.Accent, slantedBox(c, 470, 82, 340, 4)...)
-	if one, two := &l.Seats[0], &l.Seats[1]; one.Taken && two.Taken {
-		c.Text(titleStyle(c, 76, paint.Centre), paint.V(width/2, 172), fmt.Sprintf("%d – %d", one.Wins, two.Wins))
-	} else {
-		c.Text(titleStyle(c, 76, paint.Centre), paint.V(width/2, 172), "VS")
-	}
-	const mostMetrics = 5
-	drawMetrics(c, paint.V(484, 194), 312, l.Link[:min(len(l.Link), mostMetrics)])
+	drawMiddle(c, l)
 
 	style := bodyStyle(c, ifTouch(c, 26, 21), paint.Centre)
 	c.Fill(c.Theme.Ink, paint.Box(-2, 374, width+4, 38)...)
@@ -95,13 +91,41 @@ func (r *Renderer) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
 		drawChat(c, l, paint.V(804, 420), paint.V(1266, 636))
 		return
 	}
-	list.draw(c, paint.V(44, 421), 480, min(48, 254/float64(len(list.Rows))), 0, len(list.Rows))
+	if l.Lounge != nil {
+		drawLoungePanels(c, l, list)
+		return
+	}
+	drawLobbyRows(c, list, 480)
 	bottom := 668.0
 	if len(l.Legend) > 0 {
 		bottom -= legendHeight + 4
 		drawLegend(c, paint.V(572, bottom+4), 678, l.Legend)
 	}
 	drawChat(c, l, paint.V(572, 421), paint.V(1250, bottom))
+}
+
+// drawMiddle draws what is between the seats. A touch screen has no other place for a lounge's order.
+func drawMiddle(c *paint.Canvas, l *Lobby) {
+	const mostMetrics = 5
+	score, size, baseline := "VS", 76.0, 172.0
+	if one, two := &l.Seats[0], &l.Seats[1]; one.Taken && two.Taken {
+		score = fmt.Sprintf("%d – %d", one.Wins, two.Wins)
+	}
+	if l.Lounge != nil {
+		c.Text(bodyStyle(c, 18, paint.Centre), paint.V(width/2, 111), l.Lounge.Rules)
+		size, baseline = 60, 177
+	}
+	c.Text(titleStyle(c, size, paint.Centre), paint.V(width/2, baseline), score)
+	if l.Lounge != nil && c.Touch {
+		drawOrder(c, l.Lounge.Waiting, paint.V(484, 194), paint.V(796, 364), 5)
+	} else {
+		drawMetrics(c, paint.V(484, 194), 312, l.Link[:min(len(l.Link), mostMetrics)])
+	}
+}
+
+func drawLobbyRows(c *paint.Canvas, list *List, wide float64) {
+	shown := min(len(list.Rows), 9)
+	list.draw(c, paint.V(44, 421), wide, min(48, 254/float64(shown)), 0, shown)
 }
 
 // drawSeat draws as if on side 1. The canvas is mirrored for side 2.
@@ -154,6 +178,7 @@ func (r *Renderer) drawSeat(c *paint.Canvas, l *Lobby, side int) {
 		}
 	}
 	tag(seat.Local, c.Theme.Text, "YOU")
+	tag(seat.Host, c.Theme.Text, "HOST")
 	tag(seat.Ready, c.Theme.Highlight, "READY")
 }
 

@@ -44,5 +44,6 @@ func (r *Renderer) DrawResults(c *paint.Canvas, m *roster.Match, outcome *Outcom
 			c.Text(number, paint.V(x-150+300*float64(side), y), c.Shorten(number, text, 130))
 		}
 	}
-	list.draw(c, paint.V(76, 420), 400, 58, -17.4, 4)
+	pitch := min(58, 250/float64(len(list.Rows)))
+	list.draw(c, paint.V(76, 420), 400, pitch, -0.3*pitch, len(list.Rows))
 }
