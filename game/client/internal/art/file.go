@@ -36,6 +36,8 @@ type file struct {
 	format   int
 	root     *tomltree.Node
 	mistakes []error
+	// fields remembers fieldTypes, since a file has hundreds of tables of a few types.
+	fields map[reflect.Type]map[string]reflect.Type
 	// palette has the names that a mark may use for a colour.
 	palette []string
 	// These are the names that the file refers to.
@@ -81,6 +83,7 @@ func decode[T fighterFile | stageFile | themeFile | songFile](f *file, newest in
 		return value, false
 	}
 	f.checkNumbers("", root)
+	f.fields = map[reflect.Type]map[string]reflect.Type{}
 	f.checkKeys("", root, reflect.TypeFor[T]())
 	if len(f.mistakes) > 0 {
 		return value, false

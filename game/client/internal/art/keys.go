@@ -38,7 +38,10 @@ func (f *file) checkKeys(key string, value *tomltree.Node, kind reflect.Type) {
 			f.checkKeys(under(name), field, kind.Elem())
 		}
 	case reflect.Struct:
-		fields := fieldTypes(kind)
+		if f.fields[kind] == nil {
+			f.fields[kind] = fieldTypes(kind)
+		}
+		fields := f.fields[kind]
 		for name, field := range sorted(value.Fields) {
 			if fields[name] != nil {
 				f.checkKeys(under(name), field, fields[name])
