@@ -66,10 +66,10 @@ func (m *moment) effects() []*art.Effect {
 	return m.look.effects
 }
 
-// FillsView reports whether the frame has an effect that fills the view behind the fighters.
+// FillsView reports whether the frame is of a super's freeze, with an effect that fills the view behind the fighters.
 func (f *Frame) FillsView() bool {
 	return slices.ContainsFunc(f.moment.effects(), func(effect *art.Effect) bool {
-		return effect.At == art.AtView && effect.Behind && f.moment.shows(effect)
+		return effect.At == art.AtView && effect.Behind && effect.During == art.Freeze && f.moment.shows(effect)
 	})
 }
 

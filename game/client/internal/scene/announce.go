@@ -173,10 +173,6 @@ func (s *Fight) drawFreezeAndKORays(c *paint.Canvas) {
 		f := &s.state.Fighters[i]
 		a := &s.fighters[i]
 		centre := s.camera.world().Place(a.place.Add(paint.V(0, 105)))
-		if f.Flashing && a.frame.FillsView() && !s.Accessibility.LessFlashing {
-			cover(c, c.Theme.Ink.Fade(0.8*paint.Ramp(float64(s.state.Freeze), 0, 5)))
-			return
-		}
 		if f.Flashing {
 			s.drawRays(c, centre, c.Theme.Ink, a.Palette["energy"], paint.Ramp(float64(s.state.Freeze), 0, 5))
 			return

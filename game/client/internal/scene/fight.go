@@ -111,8 +111,13 @@ func (s *Fight) drawWorld(c *paint.Canvas, labels *Labels) {
 	c.SetTheme(&s.theme.Theme)
 	screen := c.Space
 	s.zoomIn()
-	s.backdrop.draw(c, &s.camera, s.clock, false)
-	s.drawFreezeAndKORays(c)
+	stageShown := !s.viewIsFilled()
+	if stageShown {
+		s.backdrop.draw(c, &s.camera, s.clock, false)
+		s.drawFreezeAndKORays(c)
+	} else {
+		cover(c, c.Theme.Ink)
+	}
 	s.drawViewEffects(c, true)
 	s.drawAnnouncement(c, labels) // behind the fighters, so that it never hides a blow
 	c.Space = screen.Nest(s.camera.world())
@@ -129,7 +134,9 @@ func (s *Fight) drawWorld(c *paint.Canvas, labels *Labels) {
 		s.drawBoxes(c)
 	}
 	c.Space = screen
-	s.backdrop.draw(c, &s.camera, s.clock, true)
+	if stageShown {
+		s.backdrop.draw(c, &s.camera, s.clock, true)
+	}
 	s.drawViewEffects(c, false)
 	s.drawRoundFade(c)
 }

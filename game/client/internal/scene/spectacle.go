@@ -23,6 +23,11 @@ func (s *Fight) zoomIn() {
 	}
 }
 
+// viewIsFilled reports whether a super's art takes the place of the stage. Leaving the stage out pays for that art.
+func (s *Fight) viewIsFilled() bool {
+	return !s.Accessibility.LessFlashing && (s.fighters[0].frame.FillsView() || s.fighters[1].frame.FillsView())
+}
+
 // drawViewEffects draws the effects that fill the view, on one side of the fighters.
 func (s *Fight) drawViewEffects(c *paint.Canvas, behind bool) {
 	if s.Accessibility.LessFlashing {
