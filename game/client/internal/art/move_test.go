@@ -61,7 +61,7 @@ func TestMistakesInKeysNameTheirFix(t *testing.T) {
 		"move.a.active = [" + strings.Repeat("'jab',", maxKeys+1) + "]": "there are 33 keys; the most is 32",
 	} {
 		_, err := loadOne(fighterPath, "format = 2\n"+text)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 	for _, text := range []string{"move.a.active = ['jab']", "pose.a.turn = 1", "action.intro.keys = ['jab']"} {
 		_, err := loadOne(fighterPath, "format = 1\n"+text)
