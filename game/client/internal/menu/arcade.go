@@ -78,6 +78,10 @@ func (a *arcade) finish(g *Game, s *localMatchScreen) screen {
 func (a *arcade) screen(g *Game) screen {
 	run := a.Run
 	toTitle := item{label: "Title screen", choose: func() { g.show(1) }}
+	// A player who is still pressing down and an attack for the fight would otherwise lose their run.
+	giveUp := item{label: "End the run", hint: "Your best score is kept.", choose: func() {
+		g.question("ending the run", "End this run?", item{label: "Play on", choose: g.pop}, toTitle)
+	}}
 	again := item{label: "Play again", choose: g.chooseArcade}
 	switch run.Phase {
 	case modes.Cleared:
@@ -88,11 +92,11 @@ func (a *arcade) screen(g *Game) screen {
 		return a.page("game over", "Game over", again, toTitle)
 	case modes.Beaten:
 		hint := "Try this opponent again, with a score of " + scene.Points(run.ScoreAfterContinue()) + "."
-		return a.page("continue", "Continue?", item{label: "Continue", hint: hint, choose: func() { run.Continue(); a.fight(g) }}, toTitle)
+		return a.page("continue", "Continue?", item{label: "Continue", hint: hint, choose: func() { run.Continue(); a.fight(g) }}, giveUp)
 	}
 	next := run.Opponents[run.Next].Match
 	hint := fmt.Sprintf("%s waits on %s.", g.config.Art.FighterName(next.Fighters[1].Name), g.config.Art.StageName(next.Stage.Name))
-	page := a.page("ladder", fmt.Sprintf("Match %d of %d", run.Next+1, len(run.Opponents)), item{label: "Fight", hint: hint, choose: func() { a.fight(g) }}, toTitle)
+	page := a.page("ladder", fmt.Sprintf("Match %d of %d", run.Next+1, len(run.Opponents)), item{label: "Fight", hint: hint, choose: func() { a.fight(g) }}, giveUp)
 	// Later, Back would end a run on a press that was meant for the fight.
 	if run.Next == 0 {
 		page.leave, page.back, page.ignoreFrames = controls.Back, g.chooseArcade, 0
@@ -102,7 +106,7 @@ func (a *arcade) screen(g *Game) screen {
 
 func (a *arcade) page(name, title string, rows ...item) *list {
 	return &list{
-		title: name, ignoreFrames: mashFrames, items: func(*Game) []item { return rows },
+		title: name, ignoreFrames: 3 * mashFrames, items: func(*Game) []item { return rows },
 		paint: func(g *Game, c *paint.Canvas, rows *scene.List) { g.renderer.DrawLadder(c, &a.Arcade, title, rows) },
 	}
 }

@@ -82,6 +82,7 @@ func (g *Game) offerArcade() {
 		item{label: "Play arcade", choose: g.chooseArcade},
 		item{label: "Lessons and trials", hint: "Trials teach each fighter's combos.", choose: func() { g.show(1, newLearnPage(g)) }},
 		item{label: "Title screen", choose: g.pop})
+	g.top().(*list).ignoreFrames = mashFrames
 }
 
 func newLearnPage(g *Game) screen {

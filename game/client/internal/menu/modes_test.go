@@ -163,6 +163,9 @@ func TestArcadeGoesOnAfterALossAndKeepsTheBestScore(t *testing.T) {
 	h.choose("Fight")
 	h.decide(1)
 	h.look("continue", "continue")
+	h.wait(2 * mashFrames)
+	h.keys("s j k")
+	h.at("continue")
 	h.choose("Continue")
 	for h.decide(2); h.top().name() == "ladder"; h.decide(2) {
 		h.choose("Fight")
