@@ -1,6 +1,7 @@
 package relay_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -131,6 +132,21 @@ func TestOrdersReachEveryRelayOfAService(t *testing.T) {
 		rude.options.Key, rude.home = netplay.NewKey(), relayAt(0)
 		require.ErrorContains(t, rude.tryDial(), "banned from this relay: insults")
 		assert.NoError(t, other.relay.Err())
+	})
+}
+
+func TestSpectatorsAndTheStoredReplayHaveAGivenName(t *testing.T) {
+	withRelays(t, relay.Config{}, 1, func(t *testing.T, w *internet) {
+		players, spectator, tools := enter("dojo", setFrames(w.pair(public, public), 120)), w.player(public), w.moderator()
+		time.Sleep(orderTime)
+		tools.await(tools.Rename(t.Context(), players[0].publicKey(), "Polite"))
+		var seen audience
+		during(players, 0, func() { seen = spectator.watch("dojo") })
+		require.NoError(t, seen.err)
+		assert.Equal(t, []string{"Polite", "p2"}, seen.broadcast.Header.Players)
+		stored, err := replay.Read(bytes.NewReader(w.get(relayAddress, "/api/matches/"+players[0].playing.ID()+"/replay")))
+		require.NoError(t, err)
+		assert.Equal(t, []string{"Polite", "p2"}, stored.Players)
 	})
 }
 

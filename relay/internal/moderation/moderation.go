@@ -98,12 +98,8 @@ func (t *Tools) Kick(ctx context.Context, key Key, reason string) (Done, error) 
 	if err != nil {
 		return Done{}, err
 	}
-	order := store.Order{Player: key, Kind: store.Kick, Text: reason}
-	if err := t.moderator.Give(ctx, order); err != nil { // a player who has only just connected is not yet known
-		return Done{}, err
-	}
-	player, err := t.named(ctx, key)
-	done := Done{Key: key, Name: player.Name, Message: fmt.Sprintf("Kicked %v.", player)}
+	player, done, err := t.give(ctx, store.Order{Player: key, Kind: store.Kick, Text: reason})
+	done.Message = fmt.Sprintf("Kicked %v.", player)
 	if connection, _ := t.store.Connection(ctx, key); !connection.Online { // it only words the answer
 		done.Message = fmt.Sprintf("Kicked %v, who does not seem to be connected.", player)
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/replaynames"
 	"github.com/backstep/backstep/relay/internal/store"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
@@ -67,6 +68,20 @@ func (m *Match) Row(now time.Time) store.Match {
 		}
 	}
 	return match
+}
+
+// NamedOpening is the Opening with the names that the relay has for the players, which a moderator may have given them.
+func (m *Match) NamedOpening() []byte {
+	named, _ := replaynames.Rename(m.Opening, func(player rollback.Player, name string) string {
+		if int(player) >= len(m.Terms.Players) {
+			return name
+		}
+		return m.Terms.Players[player].Name
+	})
+	if named == nil || len(named) > wire.MaxOpeningBytes {
+		return m.Opening
+	}
+	return named
 }
 
 // Replay returns a finished match as a replay file, and may run on any goroutine. Without a referee it

@@ -87,8 +87,12 @@ func (e *editor) editHeader(body []byte) (edited []byte, ok bool) {
 	if header.Group { // its names come with its frames
 		return body, true
 	}
-	for seat, name := range header.Players {
+	before := slices.Clone(header.Players)
+	for seat, name := range before {
 		header.Players[seat] = e.nameOf(rollback.Player(seat), name)
+	}
+	if slices.Equal(before, header.Players) {
+		return body, true
 	}
 	edited, err := json.Marshal(header)
 	return edited, err == nil

@@ -52,7 +52,7 @@ func (m *Member) beginBroadcast(match *referee.Match) {
 		}
 	}
 	terms := &match.Terms
-	begin := &wire.Begin{ID: terms.ID, Date: terms.Date, Opening: match.Opening, Frames: terms.Frames, Past: match.Log.Snapshot().Complete()}
+	begin := &wire.Begin{ID: terms.ID, Date: terms.Date, Opening: match.NamedOpening(), Frames: terms.Frames, Past: match.Log.Snapshot().Complete()}
 	m.match, m.sent = match, [2]int32{}
 	if snapshot != nil {
 		begin.Snapshot = &wire.Snapshot{Frames: snapshot.Frames, Checksum: snapshot.Checksum, DeltaBytes: len(snapshot.Delta)}

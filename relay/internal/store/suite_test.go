@@ -36,7 +36,7 @@ func rules() []func(*testing.T, string) {
 		voidingLeavesWhatWouldBeWithoutTheMatch, voidingIsExactAfterOlderMatchesAreDeleted, aReleasedMatchCanBeVoided, aVoidedMatchStaysVoid,
 		aForfeitCanBeReplacedAfterAnEarlierMatchIsVoided, aSeasonKeepsItsLadderAndStartsAnew, aBannedPlayerLeavesTheLadder,
 		anAddressIsBannedAndFreedWithItsPlayer, reportsAreCheckedAndLimited, moderationsRecordsExpire, connectionsFollowTheirRelay,
-		noTableHoldsAForgottenPlayer, aLateResultBringsNoForgottenPlayerBack, aGivenNameReplacesEveryOther,
+		noTableHoldsAForgottenPlayer, aLateResultBringsNoForgottenPlayerBack, aGivenNameReplacesEveryOther, actsAndResultsMayComeAtOnce,
 	}
 }
 

@@ -130,6 +130,35 @@ func aForfeitCanBeReplacedAfterAnEarlierMatchIsVoided(t *testing.T, source strin
 	requireSameRatings(t, finishAll(t, opened(t, emptyFile(t)), second), finishAll(t, s, second), 1, 2)
 }
 
+func actsAndResultsMayComeAtOnce(t *testing.T, source string) {
+	s := finishAll(t, opened(t, source), win(100, 0, 1), win(101, 1, 2), win(102, 2, 7))
+	moderator := s.As(FromCommand)
+	together(12, func(index int) {
+		var err error
+		switch index {
+		case 3, 6:
+			_, err = moderator.Void(t.Context(), id(99+index/3), "")
+		case 9:
+			_, err = moderator.Forget(t.Context(), key(theirNumber))
+		default:
+			match := win(index, index%3, []int{3 + index%4, theirNumber}[index%2])
+			_, err = s.Finish(t.Context(), match)
+		}
+		assert.NoError(t, err)
+	})
+	assert.Empty(t, tablesWithTraces(t, s))
+	for player := range 3 {
+		rating, matches := 1500.0, 0
+		for _, match := range must(s.Matches(t.Context(), Filter{Player: new(key(player))}, 99))(t) {
+			if match.Rated {
+				rating, matches = rating+match.Change[0], matches+1
+			}
+		}
+		assert.Equal(t, matches, standing(t, s, player).Matches)
+		assert.InDelta(t, rating, standing(t, s, player).Rating, 1e-6)
+	}
+}
+
 func aSeasonKeepsItsLadderAndStartsAnew(t *testing.T, source string) {
 	quit := win(2, 1, 3)
 	quit.Verdict, quit.Blame = Forfeit, 2
