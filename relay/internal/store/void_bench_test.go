@@ -1,6 +1,7 @@
 package store
 
 import (
+	"path/filepath"
 	"testing"
 
 	"github.com/backstep/backstep/relay/internal/store/storetest"
@@ -9,7 +10,7 @@ import (
 // BenchmarkVoidOldest voids one of the oldest matches, on which nearly all the others then depend.
 func BenchmarkVoidOldest(b *testing.B) {
 	const matches = 10000
-	source := emptyFile(b)
+	source := filepath.Join(b.TempDir(), "relay.db")
 	s := opened(b, source)
 	storetest.Fill(b, source, matches)
 	moderator := s.As(FromCommand)
