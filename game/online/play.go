@@ -60,8 +60,8 @@ func (f *Flow) matchFailedToStart(err error) {
 
 func (f *Flow) matchStarted(m *Match) {
 	us := m.Conn.Player()
-	m.Names[us] = f.Options.Name
-	m.Names[1-us] = m.Conn.Opponent().Name
+	m.Names[us] = f.nameAtRelay(us, f.Options.Name)
+	m.Names[1-us] = f.nameAtRelay(1-us, m.Conn.Opponent().Name)
 	f.Phase = Playing
 	f.Match = m
 	f.Conn = m.Conn

@@ -26,7 +26,7 @@ func (f *Flow) Room() netplay.Room {
 	room.Player = max(room.Player, 0)
 	ours := &room.Seats[room.Player]
 	ours.Taken = true
-	ours.Name = f.Options.Name
+	ours.Name = f.nameAtRelay(room.Player, f.Options.Name)
 	ours.Choice = f.encodeChoice()
 	ours.Ready = f.Ready || f.Phase == Starting
 	return room

@@ -16,12 +16,14 @@ services:
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
       BACKSTEP_ADVERTISE: ${BACKSTEP_ADVERTISE:?give the host and port at which players reach the relay}
       BACKSTEP_ADMIN: 0.0.0.0:7778
+      # A request from outside the container needs this to get the admin pages.
+      BACKSTEP_ADMIN_PASSWORD:
       BACKSTEP_PASSWORD:
       BACKSTEP_TRUSTED_PROXY:
     ports:
       - 7777:7777/tcp
       - 7777:7777/udp
-      # The admin port has no password, so only this machine may reach it.
+      # The metrics and profiles have no password, so only this machine may reach it.
       - 127.0.0.1:7778:7778/tcp
     volumes:
       - relay:/data

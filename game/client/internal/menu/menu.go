@@ -88,6 +88,8 @@ type Game struct {
 	flowClosed <-chan struct{}
 	presence   presence
 	friends    friendsState
+
+	announcement relayAnnouncement
 	// unfinished is set while there may be a match to rejoin, and showNetGraph while the network graph is on.
 	unfinished, showNetGraph bool
 
@@ -158,6 +160,7 @@ func (g *Game) Update(now controls.Snapshot, elapsed time.Duration) bool {
 	}
 	g.followPresence()
 	g.followFriends()
+	g.followAnnouncement()
 	switch {
 	case len(g.screens) == 0 || g.top() != shown: // what was pressed was not meant for this screen
 	case len(g.alerts) == 0:
@@ -234,6 +237,7 @@ func (g *Game) Draw(c *paint.Canvas) {
 	c.Touch = g.touching()
 	g.pointer.padShown = false
 	g.top().draw(g, c)
+	g.announcement.draw(c)
 	if len(g.alerts) > 0 {
 		scene.DrawAlert(c, g.alerts[0])
 		scene.DrawFooter(c, "", g.prompts("Continue", ""))
