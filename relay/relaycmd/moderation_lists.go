@@ -136,7 +136,7 @@ func describeReport(r moderation.Report) string {
 		fmt.Fprintf(&text, "Match  %s, %s, winner %d, of %v\n", m.ID, m.Verdict, m.Winner, m.Players)
 	}
 	return text.String() + "\n" + table("The relay has no line from this player to the reporter.", "UTC\tFROM\tCHAT", r.Chat, func(line moderation.ChatLine) []string {
-		return []string{line.Said.Format(time.TimeOnly), line.Player.String(), line.Text}
+		return []string{line.Said.Format(time.TimeOnly), line.String(), line.Text}
 	})
 }
 
@@ -206,7 +206,7 @@ func describeSeasons(result seasonsResult) string {
 			none = "It is under way.\n"
 		}
 		fmt.Fprintln(&text, table(none, "GAME\tPLACE\tRATING\tPLAYER", season.Standings, func(s moderation.Standing) []string {
-			return []string{s.Game, strconv.Itoa(s.Place), fmt.Sprintf("%.0f", s.Rating), s.Player.String()}
+			return []string{s.Game, strconv.Itoa(s.Place), fmt.Sprintf("%.0f", s.Rating), s.String()}
 		}))
 	}
 	return strings.TrimSpace(text.String())

@@ -175,6 +175,20 @@ func noTableHoldsAForgottenPlayer(t *testing.T, source string) {
 	assert.Zero(t, standing(t, s, 1).Matches)
 }
 
+// The golden file of version 7 is what leaveTraces made.
+func TestVersion7OpensWithAllOfModerationsRecords(t *testing.T) {
+	s := opened(t, emptyFile(t))
+	must(goldenFile(t, "v7.db").CopyTo(t.Context(), s, key(9), quietly))(t)
+	export := must(s.As(FromCommand).Export(t.Context(), key(theirNumber)))(t)
+	for section, rows := range map[string]int{
+		"matches": 3, "groups": 1, "standings": 1, "seasons": 1, "tournaments": 1, "bans": 1, "orders": 1,
+		"reports_made": 1, "reports_received": 1, "chat_in_reports": 1, "acts": 3,
+	} {
+		assert.Len(t, export[section], rows, section)
+	}
+	assert.Equal(t, Repair{Matches: 1, Players: 3}, must(s.As(FromCommand).Void(t.Context(), id(2), ""))(t))
+}
+
 func aLateResultBringsNoForgottenPlayerBack(t *testing.T, source string) {
 	s := opened(t, source)
 	begun, spooled, resumed := theirMatch(t, 1, 1), theirMatch(t, 2, 1), theirGroup(t, 3)

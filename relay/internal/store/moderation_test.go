@@ -106,9 +106,9 @@ func moderationsRecordsExpire(t *testing.T, source string) {
 	must(s.As(FromCommand).Forget(t.Context(), key(1)))(t)
 	for _, kept := range []struct {
 		table, column string
-		days          time.Duration
-	}{{"connections", "seen", 7}, {"reports", "created", 90}, {"forgotten", "created", 90}, {"acts", "created", 365}} {
-		for want, by := range []time.Duration{kept.days*day - time.Hour, 2 * time.Hour} {
+		life          time.Duration
+	}{{"connections", "seen", 7 * day}, {"reports", "created", 90 * day}, {"forgotten", "created", 90 * day}, {"acts", "created", 365 * day}} {
+		for want, by := range []time.Duration{kept.life - time.Hour, 2 * time.Hour} {
 			age(t, s, kept.table, kept.column, by)
 			must(s.Sweep(t.Context()))(t)
 			assert.Equal(t, 1-want, rowsOf(t, s, kept.table), kept.table)
