@@ -1,6 +1,9 @@
 package online
 
-import "github.com/backstep/backstep/rollback"
+import (
+	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/rollback"
+)
 
 // Announcement is what the relay's operator has to say to all players, or is empty.
 func (f *Flow) Announcement() string {
@@ -19,4 +22,11 @@ func (f *Flow) nameAtRelay(player rollback.Player, own string) string {
 		return seat.Name
 	}
 	return own
+}
+
+// Opponent has the name that the match shows.
+func (m *Match) Opponent() netplay.Opponent {
+	opponent := m.Conn.Opponent()
+	opponent.Name = m.Names[1-m.Conn.Player()]
+	return opponent
 }

@@ -123,7 +123,7 @@ func (f *Flow) updatePlaying() {
 
 func (f *Flow) matchEnded() {
 	f.Played++
-	f.noteOpponent(f.Match.Conn.Opponent())
+	f.noteOpponent(f.Match.Opponent())
 	f.Match.finish()
 	if verdict, judged := f.Match.Verdict(); judged {
 		f.Log("verdict: " + verdict.Kind)

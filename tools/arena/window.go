@@ -161,7 +161,8 @@ func (w *window) Draw(screen *ebiten.Image) {
 	if w.group.Done() {
 		footer = "Enter or Start plays again  ·  Esc quits"
 	} else if w.relay != nil {
-		footer = fmt.Sprintf("Room %s at %s  ·  %d ms  ·  %s", w.group.Room().Code, w.address, w.relay.Stats().RoundTrip.Milliseconds(), footer)
+		footer = fmt.Sprintf("Room %s at %s  ·  %d ms  ·  %s", w.group.Room().Code, w.address, w.relay.Stats().RoundTrip.Milliseconds(),
+			cmp.Or(w.relay.Announcement(), footer))
 	}
 	if w.group.Phase() == netplay.GroupPlaying && banner != "" { // a banner would hide the fight
 		banner, footer = "", banner

@@ -37,6 +37,7 @@ func TestAnAnnouncementWaitsForTheFightAndAGivenNameIsOnTheHealthBar(t *testing.
 		ann.at("online fight")
 		assert.False(t, ann.announcement.showing)
 		ann.await("online results")
+		ann.awaitRow("Opponent", "Polite")
 		ann.show("announcement")
 		assert.True(t, ann.announcement.showing)
 		ann.until("it to go", func() bool { return !ann.announcement.showing })

@@ -84,7 +84,7 @@ func (s *onlineMatchScreen) exitItems(g *Game, hint string) []item {
 	if s.match == nil {
 		return []item{toLobby, leave}
 	}
-	other := s.match.Conn.Opponent()
+	other := s.match.Opponent()
 	opponent := item{label: "Opponent", value: other.Name, hint: "Add them as a friend, or mute, block or report them.", choose: func() {
 		g.openPlayer(otherPlayer{other.PublicKey, other.Name, s.match.ID()})
 	}}
