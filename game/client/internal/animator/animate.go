@@ -194,12 +194,21 @@ func (a *Animator) stunPose(f *fight.Fighter) art.Pose {
 		stunned = "hit_gut"
 	}
 	back := 0.9 * paint.Smooth(paint.Ramp(progress(f), 0.45, 1))
-	// The blow carries the body past the pose once hitstop ends, and the head swings after the spine.
 	recoil := math.Sin(math.Pi * paint.Ramp(progress(f), 0, 0.5))
+	if f.Action != fight.Hitstun {
+		return shifted(a.between(stunned, rest, back), paint.V(-6*recoil, -3*recoil))
+	}
+	// The blow carries the body past the pose once hitstop ends, and the head swings after the spine.
 	pose := a.between(stunned, rest, back-0.2*recoil)
-	pose.Hip.X -= 5 * recoil
-	if f.Action == fight.Hitstun {
-		pose.Nod += 14 * math.Sin(math.Pi*paint.Ramp(progress(f), 0.4, 1))
+	pose.Nod += 14 * math.Sin(math.Pi*paint.Ramp(progress(f), 0.4, 1))
+	return shifted(pose, paint.V(-5*recoil, 0))
+}
+
+// shifted moves the body, and leaves the feet where they are.
+func shifted(pose art.Pose, by paint.Vec) art.Pose {
+	pose.Hip = pose.Hip.Add(by)
+	for side := range pose.Hands {
+		pose.Hands[side] = pose.Hands[side].Add(by)
 	}
 	return pose
 }

@@ -70,12 +70,10 @@ func (a *Animator) headAboveFloor(pose art.Pose) art.Pose {
 	const headRadius = 14
 	head := bodySpace(&pose).Place(a.solve(&pose).head.Origin)
 	lift := paint.V(0, max(headRadius*a.Art.Build.Head-head.Y-pose.Sink, 0))
-	pose.Hip = pose.Hip.Add(lift)
-	for side := range pose.Hands {
-		pose.Hands[side] = pose.Hands[side].Add(lift)
+	for side := range pose.Feet {
 		pose.Feet[side] = pose.Feet[side].Add(lift)
 	}
-	return pose
+	return shifted(pose, lift)
 }
 
 func (a *Animator) restIn(posture roster.Posture) art.Pose {
