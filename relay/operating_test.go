@@ -151,7 +151,7 @@ func TestRelaysWhoseSettingsClashBothSaySo(t *testing.T) {
 			time.Sleep(6 * second)
 			for _, address := range []string{relayAddress, relayAt(1)} {
 				assert.Contains(t, string(w.get(address, "/healthz")), "degraded: this relay's settings clash", name)
-				assert.ErrorContains(t, w.node(address).server.Stats().Faults["service"], c.want, name)
+				require.ErrorContains(t, w.node(address).server.Stats().Faults["service"], c.want, name)
 			}
 			w.kill(relayAt(1))
 			time.Sleep(6 * second)

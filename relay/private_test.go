@@ -63,7 +63,7 @@ func TestAPrivateServiceLetsInOnlyThoseWithThePassword(t *testing.T) {
 			err := w.player(public).withPassword(password).tryDial()
 			require.ErrorIs(t, err, netplay.ErrPassword)
 			require.ErrorIs(t, err, netplay.ErrRefused)
-			assert.ErrorContains(t, err, text)
+			require.ErrorContains(t, err, text)
 		}
 		assert.EqualValues(t, 1, w.server.Stats().WrongPasswords)
 
@@ -125,8 +125,8 @@ func TestGuessesAreLimitedForGamesAndPagesTogether(t *testing.T) {
 
 		newcomer := w.player(public).withPassword(secret)
 		newcomer.address = member.address
-		assert.ErrorContains(t, newcomer.tryDial(), "too many wrong passwords")
-		assert.NoError(t, member.tryDial(), "one who has been in can connect again")
+		require.ErrorContains(t, newcomer.tryDial(), "too many wrong passwords")
+		require.NoError(t, member.tryDial(), "one who has been in can connect again")
 		time.Sleep(6 * second)
 		assert.NoError(t, newcomer.tryDial())
 	})
