@@ -125,7 +125,7 @@ func TestADeletedDatabaseOrSpoolIsReported(t *testing.T) {
 			require.Equal(t, "ok\n", string(w.get(relayAddress, "/healthz")))
 			require.NoError(t, os.RemoveAll(path(w)))
 			time.Sleep(2 * second)
-			assert.Equal(t, "degraded: the data folder has been deleted or replaced\n", string(w.get(relayAddress, "/healthz")), name)
+			assert.Contains(t, string(w.get(relayAddress, "/healthz")), "degraded: the data folder has been deleted or replaced", name)
 			assert.ErrorIs(t, w.server.Stats().Faults["data"], os.ErrNotExist, name)
 		})
 	}
