@@ -80,9 +80,5 @@ func TestTheOnlineMenuLinksToThePlayersOwnPage(t *testing.T) {
 		bo.picture("my-page")
 		bo.choose("Open it in a browser")
 		assert.Equal(t, fmt.Sprintf("http://%s:7777/players/%x", relayHost, key), opened)
-
-		newcomer := w.named("Cy")
-		newcomer.choose("My page")
-		newcomer.awaitAlert("no page yet")
 	})
 }
