@@ -73,7 +73,7 @@ func TestThreeWindowsRotateInALoungeToWhichOneInvitesAFriend(t *testing.T) {
 		windows = append(windows, desktop{spawn(t, display.display, "--profile", r.dir, "--assets", assets), t, display})
 	}
 	for _, d := range windows {
-		d.await(t, "screen: title")
+		d.skipLessons()
 		d.goTo("Down", "Online")
 		d.key("Return", "screen: online")
 	}
