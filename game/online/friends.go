@@ -38,7 +38,7 @@ func (f *Flow) updateContacts() {
 	if f.relay == nil || f.Contacts == nil || f.ctx.Err() != nil { // a flow may be closed on another goroutine than the book's
 		return
 	}
-	if !f.Unattended {
+	if !f.Unattended && f.Phase != Playing { // a match must not wait for the disk
 		f.noteFriends()
 	}
 	if f.social.sentVersion == f.Contacts.Version() {

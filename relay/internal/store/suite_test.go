@@ -32,7 +32,7 @@ func rules() []func(*testing.T, string) {
 		leasesEnd, aRoomHasOneOwner, aMatchMovesOnlyFromARelayThatIsLeaving, deadRelaysAreSweptAway,
 		aGroupComesBackAsItWasStored, theBetterRowOfAGroupStaysInAnyOrder, aGroupIsResumedUnlessItIsFinished, badGroupsAreRefusedForGood,
 		abandonedGroupsAreClosed, pruningGroupsKeepsSharedData, groupsAreListedOnceForEachPlayer, theGoldenGroupsCopyThereAndBack,
-		theQueueOffersOldestFirst, eachTicketIsPairedOnce,
+		theQueueOffersOldestFirst, eachTicketIsPairedOnce, presenceCrossesRelaysAndEndsWithThem,
 		voidingLeavesWhatWouldBeWithoutTheMatch, voidingIsExactAfterOlderMatchesAreDeleted, aReleasedMatchCanBeVoided, aVoidedMatchStaysVoid,
 		aForfeitCanBeReplacedAfterAnEarlierMatchIsVoided, aSeasonKeepsItsLadderAndStartsAnew, aBannedPlayerLeavesTheLadder,
 		anAddressIsBannedAndFreedWithItsPlayer, reportsAreCheckedAndLimited, moderationsRecordsExpire, connectionsFollowTheirRelay,

@@ -2,6 +2,7 @@ package menu
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/backstep/backstep/game/client/internal/controls"
@@ -135,24 +136,30 @@ func (g *Game) standingItems(who otherPlayer, known contacts.Player) []item {
 }
 
 func (g *Game) askReason(who otherPlayer) {
-	send := func(reason string) error {
+	send := func(reason string) {
 		if f := g.flow(); f != nil && f.CanReport() {
 			f.Report(who.key, who.matchID, reason)
 		} else {
 			g.alert("The report was not sent, since the connection to the relay has ended.")
 		}
-		return nil
 	}
 	var reasons []item
 	for _, reason := range []string{"Abusive chat", "Offensive name", "Cheating"} {
 		reasons = append(reasons, item{label: reason, choose: func() {
 			g.pop()
-			_ = send(reason) // it shows any failure itself
+			send(reason)
 		}})
 	}
 	other := item{label: "Something else", choose: func() {
 		g.pop()
-		g.openTextEntry(&textEntry{title: "report", hint: "What should the moderators know?", line: textfield.Line{MaxRunes: wire.MaxReportRunes}, done: send})
+		line := textfield.Line{MaxRunes: wire.MaxReportRunes}
+		g.openTextEntry(&textEntry{title: "report", hint: "What should the moderators know?", line: line, done: func(text string) error {
+			if text == "" {
+				return errors.New("write a few words, or cancel")
+			}
+			send(text)
+			return nil
+		}})
 	}}
 	g.question("reporting", "Why do you report "+who.shownName()+"?", append(reasons, other)...)
 }

@@ -211,7 +211,7 @@ func (l *lobbyScreen) describeLounge(view *scene.Lobby) {
 	v := &l.lounge
 	view.Title = online.LoungeTitle(v.Rules, l.room.Code)
 	view.Lounge = &scene.Lounge{Rules: online.DescribeRules(v.Rules)}
-	if !online.IsLink(view.Invitation) { // the whole sentence, which is what is copied, would be too small to read
+	if !strings.HasPrefix(view.Invitation, "http") { // the whole sentence, which is what is copied, would be too small to read
 		view.Invitation = l.room.Code + " at " + l.Address
 	}
 	if !view.Seats[0].Taken && !view.Seats[1].Taken {
