@@ -3,66 +3,27 @@
 package site
 
 import (
-	"context"
-	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backstep/backstep/relay/internal/browsertest"
 	"github.com/backstep/backstep/relay/internal/password"
 )
-
-var screenshots = flag.String("screenshots", "", "a folder for a picture of each page")
-
-func chromium(t *testing.T) context.Context {
-	t.Helper()
-	path, err := exec.LookPath("chromium")
-	require.NoError(t, err, "run .ci/system-packages")
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 3*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(time.Minute), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	return ctx
-}
-
-func evaluate[T any](ctx context.Context, t *testing.T, script string) T {
-	t.Helper()
-	value, err := chromedp.Run(ctx, chromedp.Evaluate[T](script))
-	require.NoError(t, err, script)
-	return value
-}
-
-func photograph(ctx context.Context, t *testing.T, name string) {
-	t.Helper()
-	if *screenshots != "" {
-		picture, err := chromedp.Run(ctx, chromedp.FullScreenshot(100))
-		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o644))
-	}
-}
 
 func TestPagesInChromium(t *testing.T) {
 	server := httptest.NewServer(New(addGroups(t, season(t)), Config{Playable: true}))
 	defer server.Close()
-	ctx := chromium(t)
+	ctx := browsertest.Start(t)
 	visit := func(path string) { require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(server.URL+path))) }
 	texts := func(selector string) []string {
-		return evaluate[[]string](ctx, t, fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent)`, selector))
+		return browsertest.Evaluate[[]string](ctx, t, fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent)`, selector))
 	}
 	click := func(selector string) {
 		response, err := chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS(selector)))
@@ -75,18 +36,18 @@ func TestPagesInChromium(t *testing.T) {
 		for i, path := range slices.Concat(pagePaths(), groupPaths(), []string{"/nowhere"}) {
 			visit(path)
 			assert.Empty(t, texts("script, img, [onerror], [style]"), path)
-			assert.Equal(t, "rgb(23, 15, 43)", evaluate[string](ctx, t, `getComputedStyle(document.body).backgroundColor`), "the policy lets the styles in")
-			assert.LessOrEqual(t, evaluate[int64](ctx, t, `document.documentElement.scrollWidth`), width, "%s scrolls sideways", path)
-			assert.Empty(t, evaluate[[]string](ctx, t, `performance.getEntriesByType("resource")
+			assert.Equal(t, "rgb(23, 15, 43)", browsertest.Evaluate[string](ctx, t, `getComputedStyle(document.body).backgroundColor`), "the policy lets the styles in")
+			assert.LessOrEqual(t, browsertest.Evaluate[int64](ctx, t, `document.documentElement.scrollWidth`), width, "%s scrolls sideways", path)
+			assert.Empty(t, browsertest.Evaluate[[]string](ctx, t, `performance.getEntriesByType("resource")
 				.filter(r => !r.name.startsWith(location.origin) || r.responseStatus != 200).map(r => r.name)`), path)
-			photograph(ctx, t, fmt.Sprintf("%d-%02d", width, i))
+			browsertest.Photograph(ctx, t, fmt.Sprintf("%d-%02d", width, i))
 		}
 	}
 
 	for _, path := range []string{"/players/" + keyText(10), "/matches/" + id(301)} { // still at a phone's width
 		visit(path)
 		assert.Contains(t, texts("h1 .name"), names()[10])
-		assert.Empty(t, evaluate[[]string](ctx, t, `[...document.querySelectorAll(".name")]
+		assert.Empty(t, browsertest.Evaluate[[]string](ctx, t, `[...document.querySelectorAll(".name")]
 			.filter(e => e.scrollWidth > e.clientWidth || e.scrollHeight > e.clientHeight + 4).map(e => e.textContent)`), "%s cuts a name", path)
 	}
 
@@ -102,10 +63,10 @@ func TestPagesInChromium(t *testing.T) {
 	defer private.Close()
 	link := private.URL + "/players?q=mika#room=DOJO"
 	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(link), chromedp.SendKeys(chromedp.CSS("#password"), "open sesame")))
-	photograph(ctx, t, "password")
+	browsertest.Photograph(ctx, t, "password")
 	click(".entry button")
 	assert.Equal(t, []string{"Mika"}, texts(".found .name"))
-	assert.Equal(t, link, evaluate[string](ctx, t, `location.href`), "the password's form keeps all of a link")
+	assert.Equal(t, link, browsertest.Evaluate[string](ctx, t, `location.href`), "the password's form keeps all of a link")
 
 	visit("/")
 	click(`nav a[href="/matches"]`)
@@ -114,10 +75,10 @@ func TestPagesInChromium(t *testing.T) {
 	assert.Equal(t, []string{scriptName, markup}, texts(".fighter .name"))
 	assert.Equal(t, []string{scriptName + " vs " + markup + " · Backstep"}, texts("title"))
 	assert.Equal(t, []string{markup}, texts(".reason bdi"))
-	assert.Equal(t, []bool{true, true}, evaluate[[]bool](ctx, t, `[...document.querySelectorAll("polyline")].map(e => e.getBoundingClientRect().width > 200)`))
+	assert.Equal(t, []bool{true, true}, browsertest.Evaluate[[]bool](ctx, t, `[...document.querySelectorAll("polyline")].map(e => e.getBoundingClientRect().width > 200)`))
 	click(".fighter.side1 a")
 	assert.Equal(t, []string{scriptName}, texts("h1"))
-	assert.False(t, evaluate[bool](ctx, t, `document.head.append(Object.assign(document.createElement("script"), {text: "window.ran = true"})), !!window.ran`),
+	assert.False(t, browsertest.Evaluate[bool](ctx, t, `document.head.append(Object.assign(document.createElement("script"), {text: "window.ran = true"})), !!window.ran`),
 		"the policy would stop a script that did get in")
 
 	visit("/players/" + keyText(0))
