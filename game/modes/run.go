@@ -69,9 +69,11 @@ func (r *Run) Advance(in fight.Input) {
 	if r.Status != Running {
 		return
 	}
-	if r.Combo {
+	switch {
+	case len(r.Steps) == 0: // a combo that an entity makes unasked
+	case r.Combo:
 		r.judgeCombo(&before, in)
-	} else {
+	default:
 		r.judgeStep(&before)
 	}
 	if r.Status == Running && r.Current() == len(r.Steps) {

@@ -227,10 +227,10 @@ func TestASetCountsItsMatchesUnderChosenRulesAndTheirReplaysVerify(t *testing.T)
 		h.keys("z")
 	}
 	r := h.lastReplay()
-	data, err := roster.DecodeMatch(r.Header.Data)
+	data, err := roster.DecodeMatch(r.Data)
 	require.NoError(t, err)
 	assert.EqualValues(t, 2, data.System.Round.Wins)
-	assert.Equal(t, []string{"Ann", "Player 2"}, r.Header.Players)
+	assert.Equal(t, []string{"Ann", "Player 2"}, r.Players)
 
 	h.choose("Next match")
 	assert.Equal(t, "First to 2: Ann 1 – 0 Player 2", h.localMatch.caption)
@@ -306,12 +306,7 @@ func TestTheKeysShownAreThoseThatThePlayerUses(t *testing.T) {
 
 func TestTrainingGoesOnInTheQueueAndMashingNeverAnswersAnOffer(t *testing.T) {
 	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
-		w.withArchive("")
-		ann, bo, cy := w.named("Ann"), w.named("Bo"), w.named("Cy")
-		for _, p := range []*player{ann, bo, cy} {
-			p.choose("Ranked")
-			p.await("lobby")
-		}
+		ann, bo, cy := w.threeInRankedLobbies()
 		ann.choose("Train while searching")
 		ann.awaitStatus("in the queue")
 		ann.at("training")
@@ -333,4 +328,14 @@ func TestTrainingGoesOnInTheQueueAndMashingNeverAnswersAnOffer(t *testing.T) {
 		accept(ann, cy)
 		assert.Nil(t, ann.lobby.training)
 	})
+}
+
+func (w *testNetwork) threeInRankedLobbies() (ann, bo, cy *player) {
+	w.withArchive("")
+	ann, bo, cy = w.named("Ann"), w.named("Bo"), w.named("Cy")
+	for _, p := range []*player{ann, bo, cy} {
+		p.choose("Ranked")
+		p.await("lobby")
+	}
+	return ann, bo, cy
 }

@@ -184,12 +184,7 @@ func TestADirectMatchHasALobbyAndItsHostOutlastsAGuest(t *testing.T) {
 
 func TestTheQueueRatesAMatchAndNeverOffersADeclinedOpponentAgain(t *testing.T) {
 	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
-		w.withArchive("")
-		ann, bo, cy := w.named("Ann"), w.named("Bo"), w.named("Cy")
-		for _, p := range []*player{ann, bo, cy} {
-			p.choose("Ranked")
-			p.await("lobby")
-		}
+		ann, bo, cy := w.threeInRankedLobbies()
 		ann.choose("Search")
 		ann.awaitStatus("in the queue")
 		ann.show("queue")

@@ -8,7 +8,8 @@ import (
 	"github.com/backstep/backstep/game/modes"
 )
 
-const stepsTop, stepTall, stepsWide = 114, 92, 1000
+// The steps stand between the gauges and combo counters at either side.
+const stepsTop, stepTall, stepsWide = 114, 92, 770
 
 func passedColour() paint.Colour  { return paint.RGB(0x62e68c) }
 func mistakeColour() paint.Colour { return paint.RGB(0xff7a68) }
@@ -44,7 +45,7 @@ func (s *Fight) DrawExercise(c *paint.Canvas, e *Exercise) {
 
 func drawRemark(c *paint.Canvas, text string, edge paint.Colour) {
 	style := bodyStyle(c, 21, paint.Centre)
-	text = c.Shorten(style, text, stepsWide-60)
+	text = c.Shorten(style, text, 940)
 	wide := c.Width(style, text) + 44
 	box := slantedBox(c, (width-wide)/2, stepsTop+stepTall+10, wide, 36)
 	c.Fill(c.Theme.Ink.Fade(0.92), box...)
