@@ -58,6 +58,7 @@ soak:
 	$(GO) test ./relay -run 'CheatsAmongFaults|LacksARule' -faults.cheats 10000 -faults.rules -timeout 0
 	$(GO) test ./relay -run GroupFaults -faults.groups 10000 -timeout 0
 	$(GO) test ./relay/internal/adversary -run NoSeed -adversary.runs 50000 -timeout 0
+	$(GO) test -tags system ./relay/internal/bracket -seeds 100 -timeout 0
 	$(GO) test ./game/bot -run 'BlindLoop|RoundRobin|Mashing' -loops 300 -matches 2000 -v -timeout 0
 	$(GO) run ./tools/backstep check --loops --tries 200000
 

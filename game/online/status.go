@@ -20,6 +20,9 @@ func (f *Flow) Room() netplay.Room {
 		room.Seats[0].Wins, room.Seats[1].Wins = f.directWins[0], f.directWins[1]
 		f.muteDirectOpponent(&room)
 	}
+	if f.Mode == Tournament {
+		f.describeSetRoom(&room)
+	}
 	if f.Mode == Spectate || room.Player == rollback.NoPlayer && f.InLounge() {
 		return room
 	}

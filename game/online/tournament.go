@@ -25,6 +25,8 @@ type Entry struct {
 	Listed bool
 	// View is the followed tournament once it has an ID.
 	View tournament.View
+	// PlayedSet is the number of the set that the flow's Match is of.
+	PlayedSet int
 
 	// wanted is the request that is to be made at askAt, or nil. Answer is nil unless one is under way.
 	wanted func(context.Context, *netplay.Relay) (then func(), err error)
@@ -40,8 +42,21 @@ type Entry struct {
 	admitted bool
 }
 
-// Called reports that we are in the room of a call.
-func (f *Flow) Called() bool { return f.Mode == Tournament && f.Entry.room != "" }
+// InTournament reports that the followed tournament may yet call us.
+func (f *Flow) InTournament() bool {
+	view := &f.Entry.View
+	us := view.Entrant(view.You)
+	return view.You > 0 && us.Place == 0 && !us.Status.Left() && !view.State.Over()
+}
+
+// describeSetRoom gives a call's room the score of the whole set. Its code is of no use to a player.
+func (f *Flow) describeSetRoom(room *netplay.Room) {
+	view := &f.Entry.View
+	room.Code, room.Notice = "", ""
+	for side, wins := range view.Set(view.Call.Set).Score {
+		room.Seats[side].Wins = wins
+	}
+}
 
 // FollowTournament shows the tournament with that id in Entry.View. With none, it goes back to the list.
 func (f *Flow) FollowTournament(id string) {
@@ -150,7 +165,7 @@ func (f *Flow) noteTournamentMatch() {
 		f.FollowTournament(room.Tournament)
 	}
 	if f.Mode == Tournament {
-		f.Entry.room, f.Entry.stayReady = code, false
+		f.Entry.room, f.Entry.stayReady, f.Entry.PlayedSet = code, false, room.Set
 	}
 }
 
@@ -203,7 +218,7 @@ func (f *Flow) answerCall(call tournament.Call) {
 	}
 	e.room, e.left = call.Room, ""
 	f.entered, f.Conn = false, nil
-	f.Ready = f.Unattended || e.stayReady
+	f.Ready = f.Ready || f.Unattended || e.stayReady
 	f.startTask(func(ctx context.Context) func() {
 		if err := relay.AnswerCall(ctx, call); err != nil {
 			return func() { f.awaitCall(nil) } // it is answered again, or has been replaced

@@ -8,11 +8,6 @@ import (
 	"github.com/backstep/backstep/netplay/tournament"
 )
 
-// EntrantName is what to call an entrant.
-func EntrantName(view *tournament.View, number int) string {
-	return cmp.Or(view.Entrant(number).Name, "No name")
-}
-
 // Ordinal gives "1st" for 1.
 func Ordinal(place int) string {
 	suffix := "th"
@@ -22,19 +17,24 @@ func Ordinal(place int) string {
 	return fmt.Sprint(place, suffix)
 }
 
-func (f *Flow) describeCall() string {
-	view := &f.Entry.View
-	set := view.Set(view.Call.Set)
-	us := 0
+// calledSet also returns our index in the set, and the opponent's name.
+func calledSet(view *tournament.View) (set tournament.Set, us int, opponent string) {
+	set = view.Set(view.Call.Set)
 	if set.Entrants[1] == view.You {
 		us = 1
 	}
-	return fmt.Sprintf("set %d, %s: against %s, at %d to %d", set.Number, set.RoundName, EntrantName(view, set.Entrants[1-us]), set.Score[us], set.Score[1-us])
+	return set, us, cmp.Or(view.Entrant(set.Entrants[1-us]).Name, "No name")
+}
+
+func (f *Flow) describeCall() string {
+	set, us, opponent := calledSet(&f.Entry.View)
+	return fmt.Sprintf("set %d, %s: against %s, at %d to %d", set.Number, set.RoundName, opponent, set.Score[us], set.Score[1-us])
 }
 
 // tournamentStatus is Status for the phase Waiting. A command logs each change, so it gets no timer.
 func (f *Flow) tournamentStatus() string {
 	view := &f.Entry.View
+	_, _, opponent := calledSet(view)
 	left := view.Call.TimeLeft.Round(time.Second)
 	timeLeft := fmt.Sprintf("%d:%02d", left/time.Minute, left%time.Minute/time.Second)
 	switch {
@@ -49,9 +49,9 @@ func (f *Flow) tournamentStatus() string {
 	case f.Unattended:
 		return "Waiting for your opponent"
 	case f.Ready:
-		return "Your opponent has " + timeLeft + " to be ready, or the set is yours."
+		return fmt.Sprintf("%s has %s to be ready, or the set is yours.", opponent, timeLeft)
 	}
-	return "Your match is called. Be ready within " + timeLeft + ", or you lose the set."
+	return fmt.Sprintf("You are called to play %s. Be ready within %s, or you lose the set.", opponent, timeLeft)
 }
 
 // describeStanding says where we are in a tournament that has no call for us.

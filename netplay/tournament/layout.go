@@ -3,6 +3,7 @@ package tournament
 import (
 	"cmp"
 	"slices"
+	"strconv"
 )
 
 // Part is one section of a bracket, ready to be drawn.
@@ -32,18 +33,26 @@ func Arrange(sets []Set) (parts []Part) {
 	return parts
 }
 
-// Title names the part of a tournament of that format.
-func (p Part) Title(format Format) string {
-	if format == RoundRobin {
-		return "Rounds"
-	}
-	return cmp.Or(map[Section]string{Winners: "Winners' bracket", Losers: "Losers' bracket", GrandFinal: "Grand final"}[p.Section], "Bracket")
-}
-
 // Compare orders entrants for a table: first those who are still in, by their sets, and then the others by place.
 func (e Entrant) Compare(other Entrant) int {
 	if e.Place > 0 || other.Place > 0 {
 		return cmp.Compare(e.Place, other.Place)
 	}
 	return cmp.Or(cmp.Compare(other.Won, e.Won), cmp.Compare(e.Lost, other.Lost))
+}
+
+// Remark says how a set stands, unless it was simply played or has yet to be called.
+func (s Set) Remark() string {
+	return cmp.Or(s.Decision.Title(), map[SetState]string{Called: "Called", Playing: "Live"}[s.State])
+}
+
+// ScoreText is what a bracket shows beside the entrant with index 0 or 1: their wins, or W for a set won with none.
+func (s Set) ScoreText(index int) string {
+	switch {
+	case s.State == Waiting:
+		return ""
+	case s.Winner == index+1 && s.Score[index] == 0:
+		return "W"
+	}
+	return strconv.Itoa(s.Score[index])
 }

@@ -20,11 +20,16 @@ import (
 
 func startRelay(t *testing.T) (address string) {
 	t.Helper()
+	return startRelayOn(t, filepath.Join(t.TempDir(), "relay.db"))
+}
+
+func startRelayOn(t *testing.T, database string) (address string) {
+	t.Helper()
 	udp, tcp, err := relay.Listen("127.0.0.1:0")
 	require.NoError(t, err)
 	content, err := roster.Builtin()
 	require.NoError(t, err)
-	archive, err := relay.OpenArchive(t.Context(), filepath.Join(t.TempDir(), "relay.db"))
+	archive, err := relay.OpenArchive(t.Context(), database)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, archive.Close()) })
 	games, err := official.Games(content)

@@ -107,7 +107,7 @@ func (e entering) admit(now time.Time, code string, mayMake bool) {
 		e.enterLounge(now, r)
 	case r.Lounge() != nil:
 		e.refuseSeatInLounge(code)
-	case r.Blocks(m.Key):
+	case r.Blocks(m.Key) && !isSetRoom(code): // or blocking an opponent would make them a no-show
 		m.Deny(wire.CauseLimit, fmt.Sprintf("you cannot take a seat in room %s: a player there has blocked you", code))
 	default:
 		e.takeSeat(now, r)

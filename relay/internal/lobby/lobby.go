@@ -164,7 +164,7 @@ func (l *Lobby) Message(now time.Time, from *session.Session, message wire.Messa
 		l.giveUp(c)
 	case message.Tournament != nil:
 		l.tournaments.Request(now, from, from.Key, from.Hello, message.Tournament)
-	case message.Begin != nil && refuseOneSidedLimit(c.member.Room(), message.Begin):
+	case message.Begin != nil && refuseOneSidedLimit(c.member, message.Begin):
 	case message.Group != nil && message.Group.Enter != nil:
 		l.enterGroup(now, c, message.Group.Enter)
 	case message.Group != nil || c.group.Room() != nil:

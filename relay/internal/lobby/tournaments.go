@@ -37,8 +37,9 @@ func (e entering) findSetRoom(now time.Time) {
 
 // refuseOneSidedLimit keeps an entrant from cutting matches short as draws, which the better seed would gain by. It
 // reports whether it has refused.
-func refuseOneSidedLimit(r *room.Room, begin *wire.Begin) bool {
-	if r == nil || begin.Frames == 0 || begin.Limited || !isSetRoom(r.Code) {
+func refuseOneSidedLimit(from *room.Member, begin *wire.Begin) bool {
+	r := from.Room()
+	if !from.Seated() || r.Match() != nil || begin.Frames == 0 || begin.Limited || !isSetRoom(r.Code) {
 		return false
 	}
 	for _, m := range r.Players() {

@@ -18,7 +18,9 @@ import (
 )
 
 func TestPagesInChromium(t *testing.T) {
-	server := httptest.NewServer(New(addGroups(t, season(t)), Config{Playable: true}))
+	db := addGroups(t, season(t))
+	tournaments := addTournaments(t, db)
+	server := httptest.NewServer(New(db, Config{Playable: true}))
 	defer server.Close()
 	ctx := browsertest.Start(t)
 	visit := func(path string) { require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(server.URL+path))) }
@@ -33,7 +35,7 @@ func TestPagesInChromium(t *testing.T) {
 
 	for _, width := range []int64{1280, 360} {
 		require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(width, 800)))
-		for i, path := range slices.Concat(pagePaths(), groupPaths(), []string{"/nowhere"}) {
+		for i, path := range slices.Concat(pagePaths(), groupPaths(), tournaments, []string{"/nowhere"}) {
 			visit(path)
 			assert.Empty(t, texts("script, img, [onerror], [style]"), path)
 			assert.Equal(t, "rgb(23, 15, 43)", browsertest.Evaluate[string](ctx, t, `getComputedStyle(document.body).backgroundColor`), "the policy lets the styles in")

@@ -52,6 +52,8 @@ type tournamentPage struct {
 	// Table has the entrants, from those who are doing best.
 	Table    []bracket.EntrantReport
 	Sections []bracketSection
+	// Played has the seeds of those who have a match, and so a page.
+	Played map[int]bool
 }
 
 type bracketSection struct {
@@ -78,42 +80,51 @@ type setSide struct {
 	// Entrant is nil until the side is known, and Awaited then says who it will be.
 	Entrant   *bracket.EntrantReport
 	Awaited   string
-	Score     int
+	Score     string
 	Won, Lost bool
 }
 
 func (s *site) tournament(r *http.Request) (tournamentPage, error) {
 	report, err := s.apiTournament(r)
-	page := tournamentPage{Report: report, Table: slices.Clone(report.Entrants)}
+	page := tournamentPage{Report: report, Table: slices.Clone(report.Entrants), Played: map[int]bool{}}
 	slices.SortStableFunc(page.Table, func(a, b bracket.EntrantReport) int { return a.Compare(b.Entrant) })
-	for _, section := range tournament.Arrange(setsOf(&report)) {
-		laid := bracketSection{Title: section.Title(report.Format)}
-		for i, round := range section.Rounds {
-			column := bracketRound{Name: round[0].RoundName, Cells: make([]*setCell, round[0].Rows)}
-			if i+1 < len(section.Rounds) && report.Format != tournament.RoundRobin {
-				column.Onward = map[bool]string{true: "straight", false: "merge"}[section.Rounds[i+1][0].Rows == round[0].Rows]
-			}
-			for _, set := range round {
-				column.Cells[set.Row-1] = newSetCell(&report, set.Number)
-			}
-			laid.Rounds = append(laid.Rounds, column)
+	var sets []tournament.Set
+	for _, set := range report.Sets {
+		sets = append(sets, set.Set)
+		if len(set.Matches) > 0 {
+			page.Played[set.Entrants[0]], page.Played[set.Entrants[1]] = true, true
 		}
-		page.Sections = append(page.Sections, laid)
+	}
+	for _, part := range tournament.Arrange(sets) {
+		page.Sections = append(page.Sections, newBracketSection(&report, part))
 	}
 	return page, err
 }
 
-func setsOf(report *bracket.Report) (sets []tournament.Set) {
-	for _, set := range report.Sets {
-		sets = append(sets, set.Set)
+func newBracketSection(report *bracket.Report, part tournament.Part) bracketSection {
+	titles := map[tournament.Section]string{tournament.Winners: "Winners' bracket", tournament.Losers: "Losers' bracket", tournament.GrandFinal: "Grand final"}
+	section := bracketSection{Title: cmp.Or(titles[part.Section], "Sets")}
+	for i, round := range part.Rounds {
+		column := bracketRound{Name: round[0].RoundName, Cells: make([]*setCell, round[0].Rows)}
+		switch {
+		case i+1 == len(part.Rounds) || report.Format == tournament.RoundRobin:
+		case part.Rounds[i+1][0].Rows == round[0].Rows:
+			column.Onward = "straight"
+		default:
+			column.Onward = "merge"
+		}
+		for _, set := range round {
+			column.Cells[set.Row-1] = newSetCell(report, set.Number)
+		}
+		section.Rounds = append(section.Rounds, column)
 	}
-	return sets
+	return section
 }
 
 func newSetCell(report *bracket.Report, number int) *setCell {
 	cell := &setCell{SetReport: report.Sets[number-1]}
 	for i, source := range cell.From {
-		side := setSide{Awaited: source.Title(), Score: cell.Score[i], Won: cell.Winner == i+1}
+		side := setSide{Awaited: source.Title(), Score: cell.ScoreText(i), Won: cell.Winner == i+1}
 		side.Lost = cell.State == tournament.Decided && !side.Won
 		if seed := cell.Entrants[i]; seed > 0 {
 			side.Entrant = &report.Entrants[seed-1]
@@ -124,10 +135,10 @@ func newSetCell(report *bracket.Report, number int) *setCell {
 	return cell
 }
 
-// Remark says how the set stands, unless it was simply played or is still far off.
+// Remark is the set's, unless it is disputed.
 func (c *setCell) Remark() string {
 	if c.Disputed {
 		return "Disputed"
 	}
-	return cmp.Or(c.Decision.Title(), map[tournament.SetState]string{tournament.Called: "Called", tournament.Playing: "Live"}[c.State])
+	return c.Set.Remark()
 }

@@ -32,6 +32,8 @@ func rules() []func(*testing.T, string) {
 		leasesEnd, aRoomHasOneOwner, aMatchMovesOnlyFromARelayThatIsLeaving, deadRelaysAreSweptAway,
 		aGroupComesBackAsItWasStored, theBetterRowOfAGroupStaysInAnyOrder, aGroupIsResumedUnlessItIsFinished, badGroupsAreRefusedForGood,
 		abandonedGroupsAreClosed, pruningGroupsKeepsSharedData, groupsAreListedOnceForEachPlayer, theGoldenGroupsCopyThereAndBack,
+		eachVerdictAdvancesABracketOnce, aBracketHasTheVerdictThatStands, aDamagedTournamentCostsNoResult,
+		onlyTournamentsThatAreOverArePrunedOrMakeRoom, theReleasedDatabaseMigratesAndSeedsATournament,
 		theQueueOffersOldestFirst, eachTicketIsPairedOnce, presenceCrossesRelaysAndEndsWithThem,
 		voidingLeavesWhatWouldBeWithoutTheMatch, voidingIsExactAfterOlderMatchesAreDeleted, aReleasedMatchCanBeVoided, aVoidedMatchStaysVoid,
 		aForfeitCanBeReplacedAfterAnEarlierMatchIsVoided, aSeasonKeepsItsLadderAndStartsAnew, aBannedPlayerLeavesTheLadder,

@@ -35,6 +35,8 @@ type follower struct {
 	key      bracket.Key
 	requests *rate.Limiter
 	id       string
+	// The client may have come from a relay that knew more. So it is sent nothing that was read before since.
+	since time.Time
 	// sent is nil until the client has had that tournament. The call that it was last told of has the deadline.
 	sent     *snapshot
 	deadline time.Time
@@ -50,13 +52,16 @@ func (h *Host) Request(now time.Time, from Client, key bracket.Key, hello *wire.
 		h.followers[from] = f
 	}
 	if request.Act != wire.ListTournaments && request.ID != f.id {
-		f.id, f.sent = request.ID, nil
+		f.id, f.since, f.sent = request.ID, now, nil
 	}
 	answer := func(list []tournament.Summary, cause wire.Cause, text string) {
 		f.answer = &wire.TournamentAnswer{Number: request.Number, List: list, Cause: cause, Text: text}
 		h.updateFollowers(time.Now())
 	}
 	done := func(err error) {
+		if err == nil && f.id == request.ID {
+			f.since = time.Time{}
+		}
 		cause, text := explain(err, request.ID)
 		answer(nil, cause, text)
 	}
@@ -72,8 +77,6 @@ func (h *Host) Request(now time.Time, from Client, key bracket.Key, hello *wire.
 			cause, text := explain(err, "")
 			answer(h.list(hello.Game), cause, text)
 		})
-	case request.Act == wire.FollowTournament && h.current[request.ID] != nil:
-		done(nil)
 	case request.Act == wire.FollowTournament:
 		h.load(func(ctx context.Context) (store.Tournament, error) { return h.config.Store.Tournament(ctx, request.ID) }, done)
 	case request.Act == wire.EnterTournament:
@@ -132,7 +135,7 @@ func (h *Host) updateFollowers(now time.Time) {
 		if client.Congested() {
 			continue
 		}
-		if s := h.current[f.id]; s != nil {
+		if s := h.current[f.id]; s != nil && !f.since.After(h.readAt) {
 			h.sendChanges(now, client, f, s, changes)
 		}
 		if f.answer != nil {

@@ -64,7 +64,7 @@ type Host struct {
 
 	current map[string]*snapshot
 	listed  []store.ListedTournament
-	// polledAt is when the last poll began, and readAt when one last succeeded.
+	// polledAt is when the last poll of a Sweep began, and readAt when the last began that has succeeded.
 	polledAt, readAt time.Time
 	polling          bool
 
@@ -182,6 +182,7 @@ func (h *Host) poll(done func(error)) {
 	for id, known := range h.current {
 		revisions[id] = known.Revision
 	}
+	began := time.Now()
 	var listed []store.ListedTournament
 	var changed []*snapshot
 	h.submit(func(ctx context.Context) (err error) {
@@ -189,6 +190,7 @@ func (h *Host) poll(done func(error)) {
 		return err
 	}, func(err error) {
 		if err == nil {
+			h.readAt = began
 			h.takeChanges(listed, changed)
 		}
 		done(err)
@@ -215,11 +217,11 @@ func (h *Host) readChanges(ctx context.Context, revisions map[string]int64) (lis
 }
 
 func (h *Host) takeChanges(listed []store.ListedTournament, changed []*snapshot) {
-	h.listed, h.readAt = listed, time.Now()
+	h.listed = listed
 	for _, next := range changed {
 		h.adopt(next)
 	}
-	h.updateFollowers(h.readAt) // before an old tournament is dropped, for which one may be waiting
+	h.updateFollowers(time.Now()) // before an old tournament is dropped, for which one may be waiting
 	kept := make(map[string]*snapshot, len(h.current))
 	for _, line := range listed {
 		if known := h.current[line.ID]; known != nil {

@@ -27,7 +27,7 @@ type Standing struct {
 	SetsLost int `json:"sets_lost"`
 }
 
-func (s *Standing) describe() string {
+func (s *Standing) describePlace() string {
 	if s == nil || s.Place == 0 {
 		return ""
 	}

@@ -124,7 +124,7 @@ func DescribeWinner(side int) string {
 // String is the result for a person. It is empty for a match that never started.
 func (r Result) String() string {
 	if r.MatchID == "" {
-		return r.Standing.describe()
+		return r.describePlace()
 	}
 	winner := DescribeWinner(r.Winner)
 	if r.ResultOpen != "" {
@@ -151,5 +151,5 @@ func (r Result) String() string {
 	if r.DesyncReport != "" {
 		fmt.Fprintf(&text, "  desync report: %s\n", r.DesyncReport)
 	}
-	return text.String() + r.Standing.describe()
+	return text.String() + r.describePlace()
 }

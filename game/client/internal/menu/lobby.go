@@ -34,6 +34,7 @@ type lobbyScreen struct {
 	shown online.Phase
 	// rootScreen is the screen that all the flow's other screens are stacked on.
 	rootScreen *list
+	stage      tournamentStage
 	// matchScreen is the match that is being played or watched.
 	matchScreen *onlineMatchScreen
 	// training, unless nil, is what the player does while the queue searches.
@@ -140,6 +141,7 @@ func (l *lobbyScreen) update(g *Game) {
 	l.followLounge(g)
 	l.followPacks(g)
 	l.showMissedVerdict(g)
+	l.followTournament(g)
 	if l.Phase == l.shown {
 		return
 	}
@@ -287,6 +289,8 @@ func (l *lobbyScreen) title() string {
 		return "Ranked"
 	case online.Host, online.Join:
 		return "Direct match"
+	case online.Tournament:
+		return fmt.Sprintf("%s, first to %d", l.Entry.View.Set(l.Entry.View.Call.Set).RoundName, l.Entry.View.FirstTo)
 	}
 	if l.MatchID != "" {
 		return "Watching"

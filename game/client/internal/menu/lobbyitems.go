@@ -130,25 +130,29 @@ func (l *lobbyScreen) classicItems() []item {
 
 // choiceItems are the fighter and the stage.
 func (l *lobbyScreen) choiceItems(g *Game) []item {
-	turned := func(names []string, name string, step int) string {
-		return names[wrap(slices.Index(names, name)+step, len(names))]
-	}
 	return []item{
-		l.fighterItem(g, func(step int) string { return turned(l.Roster.Fighters(), l.Choice.Fighter, step) }),
+		l.fighterItem(g),
 		l.stageItem(g, func(step int) {
 			l.Choose(duel.Choice{Fighter: l.Choice.Fighter, Stage: turned(l.Roster.Stages(), l.Choice.Stage, step)})
 		}),
 	}
 }
 
+// turned returns the name that is that many steps on in a list.
+func turned(names []string, name string, step int) string {
+	return names[wrap(slices.Index(names, name)+step, len(names))]
+}
+
 // fighterItem also opens the fighter select, if there are too many to step through.
-func (l *lobbyScreen) fighterItem(g *Game, turned func(step int) string) item {
+func (l *lobbyScreen) fighterItem(g *Game) item {
 	choose := func(name string) {
 		l.Choose(duel.Choice{Fighter: name, Stage: l.Choice.Stage})
 		g.settings.Online.Fighter = l.Choice.Fighter
 		g.save()
 	}
-	row := item{label: "Fighter", value: g.config.Art.FighterName(l.Choice.Fighter), hint: "Left and right change it.", adjust: func(step int) { choose(turned(step)) }}
+	row := item{label: "Fighter", value: g.config.Art.FighterName(l.Choice.Fighter), hint: "Left and right change it.", adjust: func(step int) {
+		choose(turned(l.Roster.Fighters(), l.Choice.Fighter, step))
+	}}
 	if scene.Columns(len(l.Roster.Fighters())) > 1 {
 		row.hint = "Left and right change it. Choose it to see all the fighters."
 		row.choose = func() { g.push(newSingleSelect(l.Roster, l.Choice.Fighter, choose)) }

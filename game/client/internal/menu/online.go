@@ -122,6 +122,7 @@ func (g *Game) relayItems() []item {
 		atRelay("Make a room", "Get a code to give to a friend.", func(online.Place) { g.openLobby(online.Room, g.relayAddress(), "") }),
 		atRelay("Enter a room", "Take a seat in a friend's room. Any code that you both know will do.", byCode(online.Room)),
 		atRelay("Ranked queue", "The relay finds an opponent near your rating.", func(online.Place) { g.openLobby(online.Queue, g.relayAddress(), "") }),
+		atRelay("Tournaments", "Enter one, or follow its bracket.", func(online.Place) { g.openLobby(online.Tournament, g.relayAddress(), "") }),
 		atRelay("Watch a room", "See its matches, and join in its chat.", byCode(online.Spectate)),
 		lounges, g.friendsItem(),
 	}

@@ -40,7 +40,7 @@ func (s *onlineMatchScreen) results(g *Game) screen {
 			l.outcome, report = s.describeResult(g)
 			l.outcome.Statistics = statistics
 		}
-		if l.HasOpponent() && s.setGoesOn() || score.One == "" {
+		if l.HasOpponent() && s.setGoesOn() || score.One == "" || l.Mode == online.Tournament {
 			wins := s.score(l.outcome.Side)
 			score.One, score.Two = strconv.Itoa(wins[0]), strconv.Itoa(wins[1])
 		}
@@ -62,6 +62,9 @@ func (s *onlineMatchScreen) setGoesOn() bool {
 
 // score counts a win by side 1 or 2 itself if a player left before the room showed it.
 func (s *onlineMatchScreen) score(winner int) [2]int {
+	if entry := &s.lobby.Entry; s.lobby.Mode == online.Tournament {
+		return entry.View.Set(entry.PlayedSet).Score
+	}
 	wins := s.lobby.score
 	if !s.lobby.HasOpponent() && wins == s.scoreBefore && winner != 0 {
 		wins[winner-1]++
@@ -88,6 +91,9 @@ func (s *onlineMatchScreen) exitItems(g *Game, hint string) []item {
 	opponent := item{label: "Opponent", value: other.Name, hint: "Add them as a friend, or mute, block or report them.", choose: func() {
 		g.openPlayer(otherPlayer{other.PublicKey, other.Name, s.match.ID()})
 	}}
+	if l.Mode == online.Tournament {
+		return append(l.tournamentExitItems(g), opponent)
+	}
 	if l.lounge.active {
 		return l.loungeResultItems(g, hint, opponent)
 	}

@@ -77,15 +77,7 @@ func (r *Renderer) DrawLobby(c *paint.Canvas, l *Lobby, list *List) {
 	c.Fill(c.Theme.Accent, slantedBox(c, 470, 82, 340, 4)...)
 	drawMiddle(c, l)
 
-	style := bodyStyle(c, ifTouch(c, 26, 21), paint.Centre)
-	c.Fill(c.Theme.Ink, paint.Box(-2, 374, width+4, 38)...)
-	if l.Warning {
-		style.Colour = c.Theme.Highlight
-		c.Fill(c.Theme.Accent.Fade(0.35), paint.Box(-2, 374, width+4, 38)...)
-	}
-	status := sanitise(l.Status, 400, false)
-	style.Size *= paint.Clamp((width-60)/c.Width(style, status), 0.7, 1)
-	c.Text(style, paint.V(width/2, 393+style.Size/3), c.Shorten(style, status, width-50))
+	drawStatus(c, 374, l.Status, l.Warning)
 	if c.Touch {
 		list.drawIn(c, &listLayout{at: paint.V(24, 426), wide: 350, pitch: FingerSize, lines: 3, columns: 2})
 		drawChat(c, l, paint.V(804, 420), paint.V(1266, 636))
@@ -126,6 +118,19 @@ func drawMiddle(c *paint.Canvas, l *Lobby) {
 func drawLobbyRows(c *paint.Canvas, list *List, wide float64) {
 	shown := min(len(list.Rows), 9)
 	list.draw(c, paint.V(44, 421), wide, min(48, 254/float64(shown)), 0, shown)
+}
+
+// drawStatus draws a strip across the screen.
+func drawStatus(c *paint.Canvas, top float64, status string, warning bool) {
+	style := bodyStyle(c, ifTouch(c, 26, 21), paint.Centre)
+	c.Fill(c.Theme.Ink, paint.Box(-2, top, width+4, 38)...)
+	if warning {
+		style.Colour = c.Theme.Highlight
+		c.Fill(c.Theme.Accent.Fade(0.35), paint.Box(-2, top, width+4, 38)...)
+	}
+	status = sanitise(status, 400, false)
+	style.Size *= paint.Clamp((width-60)/c.Width(style, status), 0.7, 1)
+	c.Text(style, paint.V(width/2, top+19+style.Size/3), c.Shorten(style, status, width-50))
 }
 
 // drawSeat draws as if on side 1. The canvas is mirrored for side 2.
