@@ -99,7 +99,7 @@ func (f *Flow) loungeStatus(room netplay.Room) string {
 		text = "The set is over."
 	case room.Player == rollback.NoPlayer:
 	case !f.HasOpponent():
-		return "Waiting for your opponent to come back."
+		return "Waiting for an opponent."
 	case f.Ready:
 		text = "Waiting for your opponent to be ready."
 	default:

@@ -210,7 +210,7 @@ func TestABrowserTakesClicksAndPastesWithCtrlV(t *testing.T) {
 	page.click(spot{1200, 698})
 	page.awaitScreen("online")
 
-	page.click(spot{400, 285})
+	page.click(spot{400, 220})
 	page.awaitScreen("writing room code")
 	page.until(`document.activeElement.id === "text"`)
 	_, err = chromedp.Call(page.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{
