@@ -109,7 +109,7 @@ func fullScreenStaysOffOnceTheBrowserHasLeftIt(p *tab, _ *roster.Roster) {
 	p.until(`document.fullscreenElement`)
 	p.do(twoFrames(), chromedp.Evaluate[chromedp.Void](`document.exitFullscreen()`, chromedp.EvalAwaitPromise), twoFrames())
 
-	p.press(kb.ArrowUp, kb.ArrowLeft) // which saves the settings, and applies them
+	p.press(kb.ArrowUp, kb.ArrowUp, kb.ArrowLeft) // which saves the settings, and applies them
 	p.await("row: Volume")
 	settings := string(p.file("/profile/settings.toml"))
 	assert.Contains(p.t, settings, "volume = 90\nfull_screen = false")
