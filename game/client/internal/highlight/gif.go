@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"image/draw"
 	"image/gif"
+	"slices"
 
 	"github.com/soniakeys/quant/median"
 )
@@ -32,7 +33,7 @@ func near(a, b color.RGBA) bool {
 // one that is like its neighbour takes the neighbour's colour.
 func toGIF(pictures []*image.RGBA) *gif.GIF {
 	colours, out := sharedPalette(pictures), new(gif.GIF)
-	palette, transparent := append(colours, color.RGBA{}), uint8(len(colours))
+	palette, transparent := append(slices.Clone(colours), color.RGBA{}), uint8(len(colours))
 	rgba := func(index uint8) color.RGBA { return color.RGBAModel.Convert(palette[index]).(color.RGBA) }
 	shown := image.NewRGBA(pictures[0].Rect)
 	for _, picture := range pictures {

@@ -36,7 +36,8 @@ func TestEachWaveIsInTuneAndHasItsOvertones(t *testing.T) {
 		samples := play(0.5, 0, plain(wave), Note{Ticks: TicksPerBar, Pitch: 69})
 		fundamental := strength(samples, 440)
 		assert.Greater(t, fundamental, 0.18, wave)
-		assert.InDeltaSlice(t, want[:], []float64{strength(samples, 880) / fundamental, strength(samples, 1320) / fundamental}, 0.01, wave)
+		assert.InDelta(t, want[0], strength(samples, 880)/fundamental, 0.01, wave)
+		assert.InDelta(t, want[1], strength(samples, 1320)/fundamental, 0.01, wave)
 	}
 }
 
