@@ -35,7 +35,7 @@ func (r *Relay) WithdrawFromTournament(ctx context.Context, id string) error {
 }
 
 func (r *Relay) actInTournament(ctx context.Context, act wire.TournamentAct, id string) error {
-	id, err := tournament.ParseID(id)
+	id, err := wire.ParseTournamentID(id)
 	if err == nil {
 		_, err = r.client.AskTournament(ctx, act, id)
 	}

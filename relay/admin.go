@@ -15,5 +15,9 @@ func (s *Server) AdminPages(password string) http.Handler {
 	if s.config.Archive == nil {
 		return http.NotFoundHandler()
 	}
-	return admin.New(moderation.New(s.config.Archive.store, store.FromAdminPage, s.config.Spool), password)
+	var games []moderation.Game
+	for _, game := range s.config.Games {
+		games = append(games, moderation.Game{Name: game.Name, Rules: max(game.Rules, game.NewestRules)})
+	}
+	return admin.New(moderation.New(s.config.Archive.store, store.FromAdminPage, s.config.Spool), password, games...)
 }

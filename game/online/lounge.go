@@ -92,7 +92,7 @@ func (f *Flow) loungeStatus(room netplay.Room) string {
 	text := describeTurn(lounge)
 	switch {
 	case us.SittingOut && room.Notice != "":
-		return room.Notice + " Get ready to play again."
+		return room.Notice + " Choose Ready to play again."
 	case us.SittingOut:
 		text = "You are sitting out, and keep your place."
 	case lounge.SetOver:

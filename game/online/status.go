@@ -70,7 +70,7 @@ func (f *Flow) Status() string {
 		return "Rejoining your match"
 	case f.Phase == Connecting:
 		return "Connecting to " + f.Address
-	case f.Mode == Tournament && f.Phase == Waiting:
+	case f.Mode == Tournament && (f.Phase == Waiting || f.Unattended): // which would log each new try at a match
 		return f.tournamentStatus()
 	case f.Reconnecting():
 		return "The relay does not answer. Reconnecting to it."
@@ -78,7 +78,7 @@ func (f *Flow) Status() string {
 		return fmt.Sprintf("This match will be cut at %s, by a limit of %d frames. Accept or decline.", DescribeFrames(f.FrameLimit()), f.FrameLimit())
 	case f.Phase == Offered:
 		return "Your opponent is here. Look at the connection, then accept or decline."
-	case f.Phase == Starting && f.InLounge():
+	case f.Phase == Starting && (f.InLounge() || f.Mode == Tournament):
 		return "Your match is starting"
 	case f.Phase == Starting:
 		return "Waiting for your opponent to accept"

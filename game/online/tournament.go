@@ -38,6 +38,8 @@ type Entry struct {
 	returnAt   time.Time
 	// stayReady is set if a match failed to start through no choice of ours.
 	stayReady bool
+	// refusal is why the match of the present call last failed to start, or is empty.
+	refusal string
 	// admitted is set once the relay has taken our entry.
 	admitted bool
 }
@@ -213,7 +215,7 @@ func (f *Flow) endIfOut() bool {
 func (f *Flow) answerCall(call tournament.Call) {
 	e, relay := &f.Entry, f.relay
 	if call.Room != e.left {
-		e.stayReady, f.Notice = false, ""
+		e.stayReady, e.refusal, f.Notice = false, "", ""
 		f.Log(f.describeCall())
 	}
 	e.room, e.left = call.Room, ""
@@ -234,8 +236,9 @@ func (f *Flow) answerCall(call tournament.Call) {
 func (f *Flow) awaitCall(err error) {
 	e := &f.Entry
 	e.stayReady = e.stayReady || errors.Is(err, netplay.ErrDisconnected)
-	if errors.Is(err, netplay.ErrRefused) {
-		f.Log("the match did not start: " + err.Error())
+	if errors.Is(err, netplay.ErrRefused) && err.Error() != e.refusal {
+		e.refusal = err.Error()
+		f.Log("the match did not start: " + e.refusal)
 	}
 	if e.room != "" {
 		e.room, e.left, e.returnAt = "", e.room, time.Now().Add(tournamentRetryTime)

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/game/duel"
+	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/tournament"
 	"github.com/backstep/backstep/relay"
@@ -79,9 +80,12 @@ func (e *event) organise(args ...string) {
 	e.id = made.ID
 }
 
-func (e *event) enter(name string) *Flow {
+func (e *event) enter(name string, changes ...func(*Config)) *Flow {
 	f := e.start(Tournament, unattended, func(config *Config) {
 		config.TournamentID, config.Now, config.Options.Name, config.Options.Key = e.id, time.Now, name, netplay.NewKey()
+		for _, change := range changes {
+			change(config)
+		}
 	})
 	e.until(func() bool { return f.Entry.View.You > 0 || f.Phase == Ended })
 	return f
@@ -120,6 +124,36 @@ func TestAnUnattendedEntrantWhoWillHaveNoPlaceIsToldWhy(t *testing.T) {
 		require.ErrorContains(t, e.enter("Cy").Err, "cancelled")
 		e.id = "00000000"
 		require.ErrorIs(t, e.enter("Di").Err, netplay.ErrNoRoom)
+	})
+}
+
+func TestAnEntrantWhoseOpponentHasOtherContentDoesNotLoseAndTheSetSaysThatItCannotStart(t *testing.T) {
+	withTournament(t, func(t *testing.T, e *event) {
+		classic, err := roster.Classic()
+		require.NoError(t, err)
+		var logged []string
+		bot := e.enter("Bot", func(config *Config) {
+			config.Roster, config.Choice.Stage = classic, classic.Stages()[0]
+			config.Log = func(line string) { logged = append(logged, line) }
+		})
+		person := e.enter("Ann", func(config *Config) { config.Choice.Fighter = "zinc" })
+		person.Unattended = false
+		e.organise("start", e.id)
+		e.until(func() bool { return person.entered })
+		person.SetReady(true)
+		e.until(func() bool { return person.Entry.View.Set(1).Stalled })
+
+		afterNoShow := time.Now().Add(20 * time.Second)
+		e.until(func() bool { return time.Now().After(afterNoShow) })
+		assert.False(t, person.Ready)
+		assert.Equal(t, tournament.Called, person.Entry.View.Set(1).State)
+		assert.Contains(t, bot.Status(), "cannot start")
+		assert.Equal(t, 1, strings.Count(strings.Join(logged, "\n"), "did not start"))
+
+		e.close(bot)
+		e.until(func() bool { return person.Entry.View.State == tournament.Finished })
+		assert.Equal(t, "You have won the tournament!", describeStanding(&person.Entry.View))
+		assert.False(t, person.Entry.View.Set(1).Stalled)
 	})
 }
 

@@ -34,7 +34,7 @@ func (f *Flow) describeCall() string {
 // tournamentStatus is Status for the phase Waiting. A command logs each change, so it gets no timer.
 func (f *Flow) tournamentStatus() string {
 	view := &f.Entry.View
-	_, _, opponent := calledSet(view)
+	set, _, opponent := calledSet(view)
 	left := view.Call.TimeLeft.Round(time.Second)
 	timeLeft := fmt.Sprintf("%d:%02d", left/time.Minute, left%time.Minute/time.Second)
 	switch {
@@ -46,6 +46,10 @@ func (f *Flow) tournamentStatus() string {
 		return "Asking the relay"
 	case view.Call.Room == "":
 		return describeStanding(view)
+	case set.Stalled:
+		return "Your match cannot start. Both try again with the same content, or ask the organiser."
+	case f.Unattended && f.Entry.room == "" && f.Entry.refusal == "": // a match has just ended
+		return "Waiting for the bracket"
 	case f.Unattended:
 		return "Waiting for your opponent"
 	case f.Ready:

@@ -15,13 +15,9 @@ func Example() {
 			State: tournament.Playing, Entrants: [2]int{1, 2}, Score: [2]int{1, 0},
 		}},
 	}
-	for _, part := range tournament.Arrange(view.Sets) {
-		for _, round := range part.Rounds {
-			for _, set := range round {
-				one, two := view.Entrant(set.Entrants[0]), view.Entrant(set.Entrants[1])
-				fmt.Printf("%s: %s %s, %s %s (%s)\n", set.RoundName, one.Name, set.ScoreText(0), two.Name, set.ScoreText(1), set.Remark())
-			}
-		}
+	for _, set := range view.Sets {
+		one, two := view.Entrant(set.Entrants[0]), view.Entrant(set.Entrants[1])
+		fmt.Printf("%s: %s %d, %s %d (%s)\n", set.RoundName, one.Name, set.Score[0], two.Name, set.Score[1], set.State)
 	}
-	// Output: Final: Ann 1, Bo 0 (Live)
+	// Output: Final: Ann 1, Bo 0 (playing)
 }

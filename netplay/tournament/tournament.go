@@ -7,18 +7,8 @@ package tournament
 
 import (
 	"fmt"
-	"strings"
 	"time"
 )
-
-// ParseID returns a tournament's id as a relay knows it. Letter case and surrounding spaces do not matter.
-func ParseID(text string) (string, error) {
-	id := strings.ToLower(strings.TrimSpace(text))
-	if len(id) != 8 || strings.Trim(id, "0123456789abcdef") != "" {
-		return "", fmt.Errorf("a tournament's id is 8 hex digits, as on the relay's page /tournaments, not %.40q", text)
-	}
-	return id, nil
-}
 
 // Format is who meets whom.
 type Format string
@@ -175,6 +165,8 @@ type Set struct {
 	// Winner is a side. It is 0 for a decided set of a round robin that neither entrant came to.
 	Winner   int      `json:"winner"`
 	Decision Decision `json:"decision,omitempty"`
+	// Stalled is set while the set is Called, if both entrants have been ready and their match has not begun.
+	Stalled bool `json:"stalled,omitempty"`
 	// Matches are ids, in the order played. While the set is Playing, the last is running.
 	Matches []string `json:"matches,omitempty"`
 }

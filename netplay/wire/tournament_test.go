@@ -90,3 +90,15 @@ func TestNoPlayerCanNameASetsRoom(t *testing.T) {
 		assert.False(t, ok, code)
 	}
 }
+
+func TestATournamentIsNamedByItsIDOrItsPage(t *testing.T) {
+	for _, text := range []string{" 3FA9c2d1\n", "http://example.org:7777/tournaments/3fa9c2d1", "example.org/tournaments/3fa9c2d1/?a=b#set-2"} {
+		id, err := ParseTournamentID(text)
+		require.NoError(t, err)
+		assert.Equal(t, "3fa9c2d1", id)
+	}
+	for _, text := range []string{"", "3fa9c2d", "3fa9x2d1", "http://example.org/tournaments/", "http://example.org/matches/3fa9c2d1"} {
+		_, err := ParseTournamentID(text)
+		require.ErrorContains(t, err, "8 hex digits", text)
+	}
+}

@@ -1,17 +1,17 @@
 package relaycmd
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/backstep/backstep/netplay/tournament"
+	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/relay/cli"
 	"github.com/backstep/backstep/relay/internal/bracket"
-	"github.com/backstep/backstep/relay/internal/store"
+	"github.com/backstep/backstep/relay/internal/moderation"
 )
 
 type tournamentCommands struct {
@@ -55,48 +55,32 @@ Example:
 
 func (c *createTournamentCommand) Run(env *cli.Env, program *Program) error {
 	format := strings.ToLower(joinWords(c.Format, "-"))
-	settings := bracket.Settings{Name: c.Name, Format: tournament.Format(format), FirstTo: c.FirstTo, NoShow: c.NoShow, MaxEntrants: c.MaxEntrants}
-	var err error
-	settings.Game, settings.Rules, err = program.newestRules(c.Game)
-	if err == nil {
-		_, err = bracket.New("", settings)
+	settings := bracket.Settings{Name: c.Name, Game: c.Game, Format: tournament.Format(format), FirstTo: c.FirstTo, NoShow: c.NoShow, MaxEntrants: c.MaxEntrants}
+	var config relay.Config
+	if err := program.complete(&config); err != nil {
+		return cli.Usage(err)
 	}
+	var games []moderation.Game
+	for _, game := range config.Games {
+		games = append(games, moderation.Game{Name: game.Name, Rules: max(game.Rules, game.NewestRules)})
+	}
+	settings, err := moderation.CheckTournament(settings, games)
 	if err != nil {
 		return cli.Usage(err)
 	}
-	return c.withStore(env.Context, func(db *store.Store) error {
-		t, err := db.CreateTournament(env.Context, store.FromCommand, settings)
-		if err != nil {
-			return err
-		}
-		return cli.Report(env, t.Report(), fmt.Sprintf("Tournament %s, %q, is open for entries. Start it with: %s tournament start %[1]s", t.ID, t.Name, program.Name))
+	create := func(tools *moderation.Tools) (moderation.Organised, error) {
+		return tools.CreateTournament(env.Context, settings)
+	}
+	return moderate(env, &c.dataFlags, create, func(t moderation.Organised) string {
+		return fmt.Sprintf("Tournament %s, %q, is open for entries. Start it with: %s tournament start %[1]s", t.ID, t.Name, program.Name)
 	})
-}
-
-// newestRules returns the newest version that the program referees of the game with that name, or else of its first.
-func (p *Program) newestRules(name string) (game string, rules int, err error) {
-	var config relay.Config
-	if err := p.complete(&config); err != nil {
-		return "", 0, err
-	}
-	names := gameNames(config.Games)
-	at := slices.IndexFunc(names, func(known string) bool { return name == "" || strings.EqualFold(known, strings.TrimSpace(name)) })
-	if at < 0 {
-		return "", 0, fmt.Errorf("a tournament needs a game that this relay referees; those are %q", names)
-	}
-	for _, entry := range config.Games {
-		if entry.Name == names[at] {
-			rules = max(rules, entry.Rules, entry.NewestRules)
-		}
-	}
-	return names[at], rules, nil
 }
 
 // tournamentID is an id in its normal form.
 type tournamentID string
 
 func (id *tournamentID) UnmarshalText(text []byte) error {
-	parsed, err := tournament.ParseID(string(text))
+	parsed, err := wire.ParseTournamentID(string(text))
 	*id = tournamentID(parsed)
 	return err
 }
@@ -108,32 +92,16 @@ type oneTournament struct {
 	ID tournamentID `arg:"" help:"The tournament's id."`
 }
 
-// report prints the tournament that a query gives.
-func (o *oneTournament) report(env *cli.Env, query func(*store.Store) (store.Tournament, error), describe func(*bracket.Report) string) error {
-	return o.withStore(env.Context, func(db *store.Store) error {
-		t, err := query(db)
-		if errors.Is(err, store.ErrNotFound) {
-			return fmt.Errorf("there is no tournament %s; see tournament list", o.ID)
-		}
-		if err != nil {
-			return err
-		}
-		report := t.Report()
-		return cli.Report(env, report, describe(&report))
-	})
+// tournamentJob is a method of moderation.Tools, or works like one.
+type tournamentJob func(tools *moderation.Tools, ctx context.Context, id string) (moderation.Organised, error)
+
+func (o *oneTournament) report(env *cli.Env, job tournamentJob, describe func(moderation.Organised) string) error {
+	return moderate(env, &o.dataFlags, func(tools *moderation.Tools) (moderation.Organised, error) {
+		return job(tools, env.Context, string(o.ID))
+	}, describe)
 }
 
-// organise makes a change, logs it as the act with that command's name, and prints what the change says that it did.
-func (o *oneTournament) organise(env *cli.Env, command string, change func(*bracket.Tournament, *store.Act) (string, error)) error {
-	var done string
-	return o.report(env, func(db *store.Store) (store.Tournament, error) {
-		act := store.Act{Source: store.FromCommand, Kind: "tournament " + command}
-		return db.Organise(env.Context, string(o.ID), act, func(t *bracket.Tournament, act *store.Act) (err error) {
-			done, err = change(t, act)
-			return err
-		})
-	}, func(*bracket.Report) string { return done })
-}
+func describeAct(t moderation.Organised) string { return t.Message }
 
 type checkInCommand struct{ oneTournament }
 
@@ -146,9 +114,7 @@ Example:
 }
 
 func (c *checkInCommand) Run(env *cli.Env) error {
-	return c.organise(env, "check-in", func(t *bracket.Tournament, _ *store.Act) (string, error) {
-		return "Check-in is open.", t.OpenCheckIn()
-	})
+	return c.report(env, (*moderation.Tools).OpenCheckIn, describeAct)
 }
 
 type startTournamentCommand struct{ oneTournament }
@@ -162,9 +128,7 @@ Example:
 }
 
 func (c *startTournamentCommand) Run(env *cli.Env) error {
-	return c.report(env, func(db *store.Store) (store.Tournament, error) {
-		return db.StartTournament(env.Context, store.FromCommand, string(c.ID))
-	}, describeTournament)
+	return c.report(env, (*moderation.Tools).StartTournament, describeTournament)
 }
 
 type correctCommand struct {
@@ -186,22 +150,13 @@ Example:
 }
 
 func (c *correctCommand) Run(env *cli.Env) error {
-	return c.organise(env, "correct", func(t *bracket.Tournament, act *store.Act) (done string, err error) {
-		correction := bracket.Correction{Set: c.Set, LoserScore: c.LoserScore, UndoLater: c.UndoLater}
-		done = fmt.Sprintf("Set %d is to be played again.", c.Set)
-		if !c.Replay {
-			if correction.Winner, err = t.Find(c.Winner); err != nil {
-				return "", err
-			}
-			done = fmt.Sprintf("Set %d goes to seed %d, by %d to %d.", c.Set, correction.Winner, t.FirstTo, c.LoserScore)
+	correction := bracket.Correction{Set: c.Set, LoserScore: c.LoserScore, UndoLater: c.UndoLater}
+	return c.report(env, func(tools *moderation.Tools, ctx context.Context, id string) (moderation.Organised, error) {
+		if c.Replay {
+			return tools.ReplaySet(ctx, id, correction)
 		}
-		undone, err := t.Correct(correction)
-		if len(undone) > 0 {
-			done += fmt.Sprintf(" The later sets %v are undone.", undone)
-		}
-		act.Detail = done
-		return done, err
-	})
+		return tools.AwardSet(ctx, id, c.Winner, correction)
+	}, describeAct)
 }
 
 type disqualifyCommand struct {
@@ -219,15 +174,9 @@ Example:
 }
 
 func (c *disqualifyCommand) Run(env *cli.Env) error {
-	return c.organise(env, "disqualify", func(t *bracket.Tournament, act *store.Act) (string, error) {
-		number, err := t.Find(c.Player)
-		if err != nil {
-			return "", err
-		}
-		entrant := t.Entrants[number-1]
-		act.Player = entrant.Key
-		return fmt.Sprintf("Disqualified %q (%.6s).", entrant.Name, entrant.Key), t.Disqualify(entrant.Key)
-	})
+	return c.report(env, func(tools *moderation.Tools, ctx context.Context, id string) (moderation.Organised, error) {
+		return tools.Disqualify(ctx, id, c.Player)
+	}, describeAct)
 }
 
 type cancelTournamentCommand struct{ oneTournament }
@@ -241,7 +190,5 @@ Example:
 }
 
 func (c *cancelTournamentCommand) Run(env *cli.Env) error {
-	return c.organise(env, "cancel", func(t *bracket.Tournament, _ *store.Act) (string, error) {
-		return "The tournament is cancelled.", t.Cancel()
-	})
+	return c.report(env, (*moderation.Tools).CancelTournament, describeAct)
 }

@@ -40,10 +40,10 @@ func TestAnOrganiserRunsATournamentByCommandsAndEachActIsLogged(t *testing.T) {
 	assert.Equal(t, 2, entered.Rules)
 
 	assert.Regexp(t, `1 +Round 1 +Bo +Cy +0-0 +called`, run(0, "start "+strings.ToUpper(made.ID)))
-	assert.Contains(t, run(0, "correct "+made.ID+" 1 --winner cy --loser-score 2"), "Set 1 goes to seed 3, by 3 to 2.")
+	assert.Contains(t, run(0, "correct "+made.ID+" 1 --winner cy --loser-score 2"), `Set 1 goes to "Cy", by 3 to 2.`)
 	assert.Contains(t, run(0, "disqualify "+made.ID+" 010000"), `"Ann"`)
-	assert.Regexp(t, `(?s)Friday night: finished.* 2-0 +1 +Cy.*2-3 +won by side 2, organiser's ruling`, run(0, "show "+made.ID))
-	run(0, "correct "+made.ID+" 1 --replay")
+	assert.Regexp(t, `(?s)Friday night: finished.* 2-0 +1 +Cy.*2-3 +won by Cy, organiser's ruling`, run(0, "show "+made.ID))
+	assert.Contains(t, run(0, "correct "+made.ID+" 1 --replay"), "The tournament runs again")
 	run(0, "cancel "+made.ID)
 	assert.Regexp(t, made.ID+` +cancelled +round-robin +3 +Friday night`, run(0, "list"))
 

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/backstep/backstep/netplay/tournament"
 	"github.com/backstep/backstep/relay/cli"
-	"github.com/backstep/backstep/relay/internal/bracket"
+	"github.com/backstep/backstep/relay/internal/moderation"
 	"github.com/backstep/backstep/relay/internal/store"
 )
 
@@ -56,10 +55,10 @@ Example:
 }
 
 func (c *showTournamentCommand) Run(env *cli.Env) error {
-	return c.report(env, func(db *store.Store) (store.Tournament, error) { return db.Tournament(env.Context, string(c.ID)) }, describeTournament)
+	return c.report(env, (*moderation.Tools).Tournament, describeTournament)
 }
 
-func describeTournament(r *bracket.Report) string {
+func describeTournament(r moderation.Organised) string {
 	lines := []string{fmt.Sprintf("%s: %s. %s, first to %d.", r.Name, r.State, r.Format.Title(), r.FirstTo), "", "#\tKEY\tSTATUS\tSETS\tPLACE\tNAME"}
 	names := []string{"-"}
 	for i, e := range r.Entrants {
@@ -75,23 +74,9 @@ func describeTournament(r *bracket.Report) string {
 	}
 	for _, s := range r.Sets {
 		lines = append(lines, fmt.Sprintf("%d\t%s\t%s\t%s\t%d-%d\t%s",
-			s.Number, s.RoundName, names[s.Entrants[0]], names[s.Entrants[1]], s.Score[0], s.Score[1], describeSetState(s)))
+			s.Number, s.RoundName, names[s.Entrants[0]], names[s.Entrants[1]], s.Score[0], s.Score[1], s.Describe(names[s.Entrants[max(s.Winner, 1)-1]])))
 	}
 	return alignColumns(lines)
-}
-
-func describeSetState(s bracket.SetReport) string {
-	state := string(s.State)
-	if s.State == tournament.Decided && s.Winner > 0 {
-		state = fmt.Sprintf("won by side %d", s.Winner)
-	}
-	if remark := s.Decision.Title(); remark != "" {
-		state += ", " + strings.ToLower(remark)
-	}
-	if s.Disputed {
-		state += "; DISPUTED by a later verdict"
-	}
-	return state
 }
 
 func alignColumns(lines []string) string {

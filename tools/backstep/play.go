@@ -113,7 +113,7 @@ func runMatch(env *cli.Env, match runner.Runner, headless bool, window client.Op
 // checkFlags does the checks that need no profile.
 func (c *playCommand) checkFlags(env *cli.Env) (config runner.Config, err error) {
 	if c.Listen+c.Connect == "" {
-		c.Relay = relayOrLink(c.Relay, c.Room)
+		c.Relay = relayOrLink(c.Relay, c.Room+c.Tournament) // at most one is given
 	}
 	switch {
 	case c.Relay == "" && c.given():

@@ -11,7 +11,7 @@ import (
 
 	"github.com/backstep/backstep/game/online"
 	"github.com/backstep/backstep/netplay"
-	"github.com/backstep/backstep/netplay/tournament"
+	"github.com/backstep/backstep/netplay/wire"
 )
 
 // passwordFlag is in every command that dials a relay.
@@ -31,7 +31,7 @@ func (f passwordFlag) advise(err error) error {
 type relayFlags struct {
 	Room       string        `placeholder:"CODE" xor:"place" help:"Meet in this room of the relay; the first to enter makes it, and is side 1. The code \"new\" has the relay make one up."`
 	Queue      bool          `xor:"place" help:"Let the relay find an opponent."`
-	Tournament string        `placeholder:"ID" xor:"place" help:"Enter this tournament of the relay, and play until your place is certain."`
+	Tournament string        `placeholder:"ID" xor:"place" help:"Enter the tournament with this id or page, and play until your place is certain."`
 	RelayOnly  bool          `help:"Never go direct, so that the opponent does not learn your address."`
 	MaxPing    time.Duration `placeholder:"TIME" help:"In the queue, the longest round trip through the relay to accept."`
 	Block      []string      `placeholder:"KEY" help:"In the queue, never meet these players: the opponent_key of a result."`
@@ -59,7 +59,7 @@ func (f *relayFlags) configureRelay(config *online.Config) error {
 		err = errors.New("--max-ping and --block go with --queue")
 	case f.Tournament != "":
 		config.Mode = online.Tournament
-		config.TournamentID, err = tournament.ParseID(online.Plain(f.Tournament))
+		config.TournamentID, err = wire.ParseTournamentID(online.Plain(f.Tournament))
 	case noRoom:
 		config.Mode = online.Rejoin
 	case strings.EqualFold(online.Plain(f.Room), "new"):
@@ -98,7 +98,7 @@ func roomCode(text string) (string, error) {
 	return place.Code, nil
 }
 
-// relayOrLink lets a link that is given as --room stand for --relay too.
+// relayOrLink lets a link that is given as --room or --tournament stand for --relay too.
 func relayOrLink(relay, room string) string {
 	if relay == "" && online.IsLink(room) {
 		return room

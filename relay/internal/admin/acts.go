@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/backstep/backstep/relay/internal/moderation"
 	"github.com/backstep/backstep/relay/internal/store"
@@ -25,7 +26,7 @@ func readForm(w http.ResponseWriter, r *http.Request) (f form, err error) {
 		return f, moderation.InputError("the form is too large, or damaged")
 	}
 	f.Values = r.PostForm
-	if slices.Contains([]string{"void", "season start", "forget"}, f.Get("act")) && f.Get("sure") == "" {
+	if slices.Contains([]string{"void", "season start", "forget", "tournament cancel", "tournament disqualify"}, f.Get("act")) && f.Get("sure") == "" {
 		return f, moderation.InputError("this cannot be undone, so tick the box to say that you are sure")
 	}
 	if f.Get("for") != "" {
@@ -39,6 +40,10 @@ func readForm(w http.ResponseWriter, r *http.Request) (f form, err error) {
 
 func (a *admin) serveAct(w http.ResponseWriter, r *http.Request) {
 	f, err := readForm(w, r)
+	if err == nil && strings.HasPrefix(f.Get("act"), "tournament ") {
+		a.serveTournamentAct(w, r, f)
+		return
+	}
 	var done moderation.Done
 	if err == nil {
 		done, err = a.act(r.Context(), f)

@@ -24,6 +24,7 @@ var files embed.FS
 
 type admin struct {
 	tools     *moderation.Tools
+	games     []moderation.Game
 	routes    *http.ServeMux
 	templates *template.Template
 	// latest is kept here so that a link cannot make a page say that something was done.
@@ -33,9 +34,9 @@ type admin struct {
 // outcome is what an act did. The page that follows it names it by its id.
 type outcome struct{ id, message string }
 
-// New returns the handler for "/". The password may be empty.
-func New(tools *moderation.Tools, password string) http.Handler {
-	a := &admin{tools: tools, routes: http.NewServeMux()}
+// New returns the handler for "/". The password may be empty. Tournaments can be made for the games.
+func New(tools *moderation.Tools, password string, games ...moderation.Game) http.Handler {
+	a := &admin{tools: tools, games: games, routes: http.NewServeMux()}
 	a.templates = template.Must(template.New("").Funcs(helpers()).ParseFS(files, "pages/*.html"))
 	a.latest.Store(&outcome{})
 	addPage(a, "/{$}", "live", a.live)
@@ -44,6 +45,8 @@ func New(tools *moderation.Tools, password string) http.Handler {
 	addPage(a, "/players", "players", a.players)
 	addPage(a, "/players/{key}", "player", a.player)
 	addPage(a, "/matches", "matches", a.matches)
+	addPage(a, "/tournaments", "tournaments", a.tournaments)
+	addPage(a, "/tournaments/{id}", "tournament", a.tournament)
 	addPage(a, "/bans", "bans", a.bans)
 	addPage(a, "/seasons", "seasons", a.seasons)
 	addPage(a, "/acts", "acts", a.acts)

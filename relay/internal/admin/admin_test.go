@@ -37,7 +37,7 @@ func matchID(match int) string { return keyOf(match)[:32] }
 // community is a relay's database with something on every page.
 type community struct {
 	*moderation.Tools
-	reportID string
+	reportID, tournamentID string
 }
 
 func newCommunity(t *testing.T) community {
@@ -76,6 +76,7 @@ func newCommunity(t *testing.T) community {
 	reports, err := c.Reports(ctx, store.Selection{Limit: 1}, false)
 	require.NoError(t, err)
 	c.reportID = reports[0].ID
+	c.tournamentID = addTournament(t, db)
 	done(c.Mute(ctx, label(3).Key, moderation.Term(time.Hour), markup))
 	_, err = c.Ban(ctx, store.Subject{Key: label(4).Key}, 0, markup, true)
 	require.NoError(t, err)
@@ -86,7 +87,7 @@ func newCommunity(t *testing.T) community {
 func (c community) paths() []string {
 	return []string{
 		"/", "/reports", "/reports/" + c.reportID, "/players?q=" + url.QueryEscape(markup), "/players/" + keyOf(rude),
-		"/matches", "/matches?id=" + matchID(4), "/bans", "/seasons", "/acts",
+		"/matches", "/matches?id=" + matchID(4), "/bans", "/seasons", "/acts", "/tournaments", "/tournaments/" + c.tournamentID,
 	}
 }
 

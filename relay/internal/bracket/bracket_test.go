@@ -205,7 +205,7 @@ func TestACorrectionUndoesWhatFollowedOnlyWhenAskedTo(t *testing.T) {
 	}
 	finished, oldFinal := f.Encode(), played{f, f.room(3), f.Keys(f.Set(3)), strings.Repeat("f", 32)}
 	for complaint, c := range map[string]Correction{
-		"--undo-later": {Set: 1, Winner: 4}, "no set 4": {Set: 4}, "not in set 1": {Set: 1, Winner: 2}, "0 to 1 wins": {Set: 1, Winner: 1, LoserScore: 2},
+		"--undo-later": {Set: 1, Winner: 4}, "no set 4": {Set: 4}, "not in set 1": {Set: 1, Winner: 2}, "cannot have 2 wins": {Set: 1, Winner: 1, LoserScore: 2},
 	} {
 		_, err := f.Correct(c)
 		require.ErrorContains(t, err, complaint)

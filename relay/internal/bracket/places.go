@@ -115,6 +115,7 @@ func (t *Tournament) describeSet(number int) tournament.Set {
 		set.State = tournament.Playing
 	case s.Called:
 		set.State = tournament.Called
+		set.Stalled = s.StalledCall != nil && *s.StalledCall == s.Call
 	}
 	return set
 }

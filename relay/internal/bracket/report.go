@@ -3,6 +3,7 @@ package bracket
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/backstep/backstep/netplay/tournament"
 )
@@ -32,6 +33,24 @@ type SetReport struct {
 	tournament.Set
 	Matches  []Match `json:"matches"`
 	Disputed bool    `json:"disputed,omitempty"`
+}
+
+// Describe tells an organiser how the set stands, given the name of any winner.
+func (s SetReport) Describe(winner string) string {
+	state := string(s.State)
+	if s.Winner > 0 {
+		state = "won by " + winner
+	}
+	if remark := s.Decision.Title(); remark != "" {
+		state += ", " + strings.ToLower(remark)
+	}
+	if s.Stalled {
+		state += "; CANNOT START, though both were ready: compare their packs"
+	}
+	if s.Disputed {
+		state += "; DISPUTED by a later verdict"
+	}
+	return state
 }
 
 // Report describes the tournament in full.

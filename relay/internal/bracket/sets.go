@@ -1,7 +1,9 @@
 package bracket
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/backstep/backstep/netplay/tournament"
 	"github.com/backstep/backstep/netplay/wire"
@@ -26,6 +28,8 @@ type Set struct {
 	Result    Result  `json:"result,omitzero"`
 	// Disputed is set if the matches contradict the result, and it was too late to change it.
 	Disputed bool `json:"disputed,omitempty"`
+	// StalledCall is the latest call at which both entrants were ready and no match began, or is nil.
+	StalledCall *int `json:"stalled_call,omitempty"`
 }
 
 // Result is zero until a set is decided.
@@ -200,6 +204,22 @@ func (t *Tournament) TimeOut(room wire.SetRoom, absent [2]bool) {
 	t.settle()
 }
 
+// Stall notes that the match of a room does not begin, so that the organiser can see why its set waits.
+func (t *Tournament) Stall(room wire.SetRoom) {
+	if s := t.Set(room.Set); s != nil && s.Called && s.Call == room.Call {
+		s.StalledCall = &room.Call
+	}
+}
+
+// ListSets words set numbers, as in "sets 3, 5".
+func ListSets(numbers []int) string {
+	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ")
+	if len(numbers) == 1 {
+		return "set " + list
+	}
+	return "sets " + list
+}
+
 // Correction is an organiser's ruling on a set.
 type Correction struct {
 	Set int
@@ -228,7 +248,7 @@ func (t *Tournament) Correct(c Correction) (undone []int, err error) {
 	case !slices.Contains(s.Entrants[:], c.Winner):
 		return nil, Refuse("that entrant is not in set %d", c.Set)
 	case c.LoserScore < 0 || c.LoserScore >= t.FirstTo:
-		return nil, Refuse("in a set that is first to %d, the loser has 0 to %d wins", t.FirstTo, t.FirstTo-1)
+		return nil, Refuse("in a set that is first to %d, the loser cannot have %d wins", t.FirstTo, c.LoserScore)
 	default:
 		side := slices.Index(s.Entrants[:], c.Winner)
 		s.Result, s.Disputed = Result{By: tournament.ByOrganiser, Winner: side + 1}, false
@@ -236,7 +256,7 @@ func (t *Tournament) Correct(c Correction) (undone []int, err error) {
 	}
 	undone = trial.settle()
 	if len(undone) > 0 && !c.UndoLater {
-		return nil, Refuse("that would undo later sets which have begun, %v; add --undo-later to have them played again", undone)
+		return nil, Refuse("that would undo what has been played in %s; allow it with --undo-later", ListSets(undone))
 	}
 	*t = *trial
 	return undone, nil

@@ -29,12 +29,13 @@ const (
 type Tools struct {
 	store     *store.Store
 	moderator store.Moderator
+	source    store.Source
 	spool     string
 }
 
 // New returns tools whose acts are logged with that source. Spool is the folder of this machine's relay, or is empty.
 func New(db *store.Store, source store.Source, spool string) *Tools {
-	return &Tools{db, db.As(source), spool}
+	return &Tools{db, db.As(source), source, spool}
 }
 
 // Done is what an act has done. Each has only the fields that concern it.

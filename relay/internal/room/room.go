@@ -105,6 +105,8 @@ type Room struct {
 	phase Phase
 	// since is when the room was made, the players were paired, or both were last ready.
 	since time.Time
+	// triedToStart is set once both players have been ready at the same time.
+	triedToStart bool
 	// pairing is 0 until all seats are taken. Players make a new connection whenever it changes.
 	pairing int
 	// matches counts those that the present players have begun.
@@ -349,6 +351,7 @@ func (r *Room) startIfReady(now time.Time) {
 		return
 	}
 	r.phase, r.since = Starting, now
+	r.triedToStart = true
 	start := &wire.Go{Pairing: r.pairing}
 	for i, s := range r.seats {
 		s.member.pick.Ready = false

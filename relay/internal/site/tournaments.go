@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/backstep/backstep/netplay/tournament"
+	"github.com/backstep/backstep/netplay/tournament/display"
+	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay/internal/bracket"
 	"github.com/backstep/backstep/relay/internal/store"
 )
@@ -39,7 +41,7 @@ func (s *site) apiTournaments(r *http.Request) (tournamentList, error) {
 }
 
 func (s *site) apiTournament(r *http.Request) (bracket.Report, error) {
-	id, _ := tournament.ParseID(r.PathValue("id")) // one that is malformed is not found
+	id, _ := wire.ParseTournamentID(r.PathValue("id")) // one that is malformed is not found
 	t, err := s.store.Tournament(r.Context(), id)
 	if err != nil {
 		return bracket.Report{}, orMissing(err, noTournament)
@@ -87,7 +89,7 @@ type setSide struct {
 func (s *site) tournament(r *http.Request) (tournamentPage, error) {
 	report, err := s.apiTournament(r)
 	page := tournamentPage{Report: report, Table: slices.Clone(report.Entrants), Played: map[int]bool{}}
-	slices.SortStableFunc(page.Table, func(a, b bracket.EntrantReport) int { return a.Compare(b.Entrant) })
+	slices.SortStableFunc(page.Table, func(a, b bracket.EntrantReport) int { return display.CompareEntrants(a.Entrant, b.Entrant) })
 	var sets []tournament.Set
 	for _, set := range report.Sets {
 		sets = append(sets, set.Set)
@@ -95,13 +97,13 @@ func (s *site) tournament(r *http.Request) (tournamentPage, error) {
 			page.Played[set.Entrants[0]], page.Played[set.Entrants[1]] = true, true
 		}
 	}
-	for _, part := range tournament.Arrange(sets) {
+	for _, part := range display.Arrange(sets) {
 		page.Sections = append(page.Sections, newBracketSection(&report, part))
 	}
 	return page, err
 }
 
-func newBracketSection(report *bracket.Report, part tournament.Part) bracketSection {
+func newBracketSection(report *bracket.Report, part display.Part) bracketSection {
 	titles := map[tournament.Section]string{tournament.Winners: "Winners' bracket", tournament.Losers: "Losers' bracket", tournament.GrandFinal: "Grand final"}
 	section := bracketSection{Title: cmp.Or(titles[part.Section], "Sets")}
 	for i, round := range part.Rounds {
@@ -124,7 +126,7 @@ func newBracketSection(report *bracket.Report, part tournament.Part) bracketSect
 func newSetCell(report *bracket.Report, number int) *setCell {
 	cell := &setCell{SetReport: report.Sets[number-1]}
 	for i, source := range cell.From {
-		side := setSide{Awaited: source.Title(), Score: cell.ScoreText(i), Won: cell.Winner == i+1}
+		side := setSide{Awaited: source.Title(), Score: display.ScoreText(cell.Set, i), Won: cell.Winner == i+1}
 		side.Lost = cell.State == tournament.Decided && !side.Won
 		if seed := cell.Entrants[i]; seed > 0 {
 			side.Entrant = &report.Entrants[seed-1]
@@ -140,5 +142,5 @@ func (c *setCell) Remark() string {
 	if c.Disputed {
 		return "Disputed"
 	}
-	return c.Set.Remark()
+	return display.Remark(c.Set)
 }

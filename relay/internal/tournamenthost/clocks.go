@@ -12,6 +12,8 @@ const (
 	stallTime = 2 * time.Second
 	// graceTime follows a call's deadline. It outlasts a lease, so a relay that died before the deadline is noticed.
 	graceTime = 4 * time.Second
+	// startTime is how long two who are ready may take to begin, before their set is marked as stalled.
+	startTime = 10 * time.Second
 )
 
 // Presence is who is in a set's room.
@@ -42,6 +44,8 @@ type clock struct {
 	// played is set once the room's match has a verdict here, which the database has yet to show.
 	played  bool
 	claimed bool
+	// bothReadyAt is zero unless both are ready and no match runs.
+	bothReadyAt time.Time
 }
 
 func (c *clock) restart(now time.Time, s *snapshot) {
@@ -89,6 +93,7 @@ func (h *Host) sweepClocks(now time.Time) {
 
 func (h *Host) advance(now time.Time, s *snapshot, room wire.SetRoom, c *clock) {
 	presence := h.lobby.Presence(now, room.Code())
+	h.watchStart(now, s, room, c, presence)
 	if c.phase == inGrace {
 		c.ready = [2]bool{c.ready[0] || presence.Ready[0], c.ready[1] || presence.Ready[1]}
 	}
@@ -103,6 +108,23 @@ func (h *Host) advance(now time.Time, s *snapshot, room wire.SetRoom, c *clock) 
 		h.claim(s, room, c)
 	case c.phase == inGrace:
 		h.decide(s, room, c)
+	}
+}
+
+// watchStart marks a set whose entrants are ready and cannot start, as when their content differs.
+func (h *Host) watchStart(now time.Time, s *snapshot, room wire.SetRoom, c *clock, presence Presence) {
+	switch {
+	case presence.Playing || c.played || presence.Ready != [2]bool{true, true} || s.view.Set(room.Set).Stalled:
+		c.bothReadyAt = time.Time{}
+	case c.bothReadyAt.IsZero():
+		c.bothReadyAt = now
+	case now.Sub(c.bothReadyAt) >= startTime:
+		c.bothReadyAt = now // a change that fails is made again
+		h.config.Log.Warn("a tournament's set cannot start, and waits for the organiser", "tournament", room.Tournament, "set", room.Set)
+		h.change(room.Tournament, func(t *bracket.Tournament) error {
+			t.Stall(room)
+			return nil
+		}, func(error) {})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 var (
 	unpromised = []string{
 		"rollback/framecodec", "netplay/wire", "netplay/refclient", "netplay/grouplog", "netplay/keystore", "netplay/pasted", "netplay/textfile",
+		"netplay/tournament/display",
 		"game/online", "game/pack", "game/pad", "game/framedata", "game/combo", "game/loopsearch", "game/modes", "game/spar", "relay/cli", "relay/pgtest",
 	}
 	// partlyPromised gives the only promised names of a package. A type includes its methods.

@@ -126,7 +126,8 @@ func (s *onlineMatchScreen) update(g *Game) {
 	if slices.Contains(g.input.JustPressed, controls.Graph) {
 		g.showNetGraph = !g.showNetGraph
 	}
-	if g.command.Has(controls.PauseMatch) {
+	// One who only watches has no use for the attack buttons, so Confirm opens the menu too.
+	if g.command.Has(controls.PauseMatch) || s.match == nil && g.command.Has(controls.Confirm) {
 		g.cue(sound.CueConfirm)
 		g.push(s.menu())
 	}

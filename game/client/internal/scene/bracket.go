@@ -9,6 +9,7 @@ import (
 
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/netplay/tournament"
+	"github.com/backstep/backstep/netplay/tournament/display"
 )
 
 const (
@@ -78,7 +79,7 @@ func (b *Bracket) startingSet() int {
 func (b *Bracket) layOut() {
 	b.cards, b.headings, b.size = map[int]paint.Vec{}, b.headings[:0], paint.Vec{}
 	var firstWidth, firstHeight float64
-	for i, part := range tournament.Arrange(b.view.Sets) {
+	for i, part := range display.Arrange(b.view.Sets) {
 		origin, tall := paint.V(0, b.size.Y), float64(part.Rounds[0][0].Rows)*rowPitch
 		if part.Section == tournament.GrandFinal && i > 0 {
 			origin, tall = paint.V(firstWidth, 0), firstHeight
@@ -205,7 +206,7 @@ func (b *Bracket) drawCard(c *paint.Canvas, set tournament.Set, at paint.Vec) {
 	}
 	c.FillRect(edge, at.X-2, at.Y-2, cardWidth+4, 2*cardRow+4)
 	c.Text(faintStyle(c, 14, paint.Left), at.Add(paint.V(0, -9)), fmt.Sprint("Set ", set.Number))
-	c.Text(note, at.Add(paint.V(cardWidth, -9)), set.Remark())
+	c.Text(note, at.Add(paint.V(cardWidth, -9)), display.Remark(set))
 	for side := range set.Entrants {
 		b.drawSide(c, set, side, at.Add(paint.V(0, cardRow*float64(side))))
 	}
@@ -233,5 +234,5 @@ func (b *Bracket) drawSide(c *paint.Canvas, set tournament.Set, side int, at pai
 		box, score = c.Theme.Highlight, darkStyle(c, 21, paint.Centre)
 	}
 	c.FillRect(box, at.X+cardWidth-scoreWidth, at.Y+float64(side), scoreWidth, cardRow-1)
-	c.Text(score, at.Add(paint.V(cardWidth-scoreWidth/2, 24)), set.ScoreText(side))
+	c.Text(score, at.Add(paint.V(cardWidth-scoreWidth/2, 24)), display.ScoreText(set, side))
 }

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/backstep/backstep/game/client/internal/paint"
 )
@@ -34,7 +35,8 @@ func drawOrder(c *paint.Canvas, waiting []Member, from, to paint.Vec, lines int)
 		c.Text(faintStyle(c, 18, paint.Centre), paint.V(from.X+wide/2, (from.Y+heading+to.Y)/2+6), "Nobody is waiting")
 		return
 	}
-	c.Text(faintStyle(c, 16, paint.Right), paint.V(to.X-12, from.Y+20), fmt.Sprintf("%d waiting", len(waiting)))
+	inLine := slices.DeleteFunc(slices.Clone(waiting), func(m Member) bool { return m.PassedOver })
+	c.Text(faintStyle(c, 16, paint.Right), paint.V(to.X-12, from.Y+20), fmt.Sprintf("%d waiting", len(inLine)))
 	columns := min((len(waiting)+lines-1)/lines, 2)
 	cell := paint.V(wide/float64(columns), (to.Y-from.Y-heading-4)/float64(lines))
 	turn, shown := 0, 0

@@ -8,6 +8,7 @@ import (
 
 	"github.com/backstep/backstep/game/client/internal/paint"
 	"github.com/backstep/backstep/netplay/tournament"
+	"github.com/backstep/backstep/netplay/tournament/display"
 )
 
 // EntrantsShown is how many are in view at once.
@@ -54,7 +55,7 @@ func (t *Tournament) drawEntrants(c *paint.Canvas, at paint.Vec, wide float64) {
 	for i := range order {
 		order[i] = i + 1
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return view.Entrant(a).Compare(view.Entrant(b)) })
+	slices.SortStableFunc(order, func(a, b int) int { return display.CompareEntrants(view.Entrant(a), view.Entrant(b)) })
 	t.First = max(min(t.First, len(order)-shown), 0)
 	for row, number := range order[t.First:min(t.First+shown, len(order))] {
 		t.drawEntrant(c, number, at.Add(paint.V(6, heading+pitch*float64(row))), wide-24)

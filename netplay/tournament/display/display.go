@@ -1,22 +1,25 @@
-package tournament
+// Package display is what the game and the relay's site share in drawing a tournament. Its API is not promised.
+package display
 
 import (
 	"cmp"
 	"slices"
 	"strconv"
+
+	"github.com/backstep/backstep/netplay/tournament"
 )
 
 // Part is one section of a bracket, ready to be drawn.
 type Part struct {
-	Section Section
+	Section tournament.Section
 	// Rounds are in order, and none is empty.
-	Rounds [][]Set
+	Rounds [][]tournament.Set
 }
 
 // Arrange groups sets by section and round. It leaves out a set that was Skipped.
-func Arrange(sets []Set) (parts []Part) {
+func Arrange(sets []tournament.Set) (parts []Part) {
 	for _, set := range sets {
-		if set.State == Skipped {
+		if set.State == tournament.Skipped {
 			continue
 		}
 		at := slices.IndexFunc(parts, func(part Part) bool { return part.Section == set.Section })
@@ -33,8 +36,8 @@ func Arrange(sets []Set) (parts []Part) {
 	return parts
 }
 
-// Compare orders entrants for a table: first those who are still in, by their sets, and then the others by place.
-func (e Entrant) Compare(other Entrant) int {
+// CompareEntrants orders entrants for a table: first those who are still in, by their sets, and then the others by place.
+func CompareEntrants(e, other tournament.Entrant) int {
 	if e.Place > 0 || other.Place > 0 {
 		return cmp.Compare(e.Place, other.Place)
 	}
@@ -42,14 +45,17 @@ func (e Entrant) Compare(other Entrant) int {
 }
 
 // Remark says how a set stands, unless it was simply played or has yet to be called.
-func (s Set) Remark() string {
-	return cmp.Or(s.Decision.Title(), map[SetState]string{Called: "Called", Playing: "Live"}[s.State])
+func Remark(s tournament.Set) string {
+	if s.Stalled {
+		return "Cannot start"
+	}
+	return cmp.Or(s.Decision.Title(), map[tournament.SetState]string{tournament.Called: "Called", tournament.Playing: "Live"}[s.State])
 }
 
 // ScoreText is what a bracket shows beside the entrant with index 0 or 1: their wins, or W for a set won with none.
-func (s Set) ScoreText(index int) string {
+func ScoreText(s tournament.Set, index int) string {
 	switch {
-	case s.State == Waiting:
+	case s.State == tournament.Waiting:
 		return ""
 	case s.Winner == index+1 && s.Score[index] == 0:
 		return "W"
