@@ -44,7 +44,7 @@ func bestFinish(content *roster.Roster, matches int) (best finish, err error) {
 
 func finishes(match *roster.Match, seed uint64) (all []finish) {
 	state := fight.New(match)
-	one, two := bot.New(match, 0, bot.Hard, 2*seed), bot.New(match, 1, bot.Hard, 2*seed+1)
+	one, two := bot.New(match, 1, bot.Hard, seed), bot.New(match, 2, bot.Hard, seed)
 	var states []fight.State
 	for state.Phase != fight.MatchOver {
 		state.Step(match, [2]fight.Input{one.Input(&state), two.Input(&state)})

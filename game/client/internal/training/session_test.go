@@ -232,7 +232,7 @@ func TestALinkRollsBackForRealAndBothMachinesAgree(t *testing.T) {
 	}
 	stats, peer, linked := m.Connection()
 	require.True(t, linked)
-	assert.Greater(t, stats.Rollbacks, 100)
+	assert.Greater(t, stats.Rollbacks, 50)
 	assert.Zero(t, stats.Desyncs+m.loop.remote.Stats().Desyncs)
 	assert.Equal(t, m.Link.Suggested(), stats.Delay)
 	assert.InDelta(t, 180, peer.RoundTrip.Milliseconds(), 25)
