@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	pixelsWide = 640
+	pixelsWide = 576
 	matches    = 60
 	// Every third frame is shown, since a GIF's delays are in hundredths of a second.
 	framesPerPicture, hundredthsPerPicture = 3, 5

@@ -60,7 +60,9 @@ func (s *Fight) drawHUD(c *paint.Canvas, labels *Labels) {
 		h.meter(s.match.System.Combat.MaxMeter)
 		h.variables()
 		h.names(labels.Names[i], labels.Side == i+1)
-		h.combo.draw(c, h.outward, s.theme.Words["hits"])
+		if !s.state.Fighters[0].Flashing && !s.state.Fighters[1].Flashing { // it would cover the super's name
+			h.combo.draw(c, h.outward, s.theme.Words["hits"])
+		}
 	}
 	c.Space = screen
 	s.drawTimer(c, labels.Endless)
