@@ -2,6 +2,7 @@ package netplay
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -134,6 +135,9 @@ func (m *Match) pollReferee() {
 	m.referee.SupplyInputs()
 	if verdict := m.referee.FinalVerdict(); verdict != nil {
 		m.disconnect(fmt.Errorf("%w: %s", ErrDisconnected, cmp.Or(verdict.Reason, "the referee has ended the match")))
+		m.session.Disconnect(rollback.Local)
+	} else if err := m.referee.RelayErr(); errors.Is(err, neterr.ErrRemoved) {
+		m.disconnect(fmt.Errorf("%w: %s", ErrDisconnected, err.Error())) // not wrapped, since the match was not refused
 		m.session.Disconnect(rollback.Local)
 	} else if lost, cause := m.referee.LostInputs(); lost {
 		m.disconnect(cmp.Or(cause, neterr.ErrOpponentLeft))

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/backstep/backstep/netplay/internal/journal"
+	"github.com/backstep/backstep/netplay/internal/neterr"
 	"github.com/backstep/backstep/netplay/internal/relayclient"
 	"github.com/backstep/backstep/rollback"
 	"github.com/backstep/backstep/rollback/replay"
@@ -81,6 +82,8 @@ func (m *Match) closeJournal() {
 	switch {
 	case m.leaving:
 		m.open = errors.New("you left before the relay gave its verdict")
+	case errors.Is(status.Err, neterr.ErrRemoved):
+		m.open = status.Err
 	case status.OpenBecause != "":
 		m.open = errors.New(status.OpenBecause)
 	case status.Err != nil || status.Reconnecting:

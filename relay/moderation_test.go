@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backstep/backstep/netplay"
+	"github.com/backstep/backstep/netplay/netsim"
 	"github.com/backstep/backstep/netplay/wire"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/relay/internal/moderation"
@@ -111,7 +112,7 @@ func TestOrdersReachEveryRelayOfAService(t *testing.T) {
 		tools.await(tools.Rename(ctx, rude.publicKey(), "Polite"))
 		assert.Equal(t, "Polite", other.relay.Room().Seats[0].Name)
 		assert.Equal(t, "Finals at eight", browsing.relay.Announcement())
-		assert.Equal(t, []string{"Relay: You are muted for 1m: insults", "Relay: Finals at eight"}, chatText(rude.relay.Room().Chat))
+		assert.Equal(t, []string{"Relay: You are muted for a minute: insults", "Relay: Finals at eight"}, chatText(rude.relay.Room().Chat))
 		tools.await(tools.Unmute(ctx, rude.publicKey()))
 		tools.await(tools.Unannounce(ctx))
 		assert.Empty(t, browsing.relay.Announcement())
@@ -130,7 +131,7 @@ func TestOrdersReachEveryRelayOfAService(t *testing.T) {
 		tools.await(moderation.Done{}, err)
 		rude.close()
 		rude.options.Key, rude.home = netplay.NewKey(), relayAt(0)
-		require.ErrorContains(t, rude.tryDial(), "banned from this relay: insults")
+		require.ErrorContains(t, rude.tryDial(), "your address is banned from this relay: insults")
 		assert.NoError(t, other.relay.Err())
 	})
 }
@@ -169,6 +170,20 @@ func TestAReleasedClientHearsAnAnnouncementAsChatThatNoPlayerCanImitate(t *testi
 		}
 		assert.Equal(t, []wire.Chat{{From: "Relay", Text: "Finals at eight"}, {From: "Relay (player)", Side: 2, Text: "Finals are off"}}, chat)
 	})
+}
+
+func TestAPlayerWhoIsKickedInMidMatchIsToldWhyAtOnce(t *testing.T) {
+	for _, nat := range []netsim.NAT{public, netsim.Symmetric} {
+		withRelays(t, relay.Config{}, 1, func(t *testing.T, w *internet) {
+			players, tools := setFrames(w.pair(nat, nat), 1200), w.moderator()
+			kicked, start := players[0], time.Now()
+			during(enter("dojo", players), 4*second, func() { tools.await(tools.Kick(t.Context(), kicked.publicKey(), "stop stalling")) })
+			assert.Less(t, time.Since(start), 5*second+orderTime)
+			require.EqualError(t, kicked.playing.Err(), "disconnected: a moderator has removed you from this relay: stop stalling")
+			require.ErrorContains(t, kicked.playing.ResultOpen(), "stop stalling")
+			assert.Equal(t, netplay.VerdictForfeit, players[1].verdict().Kind)
+		})
+	}
 }
 
 func TestAPlayerWhoIsForgottenInMidMatchLeavesNoNameBehind(t *testing.T) {

@@ -210,7 +210,7 @@ func TestABanKeepsOutAKeyOrAnAddressAndSaysWhy(t *testing.T) {
 			require.NoError(t, w.node(relayAddress).archive.Ban(t.Context(), relay.Ban{Subject: parsed, Reason: "rude"}))
 		}
 		time.Sleep(10 * second)
-		require.ErrorContains(t, players[0].relay.Err(), "banned from this relay: rude")
+		require.ErrorContains(t, players[0].relay.Err(), "you are banned from this relay: rude")
 		require.ErrorContains(t, outsider.tryDial(), "banned from this relay: rude")
 		assert.NoError(t, players[1].relay.Err())
 	})

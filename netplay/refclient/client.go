@@ -148,6 +148,9 @@ func (c *Client) Inputs() int { return len(c.uploader.inputs) }
 // Verdict is nil until the relay gives one.
 func (c *Client) Verdict() *wire.Verdict { return c.status.Verdict }
 
+// RelayErr is why the connection to the relay has ended, if it has.
+func (c *Client) RelayErr() error { return c.status.Err }
+
 // ReplayErr is set if a ruling has made the replay worthless.
 func (c *Client) ReplayErr() error { return c.history.replayErr }
 

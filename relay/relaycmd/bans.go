@@ -9,7 +9,7 @@ import (
 type banSubject struct{ store.Subject }
 
 func (s *banSubject) UnmarshalText(text []byte) (err error) {
-	s.Subject, err = store.ParseSubject(string(text))
+	s.Subject, err = moderation.ParseSubject(string(text))
 	return err
 }
 
@@ -68,8 +68,8 @@ func (c *bansCommand) Run(env *cli.Env) error {
 		result.Bans, err = tools.Bans(env.Context)
 		return result, err
 	}, func(result bansResult) string {
-		return table("No one is banned.", "BANNED\tUNTIL\tREASON", result.Bans, func(ban moderation.Ban) []string {
-			return []string{ban.Subject, moderation.Until(ban.Expires), ban.Reason}
+		return table("No one is banned.", "BANNED\tPLAYER\tUNTIL\tREASON", result.Bans, func(ban moderation.Ban) []string {
+			return []string{ban.Subject, playerCell(ban.Player), moderation.Until(ban.Expires), ban.Reason}
 		})
 	})
 }

@@ -33,7 +33,7 @@ func (c *liveCommand) Run(env *cli.Env) error {
 	return moderate(env, &c.dataFlags, func(tools *moderation.Tools) (moderation.Live, error) { return tools.Live(env.Context) },
 		func(live moderation.Live) string {
 			return table("No one is connected.", "ROOM\tNAME\tDOING\tRELAY\tADDRESS\tKEY", live.Clients, func(c moderation.Client) []string {
-				return []string{c.Room, c.Name, string(c.Activity), c.Relay, c.Address, c.Key.String()}
+				return []string{c.Room, c.Shown(), string(c.Activity), c.Relay, c.Address, c.Key.String()}
 			})
 		})
 }
@@ -41,7 +41,7 @@ func (c *liveCommand) Run(env *cli.Env) error {
 type playersCommand struct {
 	dataFlags
 
-	Text string `arg:"" help:"A part of a name or of a key."`
+	Text string `arg:"" help:"A part of a name, in any case and with or without accents, or six or more of a key's first digits."`
 }
 
 func (*playersCommand) Help() string {
@@ -57,7 +57,7 @@ func (c *playersCommand) Run(env *cli.Env) error {
 		result.Players, err = tools.FindPlayers(env.Context, c.Text)
 		return result, err
 	}, func(result playersResult) string {
-		return table("No player matches.", "KEY\tNAME", result.Players, func(p moderation.Player) []string { return []string{p.Key.String(), p.Name} })
+		return table("No player matches.", "KEY\tNAME", result.Players, func(p moderation.Player) []string { return []string{p.Key.String(), p.Shown()} })
 	})
 }
 
@@ -132,12 +132,24 @@ func describeReport(r moderation.Report) string {
 	if r.Note != "" {
 		fmt.Fprintf(&text, "Note   %s\n", r.Note)
 	}
-	if m := r.Match; m != nil {
-		fmt.Fprintf(&text, "Match  %s, %s, winner %d, of %v\n", m.ID, m.Verdict, m.Winner, m.Players)
+	if r.Match != nil {
+		fmt.Fprintf(&text, "Match  %s\n", describeMatch(r.Match))
 	}
 	return text.String() + "\n" + table("The relay has no line from this player to the reporter.", "UTC\tFROM\tCHAT", r.Chat, func(line moderation.ChatLine) []string {
 		return []string{line.Said.Format(time.TimeOnly), line.String(), line.Text}
 	})
+}
+
+func describeMatch(match *moderation.Match) string {
+	players := make([]string, len(match.Players))
+	for i, player := range match.Players {
+		players[i] = player.String()
+	}
+	text := fmt.Sprintf("%s, %s: %s", match.ID, match.Verdict, strings.Join(players, " vs "))
+	if !match.Group && match.Winner != 0 { // a group's winner is a seat, which several players may have had
+		text += ", won by " + players[match.Winner-1]
+	}
+	return text
 }
 
 type ordersCommand struct{ dataFlags }

@@ -64,6 +64,27 @@ func TestEachActIsListedUndoneAndLogged(t *testing.T) {
 	assert.Equal(t, []string{"season start", "void", "unannounce", "unrename", "unmute", "kick", "announce", "rename", "mute"}, kinds)
 }
 
+func TestAModeratorNeedNotTypeANameOrAKeyExactly(t *testing.T) {
+	_, run := releasedData(t)
+	for _, typed := range []string{"tomas", "TOMÁS", "ｔｏｍ"} {
+		assert.Contains(t, run(0, "players", typed), "Tomás", typed)
+	}
+	assert.Contains(t, run(0, "players", mikaKey[:6]), "Mika")
+	assert.Contains(t, run(0, "players", "%"), "No player matches")
+	page := "https://relay.example.org/players/" + mikaKey + "/?after=1"
+	assert.Contains(t, run(0, "mute", page), "Muted Mika")
+	assert.Contains(t, run(0, "ban", page), "Banned Mika")
+	assert.Contains(t, run(0, "ban", strings.Repeat("ab", 32)), "has not seen")
+	assert.Contains(t, run(0, "void", "http://relay.example.org:7777/matches/"+firstMatch), "Voided the match "+firstMatch)
+}
+
+func TestStartingTheSameSeasonTwiceLeavesNoEmptyOne(t *testing.T) {
+	_, run := releasedData(t)
+	run(0, "season", "start", "--name", "Spring")
+	assert.Contains(t, run(1, "season", "start", "--name", "Spring"), "has started already")
+	assert.Contains(t, run(0, "season", "start", "--name", "Summer"), "Season 3")
+}
+
 func TestABadActSaysWhatIsWrongAndChangesNothing(t *testing.T) {
 	_, run := releasedData(t)
 	stranger := strings.Repeat("ab", 32)

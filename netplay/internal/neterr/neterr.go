@@ -20,6 +20,9 @@ var (
 	ErrDisconnected = errors.New("disconnected")
 )
 
+// ErrRemoved is a kick, a ban or an erasure. The relay has then given up any match of ours.
+var ErrRemoved = fmt.Errorf("%w by a moderator", ErrRefused)
+
 // Cases of ErrDisconnected that several parts report.
 var (
 	ErrLeft           = fmt.Errorf("%w: you left the match", ErrDisconnected)

@@ -164,6 +164,8 @@ func (e deniedError) Unwrap() error {
 		return neterr.ErrUnavailable
 	case wire.CausePassword:
 		return neterr.ErrPassword
+	case wire.CauseBanned:
+		return neterr.ErrRemoved
 	case wire.CauseNoRoom:
 		return neterr.ErrNoRoom
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/backstep/backstep/relay/internal/moderation"
-	"github.com/backstep/backstep/relay/internal/store"
 )
 
 const maxFormBytes = 16 << 10
@@ -89,7 +88,7 @@ func (a *admin) act(ctx context.Context, f form) (moderation.Done, error) {
 }
 
 func (a *admin) changeBan(ctx context.Context, f form) (moderation.Done, error) {
-	subject, err := store.ParseSubject(f.Get("key"))
+	subject, err := moderation.ParseSubject(f.Get("key"))
 	if err != nil {
 		return moderation.Done{}, moderation.InputError(err.Error())
 	}

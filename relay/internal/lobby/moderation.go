@@ -1,6 +1,8 @@
 package lobby
 
 import (
+	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -46,12 +48,18 @@ func withReason(text, reason string) string {
 	return text + ": " + reason
 }
 
+// closeIfBanned says which is banned, since whoever shares an address may have done nothing.
 func (l *Lobby) closeIfBanned(s *session.Session) bool {
 	reason, banned := l.config.Records.Banned(s.Key, s.Address())
-	if banned {
-		s.Close(wire.CauseBanned, withReason("you are banned from this relay", reason))
+	if !banned {
+		return false
 	}
-	return banned
+	text := "your address is banned from this relay"
+	if _, byKey := l.config.Records.Banned(s.Key, netip.Addr{}); byKey {
+		text = "you are banned from this relay"
+	}
+	s.Close(wire.CauseBanned, withReason(text, reason))
+	return true
 }
 
 // closeIfKicked spares a connection that was made after the order.
@@ -137,10 +145,24 @@ func (l *Lobby) tellIfMuted(now time.Time, c *client) bool {
 	}
 	text := "You are muted"
 	if !mute.Expires.IsZero() {
-		text += " for " + strings.TrimSuffix((mute.Expires.Sub(now)+time.Minute).Truncate(time.Minute).String(), "0s")
+		text += " for " + timeInWords(mute.Expires.Sub(now))
 	}
 	c.session.Tell(withReason(text, mute.Text))
 	return true
+}
+
+// timeInWords rounds to the largest unit of which there are at least two.
+func timeInWords(length time.Duration) string {
+	const day = 24 * time.Hour
+	switch minutes := length.Round(time.Minute); {
+	case minutes >= 2*day:
+		return fmt.Sprintf("%d days", length.Round(day)/day)
+	case minutes >= 2*time.Hour:
+		return fmt.Sprintf("%d hours", length.Round(time.Hour)/time.Hour)
+	case minutes >= 2*time.Minute:
+		return fmt.Sprintf("%d minutes", minutes/time.Minute)
+	}
+	return "a minute"
 }
 
 func (l *Lobby) report(now time.Time, c *client, sent *wire.Report) {

@@ -3,12 +3,14 @@ package moderation
 import (
 	"encoding/hex"
 	"fmt"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/backstep/backstep/netplay/wire"
+	"github.com/backstep/backstep/relay/internal/store"
 )
 
 // InputError is something that a moderator has typed, and that could never be right.
@@ -26,11 +28,11 @@ func refusal(format string, args ...any) error { return RefusalError(fmt.Sprintf
 // Key is a player's public key. The zero value is no player, or one who has been forgotten.
 type Key [32]byte
 
-// UnmarshalText reads 64 hex digits.
+// UnmarshalText reads 64 hex digits, or the address of a player's page.
 func (k *Key) UnmarshalText(text []byte) error {
-	key, err := hex.DecodeString(strings.TrimSpace(string(text)))
+	key, err := hex.DecodeString(fromPage(string(text), "/players/"))
 	if err != nil || len(key) != len(k) || Key(key) == (Key{}) {
-		return InputError(fmt.Sprintf("%.80q is not a player's key, which is the 64 hex digits on their page", text))
+		return InputError(fmt.Sprintf("%.80q is not a player's key, which is the 64 hex digits on their page; to find it, search the players by name", text))
 	}
 	*k = Key(key)
 	return nil
@@ -95,4 +97,20 @@ func checkText(what, text string, maxRunes int) (string, error) {
 
 func checkReason(text string) (string, error) { return checkText("a reason", text, wire.MaxChatRunes) }
 
-func normalID(id string) string { return strings.ToLower(strings.TrimSpace(id)) }
+// fromPage returns the key or id in the pasted address of a page under that path, and any other text as it is.
+func fromPage(text, path string) string {
+	text = strings.TrimSpace(text)
+	if page, err := url.Parse(text); err == nil {
+		if _, name, found := strings.Cut(page.Path, path); found {
+			return strings.TrimSuffix(name, "/")
+		}
+	}
+	return text
+}
+
+// ParseSubject reads what is to be banned: a key, the address of a player's page, a network address or a prefix.
+func ParseSubject(text string) (store.Subject, error) {
+	return store.ParseSubject(fromPage(text, "/players/"))
+}
+
+func normalID(id string) string { return strings.ToLower(fromPage(id, "/matches/")) }

@@ -181,8 +181,11 @@ type Banned struct {
 // Ban keeps out a player or some addresses. With withAddress, it keeps out a player's latest address too.
 func (t *Tools) Ban(ctx context.Context, subject store.Subject, term Term, reason string, withAddress bool) (Banned, error) {
 	ban := store.Ban{Subject: subject, Reason: oneLine(reason), Expires: term.end()}
-	done := Banned{Ban: describeBan(ban), Message: fmt.Sprintf("Banned %v until %s.", subject, Until(ban.Expires))}
+	who, err := t.describeSubject(ctx, subject)
+	done := Banned{Ban: describeBan(ban), Message: fmt.Sprintf("Banned %s until %s.", who, Until(ban.Expires))}
 	switch {
+	case err != nil:
+		return done, err
 	case len(ban.Reason) > maxBanReasonBytes || !utf8.ValidString(ban.Reason):
 		return done, InputError("a ban's reason must be text of at most 200 bytes")
 	case !withAddress:
@@ -192,11 +195,26 @@ func (t *Tools) Ban(ctx context.Context, subject store.Subject, term Term, reaso
 	}
 	address, others, err := t.moderator.BanWithAddress(ctx, ban)
 	if errors.Is(err, store.ErrNotFound) {
-		return done, refusal("the relay has no address for that player, since it keeps one for only 7 days; ban the key alone")
+		return done, refusal("the relay has no address for that player, since it keeps one for only 7 days, and not through a restore or migration; ban the key alone")
 	}
 	done.Address, done.OthersAtAddress = address.String(), others
 	done.Message += fmt.Sprintf(" So is the address %v. Other players last seen there: %d.", address, others)
+	if address.Prefix.Addr().IsLoopback() || address.Prefix.Addr().IsUnspecified() { // the /64 of ::1 is ::/64
+		done.Message += " That is the relay's own machine. If a proxy runs there, this keeps out all of its users: unban the address, and serve with --trusted-proxy."
+	}
 	return done, err
+}
+
+// describeSubject points out a key that may be mistyped. Such a key can still be banned, since it may be known from elsewhere.
+func (t *Tools) describeSubject(ctx context.Context, subject store.Subject) (string, error) {
+	if subject.Prefix.IsValid() {
+		return subject.String(), nil
+	}
+	player, err := t.knownPlayer(ctx, subject.Key)
+	if errors.As(err, new(RefusalError)) {
+		return subject.String() + ", a key that this relay has not seen,", nil
+	}
+	return player.String(), err
 }
 
 // Unban lifts the ban of exactly that subject.
@@ -255,6 +273,9 @@ func (t *Tools) StartSeason(ctx context.Context, name string) (Done, error) {
 		return Done{}, err
 	}
 	number, err := t.moderator.StartSeason(ctx, name)
+	if errors.Is(err, store.ErrSeasonJustStarted) {
+		return Done{}, refusal("%v; to start another all the same, give it a different name", err)
+	}
 	return Done{Season: number, Name: name, Message: fmt.Sprintf("Season %d has started. The ladders of season %d are kept.", number, number-1)}, err
 }
 

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/backstep/backstep/relay/internal/playername"
 	"github.com/backstep/backstep/relay/internal/store"
 )
 
@@ -20,14 +22,17 @@ type Player struct {
 func playerOf(label store.Label) Player { return Player{label.Key, label.Name} }
 
 // Tag is the start of the key, which tells players of one name apart.
-func (p Player) Tag() string { return fmt.Sprintf("%.6s", p.Key) }
+func (p Player) Tag() string { return fmt.Sprintf("%.*s", tagDigits, p.Key) }
 
 func (p Player) String() string {
 	if p.Key == (Key{}) {
 		return "a forgotten player"
 	}
-	return fmt.Sprintf("%s (%s)", cmp.Or(p.Name, "Nameless"), p.Tag())
+	return fmt.Sprintf("%s (%s)", p.Shown(), p.Tag())
 }
+
+// Shown is the name, or a stand-in for one that leaves no mark.
+func (p Player) Shown() string { return playername.Shown(p.Name) }
 
 func convert[From, To any](from []From, one func(From) To) []To {
 	to := make([]To, len(from)) // never nil, which JSON would give as null
@@ -88,13 +93,26 @@ func (t *Tools) Live(ctx context.Context) (Live, error) {
 	return live, err
 }
 
-// maxFound bounds the answer of FindPlayers.
-const maxFound = 100
+const (
+	// maxFound bounds the answer of FindPlayers.
+	maxFound = 100
+	// tagDigits is how much of a key is shown beside a name, and the least that a search takes for one.
+	tagDigits = 6
+)
 
-// FindPlayers searches the rated and the lately connected by a part of their name or key.
+// FindPlayers searches the rated and the lately connected, by a part of their name or the start of their key. The
+// shortest names, which are the closest matches, come first.
 func (t *Tools) FindPlayers(ctx context.Context, text string) ([]Player, error) {
-	labels, err := t.store.FindKnownPlayers(ctx, oneLine(text), maxFound)
-	return convert(labels, playerOf), err
+	labels, err := t.store.KnownPlayers(ctx)
+	query := playername.Fold(oneLine(text))
+	found := slices.DeleteFunc(convert(labels, playerOf), func(p Player) bool {
+		byKey := len(query) >= tagDigits && strings.HasPrefix(p.Key.String(), query)
+		return !byKey && !strings.Contains(playername.Fold(p.Name), query)
+	})
+	slices.SortFunc(found, func(a, b Player) int {
+		return cmp.Or(len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name), slices.Compare(a.Key[:], b.Key[:]))
+	})
+	return found[:min(len(found), maxFound)], err
 }
 
 // Ban is one that is in force.

@@ -60,8 +60,8 @@ type matchJSON struct {
 	Queued   bool          `json:"queued"`
 	Modded   bool          `json:"modded"`
 	Rated    bool          `json:"rated"`
+	Voided   bool          `json:"voided,omitempty"`
 	// Only a single match has these.
-	Voided bool       `json:"voided,omitempty"`
 	Health [][2]uint8 `json:"health,omitempty"`
 	Replay string     `json:"replay,omitempty"`
 }

@@ -2,6 +2,7 @@ package site
 
 import (
 	"bytes"
+	"cmp"
 	"net"
 	"net/http"
 	"net/url"
@@ -32,7 +33,9 @@ func page[T any](s *site, name string, read func(*http.Request) (T, error)) answ
 type homePage struct {
 	Live, Recent matchList
 	Ladder       ladderList
-	Private      bool
+	// LastSeason is 0 until one has ended.
+	LastSeason int
+	Private    bool
 	// Address is the one to give a game. Fallback, if set, is for where that cannot be reached.
 	Address, Fallback string
 }
@@ -61,6 +64,11 @@ func (s *site) home(r *http.Request) (home homePage, err error) {
 	if home.Recent, err = readList(r.Context(), s.allRows, store.Filter{Over: true}, "", homeRows); err != nil {
 		return home, err
 	}
+	seasons, err := s.store.Seasons(r.Context())
+	if err != nil {
+		return home, err
+	}
+	home.LastSeason = seasons[0].Number - 1
 	home.Ladder, err = s.readLadder(r.Context(), "", "", homeRows)
 	return home, err
 }
@@ -80,13 +88,25 @@ func (s *site) history(r *http.Request) (matchesPage, error) {
 	return matchesPage{list, false}, err
 }
 
-func (s *site) ladder(r *http.Request) (ladderList, error) {
-	return s.readLadder(r.Context(), r.URL.Query().Get("game"), r.URL.Query().Get("after"), pagePlayers)
+type ladderPage struct {
+	ladderList
+	Tabs seasonTabs
+}
+
+func (s *site) ladder(r *http.Request) (ladderPage, error) {
+	seasons, err := s.store.Seasons(r.Context())
+	if err != nil {
+		return ladderPage{}, err
+	}
+	list, err := s.readLadder(r.Context(), r.URL.Query().Get("game"), r.URL.Query().Get("after"), pagePlayers)
+	return ladderPage{list, seasonTabs{seasons, seasons[0], list.Game}}, err
 }
 
 type playerPage struct {
 	playerDetail
 	matchList
+	Banned bool
+	Places []finalPlace
 }
 
 func (s *site) player(r *http.Request) (playerPage, error) {
@@ -94,9 +114,11 @@ func (s *site) player(r *http.Request) (playerPage, error) {
 	if err != nil {
 		return playerPage{}, err
 	}
+	banned, bannedErr := s.store.IsBanned(r.Context(), player.Key)
+	places, placesErr := s.readFinalPlaces(r, player.Key)
 	list, err := readList(r.Context(), s.allRows, store.Filter{Player: &player.Key}, r.URL.Query().Get("after"), pageMatches)
 	for _, row := range list.Matches {
 		row.rename(player.Player)
 	}
-	return playerPage{player, list}, err
+	return playerPage{player, list, banned, places}, cmp.Or(bannedErr, placesErr, err)
 }

@@ -67,18 +67,23 @@ func parseCursor(cursor string) (rank int, after store.LadderCursor, err error) 
 	return rank, after, nil
 }
 
-// readLadder reads the first game's, if game is empty.
+// chooseGame takes the first of the games that have a ladder, if none is asked for.
+func (s *site) chooseGame(ctx context.Context, asked string) (game string, games []string, err error) {
+	games, err = s.store.Games(ctx)
+	if asked == "" && len(games) > 0 {
+		return games[0], games, err
+	}
+	return asked, games, err
+}
+
 func (s *site) readLadder(ctx context.Context, game, cursor string, limit int) (ladderList, error) {
 	rank, after, err := parseCursor(cursor)
 	if err != nil {
 		return ladderList{}, err
 	}
-	list := ladderList{Game: game}
-	if list.Games, err = s.store.Games(ctx); err != nil {
+	var list ladderList
+	if list.Game, list.Games, err = s.chooseGame(ctx, game); err != nil {
 		return list, err
-	}
-	if game == "" && len(list.Games) > 0 {
-		list.Game = list.Games[0]
 	}
 	entries, err := s.store.Ladder(ctx, list.Game, after, limit+1)
 	if len(entries) > limit {

@@ -10,12 +10,9 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/backstep/backstep/relay/internal/playername"
 	"github.com/backstep/backstep/relay/internal/store"
 )
 
@@ -42,16 +39,6 @@ type indexedPlayer struct {
 	folded, hexKey string
 }
 
-// fold makes the same of names that differ only in case, accents, width or invisible characters.
-func fold(text string) string {
-	return strings.TrimSpace(cases.Fold().String(strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Mn, r) || !unicode.IsSpace(r) && !isVisible(r) {
-			return -1
-		}
-		return r
-	}, norm.NFKD.String(text))))
-}
-
 func (x *nameIndex) current(ctx context.Context, db *store.Store) ([]indexedPlayer, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -65,7 +52,7 @@ func (x *nameIndex) current(ctx context.Context, db *store.Store) ([]indexedPlay
 	}
 	x.players = make([]indexedPlayer, len(players))
 	for i, player := range players {
-		x.players[i] = indexedPlayer{player, fold(player.Name), hex.EncodeToString(player.Key[:])}
+		x.players[i] = indexedPlayer{player, playername.Fold(player.Name), hex.EncodeToString(player.Key[:])}
 	}
 	slices.SortFunc(x.players, func(a, b indexedPlayer) int {
 		return cmp.Or(strings.Compare(a.folded, b.folded), strings.Compare(a.hexKey, b.hexKey))
@@ -102,7 +89,7 @@ func (s *site) search(r *http.Request) (searchPage, error) {
 	if utf8.RuneCountInString(result.Query) > maxQueryRunes || !utf8.ValidString(result.Query) {
 		return result, badRequest(fmt.Sprintf("A search is text of at most %d characters.", maxQueryRunes))
 	}
-	query := fold(result.Query)
+	query := playername.Fold(result.Query)
 	if query == "" {
 		return result, nil
 	}

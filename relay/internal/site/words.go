@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/backstep/backstep/relay/internal/playername"
 	"github.com/backstep/backstep/relay/internal/store"
 	"github.com/backstep/backstep/rollback"
 )
@@ -24,7 +25,7 @@ func helpers(config Config) template.FuncMap {
 		"whole":    func(value float64) int { return int(math.Round(value)) },
 		"text":     legible, "name": displayName, "ago": ago, "length": length, "sides": sides,
 		"headline": headline, "ruling": ruling, "ratingText": ratingText, "emblem": emblemOf, "chart": chartOf,
-		"scored": hasScore, "drawn": isDraw,
+		"player": playerName, "season": seasonTitle, "scored": hasScore, "drawn": isDraw,
 		"view": viewOf, "barWidth": func() int { return barWidth },
 	}
 }
@@ -44,17 +45,14 @@ func legible(text string) string {
 	}, text)
 }
 
-// isVisible reports whether a character leaves a mark by itself.
-func isVisible(r rune) bool {
-	const blankBraille = '\u2800'
-	return unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) && r != blankBraille && !unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r)
-}
+func displayName(name string) string { return legible(playername.Shown(name)) }
 
-func displayName(name string) string {
-	if !strings.ContainsFunc(name, isVisible) {
-		return "Nameless"
+// playerName is for a side of a 1v1 match, which has no key only if its player was forgotten.
+func playerName(player store.Player) string {
+	if player.Forgotten() {
+		return "Forgotten player"
 	}
-	return legible(strings.TrimSpace(name))
+	return displayName(player.Name)
 }
 
 func hasScore(match store.Record) bool { return match.Rounds != [2]uint8{} }

@@ -146,3 +146,8 @@ func (s *Store) Bans(ctx context.Context) ([]Ban, error) {
 	}, `SELECT subject, '' AS address, reason, created, expires FROM bans WHERE `+inForce+` UNION ALL
 		SELECT subject, address, reason, created, expires FROM bans JOIN address_bans USING (subject) WHERE `+inForce+` ORDER BY created, subject, address`)
 }
+
+// IsBanned reports whether a ban of a player's key is in force.
+func (s *Store) IsBanned(ctx context.Context, key [32]byte) (bool, error) {
+	return scanValue[bool](s.reader(ctx).row(`SELECT count(*) > 0 FROM bans WHERE subject = $1 AND `+inForce, Subject{Key: key}.String()))
+}

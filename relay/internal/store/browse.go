@@ -40,7 +40,7 @@ func (f Filter) clauses(started string, limit int) (where, order string, args []
 
 func (f Filter) query(limit int) (string, []any) {
 	where, order, args := f.clauses("started", limit)
-	query := `SELECT ` + recordColumns + ` FROM matches` + where
+	query := `SELECT ` + recordColumns + `, EXISTS (SELECT 1 FROM voided WHERE voided.id = matches.id) AS is_void FROM matches` + where
 	if f.Player == nil {
 		return query + order, args
 	}
@@ -51,7 +51,10 @@ func (f Filter) query(limit int) (string, []any) {
 // Matches returns a page of matches, newest first, without their health.
 func (s *Store) Matches(ctx context.Context, filter Filter, limit int) ([]Record, error) {
 	query, args := filter.query(limit)
-	return list(s.reader(ctx), scanRecord, query, args...)
+	return list(s.reader(ctx), func(row scanner) (record Record, err error) {
+		err = record.scan(row, &record.Voided)
+		return record, err
+	}, query, args...)
 }
 
 // CountOver returns the number of matches, 1v1 or of groups, that are not live. It reads them all, so no page uses it.
@@ -99,8 +102,7 @@ func (s *Store) Rank(ctx context.Context, entry Entry) (int, error) {
 	if entry.tier == 0 {
 		return 0, nil
 	}
-	banned, err := scanValue[int](s.reader(ctx).row(`SELECT count(*) FROM bans WHERE subject = $1 AND `+inForce, Subject{Key: entry.Key}.String()))
-	if err != nil || banned > 0 {
+	if banned, err := s.IsBanned(ctx, entry.Key); err != nil || banned {
 		return 0, err
 	}
 	above, err := scanValue[int](s.reader(ctx).row(rankQuery, entry.Game, entry.Rating, entry.Key[:], MaxRank, entry.tier))

@@ -26,6 +26,8 @@ func pageQueries(matches int) map[string]pageQuery {
 		"replay":  {replayQuery, []any{storetest.ID(7)}, "(id=?)"},
 		"group":   {groupQuery, []any{storetest.ID(8)}, "(id=?)"},
 		"players": {groupPlayersQuery(2), []any{storetest.ID(8), storetest.ID(12)}, "(id=?)"},
+		"final":   {finalLadderQuery, []any{1, game, 50, limit}, "(season=? AND game=? AND place>?)"},
+		"places":  {finalPlacesQuery, []any{player[:], limit}, "(player=?)"},
 		"entries": {entriesQuery, []any{player[:]}, "(player=?)"},
 		"ladder":  {ladderQuery, []any{game, tierSettled, middle, player[:], limit}, "(game=? AND tier=? AND (rating,player)<(?,?))"},
 		"rank":    {rankQuery, []any{game, middle, player[:], limit, tierSettled}, "(game=? AND tier=? AND (rating,player)>(?,?))"},

@@ -74,7 +74,7 @@ type Outcome struct {
 	Rating, Change [2]float64
 	// Prevailing is set by Finish if the match has another verdict, which stands. The ratings are then that one's.
 	Prevailing *Match
-	// Voided is set by Detail for a match that a moderator has taken out of the standings.
+	// Voided is set by Detail and Matches for a match that a moderator has taken out of the standings.
 	Voided bool
 }
 

@@ -134,6 +134,5 @@ func connectionsFollowTheirRelay(t *testing.T, source string) {
 	assert.Equal(t, []string{"aP3"}, online(), "the other relay has died")
 	put(ConnectionChanges{Relay: "a", Whole: true})
 	assert.Empty(t, online())
-	assert.Equal(t, []Label{{key(2), "P2"}}, must(s.FindKnownPlayers(t.Context(), "p2", 9))(t))
-	assert.Empty(t, must(s.FindKnownPlayers(t.Context(), "%", 9))(t))
+	assert.Contains(t, must(s.KnownPlayers(t.Context()))(t), Label{key(2), "P2"})
 }

@@ -201,8 +201,7 @@ func contains(column string) string {
 	return `replace(lower(` + column + `), lower($1), '') <> lower(` + column + `)`
 }
 
-// FindKnownPlayers returns the players, rated or lately connected, whose name or key has the text in it.
-func (s *Store) FindKnownPlayers(ctx context.Context, text string, limit int) ([]Label, error) {
-	return list(s.reader(ctx), scanLabel, `SELECT player, name FROM (SELECT player, name FROM connections UNION SELECT player, name FROM standings) AS known
-		WHERE `+contains("name")+` OR `+contains(hexOf("player"))+` ORDER BY length(name), name, player LIMIT $2`, clean(text), limit)
+// KnownPlayers returns the players who are rated or were lately connected, once for each name that they have there.
+func (s *Store) KnownPlayers(ctx context.Context) ([]Label, error) {
+	return list(s.reader(ctx), scanLabel, `SELECT player, name FROM connections UNION SELECT player, name FROM standings`)
 }

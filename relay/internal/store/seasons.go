@@ -2,11 +2,15 @@ package store
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"time"
 
 	"github.com/backstep/backstep/relay/internal/glicko"
 )
+
+// ErrSeasonJustStarted keeps a command that is run twice from leaving an empty season on the site for ever.
+var ErrSeasonJustStarted = errors.New("that season has started already, and no one is rated in it yet")
 
 // Season is a stretch of time with ladders of its own.
 type Season struct {
@@ -20,7 +24,7 @@ type Season struct {
 type FinalStanding struct {
 	Label
 	Game                string
-	Place               int
+	Season, Place       int
 	Rating              float64
 	Wins, Losses, Draws int
 }
@@ -32,6 +36,9 @@ func (m Moderator) StartSeason(ctx context.Context, name string) (number int, er
 		if err := tx.lockResults(); err != nil {
 			return err
 		}
+		if err := tx.checkNotJustStarted(name); err != nil {
+			return err
+		}
 		if number, err = tx.endSeason(); err != nil {
 			return err
 		}
@@ -40,6 +47,15 @@ func (m Moderator) StartSeason(ctx context.Context, name string) (number int, er
 		return tx.exec(`INSERT INTO seasons (number, name, started) VALUES ($1, $2, {now})`, number, clean(name))
 	})
 	return number, err
+}
+
+func (s querier) checkNotJustStarted(name string) error {
+	repeated, err := scanValue[bool](s.row(`SELECT count(*) > 0 FROM seasons WHERE number = (SELECT max(number) FROM seasons) AND name = $1
+		AND NOT EXISTS (SELECT 1 FROM standings WHERE tier > 0)`, clean(name)))
+	if repeated {
+		return ErrSeasonJustStarted
+	}
+	return err
 }
 
 func (s querier) endSeason() (number int, err error) {
@@ -75,10 +91,29 @@ func (s *Store) Seasons(ctx context.Context) ([]Season, error) {
 	return seasons, err
 }
 
+const (
+	selectFinal = `SELECT player, name, game, season, place, rating, wins, losses, draws FROM final_standings`
+
+	finalLadderQuery = selectFinal + ` WHERE season = $1 AND game = $2 AND place > $3 AND ` + notBanned + ` ORDER BY place LIMIT $4`
+	finalPlacesQuery = selectFinal + ` WHERE player = $1 ORDER BY season DESC LIMIT $2`
+)
+
+func scanFinalStanding(row scanner) (f FinalStanding, err error) {
+	err = row.Scan((*keyColumn)(&f.Key), &f.Name, &f.Game, &f.Season, &f.Place, &f.Rating, &f.Wins, &f.Losses, &f.Draws)
+	return f, err
+}
+
 // FinalStandings returns the top of each game's ladder in a season that has ended.
 func (s *Store) FinalStandings(ctx context.Context, season, places int) ([]FinalStanding, error) {
-	return list(s.reader(ctx), func(row scanner) (f FinalStanding, err error) {
-		err = row.Scan((*keyColumn)(&f.Key), &f.Name, &f.Game, &f.Place, &f.Rating, &f.Wins, &f.Losses, &f.Draws)
-		return f, err
-	}, `SELECT player, name, game, place, rating, wins, losses, draws FROM final_standings WHERE season = $1 AND place <= $2 ORDER BY game, place`, season, places)
+	return list(s.reader(ctx), scanFinalStanding, selectFinal+` WHERE season = $1 AND place <= $2 ORDER BY game, place`, season, places)
+}
+
+// FinalLadder returns a page of one game's final ladder, from below a place. It leaves out those who are banned now.
+func (s *Store) FinalLadder(ctx context.Context, season int, game string, below, limit int) ([]FinalStanding, error) {
+	return list(s.reader(ctx), scanFinalStanding, finalLadderQuery, season, clean(game), below, limit)
+}
+
+// FinalPlaces returns a player's lines of the final ladders, latest first.
+func (s *Store) FinalPlaces(ctx context.Context, key [32]byte, limit int) ([]FinalStanding, error) {
+	return list(s.reader(ctx), scanFinalStanding, finalPlacesQuery, key[:], limit)
 }

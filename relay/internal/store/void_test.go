@@ -168,7 +168,7 @@ func aSeasonKeepsItsLadderAndStartsAnew(t *testing.T, source string) {
 
 	final := must(s.FinalStandings(t.Context(), 1, 10))(t)
 	require.Len(t, final, 3)
-	assert.Equal(t, FinalStanding{Label{key(1), "P1"}, game, 1, ladder[0].Rating, 2, 0, 0}, final[0])
+	assert.Equal(t, FinalStanding{Label{key(1), "P1"}, game, 1, 1, ladder[0].Rating, 2, 0, 0}, final[0])
 	assert.Empty(t, must(s.Ladder(t.Context(), game, LadderCursor{}, 10))(t))
 	assert.Equal(t, Standing{Rating: 1500, Deviation: 350, Provisional: true, Quits: 1, Conduct: conductStep}, standing(t, s, 3))
 	_, err := s.As(FromCommand).Void(t.Context(), id(1), "")

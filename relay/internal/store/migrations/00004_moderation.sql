@@ -115,6 +115,7 @@ CREATE TABLE final_standings (
     draws  INTEGER NOT NULL,
     PRIMARY KEY (season, game, place)
 );
+CREATE INDEX final_standings_by_player ON final_standings (player, season);
 
 -- The SHA-256 of each key that was forgotten lately, so that a result which arrives late cannot bring it back.
 CREATE TABLE forgotten (
