@@ -122,6 +122,8 @@ type Flow struct {
 	Broadcast *Broadcast
 	// Watching is the latest match of others in our lounge, while we are Waiting and have no seat. The caller updates it.
 	Watching *Broadcast
+	// Spectator is nil unless StartSpectator has set it. The caller updates it.
+	Spectator *Flow
 	// Played counts our matches that have ended.
 	Played int
 	// Missed is the latest verdict that came for a match which had ended for us without one.
@@ -283,6 +285,7 @@ func (f *Flow) retryOrEnd(err error) {
 // may only be read. The error says what could not be saved or closed.
 func (f *Flow) Close() (err error) {
 	f.cancel()
+	f.StopSpectator()
 	// What a task has opened reaches the fields only through its then, which may start another task.
 	for f.task != nil {
 		<-f.task.done

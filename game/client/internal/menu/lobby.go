@@ -37,6 +37,8 @@ type lobbyScreen struct {
 	stage      tournamentStage
 	// matchScreen is the match that is being played or watched.
 	matchScreen *onlineMatchScreen
+	// liveSet, unless nil, shows the flow's Spectator.
+	liveSet *liveSetScreen
 	// training, unless nil, is what the player does while the queue searches.
 	training *trainingScreen
 	// results follow the last match, and outcome is what they show.
@@ -142,6 +144,7 @@ func (l *lobbyScreen) update(g *Game) {
 	l.followPacks(g)
 	l.showMissedVerdict(g)
 	l.followTournament(g)
+	l.followLiveSet(g)
 	if l.Phase == l.shown {
 		return
 	}

@@ -54,7 +54,7 @@ func TestThreePlayersRotateInALoungeAndOneInvitesAFriend(t *testing.T) {
 		assert.Empty(t, bo.lobby.room.Seats[0].Choice, "the picks are blind")
 		bo.choose("Ready")
 		cy.await("watching")
-		cy.pause()
+		cy.confirm()
 		cy.choose("Ready")
 		cy.show("lounge-watching")
 		ann.beat("d")

@@ -155,17 +155,13 @@ func (s *bracketScreen) update(g *Game) {
 	}
 }
 
-// matchItems leaves out a running match for those who may be called, since watching takes the connection to the relay.
 func (s *bracketScreen) matchItems(g *Game) (items []item) {
 	l := s.lobby
 	set := l.Entry.View.Set(s.Cursor)
 	for i, id := range set.Matches {
 		row := item{label: fmt.Sprint("Match ", i+1), value: "replay", choose: func() { g.openMatch(l.Address, id, l.Relay.Password) }}
 		if set.State == tournament.Playing && i == len(set.Matches)-1 {
-			row.value = "live"
-			if l.InTournament() {
-				break
-			}
+			row.value, row.choose = "live", func() { l.watchLiveSet(g, id) }
 		}
 		items = append(items, row)
 	}

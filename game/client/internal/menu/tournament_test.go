@@ -171,6 +171,34 @@ func TestTheBracketIsLiveAndACallInterruptsIt(t *testing.T) {
 	})
 }
 
+func TestAnEntrantWatchesAnotherSetLiveUntilTheyAreCalled(t *testing.T) {
+	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
+		o := w.withTournament("--format", "single")
+		ann, bo, cy := w.named("Ann"), w.named("Bo"), w.named("Cy")
+		for _, p := range []*player{ann, bo, cy} {
+			p.enterTournament()
+		}
+		o.run("start", o.id)
+		bo.answerCall()
+		cy.answerCall()
+		ann.until("the match", func() bool { return ann.lobby.Entry.View.Set(1).State == tournament.Playing })
+		ann.choose("Bracket")
+		ann.keys("a")
+		ann.confirm()
+		ann.choose("Match 1")
+		ann.back()
+		ann.until("the end of watching", func() bool { return ann.lobby.Spectator == nil })
+		ann.choose("Match 1")
+		ann.until("its frames", func() bool { s := ann.lobby.liveSet; return s.watch != nil && s.watch.broadcast.Frame() > 30 })
+		ann.show("tournament-live")
+
+		o.run("correct", o.id, "1", "--winner", "Bo")
+		ann.awaitStatus("You are called to play Bo")
+		ann.await("lobby")
+		assert.Nil(t, ann.lobby.Spectator)
+	})
+}
+
 func TestRejoiningATournamentsMatchLeadsBackIntoTheTournament(t *testing.T) {
 	onTestNetwork(t, func(t *testing.T, w *testNetwork) {
 		o := w.withTournament("--format", "single")
