@@ -69,7 +69,8 @@ func (e *Exercise) demonstrate() (steps int) {
 	d := demonstrator{Run: NewRun(e)}
 	for d.Status == Running {
 		d.hold(neutral, 0, pauseFrames)
-		if !d.carryOut(d.next) {
+		// The last step may complete during the pause, as a jump does that is still in the air.
+		if d.Status == Running && !d.carryOut(d.next) {
 			break
 		}
 	}

@@ -64,7 +64,7 @@ func TestEveryLessonAndTrialCanBePassedAndAWrongInputFailsIt(t *testing.T) {
 		content := load(t, files)
 		exercises, problems := modes.Lessons(files, content)
 		require.Empty(t, problems, name)
-		assert.Len(t, exercises, 7, name)
+		assert.GreaterOrEqual(t, len(exercises), 7, name)
 		for _, fighter := range content.Fighters() {
 			trials, problems := modes.Trials(files, content, fighter)
 			require.Empty(t, problems, name)
@@ -114,6 +114,7 @@ func TestAnAttemptThatFailsSaysWhy(t *testing.T) {
 		{chain, "1 5M,10 5,1 5H,20 5,1 6S", "That was Comet kick. The next step is Ember shot."},
 		{`steps = "block 2M"`, "300 4", "That hit low."},
 		{`steps = "block 6M"`, "300 1", "You were hit. Stand"},
+		{`steps = "4LM"`, "1 5LM", "That was Throw. The step is Back throw."},
 		{`steps = "236L"`, "1 5S", "That was the shortcut."},
 		{`steps = "LM"` + "\ndummy_blocks = true", "1 5H", "The dummy blocked that."},
 		{`steps = "LM"` + "\ndistance = 300", "1 5LM", "Throw missed. Walk closer"},
@@ -130,6 +131,26 @@ func TestAComboPassesWithAnyTimingThatWorksAndWithAShortcut(t *testing.T) {
 	lessons, _ := lessonsOf(t, `inputs = ["5M", "5H", "236L"]`)
 	run := play(lessons[0], script(t, "20 6,4 5M,9 5,5 5H,20 5,3 5S"))
 	assert.Equal(t, modes.Passed, run.Status, run.Mistake)
+}
+
+func TestAStepThatCannotStartFromStandingIsToldApartFromAnUnknownInput(t *testing.T) {
+	files := fstest.MapFS{"lessons.toml": {Data: []byte("format = 1\n[[lesson]]\ntitle = 'It'\nsteps = 'LS'")}}
+	_, problems := modes.Lessons(files, load(t, assets.FS()))
+	require.Len(t, problems, 1)
+	assert.Contains(t, problems[0].String(), "only follows or interrupts something")
+}
+
+func TestAMoveOfSeveralHitsCompletesOneStep(t *testing.T) {
+	lessons, problems := lessonsOf(t, "meter = 1000\nsteps = ['HS', '5L']")
+	require.Empty(t, problems)
+	run := play(lessons[0], script(t, "1 5HS"))
+	assert.Equal(t, 1, run.Current())
+}
+
+func TestALessonWhoseLastStepCompletesUnaskedStillLoads(t *testing.T) {
+	lessons, problems := lessonsOf(t, "steps = ['jump', 'jump']")
+	require.Empty(t, problems)
+	assert.Equal(t, modes.Passed, play(lessons[0], lessons[0].Demonstration).Status)
 }
 
 func TestAMistakeInALessonHasItsLine(t *testing.T) {

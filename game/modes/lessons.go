@@ -147,9 +147,20 @@ func parseMoves(text string, system *roster.System, data *roster.Fighter) (roste
 	if err != nil {
 		return command, nil, err
 	}
-	moves := slices.DeleteFunc(movesOf(data, &command), func(id roster.MoveID) bool { return !data.Moves[id].StartsFreely() })
-	if len(moves) == 0 {
+	all := movesOf(data, &command)
+	if len(all) == 0 {
 		return command, nil, fmt.Errorf("%s has no move with that input; backstep frames %[1]s lists them", data.Name)
+	}
+	moves := slices.DeleteFunc(slices.Clone(all), func(id roster.MoveID) bool { return !data.Moves[id].StartsFreely() })
+	if len(moves) == 0 {
+		return command, nil, fmt.Errorf("%s only follows or interrupts something, and a step must start from standing; choose another move", data.Moves[all[0]].Name)
+	}
+	// A move that takes any direction, such as the throw, gives way to one that names this direction.
+	exact := slices.DeleteFunc(slices.Clone(moves), func(id roster.MoveID) bool {
+		return !slices.ContainsFunc(data.Commands, func(own roster.Command) bool { return own.Move == id && slices.Equal(own.Motion, command.Motion) })
+	})
+	if len(exact) > 0 {
+		return command, exact, nil
 	}
 	return command, moves, nil
 }

@@ -205,6 +205,7 @@ func (r *Run) judgeStep(before *fight.State) {
 		r.done |= 1 << r.next
 		r.next++
 		r.heldFor, r.stray, r.Mistake = 0, roster.NoMove, ""
+		r.pressed = false // or the move's next hit would complete the next step
 	}
 }
 
