@@ -58,21 +58,33 @@ func (h *Hub) Guide(devices []*Device) Guide {
 
 // Keys returns the names of the controls that enter a command for a fighter with a facing, in order, with Together
 // or Either between those that belong to one press.
-func (g Guide) Keys(c *roster.Command, facing int8) (keys []string) {
-	for _, direction := range c.Motion {
+func (g Guide) Keys(c *roster.Command, facing int8) []string {
+	keys := g.directions(c.Motion, facing)
+	if len(keys) > 0 && c.Buttons != 0 {
+		keys = append(keys, Together)
+	}
+	return append(keys, g.buttons(c)...)
+}
+
+// directions returns nothing for a motion whose keys would have to be drawn too small to read. Its arrows show it.
+func (g Guide) directions(motion []roster.Direction, facing int8) (keys []string) {
+	const alwaysNamed, mostLetters = 2, 7
+	letters := 0
+	for _, direction := range motion {
 		in := fight.NewInput(direction, 0, facing)
 		var held []string
 		for action := Up; action <= Right; action++ {
 			if in&g.Scheme.input(action) != 0 && g.Name(action) != "" {
 				held = append(held, g.Name(action))
+				letters += len(g.Name(action))
 			}
 		}
 		keys = append(keys, joined(held, Together)...)
 	}
-	if len(keys) > 0 && c.Buttons != 0 {
-		keys = append(keys, Together)
+	if len(motion) > alwaysNamed && letters > mostLetters {
+		return nil
 	}
-	return append(keys, g.buttons(c)...)
+	return keys
 }
 
 func (g Guide) buttons(c *roster.Command) []string {

@@ -58,9 +58,14 @@ func (a *arcade) fight(g *Game) {
 	s.observe = a.Run.Observe
 	s.caption = fmt.Sprintf("Match %d of %d. Score %s", a.Run.Next+1, len(a.Run.Opponents), scene.Points(a.Run.Score))
 	s.after = func() screen { return a.finish(g, s) }
-	s.exits = func() []item {
-		return []item{{label: "End the run", hint: "Your best score is kept.", choose: func() { s.leave(g); g.show(1) }}}
-	}
+	s.exits = func() []item { return []item{endRunItem(g, func() { s.leave(g); g.show(1) })} }
+}
+
+// endRunItem asks first, since a player who is still pressing keys for the fight would otherwise lose their run.
+func endRunItem(g *Game, end func()) item {
+	return item{label: "End the run", hint: "Your best score is kept.", choose: func() {
+		g.question("ending the run", "End this run?", item{label: "Play on", choose: g.pop}, item{label: "Title screen", choose: end})
+	}}
 }
 
 // finish saves the score after each match, so that quitting loses no record.
@@ -78,10 +83,7 @@ func (a *arcade) finish(g *Game, s *localMatchScreen) screen {
 func (a *arcade) screen(g *Game) screen {
 	run := a.Run
 	toTitle := item{label: "Title screen", choose: func() { g.show(1) }}
-	// A player who is still pressing down and an attack for the fight would otherwise lose their run.
-	giveUp := item{label: "End the run", hint: "Your best score is kept.", choose: func() {
-		g.question("ending the run", "End this run?", item{label: "Play on", choose: g.pop}, toTitle)
-	}}
+	giveUp := endRunItem(g, toTitle.choose)
 	again := item{label: "Play again", choose: g.chooseArcade}
 	switch run.Phase {
 	case modes.Cleared:
@@ -95,7 +97,7 @@ func (a *arcade) screen(g *Game) screen {
 		return a.page("continue", "Continue?", item{label: "Continue", hint: hint, choose: func() { run.Continue(); a.fight(g) }}, giveUp)
 	}
 	next := run.Opponents[run.Next].Match
-	hint := fmt.Sprintf("%s waits on %s.", g.config.Art.FighterName(next.Fighters[1].Name), g.config.Art.StageName(next.Stage.Name))
+	hint := fmt.Sprintf("Opponent: %s. Stage: %s.", g.config.Art.FighterName(next.Fighters[1].Name), g.config.Art.StageName(next.Stage.Name))
 	page := a.page("ladder", fmt.Sprintf("Match %d of %d", run.Next+1, len(run.Opponents)), item{label: "Fight", hint: hint, choose: func() { a.fight(g) }}, giveUp)
 	// Later, Back would end a run on a press that was meant for the fight.
 	if run.Next == 0 {

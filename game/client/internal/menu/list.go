@@ -30,7 +30,7 @@ type list struct {
 	leave     controls.Command
 	back      func()
 	backLabel string
-	// chooseLabel, if set, names a button for choosing, where a tap on a row would only adjust it.
+	// chooseLabel, if set, names a button for choosing, where a tap on a row would only adjust it. The first row is such a row.
 	chooseLabel string
 	// ignoreFrames is how much longer buttons are ignored, since a player may still be mashing for the fight
 	// that just stopped.
@@ -121,15 +121,24 @@ func (l *list) draw(g *Game, c *paint.Canvas) {
 		g.renderer.DrawPage(c, l.title, &rows)
 	}
 	l.first = rows.First
-	choose := l.chooseLabel
-	if !g.touching() {
-		choose = cmp.Or(choose, "Choose")
+	scene.DrawFooter(c, items[l.cursor].hint, l.prompts(g, items[l.cursor]))
+}
+
+func (l *list) prompts(g *Game, current item) []scene.Prompt {
+	choose, back := l.chooseLabel, ""
+	opensPage := choose != "" && current.adjust == nil
+	if choose == "" && !g.touching() || opensPage && g.pointer.style == byButtons {
+		choose = "Choose"
 	}
-	back := ""
 	if l.leave != 0 {
 		back = cmp.Or(l.backLabel, "Back")
 	}
-	scene.DrawFooter(c, items[l.cursor].hint, g.prompts(choose, back))
+	prompts := g.prompts(choose, back)
+	if opensPage && choose == l.chooseLabel {
+		// A pointer leaves the cursor on the last row that it crossed or pressed.
+		prompts[0].Press = func() { l.pointer(g).Press(0, 0) }
+	}
+	return prompts
 }
 
 func (l *list) pointer(g *Game) scene.ListPointer {

@@ -82,7 +82,7 @@ func TestANewPlayerIsLedThroughTheLessonsToArcadeAndIsNotAskedAgain(t *testing.T
 	again := startGame(t, dir).keyboardDevice()
 	again.at("title")
 	again.choose("Learn")
-	assert.Equal(t, "7 of 7", again.reach("lessons").value)
+	assert.Equal(t, "8 of 8", again.reach("lessons").value)
 	again.choose("lessons", "3. ")
 	again.at("lesson")
 }
@@ -126,13 +126,20 @@ func TestATrialSaysWhyItFailedAndItsDemonstrationEarnsNothing(t *testing.T) {
 	h.look("KESTREL: trials", "trials")
 }
 
+func TestALongTrialIsDrawnWithItsWholeSequence(t *testing.T) {
+	h := newTestGame(t).keyboardDevice()
+	h.choose("Learn", "ZINC", "7. ")
+	h.look("trial", "long trial")
+}
+
 func TestAPointerAloneReachesTheLessonsAndArcade(t *testing.T) {
 	withEachPointer(t, func(t *testing.T, touch bool) {
 		p := startGame(t, profile.Dir(t.TempDir())).pointerDevice(touch)
 		p.walk(map[string]bool{}, step("lesson", "Start the lessons"), step("lesson menu", "Menu"), step("lessons", "All lessons"),
-			step("learn", "Back"), step("ladder", "Back", "Arcade", "Choose"), step("pause", "Fight", "Menu"), step("title", "End the run"),
+			step("learn", "Back"), step("ladder", "Back", "Arcade", "Choose"), step("pause", "Fight", "Menu"), step("ending the run", "End the run"),
+			step("title", "Title screen"),
 			step("stage select", "Versus", "Continue", "Choose", "Choose"), step("rules", "Rules"), step("players", "Back", "Players"),
-			step("button check", "Button check"), step("players", "Back"))
+			step("button check", "Button check"), step("players", "Back"), step("fight", "Back", "Start"))
 	})
 }
 
@@ -291,10 +298,13 @@ func TestTheKeysShownAreThoseThatThePlayerUses(t *testing.T) {
 		return strings.Join(c.guide(1).Keys(&command, facing), " ")
 	}
 	assert.Equal(t, "S S + D D + J / K", keys("236L/M", 1))
+	assert.Equal(t, "J", keys("236236L", 1), "too long to read")
 	assert.Equal(t, "D + U", keys("4LM", -1))
 	c.settings.Bindings.Bind(c.hub.Devices[0], controls.Heavy, "q")
 	c.keys("arrowdown")
 	assert.Equal(t, "DOWN + X + Q", keys("2MH", 1))
+	assert.Equal(t, "X", keys("236M", 1), "too long to read")
+	assert.Equal(t, "TAB", c.pauseLabel(), "whichever half was last used")
 	c.plug(0, "abc")
 	c.buttons(0, "d-pad down")
 	assert.Equal(t, "NORTH", keys("236M", 1))

@@ -253,7 +253,12 @@ func (g *Game) pauseLabel() string {
 	if g.touching() {
 		return "The menu button"
 	}
-	if bound := g.settings.Bindings.Layout(g.lastDevice)[controls.Pause]; len(bound) > 0 {
+	device := g.lastDevice
+	if device.Keyboard() {
+		// Either half's key works, and one player who uses both halves would see the name change with each press.
+		device = g.hub.Devices[0]
+	}
+	if bound := g.settings.Bindings.Layout(device)[controls.Pause]; len(bound) > 0 {
 		return bound[0].Label()
 	}
 	return "ESC"

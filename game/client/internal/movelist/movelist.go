@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backstep/backstep/game/framedata"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -26,8 +27,10 @@ type Version struct {
 	Notes string
 }
 
-// New lists every move that has an input, with those that a player could not guess first. Name gives a move's name on screen.
-func New(system *roster.System, f *roster.Fighter, name func(move string) string) (entries []Entry) {
+// New lists every move of a side's fighter that has an input, with those that a player could not guess first. Name
+// gives a move's name on screen.
+func New(m *roster.Match, side int, name func(move string) string) (entries []Entry) {
+	f := m.Fighters[side]
 	for _, version := range versions(f, name) {
 		at := slices.IndexFunc(entries, func(e Entry) bool { return e.includes(&version) })
 		if at < 0 {
@@ -37,7 +40,9 @@ func New(system *roster.System, f *roster.Fighter, name func(move string) string
 		entries[at].Name = sharedWords(entries[at].Name, version.Name)
 		entries[at].Versions = append(entries[at].Versions, version)
 	}
-	about := describer{system, f, entries, name}
+	mirror := *m
+	mirror.Fighters = [2]*roster.Fighter{f, f}
+	about := describer{m.System, f, entries, name, framedata.Measure(&mirror)}
 	for _, entry := range entries {
 		for i := range entry.Versions {
 			entry.Versions[i].Notes = about.notes(entry.Versions[i].Move)
@@ -78,10 +83,12 @@ func (v *Version) rank() int {
 }
 
 // includes reports whether a move is a version of the entry's: it has the same motion, and a word of its name.
+// Normals share a direction without being versions of each other.
 func (e *Entry) includes(v *Version) bool {
 	first := &e.Versions[0]
 	one, two := &first.Commands[0], &v.Commands[0]
-	return len(one.Motion) > 1 && slices.Equal(one.Motion, two.Motion) && one.Air == two.Air && one.Charge == two.Charge &&
+	hasVersions := len(one.Motion) > 1 || v.Move.Kind == roster.Special
+	return hasVersions && slices.Equal(one.Motion, two.Motion) && one.Air == two.Air && one.Charge == two.Charge &&
 		first.rank() == v.rank() && sharedWords(e.Name, v.Name) != ""
 }
 

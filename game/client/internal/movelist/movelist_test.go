@@ -19,7 +19,7 @@ func entriesOf(t *testing.T, content *roster.Roster, fighter string) (*roster.Fi
 	t.Helper()
 	m, err := content.Match(fighter, fighter, content.Stages()[0])
 	require.NoError(t, err)
-	return m.Fighters[0], movelist.New(m.System, m.Fighters[0], art.Display)
+	return m.Fighters[0], movelist.New(m, 0, art.Display)
 }
 
 func TestTheListHasEveryInputWithSupersFirst(t *testing.T) {
@@ -36,6 +36,20 @@ func TestTheListHasEveryInputWithSupersFirst(t *testing.T) {
 		assert.Len(t, fighter.Commands, listed)
 		assert.Equal(t, roster.Super, entries[0].Versions[0].Move.Kind)
 	}
+}
+
+func TestAnAirSpecialsVersionsShareALineAndACostNamesItsWhole(t *testing.T) {
+	content, err := roster.Builtin()
+	require.NoError(t, err)
+	m, err := content.Match("ash", "zinc", content.Stages()[0])
+	require.NoError(t, err)
+	byName := map[string][]movelist.Version{}
+	for _, entry := range movelist.New(m, 1, art.Display) {
+		byName[entry.Name] = entry.Versions
+	}
+	assert.Len(t, byName["BOLT KICK"], 4)
+	assert.Len(t, byName["CROUCH LIGHT"], 1)
+	assert.Regexp(t, `^Costs 1 of 3 cells\. .* \d+ damage`, byName["THUNDERCLAP"][0].Notes)
 }
 
 func TestVersionsShareALineAndEachSaysWhatItFollowsAndIsInvincibleTo(t *testing.T) {
@@ -64,7 +78,7 @@ fade = { like = "finish", input = "S" }`)}}
 		"RISE: RISE LIGHT: Invincible to jump attacks on frames 1–4.",
 		"RISE: RISE HEAVY: Invincible to strikes and throws on frame 3.",
 		"RISE: EX RISE: Costs 25% of the meter. Invincible to everything on frames 1–9.",
-		"OTHER: OTHER: Hits low on frame 5.",
+		"OTHER: OTHER: Hits low on frame 5. Does 1 damage and is -5 on block.",
 		"FINISH: FINISH: Follows RISE.",
 		"FADE: FADE: Follows EX RISE.",
 	}, lines)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/framedata"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -16,10 +17,11 @@ type describer struct {
 	fighter *roster.Fighter
 	entries []Entry
 	name    func(move string) string
+	frames  []framedata.Move
 }
 
 func (d describer) notes(move *roster.Move) string {
-	return strings.Join(slices.Concat(d.conditions(move), attack(move), defences(move)), " ")
+	return strings.Join(slices.Concat(d.conditions(move), attack(move), d.outcome(move), defences(move)), " ")
 }
 
 func plain(name string) string { return strings.NewReplacer("_", " ", "-", " ").Replace(name) }
@@ -55,7 +57,8 @@ func (d describer) conditions(move *roster.Move) (notes []string) {
 		costs = append(costs, fmt.Sprintf("%d%% of the meter", 100*move.Cost/d.system.Combat.MaxMeter))
 	}
 	for _, cost := range move.Costs {
-		costs = append(costs, fmt.Sprintf("%d %s", cost.Points, plain(d.fighter.Variables[cost.Variable].Name)))
+		variable := &d.fighter.Variables[cost.Variable]
+		costs = append(costs, fmt.Sprintf("%d of %d %s", cost.Points, variable.Max, plain(variable.Name)))
 	}
 	if len(costs) > 0 {
 		notes = append(notes, "Costs "+list(costs, "and")+".")
@@ -120,6 +123,27 @@ func attack(move *roster.Move) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("%s on frame %d.", what, move.Active.First)}
+}
+
+// outcome gives the measured damage and risk, which are often all that tells a special's versions apart.
+func (d describer) outcome(move *roster.Move) []string {
+	row := d.frames[slices.IndexFunc(d.frames, func(row framedata.Move) bool { return row.Name == move.Name })]
+	var parts []string
+	if row.Damage > 0 {
+		parts = append(parts, fmt.Sprintf("does %d damage", row.Damage))
+	}
+	if row.OnHit != nil && row.Knockdown {
+		parts = append(parts, "knocks down")
+	}
+	// A jump attack's advantage depends on the height at which it hits, and an entity's on what its owner does meanwhile.
+	if row.OnBlock != nil && move.Posture != roster.Airborne && move.Entity == 0 {
+		parts = append(parts, fmt.Sprintf("is %+d on block", *row.OnBlock))
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	sentence := list(parts, "and") + "."
+	return []string{strings.ToUpper(sentence[:1]) + sentence[1:]}
 }
 
 func defences(move *roster.Move) (notes []string) {

@@ -70,8 +70,12 @@ func (a *Arcade) drawFigures(c *paint.Canvas, at paint.Vec) {
 	if a.Run.Score > a.Best {
 		best = "New best score"
 	}
+	first := [2]string{"Last match", "+" + Points(a.Run.Earned)}
+	if a.Run.Earned == 0 {
+		first = [2]string{"Matches won", strconv.Itoa(a.Run.Next)}
+	}
 	for i, figure := range [...][2]string{
-		{"Last match", "+" + Points(a.Run.Earned)}, {"Score", Points(a.Run.Score)},
+		first, {"Score", Points(a.Run.Score)},
 		{best, Points(max(a.Best, a.Run.Score))}, {"Continues left", strconv.Itoa(a.Run.Continues)},
 	} {
 		y := at.Y + 38*float64(i)

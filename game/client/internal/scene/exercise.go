@@ -29,8 +29,12 @@ type Exercise struct {
 
 // DrawExercise draws the steps above the fighters, and the advice below them.
 func (s *Fight) DrawExercise(c *paint.Canvas, e *Exercise) {
-	e.drawSteps(notation{Canvas: c, theme: s.theme, system: s.match.System, facesLeft: e.Run.State.Fighters[0].Toward < 0})
-	e.drawText(c)
+	pen := notation{Canvas: c, theme: s.theme, system: s.match.System, facesLeft: e.Run.State.Fighters[0].Toward < 0}
+	cards := e.drawSteps(pen)
+	textTop := e.drawText(c)
+	if cards < len(e.Run.Steps) {
+		e.drawSequence(pen, textTop)
+	}
 	switch {
 	case e.Demonstrating:
 		drawRemark(c, "Demonstration. Press any attack to take over.", c.Theme.Second)
@@ -53,14 +57,14 @@ func drawRemark(c *paint.Canvas, text string, edge paint.Colour) {
 	c.Text(style, paint.V(width/2, stepsTop+stepTall+35), text)
 }
 
-func (e *Exercise) drawText(c *paint.Canvas) {
+func (e *Exercise) drawText(c *paint.Canvas) (top float64) {
 	const wide, leading, bottom = 620, 22, 692
 	body := bodyStyle(c, 18, paint.Centre)
 	var lines []string
 	if e.Run.Text != "" {
 		lines = c.Wrap(body, sanitise(e.Run.Text, 200, false), wide-30, 3)
 	}
-	top := bottom - 38 - leading*float64(len(lines))
+	top = bottom - 38 - leading*float64(len(lines))
 	c.FillRect(c.Theme.Ink.Fade(0.88), (width-wide)/2, top, wide, bottom-top)
 	c.FillRect(c.Theme.Highlight, (width-wide)/2, top, wide, 2)
 	title := headingStyle(c, 20, paint.Centre)
@@ -69,6 +73,28 @@ func (e *Exercise) drawText(c *paint.Canvas) {
 	for i, line := range lines {
 		c.Text(body, paint.V(width/2, top+49+leading*float64(i)), line)
 	}
+	return top
+}
+
+// drawSequence writes every step's input on one line, so that a long combo can be read before it is begun.
+func (e *Exercise) drawSequence(pen notation, bottom float64) {
+	const tall, margin, widest = 40, 16, 1100
+	write := func(n *notation) {
+		for i := range e.Run.Steps {
+			if i > 0 {
+				n.word("  >  ")
+			}
+			left := n.at.X
+			input, _ := e.stepWriters(&e.Run.Steps[i])
+			input(n)
+			if i == e.Run.Current() {
+				n.FillRect(n.Theme.Highlight, left, n.at.Y+16, n.at.X-left, 3)
+			}
+		}
+	}
+	wide := min(pen.measure(write), widest)
+	pen.FillRect(pen.Theme.Ink.Fade(0.88), (width-wide)/2-margin, bottom-tall, wide+2*margin, tall)
+	pen.fit(paint.V(width/2, bottom-tall/2-1), wide, paint.Centre, write)
 }
 
 // stepWriters return what writes a step's input, and what writes the player's keys for it.
@@ -83,7 +109,8 @@ func (e *Exercise) stepWriters(step *modes.Step) (input, keys func(*notation)) {
 }
 
 // drawSteps draws a card for each step. If they do not all fit, those before the current one make way.
-func (e *Exercise) drawSteps(pen notation) {
+// It returns how many it drew.
+func (e *Exercise) drawSteps(pen notation) int {
 	const gap, margin, narrowest, widest = 8, 14, 96, 300
 	c, steps := pen.Canvas, e.Run.Steps
 	label := headingStyle(c, 16, paint.Centre)
@@ -110,6 +137,7 @@ func (e *Exercise) drawSteps(pen notation) {
 		e.drawStep(pen, i, lefts[i+1]-lefts[i]-gap)
 	}
 	c.Space = screen
+	return end - first
 }
 
 func (e *Exercise) drawStep(pen notation, index int, wide float64) {
