@@ -91,7 +91,9 @@ type Fighter struct {
 	// Name, unless empty, is shown in place of the folder's. MoveNames are the same for moves.
 	Name      string
 	MoveNames map[string]string
-	Build     Build
+	// Descriptions are what the move list says of moves, by their names.
+	Descriptions map[string]string
+	Build        Build
 	// Palettes are the usual one, and the one for side 2 of a mirror match.
 	Palettes [2]Palette
 	Pieces   [boneCount][]Piece
@@ -119,13 +121,14 @@ const (
 )
 
 type fighterFile struct {
-	Format     int
-	Name, Shot string
-	Names      map[string]string
-	Projectile map[string]drawingFile
-	Effect     map[string]effectFile
-	Entity     map[string]entityFile
-	Build      struct {
+	Format       int
+	Name, Shot   string
+	Names        map[string]string
+	Descriptions map[string]string
+	Projectile   map[string]drawingFile
+	Effect       map[string]effectFile
+	Entity       map[string]entityFile
+	Build        struct {
 		Shoulders, Hips, Neck, Prop, Arms, Girth, Head, Hands, Feet *float64
 		Somersaults                                                 *bool
 	}
@@ -150,7 +153,7 @@ func readFighter(f *file, shared *Fighter) *Fighter {
 	if !ok {
 		return nil
 	}
-	f.needsFormat2("name", "names", "projectile", "effect", "entity", "action")
+	f.needsFormat2("name", "names", "descriptions", "projectile", "effect", "entity", "action")
 	a := &Fighter{Build: shared.Build, Pieces: shared.Pieces, ProjectileStyle: shared.ProjectileStyle, Poses: map[string]Pose{}, Moves: map[string]Move{}}
 	maps.Copy(a.Poses, shared.Poses)
 	maps.Copy(a.Moves, shared.Moves)
@@ -161,15 +164,23 @@ func readFighter(f *file, shared *Fighter) *Fighter {
 	a.readPalettes(f, &in, shared)
 	a.readPieces(f, in.Piece)
 	a.readPoses(f, in.Pose)
-	a.Name, a.MoveNames = f.label("name", in.Name), cloned(shared.MoveNames)
-	for move, name := range sorted(in.Names) {
-		a.MoveNames[move] = f.label("names."+move, name)
-	}
+	a.readWords(f, &in, shared)
 	f.palette = slices.Sorted(maps.Keys(a.Palettes[0]))
 	a.readDrawings(f, &in, shared)
 	a.Actions = cloned(shared.Actions)
 	a.readMoves(f, &in)
 	return a
+}
+
+func (a *Fighter) readWords(f *file, in *fighterFile, shared *Fighter) {
+	const maxDescriptionCharacters = 120
+	a.Name, a.MoveNames, a.Descriptions = f.label("name", in.Name), cloned(shared.MoveNames), cloned(shared.Descriptions)
+	for move, name := range sorted(in.Names) {
+		a.MoveNames[move] = f.label("names."+move, name)
+	}
+	for move, text := range sorted(in.Descriptions) {
+		a.Descriptions[move] = f.shownText("descriptions."+move, text, maxDescriptionCharacters)
+	}
 }
 
 func (a *Fighter) readBuild(f *file, in *fighterFile) {

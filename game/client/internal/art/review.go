@@ -104,6 +104,7 @@ func (r *review) fighter(f *file, look, shared *Fighter, data *names) {
 	const noMove = "the fighter has no such move"
 	r.keys(f, "move", slices.AppendSeq(slices.Concat(data.moves, f.usedMoves), maps.Keys(shared.Moves)), noMove)
 	r.keys(f, "names", data.moves, noMove)
+	r.keys(f, "descriptions", data.moves, noMove)
 	r.keys(f, "effect", slices.AppendSeq(slices.Concat(data.moves, f.usedMoves, f.usedEffects, data.reactionPoses), maps.Keys(shared.Effects)), noMove)
 	r.keys(f, "projectile", slices.Concat(data.projectiles, f.usedMoves), "no move of this name has a projectile")
 	r.keys(f, "entity", data.entities, "the fighter has no such entity")

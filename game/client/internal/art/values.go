@@ -130,11 +130,14 @@ func (f *file) gradient(key string, texts []string, colours *[2]paint.Colour) {
 }
 
 // label reads text that is shown to players.
-func (f *file) label(key, text string) string {
+func (f *file) label(key, text string) string { return f.shownText(key, text, maxLabelCharacters) }
+
+// shownText checks words that a screen will show.
+func (f *file) shownText(key, text string, maxCharacters int) string {
 	text = strings.Join(strings.Fields(text), " ")
 	invisible := func(char rune) bool { return !unicode.IsPrint(char) && !unicode.Is(unicode.Join_Control, char) }
-	if utf8.RuneCountInString(text) > maxLabelCharacters {
-		f.fail(key, "it is longer than %d characters; shorten it", maxLabelCharacters)
+	if utf8.RuneCountInString(text) > maxCharacters {
+		f.fail(key, "it is longer than %d characters; shorten it", maxCharacters)
 	} else if strings.ContainsFunc(text, invisible) {
 		f.fail(key, "%q has a character that cannot be shown; remove it", text)
 	}

@@ -44,7 +44,7 @@ func (*moveListScreen) name() string { return "move list" }
 
 func (m *moveListScreen) entries(g *Game) []movelist.Entry {
 	if fighter := m.match.Fighters[m.side]; m.view.Entries == nil {
-		m.view.Entries = movelist.New(m.match, m.side, g.config.Art.Fighter(fighter.Name).MoveName)
+		m.view.Entries = movelist.New(m.match, m.side, g.config.Art.Fighter(fighter.Name))
 	}
 	return m.view.Entries
 }

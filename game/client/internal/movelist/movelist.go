@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/framedata"
 	"github.com/backstep/backstep/game/roster"
 )
@@ -27,11 +28,11 @@ type Version struct {
 	Notes string
 }
 
-// New lists every move of a side's fighter that has an input, with those that a player could not guess first. Name
-// gives a move's name on screen.
-func New(m *roster.Match, side int, name func(move string) string) (entries []Entry) {
+// New lists every move of a side's fighter that has an input, with those that a player could not guess first. Look
+// gives the moves' names and descriptions.
+func New(m *roster.Match, side int, look *art.Fighter) (entries []Entry) {
 	f := m.Fighters[side]
-	for _, version := range versions(f, name) {
+	for _, version := range versions(f, look.MoveName) {
 		at := slices.IndexFunc(entries, func(e Entry) bool { return e.includes(&version) })
 		if at < 0 {
 			entries = append(entries, Entry{Name: version.Name, Versions: []Version{version}})
@@ -42,7 +43,7 @@ func New(m *roster.Match, side int, name func(move string) string) (entries []En
 	}
 	mirror := *m
 	mirror.Fighters = [2]*roster.Fighter{f, f}
-	about := describer{m.System, f, entries, name, framedata.Measure(&mirror)}
+	about := describer{m.System, f, entries, look, framedata.Measure(&mirror)}
 	for _, entry := range entries {
 		for i := range entry.Versions {
 			entry.Versions[i].Notes = about.notes(entry.Versions[i].Move)

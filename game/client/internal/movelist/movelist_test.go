@@ -19,7 +19,7 @@ func entriesOf(t *testing.T, content *roster.Roster, fighter string) (*roster.Fi
 	t.Helper()
 	m, err := content.Match(fighter, fighter, content.Stages()[0])
 	require.NoError(t, err)
-	return m.Fighters[0], movelist.New(m, 0, art.Display)
+	return m.Fighters[0], movelist.New(m, 0, &art.Fighter{})
 }
 
 func TestTheListHasEveryInputWithSupersFirst(t *testing.T) {
@@ -44,12 +44,33 @@ func TestAnAirSpecialsVersionsShareALineAndACostNamesItsWhole(t *testing.T) {
 	m, err := content.Match("ash", "zinc", content.Stages()[0])
 	require.NoError(t, err)
 	byName := map[string][]movelist.Version{}
-	for _, entry := range movelist.New(m, 1, art.Display) {
+	for _, entry := range movelist.New(m, 1, &art.Fighter{}) {
 		byName[entry.Name] = entry.Versions
 	}
 	assert.Len(t, byName["BOLT KICK"], 4)
 	assert.Len(t, byName["CROUCH LIGHT"], 1)
 	assert.Regexp(t, `^Costs 1 of 3 cells\. .* \d+ damage`, byName["THUNDERCLAP"][0].Notes)
+}
+
+func TestEveryBuiltInSpecialIsExplained(t *testing.T) {
+	content, err := roster.Builtin()
+	require.NoError(t, err)
+	library, err := art.Load(assets.FS())
+	require.NoError(t, err)
+	for _, name := range content.Fighters() {
+		m, err := content.Match(name, name, content.Stages()[0])
+		require.NoError(t, err)
+		for _, entry := range movelist.New(m, 0, library.Fighter(name)) {
+			var seen []string
+			for _, version := range entry.Versions {
+				if version.Move.Kind == roster.Special {
+					assert.NotEmpty(t, version.Notes, version.Name)
+					assert.NotContains(t, seen, version.Notes, "%s reads like another version", version.Name)
+					seen = append(seen, version.Notes)
+				}
+			}
+		}
+	}
 }
 
 func TestVersionsShareALineAndEachSaysWhatItFollowsAndIsInvincibleTo(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backstep/backstep/game/client/internal/art"
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/framedata"
 	"github.com/backstep/backstep/game/roster"
@@ -16,12 +17,13 @@ type describer struct {
 	system  *roster.System
 	fighter *roster.Fighter
 	entries []Entry
-	name    func(move string) string
+	look    *art.Fighter
 	frames  []framedata.Move
 }
 
 func (d describer) notes(move *roster.Move) string {
-	return strings.Join(slices.Concat(d.conditions(move), attack(move), d.outcome(move), defences(move)), " ")
+	measured := strings.Join(slices.Concat(d.conditions(move), attack(move), d.outcome(move), defences(move)), " ")
+	return strings.TrimSpace(d.look.Descriptions[move.Name] + " " + measured)
 }
 
 func plain(name string) string { return strings.NewReplacer("_", " ", "-", " ").Replace(name) }
@@ -73,7 +75,7 @@ func (d describer) predecessors(followUp *roster.Move) string {
 	var when roster.Outcomes
 	for i := range d.fighter.Moves {
 		for _, cancel := range d.fighter.Moves[i].Cancels {
-			if name := d.name(d.fighter.Moves[i].Name); cancel.Into.Has(id) {
+			if name := d.look.MoveName(d.fighter.Moves[i].Name); cancel.Into.Has(id) {
 				when |= cancel.When
 				names = append(names, name)
 			}
