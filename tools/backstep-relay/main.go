@@ -60,7 +60,7 @@ func (f *serveFlags) configure(config *relay.Config) error {
 	if err != nil {
 		return fmt.Errorf("--assets or --pack: %w", err)
 	}
-	if anotherGame := !f.ranked.Stack().Visible()[0].IsDefault(); anotherGame {
+	if stack := f.ranked.Stack(); len(stack.Visible()) < len(stack) { // a pack holds another game
 		config.Games = official.GamesOf(ranked)
 	} else if config.Games, err = official.Games(ranked); err != nil {
 		return err
