@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -37,7 +38,7 @@ func (p plan) begin(c *controller, rules *roster.InputRules) {
 		return
 	}
 	c.enter(p.command, rules)
-	c.hold(downBack, 0)
+	c.hold(numpad.DownBack, 0)
 }
 
 // answer plays against the opponent's habits, and reports whether they have any that the bot has noticed.
@@ -79,7 +80,7 @@ func (b *Bot) guess() []guess {
 		if p.likeness == 0 || len(b.guesses) == maxGuesses {
 			break
 		}
-		g := guess{state: *b.seen, opponent: imitator{habits: &b.habits, first: p.at, next: p.at, direction: neutral}}
+		g := guess{state: *b.seen, opponent: imitator{habits: &b.habits, first: p.at, next: p.at, direction: numpad.Neutral}}
 		forgetInputs(&g.state.Fighters[1-b.side])
 		b.replay(func(own fight.Input) { g.opponent.step(&g.state, b.match, 1-b.side, own) })
 		if me := &g.state.Fighters[b.side]; me.Action == b.me.Action && g.state.Phase == fight.Fighting {
@@ -105,11 +106,11 @@ func (b *Bot) plans() []plan {
 	}
 	b.planBuffer = plans
 	if b.me.Airborne() {
-		return append(plans, plan{direction: back})
+		return append(plans, plan{direction: numpad.Back})
 	}
 	advance := b.advanceBias()
-	return append(plans, plan{direction: forward, bias: advance}, plan{direction: downBack}, plan{direction: back, bias: -1},
-		plan{direction: upForward, bias: advance - 8}, plan{direction: up, bias: -9})
+	return append(plans, plan{direction: numpad.Forward, bias: advance}, plan{direction: numpad.DownBack}, plan{direction: numpad.Back, bias: -1},
+		plan{direction: numpad.UpForward, bias: advance - 8}, plan{direction: numpad.Up, bias: -9})
 }
 
 // advanceBias is what it is worth to come closer. Whoever is behind has to, or lose to the clock.
@@ -191,9 +192,9 @@ func inFlight(f *fight.Fighter) bool {
 // guardFor is the way to block a fighter who is in plain sight.
 func guardFor(them *fight.Fighter, data *roster.Fighter) roster.Direction {
 	if move := them.Performing(data); them.Airborne() || move != nil && len(move.Hits) > 0 && move.Hits[0].Guard == roster.Overhead {
-		return back
+		return numpad.Back
 	}
-	return downBack
+	return numpad.DownBack
 }
 
 // exchange values the hits and throws of the last step, if it had any. Damage taken counts double, because a

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -51,7 +52,7 @@ func (b *Bot) attemptAmong(suits func(*roster.Move) bool, target trajectory, wei
 		if len(b.data.Moves[chosen.Move].Branches) > 0 && b.chance(30) {
 			b.controller.keepPressed(b.frames(10, 40))
 		}
-		b.controller.hold(downBack, 0)
+		b.controller.hold(numpad.DownBack, 0)
 	}
 	return chosen != nil
 }

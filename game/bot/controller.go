@@ -4,18 +4,8 @@ import (
 	"slices"
 
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
-)
-
-// Directions that the bot holds.
-const (
-	downBack  roster.Direction = 1
-	down      roster.Direction = 2
-	back      roster.Direction = 4
-	neutral   roster.Direction = 5
-	forward   roster.Direction = 6
-	up        roster.Direction = 8
-	upForward roster.Direction = 9
 )
 
 const settleFrames = 4
@@ -46,7 +36,7 @@ func (h *controller) idle() bool     { return !h.inScript() && h.holdFrames == 0
 
 func (h *controller) drop() {
 	h.script, h.played = h.script[:0], 0
-	h.hold(neutral, 0)
+	h.hold(numpad.Neutral, 0)
 }
 
 func (h *controller) hold(direction roster.Direction, frames int) {
@@ -66,16 +56,16 @@ func (h *controller) wait(direction roster.Direction, frames int32) {
 
 // enter adds a command to the script.
 func (h *controller) enter(c *roster.Command, rules *roster.InputRules) {
-	h.wait(neutral, 0)
+	h.wait(numpad.Neutral, 0)
 	motion := c.Motion
 	if len(motion) == 0 {
-		motion = []roster.Direction{neutral}
+		motion = []roster.Direction{numpad.Neutral}
 	}
 	if c.Charge {
 		h.wait(motion[0], h.chargeLeft(c, rules))
 		motion = motion[1:]
 	} else if c.Buttons == 0 || len(motion) == 1 && h.last.buttons != 0 {
-		h.wait(neutral, 1)
+		h.wait(numpad.Neutral, 1)
 	}
 	for _, direction := range motion {
 		h.wait(direction, 1)
@@ -99,9 +89,9 @@ func (h *controller) keepPressed(frames int) {
 func (h *controller) chargeLeft(c *roster.Command, rules *roster.InputRules) int32 {
 	held := int32(0)
 	switch c.Motion[0] {
-	case back:
+	case numpad.Back:
 		held = h.charges.back
-	case down:
+	case numpad.Down:
 		held = h.charges.down
 	}
 	return max(rules.Charge-held, 0)

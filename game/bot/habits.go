@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -44,9 +45,9 @@ func (h *habits) watch(data *roster.Fighter, side int, before, after *fight.Stat
 	case now.Action == fight.Perform && (now.Move != was.Move || now.Frame < was.Frame):
 		h.addMove(data, now.Move, was.Airborne())
 	case now.Action == fight.Prejump && was.Action != fight.Prejump:
-		h.addRepeatable(choice{direction: roster.Direction(int8(up) + now.JumpDirection)})
+		h.addRepeatable(choice{direction: roster.Direction(int8(numpad.Up) + now.JumpDirection)})
 	case now.Free():
-		shown := [...]roster.Direction{neutral, forward, back, down, neutral}[now.Action]
+		shown := [...]roster.Direction{numpad.Neutral, numpad.Forward, numpad.Back, numpad.Down, numpad.Neutral}[now.Action]
 		h.add(choice{direction: shown, airborne: now.Airborne()})
 	case now.Action >= fight.Teching && was.Action < fight.Teching:
 		h.add(choice{})
@@ -150,13 +151,13 @@ func (m *imitator) step(s *fight.State, match *roster.Match, side int, other fig
 func (m *imitator) stick(c choice, them *fight.Fighter) roster.Direction {
 	switch {
 	case them.Action == fight.Prejump:
-		return neutral
+		return numpad.Neutral
 	case them.Airborne() && m.habits.blocksInAir:
-		return back
-	case c.direction > forward:
+		return numpad.Back
+	case c.direction > numpad.Forward:
 		return c.direction
-	case c.direction == down && !m.habits.openCrouching:
-		m.direction = downBack
+	case c.direction == numpad.Down && !m.habits.openCrouching:
+		m.direction = numpad.DownBack
 	case c.direction != 0:
 		m.direction = c.direction
 	}

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -60,7 +61,7 @@ func (b *Bot) pursue() bool {
 	b.punishing = true
 	target := b.victimsTrajectory(&victim)
 	if !b.attempt(target, func(o option) int { return b.comboWeight(o, &victim) }) {
-		b.controller.hold(forward, thinkFrames)
+		b.controller.hold(numpad.Forward, thinkFrames)
 	}
 	return true
 }

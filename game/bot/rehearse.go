@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -15,7 +16,7 @@ import (
 func forgetInputs(f *fight.Fighter) {
 	f.Pad, f.Buffer, f.BufferAge = fight.Pad{}, roster.Set{}, 0
 	for i := range f.Pad.Runs {
-		f.Pad.Runs[i] = fight.StickRun{Direction: neutral, Facing: f.Facing, Frames: math.MaxUint8}
+		f.Pad.Runs[i] = fight.StickRun{Direction: numpad.Neutral, Facing: f.Facing, Frames: math.MaxUint8}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback/fixed"
 )
@@ -104,9 +105,9 @@ func (b *Bot) avoidTrap(them trajectory) bool {
 	switch {
 	case b.chance(50) && b.attemptAmong(normal, trap, strikes):
 	case b.chance(20) && b.distance(them) > closeRange:
-		b.controller.wait(upForward, 2)
+		b.controller.wait(numpad.UpForward, 2)
 	default:
-		b.controller.hold(downBack, b.frames(4, 12))
+		b.controller.hold(numpad.DownBack, b.frames(4, 12))
 	}
 	return true
 }

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback/fixed"
 )
@@ -80,7 +81,7 @@ func (b *Bot) antiAir(them trajectory) bool {
 	if !b.sharedChance(b.skill.guard) {
 		return false
 	}
-	b.controller.hold(back, 2)
+	b.controller.hold(numpad.Back, 2)
 	return true
 }
 
@@ -93,18 +94,18 @@ func (b *Bot) evade(threat expectedHit, them trajectory) bool {
 	}
 	switch {
 	case threat.throw:
-		b.controller.wait(up, 2)
+		b.controller.wait(numpad.Up, 2)
 	case threat.projectile && threat.frames > jumpable+soon:
 		return b.controller.idle() && b.attempt(them, func(o option) int { return weightIf(o.hit.projectile, 1) })
 	case threat.projectile && threat.frames == jumpable && b.chance(45):
-		b.controller.wait(upForward, 2)
+		b.controller.wait(numpad.UpForward, 2)
 	case threat.frames == soon/2 && b.chance(30) && b.attempt(them, func(o option) int {
 		return weightIf(protectedAgainst(o.move, attack) && (o.connects || len(o.move.Counters) > 0), 1)
 	}):
 	case threat.frames > soon:
-		b.controller.hold(forward, 1)
+		b.controller.hold(numpad.Forward, 1)
 		if !threat.projectile {
-			b.controller.hold(downBack, 1)
+			b.controller.hold(numpad.DownBack, 1)
 		}
 	default:
 		b.controller.hold(guardAgainst(threat), int(threat.frames)+4)
@@ -114,22 +115,22 @@ func (b *Bot) evade(threat expectedHit, them trajectory) bool {
 
 func guardAgainst(threat expectedHit) roster.Direction {
 	if threat.guard == roster.Overhead {
-		return back
+		return numpad.Back
 	}
-	return downBack
+	return numpad.DownBack
 }
 
 // defend keeps blocking through stun, and guesses at what comes after it.
 func (b *Bot) defend() {
 	them := b.opponent()
-	direction := downBack
+	direction := numpad.DownBack
 	if threat, ok := b.threat(); ok {
 		direction = guardAgainst(threat)
 	} else if them.airborne() {
-		direction = back
+		direction = numpad.Back
 	}
 	if !b.sharedChance(b.skill.guard) {
-		direction = neutral
+		direction = numpad.Neutral
 	}
 	b.controller.hold(direction, b.frames(1, 12))
 
@@ -139,8 +140,8 @@ func (b *Bot) defend() {
 		return
 	}
 	reversal := func(move *roster.Move) bool { return protectedAgainst(move, roster.GroundStrikes) }
-	if reversed := b.chance(15) && b.attemptAmong(reversal, them, anyOption); !reversed && direction == downBack && b.chance(b.skill.guard) {
-		b.controller.wait(downBack, lastMoment)
+	if reversed := b.chance(15) && b.attemptAmong(reversal, them, anyOption); !reversed && direction == numpad.DownBack && b.chance(b.skill.guard) {
+		b.controller.wait(numpad.DownBack, lastMoment)
 		b.guard(them, int32(b.frames(8, 16)))
 	}
 }
@@ -175,10 +176,10 @@ func (b *Bot) followUp() bool {
 
 func (b *Bot) attackFromAir() {
 	them := b.opponent()
-	b.controller.hold(neutral, 0)
+	b.controller.hold(numpad.Neutral, 0)
 	if len(b.data.Blocks) > 0 && b.sharedChance(b.skill.guard) {
 		// The data may have a way to block in the air.
-		b.controller.hold(back, 0)
+		b.controller.hold(numpad.Back, 0)
 	}
 	rising := b.me.Velocity.Y > 0 && !them.airborne()
 	if rising && b.sharedRoll%3 != 0 || !b.chance(b.skill.combo/3) {
@@ -201,7 +202,7 @@ func (b *Bot) playNeutral() {
 	distance := b.distance(them)
 	b.punishing = false
 	if b.skill.hesitate > 0 && b.chance(b.skill.hesitate) {
-		b.controller.hold(neutral, b.skill.pauseFrames)
+		b.controller.hold(numpad.Neutral, b.skill.pauseFrames)
 		return
 	}
 	if b.chance(b.skill.mash) {
@@ -216,7 +217,7 @@ func (b *Bot) playNeutral() {
 		return
 	}
 	if b.chance(55) && b.attempt(them, func(o option) int { return b.guessWeight(o, distance) }) {
-		b.controller.hold(downBack, b.frames(0, b.skill.pauseFrames))
+		b.controller.hold(numpad.DownBack, b.frames(0, b.skill.pauseFrames))
 		return
 	}
 	b.moveAbout(distance)
@@ -226,17 +227,17 @@ func (b *Bot) moveAbout(distance fixed.Num) {
 	jumpPercent := 13 + 4*min(b.repertoire.airMovements, 2)
 	switch roll := b.random.IntN(100); {
 	case roll < jumpPercent && distance < jumpRange && distance > closeRange:
-		b.controller.wait(upForward, 2)
+		b.controller.wait(numpad.UpForward, 2)
 	case roll == 13:
-		b.controller.wait(up, 2)
+		b.controller.wait(numpad.Up, 2)
 	case roll < 24:
-		b.controller.hold(back, b.frames(6, 16))
+		b.controller.hold(numpad.Back, b.frames(6, 16))
 	case roll < 45 && b.sharedChance(b.skill.guard):
-		b.controller.hold(downBack, b.frames(8, 24))
+		b.controller.hold(numpad.DownBack, b.frames(8, 24))
 	case roll < 45:
-		b.controller.hold(neutral, b.frames(1, 1+b.skill.pauseFrames))
+		b.controller.hold(numpad.Neutral, b.frames(1, 1+b.skill.pauseFrames))
 	default:
-		b.controller.hold(forward, b.frames(5, 14))
+		b.controller.hold(numpad.Forward, b.frames(5, 14))
 	}
 }
 
@@ -257,9 +258,9 @@ func (b *Bot) guessesBlock(distance fixed.Num) bool {
 // guard blocks for a time. In throw range it may end with a tech, which also has to be a guess. A late tech
 // risks little: if a strike came instead, the press is lost in its blockstun.
 func (b *Bot) guard(them trajectory, frames int32) {
-	b.controller.hold(downBack, int(frames))
+	b.controller.hold(numpad.DownBack, int(frames))
 	if b.distance(them) < closeRange && b.chance(b.skill.tech) {
-		b.controller.wait(downBack, min(frames, b.rules.Throw.TechWindow))
+		b.controller.wait(numpad.DownBack, min(frames, b.rules.Throw.TechWindow))
 		b.attemptAmong(isTech, them, anyOption)
 	}
 }
@@ -273,9 +274,9 @@ func (b *Bot) closeIn(them trajectory) bool {
 		return false
 	case b.sharedRoll%3 != 0 && b.setUp(them, left+meaty):
 	case b.distance(them) > closeRange*2/3:
-		b.controller.hold(forward, 1)
+		b.controller.hold(numpad.Forward, 1)
 	default:
-		b.controller.hold(downBack, 1)
+		b.controller.hold(numpad.DownBack, 1)
 	}
 	return true
 }

@@ -5,20 +5,9 @@ import (
 	"strconv"
 
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 	"github.com/backstep/backstep/rollback/fixed"
-)
-
-// Directions, with forward toward the opponent.
-const (
-	downBack  roster.Direction = 1
-	down      roster.Direction = 2
-	back      roster.Direction = 4
-	neutral   roster.Direction = 5
-	forward   roster.Direction = 6
-	upBack    roster.Direction = 7
-	up        roster.Direction = 8
-	upForward roster.Direction = 9
 )
 
 // noCommand stands where a place in a fighter's Commands names nothing.
@@ -84,12 +73,12 @@ func (a *attacker) randomAction(random *fixed.Rand, commands []int, mayBeAirborn
 	const longestHold = 60
 	next := action{
 		command:     commands[random.IntN(len(commands))],
-		stick:       [...]roster.Direction{neutral, forward, forward}[random.IntN(3)],
+		stick:       [...]roster.Direction{numpad.Neutral, numpad.Forward, numpad.Forward}[random.IntN(3)],
 		delayFrames: random.IntN([...]int{1, 1, 25, 50, 110}[random.IntN(5)]),
 	}
 	c := &a.data.Commands[next.command]
 	if c.Air && (!mayBeAirborne || random.IntN(2) == 0) {
-		next.stick = [...]roster.Direction{up, upForward, upForward}[random.IntN(3)]
+		next.stick = [...]roster.Direction{numpad.Up, numpad.UpForward, numpad.UpForward}[random.IntN(3)]
 	}
 	if len(a.data.Moves[c.Move].Branches) > 0 {
 		next.holdFrames = random.IntN(longestHold)
@@ -109,7 +98,7 @@ type performer struct {
 
 // input prepares a fighter for the next step, and returns what they hold.
 func (p *performer) input(f *fight.Fighter) fight.Input {
-	stick, command := neutral, noCommand
+	stick, command := numpad.Neutral, noCommand
 	if len(p.left) > 0 {
 		stick = p.left[0].stick
 		if p.waited >= p.left[0].delayFrames {

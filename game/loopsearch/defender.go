@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -34,7 +35,7 @@ type defender struct {
 
 func newDefender(data *roster.Fighter) defender {
 	d := defender{tech: noCommand}
-	tries := []guess{{stick: up, command: noCommand}, {stick: downBack, command: noCommand}, {stick: upForward, command: noCommand}, {stick: upBack, command: noCommand}}
+	tries := []guess{{stick: numpad.Up, command: noCommand}, {stick: numpad.DownBack, command: noCommand}, {stick: numpad.UpForward, command: noCommand}, {stick: numpad.UpBack, command: noCommand}}
 	for _, index := range distinctCommands(data) {
 		c := &data.Commands[index]
 		switch move := &data.Moves[c.Move]; {
@@ -42,7 +43,7 @@ func newDefender(data *roster.Fighter) defender {
 		case !move.StartsFreely():
 			d.recoveries = append(d.recoveries, index)
 		case !c.Air:
-			tries = append(tries, guess{stick: downBack, command: index})
+			tries = append(tries, guess{stick: numpad.DownBack, command: index})
 			if move.Throw != nil && move.Throw.Techable {
 				d.tech = index
 			}

@@ -2,6 +2,7 @@ package loopsearch
 
 import (
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -56,14 +57,14 @@ func (s *search) stepInStance(state *fight.State, attack fight.Input, how stance
 		enter(two, s.defender.recoveries...)
 	}
 	if how != blocking {
-		return s.step(state, holding([...]roster.Direction{standing: neutral, crouching: down}[how]))
+		return s.step(state, holding([...]roster.Direction{standing: numpad.Neutral, crouching: numpad.Down}[how]))
 	}
 	before := *state
-	if result, damage := s.step(state, holding(downBack)); result != attackHit {
+	if result, damage := s.step(state, holding(numpad.DownBack)); result != attackHit {
 		return result, damage
 	}
 	*state = before
-	return s.step(state, holding(back))
+	return s.step(state, holding(numpad.Back))
 }
 
 // play follows a plan to its first contact. It reports false if there is none in time to continue the route.

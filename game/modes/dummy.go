@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -24,7 +25,7 @@ func (r *Run) dummyInput(player fight.Input) fight.Input {
 	dummy := &r.State.Fighters[1]
 	if r.Combo || r.next == len(r.Steps) || r.Steps[r.next].Goal != Block {
 		if r.dummyBlocks {
-			return fight.NewInput(downBack, 0, dummy.Toward)
+			return fight.NewInput(numpad.DownBack, 0, dummy.Toward)
 		}
 		return 0
 	}
@@ -37,7 +38,7 @@ func (r *Run) dummyInput(player fight.Input) fight.Input {
 	}
 	attack := r.Steps[r.next].moves[0]
 	if !r.wouldReach(attack, player) {
-		return fight.NewInput(forward, 0, dummy.Toward)
+		return fight.NewInput(numpad.Forward, 0, dummy.Toward)
 	}
 	r.State.Start(r.Match, 2, attack)
 	r.dummyRest = 0
@@ -68,7 +69,7 @@ type demonstrator struct {
 func (e *Exercise) demonstrate() (steps int) {
 	d := demonstrator{Run: NewRun(e)}
 	for d.Status == Running {
-		d.hold(neutral, 0, pauseFrames)
+		d.hold(numpad.Neutral, 0, pauseFrames)
 		// The last step may complete during the pause, as a jump does that is still in the air.
 		if d.Status == Running && !d.carryOut(d.next) {
 			break
@@ -96,9 +97,9 @@ func (d *demonstrator) carryOut(index int) bool {
 		if trial := *d; trial.enter(index) {
 			*d = trial
 		} else if step.Command.Air {
-			d.hold(upAhead, 0, tapFrames)
+			d.hold(numpad.UpForward, 0, tapFrames)
 		} else {
-			d.hold(forward, 0, tapFrames)
+			d.hold(numpad.Forward, 0, tapFrames)
 		}
 	}
 	return d.Done(index)
@@ -111,11 +112,11 @@ func (d *demonstrator) enter(index int) bool {
 	case c.Charge:
 		d.hold(c.Motion[0], 0, int(rules.Charge))
 	case c.Air:
-		d.hold(neutral, 0, tapFrames)
+		d.hold(numpad.Neutral, 0, tapFrames)
 	default:
-		d.hold(neutral, 0, int(rules.MotionStep)+1) // so that the walk is not read as part of a motion
+		d.hold(numpad.Neutral, 0, int(rules.MotionStep)+1) // so that the walk is not read as part of a motion
 	}
-	last, buttons := neutral, c.Buttons
+	last, buttons := numpad.Neutral, c.Buttons
 	for i, direction := range c.Motion {
 		last = direction
 		if i < len(c.Motion)-1 {
@@ -127,7 +128,7 @@ func (d *demonstrator) enter(index int) bool {
 	}
 	d.hold(last, buttons, tapFrames)
 	for frame := 0; frame < 2*reachFrames && !d.Done(index) && d.Mistakes == mistakes; frame++ {
-		d.hold(neutral, 0, 1)
+		d.hold(numpad.Neutral, 0, 1)
 	}
 	return d.Done(index) && d.Mistakes == mistakes
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/backstep/backstep/game/combo"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -152,7 +153,7 @@ func movesOf(data *roster.Fighter, meant *roster.Command) (moves []roster.MoveID
 	for i := range data.Commands {
 		own := &data.Commands[i]
 		sameMotion := slices.Equal(own.Motion, meant.Motion) || len(own.Motion) == 0 && len(meant.Motion) == 1 ||
-			len(meant.Motion) == 0 && slices.Equal(own.Motion, []roster.Direction{neutral})
+			len(meant.Motion) == 0 && slices.Equal(own.Motion, []roster.Direction{numpad.Neutral})
 		sameButtons := own.Buttons == meant.Buttons || !own.Chord && own.Buttons&meant.Buttons != 0
 		if sameMotion && sameButtons && own.Air == meant.Air && own.Chord == meant.Chord {
 			moves = append(moves, own.Move)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/backstep/backstep/game/combo"
 	"github.com/backstep/backstep/game/internal/datafile"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
 )
 
@@ -99,13 +100,13 @@ func stickStep(goal Goal, label string, direction roster.Direction) Step {
 func parseStep(text string, m *roster.Match) (Step, error) {
 	switch text {
 	case "forward":
-		return stickStep(WalkForward, "Walk forward", forward), nil
+		return stickStep(WalkForward, "Walk forward", numpad.Forward), nil
 	case "back":
-		return stickStep(WalkBack, "Walk back", back), nil
+		return stickStep(WalkBack, "Walk back", numpad.Back), nil
 	case "jump":
-		return stickStep(Jump, "Jump", up), nil
+		return stickStep(Jump, "Jump", numpad.Up), nil
 	case "crouch":
-		return stickStep(Crouch, "Crouch", down), nil
+		return stickStep(Crouch, "Crouch", numpad.Down), nil
 	}
 	if attack, isBlock := strings.CutPrefix(text, "block "); isBlock {
 		return parseBlock(strings.TrimSpace(attack), m)
@@ -130,10 +131,10 @@ func parseBlock(attack string, m *roster.Match) (Step, error) {
 	for _, hit := range m.Fighters[1].Moves[moves[0]].Hits {
 		guard = cmp.Or(guard, hit.Guard)
 	}
-	step := stickStep(Block, "Block", back)
+	step := stickStep(Block, "Block", numpad.Back)
 	switch guard {
 	case roster.Low:
-		step = stickStep(Block, "Block low", downBack)
+		step = stickStep(Block, "Block low", numpad.DownBack)
 	case roster.Overhead:
 		step.Label = "Block the overhead"
 	}

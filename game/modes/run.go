@@ -7,18 +7,8 @@ import (
 
 	"github.com/backstep/backstep/game/combo"
 	"github.com/backstep/backstep/game/fight"
+	"github.com/backstep/backstep/game/internal/numpad"
 	"github.com/backstep/backstep/game/roster"
-)
-
-// Directions in numpad notation.
-const (
-	downBack roster.Direction = 1
-	down     roster.Direction = 2
-	back     roster.Direction = 4
-	neutral  roster.Direction = 5
-	forward  roster.Direction = 6
-	up       roster.Direction = 8
-	upAhead  roster.Direction = 9
 )
 
 // Status is how a Run stands.
@@ -229,7 +219,7 @@ func (r *Run) blocked(step *Step) bool {
 		case event.Side != 2:
 		case event.Kind == fight.EventBlock:
 			return true
-		case lands(event) && step.Command.Motion[0] == downBack:
+		case lands(event) && step.Command.Motion[0] == numpad.DownBack:
 			r.mistake("That hit low. Hold down and away from the dummy together.")
 		case lands(event):
 			r.mistake("You were hit. Stand, hold away from the dummy, and press no button.")
