@@ -2,6 +2,7 @@ package art
 
 import (
 	"io/fs"
+	"maps"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -71,6 +72,10 @@ func TestFilesReadTheSameHoweverTheyWereSaved(t *testing.T) {
 	} {
 		got, err := loadOne("Fighters/X/ART.toml", saved)
 		require.NoError(t, err)
+		if saved == strings.ToUpper(text) { // which changes the descriptions' own letters
+			assert.True(t, maps.EqualFunc(want.Fighter("x").Descriptions, got.Fighter("x").Descriptions, strings.EqualFold))
+			got.Fighter("x").Descriptions = want.Fighter("x").Descriptions
+		}
 		assert.Equal(t, want.Fighter("x"), got.Fighter("x"))
 	}
 }

@@ -3,6 +3,9 @@ package art
 import (
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/backstep/backstep/game/client/internal/paint"
 )
@@ -178,7 +181,13 @@ func (a *Fighter) readWords(f *file, in *fighterFile, shared *Fighter) {
 	for move, name := range sorted(in.Names) {
 		a.MoveNames[move] = f.label("names."+move, name)
 	}
-	for move, text := range sorted(in.Descriptions) {
+	// The file was read in lower case, but sentences need their capitals.
+	var cased struct{ Descriptions map[string]string }
+	if len(in.Descriptions) > 0 && toml.Unmarshal([]byte(f.typed), &cased) != nil {
+		cased.Descriptions = in.Descriptions
+	}
+	for typed, text := range sorted(cased.Descriptions) {
+		move := strings.ToLower(typed)
 		a.Descriptions[move] = f.shownText("descriptions."+move, text, maxDescriptionCharacters)
 	}
 }

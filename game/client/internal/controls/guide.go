@@ -12,6 +12,8 @@ import (
 const (
 	Together = "+"
 	Either   = "/"
+	// Motion stands for the keys of a long motion.
+	Motion = "the motion"
 )
 
 // Guide says what a player presses for an input.
@@ -66,7 +68,7 @@ func (g Guide) Keys(c *roster.Command, facing int8) []string {
 	return append(keys, g.buttons(c)...)
 }
 
-// directions returns nothing for a motion whose keys would have to be drawn too small to read. Its arrows show it.
+// directions returns Motion in place of keys that would have to be drawn too small to read. Its arrows show it.
 func (g Guide) directions(motion []roster.Direction, facing int8) (keys []string) {
 	const alwaysNamed, mostLetters = 2, 7
 	letters := 0
@@ -82,7 +84,7 @@ func (g Guide) directions(motion []roster.Direction, facing int8) (keys []string
 		keys = append(keys, joined(held, Together)...)
 	}
 	if len(motion) > alwaysNamed && letters > mostLetters {
-		return nil
+		return []string{Motion}
 	}
 	return keys
 }

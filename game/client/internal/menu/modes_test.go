@@ -130,6 +130,14 @@ func TestALongTrialIsDrawnWithItsWholeSequence(t *testing.T) {
 	h := newTestGame(t).keyboardDevice()
 	h.choose("Learn", "ZINC", "7. ")
 	h.look("trial", "long trial")
+	// The sequence is the only dark thing over the left of the floor.
+	lightOfFloor := func() int {
+		picture := h.picture("long trial")
+		return int(picture.RGBAAt(picture.Rect.Dx()*80/1280, picture.Rect.Dy()*600/720).R)
+	}
+	long := lightOfFloor()
+	h.exercise().course.start(h.Game, 0)
+	assert.Less(t, 2*long, lightOfFloor())
 }
 
 func TestAPointerAloneReachesTheLessonsAndArcade(t *testing.T) {
@@ -298,12 +306,12 @@ func TestTheKeysShownAreThoseThatThePlayerUses(t *testing.T) {
 		return strings.Join(c.guide(1).Keys(&command, facing), " ")
 	}
 	assert.Equal(t, "S S + D D + J / K", keys("236L/M", 1))
-	assert.Equal(t, "J", keys("236236L", 1), "too long to read")
+	assert.Equal(t, "the motion + J", keys("236236L", 1), "too long to read")
 	assert.Equal(t, "D + U", keys("4LM", -1))
 	c.settings.Bindings.Bind(c.hub.Devices[0], controls.Heavy, "q")
 	c.keys("arrowdown")
 	assert.Equal(t, "DOWN + X + Q", keys("2MH", 1))
-	assert.Equal(t, "X", keys("236M", 1), "too long to read")
+	assert.Equal(t, "the motion + X", keys("236M", 1), "too long to read")
 	assert.Equal(t, "TAB", c.pauseLabel(), "whichever half was last used")
 	c.plug(0, "abc")
 	c.buttons(0, "d-pad down")

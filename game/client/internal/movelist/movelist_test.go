@@ -64,7 +64,7 @@ func TestEveryBuiltInSpecialIsExplained(t *testing.T) {
 			var seen []string
 			for _, version := range entry.Versions {
 				if version.Move.Kind == roster.Special {
-					assert.NotEmpty(t, version.Notes, version.Name)
+					assert.Regexp(t, `^[A-Z]`, version.Notes, version.Name)
 					assert.NotContains(t, seen, version.Notes, "%s reads like another version", version.Name)
 					seen = append(seen, version.Notes)
 				}

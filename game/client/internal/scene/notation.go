@@ -92,7 +92,7 @@ func (n *notation) keys(keys []string) {
 	faceButtons := map[string]paint.Vec{"NORTH": {Y: -1}, "EAST": {X: 1}, "SOUTH": {Y: 1}, "WEST": {X: -1}}
 	afterKey := false
 	for _, key := range keys {
-		if key == controls.Together || key == controls.Either {
+		if key == controls.Together || key == controls.Either || key == controls.Motion {
 			n.word(key)
 			afterKey = false
 			continue
