@@ -26,16 +26,12 @@ func OpenExistingArchive(ctx context.Context, source string) (*Archive, error) {
 	return asArchive(store.OpenExisting(ctx, source))
 }
 
-// OpenAwayArchive is for a relay with a Config.Spool that must start although OpenArchive has failed with an
-// error for which IsArchiveAway holds. It does not connect. The archive works once its database answers, if
-// that holds the key, which is the one that ShareKey gave before.
+// OpenAwayArchive is for a relay with a Config.Spool that must start although OpenArchive has found
+// PostgreSQL out of reach. It does not connect. The archive works once its database answers, if
+// that holds the key, which is the one that ShareKey gave before. It is exported only for relaycmd, and may change.
 func OpenAwayArchive(source string, key netplay.Key) (*Archive, error) {
 	return asArchive(store.OpenDeferred(source, key))
 }
-
-// IsArchiveAway reports whether an error of OpenArchive says that PostgreSQL is out of reach, and not that
-// it has refused us.
-func IsArchiveAway(err error) bool { return store.IsAway(err) }
 
 func asArchive(db *store.Store, err error) (*Archive, error) {
 	if err != nil {

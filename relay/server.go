@@ -177,8 +177,8 @@ func (s *Server) newHandler() carrier.Handler { return s.gate.NewWorker(s.socket
 // Key is the public key that players pin.
 func (s *Server) Key() [32]byte { return s.key }
 
-// Log is Config.Log behind the relay's queue, for lines of your own that must not wait either. Lines
-// written after Shutdown are lost.
+// Log is Config.Log behind the relay's queue, for lines that must not wait either. Lines written after
+// Shutdown are lost. It is exported only for relaycmd, and may change.
 func (s *Server) Log() *slog.Logger { return s.config.Log }
 
 // Stats describes the relay now.

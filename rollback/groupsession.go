@@ -10,6 +10,7 @@ const (
 	// MaxGroupWindow is the most frames that a GroupSession predicts.
 	MaxGroupWindow = 60
 	// GroupCheckFrames is the spacing of a group's checksums, and of the states that a GroupSession can go back to.
+	// It is exported only for netplay, and may change.
 	GroupCheckFrames = sparseCheckFrames
 
 	// rewindFrames and MaxGroupWindow, with the frames since the last check, fit in the ring.
@@ -18,7 +19,7 @@ const (
 	audibleFrames = 15
 )
 
-// GroupConfig sets up a GroupSession.
+// GroupConfig sets up a GroupSession, and may change with it. Games use netplay.GroupConfig.
 type GroupConfig struct {
 	// Seats is from 1 to MaxGroupSeats.
 	Seats int
@@ -33,7 +34,7 @@ type GroupConfig struct {
 
 // GroupSession keeps a game ahead of the frames that a server closes. It predicts the frames that are still
 // open, and rolls back when a closed one differs. Unlike a [Session] it has neither packets nor pacing:
-// netplay.Group adds those, and most games should use that.
+// netplay.Group adds those. Games use that: a GroupSession is exported only for netplay, and may change.
 type GroupSession struct {
 	game   Game
 	config GroupConfig

@@ -14,8 +14,8 @@ import (
 	"net/netip"
 )
 
-// ErrNoNetwork says that there is nowhere to look.
-var ErrNoNetwork = errors.New("this machine is on no local network")
+// errNoNetwork says that there is nowhere to look.
+var errNoNetwork = errors.New("this machine is on no local network")
 
 // Service is a relay, or a game that waits for a guest.
 type Service struct {

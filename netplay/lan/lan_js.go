@@ -8,5 +8,5 @@ import (
 // respond returns at once: a page cannot listen.
 func respond(context.Context, string, Service, netip.AddrPort) {}
 
-// browse gives ErrNoNetwork: a page cannot send multicast.
-func browse(context.Context, string, func(Service)) error { return ErrNoNetwork }
+// browse gives errNoNetwork: a page cannot send multicast.
+func browse(context.Context, string, func(Service)) error { return errNoNetwork }

@@ -152,7 +152,7 @@ func localNetworks(listening netip.Addr) (networks []network) {
 
 func open(networks []network, options ...mdns.ServerOption) (*mdns.Conn, error) {
 	if len(networks) == 0 {
-		return nil, ErrNoNetwork
+		return nil, errNoNetwork
 	}
 	var devices []net.Interface
 	for _, n := range networks {

@@ -14,6 +14,7 @@ import (
 	"github.com/backstep/backstep/netplay"
 	"github.com/backstep/backstep/netplay/keystore"
 	"github.com/backstep/backstep/relay"
+	"github.com/backstep/backstep/relay/internal/store"
 )
 
 // serviceFolder, in the data folder, has a copy of the service's key, for a start while the database is away.
@@ -30,7 +31,7 @@ func (f *dataFlags) awaitService(ctx context.Context, own netplay.Key, log *slog
 	complaints := rate.Sometimes{Interval: databaseComplaintSpacing}
 	for {
 		archive, key, err := f.openService(ctx, own)
-		if !relay.IsArchiveAway(err) {
+		if !store.IsAway(err) {
 			return archive, key, err
 		}
 		complaints.Do(func() { log.Warn("waiting for the database", "error", err) })
@@ -48,7 +49,7 @@ func (f *dataFlags) openService(ctx context.Context, own netplay.Key) (*relay.Ar
 	saved := keystore.Dir(filepath.Join(f.Data, serviceFolder))
 	savedKey, readErr := saved.ReadKey()
 	archive, err := f.createArchive(ctx)
-	if relay.IsArchiveAway(err) && readErr == nil {
+	if store.IsAway(err) && readErr == nil {
 		archive, err = relay.OpenAwayArchive(f.DB, savedKey)
 		return archive, savedKey, err
 	}

@@ -37,13 +37,15 @@ func (c *checkCommand) Run(env *cli.Env) error {
 		return err
 	}
 	var breaks []string
-	for _, release := range all {
+	for i, release := range all {
 		changes, err := changesSince(tool, release, c.Source)
 		if err != nil {
 			return fmt.Errorf("compare with release %s: %w", release.Commit, err)
 		}
 		for _, change := range changes {
-			breaks = append(breaks, fmt.Sprintf("  since %s, %s", release.Commit, change))
+			if i == 0 || isPromisedAfterFirstRelease(change) {
+				breaks = append(breaks, fmt.Sprintf("  since %s, %s", release.Commit, change))
+			}
 		}
 	}
 	if len(breaks) > 0 {

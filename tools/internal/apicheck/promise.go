@@ -14,6 +14,16 @@ var (
 	}
 	// partlyPromised gives the only promised names of a package. A type includes its methods.
 	partlyPromised = map[string][]string{"game/profile": {"Dir", "Locate"}}
+
+	// frozen packages are promised only as the first release exported them, and for the later names given here.
+	frozen = map[string][]string{
+		"assets": nil, "game/bot": nil, "game/client": nil, "game/duel": nil, "game/fight": nil, "game/roster": {"NewestRules"},
+	}
+	// unpromisedNames are newer than the first release, and are exported only for our own packages.
+	unpromisedNames = map[string][]string{
+		"rollback": {"GroupSession", "NewGroupSession", "GroupConfig", "GroupCheckFrames"},
+		"relay":    {"OpenAwayArchive", "Server.Log"},
+	}
 )
 
 func isPromisedPackage(folder string) bool {
@@ -24,12 +34,24 @@ func isPromisedPackage(folder string) bool {
 // "Locate: removed", "Dir.Open: removed" or "(*Profile).Close: removed".
 func isPromisedChange(folder, message string) bool {
 	names, partly := partlyPromised[folder]
-	if !partly {
-		return true
+	return !partly || isAboutAny(message, names)
+}
+
+// isPromisedAfterFirstRelease takes a change since a later release, as its package's folder, a colon and apidiff's
+// message. Whatever the first release exported is guarded by the comparison with that release.
+func isPromisedAfterFirstRelease(change string) bool {
+	folder, message, _ := strings.Cut(change, ": ")
+	if names, isFrozen := frozen[folder]; isFrozen {
+		return isAboutAny(message, names)
 	}
-	name := strings.TrimPrefix(message, "(*")
-	if end := strings.IndexAny(name, ".:,)["); end >= 0 {
-		name = name[:end]
-	}
-	return slices.Contains(names, name)
+	return !isAboutAny(message, unpromisedNames[folder])
+}
+
+// isAboutAny reports whether apidiff's message is about one of the names, or about a method or field of one.
+func isAboutAny(message string, names []string) bool {
+	subject := strings.NewReplacer("(*", "", ")", "").Replace(message)
+	return slices.ContainsFunc(names, func(name string) bool {
+		rest, found := strings.CutPrefix(subject, name)
+		return found && strings.IndexAny(rest, ".:,[") == 0
+	})
 }

@@ -25,3 +25,21 @@ func TestTheTutorialsImportOnlyThePromisedLibrary(t *testing.T) {
 		}
 	}
 }
+
+func TestALaterReleaseDoesNotPromiseNamesThatAreOnlyForOurOwnPackages(t *testing.T) {
+	for change, promised := range map[string]bool{
+		"game/roster: Entity: removed":              false,
+		"game/roster: NewestRules: removed":         true,
+		"game/client: Options.Packs: removed":       false,
+		"rollback: (*GroupSession).Rewind: removed": false,
+		"rollback: GroupConfig.Check: removed":      false,
+		"rollback: GroupFrame: removed":             true,
+		"netplay: GroupConfig.Seats: removed":       true,
+		"relay: (*Server).Log: removed":             false,
+		"relay: (*Server).Login: removed":           true,
+		"relay: (*Server).AdminPages: removed":      true,
+		"relay/relaycmd: package removed":           true,
+	} {
+		assert.Equal(t, promised, isPromisedAfterFirstRelease(change), change)
+	}
+}
