@@ -7,8 +7,6 @@
 package room
 
 import (
-	"math"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -18,11 +16,6 @@ import (
 	"github.com/backstep/backstep/relay/internal/token"
 	"github.com/backstep/backstep/rollback"
 )
-
-// seatCount is what the protocol's messages have room for.
-const seatCount = 2
-
-func opponentOf(player rollback.Player) rollback.Player { return 1 - player }
 
 // Phase is how far a room has got towards a match.
 //
@@ -54,39 +47,6 @@ type Config struct {
 
 	chunks chunkBudget
 }
-
-// Event is something that a room has done, and that the rest of the relay must act on.
-type Event interface{ isEvent() }
-
-// The events.
-type (
-	// MatchBegan is a match that has begun here, or with Resumed one that has come from a ticket.
-	MatchBegan struct {
-		Match   *referee.Match
-		Resumed bool
-	}
-	// MatchOpened follows once the match's Facts are known.
-	MatchOpened struct{ Match *referee.Match }
-	// MatchEnded has the members who were in their seats for the verdict, or nil for those who were not.
-	MatchEnded struct {
-		Match   *referee.Match
-		Players []*Member
-	}
-	// Unpaired is a player from the queue who has lost its seat through no fault of its own, and is to wait
-	// again. Avoid, unless nil, is an opponent that it is not to meet again.
-	Unpaired struct{ Member, Avoid *Member }
-	// Expelled is a member who has been taken out of the room, and told why.
-	Expelled struct{ Member *Member }
-	// Reseated is a member of a lounge who has been given a seat, or has lost one.
-	Reseated struct{ Member *Member }
-)
-
-func (MatchBegan) isEvent()  {}
-func (MatchOpened) isEvent() {}
-func (MatchEnded) isEvent()  {}
-func (Unpaired) isEvent()    {}
-func (Expelled) isEvent()    {}
-func (Reseated) isEvent()    {}
 
 // Room is one room.
 type Room struct {
@@ -120,23 +80,9 @@ type Room struct {
 	described describedLounge
 }
 
-type seat struct {
-	// member is nil while the player is away, even if a running match holds the seat.
-	member *Member
-	wins   int
-	begin  *proposal
-}
-
 // New returns an empty room for the game of that hello.
 func New(now time.Time, config *Config, code string, firstHello *wire.Hello) *Room {
 	return &Room{Code: code, config: config, firstHello: firstHello, seats: make([]seat, seatCount), since: now}
-}
-
-// TakeEvents returns what has happened since the last call.
-func (r *Room) TakeEvents() []Event {
-	events := r.events
-	r.events = nil
-	return events
 }
 
 // Phase is the room's present one.
@@ -192,111 +138,6 @@ func (r *Room) Mismatch(m *Member, spectator bool) string {
 		return ""
 	}
 	return m.Hello.Difference(theirs, "the room's")
-}
-
-// FreeSeat returns the preferred seat if it has no member, or else the first such, or rollback.NoPlayer.
-func (r *Room) FreeSeat(preferred rollback.Player) rollback.Player {
-	if preferred >= 0 && int(preferred) < len(r.seats) && r.seats[preferred].member == nil {
-		return preferred
-	}
-	return rollback.Player(slices.IndexFunc(r.seats, func(s seat) bool { return s.member == nil }))
-}
-
-// Sit puts a member in a free seat. Follow it with Pair or SendState.
-func (r *Room) Sit(m *Member, player rollback.Player) {
-	m.room, m.seat = r, player
-	r.seats[player].member = m
-}
-
-// AddSpectator lets a member watch.
-func (r *Room) AddSpectator(m *Member) {
-	m.room = r
-	r.spectators = append(r.spectators, m)
-	r.SendState()
-	m.Update()
-}
-
-// AddPublicSpectator lets a member watch who has come by a match's id. Anyone can find that, so it is not told the
-// room's code, and has no part in the chat.
-func (r *Room) AddPublicSpectator(m *Member) {
-	m.public = true
-	r.AddSpectator(m)
-}
-
-// Pair has the players of a full room connect to each other, with a new score.
-func (r *Room) Pair(now time.Time) {
-	r.newPairing(now)
-	r.matches = 0
-	for i := range r.seats {
-		r.seats[i].wins = 0
-		r.seats[i].member.notice = ""
-	}
-	r.SendState()
-	r.startIfReady(now)
-}
-
-// newPairing draws the number at random, so that it differs from that of any relay which the players had before.
-func (r *Room) newPairing(now time.Time) {
-	r.phase, r.since = Paired, now
-	r.pairing = 1 + rand.IntN(math.MaxInt32-1)
-	r.resetAfterMatch = false
-	r.dropProposals()
-}
-
-func (r *Room) remove(m *Member) {
-	player := m.seat
-	r.detach(m)
-	if player != rollback.NoPlayer && (r.match == nil || r.match.Resigned(player)) {
-		r.vacate(player)
-	}
-	r.SendState()
-}
-
-// detach takes a member out, and tells no one.
-func (r *Room) detach(m *Member) {
-	if m.Seated() {
-		r.seats[m.seat].member = nil
-	} else {
-		r.spectators = slices.DeleteFunc(r.spectators, func(other *Member) bool { return other == m })
-	}
-	m.conn.SendPieces(nil)
-	m.room, m.seat, m.match, m.outdated = nil, rollback.NoPlayer, nil, false
-	m.public, m.inLounge, m.loungeVersion = false, false, 0
-}
-
-func (r *Room) expel(m *Member, cause wire.Cause, text string) {
-	r.events = append(r.events, Expelled{m})
-	r.remove(m)
-	m.Deny(cause, text)
-}
-
-// vacate follows a player's leaving for good.
-func (r *Room) vacate(player rollback.Player) {
-	r.pairing = 0
-	r.dropProposals()
-	if r.phase != Playing {
-		r.phase = Open
-	}
-	switch opponent := r.seats[opponentOf(player)].member; {
-	case opponent == nil:
-	case r.fromQueueAndUnplayed():
-		r.unpair(opponent, nil, "Your opponent left before the match")
-	default:
-		opponent.notice = "Your opponent left."
-	}
-}
-
-// Evacuate empties the room without a word to anyone, and returns who was in which seat. Any match is dropped
-// without a verdict, since its players take it to another relay.
-func (r *Room) Evacuate() map[*Member]rollback.Player {
-	seats := map[*Member]rollback.Player{}
-	for _, m := range r.members() {
-		seats[m] = m.seat
-		m.sendLounge() // for its latest ticket
-		r.detach(m)
-	}
-	r.phase, r.match = Open, nil
-	return seats
 }
 
 func (r *Room) takeMessage(now time.Time, m *Member, message wire.Message) error {
