@@ -89,7 +89,7 @@ func TestEveryLessonAndTrialCanBePassedAndAWrongInputFailsIt(t *testing.T) {
 
 func script(t *testing.T, lines string) (inputs []fight.Input) {
 	t.Helper()
-	runs, err := pad.Parse("script", []byte(strings.ReplaceAll(lines, ",", "\n")))
+	runs, err := pad.Parse("script", []byte(strings.ReplaceAll(lines, ",", "\n")), &roster.System{Buttons: roster.DefaultButtons()})
 	require.NoError(t, err)
 	for _, run := range runs {
 		inputs = append(inputs, slices.Repeat([]fight.Input{run.Input}, run.Frames)...)

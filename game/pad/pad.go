@@ -57,15 +57,11 @@ func Load(path string, system *roster.System) (Script, error) {
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("%s: a pad file may hold at most 16 MiB", path)
 	}
-	return parse(path, data, system)
+	return Parse(path, data, system)
 }
 
-// Parse reads the bytes of a pad file for the buttons L, M, H and S. The name is for errors.
-func Parse(name string, data []byte) (Script, error) {
-	return parse(name, data, &roster.System{Buttons: roster.DefaultButtons()})
-}
-
-func parse(name string, data []byte, system *roster.System) (Script, error) {
+// Parse reads the bytes of a pad file for a game's buttons. The name is for errors.
+func Parse(name string, data []byte, system *roster.System) (Script, error) {
 	var script Script
 	number := 0
 	for line := range strings.Lines(textfile.Decode(data)) {
@@ -123,9 +119,6 @@ func (s Script) Append(input fight.Input) Script {
 	}
 	return append(s, Run{Frames: 1, Input: input})
 }
-
-// String is Text for the buttons L, M, H and S.
-func (s Script) String() string { return s.Text(&roster.System{Buttons: roster.DefaultButtons()}) }
 
 // Text is the script as a pad file for a game's buttons. Opposite directions cancel, as they do in a fight.
 func (s Script) Text(system *roster.System) string {

@@ -9,10 +9,13 @@ import (
 
 	"github.com/backstep/backstep/game/fight"
 	"github.com/backstep/backstep/game/pad"
+	"github.com/backstep/backstep/game/roster"
 )
 
+var system = &roster.System{Buttons: roster.DefaultButtons()}
+
 func Example() {
-	script, _ := pad.Parse("jab.pad", []byte("2 6\n1 5L"))
+	script, _ := pad.Parse("jab.pad", []byte("2 6\n1 5L"), system)
 	read := script.Reader()
 	fmt.Println(read() == fight.Right, read() == fight.Right, read() == fight.Light, read() == 0)
 	// Output: true true true true
@@ -26,7 +29,7 @@ func TestOrdinaryFilesReadLikeACleanOne(t *testing.T) {
 		"12 5\r3\u00a01\r2 9 L S\r\x1a",
 		"\xff\xfe1\x002\x00 \x005\x00\n\x003\x00 \x001\x00\n\x002\x00 \x009\x00L\x00S\x00",
 	} {
-		script, err := pad.Parse("a.pad", []byte(text))
+		script, err := pad.Parse("a.pad", []byte(text), system)
 		require.NoError(t, err, "%q", text)
 		assert.Equal(t, want, script, "%q", text)
 	}
@@ -43,7 +46,7 @@ func TestMistakeNamesFileLineAndFix(t *testing.T) {
 		"3 236L":           `'3' is not a button`,
 		"3 5X":             `'X' is not a button`,
 	} {
-		_, err := pad.Parse("a.pad", []byte("1 5\r\n\r\n"+line))
+		_, err := pad.Parse("a.pad", []byte("1 5\r\n\r\n"+line), system)
 		require.ErrorContains(t, err, "a.pad:3: ")
 		assert.ErrorContains(t, err, want)
 	}
@@ -54,18 +57,18 @@ func TestWrittenScriptJoinsRunsAndCancelsOpposites(t *testing.T) {
 	for _, input := range []fight.Input{0, 0, fight.Down | fight.Heavy | fight.Medium, fight.Left | fight.Right | fight.Up} {
 		script = script.Append(input)
 	}
-	assert.Equal(t, "2 5\n1 2MH\n1 8\n", script.String())
+	assert.Equal(t, "2 5\n1 2MH\n1 8\n", script.Text(system))
 }
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte("12 5\r\n3 2 # down\n2 6LMHS"))
 	f.Add([]byte("\xfe\xff\x001\x00 \x005"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		script, err := pad.Parse("fuzz.pad", data)
+		script, err := pad.Parse("fuzz.pad", data, system)
 		if err != nil {
 			return
 		}
-		again, err := pad.Parse("again.pad", []byte(script.String()))
+		again, err := pad.Parse("again.pad", []byte(script.Text(system)), system)
 		require.NoError(t, err)
 		require.Equal(t, script, again)
 	})

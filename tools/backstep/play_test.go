@@ -24,15 +24,16 @@ func requirePadsComeBack(t *testing.T, frames string, pads [2]string) {
 	t.Helper()
 	both := results(t, 0, startMatch(t, []string{"--net", badLink, "--frames", frames}, []string{"--pad", pads[0]}, []string{"--pad", pads[1]}))
 	requireAgreement(t, both)
+	system := &roster.System{Buttons: roster.DefaultButtons()}
 	for side, number := range []string{"1", "2"} {
-		script, err := pad.Load(pads[side], &roster.System{Buttons: roster.DefaultButtons()})
+		script, err := pad.Load(pads[side], system)
 		require.NoError(t, err)
 		want, read := pad.Script{{Frames: 2}}, script.Reader()
 		for range both[0].Frames - 2 {
 			want = want.Append(read())
 		}
 		for _, result := range both {
-			assert.Equal(t, want.String(), backstep(t, "replay", "pads", result.Replay, "--side", number).stdout)
+			assert.Equal(t, want.Text(system), backstep(t, "replay", "pads", result.Replay, "--side", number).stdout)
 		}
 		assert.Positive(t, both[side].Rollbacks)
 	}

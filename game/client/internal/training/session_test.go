@@ -48,7 +48,7 @@ func newFixture(t *testing.T, player, dummy string, change func(*Options)) *fixt
 // play steps through a pad file that has commas for line ends.
 func (m *fixture) play(text string) {
 	m.t.Helper()
-	script, err := pad.Parse("test", []byte(strings.ReplaceAll(text, ",", "\n")))
+	script, err := pad.Parse("test", []byte(strings.ReplaceAll(text, ",", "\n")), &roster.System{Buttons: roster.DefaultButtons()})
 	require.NoError(m.t, err)
 	for _, run := range script {
 		for range run.Frames {
