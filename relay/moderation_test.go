@@ -136,6 +136,17 @@ func TestOrdersReachEveryRelayOfAService(t *testing.T) {
 	})
 }
 
+func TestABannedPlayerIsToldHowLongTheBanHasLeft(t *testing.T) {
+	withRelays(t, relay.Config{}, 1, func(t *testing.T, w *internet) {
+		rude := w.player(public)
+		ban := relay.Ban{Reason: "insults", Expires: time.Now().Add(3 * time.Hour)}
+		require.NoError(t, ban.Subject.UnmarshalText([]byte(rude.address.String())))
+		require.NoError(t, w.node(relayAddress).archive.Ban(t.Context(), ban))
+		time.Sleep(orderTime)
+		require.ErrorContains(t, rude.tryDial(), "banned from this relay for 3 hours: insults")
+	})
+}
+
 func TestSpectatorsAndTheStoredReplayHaveAGivenName(t *testing.T) {
 	withRelays(t, relay.Config{}, 1, func(t *testing.T, w *internet) {
 		players, spectator, tools := enter("dojo", setFrames(w.pair(public, public), 120)), w.player(public), w.moderator()

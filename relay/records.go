@@ -211,9 +211,9 @@ func (r *records) Standing(game string, key [32]byte, done func(store.Standing, 
 	r.writer.Standing(game, key, func(standing store.Standing, err error) { r.onLobby(func() { rate(standing, err) }) })
 }
 
-func (r *records) Banned(key [32]byte, address netip.Addr) (reason string, banned bool) {
+func (r *records) Banned(key [32]byte, address netip.Addr) (ban store.Ban, banned bool) {
 	if r.writer == nil {
-		return "", false
+		return store.Ban{}, false
 	}
 	return r.writer.Banned(key, address)
 }

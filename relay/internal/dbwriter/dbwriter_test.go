@@ -192,12 +192,12 @@ func TestBansTakeHoldInSecondsAndOutliveAnOutage(t *testing.T) {
 		wait(banInterval)
 		require.Error(t, d.Health().Err)
 		for address, expected := range map[string]string{"203.0.113.9": "four", "::ffff:203.0.113.9": "four", "203.0.114.9": "", "2001:db8:0:1::1%eth0": "six", "2001:db9::1": ""} {
-			reason, banned := d.Banned([32]byte{1}, netip.MustParseAddr(address))
-			assert.Equal(t, expected, reason, address)
+			ban, banned := d.Banned([32]byte{1}, netip.MustParseAddr(address))
+			assert.Equal(t, expected, ban.Reason, address)
 			assert.Equal(t, expected != "", banned, address)
 		}
-		reason, _ := d.Banned([32]byte{7}, netip.Addr{})
-		assert.Equal(t, "key", reason)
+		ban, _ := d.Banned([32]byte{7}, netip.Addr{})
+		assert.Equal(t, "key", ban.Reason)
 		wait(time.Minute)
 		_, banned := d.Banned([32]byte{7}, netip.Addr{})
 		assert.False(t, banned)

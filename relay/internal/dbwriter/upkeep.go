@@ -38,30 +38,30 @@ func newBanList(bans []store.Ban) *banList {
 }
 
 // find minds the expiry itself, because the list goes stale while the database is away.
-func (l *banList) find(subject store.Subject) (reason string, banned bool) {
-	ban, banned := l.bans[subject]
+func (l *banList) find(subject store.Subject) (ban store.Ban, banned bool) {
+	ban, banned = l.bans[subject]
 	if !banned || !ban.Expires.IsZero() && !time.Now().Before(ban.Expires) {
-		return "", false
+		return store.Ban{}, false
 	}
-	return ban.Reason, true
+	return ban, true
 }
 
 // Banned reports from memory whether a key or an address is banned. The address may be zero.
-func (c *Writer) Banned(key [32]byte, address netip.Addr) (reason string, banned bool) {
+func (c *Writer) Banned(key [32]byte, address netip.Addr) (ban store.Ban, banned bool) {
 	list := c.bans.Load()
-	reason, banned = list.find(store.Subject{Key: key})
+	ban, banned = list.find(store.Subject{Key: key})
 	if banned || !address.IsValid() {
-		return reason, banned
+		return ban, banned
 	}
 	for _, length := range list.lengths {
 		if prefix, err := address.Unmap().Prefix(length); err == nil {
-			reason, banned = list.find(store.Subject{Prefix: prefix})
+			ban, banned = list.find(store.Subject{Prefix: prefix})
 			if banned {
 				break
 			}
 		}
 	}
-	return reason, banned
+	return ban, banned
 }
 
 // readBans is also how an idle relay notices that the database is away.

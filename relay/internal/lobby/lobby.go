@@ -52,7 +52,7 @@ type Records interface {
 	// Spooled returns a result that is waiting for the database.
 	Spooled(matchID string) (match store.Match, found bool)
 	Standing(game string, key [32]byte, done func(store.Standing, error))
-	Banned(key [32]byte, address netip.Addr) (reason string, banned bool)
+	Banned(key [32]byte, address netip.Addr) (ban store.Ban, banned bool)
 }
 
 // Config sets up a lobby.
@@ -188,7 +188,7 @@ func (l *Lobby) greet(now time.Time, s *session.Session) {
 		former.session.Close(wire.CauseReplaced, "this player has connected to the relay from somewhere else")
 		l.Gone(now, former.session)
 	}
-	if l.closeIfBanned(s) {
+	if l.closeIfBanned(now, s) {
 		return
 	}
 	expected := l.directory.ByPlayer(s.Key) != nil || l.groups.holding(now, s.Key) != nil
@@ -276,7 +276,7 @@ func (l *Lobby) Sweep(now time.Time) {
 	for _, c := range l.clients {
 		c.request.retryIfDue(now)
 		if l.sweeps%enforceSweeps == 0 {
-			l.enforce(c)
+			l.enforce(now, c)
 		}
 		c.member.Update()
 	}

@@ -43,10 +43,10 @@ type fixture struct {
 	results   []func(store.Outcome)
 }
 
-func (*fixture) Began(*referee.Match)                       {}
-func (*fixture) Suspended(*referee.Match)                   {}
-func (*fixture) Spooled(string) (store.Match, bool)         { return store.Match{}, false }
-func (*fixture) Banned([32]byte, netip.Addr) (string, bool) { return "", false }
+func (*fixture) Began(*referee.Match)                          {}
+func (*fixture) Suspended(*referee.Match)                      {}
+func (*fixture) Spooled(string) (store.Match, bool)            { return store.Match{}, false }
+func (*fixture) Banned([32]byte, netip.Addr) (store.Ban, bool) { return store.Ban{}, false }
 
 func (*fixture) GroupRunning(store.Group)                {}
 func (*fixture) GroupEnded(*grouproom.Record, func())    {}

@@ -44,8 +44,8 @@ func withReason(text, reason string) string {
 }
 
 // closeIfBanned says which is banned, since whoever shares an address may have done nothing.
-func (l *Lobby) closeIfBanned(s *session.Session) bool {
-	reason, banned := l.config.Records.Banned(s.Key, s.Address())
+func (l *Lobby) closeIfBanned(now time.Time, s *session.Session) bool {
+	ban, banned := l.config.Records.Banned(s.Key, s.Address())
 	if !banned {
 		return false
 	}
@@ -53,7 +53,7 @@ func (l *Lobby) closeIfBanned(s *session.Session) bool {
 	if _, byKey := l.config.Records.Banned(s.Key, netip.Addr{}); byKey {
 		text = "you are banned from this relay"
 	}
-	s.Close(wire.CauseBanned, withReason(text, reason))
+	s.Close(wire.CauseBanned, withReason(withTerm(text, now, ban.Expires), ban.Reason))
 	return true
 }
 
@@ -72,10 +72,10 @@ func (l *Lobby) closeIfKicked(c *client) bool {
 }
 
 // enforce has a player who is removed give up any match, so that nobody waits for them to come back.
-func (l *Lobby) enforce(c *client) {
+func (l *Lobby) enforce(now time.Time, c *client) {
 	switch {
 	case c.session.Closing():
-	case l.closeIfBanned(c.session) || l.closeIfKicked(c):
+	case l.closeIfBanned(now, c.session) || l.closeIfKicked(c):
 		l.giveUp(c)
 	default:
 		l.applyName(c)
@@ -138,12 +138,16 @@ func (l *Lobby) tellIfMuted(now time.Time, c *client) bool {
 	if !muted || c.session.Congested() {
 		return muted
 	}
-	text := "You are muted"
-	if !mute.Expires.IsZero() {
-		text += " for " + timeInWords(mute.Expires.Sub(now))
-	}
-	c.session.Tell(withReason(text, mute.Text))
+	c.session.Tell(withReason(withTerm("You are muted", now, mute.Expires), mute.Text))
 	return true
+}
+
+// withTerm adds the time that is left, if there is an end.
+func withTerm(text string, now, expires time.Time) string {
+	if expires.IsZero() {
+		return text
+	}
+	return text + " for " + timeInWords(expires.Sub(now))
 }
 
 // timeInWords rounds to the largest unit of which there are at least two.
