@@ -207,3 +207,11 @@ func TestWithAPasswordAnyMachineNeedsItAndGuessesAreLimited(t *testing.T) {
 		assert.Equal(t, http.StatusOK, ask(pages, "/", "", afar("sesame")).Code)
 	})
 }
+
+func TestVoidIsOfferedOnlyForAMatchOfThisSeason(t *testing.T) {
+	pages := New(newCommunity(t).Tools, "")
+	assert.Contains(t, ask(pages, "/matches?id="+matchID(4), "").Body.String(), `value="void"`)
+	past := ask(pages, "/matches?id="+matchID(5), "").Body.String()
+	assert.NotContains(t, past, `value="void"`)
+	assert.Contains(t, past, "its season has ended")
+}

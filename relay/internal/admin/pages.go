@@ -112,8 +112,9 @@ func (a *admin) player(r *http.Request) (playerPage, error) {
 
 // matchesPage has either the one that was asked for, or the latest.
 type matchesPage struct {
-	Match  *moderation.Match
-	Latest []moderation.Match
+	Match      *moderation.Match
+	PastSeason bool
+	Latest     []moderation.Match
 }
 
 func (a *admin) matches(r *http.Request) (page matchesPage, err error) {
@@ -123,9 +124,13 @@ func (a *admin) matches(r *http.Request) (page matchesPage, err error) {
 		return page, err
 	}
 	page.Match, err = a.tools.Match(r.Context(), id)
-	if err == nil && page.Match == nil {
-		err = moderation.RefusalError(fmt.Sprintf("no match has the id %.40q; it may have been deleted for its age", id))
+	if err != nil {
+		return page, err
 	}
+	if page.Match == nil {
+		return page, moderation.RefusalError(fmt.Sprintf("no match has the id %.40q; it may have been deleted for its age", id))
+	}
+	page.PastSeason, err = a.tools.OfPastSeason(r.Context(), page.Match)
 	return page, err
 }
 

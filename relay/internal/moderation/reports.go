@@ -95,6 +95,11 @@ func (t *Tools) Match(ctx context.Context, id string) (*Match, error) {
 	return &Match{ID: g.ID, Game: g.Game, Group: true, Players: players, Started: g.Started, Verdict: g.Verdict, Reason: g.Reason, Winner: g.Winner}, err
 }
 
+// OfPastSeason reports whether Void would refuse a match because its ladder is final.
+func (t *Tools) OfPastSeason(ctx context.Context, match *Match) (bool, error) {
+	return t.store.OfPastSeason(ctx, match.Game, match.ID)
+}
+
 // Matches lists a player's latest 1v1 matches, or with the zero key everyone's.
 func (t *Tools) Matches(ctx context.Context, key Key, limit int) ([]Match, error) {
 	var filter store.Filter

@@ -67,18 +67,34 @@ func (s querier) void(record *Record) (repair Repair, err error) {
 	}, record.ID)
 }
 
+// OfPastSeason reports whether a match went into a ladder that is final, so that it cannot be voided.
+func (s *Store) OfPastSeason(ctx context.Context, game, id string) (bool, error) {
+	_, err := s.reader(ctx).countedThisSeason(game, id)
+	if errors.Is(err, ErrPastSeason) || errors.Is(err, ErrNotFound) {
+		return errors.Is(err, ErrPastSeason), nil
+	}
+	return false, err
+}
+
+// countedThisSeason returns when a match went into the standings. It gives ErrNotFound if it never did, or ErrPastSeason.
+func (s querier) countedThisSeason(game, id string) (counted time.Time, err error) {
+	var seasonStarted time.Time
+	err = s.row(`SELECT coalesce(counted, ended), `+seasonStart+countedMatches+` AND id = $2`, game, id).
+		Scan((*timeColumn)(&counted), (*timeColumn)(&seasonStarted))
+	if err == nil && counted.Before(seasonStarted) {
+		err = ErrPastSeason
+	}
+	return counted, err
+}
+
 // uncount does nothing for a match that never went into the standings.
 func (s querier) uncount(record *Record) (Repair, error) {
-	var counted, seasonStarted time.Time
-	err := s.row(`SELECT coalesce(counted, ended), `+seasonStart+countedMatches+` AND id = $2`, record.Game, record.ID).
-		Scan((*timeColumn)(&counted), (*timeColumn)(&seasonStarted))
+	counted, err := s.countedThisSeason(record.Game, record.ID)
 	switch {
 	case errors.Is(err, ErrNotFound):
 		return Repair{}, nil
 	case err != nil:
 		return Repair{}, err
-	case counted.Before(seasonStarted):
-		return Repair{}, ErrPastSeason
 	}
 	if err := s.completePriors(record.Game); err != nil {
 		return Repair{}, err
