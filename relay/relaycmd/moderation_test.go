@@ -64,6 +64,14 @@ func TestEachActIsListedUndoneAndLogged(t *testing.T) {
 	assert.Equal(t, []string{"season start", "void", "unannounce", "unrename", "unmute", "kick", "announce", "rename", "mute"}, kinds)
 }
 
+func TestTheLogOfARenameHasTheOldNameUntilThePlayerIsForgotten(t *testing.T) {
+	_, run := releasedData(t)
+	run(0, "rename", mikaKey, "Polite")
+	assert.Contains(t, run(0, "acts"), "Polite (was Mika)")
+	run(0, "forget", mikaKey)
+	assert.NotContains(t, run(0, "acts"), "Mika")
+}
+
 func TestAModeratorNeedNotTypeANameOrAKeyExactly(t *testing.T) {
 	_, run := releasedData(t)
 	for _, typed := range []string{"tomas", "TOMÁS", "ｔｏｍ"} {

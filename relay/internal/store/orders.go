@@ -73,6 +73,13 @@ func (m Moderator) Give(ctx context.Context, order Order) error {
 	}
 	return m.do(ctx, &act, func(tx querier) error {
 		if order.Kind == Rename {
+			former, err := tx.nameOf(order.Player)
+			if err != nil {
+				return err
+			}
+			if former != "" {
+				act.Detail += " (was " + former + ")"
+			}
 			if err := tx.rename(order.Player, clean(order.Text)); err != nil {
 				return err
 			}

@@ -19,7 +19,11 @@ func (s *Store) Knows(ctx context.Context, key [32]byte) (bool, error) {
 
 // NameOf returns a player's latest name, which is empty if there is none.
 func (s *Store) NameOf(ctx context.Context, key [32]byte) (string, error) {
-	return scanValue[string](s.reader(ctx).row(`SELECT coalesce(
+	return s.reader(ctx).nameOf(key)
+}
+
+func (s querier) nameOf(key [32]byte) (string, error) {
+	return scanValue[string](s.row(`SELECT coalesce(
 		(SELECT text FROM orders WHERE player = $1 AND kind = 'rename'),
 		(SELECT name FROM connections WHERE player = $1),
 		(SELECT name FROM standings WHERE player = $1 ORDER BY rated_at DESC LIMIT 1),
