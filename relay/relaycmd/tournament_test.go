@@ -5,12 +5,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backstep/backstep/netplay/tournament"
 	"github.com/backstep/backstep/relay"
 	"github.com/backstep/backstep/relay/internal/bracket"
+	"github.com/backstep/backstep/relay/internal/moderation"
 	"github.com/backstep/backstep/relay/internal/store"
 )
 
@@ -66,4 +69,22 @@ func TestAnOrganiserRunsATournamentByCommandsAndEachActIsLogged(t *testing.T) {
 		assert.Equal(t, act.Kind == "tournament disqualify", act.Player == [32]byte{1})
 	}
 	assert.ElementsMatch(t, []string{"create", "check-in", "start", "correct", "disqualify", "correct", "cancel"}, kinds)
+}
+
+func TestAnEntrantIsShownAsDroppedAfterTwoNoShows(t *testing.T) {
+	b, err := bracket.New("3fa9c2d1", bracket.Settings{Name: "Friday", Game: "tug", Format: tournament.RoundRobin, FirstTo: 1, NoShow: time.Minute, MaxEntrants: 4})
+	require.NoError(t, err)
+	for i, name := range []string{"Ann", "Bo", "Cy", "Di"} {
+		require.NoError(t, b.Enter(bracket.Key{byte(i + 1)}, name))
+	}
+	require.NoError(t, b.Start(nil))
+	for _, status := range []string{"entered", "dropped"} {
+		for _, call := range b.Calls() {
+			sides := b.Set(call.Set).Entrants
+			b.TimeOut(call, [2]bool{sides[0] < sides[1], sides[1] < sides[0]}) // the better seed is absent
+		}
+		shown := describeTournament(moderation.Organised{Report: b.Report()})
+		assert.Regexp(t, status+` .* Ann\n`, shown)
+		assert.Regexp(t, `entered .* Di\n`, shown)
+	}
 }

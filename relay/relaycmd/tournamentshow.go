@@ -66,8 +66,12 @@ func describeTournament(r moderation.Organised) string {
 		if e.Place > 0 {
 			place = strconv.Itoa(e.Place)
 		}
+		status := string(e.Status)
+		if e.Dropped {
+			status = "dropped"
+		}
 		names = append(names, cmp.Or(e.Name, "Nameless"))
-		lines = append(lines, fmt.Sprintf("%d\t%.6s\t%s\t%d-%d\t%s\t%s", i+1, e.Key, e.Status, e.Won, e.Lost, place, names[i+1]))
+		lines = append(lines, fmt.Sprintf("%d\t%.6s\t%s\t%d-%d\t%s\t%s", i+1, e.Key, status, e.Won, e.Lost, place, names[i+1]))
 	}
 	if len(r.Sets) > 0 {
 		lines = append(lines, "", "SET\tROUND\tSIDE 1\tSIDE 2\tSCORE\tSTATE")

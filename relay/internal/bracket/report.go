@@ -23,6 +23,8 @@ type EntrantReport struct {
 	tournament.Entrant
 	Key  Key `json:"key,omitzero"`
 	Seed int `json:"seed,omitempty"`
+	// Dropped marks one who has not left, but is no longer called because of their no-shows.
+	Dropped bool `json:"dropped,omitempty"`
 }
 
 // Forgotten reports that the entrant's name and key have been erased.
@@ -55,10 +57,10 @@ func (s SetReport) Describe(winner string) string {
 
 // Report describes the tournament in full.
 func (t *Tournament) Report() Report {
-	view := t.View()
+	view, gone := t.View(), t.gone()
 	report := Report{Summary: view.Summary, NoShowSeconds: int(t.NoShow.Seconds()), Entrants: []EntrantReport{}, Sets: []SetReport{}}
 	for i, entrant := range view.Entrants {
-		line := EntrantReport{Entrant: entrant, Key: t.Entrants[i].Key}
+		line := EntrantReport{Entrant: entrant, Key: t.Entrants[i].Key, Dropped: gone[i+1] && !entrant.Status.Left()}
 		if len(t.Sets) > 0 {
 			line.Seed = i + 1
 		}
