@@ -51,6 +51,9 @@ func (s *site) apiTournament(r *http.Request) (bracket.Report, error) {
 
 type tournamentPage struct {
 	bracket.Report
+	// Address, Fallback and Private are as on the home page.
+	Address, Fallback string
+	Private           bool
 	// Table has the entrants, from those who are doing best.
 	Table    []bracket.EntrantReport
 	Sections []bracketSection
@@ -88,7 +91,8 @@ type setSide struct {
 
 func (s *site) tournament(r *http.Request) (tournamentPage, error) {
 	report, err := s.apiTournament(r)
-	page := tournamentPage{Report: report, Table: slices.Clone(report.Entrants), Played: map[int]bool{}}
+	page := tournamentPage{Report: report, Table: slices.Clone(report.Entrants), Played: map[int]bool{}, Private: s.config.Private}
+	page.Address, page.Fallback = s.joinAddresses(r)
 	slices.SortStableFunc(page.Table, func(a, b bracket.EntrantReport) int { return display.CompareEntrants(a.Entrant, b.Entrant) })
 	var sets []tournament.Set
 	for _, set := range report.Sets {

@@ -90,3 +90,11 @@ func TestTheTournamentAPIsFields(t *testing.T) {
 	second := getJSON[tournamentList](t, handler, "/api/tournaments?limit=1&after="+first.Next)
 	assert.ElementsMatch(t, []string{"Saturday", "Friday", ""}, []string{first.Tournaments[0].Name, second.Tournaments[0].Name, second.Next})
 }
+
+func TestOnlyAnOpenTournamentsPageSaysHowToEnterAndAtWhichAddress(t *testing.T) {
+	db := opened(t, emptyFile(t))
+	open, running := addTournament(t, db, "Friday", tournament.Single, 4, 0), addTournament(t, db, "Saturday", tournament.Single, 4, 1)
+	handler := New(db, Config{})
+	assert.Regexp(t, `(?s)How to enter.*>relay.example:7777</code>.*Tournaments`, get(handler, "http://relay.example:7777"+open).Body.String())
+	assert.NotContains(t, get(handler, running).Body.String(), "How to enter")
+}
