@@ -21,7 +21,7 @@ func sampleBracket() *Bracket {
 		SetCount: 3, You: 1, More: true, Call: tournament.Call{Set: 3, Room: SetRoom{"3fa9c2d1", 3, 1}.Code(), TimeLeft: time.Minute},
 		Entrants: []NumberedEntrant{{2, tournament.Entrant{Name: "Bo", Status: tournament.CheckedIn, Place: 2, Won: 1, Lost: 2}}},
 		Sets: []tournament.Set{{
-			Number: 2, State: tournament.Decided, Entrants: [2]int{1, 2}, Score: [2]int{0, 2}, Winner: 2, Decision: tournament.ByPlay,
+			Number: 2, State: tournament.Decided, Entrants: [2]int{1, 2}, Score: [2]int{0, 2}, Winner: 2, Decision: tournament.ByPlay, Stalled: true,
 			Matches: []string{strings.Repeat("ab", 16)},
 			Position: tournament.Position{
 				Section: tournament.GrandFinal, Round: 1, RoundName: "Grand final", Row: 1, Rows: 1, From: [2]tournament.Source{{Set: 1}, {Set: 1, Loser: true}},
