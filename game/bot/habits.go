@@ -24,7 +24,8 @@ const historyLength = 768
 type habits struct {
 	history []choice
 	// recent are the last moves and jumps, and repetition rises for as long as new ones are among them.
-	recent     [6]choice
+	// A loop of four inputs can give a dozen different moves, depending on where in it the fighter becomes free.
+	recent     [12]choice
 	repetition int
 	// openCrouching and blocksInAir tell what the screen does not: whether they hold back in those postures.
 	openCrouching, blocksInAir bool

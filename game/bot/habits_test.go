@@ -32,6 +32,13 @@ func TestHardAnswersBackAndSpecialInAnyRhythm(t *testing.T) {
 	assert.LessOrEqual(t, won, played/10)
 }
 
+func TestHardAnswersALoopThatGivesManyDifferentMoves(t *testing.T) {
+	content := builtin(t)
+	loop, err := pad.Parse("loop", []byte("14 8L\n2 5M\n1 6S\n5 8H"), content.System())
+	require.NoError(t, err)
+	assert.LessOrEqual(t, challenge(t, content, [2]string{"zinc", "yarrow"}, spar.Loop(loop), bot.Hard, 15, 1).Wins[0], 3)
+}
+
 // habitualFight returns the states that a Hard bot on side 2 was shown by a loop, and its inputs.
 func habitualFight(tb testing.TB) (m *roster.Match, states []fight.State, inputs []fight.Input) {
 	tb.Helper()
