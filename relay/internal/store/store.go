@@ -89,6 +89,16 @@ func (s *Store) transact(ctx context.Context, work func(querier) error) error {
 
 // change returns the number of rows that the statement changed.
 func (s querier) change(query string, args ...any) (int64, error) {
+	// RowsAffected locks the connection, so keep that until then. Back in the pool, it could go to a statement that
+	// waits for another process's write, and this call would wait with it.
+	if pool, ok := s.on.(*sql.DB); ok {
+		conn, err := pool.Conn(s.ctx)
+		if err != nil {
+			return 0, err
+		}
+		defer conn.Close() //nolint:errcheck // this only returns it to the pool
+		s.on = conn
+	}
 	result, err := s.on.ExecContext(s.ctx, s.dialect(query), args...)
 	if err != nil {
 		return 0, err
@@ -97,7 +107,7 @@ func (s querier) change(query string, args ...any) (int64, error) {
 }
 
 func (s querier) exec(query string, args ...any) error {
-	_, err := s.change(query, args...)
+	_, err := s.on.ExecContext(s.ctx, s.dialect(query), args...)
 	return err
 }
 
