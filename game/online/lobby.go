@@ -77,6 +77,9 @@ func (f *Flow) SetReady(ready bool) {
 		return
 	}
 	f.Notice = ""
+	if ready && !f.Ready {
+		f.Log("ready to play")
+	}
 	if ready && f.LocalMember().SittingOut {
 		f.relay.SitOut(false)
 	}

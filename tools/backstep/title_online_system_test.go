@@ -25,6 +25,8 @@ func newDesktop(t *testing.T, assets string) desktop {
 	return desktop{spawn(t, display.display, "--profile", t.TempDir(), "--assets", assets), t, display}
 }
 
+// key presses one and waits for a line of the log. Wait for a screen's own line before pressing anything on it, because
+// the game ignores a key that was pressed before the screen came up.
 func (d desktop) key(key, until string) string {
 	d.t.Helper()
 	d.screen.press(d.t, key)
@@ -79,7 +81,7 @@ func TestTwoWindowsMeetInARoomChatAndPlayAMatch(t *testing.T) {
 	assert.Greater(t, bo.screen.colours(t)[1], 300)
 
 	ann.goTo("Down", "Ready")
-	ann.screen.press(t, "Return")
+	ann.key("Return", "ready to play")
 	bo.key("Return", "screen: offer")
 	ann.await(t, "screen: offer")
 	ann.screen.press(t, "Return")
