@@ -16,6 +16,8 @@ const (
 	planFrames = 5
 	// maxGuesses and maxCommands bound the time of one decision.
 	maxGuesses, maxCommands = 4, 20
+	// chipPercent is how much of its health the bot loses through blocks before it stops answering a habit, until the next hit.
+	chipPercent = 3
 )
 
 // guess is a present that the bot thinks possible, and how the opponent will go on from it.
@@ -44,6 +46,10 @@ func (p plan) begin(c *controller, rules *roster.InputRules) {
 // answer plays against the opponent's habits, and reports whether they have any that the bot has noticed.
 func (b *Bot) answer() bool {
 	if b.habits.repetition < b.skill.repeats || !b.sharedChance(b.skill.adapt) || !b.aboutToBeFree() {
+		return false
+	}
+	// A block can be the best plan every time and still lose the round, so past a point the bot takes its usual risks.
+	if b.habits.chipDamage*100 >= chipPercent*b.data.Health {
 		return false
 	}
 	if b.calls < b.planEnds {

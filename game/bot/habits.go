@@ -29,6 +29,8 @@ type habits struct {
 	repetition int
 	// openCrouching and blocksInAir tell what the screen does not: whether they hold back in those postures.
 	openCrouching, blocksInAir bool
+	// chipDamage is what the bot has lost through its blocks since either fighter was last hit.
+	chipDamage int32
 }
 
 // watch notes what the opponent, whose side is 0 or 1, did between two frames.
@@ -36,6 +38,11 @@ func (h *habits) watch(data *roster.Fighter, side int, before, after *fight.Stat
 	was, now := &before.Fighters[side], &after.Fighters[side]
 	if after.Phase != fight.Fighting || before.Freeze > 0 {
 		return
+	}
+	if own := &after.Fighters[1-side]; own.Action > fight.Blockstun || now.Action > fight.Blockstun {
+		h.chipDamage = 0
+	} else if own.Action == fight.Blockstun {
+		h.chipDamage += before.Fighters[1-side].Health - own.Health
 	}
 	for slot := 0; len(data.Entities) > 0 && slot < roster.MaxEntities; slot++ {
 		if old, e := &before.Entities[side][slot], &after.Entities[side][slot]; e.Kind != 0 && old.Kind != 0 && e.Move != old.Move {

@@ -39,6 +39,13 @@ func TestHardAnswersALoopThatGivesManyDifferentMoves(t *testing.T) {
 	assert.LessOrEqual(t, challenge(t, content, [2]string{"zinc", "yarrow"}, spar.Loop(loop), bot.Hard, 15, 1).Wins[0], 3)
 }
 
+func TestHardDoesNotBlockProjectilesUntilItLoses(t *testing.T) {
+	content := builtin(t)
+	loop, err := pad.Parse("loop", []byte("2 5S\n6 3"), content.System())
+	require.NoError(t, err)
+	assert.LessOrEqual(t, challenge(t, content, [2]string{"wren", "wren"}, spar.Loop(loop), bot.Hard, 15, 1).Wins[0], 3)
+}
+
 // habitualFight returns the states that a Hard bot on side 2 was shown by a loop, and its inputs.
 func habitualFight(tb testing.TB) (m *roster.Match, states []fight.State, inputs []fight.Input) {
 	tb.Helper()
