@@ -27,6 +27,7 @@ type habits struct {
 	// A loop of four inputs can give a dozen different moves, depending on where in it the fighter becomes free.
 	recent     [12]choice
 	repetition int
+	rhythm     rhythm
 	// openCrouching and blocksInAir tell what the screen does not: whether they hold back in those postures.
 	openCrouching, blocksInAir bool
 	// chipDamage is what the bot has lost through its blocks since either fighter was last hit.
@@ -36,6 +37,7 @@ type habits struct {
 // watch notes what the opponent, whose side is 0 or 1, did between two frames.
 func (h *habits) watch(data *roster.Fighter, side int, before, after *fight.State) {
 	was, now := &before.Fighters[side], &after.Fighters[side]
+	h.rhythm.frame++
 	if after.Phase != fight.Fighting || before.Freeze > 0 {
 		return
 	}
@@ -83,6 +85,9 @@ func (h *habits) addRepeatable(c choice) {
 		h.repetition = max(h.repetition-surprise, 0)
 		copy(h.recent[1:], h.recent[:])
 		h.recent[0] = c
+	}
+	if h.rhythm.addStart(); h.rhythm.period > 0 {
+		h.repetition = most
 	}
 	h.add(c)
 }

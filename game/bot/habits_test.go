@@ -46,6 +46,13 @@ func TestHardDoesNotBlockProjectilesUntilItLoses(t *testing.T) {
 	assert.LessOrEqual(t, challenge(t, content, [2]string{"wren", "wren"}, spar.Loop(loop), bot.Hard, 15, 1).Wins[0], 3)
 }
 
+func TestHardSoonNoticesASlowLoopByItsRhythm(t *testing.T) {
+	content := builtin(t)
+	loop, err := pad.Parse("loop", []byte("55 1\n2 7MH\n7 5L"), content.System())
+	require.NoError(t, err)
+	assert.LessOrEqual(t, challenge(t, content, [2]string{"wren", "zinc"}, spar.Loop(loop), bot.Hard, 60, 5).Wins[0], 3)
+}
+
 // habitualFight returns the states that a Hard bot on side 2 was shown by a loop, and its inputs.
 func habitualFight(tb testing.TB) (m *roster.Match, states []fight.State, inputs []fight.Input) {
 	tb.Helper()
