@@ -65,7 +65,7 @@ func TestAFullDiskLosesNothingAndPruningMakesRoom(t *testing.T) {
 
 func BenchmarkFinish(b *testing.B) {
 	s := opened(b, emptyFile(b))
-	file := must(os.ReadFile("../../../game/duel/testdata/v1-ash-brick.bsr"))(b)
+	file := must(os.ReadFile("../../../game/duel/testdata/v2-brick-ash.bsr"))(b)
 	for number := 0; b.Loop(); number++ {
 		match := win(number, number%97, 100+number%101)
 		match.Replay, match.Health = file, make([][2]uint8, MaxHealthSamples)

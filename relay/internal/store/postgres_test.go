@@ -67,7 +67,7 @@ func BenchmarkLoadOfAMatch(b *testing.B) {
 	server := pgtest.New(b)
 	s, ctx := opened(b, server.URL), b.Context()
 	storetest.Fill(b, server.URL, 10000)
-	file := must(os.ReadFile("../../../game/duel/testdata/v1-ash-brick.bsr"))(b)
+	file := must(os.ReadFile("../../../game/duel/testdata/v2-brick-ash.bsr"))(b)
 	must(s.Heartbeat(ctx, Relay{Name: "a"}, time.Hour))(b)
 	const sizes = `SELECT pg_current_wal_insert_lsn() - '0/0', pg_database_size(current_database())`
 	var log, disk [2]float64
